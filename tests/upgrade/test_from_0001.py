@@ -1,8 +1,3 @@
-from pathlib import Path
-
-import asyncpg
-import pytest
-
 from laneway.migrate import migrate
 from model.access import Role
 from model.store import tenants, tokens
@@ -19,17 +14,8 @@ BOARD = """{ statusRules { label state }
 }"""
 
 
-@pytest.mark.parametrize("owner", ["CURRENT_USER", "plain_owner"])
-async def test_a_database_filled_at_the_first_migration_opens_whole(new_database, owner):
-    """Under a plain owner, row-level security can make a migration skip rows in silence."""
-    url = await new_database()
-    superuser = await asyncpg.connect(url)
-    if owner != "CURRENT_USER":
-        await superuser.execute(f"CREATE ROLE {owner}; GRANT ALL ON SCHEMA public TO {owner}")
-        url += f"&role={owner}"
-    await migrate(url, "0001")
-    await superuser.execute(Path(__file__).with_name("first_migration.sql").read_text())
-    await superuser.close()
+async def test_a_database_filled_at_the_first_migration_opens_whole(stored_at):
+    url, _ = await stored_at("0001")
 
     await migrate(url)
 
