@@ -10,14 +10,19 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from model.coordinate import Key
-from model.rules.link_grammar import mentions
-from model.rules.references import NUMBER, parse_key
+from model.rules.link_grammar import LETTER_OR_DIGIT, mentions
+from model.rules.references import NUMBER, ItemUrls, parse_key
 
 LONGEST = 100_000
 _CUT = "\n\n*The rest is too long to show here; open the item at its provider.*"
 _TAGS = nh3.ALLOWED_TAGS - {"img", "area", "map"}
 _TASK = re.compile(r"\[([ xX])\][ \t]")
-_FORGE_KEY = re.compile(rf"(?<![\w./-])[\w./-]{{1,300}}+[#!]{NUMBER}(?!\w)")
+_FORGE_KEY = re.compile(
+    rf"(?<!{LETTER_OR_DIGIT})(?<![_./-])[A-Za-z0-9_./-]{{1,300}}+[#!]{NUMBER}"
+    rf"(?!{LETTER_OR_DIGIT}|_)"
+)
+# The parser has made a link of every URL already.
+_NO_URLS = ItemUrls()
 
 _parser = MarkdownIt("gfm-like", {"breaks": True})
 
@@ -74,7 +79,7 @@ def _with_references(text: str, prefixes: Collection[str]) -> Iterator[Token]:
 
 
 def _keys_in(text: str) -> Iterator[tuple[int, int, Key]]:
-    trackers = ((start, end, reference.key) for start, end, reference in mentions(text))
+    trackers = ((start, end, reference.key) for start, end, reference in mentions(text, _NO_URLS))
     forges = (
         (*match.span(), key) for match in _FORGE_KEY.finditer(text) if (key := parse_key(match[0]))
     )

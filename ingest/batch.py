@@ -86,4 +86,6 @@ def describe(error: BaseException) -> str:
         return f"unexpected reply: {'.'.join(map(str, first['loc']))}: {first['msg']}"
     if isinstance(error, KeyError):
         return f"unexpected reply: it has no {error}"
+    if isinstance(error, TypeError | AttributeError | IndexError):
+        return "unexpected reply: a part of it is missing, or of another kind than it should be"
     return str(error).partition("\n")[0][:500] or type(error).__name__

@@ -9,10 +9,10 @@ from typing import Any
 from uuid import UUID
 
 import aiohttp
+import structlog
 
 from ingest.agents.loops import run_agents
 from ingest.batch import describe
-from ingest.errors import ProviderError
 from ingest.feeds.drain import Drain
 from ingest.feeds.sweep import Sweeper
 from ingest.feeds.verify import Difference, differences
@@ -25,9 +25,13 @@ from ingest.plugin import Account, Plugin
 from ingest.policy import Policy
 from ingest.ports import Mirror
 from ingest.source import Tracker
+from ingest.transport.batch_size import BatchSize
 from ingest.transport.http import Wire
+from model.errors import DatabaseDown
 from model.scope import Scope
 from model.walk import Purpose, Walk, Window
+
+log = structlog.get_logger()
 
 
 @dataclass
@@ -56,7 +60,8 @@ class Engine:
         self.mirror = mirror
         self.connection = mirror.connection
         self.source = plugin.connect(account, self.wire)
-        self.flow = Flow(plugin, account, policy, self.source, gate, mirror)
+        sizes = BatchSize(self.source.page_size), BatchSize(self.source.read_size)
+        self.flow = Flow(plugin, account, policy, self.source, gate, mirror, *sizes)
         self.front = Front(self.flow)
         self.drain = Drain(self.flow)
         self.sweeper = Sweeper(self.flow, self.drain)
@@ -119,6 +124,8 @@ class Engine:
             seen: set[Difference] = set()
             if found.repo != scope.repo:
                 seen.add(Difference(scope.repo, "different", f"renamed to {found.repo}"))
+            if found.archived and not scope.named:
+                seen.add(Difference(scope.repo, "extra", "archived"))
             as_found = replace(scope, repo=found.repo, provider_id=found.provider_id)
             async for count, batch in differences(self.flow, as_found):
                 seen.update(batch)
@@ -145,7 +152,10 @@ class Engine:
             outcomes.append(outcome := Outcome(scope.repo))
             try:
                 await work(scope, outcome)
-            except ProviderError as error:
+            except DatabaseDown:
+                raise
+            except Exception as error:
+                log.debug("a pass over a scope failed", scope=scope.repo, exc_info=error)
                 outcome.error = describe(error)
         return outcomes
 

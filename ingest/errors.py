@@ -6,11 +6,22 @@ class ProviderError(Exception):
 
 
 class Unavailable(ProviderError):
-    """A time-out, a broken connection or a 5xx: worth retrying, perhaps with less."""
+    """A broken connection or a 5xx: worth retrying."""
+
+
+class TimedOut(Unavailable):
+    """No reply came in time. It is not retried at once, since that would double the wait."""
+
+
+class UnexpectedReply(ProviderError):
+    """A reply lacks a part that Laneway cannot do without."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"unexpected reply: {what}")
 
 
 class TooHeavy(ProviderError):
-    """The provider refused the size of the request: ask for less."""
+    """The provider refused the size of the request, or gave up on it: ask for less."""
 
 
 class CredentialRefused(ProviderError):

@@ -17,6 +17,7 @@ from ingest.policy import Policy
 from ingest.ports import Mirror, Writer
 from ingest.request import Request
 from ingest.source import Source
+from ingest.transport.batch_size import BatchSize
 from model.errors import DatabaseDown
 from model.run import Feed, Run, Step
 
@@ -39,6 +40,8 @@ class Flow:
     source: Source
     gate: RateGate
     mirror: Mirror
+    page_size: BatchSize
+    read_size: BatchSize
 
     async def run(
         self, request: Request, feed: Feed, finish: Finish, repo: str | None = None

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -10,6 +11,7 @@ import orjson
 
 from ingest.batch import describe
 from ingest.dag.runner import Trace
+from ingest.errors import ProviderError
 from ingest.feeds.by_id import ById
 from ingest.feeds.intake import Intake, Receipt
 from ingest.feeds.teams import TeamImporter
@@ -20,8 +22,10 @@ from model.coordinate import Handle, Provider, Reference, ScopeName
 from model.errors import Refused
 from model.read import Arrival
 from model.run import DeliveryResult
+from model.scope import in_workspace
 
 DRY_RUN_SECONDS = 20
+CHECK_SECONDS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +69,24 @@ class Front:
         )
 
     async def set_scope(self, entry: str, enabled: bool) -> UUID:
-        return await self._scopes.set_enabled(self.plugin.parse_scope(entry, self.account), enabled)
+        name = self.plugin.parse_scope(entry, self.account)
+        await self.check_workspace(entry)
+        return await self._scopes.set_enabled(name, enabled)
+
+    async def check_workspace(self, entry: str) -> None:
+        """Refuse the URL of another company's scope. Where the provider is silent, let it pass."""
+        if not (workspace := self.plugin.workspace_in(entry)):
+            return
+        name = ScopeName(self.plugin.parse_scope(entry, self.account))
+        with suppress(ProviderError, TimeoutError):
+            async with asyncio.timeout(CHECK_SECONDS):
+                found = await self._flow.source.find_scope(name)
+            if found and workspace not in found.workspaces:
+                raise Refused(
+                    f"that URL is of the {self.plugin.title} workspace {workspace}, but the"
+                    f" credential's is {found.workspaces[0]}; to mirror its own {name.repo}, write"
+                    " just that"
+                )
 
     async def sweep(self, repo: str | None, full: bool) -> list[UUID]:
         """The enabled scopes that are now due: all, or those that `repo` names."""
@@ -93,13 +114,13 @@ class Front:
             return False
         name = ScopeName(reference.key.repo)
         scope = (await self._scopes.near(name)).nearest(name)
-        return bool(scope and scope.enabled)
+        return bool(scope and scope.enabled and in_workspace(reference, scope.workspaces))
 
     async def resync(self, handle: Handle) -> None:
         await self._flow.mirror.inbox.resync(handle)
 
     async def dry_run(self, handle: Handle) -> DryRun:
-        request = ById(await self._flow.mirror.sweeps.now(), [handle])
+        request = ById(await self._flow.mirror.sweeps.now(), [handle], self._flow.read_size)
         pipeline = self.plugin.pipeline
         teams = []
 

@@ -13,6 +13,7 @@ from ingest.source import Source
 from ingest.transport.http import Wire
 from model.coordinate import Provider, Sigil
 from model.hint import Delivery
+from model.rules.references import UrlShape
 
 
 class Account(BaseModel):
@@ -35,6 +36,11 @@ class Account(BaseModel):
         """The host in its items' URLs: lower case, with no port."""
 
     @property
+    def item_root(self) -> str:
+        """The path, such as `/gitlab`, that comes before a repository's in its items' URLs."""
+        return ""
+
+    @property
     @abstractmethod
     def missing(self) -> str | None:
         """What must be set before this account can be used, or None if it is complete."""
@@ -53,6 +59,8 @@ class Plugin(Generic[A]):
     # Raise it when the queries read more: rows read with a lower one are read again.
     selection: int
     sigils: frozenset[Sigil]
+    # How its items' URLs look, so that they can be pasted and linked.
+    url_shapes: tuple[UrlShape, ...]
 
     # The setting that lists scopes, what one is called, and a good entry.
     scope_setting: str
@@ -60,12 +68,26 @@ class Plugin(Generic[A]):
     scope_example: str
     # An entry as typed or pasted, to a scope's name or `owner/*`. Raises `Refused`.
     parse_scope: Callable[[str, A], str]
+    # The workspace that a pasted entry names, where only the provider can tell whose that is.
+    workspace_in: Callable[[str], str | None] = lambda _: None
 
     # (secret, case-insensitive headers, raw body, now). Raises `BadSignature`.
     verify: Callable[[str, Mapping[str, str], bytes, datetime], None]
     # (account, headers, raw body). Raises `Malformed`.
     parse: Callable[[A, Mapping[str, str], bytes], Delivery]
     webhook_events: tuple[str, ...]
+
+    @property
+    def secret_fields(self) -> list[str]:
+        declared = self.account.model_fields.items()
+        return [name for name, field in declared if field.annotation == SecretStr | None]
+
+    @property
+    def secret_variables(self) -> list[str]:
+        return list(map(self.variable, self.secret_fields))
+
+    def variable(self, secret_field: str) -> str:
+        return f"{self.provider}_{secret_field.upper()}"
 
     @property
     def scope_flag(self) -> str:

@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from model.agent import AgentPolicy
+from model.rules.references import ItemUrls
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Policy:
     # Hosts whose pull requests an attachment may name; those of the connections are added.
     trusted_hosts: frozenset[str] = frozenset({"github.com", "gitlab.com"})
+    # It is built from every provider's shapes when the connections are put together.
+    urls: ItemUrls = field(default_factory=ItemUrls)
     done_for: timedelta = timedelta(days=30)
     cold_start: timedelta = timedelta(days=30)
     # None: 30 minutes, or 2 where the connection has no webhook secret.

@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Protocol, runtime_checkable
 from uuid import UUID
 
+from yarl import URL
+
 from ingest.batch import Envelope, Gone, SetAside
 from ingest.errors import ProviderError
 from model.agent import Agent
@@ -28,6 +30,15 @@ class Reading:
     aside: Sequence[SetAside] = ()
     notes: Sequence[str] = ()
 
+    @staticmethod
+    def joined(readings: Sequence["Reading"]) -> "Reading":
+        return Reading(
+            items=[item for each in readings for item in each.items],
+            gone=[gone for each in readings for gone in each.gone],
+            aside=[aside for each in readings for aside in each.aside],
+            notes=sorted({note for each in readings for note in each.notes}),
+        )
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Page(Reading):
@@ -44,10 +55,18 @@ class Page(Reading):
     handles: Sequence[Handle] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """Something about a connection's set-up, for `laneway doctor` to say."""
+
+    text: str
+    must_fix: bool = False
+
+
 class Source(Protocol):
     """One connection's client. Every method raises only the errors of `ingest.errors`.
 
-    The caller halves a page or an id list on `Unavailable` and `TooHeavy`.
+    The caller halves a page or an id list on `TooHeavy`.
     """
 
     page_size: int
@@ -65,7 +84,7 @@ class Source(Protocol):
         ...
 
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
-        """Every scope that `owner/*` stands for."""
+        """Every scope that `owner/*` stands for: none that is archived."""
         ...
 
     def listings(self, window: Window) -> Sequence[str]:
@@ -88,6 +107,15 @@ class Source(Protocol):
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         """The teams around these identified scopes. A part that is forbidden is left unknown."""
+        ...
+
+
+@runtime_checkable
+class Advisor(Protocol):
+    """A source that can look at its own set-up."""
+
+    async def advice(self, scopes: Sequence[ScopeName], webhook_url: URL) -> list[Advice]:
+        """`webhook_url` is where deliveries should go; only its path counts if it is relative."""
         ...
 
 

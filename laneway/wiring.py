@@ -1,7 +1,7 @@
 """Puts the real parts together."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +20,7 @@ from ingest.providers import PLUGINS
 from laneway.migrate import latest_revision, migrate
 from model.coordinate import ScopeName
 from model.errors import Refused
+from model.rules.references import ItemUrls
 from model.store import boot_pass, journal, passes, search_index, tenants
 from model.store.database import Database, Store
 from model.store.mirror import Mirror
@@ -33,13 +34,14 @@ TEAMS_FIRST_SECONDS = 2
 
 @dataclass(frozen=True)
 class ConnectionConfig:
-    """`scopes` are names, as `plugin.parse_scope` gives them."""
+    """`scopes` are names, as `plugin.parse_scope` gives them for the typed `entries`."""
 
     plugin: Plugin[Any]
     account: Account
     name: str = "default"
     tenant: str = tenants.BOOTSTRAP
     scopes: Sequence[str] = ()
+    entries: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,9 @@ async def connect(
     await tenants.create(database, tenants.BOOTSTRAP)
     tenant_ids = await tenants.by_name(database)
     hosts = {config.account.item_host for config in connections}
-    policy = replace(policy, trusted_hosts=policy.trusted_hosts | hosts)
+    urls = item_urls(config.account for config in connections)
+    policy = replace(policy, trusted_hosts=policy.trusted_hosts | hosts, urls=urls)
+    store = Store(database, tenant_ids[tenants.BOOTSTRAP], policy.done_for, urls)
     engines = []
     for config in connections:
         if config.tenant not in tenant_ids:
@@ -132,21 +136,27 @@ async def connect(
                 f"the connection {config.name!r} names the tenant {config.tenant!r}, which does not"
                 f" exist; run: laneway tenant create {config.tenant}"
             )
-        store = Store(database, tenant_ids[config.tenant], policy.done_for)
-        mirror = await _register(store, config)
-        engines.append(Engine(config.plugin, config.account, policy, mirror, session))
-    return Laneway(
-        database, Store(database, tenant_ids[tenants.BOOTSTRAP], policy.done_for), engines
-    )
+        tenants_store = replace(store, tenant_id=tenant_ids[config.tenant])
+        engines.append(await _register(tenants_store, config, policy, session))
+    return Laneway(database, store, engines)
 
 
-async def _register(store: Store, config: ConnectionConfig) -> Mirror:
+def item_urls(accounts: Iterable[Account] = ()) -> ItemUrls:
+    """Every provider's shapes count, connected or not: a link may wait for its provider."""
+    shapes = (shape for plugin in PLUGINS.values() for shape in plugin.url_shapes)
+    return ItemUrls(shapes, ((each.item_host, each.item_root) for each in accounts))
+
+
+async def _register(
+    store: Store, config: ConnectionConfig, policy: Policy, session: aiohttp.ClientSession
+) -> Engine:
     account = config.account
     connection = await tenants.connect(
         store, config.plugin.provider, config.name, account.item_host, bool(account.webhook_secret)
     )
-    mirror = Mirror(store, connection)
-    renamed = await mirror.scopes.insert_missing([ScopeName(repo) for repo in config.scopes])
+    engine = Engine(config.plugin, account, policy, Mirror(store, connection), session)
+    await asyncio.gather(*map(engine.front.check_workspace, config.entries))
+    renamed = await engine.mirror.scopes.insert_missing([ScopeName(repo) for repo in config.scopes])
     for former, current in renamed.items():
         log.warning(f"{former} is a former name of {current}; update the list of scopes")
-    return mirror
+    return engine

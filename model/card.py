@@ -44,6 +44,7 @@ class Standing(StrEnum):
 
     ENABLED = "ENABLED"
     DISABLED = "DISABLED"
+    ARCHIVED = "ARCHIVED"
     MISSING = "MISSING"
     NO_SCOPE = "NO_SCOPE"
 

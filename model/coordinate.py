@@ -1,6 +1,6 @@
 """How an item is named: by people, and by its provider."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -8,6 +8,7 @@ Sigil = Literal["-", "#", "!"]
 
 
 class Provider(StrEnum):
+    GITEA = "GITEA"
     GITHUB = "GITHUB"
     GITLAB = "GITLAB"
     JIRA = "JIRA"
@@ -37,18 +38,28 @@ class Key:
 
 @dataclass(frozen=True, slots=True, order=True)
 class Reference:
-    """A key as someone wrote it. `host` (lower case, no port) is empty unless it is known."""
+    """A key as someone wrote it. `host` (lower case, no port) is empty unless it is known.
+
+    Where many companies share one host, a URL also names the `workspace`.
+    """
 
     key: Key
     host: str = ""
+    workspace: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class ScopeName:
-    """A team, project or repository: its name, in a key's case, and its unchanging id."""
+    """A team, project or repository: its name, in a key's case, and its unchanging id.
+
+    One that a provider has just found also tells whether it is `archived` there, and the names,
+    former ones too, of its workspace. Neither is part of what it is called.
+    """
 
     repo: str
     provider_id: str | None = None
+    archived: bool = field(default=False, compare=False)
+    workspaces: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)

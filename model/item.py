@@ -41,7 +41,7 @@ class Stage(StrEnum):
     STARTED = "STARTED"
     COMPLETED = "COMPLETED"
     CANCELLED = "CANCELLED"
-    # Open, at a provider with no workflow: pull requests and assignees decide the lane.
+    # Open, with no workflow or not yet begun on a forge: pull requests and assignees decide.
     OPEN = "OPEN"
     # Open, with a state type that Laneway has never heard of.
     UNKNOWN = "UNKNOWN"
@@ -91,6 +91,11 @@ class PullRequestState(StrEnum):
     CLOSED = "CLOSED"
     MERGED = "MERGED"
 
+    @property
+    def stage(self) -> Stage:
+        closed = Stage.COMPLETED if self is PullRequestState.MERGED else Stage.CANCELLED
+        return Stage.OPEN if self is PullRequestState.OPEN else closed
+
 
 class CheckState(StrEnum):
     NONE = "NONE"
@@ -107,9 +112,20 @@ class ReviewState(StrEnum):
     APPROVED = "APPROVED"
 
 
+class MergeBlocker(StrEnum):
+    CONFLICT = "CONFLICT"
+    # Such as a required check that never reported, or a workflow that awaits approval.
+    RULES = "RULES"
+    # The provider has not yet worked out whether it can be merged.
+    UNKNOWN = "UNKNOWN"
+
+
 @dataclass(frozen=True, slots=True)
 class Pull:
-    """What a pull request has that an issue has not."""
+    """What a pull request has that an issue has not.
+
+    Only one that would be ready but for it has a `merge_blocker`: see `rules.pull_lane`.
+    """
 
     state: PullRequestState
     draft: bool = False
@@ -123,6 +139,7 @@ class Pull:
     additions: int | None = None
     deletions: int | None = None
     changed_files: int | None = None
+    merge_blocker: MergeBlocker | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -33,12 +33,16 @@ class Assertion:
 
     It runs from that item to `other`, unless it is `inbound`: an issue's attachment names the
     pull request that is the link's source.
+
+    In a branch an underscore may end a word or be part of a key, so `biz_pay-2` states both
+    BIZ_PAY-2 and PAY-2. A link counts only if none of its `longer_prefixes` is a scope's.
     """
 
     other: Reference
     relation: Relation
     origin: Origin
     inbound: bool = False
+    longer_prefixes: tuple[str, ...] = ()
 
     @property
     def rank(self) -> int:

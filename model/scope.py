@@ -1,11 +1,11 @@
 """Connections, and the scopes that they mirror."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from model.coordinate import Provider, ScopeName
+from model.coordinate import Provider, Reference, ScopeName
 
 # A scope is missing once this many audits in a row have not found it.
 MISSES_UNTIL_MISSING = 2
@@ -33,7 +33,11 @@ class Scope:
     repo: str
     former_repos: list[str]
     provider_id: str | None
+    workspaces: list[str]
     enabled: bool
+    # False where only an `owner/*` stands for it. Such a one is disabled while it is `archived`.
+    named: bool
+    archived: bool
     watermark: datetime | None
     caught_up_at: datetime | None
     last_audit_at: datetime | None
@@ -93,10 +97,14 @@ class ScopeIndex:
         return self.of(name) or self._by_name.get(name.repo) or self._by_former_name.get(name.repo)
 
     def outdated_by(self, name: ScopeName) -> Scope | None:
-        """The scope whose stored name or id this contradicts, or the `owner/*` that lacks it."""
+        """The scope whose stored name or id this contradicts, or the `owner/*` that lacks it.
+
+        News from an archived scope may mean that it is archived no longer.
+        """
         if scope := self.of(name):
-            return scope if name.repo and scope.repo != name.repo else None
-        if scope := self._by_name.get(name.repo):
+            if not scope.archived:
+                return scope if name.repo and scope.repo != name.repo else None
+        elif scope := self._by_name.get(name.repo):
             return scope if name.provider_id else None
         return next(filter(None, map(self._by_name.get, patterns_over(name.repo))), None)
 
@@ -105,3 +113,8 @@ def patterns_over(repo: str) -> list[str]:
     """`a/b/*` and `a/*`, for `a/b/c`. No provider nests deeper than twenty groups."""
     parts = repo.split("/", 21)
     return ["/".join([*parts[:depth], "*"]) for depth in range(len(parts) - 1, 0, -1)]
+
+
+def in_workspace(reference: Reference, workspaces: Collection[str]) -> bool:
+    """Whether it may be in a scope that has these. A scope has none until its first sweep."""
+    return not (reference.workspace and workspaces) or reference.workspace in workspaces

@@ -9,7 +9,8 @@ from enum import StrEnum
 class Window:
     """Which items a walk takes: those updated at or after `since` (None: all of them).
 
-    A `cold` walk also takes live work of any age. With `ids_only`, a page holds only handles.
+    A `cold` walk also takes live work of any age. With `ids_only`, a page holds only handles;
+    a cold one then leaves out what would never be shown.
     """
 
     since: datetime | None

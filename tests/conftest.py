@@ -23,6 +23,8 @@ from model.coordinate import Provider
 from model.store import tenants
 from model.store.database import Database, Store
 from model.store.gates import Gates
+from tests.gitea.organisation import GiteaOrganisation
+from tests.gitea.server import running_gitea
 from tests.process import data_directory
 from tests.support import with_database
 
@@ -120,6 +122,17 @@ def gitlab():
 @pytest.fixture
 def jira():
     return JiraSimulator()
+
+
+@pytest.fixture(scope="session")
+def gitea_server():
+    with running_gitea() as server:
+        yield server
+
+
+@pytest.fixture
+def gitea(gitea_server):
+    return GiteaOrganisation(gitea_server)
 
 
 @pytest.fixture

@@ -48,9 +48,7 @@ class Query:
     ) -> list[Job]:
         context = info.context
         name = None if agent is None else staff_of(context).policy.named(agent).name
-        ids = (
-            None if ref is None else [i["id"] for i in (await context.read(refs.named, ref)).items]
-        )
+        ids = None if ref is None else [i["id"] for i in (await refs.named(context, ref)).items]
         return shown(await context.read(reads.listed, statuses, name, ids, page_size(first, info)))
 
     @strawberry.field
@@ -65,7 +63,7 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> IssueConnection:
-        selection = selection_of(filter, Kind.ISSUE)
+        selection = selection_of(info.context, filter, Kind.ISSUE)
         wanted = (*selection.wanted, ("labels", frozenset({WAITING_USER})))
         listing = Listing(replace(selection, wanted=wanted), _OPEN)
         return shown(await connection(info, listing, first, after))
@@ -151,7 +149,7 @@ async def _enqueue(context: Context, texts: list[str], agent: str | None) -> lis
     ids, unknown = [] if texts else await context.read(reads.assigned, agents), []
     for text in texts:
         try:
-            ids.append((await context.read(refs.named, text)).required(Kind.ISSUE)["id"])
+            ids.append((await refs.named(context, text)).required(Kind.ISSUE)["id"])
         except Refused as refusal:
             unknown.append(Adoption(text.strip()[:200], why=str(refusal)))
     return [*await adopt(context.store, staff, agents, ids), *unknown]

@@ -104,7 +104,7 @@ class Group:
 class Query:
     @strawberry.field(metadata=BY_REVISION)
     async def board(self, info: Info, filter: ItemFilter | None = None) -> Board:
-        selection = selection_of(filter, Kind.ISSUE)
+        selection = selection_of(info.context, filter, Kind.ISSUE)
         by_state = await info.context.read(items.counts, selection)
         return Board(
             revision=str(await info.context.read(log.head)),
@@ -125,7 +125,7 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> IssueConnection:
-        listing = Listing(selection_of(filter, Kind.ISSUE), states or SHOWN_STATES)
+        listing = Listing(selection_of(info.context, filter, Kind.ISSUE), states or SHOWN_STATES)
         return shown(await connection(info, listing, first, after))
 
     @strawberry.field(
@@ -133,7 +133,7 @@ class Query:
         metadata=BY_REVISION,
     )
     async def issue(self, info: Info, ref: str) -> Issue | None:
-        return shown((await info.context.read(refs.named, ref)).one(Kind.ISSUE))
+        return shown((await refs.named(info.context, ref)).one(Kind.ISSUE))
 
     @strawberry.field(
         description="The hundred most used values of one facet.", metadata=BY_REVISION
@@ -147,7 +147,11 @@ class Query:
         states: list[IssueState] | None = None,
     ) -> list[Group]:
         among = states or (SHOWN_STATES if kind is Kind.ISSUE else PULL_STATES)
-        return shown(await info.context.read(groups.groups, by, selection_of(filter, kind), among))
+        return shown(
+            await info.context.read(
+                groups.groups, by, selection_of(info.context, filter, kind), among
+            )
+        )
 
     @strawberry.field
     async def status_rules(self, info: Info) -> list[StatusRule]:

@@ -29,7 +29,7 @@ class StatusRuleInput:
 
 
 async def _id_of(context: Context, ref: str, kind: Kind) -> UUID:
-    id: UUID = (await context.read(refs.named, ref)).required(kind)["id"]
+    id: UUID = (await refs.named(context, ref)).required(kind)["id"]
     return id
 
 
@@ -38,7 +38,7 @@ async def _as_it_is_now(context: Context, id: UUID) -> Row:
 
 
 async def _issue_reference(context: Context, ref: str) -> Reference:
-    wanted = await context.read(refs.named, ref)
+    wanted = await refs.named(context, ref)
     mirrored = wanted.one()
     if not wanted.reference or wanted.reference.key.sigil == "!":
         raise Refused(f"{wanted.text} is not an issue")

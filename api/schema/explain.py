@@ -11,10 +11,11 @@ from api.context import Info
 from api.schema import attribution, refs
 from api.schema.refs import Named
 from model.card import ArchiveReason
-from model.item import Pull
+from model.item import MergeBlocker, Pull
+from model.rules.references import ItemUrls
 from model.rules.resolver import resolve
 from model.run import DeliveryResult
-from model.scope import patterns_over
+from model.scope import in_workspace, patterns_over
 from model.store import cards, status_rules
 from model.store.reads import feeds
 from model.store.tx import Tx
@@ -33,6 +34,12 @@ _ARCHIVED = {
     ArchiveReason.SCOPE_MISSING: "its scope is missing at the provider",
     ArchiveReason.AGED_OUT: "it closed long enough ago to age out",
     ArchiveReason.BY_PERSON: "a person archived it on this board",
+}
+_BLOCKED = {
+    MergeBlocker.CONFLICT: " It is in conflict with its base branch.",
+    MergeBlocker.RULES: " The provider does not allow the merge yet: a required check may not have"
+    " reported, a workflow may await approval, or the branch may be out of date.",
+    MergeBlocker.UNKNOWN: " The provider has not yet said whether it can be merged.",
 }
 
 
@@ -76,7 +83,11 @@ async def _absence(tx: Tx, wanted: Named) -> Findings:
     there = [scope for scope in scopes if reference.host in ("", scope["host"])]
     own = [scope for scope in there if repo in (scope["repo"], *scope["former_repos"])]
     scope = next(iter(own or [s for s in there if s["repo"] in patterns_over(repo)]), None)
-    if not scope or not scope["enabled"]:
+    if scope and not in_workspace(reference, scope["workspaces"]):
+        yield "scope", f"It is in the workspace {reference.workspace}, which is not mirrored."
+    elif scope and scope["archived"]:
+        yield "scope", f"The scope {repo} is archived at the provider. Enable it to mirror it."
+    elif not scope or not scope["enabled"]:
         yield "scope", f"The scope {repo} is not enabled. Enable it in the settings."
     elif grave := await feeds.buried(tx, [str(reference.key)]):
         why = "it is confidential" if grave["erased"] else "the provider does not have it"
@@ -128,15 +139,15 @@ def _described(pull: Pull) -> str:
     return (
         f"It is {state}. Review: {review.lower().replace('_', ' ')}. Checks:"
         f" {pull.checks.lower()}. Unresolved threads: {pull.unresolved_threads}."
-    )
+    ) + (_BLOCKED[pull.merge_blocker] if pull.merge_blocker else "")
 
 
 def _time(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M:%S} UTC"
 
 
-async def _findings(tx: Tx, ref: str) -> list[Finding]:
-    wanted = await refs.named(tx, ref)
+async def _findings(tx: Tx, urls: ItemUrls, ref: str) -> list[Finding]:
+    wanted = await refs.named_in(tx, urls, ref)
     return [
         Finding(topic=topic, text=text)
         for explainer in _EXPLAINERS
@@ -148,4 +159,4 @@ async def _findings(tx: Tx, ref: str) -> list[Finding]:
 class Query:
     @strawberry.field(description="Why an item is, or is not, on the board, in its lane and team.")
     async def explain(self, info: Info, ref: str) -> list[Finding]:
-        return await info.context.read(_findings, ref)
+        return await info.context.read(_findings, info.context.store.urls, ref)

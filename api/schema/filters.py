@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import strawberry
 
+from api.context import Context
 from model.coordinate import Kind, Provider
 from model.errors import Refused
 from model.store.reads import teams
@@ -31,7 +32,7 @@ class ItemFilter:
     )
 
 
-def selection_of(filter: ItemFilter | None, kind: Kind | None) -> Selection:
+def selection_of(context: Context, filter: ItemFilter | None, kind: Kind | None) -> Selection:
     """An empty list, like a missing one, filters nothing."""
     if not filter:
         return Selection(kind)
@@ -55,6 +56,7 @@ def selection_of(filter: ItemFilter | None, kind: Kind | None) -> Selection:
         tuple((column, values) for column, values in wanted.items() if values),
         frozenset(FACET_COLUMNS[facet] for facet in filter.without or ()),
         search,
+        urls=context.store.urls,
     )
 
 

@@ -14,7 +14,7 @@ from api.schema.badges import JobBadge
 from api.schema.fields import batched, by_id
 from model.card import ArchiveReason, IssueState, PullRequestLane
 from model.coordinate import Kind, Provider
-from model.item import CheckState, ForgeState, Priority, PullRequestState, ReviewState
+from model.item import CheckState, ForgeState, MergeBlocker, Priority, PullRequestState, ReviewState
 from model.link import Origin, Relation
 from model.store.reads import details, items, jobs
 from model.store.tx import Row
@@ -124,7 +124,9 @@ class Issue(WorkItem):
     state: IssueState
     forge_state: ForgeState
     priority: Priority
-    tracker: Tracker | None = batched(by_id(details.trackers), "Linear and Jira only.")
+    tracker: Tracker | None = batched(
+        by_id(details.trackers), "Null where the issue has no status."
+    )
     moved_locally: bool = strawberry.field(description="Whether `setIssueState` holds it here.")
     job: JobBadge | None = batched(by_id(jobs.badges), "Its open job, or else its latest.")
     pull_requests: list["PullRequest"] = batched(by_id(details.pulls_of), "Oldest first.")
@@ -141,6 +143,9 @@ class PullRequest(WorkItem):
     review: ReviewState
     review_requested: bool
     unresolved_threads: int
+    merge_blocker: MergeBlocker | None = strawberry.field(
+        description="What keeps it out of READY, where reviews, checks and threads do not."
+    )
     additions: int | None
     deletions: int | None
     changed_files: int | None

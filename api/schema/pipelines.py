@@ -122,7 +122,7 @@ class DryRun:
 async def _names(context: Context, ref: str | None) -> list[str] | None:
     if ref is None:
         return None
-    return await context.read(refs.recorded_names, await context.read(refs.named, ref))
+    return await context.read(refs.recorded_names, await refs.named(context, ref))
 
 
 def _nodes(graph: pipeline.Pipeline, stats: dict[str, NodeStats]) -> list[PipelineNode]:

@@ -50,6 +50,12 @@ def _problems(
         )
     elif error := scope["last_error"]:
         yield Severity.ERROR, error, "It is tried again by itself; `laneway doctor` tests it now."
+    elif error := scope["read_error"]:
+        yield (
+            Severity.ERROR,
+            f"Reads from {title} are failing, so these cards may be behind: {error}",
+            "They wait and are tried again by themselves; none is dropped.",
+        )
     if until := scope["rate_limited_until"]:
         yield (
             Severity.WARNING,

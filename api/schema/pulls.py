@@ -57,7 +57,7 @@ class Query:
         after: str | None = None,
     ) -> PullRequestConnection:
         states: list[str] = [*lanes] if lanes else [*PULL_STATES, "CLOSED"]
-        listing = Listing(selection_of(filter, Kind.PULL_REQUEST), states)
+        listing = Listing(selection_of(info.context, filter, Kind.PULL_REQUEST), states)
         return shown(await connection(info, listing, first, after))
 
     @strawberry.field(
@@ -65,13 +65,13 @@ class Query:
         metadata=BY_REVISION,
     )
     async def pull_request(self, info: Info, ref: str) -> PullRequest | None:
-        return shown((await info.context.read(refs.named, ref)).one(Kind.PULL_REQUEST))
+        return shown((await refs.named(info.context, ref)).one(Kind.PULL_REQUEST))
 
     @strawberry.field(metadata=BY_REVISION)
     async def pull_request_board(
         self, info: Info, filter: ItemFilter | None = None
     ) -> PullRequestBoard:
-        selection = selection_of(filter, Kind.PULL_REQUEST)
+        selection = selection_of(info.context, filter, Kind.PULL_REQUEST)
         counts = await info.context.read(items.counts, selection)
         lanes = [
             PullRequestColumn(

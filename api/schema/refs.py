@@ -8,7 +8,7 @@ from api.context import Context
 from ingest.front import Front
 from model.coordinate import Handle, Key, Kind, Reference
 from model.errors import Refused
-from model.rules.references import parse_key
+from model.rules.references import ItemUrls, parse_key
 from model.store import lookup
 from model.store.reads import feeds, items
 from model.store.short_keys import reference_in
@@ -38,12 +38,16 @@ class Named:
         return item
 
 
-async def named(tx: Tx, text: str) -> Named:
+async def named(context: Context, text: str) -> Named:
+    return await context.read(named_in, context.store.urls, text)
+
+
+async def named_in(tx: Tx, urls: ItemUrls, text: str) -> Named:
     text = text.strip()
     with suppress(ValueError):
         found = list((await items.by_id(tx, [UUID(text)])).values())
         return Named(text, _reference_to(found[0]) if found else None, found)
-    if not (reference := await reference_in(tx, text)):
+    if not (reference := await reference_in(tx, urls, text)):
         raise Refused(
             f"{text[:100]!r} names no item; write a key such as RIG-7, acme/web#7 or"
             " group/project!7, or paste its URL"
@@ -55,12 +59,14 @@ async def named(tx: Tx, text: str) -> Named:
 async def recorded_names(tx: Tx, wanted: Named) -> list[str]:
     """Every name under which the feeds may know it."""
     names = await feeds.names(tx, [item["id"] for item in wanted.items])
-    return [*names, str(wanted.reference.key)] if wanted.reference else names
+    reference = wanted.reference
+    # With no item to show for it, a workspace's URL may be another company's.
+    return [*names, str(reference.key)] if reference and not reference.workspace else names
 
 
 async def readers(context: Context, text: str) -> list[tuple[Front, Handle]]:
     """The connections that can read this item, and how each asks for it."""
-    wanted = await context.read(named, text)
+    wanted = await named(context, text)
     found = []
     if (item := wanted.one()) and (origin := await context.read(feeds.origin, item["id"])):
         fronts = [f for f in context.fronts if f.connection.id == origin["connection_id"]]

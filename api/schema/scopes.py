@@ -32,12 +32,17 @@ class Scope:
     host: str
     repo: str
     enabled: bool
+    archived: bool = strawberry.field(
+        description="Whether it is disabled only because its provider has archived it."
+    )
     items: int = strawberry.field(description="Those that are not archived.")
     watermark: datetime | None
     last_sweep_at: datetime | None = strawberry.field(description="When a walk last ended well.")
     last_audit_at: datetime | None
     last_delivery_at: datetime | None
-    last_error: str | None = strawberry.field(description="Null after a good walk.")
+    last_error: str | None = strawberry.field(
+        description="Null after a good walk, unless the reads of its items are failing."
+    )
     next_sweep_at: datetime | None
     interval_seconds: float | None = strawberry.field(description="As the budget stretches it.")
     sweeping: bool
@@ -55,6 +60,7 @@ async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[S
     for scope in found:
         title = context.services.plugins[scope["provider"]].title
         scope["problems"] = problems(scope, title, scope["connection_id"] in connected)
+        scope["last_error"] = scope["last_error"] or scope["read_error"]
     return shown(found)
 
 

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from ingest.batch import Batch, Envelope, Gone
 from ingest.request import Request
-from ingest.source import Source
+from ingest.source import Reading, Source
+from ingest.transport.batch_size import BatchSize
 from model.coordinate import Handle
 
 
@@ -16,16 +17,18 @@ class ById(Request):
         self,
         began: datetime,
         handles: Sequence[Handle],
+        size: BatchSize,
         moved: Collection[str] = (),
         on_demand: Collection[str] = (),
     ) -> None:
         super().__init__(began)
         self.handles = handles
+        self._size = size
         self.moved = moved
         self.on_demand = on_demand
 
     async def fetch(self, source: Source) -> Batch[Envelope]:
-        reading = await source.read(self.handles)
+        reading = Reading.joined(await self._size.split(self.handles, source.read))
         self.notes.update(reading.notes)
         # One item can have been asked for by its id and by its key.
         items = {envelope.handle.token: envelope for envelope in reading.items}

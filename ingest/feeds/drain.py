@@ -7,9 +7,9 @@ from uuid import UUID, uuid4
 
 from ingest.batch import describe
 from ingest.dag.runner import Trace
-from ingest.errors import CredentialRefused, Forbidden, ProviderError
 from ingest.feeds.by_id import ById
 from ingest.feeds.lease import renewing
+from ingest.feeds.outage import Reach, reach_of
 from ingest.flow import Flow, set_aside_in
 from ingest.gate import spending
 from ingest.ports import Writer
@@ -23,6 +23,8 @@ SLOW_SECONDS = 1.0
 READS_AT_ONCE = 4
 # Between full reads while deliveries arrive: a queued key is safe, and an unanswered one is not.
 GIVE_WAY_SECONDS = 0.1
+# In an outage all reads pause: for this many backoffs at first, and doubling up to that many.
+PAUSES = (4, 30)
 
 
 class Drain:
@@ -97,10 +99,34 @@ class Drain:
         if feed is Feed.SWEEP:
             self._spent += spent.seconds
 
-    async def _read(self, reader: UUID, claims: Sequence[Claim], began: datetime) -> None:
+    async def _read(self, reader: UUID, claims: Sequence[Claim], began: datetime) -> bool:
+        """Hold a failure to the least that has it. False if that is the whole connection."""
+        if not (error := await self._try(reader, claims, began)):
+            return True
+        reach = await reach_of(error, [claim.handle for claim in claims], self._flow)
+        backoff = self._policy.backoff
+        if reach is Reach.CONNECTION:
+            await self._queue.pause(reader, describe(error), *(n * backoff for n in PAUSES))
+            return False
+        if reach is Reach.SCOPE:
+            await self._queue.fail({claim.token: describe(error) for claim in claims}, backoff)
+        elif len(claims) > 1:
+            first, second = _parts(claims)
+            return await self._read(reader, first, began) and await self._read(
+                reader, second, began
+            )
+        # An outage may have ended just before the other item was read, so this one is tried again.
+        elif error := await self._try(reader, claims, began):
+            await self._queue.fail({claims[0].token: describe(error)}, backoff, set_aside=True)
+        return True
+
+    async def _try(
+        self, reader: UUID, claims: Sequence[Claim], began: datetime
+    ) -> Exception | None:
         request = ById(
             began,
             [claim.handle for claim in claims],
+            self._flow.read_size,
             moved={claim.token for claim in claims if claim.moved},
             on_demand={claim.token for claim in claims if claim.on_demand},
         )
@@ -115,30 +141,19 @@ class Drain:
         except DatabaseDown:
             raise
         except Exception as error:
-            await self._failed(reader, claims, began, error)
+            return error
         if claims[0].feed is not Feed.WEBHOOK:
             self._notes |= request.notes
+        return None
 
-    async def _failed(
-        self, reader: UUID, claims: Sequence[Claim], began: datetime, error: Exception
-    ) -> None:
-        """Where the provider is well, some key is to blame: halve the list to find it."""
-        keys_to_blame = not isinstance(error, CredentialRefused) and await self._provider_is_well()
-        if keys_to_blame and len(claims) > 1:
-            half = len(claims) // 2
-            await asyncio.gather(
-                self._read(reader, claims[:half], began), self._read(reader, claims[half:], began)
-            )
-            return
-        errors = {claim.token: describe(error) for claim in claims}
-        await self._queue.fail(errors, self._policy.backoff, set_aside=keys_to_blame)
-        if not keys_to_blame or isinstance(error, Forbidden):
-            handles = [claim.handle for claim in claims]
-            await self._flow.mirror.scopes.report_error(handles, describe(error))
 
-    async def _provider_is_well(self) -> bool:
-        try:
-            await self._flow.source.whoami()
-        except ProviderError:
-            return False
-        return True
+def _parts(claims: Sequence[Claim]) -> tuple[list[Claim], list[Claim]]:
+    """Two halves. Scopes are parted before their keys are, so that one's outage is seen as that."""
+    scopes = list(dict.fromkeys(claim.handle.scope.repo for claim in claims))
+    if len(scopes) == 1:
+        return list(claims[: len(claims) // 2]), list(claims[len(claims) // 2 :])
+    first = set(scopes[: len(scopes) // 2])
+    return (
+        [claim for claim in claims if claim.handle.scope.repo in first],
+        [claim for claim in claims if claim.handle.scope.repo not in first],
+    )

@@ -2,15 +2,19 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from ingest.batch import Batch, Envelope, Gone, SetAside
-from ingest.errors import CursorRefused, ProviderError, TooHeavy, Unavailable
+from ingest.errors import CredentialRefused, CursorRefused, Forbidden, ProviderError
 from ingest.request import Request
 from ingest.source import Page, Source
+from ingest.transport.batch_size import BatchSize
+from ingest.transport.http import without_retries
 from model.coordinate import Handle, ScopeName
-from model.walk import Position, Purpose, Walk
+from model.walk import Position, Purpose, Walk, Window
 
 
 class Segment(Request):
@@ -29,6 +33,7 @@ class Segment(Request):
         walk: Walk,
         *,
         size: int,
+        page_size: BatchSize,
         out_of_budget: Callable[[], Awaitable[bool]],
         previous: "Segment | None" = None,
         batch_size: int | None = None,
@@ -44,7 +49,7 @@ class Segment(Request):
         self._scope = scope
         self._room = size
         self._out_of_budget = out_of_budget
-        self._page_size: int | None = previous._page_size if previous else None
+        self._page_size = page_size
         self._cursors: set[tuple[object, ...]] = previous._cursors if previous else set()
         self._origins: dict[str, datetime | None] = previous._origins if previous else {}
         self._reading: asyncio.Task[None] | None = None
@@ -53,6 +58,12 @@ class Segment(Request):
     @property
     def listed(self) -> list[Handle]:
         return [each.handle for each in self._read.values()]
+
+    @property
+    def is_read(self) -> bool:
+        """Whether every page has arrived."""
+        reading = self._reading
+        return bool(reading and reading.done() and not reading.exception())
 
     def read(self, source: Source) -> asyncio.Task[None]:
         """Begins to read every page, once. A failure is for `fetch` to raise."""
@@ -92,21 +103,32 @@ class Segment(Request):
         return next((each for each in listings if not self._position(each).done), None)
 
     async def _page(self, source: Source, listing: str) -> Page:
+        """A page that cannot be read whole is taken as names.
+
+        One item can spoil a page. Reads by id then find that one, and store the rest.
+        """
+        window, ask = self.walk.window, partial(self._ask, source, listing)
+        try:
+            return await self._page_size.ask(self._room, partial(ask, window))
+        except (CredentialRefused, CursorRefused, Forbidden):
+            raise
+        except ProviderError:
+            size = min(self._room, self._page_size.size)
+            for fewer in (size, max(1, size // 10)):
+                with without_retries(), suppress(ProviderError):
+                    return await ask(replace(window, ids_only=True), fewer)
+            raise
+
+    async def _ask(self, source: Source, listing: str, window: Window, size: int) -> Page:
         position = self._position(listing)
-        while True:
-            size = min(self._page_size or source.page_size, self._room)
-            try:
-                return await source.page(self._scope, listing, self.walk.window, position, size)
-            except CursorRefused:
-                if position.cursor is None:
-                    raise
-                position = replace(position, cursor=None)
-                # The list starts afresh, and may give the same cursors: offsets do.
-                self._origins[listing] = position.reached
-            except (Unavailable, TooHeavy):
-                if size == 1:
-                    raise
-                self._page_size = size // 2
+        try:
+            return await source.page(self._scope, listing, window, position, size)
+        except CursorRefused:
+            if position.cursor is None:
+                raise
+        # The list starts afresh, and may give the same cursors: offsets do.
+        self._origins[listing] = position.reached
+        return await source.page(self._scope, listing, window, replace(position, cursor=None), size)
 
     def _take(self, listing: str, page: Page) -> None:
         before = self._position(listing)

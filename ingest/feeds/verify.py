@@ -43,7 +43,8 @@ async def _compare(flow: Flow, handles: Sequence[Handle]) -> list[Difference]:
 
     async with flow.mirror.writing("a dry run") as store:
         before = await store.items.contents(ids)
-    trace = await flow.rehearse(ById(await flow.mirror.sweeps.now(), handles), look)
+    request = ById(await flow.mirror.sweeps.now(), handles, flow.read_size)
+    trace = await flow.rehearse(request, look)
     if trace.error:
         raise trace.error
     unreadable = [

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from ingest.dag.runner import Trace
+from ingest.errors import ProviderError
 from ingest.feeds.segment import Segment
 from ingest.flow import Flow
 from ingest.ports import Writer
@@ -98,6 +99,7 @@ class Walker:
             self._scope.name,
             walk,
             size=policy.segment_size,
+            page_size=self._flow.page_size,
             out_of_budget=self._out_of_budget,
             previous=previous,
             batch_size=policy.backfill_batch_size if is_backfill else policy.batch_size,
@@ -118,13 +120,16 @@ class Walker:
                 self.tally.changes += len(trace.values["upsert"].changed)
                 if not segment.left:
                     break
-        except Unstorable:
-            # The drain reads them by id, and finds the one that the database refuses.
+        except (Unstorable, ProviderError):
+            if not segment.is_read:
+                raise
+            # The drain reads them by id, and finds the one that a later node fails on.
             async with self._flow.mirror.writing("a sweep") as store:
                 await store.enqueue(segment.listed, Feed.SWEEP)
                 await advance(store)
-        self.tally.items += len(segment.listed)
+        taken = len({handle.token for handle in (*segment.listed, *segment.named)})
+        self.tally.items += taken
         self.tally.skipped += segment.skipped
         self.tally.notes |= segment.notes
         if self._progress:
-            self._progress(self._scope.repo, len(segment.listed))
+            self._progress(self._scope.repo, taken)

@@ -1,6 +1,7 @@
 """The nodes that find work for agents, for a provider whose source is a `Tracker`."""
 
 from ingest.batch import Batch, Envelope, SetAside, describe
+from ingest.errors import UnexpectedReply
 from ingest.nodes.upsert import Upserted
 from ingest.policy import Policy
 from ingest.ports import Writer
@@ -20,14 +21,14 @@ async def agent_tickets(strip: Batch[Envelope], source: Source, policy: Policy) 
     handles = [each.handle for each in strip.items if agents.agent_among(desk.holders(each))]
     try:
         return Batch(await desk.tickets([handle.token for handle in handles]))
-    except Declined:
+    except (Declined, UnexpectedReply):
         pass
     # One ticket that cannot be read must not keep the others, or any card, waiting.
     tickets, aside = [], []
     for handle in handles:
         try:
             tickets += await desk.tickets([handle.token])
-        except Declined as error:
+        except (Declined, UnexpectedReply) as error:
             aside.append(SetAside(handle, describe(error)))
     return Batch(tickets, aside=aside)
 

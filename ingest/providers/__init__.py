@@ -3,9 +3,10 @@
 from typing import Any
 
 from ingest.plugin import Plugin
-from ingest.providers import github, gitlab, jira, linear
+from ingest.providers import gitea, github, gitlab, jira, linear
 from model.coordinate import Provider
 
 PLUGINS: dict[Provider, Plugin[Any]] = {
-    plugin.provider: plugin for plugin in (linear.PLUGIN, github.PLUGIN, gitlab.PLUGIN, jira.PLUGIN)
+    plugin.provider: plugin
+    for plugin in (linear.PLUGIN, github.PLUGIN, gitlab.PLUGIN, gitea.PLUGIN, jira.PLUGIN)
 }

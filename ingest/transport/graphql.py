@@ -30,7 +30,8 @@ class Answer:
 class GraphQL:
     def __init__(self, http: Http, url: str, headers: Mapping[str, str] | None = None) -> None:
         transport = _Transport(http, url, headers or {})
-        self._session = AsyncClientSession(Client(transport=transport))
+        # The time-out is `Http`'s. One around the whole call would also count waits and retries.
+        self._session = AsyncClientSession(Client(transport=transport, execute_timeout=None))
 
     async def execute(self, query: GraphQLRequest, **variables: Any) -> Answer:
         request = GraphQLRequest(query, variable_values=variables)

@@ -1,6 +1,8 @@
 """Sends a request through the rate gate, with retries. A provider's pure rules judge the reply."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
@@ -9,13 +11,26 @@ import aiohttp
 import stamina
 from yarl import URL
 
-from ingest.errors import CredentialRefused, ProviderError, RateLimited, Unavailable
+from ingest.errors import CredentialRefused, ProviderError, RateLimited, TimedOut, Unavailable
 from ingest.transport.credentials import Credential
 from ingest.transport.reply import Reply
 from model.budget import Budget
 
 ATTEMPTS = 3
-TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
+TIMEOUT_SECONDS = 60
+_TIMEOUT = aiohttp.ClientTimeout(total=TIMEOUT_SECONDS, sock_connect=10)
+
+_attempts: ContextVar[int] = ContextVar("attempts", default=ATTEMPTS)
+
+
+@contextmanager
+def without_retries() -> Iterator[None]:
+    """For requests that only find out how far a failure reaches."""
+    previous = _attempts.set(1)
+    try:
+        yield
+    finally:
+        _attempts.reset(previous)
 
 
 class Gate(Protocol):
@@ -63,7 +78,11 @@ class Http:
         """`options` are aiohttp's: `params`, `json`, `data` and `headers`."""
         wait = self._wire.backoff_seconds
         async for attempt in stamina.retry_context(
-            on=Unavailable, attempts=ATTEMPTS, timeout=None, wait_initial=wait, wait_jitter=wait
+            on=_is_retried,
+            attempts=_attempts.get(),
+            timeout=None,
+            wait_initial=wait,
+            wait_jitter=wait,
         ):
             with attempt:
                 reply = await self._send_renewing(method, URL(url), options)
@@ -90,12 +109,15 @@ class Http:
         headers = {"User-Agent": "Laneway", **credential, **options.get("headers", {})}
         try:
             async with self._wire.session.request(
-                method, url, timeout=TIMEOUT, **{**options, "headers": headers}
+                method, url, timeout=_TIMEOUT, **{**options, "headers": headers}
             ) as response:
                 reply = Reply(response.status, response.headers, await response.read(), before)
         # None of these is quoted or chained: aiohttp's messages can hold the request's headers.
+        except aiohttp.ConnectionTimeoutError:
+            raise TimedOut(f"cannot reach {title} at {url.host}: connecting timed out") from None
         except TimeoutError:
-            raise Unavailable(f"{title} at {url.host} did not answer in time") from None
+            late = f"{title} at {url.host} did not answer within {TIMEOUT_SECONDS} s"
+            raise TimedOut(late) from None
         except aiohttp.ClientConnectorError as error:
             cause = error.os_error.strerror or type(error).__name__
             raise Unavailable(f"cannot reach {title} at {url.host}: {cause}") from None
@@ -114,3 +136,7 @@ class Http:
         if reply.status >= 500:
             raise Unavailable(f"{self.dialect.title} answered HTTP {reply.status}")
         return reply
+
+
+def _is_retried(error: BaseException) -> bool:
+    return isinstance(error, Unavailable) and not isinstance(error, TimedOut)

@@ -3,18 +3,9 @@
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
-SECRETS = (
-    "LANEWAY_TOKEN",
-    "LANEWAY_DATABASE_URL",
-    "LINEAR_API_KEY",
-    "LINEAR_CLIENT_*",
-    "GITHUB_TOKEN",
-    "GITHUB_APP_*",
-    "GITLAB_TOKEN",
-    "JIRA_EMAIL",
-    "JIRA_API_TOKEN",
-    "*_WEBHOOK_SECRET",
-)
+from laneway.secret_variables import secret_variables
+
+_SECRETS = ("LANEWAY_TOKEN", "LANEWAY_DATABASE_URL", "*_WEBHOOK_SECRET")
 # Laneway's other settings are no secrets, and no business of the command's. Git's would send it
 # to another repository.
 _UNWANTED = ("LANEWAY_*", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -22,7 +13,12 @@ _UNWANTED = ("LANEWAY_*", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 def without_secrets(environment: Mapping[str, str], hidden: Iterable[str] = ()) -> dict[str, str]:
     """`hidden` are more names or patterns. A copy of the token under another name goes too."""
-    patterns = [*SECRETS, *_UNWANTED, *(pattern.upper() for pattern in hidden)]
+    patterns = [
+        *_SECRETS,
+        *secret_variables(),
+        *_UNWANTED,
+        *(pattern.upper() for pattern in hidden),
+    ]
     token = environment.get("LANEWAY_TOKEN", "").strip()
     return {
         name: value

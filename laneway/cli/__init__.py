@@ -28,7 +28,7 @@ _COMMANDS = {
 
 app = App(
     name="laneway",
-    help="A live board that mirrors Linear, GitHub, GitLab and Jira into PostgreSQL.",
+    help="A live board that mirrors Linear, GitHub, GitLab, Gitea and Jira into PostgreSQL.",
     version=lambda: version("laneway"),
     default_parameter=Parameter(negative=()),
 )

@@ -1,14 +1,19 @@
 """`laneway doctor`: tries everything, stores no scope and no item, and names each fix."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from yarl import URL
+
+from ingest.batch import describe
 from ingest.engine import Engine
 from ingest.errors import ProviderError
 from ingest.providers import PLUGINS
+from ingest.source import Advisor
+from ingest.transport.http import TIMEOUT_SECONDS
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.migrate import latest_revision
@@ -19,7 +24,9 @@ from model.walk import Position, Window
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 60
+# Longer than a request may take, so that a provider that hangs is named as that.
+PATIENCE_SECONDS = TIMEOUT_SECONDS + 15
+SAMPLED = 5
 
 
 def doctor(*, public_url: str | None = None, flags: MirrorFlags | None = None) -> int:
@@ -32,7 +39,7 @@ def doctor(*, public_url: str | None = None, flags: MirrorFlags | None = None) -
     """
     settings = settings_from(flags, public_url=public_url)
     general, connections = settings.general, connections_of(settings)
-    examination = _Examination(general.outside_url or "https://YOUR-ADDRESS")
+    examination = _Examination(general.outside_url)
 
     async def examine(laneway: Laneway) -> None:
         place = "the database URL" if general.database_url else general.data_dir
@@ -51,7 +58,7 @@ def doctor(*, public_url: str | None = None, flags: MirrorFlags | None = None) -
 
 
 class _Examination:
-    def __init__(self, public_url: str) -> None:
+    def __init__(self, public_url: str | None) -> None:
         self._public_url = public_url
         self.failed = False
 
@@ -60,32 +67,55 @@ class _Examination:
         print(f"  {mark:4}  {text}", flush=True)
 
     async def connection(self, engine: Engine, config: ConnectionConfig) -> None:
-        plugin = engine.plugin
+        plugin, path = engine.plugin, engine.connection.webhook_path
         print(f"{plugin.title} at {engine.connection.host} (connection {config.name})")
         if account := await self._tried("the credential", engine.source.whoami()):
             self.say("ok", f"the credential acts as {account}")
-            stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
-            names = [scope.name for scope in stored.values() if scope.enabled]
-            names += [ScopeName(repo) for repo in config.scopes if repo not in stored]
-            for name in names:
-                what = f"{plugin.scope_noun} {name.repo}"
-                if found := await self._tried(what, self._scope(engine, name)):
-                    self.say("ok", f"{what}: {found}")
-            if not names:
-                self.say("note", f"no scope; give {plugin.scope_flag} {plugin.scope_example}")
+            if readable := await self._scopes(engine, config):
+                await self._teams(engine, readable)
+            await self._advice(engine, readable, URL(f"{self._public_url or ''}{path}"))
         if not engine.account.webhook_secret:
             self.say(
                 "note", f"sweep-only; add this webhook, and set {plugin.provider}_WEBHOOK_SECRET"
             )
-        self.say("hook", f"{self._public_url}{engine.connection.webhook_path}")
+        self.say("hook", f"{self._public_url or 'https://YOUR-ADDRESS'}{path}")
         self.say("", f"events: {'; '.join(plugin.webhook_events)}")
 
-    async def _scope(self, engine: Engine, name: ScopeName) -> str:
+    async def _scopes(self, engine: Engine, config: ConnectionConfig) -> list[ScopeName]:
+        """Gives those that can be read. A few stand in for all of an `owner/*`."""
+        plugin = engine.plugin
+        stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
+        names = [scope.name for scope in stored.values() if scope.enabled]
+        names += [ScopeName(repo) for repo in config.scopes if repo not in stored]
+        if not names:
+            self.say("note", f"no scope; give {plugin.scope_flag} {plugin.scope_example}")
+        readable: list[ScopeName] = []
+        for name in names:
+            what = f"{plugin.scope_noun} {name.repo}"
+            if outcome := await self._tried(what, self._scope(engine, name)):
+                self.say("ok", f"{what}: {outcome[0]}")
+                readable += outcome[1]
+        return list(dict.fromkeys(readable))
+
+    async def _teams(self, engine: Engine, scopes: list[ScopeName]) -> None:
+        """The board works without teams, so nothing here must be fixed."""
+        if engine.account.import_teams:
+            catalog = await self._tried("teams", engine.source.catalog(scopes), mark="note")
+            for note in catalog.notes if catalog else ():
+                self.say("note", note)
+
+    async def _advice(self, engine: Engine, scopes: list[ScopeName], webhook_url: URL) -> None:
+        if isinstance(engine.source, Advisor):
+            asking = engine.source.advice(scopes, webhook_url)
+            for advice in await self._tried("the set-up", asking, mark="note") or ():
+                self.say("FIX" if advice.must_fix else "note", advice.text)
+
+    async def _scope(self, engine: Engine, name: ScopeName) -> tuple[str, Sequence[ScopeName]]:
         source = engine.source
         if name.repo.endswith("/*"):
             if not (under := await source.scopes_under(name.repo.removesuffix("/*"))):
                 raise ProviderError("the credential sees nothing there; check the name")
-            return f"{len(under)} found"
+            return f"{len(under)} found", under[:SAMPLED]
         if not (found := await source.find_scope(name)):
             raise ProviderError("not found; check the name, and give the credential access to it")
         window = Window(datetime.now(UTC) - engine.flow.policy.cold_start)
@@ -94,13 +124,15 @@ class _Examination:
             page = await source.page(found, listing, window, Position(), 1)
             notes |= dict.fromkeys(page.notes)
         renamed = [f"now called {found.repo}"] if found.repo != name.repo else []
-        return "; ".join(["readable", *renamed, *notes])
+        return "; ".join(["readable", *renamed, *notes]), [found]
 
-    async def _tried(self, what: str, attempt: Awaitable[T]) -> T | None:
+    async def _tried(self, what: str, attempt: Awaitable[T], mark: str = "FIX") -> T | None:
         try:
             return await asyncio.wait_for(attempt, PATIENCE_SECONDS)
-        except ProviderError as error:
-            self.say("FIX", f"{what}: {error}")
+        except (ProviderError, KeyError, TypeError, AttributeError) as error:
+            self.say(mark, f"{what}: {describe(error)}")
         except TimeoutError:
-            self.say("FIX", f"{what}: no answer in a minute; the rate limit may be used up")
+            self.say(
+                mark, f"{what}: not done in {PATIENCE_SECONDS} s; the rate limit may be used up"
+            )
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
 import uvloop
@@ -46,6 +47,6 @@ def run_in_tenant(settings: Settings, tenant: str, work: Callable[[Store], Await
     async def in_store(laneway: Laneway) -> T:
         if not (id := (await tenants.by_name(laneway.database)).get(name)):
             raise Refused(f"there is no tenant {name!r}; see: laneway tenant list")
-        return await work(Store(laneway.database, id, laneway.store.done_for))
+        return await work(replace(laneway.store, tenant_id=id))
 
     return run(settings, in_store)

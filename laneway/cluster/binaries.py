@@ -1,17 +1,12 @@
 """Finds PostgreSQL's programs on this machine, or installs conda-forge's."""
 
-import asyncio
-import os
 import re
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import platformdirs
-import rattler
-
+from laneway.cluster import conda
 from laneway.migrate import OLDEST_POSTGRESQL
 from model.errors import Refused
 
@@ -35,39 +30,22 @@ def binaries(major: int | None) -> Path:
 
 
 def install(major: int) -> Path:
-    prefix = _cache() / f"postgresql-{major}"
+    prefix = conda.cache() / f"postgresql-{major}"
     print(f"No PostgreSQL {major} here: installing conda-forge's in {prefix}", file=sys.stderr)
     try:
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, _install(major, prefix)).result()
+        conda.install(f"postgresql {major}.*", prefix)
     except Exception as error:
-        shutil.rmtree(prefix, ignore_errors=True)
         raise Refused(
             f"cannot install PostgreSQL {major} ({error}); install it, or give --database-url"
         ) from None
     return prefix / "bin"
 
 
-async def _install(major: int, prefix: Path) -> None:
-    records = await rattler.solve(
-        ["conda-forge"], [f"postgresql {major}.*"], virtual_packages=rattler.VirtualPackage.detect()
-    )
-    await rattler.install(records, prefix, cache_dir=_cache() / "packages", show_progress=False)
-
-
-def _cache() -> Path:
-    # Root's cluster runs as another user, who cannot enter root's home.
-    root = os.geteuid() == 0
-    return (
-        platformdirs.site_cache_path("laneway") if root else platformdirs.user_cache_path("laneway")
-    )
-
-
 def _candidates() -> list[Path]:
     """Later ones are preferred."""
     on_path = [Path(found).resolve().parent] if (found := shutil.which("initdb")) else []
     known = [folder for place in _PLACES for folder in Path("/").glob(place)]
-    return [*_cache().glob("postgresql-*/bin"), *on_path, *known]
+    return [*conda.cache().glob("postgresql-*/bin"), *on_path, *known]
 
 
 def _major_in(folder: Path) -> int | None:

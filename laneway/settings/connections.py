@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import SecretStr, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from ingest.plugin import Account, Plugin
 from ingest.providers import PLUGINS
@@ -26,10 +26,6 @@ def provider_settings() -> list[str]:
     return [*names, *(plugin.scope_setting for plugin in PLUGINS.values())]
 
 
-def secret_variables() -> list[str]:
-    return [_variable(plugin, field) for plugin in PLUGINS.values() for field in _secret(plugin)]
-
-
 def connections_of(settings: Settings) -> list[ConnectionConfig]:
     """Raises `Refused`."""
     listed = settings.given.get("connections", Given([], ""))
@@ -48,15 +44,15 @@ def connections_of(settings: Settings) -> list[ConnectionConfig]:
 def _default(plugin: Plugin[Any], settings: Settings) -> ConnectionConfig | None:
     prefix = f"{plugin.provider.lower()}_"
     given = {f: settings.given[prefix + f] for f in _plain(plugin) if prefix + f in settings.given}
-    for field in _secret(plugin):
-        if secret := settings.environment.get(variable := _variable(plugin, field)):
+    for field in plugin.secret_fields:
+        if secret := settings.environment.get(variable := plugin.variable(field)):
             given[field] = Given(secret, variable)
     account = checked(plugin.account, given)
     listed = settings.given.get(plugin.scope_setting, Given((), ""))
     scopes = _scopes(plugin, account, listed)
     if account.missing and scopes:
         raise Refused(f"{listed.source} needs a credential: set {account.missing}")
-    return None if account.missing else ConnectionConfig(plugin, account, scopes=scopes)
+    return None if account.missing else _config(plugin, account, scopes)
 
 
 def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> ConnectionConfig:
@@ -66,7 +62,7 @@ def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> Conn
     name = checked_name(rest.pop("name", DEFAULT_CONNECTION))
     tenant = checked_name(rest.pop("tenant", BOOTSTRAP))
     listed = Given(rest.pop("scopes", ()), f"{place}: scopes")
-    secret_keys = [f"{field}_env" for field in _secret(plugin)]
+    secret_keys = [f"{field}_env" for field in plugin.secret_fields]
     given = {}
     for key, value in rest.items():
         source = f"{place}: {key[:100]}"
@@ -81,11 +77,22 @@ def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> Conn
             raise Refused(f"{source} is not a key of a {plugin.title} connection; it has {keys}")
     account = checked(plugin.account, given)
     if needed := account.missing:
-        for field in _secret(plugin):
-            needed = re.sub(rf"\b{_variable(plugin, field)}\b", f"{field}_env", needed)
+        for field in plugin.secret_fields:
+            needed = re.sub(rf"\b{plugin.variable(field)}\b", f"{field}_env", needed)
         needed = re.sub(rf"LANEWAY_{plugin.provider}_(\w+)", lambda m: m[1].lower(), needed)
         raise Refused(f"{place}: set {needed}")
-    return ConnectionConfig(plugin, account, name, tenant, _scopes(plugin, account, listed))
+    return _config(plugin, account, _scopes(plugin, account, listed), name, tenant)
+
+
+def _config(
+    plugin: Plugin[Any],
+    account: Account,
+    scopes: Mapping[str, str],
+    name: str = DEFAULT_CONNECTION,
+    tenant: str = BOOTSTRAP,
+) -> ConnectionConfig:
+    names = list(dict.fromkeys(scopes.values()))
+    return ConnectionConfig(plugin, account, name, tenant, names, entries=list(scopes))
 
 
 def _secret_in(environment: Mapping[str, str], variable: str, source: str) -> str:
@@ -97,24 +104,16 @@ def _secret_in(environment: Mapping[str, str], variable: str, source: str) -> st
     raise Refused(f"{source} names the variable {variable}, which is not set")
 
 
-def _scopes(plugin: Plugin[Any], account: Account, listed: Given) -> list[str]:
+def _scopes(plugin: Plugin[Any], account: Account, listed: Given) -> dict[str, str]:
+    """Each entry, with the name that it stands for."""
     try:
         entries = _ENTRIES.validate_python(listed.value)
-        return list(dict.fromkeys(plugin.parse_scope(entry, account) for entry in entries))
+        return {entry: plugin.parse_scope(entry, account) for entry in entries}
     except ValidationError as error:
         raise Refused(f"{listed.source}: {complaint(error)[1]}") from None
     except Refused as error:
         raise Refused(f"{listed.source}: {error}") from None
 
 
-def _secret(plugin: Plugin[Any]) -> list[str]:
-    declared = plugin.account.model_fields.items()
-    return [name for name, field in declared if field.annotation == SecretStr | None]
-
-
 def _plain(plugin: Plugin[Any]) -> list[str]:
-    return [name for name in plugin.account.model_fields if name not in _secret(plugin)]
-
-
-def _variable(plugin: Plugin[Any], field: str) -> str:
-    return f"{plugin.provider}_{field.upper()}"
+    return [name for name in plugin.account.model_fields if name not in plugin.secret_fields]

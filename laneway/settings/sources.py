@@ -8,7 +8,8 @@ from typing import Any
 
 from laneway.agent.settings import runner_table
 from laneway.loader import Given, checked, gather, variables_of, warn_of_typos
-from laneway.settings.connections import provider_settings, secret_variables
+from laneway.secret_variables import secret_variables
+from laneway.settings.connections import provider_settings
 from laneway.settings.fields import General, Settings
 from laneway.toml_file import DEFAULT_FILE, beside, with_plain_keys
 from model.errors import Refused

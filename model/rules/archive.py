@@ -15,6 +15,7 @@ _BY_PRESENCE = {
 _BY_STANDING = {
     Standing.NO_SCOPE: ArchiveReason.OUT_OF_SCOPE,
     Standing.DISABLED: ArchiveReason.SCOPE_DISABLED,
+    Standing.ARCHIVED: ArchiveReason.ARCHIVED_AT_PROVIDER,
     Standing.MISSING: ArchiveReason.SCOPE_MISSING,
 }
 

@@ -11,11 +11,18 @@ from itertools import islice
 from model.coordinate import Key, Reference
 from model.link import Assertion, Origin, Relation
 from model.rules.prose import prose
-from model.rules.references import NUMBER, PREFIX, parse_key, parse_url
+from model.rules.references import NUMBER, PREFIX, ItemUrls, parse_key
 
 MOST_LINKS = 250
 
-_SPACE = r"[ \t\xa0]{0,9}+"
+# Thai, Lao, Myanmar, Khmer, Chinese and Japanese put no space around a key, and Korean none
+# before its particles. So their letters end a token, where other letters go on with it.
+_UNSPACED = (
+    r"\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7ff\uf900-\ufaff"
+    r"\uff66-\uffdc\U00020000-\U0003ffff"
+)
+LETTER_OR_DIGIT = rf"[^\W_{_UNSPACED}]"
+_SPACE = r"[ \t\xa0\u3000]{0,9}+"
 _EMPHASIS = r"[*_]{0,3}+"
 _NEXT_LINE = rf"{_SPACE}\n{{1,2}}{_SPACE}"
 _BULLET = r"(?:[-*+]|[0-9]{1,3}[.)])[ ]"
@@ -35,45 +42,66 @@ _NEGATION = (
     rf"{_EMPHASIS}"
 )
 _MAGIC = re.compile(
-    rf"(?P<negated>{_NEGATION})?(?<![^\W_])(?<![/-])(?:"
+    rf"(?P<negated>{_NEGATION})?(?<!{LETTER_OR_DIGIT})(?<![/-])(?:"
     + "|".join(f"(?P<{relation}>{words})" for relation, words in _WORDS.items())
-    + rf")(?![^\W_]|[/-]){_EMPHASIS}(?:{_SPACE}(?:issues?|tickets?)\b)?"
-    rf"(?:{_SPACE}:{_EMPHASIS}(?:{_NEXT_LINE}(?:{_BULLET})?)?)?{_SPACE}",
+    + rf")(?!{LETTER_OR_DIGIT}|[/-]){_EMPHASIS}(?:{_SPACE}(?:issues?|tickets?)\b)?"
+    rf"(?:{_SPACE}[:\uff1a]{_EMPHASIS}(?:{_NEXT_LINE}(?:{_BULLET})?)?)?{_SPACE}",
     re.IGNORECASE,
 )
-_END = r"(?![^\W_]|[-.][0-9]|_[^\W_])"
-# Letters are matched as they are written: ignoring case would also take the Kelvin sign for a K.
-_TRACKER_KEY = rf"(?<![^\W_])(?<![\w/.]-)(?<![^\W_]_)(?-i:{PREFIX})-{NUMBER}{_END}"
+# In `core-7.29` and `core-7.x` the number is the start of a version.
+_VERSION = r"\.(?:[0-9]|[xX](?![A-Za-z0-9]))"
+_END = rf"(?!{LETTER_OR_DIGIT}|_{LETTER_OR_DIGIT}|-[0-9]|{_VERSION})"
+# A prefix of digits alone would make a key of every date. Letters are matched as they are written:
+# ignoring case would also take the Kelvin sign for a K.
+_PREFIX = rf"(?-i:(?=[0-9_]{{0,49}}[A-Za-z]){PREFIX})"
+_TRACKER_KEY = (
+    rf"(?<!{LETTER_OR_DIGIT})(?<!{LETTER_OR_DIGIT}[_-])(?<![_/.]-){_PREFIX}-{NUMBER}{_END}"
+)
+_PATH = r"[A-Za-z0-9_./-]{0,300}+"
 _URL = r"https?://[^\s<>()\[\]\x00]{1,2000}+"
 _TARGET = re.compile(
     rf"{_EMPHASIS}(?:\[(?P<label>[^\]\n]{{0,300}}+)\]\((?P<linked>{_URL})[^)\n]{{0,300}}+\)"
     rf"|<?(?P<url>{_URL})>?"
-    rf"|[\[(]?(?:(?P<key>{_TRACKER_KEY})|(?P<path>[\w./-]{{0,300}}+[#!]{NUMBER}){_END})[\])]?)"
+    rf"|[\[(]?(?:(?P<key>{_TRACKER_KEY})|(?P<path>{_PATH}[#!]{NUMBER}){_END})[\])]?)"
     rf"{_EMPHASIS}",
     re.IGNORECASE,
 )
 _SEPARATOR = re.compile(
-    rf"{_SPACE}(?:(?:,?{_SPACE}(?:and\b|&)|[,;+/])(?:{_SPACE}\n)?|\n{_SPACE}{_BULLET})?{_SPACE}",
+    rf"{_SPACE}(?:(?:,?{_SPACE}(?:and\b|&)|[,;+/\u3001\uff0c])(?:{_SPACE}\n)?"
+    rf"|\n{_SPACE}{_BULLET})?{_SPACE}",
     re.IGNORECASE,
 )
 _MENTION = re.compile(rf"(?P<url>{_URL})|(?P<key>{_TRACKER_KEY})")
-_IN_BRANCH = re.compile(rf"(?<![^_/.-])([A-Za-z][A-Za-z0-9]{{0,49}})-({NUMBER})(?![^_/.-])")
+_IN_BRANCH = re.compile(
+    rf"(?<!{LETTER_OR_DIGIT})({_PREFIX})-({NUMBER})(?!{LETTER_OR_DIGIT}|{_VERSION})"
+)
+# These name a branch after a package and its version, and copy its release notes into the body.
+_UPDATERS = r"dependabot|renovate|depfu|snyk|greenkeeper|pyup|scala-steward"
+_UPDATERS_BRANCH = re.compile(rf"(?:{_UPDATERS})/|snyk-(?:fix|upgrade)-|pyup-", re.IGNORECASE)
+_UPDATERS_ACCOUNT = re.compile(rf"(?<![a-z])(?:{_UPDATERS})(?:bot)?(?![a-z])", re.IGNORECASE)
 _REVERT_TITLE = re.compile(r"\W{0,3}(?:(?:draft|wip)\W{1,3})?revert(?:s|ed|ing)?\b", re.IGNORECASE)
 _REVERT_BRANCH = re.compile(r"(?:^|/)revert[-_/]", re.IGNORECASE)
 
 
-def text_links(title: str, body: str, own: Reference, branch: str = "") -> list[Assertion]:
-    """`own` is the pull request's: `#12` is in its repository. `branch` can show a revert."""
+def text_links(
+    title: str, body: str, own: Reference, urls: ItemUrls, branch: str = "", author: str = ""
+) -> list[Assertion]:
+    """`own` is the pull request's: `#12` is in its repository.
+
+    The branch can show a revert, and the branch or the author a dependency bot.
+    """
     title = prose(title.strip())
+    by_updater = _UPDATERS_BRANCH.match(branch) or _UPDATERS_ACCOUNT.search(author)
+    body = prose(body, own_details=not by_updater)
     in_title: dict[Reference, Relation | None] = dict.fromkeys(
-        (reference for _, _, reference in mentions(title)), Relation.CLOSES
+        (reference for _, _, reference in mentions(title, urls)), Relation.CLOSES
     )
-    in_title.update(_after_magic_words(title, own))
+    in_title.update(_after_magic_words(title, own, urls))
     named = {*(reference.key for reference in in_title), *_keys_in(branch)}
     undone = named if _is_revert(title, branch) else set()
-    found = dict.fromkeys([*in_title.items(), *_after_magic_words(prose(body), own)])
+    found = dict.fromkeys([*in_title.items(), *_after_magic_words(body, own, urls)])
     links = (
-        _assertion(reference, relation, Origin.TEXT, reference.key in undone)
+        Assertion(reference, _unless_undone(relation, reference.key in undone), Origin.TEXT)
         for reference, relation in found
         if relation
     )
@@ -81,59 +109,72 @@ def text_links(title: str, body: str, own: Reference, branch: str = "") -> list[
 
 
 def branch_links(branch: str, title: str) -> list[Assertion]:
-    revert = _is_revert(title.strip(), branch)
+    relation = _unless_undone(Relation.CLOSES, _is_revert(title.strip(), branch))
     return [
-        _assertion(Reference(key), Relation.CLOSES, Origin.BRANCH, revert)
-        for key in _keys_in(branch)[:MOST_LINKS]
+        Assertion(Reference(key), relation, Origin.BRANCH, longer_prefixes=longer)
+        for key, longer in islice(_keys_in(branch).items(), MOST_LINKS)
     ]
 
 
-def mentions(text: str) -> Iterator[tuple[int, int, Reference]]:
+def mentions(text: str, urls: ItemUrls) -> Iterator[tuple[int, int, Reference]]:
     """Where plain text has a tracker's key, or the URL of a tracker's issue."""
     for match in _MENTION.finditer(text):
-        reference = _reference(match["url"], match["key"])
+        reference = _in_url(match["url"], urls) if match["url"] else _in_key(match["key"])
         if reference and reference.key.sigil == "-":
             yield match.start(), match.end(), reference
 
 
-def _keys_in(branch: str) -> list[Key]:
-    found = _IN_BRANCH.findall(branch)
-    return list(dict.fromkeys(Key(prefix, "-", int(number)) for prefix, number in found))
+def _keys_in(branch: str) -> dict[Key, tuple[str, ...]]:
+    """Every key that the branch may mean, with the longer prefixes that its word may have."""
+    keys: dict[Key, tuple[str, ...]] = {}
+    if _UPDATERS_BRANCH.match(branch):
+        return keys
+    for match in islice(_IN_BRANCH.finditer(branch), MOST_LINKS):
+        parts = match[1].upper().split("_")
+        endings = ("_".join(parts[start:]) for start in range(len(parts)))
+        prefixes = [each for each in endings if re.fullmatch(_PREFIX, each)]
+        for count, prefix in enumerate(prefixes):
+            key, longer = Key(prefix, "-", int(match[2])), tuple(prefixes[:count])
+            keys[key] = min(keys.get(key, longer), longer, key=len)
+    return keys
 
 
 def _is_revert(title: str, branch: str) -> bool:
     return bool(_REVERT_TITLE.match(title) or _REVERT_BRANCH.search(branch))
 
 
-def _after_magic_words(text: str, own: Reference) -> Iterator[tuple[Reference, Relation | None]]:
+def _after_magic_words(
+    text: str, own: Reference, urls: ItemUrls
+) -> Iterator[tuple[Reference, Relation | None]]:
     """A negated word gives no relation."""
     position = 0
     while word := _MAGIC.search(text, position):
         relation = None if word["negated"] else next(each for each in _WORDS if word[each])
         position = word.end()
         while target := _TARGET.match(text, position):
-            if reference := _target(target, own):
+            if reference := _target(target, own, urls):
                 yield reference, relation
             separator = _SEPARATOR.match(text, target.end())
             position = separator.end() if separator else target.end()
 
 
-def _target(match: re.Match[str], own: Reference) -> Reference | None:
+def _target(match: re.Match[str], own: Reference, urls: ItemUrls) -> Reference | None:
     if match["linked"]:
-        return _reference(match["linked"], None) or _reference(None, match["label"])
+        return _in_url(match["linked"], urls) or _in_key(match["label"])
     if not (path := match["path"]):
-        return _reference(match["url"], match["key"])
+        return _in_url(match["url"], urls) if match["url"] else _in_key(match["key"])
     key = parse_key(own.key.repo + path if path[0] in "#!" else path)
     return Reference(key, own.host) if key else None
 
 
-def _reference(url: str | None, key: str | None) -> Reference | None:
-    if url:
-        return parse_url(url.rstrip(".,;:!?'\"*_"))
-    parsed = parse_key(key or "")
-    return Reference(parsed) if parsed else None
+def _in_url(url: str, urls: ItemUrls) -> Reference | None:
+    return urls.parse(url.rstrip(".,;:!?'\"*_"))
 
 
-def _assertion(reference: Reference, relation: Relation, origin: Origin, revert: bool) -> Assertion:
-    undone = revert and relation is Relation.CLOSES
-    return Assertion(reference, Relation.RELATES if undone else relation, origin)
+def _in_key(text: str) -> Reference | None:
+    key = parse_key(text)
+    return Reference(key) if key else None
+
+
+def _unless_undone(relation: Relation, undone: bool) -> Relation:
+    return Relation.RELATES if undone and relation is Relation.CLOSES else relation

@@ -18,11 +18,12 @@ _LIST_ITEM = re.compile(rf"[ \t]*{_BULLET}")
 _QUOTE = re.compile(rf"[ \t]*(?:{_BULLET}[ \t]*)?>")
 # A line that no paragraph runs into or out of: a heading, a rule or a comment.
 _ALONE = re.compile(r"#{1,6}(?:[ \t]|$)|[-*_]{3,}$|<!--")
-_MARK = re.compile(r"\\[\\`]|`+|<!--|<(blockquote|code|pre)(?=[\s>])|\n\n", re.IGNORECASE)
+_MARK = re.compile(r"\\[\\`]|`+|<!--|<(blockquote|q|code|pre|details)(?=[\s>])|\n\n", re.IGNORECASE)
 
 
-def prose(body: str) -> str:
-    return "".join(_outside_spans("\n".join(_outside_blocks(body))))
+def prose(body: str, *, own_details: bool = True) -> str:
+    """Without `own_details`, what is folded away in `<details>` is someone else's text too."""
+    return "".join(_outside_spans("\n".join(_outside_blocks(body)), own_details))
 
 
 def _outside_blocks(body: str) -> Iterator[str]:
@@ -58,7 +59,7 @@ def _outside_blocks(body: str) -> Iterator[str]:
             yield f"\n{GAP}\n"
 
 
-def _outside_spans(text: str) -> Iterator[str]:
+def _outside_spans(text: str, own_details: bool) -> Iterator[str]:
     marks = list(_MARK.finditer(text))
     # Backticks pair up with the next run of their length in the same paragraph.
     runs: defaultdict[tuple[int, str], deque[re.Match[str]]] = defaultdict(deque)
@@ -71,15 +72,27 @@ def _outside_spans(text: str) -> Iterator[str]:
     for mark, paragraph in zip(marks, paragraphs, strict=True):
         alike = runs[paragraph, mark[0]]
         alike.popleft()
-        if mark.start() < position or mark[0][0] in "\n\\":
+        tag = (mark[1] or "").lower()
+        if mark.start() < position or mark[0][0] in "\n\\" or (own_details and tag == "details"):
             continue
         if mark[0].startswith("`"):
             if not alike:
                 continue
             end = alike[0].end()
+        elif tag:
+            end = _end_of_element(text, tag, mark.end())
         else:
-            closer = re.compile(f"</{mark[1]}>" if mark[1] else "-->", re.IGNORECASE)
-            end = closing.end() if (closing := closer.search(text, mark.end())) else len(text)
+            end = closing + 3 if (closing := text.find("-->", mark.end())) >= 0 else len(text)
         yield text[position : mark.start()] + GAP
         position = end
     yield text[position:]
+
+
+def _end_of_element(text: str, tag: str, start: int) -> int:
+    """Where the element that is open at `start` closes. Others of its kind may nest in it."""
+    depth = 1
+    for found in re.compile(rf"<{tag}(?=[\s>])|(</{tag}\s*>)", re.IGNORECASE).finditer(text, start):
+        depth += -1 if found[1] else 1
+        if not depth:
+            return found.end()
+    return len(text)

@@ -1,7 +1,9 @@
 """Which lane a pull request is in."""
 
+from dataclasses import replace
+
 from model.card import PullRequestLane
-from model.item import CheckState, Pull, PullRequestState, ReviewState
+from model.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
 
 
 def pull_lane(pull: Pull) -> PullRequestLane | None:
@@ -11,9 +13,24 @@ def pull_lane(pull: Pull) -> PullRequestLane | None:
         return None
     if pull.draft:
         return PullRequestLane.IN_PROGRESS
-    green = pull.checks in (CheckState.SUCCESS, CheckState.NONE)
-    if pull.review is ReviewState.APPROVED and green and not pull.unresolved_threads:
+    if is_signed_off(pull) and not pull.merge_blocker:
         return PullRequestLane.READY
     if pull.review is not ReviewState.NONE or pull.review_requested or pull.unresolved_threads:
         return PullRequestLane.IN_REVIEW
     return PullRequestLane.IN_PROGRESS
+
+
+def is_signed_off(pull: Pull) -> bool:
+    """Whether its reviewers and its checks have nothing more to ask."""
+    return (
+        pull.state is PullRequestState.OPEN
+        and not pull.draft
+        and pull.review is ReviewState.APPROVED
+        and pull.checks in (CheckState.SUCCESS, CheckState.NONE)
+        and not pull.unresolved_threads
+    )
+
+
+def with_blocker(pull: Pull, blocker: MergeBlocker | None) -> Pull:
+    """Providers work blockers out lazily. Kept where they decide nothing, they would flicker."""
+    return replace(pull, merge_blocker=blocker) if blocker and is_signed_off(pull) else pull

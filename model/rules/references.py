@@ -1,41 +1,22 @@
 """Keys and URLs, as people type and paste them."""
 
 import re
+from collections.abc import Iterable
 from typing import cast
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
 
 from model.coordinate import Key, Reference, Sigil
 
 LONGEST = 2000
 NUMBER = r"[1-9][0-9]{0,8}"
-PREFIX = r"[A-Za-z][A-Za-z0-9_]{0,49}"
+PREFIX = r"[A-Za-z0-9][A-Za-z0-9_]{0,49}"
 PATH = r"[\w.-]{1,255}(?:/[\w.-]{1,255}){1,21}"
+OWNER_AND_NAME = r"[\w.-]{1,255}/[\w.-]{1,255}"
 
 _KEY = re.compile(rf"({PREFIX})(-)({NUMBER})|({PATH})([#!])({NUMBER})", re.ASCII)
 _HOST = re.compile(r"[\w.:-]{1,253}")
-
-# A path's shape, the sigil of its key, and whether it is a pull request's.
-_SHAPES: list[tuple[re.Pattern[str], Sigil, bool]] = [
-    (re.compile(rf"{shape}(?:[/.].*)?", re.ASCII | re.IGNORECASE), cast(Sigil, sigil), pull)
-    for shape, sigil, pull in [
-        (rf"/({PATH})/-/merge_requests/({NUMBER})", "!", True),
-        (rf"/({PATH})/-/(?:issues|work_items)/({NUMBER})", "#", False),
-        (rf"/([\w.-]+/[\w.-]+)/pull/({NUMBER})", "#", True),
-        (rf"/([\w.-]+/[\w.-]+)/issues/({NUMBER})", "#", False),
-        (rf"(?:/[^/]+)?/issue/({PREFIX})-({NUMBER})", "-", False),
-        (rf"(?:/[^/]+){{0,5}}/(?:browse|issues)/({PREFIX})-({NUMBER})", "-", False),
-    ]
-]
-
-
-def parse_reference(text: str) -> Reference | None:
-    """The whole of `text`, but for spaces around it: a key, or a URL with or without https://."""
-    text = text.strip()
-    if len(text) > LONGEST:
-        return None
-    if key := parse_key(text):
-        return Reference(key)
-    return parse_url(text if "://" in text else f"https://{text}")
+# What may follow an item's number: one of its pages, or text in a script that needs no space.
+_REST = r"(?:[/.\u0e00-\U0010ffff].*)?"
 
 
 def parse_key(text: str) -> Key | None:
@@ -45,27 +26,74 @@ def parse_key(text: str) -> Key | None:
     return Key(repo, cast(Sigil, sigil), int(number))
 
 
-def parse_url(url: str) -> Reference | None:
-    return _locate(url)[0]
+class UrlShape:
+    """One form of a provider's item URLs.
+
+    `pattern` has the groups `repo` and `number`, and perhaps `workspace`. It is matched against the
+    path, or against the value of that query `parameter`.
+    """
+
+    def __init__(
+        self, pattern: str, sigil: Sigil, *, pull: bool = False, parameter: str | None = None
+    ) -> None:
+        self._pattern = re.compile(pattern + _REST, re.ASCII | re.IGNORECASE)
+        self._sigil = sigil
+        self.pull = pull
+        self.parameter = parameter
+
+    def reference(self, host: str, path: str, query: str) -> Reference | None:
+        for text in parse_qs(query).get(self.parameter, ()) if self.parameter else [path]:
+            if match := self._pattern.fullmatch(text):
+                workspace = (match.groupdict().get("workspace") or "").lower()
+                return Reference(
+                    Key(match["repo"], self._sigil, int(match["number"])), host, workspace
+                )
+        return None
 
 
-def parse_pull_request_url(url: str) -> Reference | None:
-    reference, pull = _locate(url)
-    return reference if pull else None
+class ItemUrls:
+    """Reads items' URLs by the shapes that providers declare.
 
+    `roots` pair a host with the path, such as `/gitlab`, under which a forge lives there.
+    """
 
-def _locate(url: str) -> tuple[Reference | None, bool]:
-    try:
-        parts = urlsplit(url.strip()[:LONGEST])
-    except ValueError:
-        return None, False
-    host = (parts.hostname or "").removeprefix("www.")
-    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(host):
-        return None, False
-    for selected in parse_qs(parts.query).get("selectedIssue", ()):
-        if key := parse_key(selected):
-            return Reference(key, host), False
-    for shape, sigil, pull in _SHAPES:
-        if match := shape.fullmatch(unquote(parts.path)):
-            return Reference(Key(match[1], sigil, int(match[2])), host), pull
-    return None, False
+    def __init__(
+        self, shapes: Iterable[UrlShape] = (), roots: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        # A page that has an item selected shows that one, whatever its path.
+        self._shapes = sorted(shapes, key=lambda shape: not shape.parameter)
+        self._roots = [(host, root.lower()) for host, root in roots if root]
+
+    def parse_reference(self, text: str) -> Reference | None:
+        """All of `text`, but for spaces around it: a key, or a URL with or without https://."""
+        text = text.strip()
+        if len(text) > LONGEST:
+            return None
+        if key := parse_key(text):
+            return Reference(key)
+        return self.parse(text if "://" in text else f"https://{text}")
+
+    def parse(self, url: str) -> Reference | None:
+        return self._first(self._shapes, url)
+
+    def parse_pull_request(self, url: str) -> Reference | None:
+        return self._first((shape for shape in self._shapes if shape.pull), url)
+
+    def _first(self, shapes: Iterable[UrlShape], url: str) -> Reference | None:
+        try:
+            parts = urlsplit(url.strip()[:LONGEST])
+        except ValueError:
+            return None
+        host = (parts.hostname or "").removeprefix("www.")
+        if parts.scheme not in ("http", "https") or not _HOST.fullmatch(host):
+            return None
+        path = self._below_root(host, parts)
+        found = (shape.reference(host, path, parts.query) for shape in shapes)
+        return next(filter(None, found), None)
+
+    def _below_root(self, host: str, parts: SplitResult) -> str:
+        path = unquote(parts.path)
+        for at, root in self._roots:
+            if at == host and path.lower().startswith(f"{root}/"):
+                return path[len(root) :]
+        return path

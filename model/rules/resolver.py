@@ -61,6 +61,9 @@ def place(
         return replace(previous, resolved_status_id=status_id)
     if (state, status_id) == (previous.resolved_state, previous.resolved_status_id):
         return previous
+    if state is previous.resolved_state and None in (status_id, previous.resolved_status_id):
+        # Statuses have begun or ceased to be read, as after an upgrade. The issue is as it was.
+        return replace(previous, resolved_status_id=status_id)
     stays_archived = previous.archived_by_person and (state is IssueState.DONE or not news)
     return Placement(state, state, status_id, stays_archived)
 
@@ -85,7 +88,7 @@ def _built_in(seen: Observation, default: IssueState | None) -> Resolution | Non
 
 
 def _default(seen: Observation) -> Resolution:
-    if seen.status:
+    if seen.status and seen.stage is not Stage.OPEN:
         status = f'Its status "{seen.status.name}" is of the type "{seen.status.type}"'
         if seen.stage in _BY_STAGE:
             return Resolution(_BY_STAGE[seen.stage], f"{status}.")

@@ -9,6 +9,7 @@ from model.card import IssueState, Observation, Placement, Standing, StatusRule
 from model.coordinate import Kind, Provider
 from model.item import (
     CheckState,
+    MergeBlocker,
     Presence,
     Priority,
     Pull,
@@ -175,6 +176,9 @@ def _pull(stored: dict[str, Any]) -> Pull:
         "state": PullRequestState(stored["state"]),
         "checks": CheckState(stored["checks"]),
         "review": ReviewState(stored["review"]),
+        "merge_blocker": MergeBlocker(blocker)
+        if (blocker := stored.get("merge_blocker"))
+        else None,
     }
     return Pull(**(stored | states))
 

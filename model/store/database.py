@@ -9,7 +9,7 @@ from contextlib import (
     asynccontextmanager,
     suppress,
 )
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -19,6 +19,7 @@ import orjson
 import structlog
 
 from model.errors import DatabaseDown
+from model.rules.references import ItemUrls
 from model.store.bells import Bell, Bells
 from model.store.tx import STATEMENT_TIMEOUT, UNREACHABLE, Row, Tx
 
@@ -136,11 +137,15 @@ class Database:
 
 @dataclass(frozen=True)
 class Store:
-    """One tenant's part of the database. `done_for` is how long finished work stays on show."""
+    """One tenant's part of the database.
+
+    `done_for` is how long finished work stays on show, and `urls` reads the URLs that people paste.
+    """
 
     database: Database
     tenant_id: UUID
     done_for: timedelta = timedelta(days=30)
+    urls: ItemUrls = field(default_factory=ItemUrls)
 
     def transaction(self) -> AbstractAsyncContextManager[Tx]:
         """For what does not show on a card. What does goes through `changes.changing`."""

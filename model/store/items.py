@@ -7,7 +7,7 @@ from uuid import UUID
 
 from model.item import Presence
 from model.read import Stored, Write
-from model.rules.words import searchable
+from model.rules.words import searchable, words_in
 from model.scope import Connection
 from model.store import cards
 from model.store.changes import Change
@@ -79,7 +79,13 @@ class Items:
         """Returns those that were not already."""
         if not presence:
             return []
-        return await self._tx.column(sql.mark_gone, list(presence), list(presence.values()), began)
+        rows = await self._tx.rows(sql.mark_gone, list(presence), list(presence.values()), began)
+        ids = [row["id"] for row in rows]
+        if ids:
+            await self._tx.rows(
+                sql.put_words, ids, [" ".join(words_in(row["key"])) for row in rows]
+            )
+        return ids
 
     async def erase(self, ids: Collection[UUID]) -> tuple[set[UUID], set[str]]:
         """Returns the items that they were linked with, and every key that they went by."""

@@ -67,11 +67,14 @@ ON CONFLICT DO NOTHING
 UPDATE item SET read_at = greatest(read_at, $2), selection = $3 WHERE id = ANY($1::uuid[])
 
 -- name: mark_gone
--- One that is known to have moved stays so when a later read finds nothing again.
-UPDATE item SET presence = given.presence, digest = '', read_at = $3
+-- One that is known to have moved stays so when a later read finds nothing again. An item that was
+-- hidden from the credential looks deleted, so the text goes, also where a URL holds the title.
+UPDATE item SET digest = '', read_at = $3, title = key, body = '',
+    presence = CASE item.presence WHEN 'MOVED' THEN 'MOVED' ELSE given.presence END,
+    url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
 FROM unnest($1::uuid[], $2::text[]) AS given (id, presence)
-WHERE item.id = given.id AND item.presence NOT IN (given.presence, 'MOVED')
-RETURNING item.id
+WHERE item.id = given.id AND (item.presence NOT IN (given.presence, 'MOVED') OR title <> key)
+RETURNING item.id, item.key
 
 -- name: erase
 WITH erased AS (DELETE FROM item WHERE id = ANY($1::uuid[]) RETURNING key),
@@ -91,7 +94,7 @@ SELECT ARRAY(
 SELECT provider_id,
        to_jsonb(item) - '{id,digest,read_at,selection,repo,sigil,number,head_sha}'::text[]
        || jsonb_build_object('links', ARRAY(
-           SELECT concat_ws(' ', other_host, other_key, origin, relation) FROM link
+           SELECT concat_ws(' ', other_host, other_workspace, other_key, origin, relation) FROM link
            WHERE owner_id = item.id ORDER BY 1
        )) AS content
 FROM item WHERE provider_id = ANY($2::text[]) AND connection_id = $1

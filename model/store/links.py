@@ -26,12 +26,7 @@ class Links:
         """What each item's content asserted when it was last read."""
         stated = defaultdict(set)
         for row in await self._tx.rows(sql.stated_by, list(owners)) if owners else ():
-            other = Reference(
-                Key(row["other_repo"], row["other_sigil"], row["other_number"]), row["other_host"]
-            )
-            stated[row["owner_id"]].add(
-                Assertion(other, Relation(row["relation"]), Origin(row["origin"]), row["inbound"])
-            )
+            stated[row["owner_id"]].add(_assertion(row))
         return stated
 
     async def add(self, links: Collection[Owned]) -> set[UUID]:
@@ -44,11 +39,30 @@ class Links:
         """For keys that may now name another item, or none."""
         return _ends(await self._tx.rows(sql.rebind, list(keys))) if keys else set()
 
+    async def rebind_for_scope(
+        self, names: Collection[str], workspaces: Collection[str]
+    ) -> set[UUID]:
+        """For the links whose meaning turns on a scope's names or on its workspace's."""
+        return await self.rebind(
+            await self._tx.column(sql.turning_on, list(names), list(workspaces))
+        )
+
     async def fetch_waiting(self, *, keys: Collection[str] = (), scope: UUID | None = None) -> None:
         """Queue reads of the items that links wait for: those with these keys, or in this scope."""
         if keys or scope:
             for connection_id in await self._tx.column(sql.fetch_waiting, list(keys), scope):
                 queue.ring(self._tx, connection_id, background=True)
+
+
+def _assertion(row: Row) -> Assertion:
+    key = Key(row["other_repo"], row["other_sigil"], row["other_number"])
+    return Assertion(
+        Reference(key, row["other_host"], row["other_workspace"]),
+        Relation(row["relation"]),
+        Origin(row["origin"]),
+        row["inbound"],
+        tuple(row["longer_prefixes"]),
+    )
 
 
 def _ends(rows: Iterable[Row]) -> set[UUID]:
@@ -61,6 +75,8 @@ def _rows(links: Iterable[Owned]) -> list[dict[str, Any]]:
             "owner_id": owner,
             "other_key": str(link.other.key),
             "other_host": link.other.host,
+            "other_workspace": link.other.workspace,
+            "longer_prefixes": link.longer_prefixes,
             "other_repo": link.other.key.repo,
             "other_sigil": link.other.key.sigil,
             "other_number": link.other.key.number,

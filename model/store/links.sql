@@ -3,12 +3,14 @@ SELECT * FROM link WHERE owner_id = ANY($1::uuid[]) AND origin <> 'EXPLICIT'
 
 -- name: add
 INSERT INTO link (
-    owner_id, other_key, other_host, other_repo, other_sigil, other_number, origin, relation,
-    inbound, rank, other_id
+    owner_id, other_key, other_host, other_workspace, other_repo, other_sigil, other_number, origin,
+    relation, inbound, longer_prefixes, rank, other_id
 )
-SELECT owner_id, other_key, other_host, other_repo, other_sigil, other_number, origin, relation,
-       inbound, rank, CASE cardinality(called) WHEN 1 THEN called[1] END
-FROM jsonb_populate_recordset(NULL::link, $1), items_called(other_key, other_host) AS called
+SELECT owner_id, other_key, other_host, other_workspace, other_repo, other_sigil, other_number,
+       origin, relation, inbound, longer_prefixes, rank,
+       CASE WHEN cardinality(called) = 1 AND NOT any_is_a_scope(longer_prefixes) THEN called[1] END
+FROM jsonb_populate_recordset(NULL::link, $1),
+     items_called(other_key, other_host, other_workspace) AS called
 ON CONFLICT DO NOTHING
 RETURNING owner_id, other_id
 
@@ -16,18 +18,24 @@ RETURNING owner_id, other_id
 DELETE FROM link USING jsonb_populate_recordset(NULL::link, $1) AS given
 WHERE (link.owner_id, link.other_key, link.other_host, link.origin, link.relation, link.inbound)
     = (given.owner_id, given.other_key, given.other_host, given.origin, given.relation, given.inbound)
+  AND link.other_workspace = given.other_workspace
 RETURNING link.owner_id, link.other_id
 
 -- name: rebind
 WITH judged AS MATERIALIZED (
     SELECT link.ctid AS place, link.other_id AS was,
-           CASE cardinality(called) WHEN 1 THEN called[1] END AS is_now
-    FROM link, items_called(other_key, other_host) AS called
+           CASE WHEN cardinality(called) = 1 AND NOT any_is_a_scope(longer_prefixes)
+                THEN called[1] END AS is_now
+    FROM link, items_called(other_key, other_host, other_workspace) AS called
     WHERE other_key = ANY($1::text[])
 )
 UPDATE link SET other_id = is_now FROM judged
 WHERE link.ctid = place AND link.other_key = ANY($1) AND was IS DISTINCT FROM is_now
 RETURNING link.owner_id, was, is_now
+
+-- name: turning_on
+SELECT DISTINCT other_key FROM link
+WHERE longer_prefixes && $1::text[] OR other_workspace = ANY($2::text[])
 
 -- name: fetch_waiting
 -- A scope whose cold start is under way is left to it, and a remembered miss is not tried again.
@@ -42,8 +50,10 @@ WITH wanted AS (
     WHERE CASE WHEN $2::uuid IS NULL THEN link.other_key = ANY($1::text[]) ELSE scope.id = $2 END
       AND scope.enabled AND scope.watermark IS NOT NULL
       AND link.other_host IN ('', connection.host)
+      AND (link.other_workspace = '' OR link.other_workspace = ANY(scope.workspaces))
+      AND NOT any_is_a_scope(link.longer_prefixes)
       AND (link.other_id IS NULL OR link.other_host = '')
-      AND items_called(link.other_key, connection.host) = '{}'
+      AND items_called(link.other_key, connection.host, '') = '{}'
 ), queued AS (
     INSERT INTO pending_read (
         connection_id, token, key, repo, sigil, number, scope_provider_id, feed, on_demand

@@ -8,7 +8,8 @@ from model.store.tx import Row, Tx
 
 async def find(tx: Tx, reference: Reference) -> list[UUID]:
     """A current key beats a former one. Several items mean that it is ambiguous."""
-    return list(await tx.value("SELECT items_called($1, $2)", str(reference.key), reference.host))
+    called = str(reference.key), reference.host, reference.workspace
+    return list(await tx.value("SELECT items_called($1, $2, $3)", *called))
 
 
 def handle_of(row: Row) -> Handle:

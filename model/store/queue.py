@@ -117,6 +117,24 @@ class Queue:
             self._store, lambda tx: back_off(tx, self._id, errors, backoff, set_aside=set_aside)
         )
 
+    async def pause(self, reader: UUID, error: str, first: timedelta, longest: timedelta) -> None:
+        """No key is read for a while, by any process. Each one that waits shows the error."""
+
+        async def pause(tx: Tx) -> None:
+            await tx.rows(sql.pause, self._id, first.total_seconds(), longest.total_seconds())
+            await tx.rows(sql.show_outage, self._id, reader, error)
+
+        await giving_way(self._store, pause)
+
+    async def other_items(self, handles: Sequence[Handle]) -> tuple[list[Handle], list[Handle]]:
+        """Up to one mirrored item in the scopes of these, and up to one in any other scope."""
+        repos = list({handle.scope.repo for handle in handles})
+        tokens = [handle.token for handle in handles]
+        async with self._store.snapshot() as tx:
+            rows = await tx.rows(sql.other_items, self._id, repos, tokens)
+        inside = [handle_of(row) for row in rows if row["inside"]]
+        return inside, [handle_of(row) for row in rows if not row["inside"]]
+
     async def add(self, handles: Iterable[Handle], feed: Feed) -> None:
         wanted = list(handles)
         await giving_way(self._store, lambda tx: enqueue(tx, self._id, wanted, feed))

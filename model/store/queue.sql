@@ -24,6 +24,7 @@ WITH due AS (
     SELECT token FROM pending_read
     WHERE connection_id = $1 AND waiting AND background = $3 AND due_at <= now()
       AND (lease_until IS NULL OR lease_until < now())
+      AND NOT EXISTS (SELECT FROM rate_gate WHERE connection_id = $1 AND reads_paused_until > now())
     ORDER BY due_at LIMIT $4
     FOR UPDATE SKIP LOCKED
 ), claimed AS (
@@ -64,24 +65,69 @@ WHERE pending_read.token = given.token AND connection_id = $1
   AND pending_read.token = ANY(ARRAY(SELECT token FROM held))
 
 -- name: back_off
--- Doubles, with jitter: up to a minute where the request failed, an hour where the item did.
+-- Doubles, with jitter: up to a minute where the request failed, an hour where the item did. Keys
+-- that failed together come due together, and the failures of an outage are not held against one.
 WITH held AS MATERIALIZED (
     SELECT token FROM pending_read WHERE token = ANY($2::text[]) AND connection_id = $1
     ORDER BY token FOR UPDATE
 )
 UPDATE pending_read SET
-    due_at = now() + (0.75 + random() / 2) * least(
-        $4::interval * 2 ^ least(attempts, 20),
+    due_at = now() + (SELECT 0.75 + random() / 2) * least(
+        $4::interval * 2 ^ CASE WHEN set_aside = $5 THEN least(attempts, 20) ELSE 0 END,
         CASE WHEN $5 THEN interval '1 hour' ELSE interval '1 minute' END
     ),
-    attempts = attempts + 1, error = given.error, set_aside = $5, waiting = true,
+    attempts = CASE WHEN set_aside = $5 THEN attempts + 1 ELSE 1 END,
+    error = given.error, set_aside = $5, waiting = true,
     lease_owner = NULL, lease_until = NULL
 FROM unnest($2, $3::text[]) AS given (token, error)
 WHERE pending_read.token = given.token AND connection_id = $1
   AND pending_read.token = ANY(ARRAY(SELECT token FROM held))
 
+-- name: pause
+-- It doubles if the last one has only just ended. A read that fails during one adds nothing.
+WITH next AS (
+    SELECT CASE WHEN reads_paused_until > now() - $3::float * interval '3 seconds'
+                THEN least(2 * pause_seconds, $3) ELSE $2::float END AS seconds
+    FROM rate_gate WHERE connection_id = $1
+)
+UPDATE rate_gate SET pause_seconds = seconds,
+    reads_paused_until = now() + seconds * interval '1 second'
+FROM next WHERE connection_id = $1 AND coalesce(reads_paused_until <= now(), true)
+
+-- name: show_outage
+-- The reader's keys go to the back, so that the next try is of others. What is set aside stays so.
+WITH held AS MATERIALIZED (
+    SELECT token FROM pending_read
+    WHERE connection_id = $1 AND waiting
+      AND (lease_owner = $2 OR (lease_owner IS NULL AND attempts = 0))
+    ORDER BY token FOR UPDATE
+)
+UPDATE pending_read SET
+    due_at = CASE WHEN lease_owner IS NULL THEN due_at ELSE now() END,
+    attempts = attempts + 1, error = $3, lease_owner = NULL, lease_until = NULL
+WHERE connection_id = $1 AND token = ANY(ARRAY(SELECT token FROM held))
+
+-- name: other_items
+-- Chosen by chance among the newest of a few scopes, so that one bad item cannot mislead for long.
+SELECT DISTINCT ON (inside) inside, item.*
+FROM (
+    SELECT id, repo = ANY($2::text[]) AS inside FROM scope WHERE connection_id = $1 AND enabled
+    ORDER BY inside DESC, random() LIMIT cardinality($2) + 20
+) scope, LATERAL (
+    SELECT provider_id, scope_provider_id, repo, sigil, number FROM item
+    WHERE scope_id = scope.id AND presence = 'PRESENT' AND provider_id <> ALL($3::text[])
+      AND key <> ALL($3) AND NOT EXISTS (
+          SELECT FROM pending_read WHERE token = item.provider_id AND connection_id = $1 AND set_aside
+      )
+    ORDER BY id DESC LIMIT 20
+) item
+ORDER BY inside, random()
+
 -- name: next_due_in
-SELECT extract(epoch FROM due_at - clock_timestamp())::float FROM pending_read
+SELECT extract(epoch FROM greatest(
+    due_at, (SELECT reads_paused_until FROM rate_gate WHERE connection_id = $1)
+) - clock_timestamp())::float
+FROM pending_read
 WHERE connection_id = $1 AND waiting AND background = $2 AND lease_until IS NULL
 ORDER BY due_at LIMIT 1
 

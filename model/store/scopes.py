@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 from uuid import UUID
 
-from model.coordinate import Handle, Provider, ScopeName
+from model.coordinate import Provider, ScopeName
 from model.errors import Refused
 from model.run import Feed
 from model.scope import MISSES_UNTIL_MISSING, Connection, Scope, ScopeIndex, patterns_over
@@ -70,6 +70,11 @@ async def remove(store: Store, id: UUID) -> bool:
     return True
 
 
+async def _settle(change: Change, changed: list[UUID]) -> None:
+    for chunk in passes.chunks(changed):
+        await attribution.settle(change, chunk, chunk)
+
+
 class Scopes:
     def __init__(self, store: Store, connection: Connection) -> None:
         self._store = store
@@ -84,20 +89,28 @@ class Scopes:
             return await index(tx, self._connection.id, [name])
 
     async def insert_missing(self, names: Sequence[ScopeName]) -> dict[str, str]:
-        """Changes no existing row. Returns the current name for each name that is a former one."""
-        renamed = {}
+        """Returns the current name for each name that is a former one.
+
+        A name with an id is one that `owner/*` stands for; any other was named by a person. Of the
+        existing scopes, only those that were left out for being archived are enabled.
+        """
+        renamed, existing, id = {}, {}, self._connection.id
         async with changing(self._store, "a new scope") as change:
-            known = await index(change.tx, self._connection.id, names)
+            known = await index(change.tx, id, names)
             for name in dict.fromkeys(names):
                 scope = known.of(name) if name.provider_id else known.nearest(name)
                 if not scope:
-                    await change.tx.rows(
-                        sql.insert, self._connection.id, name.repo, name.provider_id
-                    )
-                    change.tx.ring("sweep", self._connection.id)
+                    await change.tx.rows(sql.insert, id, name.repo, name.provider_id)
+                    change.tx.ring("sweep", id)
                     change.logged = True
-                elif scope.repo != name.repo:
+                    continue
+                existing[name] = scope
+                if scope.repo != name.repo:
                     renamed[name.repo] = scope.repo
+            if named := [scope.id for name, scope in existing.items() if not name.provider_id]:
+                await change.tx.rows(sql.mark_named, named)
+        if wanted := [scope.id for scope in existing.values() if scope.archived]:
+            await self._set_archived(wanted, archived=False)
         return renamed
 
     async def set_enabled(self, repo: str, enabled: bool) -> UUID:
@@ -109,6 +122,8 @@ class Scopes:
             scope = (await index(tx, id, [name])).nearest(name)
             scope_id: UUID = scope.id if scope else await tx.value(sql.insert, id, repo, None)
             change.logged = not scope
+            if enabled:
+                await tx.rows(sql.mark_named, [scope_id])
             under = repo.removesuffix("*") if repo.endswith("/*") else None
             toggled = await tx.column(sql.set_enabled, id, scope_id, under, enabled)
             # Nothing was heard of a disabled scope's deletions, so it comes back with an audit.
@@ -123,14 +138,6 @@ class Scopes:
         id = self._connection.id
         await giving_way(self._store, lambda tx: request_sweep(tx, id, ids, audit=audit))
 
-    async def report_error(self, handles: Iterable[Handle], error: str) -> None:
-        """Show why reads fail on their scopes, until a sweep, which is soon due, ends well."""
-        names = {handle.scope for handle in handles}
-        async with self._store.snapshot() as tx:
-            known = await index(tx, self._connection.id, names)
-        ids = [scope.id for name in names if (scope := known.nearest(name))]
-        await giving_way(self._store, lambda tx: tx.rows(sql.report_error, ids, error))
-
     async def count_miss(self, scope: Scope) -> None:
         cause = "its scope is missing"
         async with changing(self._store, cause) as change:
@@ -140,8 +147,15 @@ class Scopes:
         await passes.resolve_again(self._store, cause, [scope.id], mark)
 
     async def identify(self, scope: Scope, found: ScopeName) -> Scope | None:
-        """Follow what the provider now calls it. None if it proves to be another scope's twin."""
-        if scope.name == found and not scope.misses:
+        """Follow what the provider now says of it.
+
+        None if it proves to be another scope's twin, or leaves the board for being archived.
+        """
+        if found.archived and not scope.named:
+            await self._set_archived([scope.id], archived=True)
+            return None
+        workspaces = {*scope.workspaces} ^ {*found.workspaces}
+        if scope.name == found and not scope.misses and not workspaces:
             return scope
         cause = "its scope was found" if scope.repo == found.repo else "its scope was renamed"
         id = self._connection.id
@@ -152,7 +166,12 @@ class Scopes:
                 await tx.rows(sql.merge, scope.id, twin)
                 await request_sweep(tx, id, [twin], audit=True)
                 return None
-            [row] = await tx.rows(sql.identify, scope.id, found.repo, found.provider_id)
+            [row] = await tx.rows(
+                sql.identify, scope.id, found.repo, found.provider_id, found.workspaces
+            )
+            if workspaces or "_" in found.repo:
+                linked = await Links(tx).rebind_for_scope([found.repo], workspaces)
+                await _settle(change, [*linked])
             if scope.repo != found.repo:
                 await self._rename_items(change, scope, found.repo)
             adopted = await tx.rows(sql.adopt, id, scope.id, found.provider_id)
@@ -161,6 +180,15 @@ class Scopes:
             mark = await passes.owe(change)
         await passes.resolve_again(self._store, cause, [scope.id], mark)
         return scope_of(row)
+
+    async def _set_archived(self, ids: list[UUID], *, archived: bool) -> None:
+        cause = "its scope was archived" if archived else "its scope is wanted again"
+        async with changing(self._store, cause) as change:
+            toggled = await change.tx.column(sql.set_archived, ids, archived)
+            if not archived:
+                await request_sweep(change.tx, self._connection.id, toggled, audit=True)
+            mark = await passes.owe(change)
+        await passes.resolve_again(self._store, cause, toggled, mark)
 
     async def _rename_items(self, change: Change, scope: Scope, repo: str) -> None:
         """In one transaction, however many: a half-renamed team would double its keys."""
@@ -174,7 +202,6 @@ class Scopes:
         linked = await Links(tx).rebind([row["key"] for row in renamed])
         ids = [*{*displaced, *linked, *(row["id"] for row in renamed)}]
         reached = await rules.follow_rename(change, at, scope.repo, repo)
-        for chunk in passes.chunks(ids):
-            await attribution.settle(change, chunk, chunk)
+        await _settle(change, ids)
         for chunk in passes.chunks([*set(reached).difference(ids)]):
             await attribution.settle(change, chunk)

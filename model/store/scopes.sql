@@ -12,20 +12,27 @@ WHERE provider = $1 AND lower(repo) = lower($2)
 ORDER BY enabled DESC
 
 -- name: insert
-INSERT INTO scope (connection_id, repo, provider_id) VALUES ($1, $2, $3) RETURNING id
+INSERT INTO scope (connection_id, repo, provider_id, named) VALUES ($1, $2, $3, $3::text IS NULL)
+RETURNING id
+
+-- name: mark_named
+UPDATE scope SET named = true WHERE id = ANY($1::uuid[]) AND NOT named
 
 -- name: set_enabled
-UPDATE scope SET enabled = $4
-WHERE connection_id = $1 AND (id = $2 OR starts_with(repo, $3)) AND enabled <> $4
+-- A person's word about an archived scope stands; a word about its `owner/*` passes it by.
+UPDATE scope SET enabled = $4, archived = false
+WHERE connection_id = $1 AND (id = $2 OR (starts_with(repo, $3) AND NOT archived))
+  AND (enabled <> $4 OR archived)
+RETURNING id
+
+-- name: set_archived
+UPDATE scope SET archived = $2, enabled = NOT $2
+WHERE id = ANY($1::uuid[]) AND CASE WHEN $2 THEN enabled AND NOT named ELSE archived END
 RETURNING id
 
 -- name: request_sweep
 UPDATE scope SET sweep_due_at = least(sweep_due_at, now()), requests = requests + 1,
     audit_requested = audit_requested OR $2
-WHERE id = ANY($1::uuid[])
-
--- name: report_error
-UPDATE scope SET last_error = $2, sweep_due_at = least(sweep_due_at, now() + interval '1 minute')
 WHERE id = ANY($1::uuid[])
 
 -- name: count_miss
@@ -36,7 +43,10 @@ SELECT id FROM scope WHERE connection_id = $1 AND provider_id = $2 AND id <> $3
 
 -- name: merge
 -- Someone added a scope's new name before its rename was seen. The row with the history stays.
-WITH handed_over AS (UPDATE item SET scope_id = $2 WHERE scope_id = $1)
+WITH handed_over AS (UPDATE item SET scope_id = $2 WHERE scope_id = $1),
+     wanted AS (
+         UPDATE scope SET named = true WHERE id = $2 AND (SELECT named FROM scope WHERE id = $1)
+     )
 DELETE FROM scope WHERE id = $1
 
 -- name: identify
@@ -50,7 +60,7 @@ UPDATE scope SET
                                      ELSE former_repos || repo END, $2),
     watermark = CASE WHEN provider_id <> $3 THEN NULL ELSE watermark END,
     audit_requested = audit_requested OR provider_id IS NOT NULL,
-    repo = $2, provider_id = $3, misses = 0
+    repo = $2, provider_id = $3, workspaces = $4, misses = 0
 WHERE id = $1
 RETURNING *
 

@@ -5,7 +5,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlmodel import Field
 
-from model.tables.base import Tenanted, belongs_to, flag, number, text
+from model.tables.base import Tenanted, belongs_to, flag, number, text, texts
 
 
 def _end(when_inbound: str, otherwise: str) -> sa.Column[UUID]:
@@ -29,6 +29,8 @@ class LinkRow(Tenanted, table=True):
     origin: str = text(primary_key=True)
     relation: str = text(primary_key=True)
     inbound: bool = flag(primary_key=True)
+    other_workspace: str = text("", primary_key=True)
+    longer_prefixes: list[str] = texts()
     other_repo: str = text()
     other_sigil: str = text()
     other_number: int = number()

@@ -35,7 +35,13 @@ class ScopeRow(Tenanted, table=True):
     repo: str = text()
     former_repos: list[str] = texts()
     provider_id: str | None = text()
+    # The names that the provider's URLs give the workspace that holds it, former ones too.
+    workspaces: list[str] = texts()
     enabled: bool = flag(True)
+    # False where only an `owner/*` stands for it.
+    named: bool = flag(True)
+    # True while it is disabled only because the provider has archived it.
+    archived: bool = flag()
     created_at: datetime = time(now=True)
 
     watermark: datetime | None = time()

@@ -44,7 +44,7 @@ class ConnectionRow(Tenanted, table=True):
 
 
 class RateGateRow(Tenanted, table=True):
-    """The last `Budget` that a reply stated."""
+    """The last `Budget` that a reply stated, and the pause of reads during an outage."""
 
     __tablename__ = "rate_gate"
 
@@ -56,3 +56,5 @@ class RateGateRow(Tenanted, table=True):
     period: float | None = Field()
     resets_at: datetime | None = time()
     observed_at: datetime | None = time()
+    reads_paused_until: datetime | None = time()
+    pause_seconds: float | None = Field()

@@ -74,7 +74,9 @@ async def test_the_first_sweep_is_a_baseline_and_enqueue_adopts(rig_for):
         desk = await Desk.open(rig_for, linear)
         rig = desk.rig
         await rig.sync(full=True)
-        trace = await rig.engine.flow.rehearse(ById(linear.now(), [Handle(ids[0])]))
+        trace = await rig.engine.flow.rehearse(
+            ById(linear.now(), [Handle(ids[0])], rig.engine.flow.read_size)
+        )
         assert (trace.values["dispatch"].result, await desk.jobs()) == ("NO_CHANGES", [])
 
         named = await rig.query(ENQUEUE, refs=[" rig-2 ", linear.issue(ids[1]).url, "RIG-99"])

@@ -41,3 +41,8 @@ def test_a_task_list_has_boxes():
         "<li>[x] text</li>",
         "<li></li>",
     ]
+
+
+def test_keys_beside_japanese_are_references():
+    html = render("RIG-1の件とacme/web#7の件", {"RIG", "acme/web"})
+    assert html.count('class="reference"') == 2

@@ -5,15 +5,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.providers.jira.markup import to_markdown
+from laneway.wiring import item_urls
 from model.coordinate import Key, Reference
 from model.item import AgentClaim
 from model.rules.link_grammar import MOST_LINKS, branch_links, mentions, text_links
 from model.rules.owner_header import strip_owner_header
-from model.rules.references import NUMBER, PATH, PREFIX, parse_key, parse_reference, parse_url
+from model.rules.references import NUMBER, PATH, PREFIX, parse_key
 from model.rules.words import words_in
 from tests.fuzz.strategies import damaged, megabyte_of, soup
 
 OWN = Reference(Key("acme/web", "#", 1), "github.com")
+ITEM_URLS = item_urls()
 COMMENT = "<!-- compass:owner v1 agent=atlas owner=dana session=s-91 -->"
 
 HEADER = [COMMENT, "<!--", "<!-- compass:owner", " compass:owner ", "-->", "\n🧭 Written by "]
@@ -65,37 +67,41 @@ def test_a_megabyte_of_headers(unit):
 @settings(max_examples=300)
 @given(soup(URLS, most=3), st.sampled_from(["/a/b/pull/1", "/browse/A-1", ""]), soup(URLS, most=6))
 def test_a_reference_is_storable_or_none(host, path, rest):
-    if reference := parse_reference(host + path + rest):
+    if reference := ITEM_URLS.parse_reference(host + path + rest):
         assert_storable(reference)
 
 
 @given(st.from_regex(rf"(?a)(?:{PREFIX}-|{PATH}[#!]){NUMBER}", fullmatch=True), st.text(" \t\r\n"))
 def test_any_key_reads_back_whatever_its_case_and_spacing(key, space):
-    reference = parse_reference(space + key.swapcase() + space)
+    reference = ITEM_URLS.parse_reference(space + key.swapcase() + space)
     assert str(reference.key).lower() == key.lower()
 
 
 @pytest.mark.parametrize("unit", ["a", "a/", "a/-/", "a-", "./", "%2f", "?a=&", "1"])
 def test_a_megabyte_is_no_reference(unit):
     text = megabyte_of(unit)
-    assert {parse_key(text), parse_reference(text), parse_url(f"https://a/{text}")} == {None}
+    assert {
+        parse_key(text),
+        ITEM_URLS.parse_reference(text),
+        ITEM_URLS.parse(f"https://a/{text}"),
+    } == {None}
 
 
 @settings(max_examples=200)
 @given(soup(LINKS, most=6), soup(LINKS + URLS), soup(LINKS, most=6))
 def test_a_link_names_only_what_was_written(title, body, branch):
-    links = [*text_links(title, body, OWN, branch), *branch_links(branch, title)]
+    links = [*text_links(title, body, OWN, ITEM_URLS, branch), *branch_links(branch, title)]
     assert len(set(links)) == len(links) <= 2 * MOST_LINKS
     for link in links:
         assert_storable(link.other)
         assert str(link.other.key.number) in title + body + branch
-    assert all(0 <= start < end <= len(body) for start, end, _ in mentions(body))
+    assert all(0 <= start < end <= len(body) for start, end, _ in mentions(body, ITEM_URLS))
 
 
 @given(soup([token for token in LINKS if "```" not in token]))
 def test_nothing_in_a_code_block_links(code):
-    assert text_links("", f"~~~~\n{code}\n~~~~\nFixes WEB-9", OWN) == text_links(
-        "", "Fixes WEB-9", OWN
+    assert text_links("", f"~~~~\n{code}\n~~~~\nFixes WEB-9", OWN, ITEM_URLS) == text_links(
+        "", "Fixes WEB-9", OWN, ITEM_URLS
     )
 
 
@@ -103,7 +109,7 @@ def test_nothing_in_a_code_block_links(code):
 @given(st.lists(st.sampled_from(LINKS), min_size=2, max_size=4, unique=True).map("".join))
 def test_a_megabyte_of_any_link_text(unit):
     text = megabyte_of(unit)
-    assert len(text_links("", text, OWN)) + len(branch_links(text, "")) <= 2 * MOST_LINKS
+    assert len(text_links("", text, OWN, ITEM_URLS)) + len(branch_links(text, "")) <= 2 * MOST_LINKS
 
 
 @given(soup(WIKI))

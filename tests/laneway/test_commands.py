@@ -3,7 +3,9 @@
 import asyncio
 from datetime import timedelta
 
+from fixtures.jira.server import GATEWAY_PATH
 from tests.process import free_port, laneway
+from tests.support import running
 
 
 async def test_sync_backfill_and_verify(linear, env):
@@ -79,3 +81,25 @@ async def test_tenants_and_tokens(env):
     assert "nothing was deleted" in unconfirmed.err
     await out("tenant", "delete", "acme", "--yes")
     assert await out("tenant", "list") == "default\n"
+
+
+async def test_doctor_names_what_jira_and_gitlab_show_of_their_set_up(jira, gitlab, database_url):
+    async with running(jira), running(gitlab):
+        jira.set_group("devs", ["dana"])
+        jira.site.projects["PAY"].roles["Developers"] = ["group:devs"]
+        project = gitlab.project("orbit/site")
+        project.access_level = 40
+        project.hooks = [{"url": "http://10.0.0.7/webhooks/gitlab", "alert_status": "disabled"}]
+        scoped = {
+            "JIRA_API_TOKEN": jira.scoped_token,
+            "LANEWAY_JIRA_API_URL": jira.url + GATEWAY_PATH,
+        }
+        done = await laneway(
+            *("doctor", "--database-url", database_url, "--public-url", "http://10.0.0.7"),
+            *("--forge-jira-projects", "PAY", "--forge-gitlab-projects", "orbit/site"),
+            env=jira.environment() | scoped | gitlab.environment(),
+        )
+    assert done.code == 1
+    assert "devs takes the token's scopes read:group:jira, read:user:jira and" in done.out
+    assert "note  GitLab blocks webhooks to private addresses such as 10.0.0.7" in done.out
+    assert "FIX   the webhook of orbit/site sends nothing" in done.out

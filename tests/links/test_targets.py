@@ -131,3 +131,38 @@ async def test_a_key_in_two_trackers_links_only_as_a_url(rig_for, linear, github
     await rig.sync()
     assert await links(rig) == ["TEXT CLOSES RIG-1?"]
     assert await shown(rig, url) == ["acme/web#2"]
+
+
+async def test_a_version_in_a_dependency_bots_branch_closes_nothing(rig, linear, github):
+    linear.create_issue("RIG")
+    notes = "<details><summary>Release notes</summary>\n\nFixes RIG-1\n</details>"
+    github.open_pull("acme/web", branch="dependabot/npm_and_yarn/babel/rig-1.29.6", body=notes)
+    await rig.deliver()
+    assert await links(rig) == []
+
+
+@pytest.mark.parametrize("known", ["before", "after"])
+async def test_the_longest_scope_that_a_branch_can_mean_wins(rig_for, jira, github, known):
+    scopes = {"jira": ["PAY", "BIZ_PAY"] if known == "before" else ["PAY"]}
+    rig = await rig_for(jira, github, scopes=scopes)
+    jira.add_scope("BIZ_PAY")
+    for project in ("PAY", "BIZ_PAY"):
+        jira.create_issue(project)
+    github.open_pull("acme/web", branch="feature/BIZ_PAY-1-totals")
+    github.open_pull("acme/web", branch="fix_PAY-1_totals")
+    await rig.sync()
+
+    await rig.engine.front.set_scope("BIZ_PAY", enabled=True)
+    await rig.sync()
+
+    assert await links(rig) == ["BRANCH CLOSES BIZ_PAY-1"]
+    assert await shown(rig, "PAY-1") == ["acme/web#2"]
+
+
+async def test_a_team_whose_key_starts_with_a_digit_is_mirrored_and_linked(rig, linear, github):
+    linear.add_scope("601F")
+    linear.create_issue("601F")
+    await rig.engine.front.set_scope("601f", enabled=True)
+    github.open_pull("acme/web", title="601F-1の不具合を修正")
+    await rig.sync()
+    assert await shown(rig, "601f-1") == [PULL]

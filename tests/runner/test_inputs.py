@@ -15,8 +15,9 @@ from laneway.agent.outcome import Outcome, read_outcome
 from laneway.agent.pacing import MOST_EXCUSES, Pacing
 from laneway.agent.settings import load
 from laneway.loader import variables_of
+from laneway.secret_variables import secret_variables
 from laneway.settings import load as load_server
-from laneway.settings.connections import provider_settings, secret_variables
+from laneway.settings.connections import provider_settings
 from laneway.settings.fields import General
 from model.errors import Refused
 from tests.runner.tickets import ticket

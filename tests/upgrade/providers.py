@@ -37,7 +37,7 @@ async def providers_of(tenant):
     async with AsyncExitStack() as stack:
         ids = (UUID(int=n) for n in itertools.count(1))
         with (
-            mock.patch("fixtures.linear.workspace.uuid4", lambda: next(ids)),
+            mock.patch("fixtures.linear.workspace.uuid4", side_effect=ids),
             mock.patch("fixtures.github.world._ids", itertools.count(1)),
         ):
             simulators = [

@@ -8,13 +8,18 @@ import asyncpg
 from laneway.migrate import migrate
 from model.store.database import Database
 from tests.rig import open_rig
+from tests.support import eventually
+from tests.upgrade.providers import SCOPES, providers_of
 from tests.upgrade.questions import QUESTIONS
 
 ANSWERS = json.loads(Path(__file__).with_name("answers_at_0004.json").read_text())
+GITLABS_STATUS = "SELECT FROM item WHERE provider = 'GITLAB' AND status IS NOT NULL"
 COLUMNS = """
 SELECT table_name, string_agg(quote_ident(column_name), ', ')
 FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
 WHERE table_schema = 'public' AND table_type = 'BASE TABLE' AND table_name <> 'alembic_version'
+  -- What a sweep costs is measured again by each one.
+  AND (table_name, column_name) <> ('scope', 'spent_seconds')
 GROUP BY 1
 """
 
@@ -53,3 +58,36 @@ async def test_each_tenants_tokens_get_the_answers_that_they_got(stored_at):
             assert "data" not in await rig.post("{ bots }")
             sign_in(rig, tenant, "admin")
             assert await rig.query('mutation { setBot(identity: "github:x", bot: true) }')
+
+
+async def test_wrong_links_and_bodies_are_put_right_with_no_command(stored_at):
+    url, everything = await stored_at("0004")
+    await migrate(url)
+    async with (
+        Database.open(url) as database,
+        providers_of("second") as providers,
+        open_rig(database, everything, providers, scopes=SCOPES, tenant="second") as rig,
+    ):
+        sign_in(rig, "second", "reader")
+        providers[1].set_archived_scope("acme/old", True)
+        providers[1].set_archived_scope("acme/web", True)
+        rig.start()
+
+        async def put_right():
+            issues = {each["key"]: each for each in (await rig.query(QUESTIONS))["issues"]["nodes"]}
+            pulls = {key: [p["key"] for p in it["pullRequests"]] for key, it in issues.items()}
+            assert {key: keys for key, keys in pulls.items() if keys} == {
+                "RIG-1": ["acme/web#1"],
+                "RIG-2": ["acme/web#4"],
+                "RIG-4": ["acme/web#7"],
+                "CORE-1": ["acme/web#8"],
+                "BIZ_PAY-1": ["acme/web#3"],
+            }
+            assert issues["PAY-1"]["body"].endswith("2. Copy it\n3. Start it")
+            assert issues["acme/old#1"]["archiveReason"] == "ARCHIVED_AT_PROVIDER"
+            assert await rig.sql(GITLABS_STATUS)
+            return issues
+
+        issues = await eventually(put_right)
+        moved = [issues[key]["state"] for key in ("RIG-2", "RIG-3", "orbit/site#1")]
+        assert moved == ["IN_REVIEW", "ARCHIVED", "BLOCKED"], "what people did still holds"

@@ -6,6 +6,7 @@ from ingest.providers.github.account import GitHubAccount, parse_repository
 from ingest.providers.github.client import GitHubClient
 from ingest.providers.github.pipeline import PIPELINE
 from model.coordinate import Provider
+from model.rules.references import NUMBER, OWNER_AND_NAME, UrlShape
 
 PLUGIN = Plugin(
     provider=Provider.GITHUB,
@@ -13,8 +14,12 @@ PLUGIN = Plugin(
     account=GitHubAccount,
     connect=GitHubClient,
     pipeline=PIPELINE,
-    selection=1,
+    selection=2,
     sigils=frozenset({"#"}),
+    url_shapes=(
+        UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/pull/(?P<number>{NUMBER})", "#", pull=True),
+        UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/issues/(?P<number>{NUMBER})", "#"),
+    ),
     scope_setting="forge_repos",
     scope_noun="repository",
     scope_example="acme/web",

@@ -48,6 +48,8 @@ class Judge:
             )
         if reply.status == 403:
             raise _forbidden(said)
+        if reply.status in (502, 504) and b"in time" in reply.body:
+            raise TooHeavy("GitHub could not answer within its ten seconds")
         if "timeout" in said.lower() or _types(errors) & _TOO_HEAVY:
             raise TooHeavy(f"GitHub said: {said}")
         confined = dig(reply.json, "data") and all(error.get("path") for error in errors)

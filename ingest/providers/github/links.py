@@ -7,7 +7,7 @@ from ingest.providers.github.translate import key_of, login_of
 from ingest.replies import Json, nodes
 from model.coordinate import Reference
 from model.link import Assertion, Origin, Relation
-from model.rules.references import parse_url
+from model.rules.references import ItemUrls
 
 _NATIVE = {
     "closingIssuesReferences": Relation.CLOSES,
@@ -27,20 +27,20 @@ def native(item: Json, host: str) -> Iterator[Assertion]:
             yield Assertion(Reference(key, host), relation, Origin.NATIVE)
 
 
-def linkbacks(item: Json, bots: Collection[str]) -> Iterator[Assertion]:
+def linkbacks(item: Json, bots: Collection[str], urls: ItemUrls) -> Iterator[Assertion]:
     """Anyone can type what the bot writes: only its author makes a comment a link-back."""
     for comment in nodes(item, "comments"):
         if login_of(comment.get("author")).lower() in bots:
-            for issue in _announced(comment.get("body") or ""):
+            for issue in _announced(comment.get("body") or "", urls):
                 yield Assertion(issue, Relation.RELATES, Origin.LINKBACK)
 
 
-def _announced(comment: str) -> Iterator[Reference]:
+def _announced(comment: str, urls: ItemUrls) -> Iterator[Reference]:
     """A link stands alone, or in the summary of a <details> that quotes the issue's description."""
     depth, in_summary = 0, False
     for part in _PART.finditer(comment):
         if part["url"]:
-            issue = parse_url(part["url"].rstrip(".,;:!?"))
+            issue = urls.parse(part["url"].rstrip(".,;:!?"))
             if issue and issue.key.sigil == "-" and (not depth or in_summary):
                 yield issue
         elif (part["tag"] or "").lower() == "summary":

@@ -2,26 +2,27 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from gql import GraphQLRequest
 
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
 from ingest.providers.github.dialect import failure
-from ingest.providers.github.lists import complete_items
-from ingest.providers.github.partial import bear, errors_at, notes_on
-from ingest.providers.github.translate import envelope_of, handle_of, scope_of
+from ingest.providers.github.partial import bear, errors_at
+from ingest.providers.github.reader import Reader
+from ingest.providers.github.translate import handle_of, scope_of
 from ingest.replies import Json, dig, has_more, moment, next_cursor, nodes, stamp
-from ingest.source import Page
-from ingest.transport.graphql import GraphQL, connection_in
+from ingest.source import Page, Reading
+from ingest.transport.graphql import connection_in
 from model.coordinate import ScopeName
 from model.walk import Position, Window
 
 PAGE_SIZE = 100
-# A whole pull request is several times the work of an issue.
-PULLS_A_PAGE = 50
 # Pull requests cannot be filtered by time, and most sweeps find few that changed.
 FIRST_CHANGED_PULLS = 10
+
+_UNNAMED = "Some items are left out: GitHub lists them, but does not even give their numbers."
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,32 +42,36 @@ CHANGED = {"issues": Kind("Issue"), "pull requests": Kind("PullRequest")}
 
 
 class Listing:
-    def __init__(
-        self, api: GraphQL, scope: ScopeName, name: str, window: Window, dependencies: bool
-    ) -> None:
-        self._api = api
+    def __init__(self, reader: Reader, scope: ScopeName, name: str, window: Window) -> None:
+        self._reader = reader
         self._scope = scope
         self._kind = (COLD | CHANGED)[name]
         self._window = window
         self._since = None if self._kind.any_age else window.since
         self._named = queries.named_listing(self._kind.type)
-        self._whole = queries.whole_listing(self._kind.type, dependencies)
+        self._whole = queries.whole_listing(self._kind.type, reader.dependencies)
 
     async def page(self, position: Position, size: int) -> Page:
-        after, ids_only = position.cursor, self._window.ids_only
+        after = position.cursor
         if not after and position.reached:
             after = await self._seek(position.reached)
-        if self._kind.type == "PullRequest" and not ids_only:
-            glance = self._since and not self._window.cold and not position.reached
-            size = min(size, FIRST_CHANGED_PULLS if glance else PULLS_A_PAGE)
+        if self._kind.type == "Issue" or self._window.ids_only:
+            return await self._page(after, size)
+        if self._since and not self._window.cold and not position.reached:
+            size = min(size, FIRST_CHANGED_PULLS)
+        return await self._reader.pulls.ask(size, partial(self._page, after))
+
+    async def _page(self, after: str | None, size: int) -> Page:
+        ids_only = self._window.ids_only
         connection, as_of = await self._ask(self._named if ids_only else self._whole, after, size)
         listed = nodes(connection)
         rows = [row for row in listed if not self._too_old(row)]
-        await complete_items(self._api, () if ids_only else rows)
+        whole = Reading() if ids_only else await self._reader.complete(rows)
         return Page(
-            items=() if ids_only else list(map(envelope_of, rows)),
+            items=whole.items,
+            aside=whole.aside,
             handles=list(map(handle_of, rows)) if ids_only else (),
-            notes=notes_on(rows),
+            notes=[*whole.notes, *([_UNNAMED] if None in connection["nodes"] else ())],
             as_of=as_of,
             more=has_more(connection) and not (listed and self._too_old(listed[-1])),
             cursor=next_cursor(connection),
@@ -95,16 +100,18 @@ class Listing:
         narrowed: Json = states
         if self._kind.type == "Issue" and self._since:
             narrowed = {"filter": {"since": stamp(self._since.replace(microsecond=0)), **states}}
-        answer = await self._api.execute(
+        answer = await self._reader.api.execute(
             query, owner=owner, name=name, first=size, after=after, **narrowed
         )
         path = ("repository", queries.list_name(self._kind.type))
         rows = dig(answer.data, *path, "nodes") or ()
-        errors = [each for each in answer.errors if len(each["path"]) <= len(path) + 1]
+        if errors := [each for each in answer.errors if len(each["path"]) <= len(path) + 1]:
+            raise failure(errors)
         for index, row in enumerate(rows):
             errors += bear(row, errors_at(answer, *path, "nodes", index))
-        if errors:
-            raise failure(errors)
+        # A row that failed is often null, and has no id. The walk then asks for the names alone.
+        if errors and query is self._whole:
+            raise ProviderError(str(failure(errors)))
         connection = connection_in(answer.data, *path)
         if scope_of(answer.data["repository"]).provider_id != self._scope.provider_id:
             raise ProviderError(f"another repository has just taken the name {self._scope.repo}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
 from ingest.providers.github.dialect import failure, is_miss
-from ingest.providers.github.partial import bear, errors_at
+from ingest.providers.github.partial import SPOILED, bear, errors_at
 from ingest.providers.github.queries import Nested
 from ingest.replies import Json, dig, has_more, next_cursor, objects
 from ingest.transport.graphql import GraphQL
@@ -14,6 +14,7 @@ AT_ONCE = 25
 
 
 async def complete_items(api: GraphQL, items: Sequence[Json]) -> None:
+    """An item whose list cannot be had is marked as `SPOILED`."""
     for nested in queries.ITEM_LISTS:
         kind = [item for item in items if item.get("__typename") == nested.on]
         await _complete(api, nested, kind)
@@ -53,7 +54,9 @@ async def _extend(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> None
             # An object that was deleted just now has no more rows.
             errors = [each for each in errors_at(answer, f"at{n}") if not is_miss(each)]
             if unborne := bear(holder, errors):
-                raise failure(unborne)
+                if nested.on == "Team":
+                    raise failure(unborne)
+                holder[SPOILED] = str(failure(unborne))
             connection, page = dig(holder, *nested.path), dig(answer.data, f"at{n}", *nested.path)
             for rows in ("nodes", "edges"):
                 connection[rows] = objects(connection.get(rows)) + objects(dig(page, rows))

@@ -10,6 +10,7 @@ from ingest.transport.graphql import Answer
 REFUSED = "refused"
 WORKFLOWS = "workflowRun"
 CHECKS = "statusCheckRollup"
+SIZE = "additions"
 
 _UNSEEN_ISSUES = "Some links are left out: the credential may not read the issues that they name."
 # The parts that an item can do without, inner before outer, and what its scope then says.
@@ -22,6 +23,14 @@ _OPTIONAL = {
     "blockedBy": _UNSEEN_ISSUES,
     "blocking": _UNSEEN_ISSUES,
 }
+# The field of an item, not GitHub's, that lists its parts that GitHub failed to work out.
+FAILED = "failed"
+_WHEN_FAILED = {
+    CHECKS: "GitHub fails to give the checks of some pull requests, so those are not Ready.",
+    SIZE: "GitHub fails to give the size of some pull requests, so that is unknown.",
+}
+# The field of an item, not GitHub's, that says why it cannot be stored.
+SPOILED = "spoiled"
 
 
 def errors_at(answer: Answer, *path: str | int) -> list[Json]:
@@ -29,20 +38,23 @@ def errors_at(answer: Answer, *path: str | int) -> list[Json]:
 
 
 def bear(item: Json | None, errors: Iterable[Json]) -> list[Json]:
-    """Mark the optional parts of the item that were refused. Returns the other errors."""
+    """Mark the optional parts of the item that were refused or failed. Returns the other errors."""
     unborne = []
     for error in errors:
         part = next((name for name in _OPTIONAL if name in error["path"]), None)
         denied = error.get("type") == "FORBIDDEN" or "not accessible" in str(error.get("message"))
         if item and part and (denied or is_miss(error)):
             item.setdefault(REFUSED, set()).add(part)
+        elif item and CHECKS in error["path"]:
+            item.setdefault(FAILED, set()).add(CHECKS)
         else:
             unborne.append(error)
     return unborne
 
 
-def notes_on(items: Iterable[Json]) -> Sequence[str]:
-    return sorted({_OPTIONAL[part] for item in items for part in item.get(REFUSED, ())})
+def notes_on(items: Sequence[Json]) -> Sequence[str]:
+    refused = {_OPTIONAL[part] for item in items for part in item.get(REFUSED, ())}
+    return sorted(refused | {_WHEN_FAILED[p] for item in items for p in item.get(FAILED, ())})
 
 
 def found(answer: Answer, name: str) -> Json | None:

@@ -3,6 +3,7 @@
 from ingest.batch import Asserted, Batch, Envelope
 from ingest.nodes.compose import compose
 from ingest.nodes.text_links import text_links
+from ingest.policy import Policy
 from ingest.providers.github import links
 from ingest.providers.github.account import GitHubAccount
 from ingest.providers.github.translate import draft_from
@@ -27,10 +28,14 @@ def native_links(strip: Batch[Envelope], account: GitHubAccount) -> Batch[Assert
     return strip.map(lambda item: Asserted(item.handle, list(links.native(item.raw, host))))
 
 
-def linkback_links(strip: Batch[Envelope], account: GitHubAccount) -> Batch[Asserted]:
+def linkback_links(
+    strip: Batch[Envelope], account: GitHubAccount, policy: Policy
+) -> Batch[Asserted]:
     """Read the issues that Linear's bot names in its comments on a pull request."""
-    bots = account.linkback_bots
-    return strip.map(lambda item: Asserted(item.handle, list(links.linkbacks(item.raw, bots))))
+    bots, urls = account.linkback_bots, policy.urls
+    return strip.map(
+        lambda item: Asserted(item.handle, list(links.linkbacks(item.raw, bots, urls)))
+    )
 
 
 PIPELINE = compose(

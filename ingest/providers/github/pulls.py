@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
-from ingest.providers.github.partial import CHECKS, REFUSED, WORKFLOWS
+from ingest.providers.github.partial import CHECKS, FAILED, REFUSED, WORKFLOWS
 from ingest.replies import Json, dig, nodes
-from model.item import CheckState, Pull, PullRequestState, ReviewState
+from model.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
+from model.rules.pull_lane import with_blocker
 
 _OUTCOMES = {
     "SUCCESS": CheckState.SUCCESS,
@@ -18,7 +19,7 @@ _WORST_FIRST = (CheckState.FAILURE, CheckState.PENDING, CheckState.SUCCESS)
 
 
 def pull_of(item: Json) -> Pull:
-    return Pull(
+    pull = Pull(
         state=PullRequestState(item["state"]),
         draft=bool(item["isDraft"]),
         head_ref=item["headRefName"] or "",
@@ -32,6 +33,19 @@ def pull_of(item: Json) -> Pull:
         deletions=item.get("deletions"),
         changed_files=item.get("changedFiles"),
     )
+    return with_blocker(pull, _blocker(item))
+
+
+def _blocker(item: Json) -> MergeBlocker | None:
+    state = item.get("mergeStateStatus", "UNKNOWN")
+    if item.get("mergeable") == "CONFLICTING" or state == "DIRTY":
+        return MergeBlocker.CONFLICT
+    if state == "UNKNOWN":
+        return MergeBlocker.UNKNOWN
+    # If every run in the rollup passed, what has not is outside it: a workflow that awaits
+    # approval, or that failed to start.
+    unlisted = state == "UNSTABLE" and dig(item, CHECKS, "state") in (None, "SUCCESS")
+    return MergeBlocker.RULES if unlisted or state in ("BLOCKED", "BEHIND") else None
 
 
 def review_of(item: Json) -> ReviewState:
@@ -42,14 +56,15 @@ def review_of(item: Json) -> ReviewState:
         return ReviewState.CHANGES_REQUESTED
     if "APPROVED" in (*verdicts, decision) and decision != "REVIEW_REQUIRED":
         return ReviewState.APPROVED
-    reviewed = "APPROVED" in verdicts or dig(item, "reviews", "totalCount")
+    # The verdict of someone who may not push is among these, and so counts as a comment.
+    reviewed = dig(item, "reviews", "totalCount")
     return ReviewState.COMMENTED if reviewed else ReviewState.NONE
 
 
 def checks_of(item: Json) -> CheckState:
     """Check by check: GitHub's own summary also counts runs that a later one replaced."""
     refused = item.get(REFUSED, ())
-    if CHECKS in refused:
+    if CHECKS in (*refused, *item.get(FAILED, ())):
         return CheckState.UNKNOWN
     if not (rollup := item.get(CHECKS)):
         return CheckState.NONE

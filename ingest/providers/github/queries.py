@@ -49,7 +49,9 @@ ITEM_LISTS = (
     *(Nested(on, ("assignees",), "nodes { login }", 10) for on in ("Issue", "PullRequest")),
     *_DEPENDENCIES,
     Nested("PullRequest", ("closingIssuesReferences",), _OTHER_ISSUE, 10),
-    Nested("PullRequest", ("latestOpinionatedReviews",), "nodes { state }", 10),
+    Nested(
+        "PullRequest", ("latestOpinionatedReviews",), "nodes { state }", 10, "writersOnly: true"
+    ),
     Nested("PullRequest", ("reviewThreads",), "nodes { isResolved }", 50),
     Nested("PullRequest", ("comments",), "nodes { body author { __typename login } }", 20),
     Nested("PullRequest", ("statusCheckRollup", "contexts"), _CHECK, 50),
@@ -62,12 +64,16 @@ _COMMON = f"__typename {_NAMED} url title body createdAt closedAt author {{ __ty
 _FIELDS = {
     "Issue": "issueState: state stateReason",
     "PullRequest": """
-        state isDraft mergedAt headRefName headRefOid baseRefName additions deletions changedFiles
+        state isDraft mergedAt headRefName headRefOid baseRefName
+        ... @include(if: $size) { additions deletions changedFiles }
         reviewDecision statusCheckRollup { state }
         reviewRequests(first: 1) { totalCount }
-        reviews(first: 1, states: [COMMENTED]) { totalCount }
+        reviews(first: 1, states: [COMMENTED, APPROVED, CHANGES_REQUESTED]) { totalCount }
     """,
 }
+# These cannot be null, so GitHub nulls the whole pull request when it cannot work one out.
+SIZE_FIELDS = ("additions", "deletions", "changedFiles")
+_SIZE = "$size: Boolean! = true"
 # For each type: its list in a repository, and that list's own variables and arguments.
 _LISTS = {
     "Issue": ("issues", "$states: [IssueState!], $filter: IssueFilters", "filterBy: $filter"),
@@ -92,8 +98,9 @@ def _fragments(dependencies: bool) -> str:
     return " ".join(_fragment(type, dependencies) for type in _FIELDS)
 
 
-def _listing(operation: str, type: str, row: str) -> str:
+def _listing(operation: str, type: str, row: str, more_variables: str = "") -> str:
     name, variables, arguments = _LISTS[type]
+    variables = f"{variables}, {more_variables}"
     return f"""
     query {operation}($owner: String!, $name: String!, $first: Int!, $after: String, {variables}) {{
       repository(owner: $owner, name: $name) {{
@@ -110,7 +117,8 @@ def _listing(operation: str, type: str, row: str) -> str:
 @cache
 def whole_listing(type: str, dependencies: bool) -> GraphQLRequest:
     """Leave out `dependencies` where the server may be too old to know them."""
-    return gql(_listing(f"List{type}s", type, f"...Whole{type}") + _fragment(type, dependencies))
+    listing = _listing(f"List{type}s", type, f"...Whole{type}", "" if type == "Issue" else _SIZE)
+    return gql(listing + _fragment(type, dependencies))
 
 
 @cache
@@ -121,8 +129,9 @@ def named_listing(type: str) -> GraphQLRequest:
 @cache
 def by_id(dependencies: bool) -> GraphQLRequest:
     return gql(
-        f"query ReadById($ids: [ID!]!) {{ nodes(ids: $ids) {{ ...WholeIssue ...WholePullRequest }}"
-        f" {_COST} }} {_fragments(dependencies)}"
+        f"query ReadById($ids: [ID!]!, {_SIZE})"
+        f" {{ nodes(ids: $ids) {{ ...WholeIssue ...WholePullRequest }} {_COST} }}"
+        + _fragments(dependencies)
     )
 
 
@@ -136,7 +145,7 @@ def by_key(count: int, dependencies: bool) -> GraphQLRequest:
         for n in range(count)
     )
     return gql(
-        f"query ReadByKey({', '.join(variables)}) {{ {' '.join(items)} {_COST} }}"
+        f"query ReadByKey({', '.join(variables)}, {_SIZE}) {{ {' '.join(items)} {_COST} }}"
         + _fragments(dependencies)
     )
 
@@ -153,17 +162,23 @@ def more_of(nested: Nested, count: int) -> GraphQLRequest:
     return gql(f"query More({', '.join(variables)}) {{ {' '.join(pages)} {_COST} }}")
 
 
+MERGE_STATES = gql(f"""
+query MergeStates($ids: [ID!]!) {{
+  nodes(ids: $ids) {{ ... on PullRequest {{ id mergeable mergeStateStatus }} }}
+  {_COST}
+}}""")
+
 VIEWER = gql("query Viewer { viewer { login } }")
 
 REPOSITORY = gql(f"""
 query Repository($owner: String!, $name: String!) {{
-  repository(owner: $owner, name: $name) {{ {_REPOSITORY} }}
+  repository(owner: $owner, name: $name) {{ {_REPOSITORY} isArchived }}
 }}""")
 
 REPOSITORIES = gql(f"""
 query Repositories($owner: String!, $after: String) {{
   repositoryOwner(login: $owner) {{
-    repositories(first: 100, after: $after, ownerAffiliations: [OWNER]) {{
+    repositories(first: 100, after: $after, ownerAffiliations: [OWNER], isArchived: false) {{
       nodes {{ {_REPOSITORY} }} {_PAGE_INFO}
     }}
   }}

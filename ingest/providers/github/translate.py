@@ -4,19 +4,14 @@ from ingest.batch import Envelope
 from ingest.providers.github.pulls import pull_of
 from ingest.replies import Json, dig, moment, nodes, number_at, required_moment, text_at
 from model.coordinate import Handle, Key, ScopeName
-from model.item import Draft, Person, Pull, PullRequestState, Stage
-
-_PULL_STAGES = {
-    PullRequestState.OPEN: Stage.OPEN,
-    PullRequestState.MERGED: Stage.COMPLETED,
-    PullRequestState.CLOSED: Stage.CANCELLED,
-}
+from model.item import Draft, Person, Pull, Stage
 
 
 def scope_of(repository: Json | None) -> ScopeName:
     """By its numeric id, the only one that the API and deliveries are sure to spell alike."""
     id = text_at(repository, "databaseId") or text_at(repository, "id")
-    return ScopeName((text_at(repository, "nameWithOwner") or "").lower(), id)
+    path = (text_at(repository, "nameWithOwner") or "").lower()
+    return ScopeName(path, id, archived=bool(dig(repository, "isArchived")))
 
 
 def key_of(item: Json) -> Key | None:
@@ -72,7 +67,7 @@ def draft_from(envelope: Envelope) -> Draft:
 
 def _stage(item: Json, pull: Pull | None) -> Stage:
     if pull:
-        return _PULL_STAGES[pull.state]
+        return pull.state.stage
     if item["issueState"] != "CLOSED":
         return Stage.OPEN
     cancelled = item.get("stateReason") in ("NOT_PLANNED", "DUPLICATE")

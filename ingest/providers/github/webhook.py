@@ -23,7 +23,16 @@ _OF_A_PULL = (
     "pull_request_review_thread",
 )
 _CHANGE_NO_CARD = ("pinned", "unpinned", "locked", "unlocked")
-_CHANGE_A_SCOPE = ("created", "deleted", "renamed", "transferred", "privatized", "publicized")
+_CHANGE_A_SCOPE = (
+    "created",
+    "deleted",
+    "renamed",
+    "transferred",
+    "privatized",
+    "publicized",
+    "archived",
+    "unarchived",
+)
 
 
 def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) -> None:

@@ -2,7 +2,7 @@
 
 from ingest.plugin import Plugin
 from ingest.providers.gitlab import webhook
-from ingest.providers.gitlab.account import GitLabAccount, parse_project
+from ingest.providers.gitlab.account import URL_SHAPES, GitLabAccount, parse_project
 from ingest.providers.gitlab.client import GitLabClient
 from ingest.providers.gitlab.pipeline import PIPELINE
 from model.coordinate import Provider
@@ -13,8 +13,9 @@ PLUGIN = Plugin(
     account=GitLabAccount,
     connect=GitLabClient,
     pipeline=PIPELINE,
-    selection=1,
+    selection=2,
     sigils=frozenset({"#", "!"}),
+    url_shapes=URL_SHAPES,
     scope_setting="forge_gitlab_projects",
     scope_noun="project",
     scope_example="acme/platform/api",

@@ -8,7 +8,14 @@ from pydantic import HttpUrl, SecretStr, field_validator
 from ingest.plugin import Account
 from model.coordinate import Key
 from model.errors import Refused
-from model.rules.references import LONGEST, parse_url
+from model.rules.references import LONGEST, NUMBER, OWNER_AND_NAME, PATH, ItemUrls, UrlShape
+
+URL_SHAPES = (
+    UrlShape(rf"/(?P<repo>{PATH})/-/merge_requests/(?P<number>{NUMBER})", "!", pull=True),
+    UrlShape(rf"/(?P<repo>{PATH})/-/(?:issues|work_items)/(?P<number>{NUMBER})", "#"),
+    # As GitLab wrote them before it had `/-/`.
+    UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/issues/(?P<number>{NUMBER})", "#"),
+)
 
 _SEGMENT = r"(?!\.+(?:/|$))[a-z0-9_.][a-z0-9_.-]{0,254}"
 _PATH = re.compile(rf"{_SEGMENT}(?:/{_SEGMENT}){{0,20}}/(?:{_SEGMENT}|\*)")
@@ -54,14 +61,12 @@ class GitLabAccount(Account):
         return str(self.url).rstrip("/")
 
     @property
-    def prefix(self) -> str:
-        """`gitlab/` for a server at https://example.com/gitlab; usually empty."""
-        path = (self.url.path or "").strip("/").lower()
-        return f"{path}/" if path else ""
+    def item_root(self) -> str:
+        return (self.url.path or "").rstrip("/").lower()
 
     def key_at(self, url: str) -> Key | None:
         """The key of the item at one of this server's URLs."""
-        reference = parse_url(url.lower().replace(f"/{self.prefix}", "/", 1))
+        reference = ItemUrls(URL_SHAPES).parse(url.lower().replace(f"{self.item_root}/", "/", 1))
         return reference.key if reference else None
 
 
@@ -78,7 +83,8 @@ def parse_project(entry: str, account: GitLabAccount) -> str:
                 f" {account.item_host}: set LANEWAY_GITLAB_URL, or write a path such as"
                 " acme/platform/api"
             )
-        text = address["path"].removeprefix(account.prefix if text.startswith("http") else "")
+        root = account.item_root if text.startswith("http") else ""
+        text = f"/{address['path']}".removeprefix(f"{root}/")
     path = text.partition("/-/")[0].strip("/").removesuffix(".git")
     if address and path.startswith("groups/"):
         path = path.removeprefix("groups/").removesuffix("/*") + "/*"

@@ -19,13 +19,13 @@ _GUEST = 10
 
 
 async def projects_under(rest: Rest, owner: str) -> list[Json]:
-    """Of a group and its subgroups, or of a user."""
+    """Of a group and its subgroups, or of a user. Only the full form tells of a coming deletion."""
     try:
-        return await _projects_of_group(rest, owner)
+        return await _projects_of_group(rest, owner, archived="false")
     except NotFound:
         pass
     try:
-        return await rest.every(("users", owner, "projects"), simple="true", **_BY_ID)
+        return await rest.every(("users", owner, "projects"), archived="false", **_BY_ID)
     except NotFound:
         raise ProviderError(
             f"GitLab has no group or user {owner} that this token can see; check the name, and"
@@ -104,7 +104,7 @@ class _Import:
     async def _holdings(self, id: str, top: str) -> defaultdict[str, list[Holding]] | None:
         """By group. Every group above a project holds it, and the deepest most strongly."""
         try:
-            rows = await _projects_of_group(self._rest, id)
+            rows = await _projects_of_group(self._rest, id, simple="true")
         except (Forbidden, NotFound):
             self.notes.append(f"The projects of {top} were skipped: the token may not list them.")
             return None
@@ -125,8 +125,8 @@ class _Import:
         return people([row for row in rows if _takes_part(row)])
 
 
-async def _projects_of_group(rest: Rest, group: str) -> list[Json]:
-    options = {"include_subgroups": "true", "with_shared": "false", "simple": "true"}
+async def _projects_of_group(rest: Rest, group: str, **options: str) -> list[Json]:
+    options |= {"include_subgroups": "true", "with_shared": "false"}
     return await rest.every(("groups", group, "projects"), **options, **_BY_ID)
 
 

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
+from yarl import URL
+
 from ingest.batch import Envelope, Gone, SetAside
 from ingest.errors import Forbidden
 from ingest.providers.gitlab.account import GitLabAccount
+from ingest.providers.gitlab.advice import advise
 from ingest.providers.gitlab.catalog import projects_under, read_catalog
 from ingest.providers.gitlab.details import Details
 from ingest.providers.gitlab.dialect import DIALECT, NotFound
 from ingest.providers.gitlab.kinds import ISSUE, KINDS, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.paging import Place, rows_after
-from ingest.providers.gitlab.rest import MOST_PER_PAGE, Rest, Rows, project_route
+from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Rows, project_route
 from ingest.providers.gitlab.translate import envelope_of, has_moved
 from ingest.replies import Json, dig, moment, stamp
-from ingest.source import Page, Reading
+from ingest.source import Advice, Page, Reading
 from ingest.transport.credentials import Fixed
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Http, Wire
@@ -27,8 +30,6 @@ from model.walk import Position, Window
 # A cold start lists the old open items first: one that is edited meanwhile joins a later list.
 _OLD_AND_OPEN = {"older open issues": ISSUE, "older open merge requests": MERGE_REQUEST}
 _UPDATED = {"issues": ISSUE, "merge requests": MERGE_REQUEST}
-# Without this, GitLab serves merge requests from a cache that can be eight hours old.
-_UNCACHED = {"with_labels_details": "true"}
 
 
 class GitLabClient:
@@ -41,7 +42,9 @@ class GitLabClient:
         http = Http(wire, DIALECT, Fixed({"Authorization": f"Bearer {token}"}))
         self._account = account
         self._rest = Rest(http, account.site)
-        self._details = Details(GraphQL(http, f"{account.site}/api/graphql"), self._rest, account)
+        self._details = Details(
+            GraphQL(http, f"{account.site}/api/graphql"), self._rest, account, wire
+        )
 
     async def whoami(self) -> str:
         return str((await self._rest.one(("user",))).get("username"))
@@ -51,7 +54,11 @@ class GitLabClient:
         return _scope_of(project) if project else None
 
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
-        return list(map(_scope_of, await projects_under(self._rest, owner)))
+        found = map(_scope_of, await projects_under(self._rest, owner))
+        return [scope for scope in found if not scope.archived]
+
+    async def advice(self, scopes: Sequence[ScopeName], webhook_url: URL) -> list[Advice]:
+        return await advise(self._rest, self._account, scopes, webhook_url)
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         return await read_catalog(self._rest, scopes)
@@ -78,12 +85,13 @@ class GitLabClient:
         shown = [item for item in items if not self._is_secret(item)]
         whole = Reading() if window.ids_only else await self._details.add(kind, shown)
         secret = [item.handle for item in items if self._is_secret(item)]
-        named = [item.handle for item in shown if not has_moved(item.raw)]
+        named = [item.handle for item in shown if not (window.cold and has_moved(item.raw))]
+        only_shown = window.ids_only and window.cold
         return Page(
             items=whole.items,
             aside=whole.aside,
             notes=whole.notes,
-            gone=() if window.ids_only else [Gone(handle, erase=True) for handle in secret],
+            gone=() if only_shown else [Gone(handle, erase=True) for handle in secret],
             handles=named if window.ids_only else (),
             as_of=listed.as_of,
             more=listed.more,
@@ -101,12 +109,7 @@ class GitLabClient:
             else:
                 unreadable.append(SetAside(handle, "GitLab finds an item only by its key"))
         readings = [await self._read(*group, asked) for group, asked in groups.items()]
-        return Reading(
-            items=[item for each in readings for item in each.items],
-            gone=[gone for each in readings for gone in each.gone],
-            aside=unreadable + [aside for each in readings for aside in each.aside],
-            notes=sorted({note for each in readings for note in each.notes}),
-        )
+        return Reading.joined([Reading(aside=unreadable), *readings])
 
     async def _read(self, scope: ScopeName, kind: ItemKind, handles: Sequence[Handle]) -> Reading:
         numbers = {handle: handle.key.number for handle in handles if handle.key}
@@ -134,7 +137,7 @@ class GitLabClient:
     async def _numbered(self, scope: ScopeName, kind: ItemKind, numbers: list[int]) -> list[Json]:
         route = (*project_route(scope), kind.resource)
         try:
-            return await self._rest.every(route, **{"iids[]": numbers}, **_UNCACHED)
+            return await self._rest.every(route, **{"iids[]": numbers}, **UNCACHED)
         except NotFound:
             return []
         except Forbidden as refusal:
@@ -145,7 +148,7 @@ class GitLabClient:
         self, scope: ScopeName, kind: ItemKind, filters: Json, since: str, number: int, size: int
     ) -> Rows:
         route = (*project_route(scope), kind.resource)
-        params = filters | _UNCACHED | {"order_by": "updated_at", "sort": "asc"}
+        params = filters | UNCACHED | {"order_by": "updated_at", "sort": "asc"}
         params |= {"updated_after": since} if since else {}
         try:
             return await self._rest.page(route, number, size, **params)
@@ -166,4 +169,7 @@ class GitLabClient:
 
 
 def _scope_of(project: Json) -> ScopeName:
-    return ScopeName(project["path_with_namespace"].lower(), str(project["id"]))
+    archived = any(
+        map(project.get, ("archived", "marked_for_deletion_on", "marked_for_deletion_at"))
+    )
+    return ScopeName(project["path_with_namespace"].lower(), str(project["id"]), archived)

@@ -8,16 +8,27 @@ from collections.abc import Sequence
 from functools import partial
 
 from ingest.batch import Envelope, SetAside
-from ingest.errors import Unavailable
+from ingest.errors import ProviderError, Unavailable
 from ingest.providers.gitlab import queries
 from ingest.providers.gitlab.account import GitLabAccount
-from ingest.providers.gitlab.dialect import NotFound, UnknownFields
+from ingest.providers.gitlab.dialect import ITEM_DEPTH, NotFound, UnknownFields
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
-from ingest.providers.gitlab.queries import CLOSED_ISSUES, ISSUE_LINKS, NOTES
+from ingest.providers.gitlab.merge_states import add_merge_states
+from ingest.providers.gitlab.queries import (
+    CLOSED_ISSUES,
+    ISSUE_LINKS,
+    NOTES,
+    PIPELINE,
+    SIZE,
+    STATUS,
+    THREADS,
+)
 from ingest.providers.gitlab.rest import Rest, project_route
-from ingest.replies import Json, dig, has_more, nodes, text_at
+from ingest.replies import Json, dig, has_more, nodes, objects, text_at
 from ingest.source import Reading
+from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL, connection_in
+from ingest.transport.http import Wire
 from ingest.transport.nested import complete
 
 # The list that only a recent server has, and the REST route that gives it for one item.
@@ -29,50 +40,71 @@ _WITHOUT_LINKS = {
     " cannot list its own in bulk. Upgrade it, or set gitlab_links_item_by_item.",
 }
 _WITHOUT_PIPELINES = "Checks are unknown: the token may not read pipelines. Make it a Reporter."
+# The parts that an item can do without when GitLab fails on them, and what its scope then says.
+_WHEN_FAILED = {
+    SIZE: "GitLab fails to give the size of some merge requests, so that is unknown.",
+    PIPELINE: "GitLab fails to give the pipeline of some merge requests, so those are not Ready.",
+}
+# The field of a node, not GitLab's, that holds the errors about it.
+_ERRORS = "errors"
 
 
 class Details:
-    def __init__(self, graphql: GraphQL, rest: Rest, account: GitLabAccount) -> None:
+    def __init__(self, graphql: GraphQL, rest: Rest, account: GitLabAccount, wire: Wire) -> None:
         self._graphql = graphql
         self._rest = rest
         self._account = account
+        self._wire = wire
         self._without = frozenset(() if account.linkback_bots else (NOTES,))
+        self._sizes = {kind: BatchSize(each.at_once) for kind, each in queries.SELECTIONS.items()}
 
     async def add(self, kind: ItemKind, items: Sequence[Envelope]) -> Reading:
         """The items are of one project. Their `raw` is added to."""
         # One with no key cannot be asked about, and translation will say so.
-        whole = [item for item in items if not item.handle.key]
-        keyed = {str(item.handle.key.number): item for item in items if item.handle.key}
-        iids, at_once = list(keyed), queries.SELECTIONS[kind].at_once
-        aside: list[SetAside] = []
-        notes: set[str] = set()
-        while iids:
-            asked, iids = iids[:at_once], iids[at_once:]
-            path = keyed[asked[0]].handle.scope.repo
-            found, project = await self._ask(kind, path, asked)
-            if has_more(project[queries.SELECTIONS[kind].connection]) and found:
-                iids += [iid for iid in asked if iid not in found]
-                asked = list(found)
-            for iid in asked:
-                item = keyed[iid]
-                if iid not in found:
-                    aside.append(SetAside(item.handle, "it went away while it was being read"))
-                    continue
-                for name in queries.SELECTIONS[kind].lists:
-                    if listed := found[iid].get(name):
-                        await complete(listed, partial(self._list_after, kind, path, iid, name))
-                notes.update(await self._fill(kind, item, found[iid], project))
-                whole.append(item)
-        return Reading(items=whole, aside=aside, notes=sorted(notes))
+        keyless = Reading(items=[item for item in items if not item.handle.key])
+        keyed = list({item.handle.key: item for item in items if item.handle.key}.values())
+        parts = await self._sizes[kind].split(keyed, partial(self._add, kind))
+        whole = Reading.joined([keyless, *parts])
+        if kind is MERGE_REQUEST:
+            await add_merge_states(self._rest, self._wire, [item.raw for item in whole.items])
+        return whole
+
+    async def _add(self, kind: ItemKind, items: Sequence[Envelope]) -> Reading:
+        path, selection = items[0].handle.scope.repo, queries.SELECTIONS[kind]
+        by_iid = {str(item.raw["iid"]): item for item in items}
+        found, project = await self._ask(kind, path, list(by_iid))
+        rest = [item for iid, item in by_iid.items() if iid not in found]
+        if found and rest and has_more(project[selection.connection]):
+            readings = [await self._add(kind, rest)]
+        else:
+            why = _said(project[_ERRORS]) or "it went away while it was being read"
+            readings = [Reading(aside=[SetAside(item.handle, why) for item in rest])]
+        for iid, item in by_iid.items():
+            if not (node := found.get(iid)):
+                continue
+            if unborne := [each for each in node[_ERRORS] if _part(each) not in _WHEN_FAILED]:
+                readings.append(Reading(aside=[SetAside(item.handle, _said(unborne))]))
+                continue
+            for name in selection.lists:
+                if listed := node.get(name):
+                    await complete(listed, partial(self._list_after, kind, path, iid, name))
+            readings.append(
+                Reading(items=[item], notes=await self._fill(kind, item, node, project))
+            )
+        return Reading.joined(readings)
 
     async def _fill(self, kind: ItemKind, item: Envelope, node: Json, project: Json) -> list[str]:
-        notes = []
+        failed = set(map(_part, node[_ERRORS]))
+        notes = [_WHEN_FAILED[part] for part in failed]
         if kind is ISSUE:
             item.raw.update(_of_issue(node))
         else:
             hidden = dig(project, "userPermissions", "readCommitStatus") is False
-            item.raw.update(_of_merge_request(node, self._account), pipelines_hidden=hidden)
+            item.raw.update(_of_merge_request(node, self._account))
+            item.raw["pipelines_hidden"] = hidden or PIPELINE in failed
             notes += [_WITHOUT_PIPELINES] if hidden else []
+            if THREADS not in node:
+                item.raw["unresolved_threads"] = await self._count_threads(item)
         field, route = _LINKS[kind]
         # Null too where the field exists, but its feature flag is off.
         if node.get(field) is None and self._account.links_item_by_item:
@@ -81,12 +113,25 @@ class Details:
             notes.append(_WITHOUT_LINKS[kind])
         return notes
 
-    async def _links_of(self, kind: ItemKind, item: Envelope, route: str) -> list[Json]:
+    async def _count_threads(self, item: Envelope) -> int:
+        """Where the server has no counts. It takes a request, so only where it can move a card."""
+        if item.raw.get("state") != "opened" or item.raw.get("user_notes_count") == 0:
+            return 0
+        threads = await self._rows_of(MERGE_REQUEST, item, "discussions")
+        return sum(
+            any(note.get("resolvable") and not note.get("resolved") for note in notes)
+            for notes in (objects(thread.get("notes")) for thread in threads)
+        )
+
+    async def _rows_of(self, kind: ItemKind, item: Envelope, route: str) -> list[Json]:
         project = project_route(item.handle.scope)
         try:
-            rows = await self._rest.every((*project, kind.resource, str(item.raw["iid"]), route))
+            return await self._rest.every((*project, kind.resource, str(item.raw["iid"]), route))
         except NotFound:
             return []
+
+    async def _links_of(self, kind: ItemKind, item: Envelope, route: str) -> list[Json]:
+        rows = await self._rows_of(kind, item, route)
         # These are whole issues, and some may be confidential: keep only what names them.
         kept = ("id", "iid", "project_id", "references", "web_url", "link_type")
         return [{name: row[name] for name in kept if name in row} for row in rows]
@@ -95,7 +140,11 @@ class Details:
         self, kind: ItemKind, path: str, iid: str, name: str, cursor: str
     ) -> Json | None:
         found, _ = await self._ask(kind, path, [iid], **{name: cursor})
-        return found[iid].get(name) if iid in found else None
+        if iid not in found:
+            return None
+        if errors := [each for each in found[iid][_ERRORS] if _part(each) == name]:
+            raise ProviderError(_said(errors))
+        return found[iid].get(name)
 
     async def _ask(
         self, kind: ItemKind, path: str, iids: list[str], **cursors: str
@@ -107,18 +156,37 @@ class Details:
                 queries.details(kind, without), path=path, iids=iids, first=len(iids), **cursors
             )
         except UnknownFields as error:
-            if not error.names <= {ISSUE_LINKS, CLOSED_ISSUES} - without:
+            parts = {queries.PART_OF.get(name, "") for name in error.names}
+            if "" in parts or parts & without:
                 raise
-            self._without |= error.names
+            self._without |= parts
             return await self._ask(kind, path, iids, **cursors)
         if not (project := answer.data.get("project")):
             raise Unavailable(f"{path} was renamed or removed while it was being read")
-        listed = nodes(connection_in(project, queries.SELECTIONS[kind].connection))
-        return {node["iid"]: node for node in listed if node.get("iid") in iids}, project
+        # An error that made its item null has only the project to go to.
+        project[_ERRORS], found = [], {}
+        rows = connection_in(project, queries.SELECTIONS[kind].connection)["nodes"]
+        for index, node in enumerate(rows):
+            errors = [each for each in answer.errors if each["path"][ITEM_DEPTH] == index]
+            if not node:
+                project[_ERRORS] += errors
+            elif node.get("iid") in iids:
+                found[node["iid"]] = node | {_ERRORS: errors}
+        return found, project
+
+
+def _part(error: Json) -> str:
+    """The field of its item that the error is in."""
+    return str(next(iter(error["path"][ITEM_DEPTH + 1 :]), ""))
+
+
+def _said(errors: Sequence[Json]) -> str:
+    return f"GitLab said: {str(errors[0].get('message'))[:200]}" if errors else ""
 
 
 def _of_issue(node: Json) -> Json:
     return {
+        "status": node.get(STATUS),
         "duplicate_of": _named(node.get("closedAsDuplicateOf")),
         "links": [
             _named(link.get("workItem")) | {"link_type": link.get("linkType")}

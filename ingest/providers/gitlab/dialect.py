@@ -8,15 +8,19 @@ from ingest.errors import (
     ProviderError,
     RateLimited,
     TooHeavy,
-    Unavailable,
 )
 from ingest.replies import Json, dig, objects, text_at
 from ingest.transport.http import Dialect
 from ingest.transport.reply import Reply
 from model.budget import Budget
 
+OLDEST = (17, 0)
+OLDEST_NAME = ".".join(map(str, OLDEST))
+
 _MINUTE = 60
 _HOUR = 3600
+# An error's path has an item's index at this place: project, mergeRequests, nodes, 3.
+ITEM_DEPTH = 3
 
 
 class NotFound(ProviderError):
@@ -27,7 +31,9 @@ class UnknownFields(ProviderError):
     """The server is older than these GraphQL fields."""
 
     def __init__(self, names: frozenset[str]) -> None:
-        super().__init__(f"this GitLab has no {', '.join(sorted(names))}; upgrade it")
+        super().__init__(
+            f"this GitLab has no {', '.join(sorted(names))}; upgrade it to {OLDEST_NAME} or later"
+        )
         self.names = names
 
 
@@ -45,7 +51,7 @@ def judge(reply: Reply) -> None:
         case 403:
             raise Forbidden(
                 f"GitLab denied access ({said}); give the token the read_api scope and the"
-                " Reporter role"
+                " Reporter role, where a new group or project token is a Guest"
             )
         # The API's own misses have a message. One without comes from a router or a proxy.
         case 404 if message and message.startswith("404 "):
@@ -56,11 +62,15 @@ def judge(reply: Reply) -> None:
                 " that no proxy decodes %2F in paths"
             )
         case 408:
-            raise Unavailable("GitLab answered HTTP 408: its database timed out")
+            raise TooHeavy("GitLab answered HTTP 408: its database timed out")
         case status if status >= 500:
             return
     if errors := objects(dig(reply.json, "errors")):
-        raise _graphql_error(errors)
+        failure = _graphql_error(errors)
+        # An error within one item is for the caller, who knows what that item can do without.
+        confined = all(len(error.get("path") or ()) > ITEM_DEPTH for error in errors)
+        if isinstance(failure, TooHeavy) or not (confined and dig(reply.json, "data")):
+            raise failure
     if reply.status >= 400:
         raise ProviderError(f"GitLab answered HTTP {reply.status}: {said}")
 
@@ -79,14 +89,19 @@ def _graphql_error(errors: list[Json]) -> ProviderError:
 
 
 def budget(reply: Reply) -> Budget | None:
-    """The headers name no period: a reset that is far off belongs to an hourly limit."""
-    limit, remaining = reply.number("RateLimit-Limit"), reply.number("RateLimit-Remaining")
-    if not limit or remaining is None:
+    """`Limit` is scaled to one minute. `Observed` and `Remaining` are of the whole window."""
+    a_minute, remaining = reply.number("RateLimit-Limit"), reply.number("RateLimit-Remaining")
+    if not a_minute or remaining is None:
         return None
-    if not (seconds := _until_reset(reply)):
-        return Budget(limit, remaining, _MINUTE)
-    period = _HOUR if seconds > 2 * _MINUTE else _MINUTE
-    return Budget(limit, remaining, period, datetime.now(UTC) + timedelta(seconds=seconds))
+    observed, seconds = reply.number("RateLimit-Observed"), _until_reset(reply)
+    if observed is None:
+        # A proxy's own limit is not scaled, and a reset that is far off belongs to an hourly one.
+        limit, period = a_minute, float(_HOUR if (seconds or 0) > 2 * _MINUTE else _MINUTE)
+    else:
+        limit = observed + remaining
+        period = max(_MINUTE * limit / a_minute, seconds or 1)
+    resets_at = datetime.now(UTC) + timedelta(seconds=seconds) if seconds else None
+    return Budget(limit, remaining, period, resets_at)
 
 
 def _until_reset(reply: Reply) -> float | None:

@@ -9,7 +9,7 @@ from ingest.replies import Json, number_at, objects, text_at
 from model.coordinate import Key, Reference
 from model.link import Assertion, Origin, Relation
 from model.rules.prose import prose
-from model.rules.references import parse_key, parse_url
+from model.rules.references import ItemUrls, parse_key
 
 # As read from the issue that was asked about.
 _RELATIONS = {"blocks": Relation.BLOCKS, "is_blocked_by": Relation.BLOCKED_BY}
@@ -30,10 +30,10 @@ def native(item: Envelope, account: GitLabAccount) -> Iterator[Assertion]:
             yield Assertion(other, relation, Origin.NATIVE)
 
 
-def linkbacks(item: Envelope) -> Iterator[Assertion]:
+def linkbacks(item: Envelope, urls: ItemUrls) -> Iterator[Assertion]:
     for comment in item.raw.get("linkbacks") or ():
         for url in _LINEAR_URL.findall(prose(_FOLDED.sub("\n\n", comment))):
-            if other := parse_url(url):
+            if other := urls.parse(url):
                 yield Assertion(other, Relation.RELATES, Origin.LINKBACK)
 
 

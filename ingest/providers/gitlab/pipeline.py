@@ -3,6 +3,7 @@
 from ingest.batch import Asserted, Batch, Envelope
 from ingest.nodes.compose import compose
 from ingest.nodes.text_links import text_links
+from ingest.policy import Policy
 from ingest.providers.gitlab import links
 from ingest.providers.gitlab.account import GitLabAccount
 from ingest.providers.gitlab.translate import draft_from
@@ -26,9 +27,9 @@ def native_links(strip: Batch[Envelope], account: GitLabAccount) -> Batch[Assert
     return strip.map(lambda item: Asserted(item.handle, list(links.native(item, account))))
 
 
-def linkback_links(strip: Batch[Envelope]) -> Batch[Asserted]:
+def linkback_links(strip: Batch[Envelope], policy: Policy) -> Batch[Asserted]:
     """Read the issues that Linear's bot has named in comments on each merge request."""
-    return strip.map(lambda item: Asserted(item.handle, list(links.linkbacks(item))))
+    return strip.map(lambda item: Asserted(item.handle, list(links.linkbacks(item, policy.urls))))
 
 
 PIPELINE = compose(

@@ -14,15 +14,29 @@ from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
 ISSUE_LINKS = "linkedWorkItems"
 CLOSED_ISSUES = "workItemRelations"
 NOTES = "notes"
+STATUS = "status"
+THREADS = "resolvableDiscussionsCount"
+PIPELINE = "headPipeline"
+SIZE = "diffStatsSummary"
+
+# The fields that an older server or a free edition lacks, each with the part that then goes.
+PART_OF = {
+    ISSUE_LINKS: ISSUE_LINKS,
+    CLOSED_ISSUES: CLOSED_ISSUES,
+    STATUS: STATUS,
+    "category": STATUS,
+    THREADS: THREADS,
+    "resolvedDiscussionsCount": THREADS,
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """`lists` are the nested ones: by name, their arguments and what is read of each node."""
+    """Both by the name of the part. A nested list has its arguments, and what each node gives."""
 
     connection: str
     at_once: int
-    fields: str
+    fields: dict[str, str]
     lists: dict[str, tuple[str, str]]
 
 
@@ -30,20 +44,21 @@ SELECTIONS = {
     ISSUE: Selection(
         "issues",
         100,
-        "closedAsDuplicateOf { reference(full: true) }",
+        {
+            "duplicate": "closedAsDuplicateOf { reference(full: true) }",
+            STATUS: "status { id name category }",
+        },
         {ISSUE_LINKS: ("", "linkType workItem { reference(full: true) }")},
     ),
     MERGE_REQUEST: Selection(
         "mergeRequests",
         50,
-        """
-        headPipeline { status }
-        approved
-        approvedBy { nodes { username } }
-        resolvableDiscussionsCount
-        resolvedDiscussionsCount
-        diffStatsSummary { additions deletions fileCount }
-        """,
+        {
+            PIPELINE: "headPipeline { status }",
+            "approvals": "approved approvedBy { nodes { username } }",
+            THREADS: "resolvableDiscussionsCount resolvedDiscussionsCount",
+            SIZE: "diffStatsSummary { additions deletions fileCount }",
+        },
         {
             "reviewers": ("", "mergeRequestInteraction { reviewState }"),
             CLOSED_ISSUES: ("types: [CLOSES]", "workItem { reference(full: true) }"),
@@ -58,6 +73,7 @@ def details(kind: ItemKind, without: frozenset[str]) -> GraphQLRequest:
     """Each nested list takes its cursor in a variable of its own name."""
     selection = SELECTIONS[kind]
     lists = {name: each for name, each in selection.lists.items() if name not in without}
+    plain = " ".join(text for name, text in selection.fields.items() if name not in without)
     cursors = " ".join(f"${name}: String" for name in lists)
     nested = "\n".join(
         f"{name}({arguments} after: ${name})"
@@ -69,7 +85,7 @@ query {kind.name}Details($path: ID!, $iids: [String!]!, $first: Int!, {cursors})
   project(fullPath: $path) {{
     userPermissions {{ readCommitStatus }}
     {selection.connection}(iids: $iids, first: $first) {{
-      nodes {{ iid {selection.fields} {nested} }}
+      nodes {{ iid {plain} {nested} }}
       pageInfo {{ hasNextPage endCursor }}
     }}
   }}

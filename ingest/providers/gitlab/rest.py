@@ -15,6 +15,8 @@ from ingest.transport.reply import Reply
 from model.coordinate import ScopeName
 
 MOST_PER_PAGE = 100
+# Without this, GitLab serves merge requests from a cache that can be eight hours old.
+UNCACHED = {"with_labels_details": "true"}
 
 # The parts of a path. A project's full path is one part.
 Route = tuple[str, ...]

@@ -6,6 +6,8 @@ from ingest.replies import Json, dig, moment, objects, required_moment, text_at
 from model.item import (
     CheckState,
     Draft,
+    ForgeState,
+    MergeBlocker,
     Person,
     Presence,
     Project,
@@ -13,15 +15,12 @@ from model.item import (
     PullRequestState,
     ReviewState,
     Stage,
+    Status,
 )
+from model.rules.pull_lane import with_blocker
 
 # Anything else is open: `opened`, and `locked` for the moment of a merge.
 _PULL_STATES = {"merged": PullRequestState.MERGED, "closed": PullRequestState.CLOSED}
-_PULL_STAGES = {
-    PullRequestState.OPEN: Stage.OPEN,
-    PullRequestState.MERGED: Stage.COMPLETED,
-    PullRequestState.CLOSED: Stage.CANCELLED,
-}
 # Anything else has not finished: running, waiting for a runner, a schedule or a person.
 _CHECKS = {
     None: CheckState.NONE,
@@ -31,6 +30,7 @@ _CHECKS = {
     "canceling": CheckState.FAILURE,
     "canceled": CheckState.FAILURE,
 }
+_BEING_CHECKED = ("unchecked", "checking", "preparing", "approvals_syncing")
 _HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
 
 
@@ -53,8 +53,9 @@ def draft_from(envelope: Envelope) -> Draft:
         raise ValueError("unexpected reply: the item has no id, iid or project_id")
     if not item.get("state"):
         raise ValueError("unexpected reply: the item has no state")
-    pull = _pull(item) if KINDS[handle.key.sigil] is MERGE_REQUEST else None
-    stage = _PULL_STAGES[pull.state] if pull else _issue_stage(item)
+    pull = pull_of(item) if KINDS[handle.key.sigil] is MERGE_REQUEST else None
+    status = _status(item.get("status"))
+    stage = pull.state.stage if pull else _issue_stage(item, status)
     updated_at = required_moment(item, "updated_at")
     closed_at = moment(item.get("merged_at") or item.get("closed_at")) or updated_at
     assignees = objects(item.get("assignees") or [item.get("assignee")])
@@ -67,6 +68,7 @@ def draft_from(envelope: Envelope) -> Draft:
         agent=envelope.agent,
         url=text_at(item, "web_url") or "",
         stage=stage,
+        status=status,
         presence=Presence.MOVED if has_moved(item) else Presence.PRESENT,
         labels=_labels(item),
         assignees=people(assignees),
@@ -74,7 +76,7 @@ def draft_from(envelope: Envelope) -> Draft:
         project=project_at(handle.scope_provider_id, handle.key.repo),
         created_at=required_moment(item, "created_at"),
         updated_at=updated_at,
-        closed_at=None if stage is Stage.OPEN else closed_at,
+        closed_at=closed_at if stage.forge_state is ForgeState.CLOSED else None,
         pull=pull,
     )
 
@@ -103,17 +105,27 @@ def _labels(item: Json) -> tuple[str, ...]:
     return tuple(sorted(set(filter(None, names))))
 
 
-def _issue_stage(issue: Json) -> Stage:
+def _status(status: Json | None) -> Status | None:
+    """Only the paid tiers have statuses. Versions differ in how they spell a category."""
+    if not (name := text_at(status, "name")):
+        return None
+    category = (text_at(status, "category") or "").lower().replace("cancelled", "canceled")
+    return Status(text_at(status, "id") or name, name, category)
+
+
+def _issue_stage(issue: Json, status: Status | None) -> Stage:
+    """Every new issue is To do, so that says nothing: its merge requests and assignees decide."""
+    category = status and status.type
     if issue["state"] != "closed":
-        return Stage.OPEN
+        return Stage.STARTED if category == "in_progress" else Stage.OPEN
     dropped = has_moved(issue) or dig(issue, "_links", "closed_as_duplicate_of")
-    return Stage.CANCELLED if dropped else Stage.COMPLETED
+    return Stage.CANCELLED if dropped or category == "canceled" else Stage.COMPLETED
 
 
-def _pull(request: Json) -> Pull:
+def pull_of(request: Json) -> Pull:
     # A listed reviewer's `state` is the account's, so the reviews' states are read apart.
     states = request.get("review_states") or ["" for _ in objects(request.get("reviewers"))]
-    return Pull(
+    pull = Pull(
         state=_PULL_STATES.get(request["state"], PullRequestState.OPEN),
         draft=bool(request.get("draft") or request.get("work_in_progress")),
         head_ref=text_at(request, "source_branch") or "",
@@ -127,6 +139,17 @@ def _pull(request: Json) -> Pull:
         deletions=dig(request, "diff_stats", "deletions"),
         changed_files=dig(request, "diff_stats", "fileCount"),
     )
+    return with_blocker(pull, _blocker(request))
+
+
+def _blocker(request: Json) -> MergeBlocker | None:
+    """The statuses are an open list, so one that is not known here blocks."""
+    status = request.get("detailed_merge_status")
+    if status in _BEING_CHECKED:
+        return MergeBlocker.UNKNOWN
+    if request.get("has_conflicts") or status == "conflict":
+        return MergeBlocker.CONFLICT
+    return None if status in (None, "mergeable") else MergeBlocker.RULES
 
 
 def _checks(request: Json) -> CheckState:

@@ -2,7 +2,7 @@
 
 from ingest.plugin import Plugin
 from ingest.providers.jira import webhook
-from ingest.providers.jira.account import JiraAccount, parse_project
+from ingest.providers.jira.account import URL_SHAPES, JiraAccount, parse_project
 from ingest.providers.jira.client import JiraClient
 from ingest.providers.jira.pipeline import PIPELINE
 from model.coordinate import Provider
@@ -13,8 +13,9 @@ PLUGIN = Plugin(
     account=JiraAccount,
     connect=JiraClient,
     pipeline=PIPELINE,
-    selection=1,
+    selection=2,
     sigils=frozenset({"-"}),
+    url_shapes=URL_SHAPES,
     scope_setting="forge_jira_projects",
     scope_noun="project",
     scope_example="PAY",

@@ -8,7 +8,7 @@ from yarl import URL
 
 from ingest.plugin import Account
 from model.errors import Refused
-from model.rules.references import PREFIX, parse_url
+from model.rules.references import NUMBER, ItemUrls, UrlShape
 
 CANCELLED = (
     "Won't Do",
@@ -28,7 +28,13 @@ CANCELLED = (
 _CLOUD = ".atlassian.net"
 # Where the site's own address ends in a pasted one.
 _PAGE = re.compile(r"/(?:rest|browse|secure|projects|issues|plugins)(?:/.*)?$")
-_ENTRY = re.compile(rf"({PREFIX})|\S+/(?:projects|browse)/({PREFIX})(?:[/?#]\S*)?")
+_KEY = r"[A-Za-z][A-Za-z0-9_]{0,49}"
+_PROJECT_PAGE = re.compile(rf"\S+/(?:projects|browse)/({_KEY})(?:[/?#]\S*)?")
+_ISSUE = rf"(?P<repo>{_KEY})-(?P<number>{NUMBER})"
+URL_SHAPES = (
+    UrlShape(_ISSUE, "-", parameter="selectedIssue"),
+    UrlShape(rf"(?:/[^/]+){{0,5}}/(?:browse|issues)/{_ISSUE}", "-"),
+)
 
 
 class JiraAccount(Account):
@@ -39,7 +45,7 @@ class JiraAccount(Account):
     url: HttpUrl | None = None
     # Scoped tokens work only at https://api.atlassian.com/ex/jira/CLOUD_ID.
     api_url: HttpUrl | None = None
-    # Mirror issues that have a security level.
+    # Mirror issues that have a security level or a restriction.
     include_confidential: bool = False
     # Resolutions, or statuses, that mean the work was dropped rather than done.
     cancelled_resolutions: tuple[str, ...] = CANCELLED
@@ -90,15 +96,26 @@ class JiraAccount(Account):
         return absent or None
 
 
-def parse_project(entry: str, _: JiraAccount) -> str:
+def parse_project(entry: str, account: JiraAccount) -> str:
     """A key, or the address of a project, of its board or of one of its issues."""
     entry = entry.strip()
-    if match := _ENTRY.fullmatch(entry):
-        return (match[1] or match[2]).upper()
-    issue = parse_url(entry if "://" in entry else f"https://{entry}")
-    if issue and issue.key.sigil == "-":
-        return issue.key.repo
-    raise Refused(
-        f"{entry!r} is not a Jira project key: write a letter and then letters, digits or"
-        " underscores, such as PAY"
-    )
+    if re.fullmatch(_KEY, entry):
+        return entry.upper()
+    url = entry if "://" in entry else f"https://{entry}"
+    page, issue = _PROJECT_PAGE.fullmatch(url), ItemUrls(URL_SHAPES).parse(url)
+    if not (key := page[1].upper() if page else issue and issue.key.repo):
+        raise Refused(
+            f"{entry!r} is not a Jira project key: write a letter and then letters, digits or"
+            " underscores, such as PAY"
+        )
+    if account.url and (host := _host_in(url)) != account.item_host:
+        raise Refused(
+            f"that URL is of the Jira site {host}, but this connection is to {account.item_host};"
+            f" to mirror its own {key}, write just that"
+        )
+    return key
+
+
+def _host_in(url: str) -> str:
+    authority = re.split("[/?#]", url.partition("://")[2])[0]
+    return re.sub(r"^.*@|:\d*$", "", authority).lower().removeprefix("www.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ingest.errors import CredentialRefused, Forbidden, ProviderError
+from ingest.providers.jira.dialect import MissingScope
 from ingest.providers.jira.rest import NotFound, Rest, rows
 from ingest.providers.jira.translate import person_from, project_from
 from ingest.replies import Json, dig, objects, text_at
@@ -14,6 +15,8 @@ from model.item import Person
 _APPS_ROLE = "atlassian-addons-project-access"
 # Jira says that a permission is lacking with 403, 404 or even 401.
 _DENIED = (Forbidden, NotFound, CredentialRefused)
+_BROWSE_USERS = "the Browse users and groups permission"
+_GROUP_SCOPES = "the token's scopes read:group:jira, read:user:jira and read:avatar:jira"
 
 
 class Importer:
@@ -23,6 +26,8 @@ class Importer:
         self._rest = rest
         self._groups: dict[str, list[Person] | None] = {}
         self._notes: list[str] = []
+        # What the last group that could not be read would have taken.
+        self._lacking = ""
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         teams, projects = [], []
@@ -67,7 +72,7 @@ class Importer:
                 if (group := await self._group(actor)) is None:
                     self._notes.append(
                         f"the members of {key} were skipped: reading the group"
-                        f" {actor.get('displayName')} takes the Browse users and groups permission"
+                        f" {actor.get('displayName')} takes {self._lacking}"
                     )
                     return None
                 grouped += group
@@ -94,8 +99,11 @@ class Importer:
         if name not in self._groups:
             try:
                 self._groups[name] = await self._users_in({"groupId" if id else "groupname": name})
-            except _DENIED:
+            except _DENIED as refusal:
                 self._groups[name] = None
+                self._lacking = (
+                    _GROUP_SCOPES if isinstance(refusal, MissingScope) else _BROWSE_USERS
+                )
         return self._groups[name]
 
     async def _users_in(self, group: dict[str, str]) -> list[Person]:

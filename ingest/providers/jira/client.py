@@ -1,6 +1,6 @@
 """Reads from Jira."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ingest.batch import Envelope, Gone, SetAside
@@ -13,7 +13,7 @@ from ingest.providers.jira.data_center import DataCenter
 from ingest.providers.jira.edition import Edition, one_issue
 from ingest.providers.jira.rest import Rest
 from ingest.providers.jira.statuses import Statuses
-from ingest.providers.jira.translate import envelope_of, handle_of
+from ingest.providers.jira.translate import envelope_of, handle_of, is_restricted
 from ingest.replies import Json, dig, moment, text_at
 from ingest.source import Page, Reading
 from ingest.transport.http import Wire
@@ -82,9 +82,12 @@ class JiraClient:
     async def read(self, handles: Sequence[Handle]) -> Reading:
         fetched = await self._edition.fetch(handles)
         envelopes = await self._envelopes(fetched.issues)
-        answers = await self._matched(handles, envelopes)
-        items, gone, aside = [], [], []
+        answers = await self._matched([h for h in handles if h not in fetched.hidden], envelopes)
+        items, aside = [], []
+        gone = await self._hidden(fetched.hidden)
         for handle in handles:
+            if handle in fetched.hidden:
+                continue
             if not (answer := answers.get(handle.token)):
                 # An error names an id, so it could be about any issue that was asked for by key.
                 blamed = [handle.provider_id] if handle.provider_id else list(fetched.errors)
@@ -102,6 +105,12 @@ class JiraClient:
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         return await Importer(self._rest).catalog(scopes)
+
+    async def _hidden(self, handles: Collection[Handle]) -> list[Gone]:
+        """Losing a whole project is a mistake more often than a secret, and erases nothing."""
+        projects = {each: each.scope_provider_id or each.scope.repo for each in handles}
+        seen = {id for id in set(projects.values()) if not id or await self._rest.project(id)}
+        return [Gone(handle, erase=project in seen) for handle, project in projects.items()]
 
     async def _matched(
         self, handles: Sequence[Handle], envelopes: Sequence[Envelope]
@@ -127,4 +136,4 @@ class JiraClient:
         return [envelope_of(issue, self._statuses.categories) for issue in issues]
 
     def _is_secret(self, issue: Json) -> bool:
-        return bool(dig(issue, "fields", "security")) and not self._account.include_confidential
+        return is_restricted(issue) and not self._account.include_confidential

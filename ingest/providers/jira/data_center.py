@@ -1,14 +1,15 @@
 """Jira Data Center: search by offset, and no bulk fetch."""
 
-import asyncio
 from collections.abc import Sequence
 
 from ingest.errors import ProviderError
+from ingest.providers.jira.dialect import Denied
 from ingest.providers.jira.edition import FIELDS, Fetched, Listed, one_issue
 from ingest.providers.jira.jql import among
 from ingest.providers.jira.rest import Rest, rows
 from ingest.providers.jira.translate import handle_of
 from ingest.replies import Json
+from ingest.transport.one_by_one import read_each
 from ingest.transport.reply import Reply
 from model.coordinate import Handle
 from model.walk import Position
@@ -53,10 +54,17 @@ class DataCenter:
         # The index lacks what is new or archived, so only a direct read shows an issue gone.
         found = {name for each in map(handle_of, issues) for name in (each.token, str(each.key))}
         unfound = [handle for handle in handles if handle.token not in found]
-        for start in range(0, len(unfound), FEW):
-            reads = (one_issue(self._rest, handle) for handle in unfound[start : start + FEW])
-            issues += filter(None, await asyncio.gather(*reads))
-        return Fetched(issues)
+        hidden = []
+
+        async def read(handle: Handle) -> Json | None:
+            try:
+                return await one_issue(self._rest, handle)
+            except Denied:
+                hidden.append(handle)
+                return None
+
+        issues += filter(None, await read_each(unfound, read))
+        return Fetched(issues, hidden=hidden)
 
     async def _search(
         self, jql: str, start: int, size: int, *, whole: bool = True, validate: bool = True

@@ -14,6 +14,14 @@ REFUSED = (
 )
 
 
+class Denied(Forbidden):
+    """Jira itself said no, and not a proxy in front of it."""
+
+
+class MissingScope(Forbidden):
+    """A scoped token lacks a scope, which Jira says with 401."""
+
+
 def judge(reply: Reply) -> None:
     """Jira carries on as anonymous with a bad token, so the headers are read before the status."""
     if reply.status == 429 or (reply.status == 503 and reply.number("Retry-After")):
@@ -24,10 +32,14 @@ def judge(reply: Reply) -> None:
             "Jira has locked the account after failed logins; sign in once in a browser, and check"
             " JIRA_API_TOKEN"
         )
+    if reply.status == 401 and b"scope does not match" in reply.body:
+        raise MissingScope(
+            "the Jira token lacks a scope; give it read:jira-work and read:jira-user"
+        )
     if "AUTHENTICATED_FAILED" in login or reply.status == 401:
         raise CredentialRefused(REFUSED)
     if reply.status == 403:
-        raise Forbidden(
+        raise (Denied if dig(reply.json, "errorMessages") else Forbidden)(
             f"Jira denied access ({complaint(reply)}); give the account the Browse projects"
             " permission"
         )

@@ -1,6 +1,6 @@
 """What Cloud and Data Center each do in their own way: list issues, and fetch them in bulk."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
@@ -22,6 +22,7 @@ FIELDS = (
     "creator",
     "issuelinks",
     "security",
+    "issuerestriction",
     "created",
     "updated",
     "resolutiondate",
@@ -41,10 +42,14 @@ class Listed:
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
-    """`errors`, by id, are passing failures. An issue that is in neither part was not found."""
+    """`errors`, by id, are passing failures. `hidden` are those that the account may not see.
+
+    An issue that is in no part was not found.
+    """
 
     issues: list[Json]
     errors: Mapping[str, str] = field(default_factory=dict)
+    hidden: Collection[Handle] = ()
 
 
 class Edition(Protocol):
@@ -56,7 +61,10 @@ class Edition(Protocol):
 
 
 async def one_issue(rest: Rest, handle: Handle) -> Json | None:
-    """Live, unlike a search. A former key finds the issue under its new one."""
+    """Live, unlike a search. A former key finds the issue under its new one.
+
+    Raises `Denied` where Data Center keeps the issue from the account.
+    """
     try:
         issue: Json = await rest.get(
             f"issue/{handle.token}", fields=",".join(FIELDS), expand="changelog"

@@ -103,6 +103,13 @@ def person_from(user: Any) -> Person | None:
     return Person(name, identity, text_at(user, "emailAddress"))
 
 
+def is_restricted(issue: Json) -> bool:
+    """By a security level or, in a team-managed project, to certain roles."""
+    roles = dig(issue, "fields", "issuerestriction", "issuerestrictions")
+    restricted = any(roles.values()) if isinstance(roles, dict) else bool(roles)
+    return restricted or bool(dig(issue, "fields", "security"))
+
+
 def is_backlog(status: Any) -> bool:
     new = dig(status, "statusCategory", "key") == "new"
     return new and _folded(text_at(status, "name")) == "backlog"

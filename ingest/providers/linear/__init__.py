@@ -2,10 +2,11 @@
 
 from ingest.plugin import Plugin
 from ingest.providers.linear import webhook
-from ingest.providers.linear.account import LinearAccount, parse_team
+from ingest.providers.linear.account import LinearAccount, parse_team, workspace_in
 from ingest.providers.linear.client import LinearClient
 from ingest.providers.linear.pipeline import PIPELINE
 from model.coordinate import Provider
+from model.rules.references import NUMBER, PREFIX, UrlShape
 
 PLUGIN = Plugin(
     provider=Provider.LINEAR,
@@ -13,12 +14,19 @@ PLUGIN = Plugin(
     account=LinearAccount,
     connect=LinearClient,
     pipeline=PIPELINE,
-    selection=1,
+    selection=2,
     sigils=frozenset({"-"}),
+    url_shapes=(
+        UrlShape(
+            rf"(?:/(?P<workspace>[^/\x00-\x20]+))?/issue/(?P<repo>{PREFIX})-(?P<number>{NUMBER})",
+            "-",
+        ),
+    ),
     scope_setting="forge_linear_teams",
     scope_noun="team",
     scope_example="RIG",
     parse_scope=parse_team,
+    workspace_in=workspace_in,
     verify=webhook.verify,
     parse=webhook.parse,
     webhook_events=("Issues", "Issue attachments", "Issue labels", "Comments"),

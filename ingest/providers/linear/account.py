@@ -9,9 +9,10 @@ from model.errors import Refused
 
 HOST = "linear.app"
 
-_KEY = r"[A-Za-z][A-Za-z0-9]{0,9}"
+_KEY = r"[A-Za-z0-9]{1,10}"
 _ENTRY = re.compile(
-    rf"({_KEY})|(?:https?://)?linear\.app/[^/]+/(?:team|issue)/({_KEY})(?:[-/?#].*)?"
+    rf"(?P<key>{_KEY})|(?:https?://)?linear\.app/(?P<workspace>[^/]+)/(?:team|issue)/"
+    rf"(?P<pasted>{_KEY})(?:[-/?#].*)?"
 )
 
 
@@ -35,7 +36,12 @@ class LinearAccount(Account):
 def parse_team(entry: str, _: LinearAccount) -> str:
     if not (match := _ENTRY.fullmatch(entry.strip())):
         raise Refused(
-            f"{entry.strip()!r} is not a Linear team key: write a letter and up to nine more"
-            " letters or digits, such as RIG"
+            f"{entry.strip()!r} is not a Linear team key: write up to ten letters or digits,"
+            " such as RIG"
         )
-    return (match[1] or match[2]).upper()
+    return (match["key"] or match["pasted"]).upper()
+
+
+def workspace_in(entry: str) -> str | None:
+    match = _ENTRY.fullmatch(entry.strip())
+    return match["workspace"].lower() if match and match["workspace"] else None

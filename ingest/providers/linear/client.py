@@ -59,8 +59,11 @@ class LinearClient:
             {"id": {"eq": scope.provider_id}} if scope.provider_id else {"key": {"eq": scope.repo}}
         )
         answer = await self._api.execute(queries.TEAM, filter=wanted)
-        teams = nodes(connection_in(answer.data, "teams"))
-        return ScopeName(teams[0]["key"].upper(), teams[0]["id"]) if teams else None
+        if not (teams := nodes(connection_in(answer.data, "teams"))):
+            return None
+        workspace = answer.data["organization"]
+        names = tuple(map(str.lower, (workspace["urlKey"], *workspace["previousUrlKeys"])))
+        return ScopeName(teams[0]["key"].upper(), teams[0]["id"], workspaces=names)
 
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         raise ProviderError("Linear's teams are listed one by one")
@@ -86,6 +89,7 @@ class LinearClient:
             filter={"and": conditions},
             first=size,
             after=position.cursor,
+            **({"archived": not window.cold} if listing == "issues" and not whole else {}),
         )
         connection = connection_in(answer.data, listing)
         rows = nodes(connection)

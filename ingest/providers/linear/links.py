@@ -6,7 +6,7 @@ from ingest.providers.linear.account import HOST
 from ingest.replies import Json, dig, nodes
 from model.coordinate import Reference
 from model.link import Assertion, Origin, Relation
-from model.rules.references import parse_key, parse_pull_request_url
+from model.rules.references import ItemUrls, parse_key
 
 # A list, the field that holds the other issue, and what each type means from this side.
 _RELATIONS = (
@@ -28,10 +28,10 @@ def relations(issue: Json) -> Iterator[Assertion]:
                 yield Assertion(Reference(key, HOST), meanings[relation["type"]], Origin.NATIVE)
 
 
-def attachments(issue: Json, trusted_hosts: Collection[str]) -> Iterator[Assertion]:
+def attachments(issue: Json, trusted_hosts: Collection[str], urls: ItemUrls) -> Iterator[Assertion]:
     """Anyone can attach a URL: only those of Linear's own integrations count."""
     for attachment in nodes(issue, "attachments"):
-        pull = parse_pull_request_url(attachment.get("url") or "")
+        pull = urls.parse_pull_request(attachment.get("url") or "")
         source = (attachment.get("sourceType") or "").lower()
         if pull and source in _INTEGRATIONS and pull.host in trusted_hosts:
             closes = dig(attachment, "metadata", "linkKind") in (None, "closes")

@@ -28,9 +28,9 @@ def relation_links(strip: Batch[Envelope]) -> Batch[Asserted]:
 
 def attachment_links(strip: Batch[Envelope], policy: Policy) -> Batch[Asserted]:
     """Read the pull requests that Linear's integrations have attached."""
-    hosts = policy.trusted_hosts
+    hosts, urls = policy.trusted_hosts, policy.urls
     return strip.map(
-        lambda issue: Asserted(issue.handle, list(links.attachments(issue.raw, hosts)))
+        lambda issue: Asserted(issue.handle, list(links.attachments(issue.raw, hosts, urls)))
     )
 
 

@@ -72,8 +72,10 @@ query LongLists(
 )
 
 ISSUE_IDS = gql("""
-query IssueIds($filter: IssueFilter!, $first: Int!, $after: String) {
-  issues(filter: $filter, first: $first, after: $after, orderBy: updatedAt) {
+query IssueIds($filter: IssueFilter!, $first: Int!, $after: String, $archived: Boolean) {
+  issues(
+    filter: $filter, first: $first, after: $after, includeArchived: $archived, orderBy: updatedAt
+  ) {
     nodes { id number updatedAt team { id key } }
     pageInfo { hasNextPage endCursor }
   }
@@ -92,7 +94,10 @@ query ChangedAttachments($filter: AttachmentFilter!, $first: Int!, $after: Strin
 """)
 
 TEAM = gql("""
-query Team($filter: TeamFilter!) { teams(filter: $filter, first: 2) { nodes { id key } } }
+query Team($filter: TeamFilter!) {
+  teams(filter: $filter, first: 2) { nodes { id key } }
+  organization { urlKey previousUrlKeys }
+}
 """)
 
 TEAMS = gql("""

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from ingest.errors import UnexpectedReply
 from ingest.providers.linear.translate import handle_of, priority_of, stage_of
 from ingest.replies import Json, dig, moment, nodes, required_moment, text_at
 from model.item import ForgeState, Status
@@ -30,7 +31,16 @@ def status_of(state: Json) -> Status:
 
 
 def ticket_of(issue: Json, now: datetime) -> Ticket:
-    """`now` is by Linear's clock."""
+    """`now` is by Linear's clock. Raises `UnexpectedReply`."""
+    try:
+        return _ticket(issue, now)
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        raise UnexpectedReply(
+            "the ticket lacks a part that agents need, such as its state"
+        ) from error
+
+
+def _ticket(issue: Json, now: datetime) -> Ticket:
     return Ticket(
         id=issue["id"],
         handle=handle_of(issue),

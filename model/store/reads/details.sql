@@ -26,7 +26,8 @@ WHERE pull_id = ANY($1::uuid[])
 ORDER BY item.created_at, item.repo, item.number
 
 -- name: links
--- The link of the highest rank to each other end. A bare key counts only under a scope's prefix.
+-- The link of the highest rank to each other end. A bare key counts only under a scope's prefix,
+-- and a URL only in a workspace that is mirrored, if any is.
 SELECT DISTINCT ON (owner, target_ref, target_id) *
 FROM (
     SELECT link.{near} AS owner, link.{far} AS target_id, relation, origin, rank,
@@ -35,7 +36,12 @@ FROM (
     WHERE link.{near} = ANY($1::uuid[]) AND (
         other_id IS NOT NULL OR other_host <> '' OR origin = 'EXPLICIT'
         OR EXISTS (SELECT FROM scope WHERE other_repo = repo OR other_repo = ANY(former_repos))
-    )
+    ) AND (other_id IS NOT NULL OR origin = 'EXPLICIT' OR (
+        NOT any_is_a_scope(longer_prefixes) AND (other_workspace = '' OR (
+            SELECT coalesce(bool_or(other_workspace = ANY(workspaces)), true) FROM scope
+            WHERE cardinality(workspaces) > 0
+        ))
+    ))
 ) found
 ORDER BY owner, target_ref, target_id, rank
 

@@ -4,6 +4,7 @@ SELECT scope.*, connection.provider, connection.host, connection.name AS connect
        scope.misses >= 2 AS missing, coalesce(scope.lease_until > now(), false) AS sweeping,
        CASE WHEN scope.enabled THEN scope.sweep_due_at END AS next_sweep_at,
        coalesce(waiting.keys, 0) AS pending, coalesce(waiting.aside, 0) AS aside,
+       waiting.read_error,
        (SELECT coalesce(sum(cards), 0)::int FROM card_count
         WHERE card_count.provider = connection.provider AND card_count.repo = lower(scope.repo)
           AND state <> 'ARCHIVED') AS items,
@@ -12,7 +13,8 @@ SELECT scope.*, connection.provider, connection.host, connection.name AS connect
 FROM scope JOIN connection ON connection.id = scope.connection_id
 LEFT JOIN (
     SELECT connection_id, repo, count(*) FILTER (WHERE NOT background) AS keys,
-           count(*) FILTER (WHERE set_aside) AS aside
+           count(*) FILTER (WHERE set_aside) AS aside,
+           min(error) FILTER (WHERE NOT set_aside) AS read_error
     FROM pending_read WHERE waiting GROUP BY 1, 2
 ) waiting ON waiting.connection_id = connection.id AND waiting.repo = scope.repo
 WHERE $1::uuid[] IS NULL OR scope.id = ANY($1)

@@ -17,7 +17,7 @@ item.pull ->> 'checks' AS checks, item.pull ->> 'review' AS review,
 (item.pull -> 'review_requested')::boolean AS review_requested,
 (item.pull ->> 'unresolved_threads')::int AS unresolved_threads,
 (item.pull ->> 'additions')::int AS additions, (item.pull ->> 'deletions')::int AS deletions,
-(item.pull ->> 'changed_files')::int AS changed_files
+(item.pull ->> 'changed_files')::int AS changed_files, item.pull ->> 'merge_blocker' AS merge_blocker
 
 -- name: by_id
 SELECT {columns} FROM item JOIN card ON card.item_id = item.id WHERE item.id = ANY($1::uuid[])

@@ -1,11 +1,12 @@
 """Which cards a view holds: as SQL for the cards, and as a test for the change log's entries."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 from model.coordinate import Kind
+from model.rules.references import ItemUrls
 from model.rules.words import words_in
 from model.store import lookup
 from model.store.reads import facets
@@ -69,6 +70,8 @@ class Selection:
     without: frozenset[str] = frozenset()
     search: str = ""
     conditions: tuple[tuple[Any, ...], ...] = ()
+    # It reads a `search` that is a pasted URL.
+    urls: ItemUrls = field(default_factory=ItemUrls, compare=False)
 
     def narrowed(self, condition: str, *values: Any) -> "Selection":
         """As `Where.add`. The change log knows nothing of it, so no subscription may use it."""
@@ -130,7 +133,7 @@ class Selection:
         return where
 
     async def _search(self, tx: Tx, where: Where, states: Sequence[str]) -> None:
-        reference = await reference_in(tx, self.search)
+        reference = await reference_in(tx, self.urls, self.search)
         named = await lookup.find(tx, reference) if reference else []
         words = words_in(self.search)
         if named or not words:

@@ -80,7 +80,8 @@ async def add_member(
 async def add_ownership(
     store: Store, team: str, kind: Held, target: str, priority: int, since: datetime | None
 ) -> UUID:
-    title = typed.repository(target) if kind is Held.REPO else typed.project_key(target)
+    clean = typed.repository if kind is Held.REPO else typed.project_key
+    title = clean(target, store.urls)
     fields: dict[str, Any] = {"target": title.lower(), "title": title}
     async with revising(store) as change:
         project = None if kind is Held.REPO else await teams.project_called(change.tx, title)

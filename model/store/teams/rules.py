@@ -1,10 +1,12 @@
 """What people add to the ladder beside teams: fallbacks, aliases, bots and shared repositories."""
 
+from collections.abc import Callable
 from uuid import UUID
 
 from model.errors import Refused
 from model.rules import team_input as typed
 from model.rules.identity import would_loop
+from model.rules.references import ItemUrls
 from model.scope import Connection
 from model.store.changes import Change
 from model.store.database import Store
@@ -16,10 +18,10 @@ from model.team import FallbackScope
 
 sql = Statements(__file__)
 
-_CLEAN = {
+_CLEAN: dict[FallbackScope, Callable[[str, ItemUrls], str]] = {
     FallbackScope.REPO: typed.repository,
     FallbackScope.PROJECT: typed.project_key,
-    FallbackScope.MEMBER: typed.identity,
+    FallbackScope.MEMBER: lambda text, _: typed.identity(text),
     FallbackScope.ISSUE_KEY_PREFIX: typed.key_prefix,
 }
 
@@ -28,7 +30,7 @@ async def add_fallback(
     store: Store, scope: FallbackScope, scope_id: str, team: str, reason: str, priority: int
 ) -> UUID:
     """The same scope and team again changes that rule's reason and priority."""
-    scope_id = _CLEAN[scope](scope_id)
+    scope_id = _CLEAN[scope](scope_id, store.urls)
     reason = typed.text(reason, "a fallback's reason", longest=typed.LONGEST_TEXT)
     async with revising(store) as change:
         tx = change.tx
@@ -72,7 +74,7 @@ async def set_bot(store: Store, identity: str, bot: bool) -> None:
 
 
 async def set_shared(store: Store, repo: str, shared: bool | None) -> None:
-    repo = typed.repository(repo, pattern=False)
+    repo = typed.repository(repo, store.urls, pattern=False)
     async with revising(store) as change:
         if shared is None:
             await change.tx.rows(sql.unset_sharing, repo)

@@ -18,9 +18,14 @@ SIMULATORS = {
 }
 
 
-@pytest.fixture(params=SIMULATORS)
-def provider(request):
+def provider_for(request):
+    if request.param == "gitea":
+        return request.getfixturevalue("gitea")
     return SIMULATORS[request.param]()
+
+
+provider = pytest.fixture(provider_for, name="provider", params=[*SIMULATORS, "gitea"])
+forge = pytest.fixture(provider_for, name="forge", params=["github", "gitlab", "gitea"])
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from model.coordinate import ScopeName
 from tests.ingest.feeds.steps import SlowReply, equals_provider, revision, scope_row, seed
 
@@ -25,6 +27,21 @@ async def test_a_deletion_with_no_delivery_is_found_by_the_audit(rig):
     }
 
 
+async def test_an_item_that_vanishes_may_have_been_hidden_and_so_loses_its_text(rig):
+    [issue] = seed(rig.simulator, 1, title="Layoffs", body="In March")
+    key = rig.simulator.key_of(issue)
+    await rig.sync()
+    rig.simulator.delete_issue(issue)
+    await rig.sync(full=True)
+
+    assert await rig.issue(key, "title body") == {"title": key, "body": ""}
+    search = '{ issues(states: [ARCHIVED], filter: {search: "layoffs"}) { totalCount } }'
+    assert await rig.query(search) == {"issues": {"totalCount": 0}}
+    settled = await revision(rig)
+    await rig.sync(full=True)
+    assert await revision(rig) == settled
+
+
 async def test_a_slow_page_does_not_revive_a_deleted_item(rig):
     await rig.sync()
     [issue] = seed(rig.simulator, 1, at=rig.simulator.now())
@@ -40,7 +57,13 @@ async def test_a_slow_page_does_not_revive_a_deleted_item(rig):
     assert await rig.sql("SELECT FROM change") == []
 
 
-async def test_a_moved_issue_is_one_card(rig):
+@pytest.fixture
+def moving(provider):
+    if not provider.moves_issues:
+        pytest.skip(f"{provider.name} cannot move an issue")
+
+
+async def test_a_moved_issue_is_one_card(moving, rig):
     [issue] = seed(rig.simulator, 1)
     seed(rig.simulator, 2, scope=1)
     await rig.sync()
@@ -59,7 +82,7 @@ async def test_a_moved_issue_is_one_card(rig):
         assert await rig.issue(former, "archiveReason") == {"archiveReason": "MOVED"}
 
 
-async def test_an_unannounced_move_out_of_scope_is_found_by_the_audit(rig):
+async def test_an_unannounced_move_out_of_scope_is_found_by_the_audit(moving, rig):
     [issue, _] = seed(rig.simulator, 2)
     await rig.sync()
     rig.simulator.move_issue(issue, rig.simulator.scope_names[2])

@@ -63,7 +63,8 @@ async def test_many_keys_are_read_in_few_requests(rig):
     calls = len(rig.simulator.calls)
     await rig.deliver()
     assert await equals_provider(rig)
-    assert len(rig.simulator.calls) - calls <= 8
+    # Where there is no bulk read, an issue takes one request and its dependencies another.
+    assert len(rig.simulator.calls) - calls <= (8 if rig.simulator.reads_in_bulk else 2 * 60)
 
 
 async def test_text_is_stored_as_it_came_but_for_what_postgresql_cannot_hold(rig):

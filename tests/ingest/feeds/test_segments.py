@@ -5,6 +5,7 @@ import pytest
 from ingest.errors import CursorRefused, ProviderError
 from ingest.feeds.segment import Segment
 from ingest.source import Page
+from ingest.transport.batch_size import BatchSize
 from model.coordinate import Handle, ScopeName
 from model.walk import Purpose, Walk, Window
 
@@ -13,8 +14,6 @@ NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
 class Offsets:
     """Six rows, two to a page, whose cursors count from where the list was started."""
-
-    page_size = 2
 
     def __init__(self, refused, times):
         self._refused, self._times, self._rows = refused, times, []
@@ -40,7 +39,9 @@ async def never():
 
 async def listed(source):
     walk = Walk(Purpose.BACKFILL, Window(None))
-    segment = Segment(NOW, ScopeName("RIG"), walk, size=1000, out_of_budget=never)
+    segment = Segment(
+        NOW, ScopeName("RIG"), walk, size=1000, page_size=BatchSize(2), out_of_budget=never
+    )
     await segment.fetch(source)
     return {handle.provider_id for handle in segment.named}
 
@@ -65,7 +66,9 @@ async def test_cursors_that_go_round_are_noticed_across_segments():
     async def after(previous):
         walk = previous.walk if previous else Walk(Purpose.BACKFILL, Window(None))
         scope = ScopeName("RIG")
-        segment = Segment(NOW, scope, walk, size=1, out_of_budget=never, previous=previous)
+        segment = Segment(
+            NOW, scope, walk, size=1, page_size=BatchSize(2), out_of_budget=never, previous=previous
+        )
         await segment.fetch(Circular((), []))
         return segment
 

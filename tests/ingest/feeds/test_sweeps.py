@@ -211,7 +211,8 @@ async def test_an_expired_credential_archives_nothing_and_moves_no_watermark(rig
     rig.simulator.credential_expired = True
 
     await rig.deliver()
-    assert (await scope_row(rig))["last_error"]
+    scopes = (await rig.query("{ scopes { repo lastError } }"))["scopes"]
+    assert [each["repo"] for each in scopes if each["lastError"]] == [before["repo"]]
     for _ in range(2):
         assert before["repo"] in await rig.sync(full=True)
 

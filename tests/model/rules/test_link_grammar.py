@@ -1,11 +1,14 @@
 import pytest
 
+from laneway.wiring import item_urls
 from model.coordinate import Key, Reference
 from model.link import Origin
 from model.rules.link_grammar import MOST_LINKS, branch_links, mentions, text_links
 
 OWN = Reference(Key("acme/web", "#", 99), "github.com")
+URLS = item_urls()
 LINEAR = "https://linear.app/acme/issue/RIG-1/fix-login"
+NESTED = "<blockquote><BLOCKQUOTE cite=x>Older</blockquote >Fixes RIG-1</blockquote>"
 MEGABYTE = 1_000_000
 
 # Each row is what is written, and its links: the relation, then a key with its host if it has one.
@@ -60,6 +63,12 @@ BODIES = {
     "after a template": ("<!--\n> Say why\n\n    like this -->\nFixes RIG-1", "CLOSES RIG-1"),
     "after what only looks like a tag": ("For <pre-release>. Fixes RIG-1", "CLOSES RIG-1"),
     "in a nested list": ("- login\n\n    - fixes RIG-1", "CLOSES RIG-1"),
+    "within Japanese": ("これはfixes RIG-1、RIG-2の修正", "CLOSES RIG-1, CLOSES RIG-2"),
+    "a number before Japanese": ("Fixes #7の件", "CLOSES github.com acme/web#7"),
+    "a URL before Japanese": ("Fixes https://jira.test/browse/OPS-3です", "CLOSES jira.test OPS-3"),
+    "a Gitea URL": ("Blocked by https://tea.test/a/b/pulls/4", "BLOCKED_BY tea.test a/b#4"),
+    "in a person's own details": ("<details>\n\nFixes RIG-1\n</details>", "CLOSES RIG-1"),
+    "after nested quotations": (f"{NESTED}\nFixes RIG-2", "CLOSES RIG-2"),
     "a list ends at a word": ("Fixes RIG-1, see RIG-2", "CLOSES RIG-1"),
     "a list ends with its sentence": ("Fixes RIG-1. RIG-2 is next", "CLOSES RIG-1"),
     "a list ends with its line": ("Fixes RIG-1\nRIG-2 is next", "CLOSES RIG-1"),
@@ -108,6 +117,8 @@ BODY_MISSES = {
     "a quotation that runs on": "> They said\nFixes RIG-1",
     "a quotation in a list": "1. > Fixes RIG-1",
     "a quoted changelog": "<blockquote>\n\n<li>Fixes #12</li>\n</blockquote>",
+    "nested HTML quotations": NESTED,
+    "an inline quotation": "They wrote <q>Fixes RIG-1</q>",
     "HTML code": "<CODE>Fixes RIG-1</CODE>",
     "a comment": "<!-- Fixes RIG-1 -->",
     "a comment of several paragraphs": "<!--\nFor example:\n\nFixes RIG-1\n-->",
@@ -138,18 +149,33 @@ TITLES = {
     "the tail of a token": ("Use x-RIG-1", ""),
     "a vulnerability": ("Patch CVE-2024-1", ""),
     "a bare number": ("Login (#7)", ""),
+    "beside Japanese": ("RIG-1の不具合を修正", "CLOSES RIG-1"),
+    "within Chinese": ("修复RIG-1的问题", "CLOSES RIG-1"),
+    "before a Korean particle": ("RIG-1을 수정", "CLOSES RIG-1"),
+    "within Thai": ("แก้ไขRIG-1แล้ว", "CLOSES RIG-1"),
+    "before an accented letter": ("RIG-1é", ""),
+    "a key that starts with a digit": ("601F-12 Login", "CLOSES 601F-12"),
+    "a range of versions": ("Support core-7.x", ""),
+    "a range of years": ("Roadmap 2026-27", ""),
 }
 BRANCHES = {
     "after a name": ("dana/rig-42-fix-login", "CLOSES RIG-42"),
-    "between underscores": ("fix_RIG-42_login", "CLOSES RIG-42"),
-    "before a dot": ("rig-42.2", "CLOSES RIG-42"),
+    "between underscores": ("fix_RIG-42_login", "CLOSES FIX_RIG-42, CLOSES RIG-42"),
+    "before a dot": ("rig-42.again", "CLOSES RIG-42"),
+    "a version": ("upgrade/babel/core-7.29.6", ""),
+    "a version of two parts": ("release/core-7.29", ""),
+    "a range of versions": ("support/core-7.x", ""),
+    "a dependency bot's": ("dependabot/npm_and_yarn/babel/core-7.29.6", ""),
+    "a dependency bot's major version": ("dependabot/github_actions/actions/core-7", ""),
+    "beside Japanese": ("修正rig-42の不具合", "CLOSES RIG-42"),
+    "a date": ("hotfix/2026-12", ""),
     "two keys": ("rig-1-ops-2", "CLOSES RIG-1, CLOSES OPS-2"),
     "the whole prefix": ("brig-42", "CLOSES BRIG-42"),
     "a revert": ("revert/rig-42", "RELATES RIG-42"),
     "letters after the number": ("rig-42b", ""),
     "no hyphen": ("rig42", ""),
     "an underscore for the hyphen": ("rig_42", ""),
-    "a digit first": ("2rig-42", ""),
+    "a digit first": ("601f-42", "CLOSES 601F-42"),
 }
 HOSTILE = {
     "magic words": "fixes ",
@@ -163,6 +189,8 @@ HOSTILE = {
     "quotations": "> a\n",
     "backticks": "`a``b```",
     "comments": "a <!-- -->",
+    "nested quotations": "<blockquote><blockquote></blockquote></blockquote>",
+    "underscores": "a_",
     "brackets": "fix [",
     "links that never close": "fix [](http://" + "a" * 1900 + " ",
     "paths": "fix " + "a/" * 140 + " ",
@@ -181,17 +209,17 @@ def told(links):
 
 @table(BODIES)
 def test_a_body_links(written, expected):
-    assert told(text_links("Login", written, OWN)) == expected
+    assert told(text_links("Login", written, OWN, URLS)) == expected
 
 
 @pytest.mark.parametrize("written", BODY_MISSES.values(), ids=BODY_MISSES)
 def test_a_near_miss_links_nothing(written):
-    assert text_links("Login", written, OWN) == []
+    assert text_links("Login", written, OWN, URLS) == []
 
 
 @table(TITLES)
 def test_a_title(written, expected):
-    assert told(text_links(written, "", OWN)) == expected
+    assert told(text_links(written, "", OWN, URLS)) == expected
 
 
 @table(BRANCHES)
@@ -199,8 +227,26 @@ def test_a_branch(written, expected):
     assert told(branch_links(written, "Login")) == expected
 
 
+@pytest.mark.parametrize(
+    ("branch", "author"),
+    [("renovate/babel", "dana"), ("patch", "dependabot[bot]"), ("patch", "acme-renovate-bot")],
+)
+def test_the_release_notes_in_a_dependency_bots_body_are_someone_elses_text(branch, author):
+    notes = "<details><summary>Release notes</summary><details>a</details>\n\nFixes RIG-1</details>"
+    links = text_links("Bump Babel", f"{notes}\n\nFixes OPS-2", OWN, URLS, branch, author)
+    assert told(links) == "CLOSES OPS-2"
+
+
+def test_each_ending_of_a_word_with_underscores_yields_to_the_longer_ones():
+    links = branch_links("feature/BIZ_PAY-2-totals", "")
+    assert [(str(each.other.key), each.longer_prefixes) for each in links] == [
+        ("BIZ_PAY-2", ()),
+        ("PAY-2", ("BIZ_PAY",)),
+    ]
+
+
 def test_each_link_says_where_it_was_read():
-    links = [*text_links("RIG-1", "Fixes RIG-2", OWN), *branch_links("rig-3", "")]
+    links = [*text_links("RIG-1", "Fixes RIG-2", OWN, URLS), *branch_links("rig-3", "")]
     assert [link.origin for link in links] == [Origin.TEXT, Origin.TEXT, Origin.BRANCH]
 
 
@@ -213,18 +259,21 @@ def test_each_link_says_where_it_was_read():
     ],
 )
 def test_a_revert_never_closes_what_it_undoes_but_may_close_what_that_broke(title, branch):
-    links = [*text_links(title, "Fixes RIG-1, OPS-2", OWN, branch), *branch_links(branch, title)]
+    links = [
+        *text_links(title, "Fixes RIG-1, OPS-2", OWN, URLS, branch),
+        *branch_links(branch, title),
+    ]
     assert set(told(links).split(", ")) == {"RELATES RIG-1", "CLOSES OPS-2"}
 
 
 def test_mentions_are_located():
     text = f"See rig-2 and {LINEAR} or #3"
-    assert [text[start:end] for start, end, _ in mentions(text)] == ["rig-2", LINEAR]
+    assert [text[start:end] for start, end, _ in mentions(text, URLS)] == ["rig-2", LINEAR]
 
 
 def test_the_first_links_are_kept_where_there_are_too_many():
     body = "Fixes " + ", ".join(f"RIG-{n}" for n in range(1, MOST_LINKS + 50))
-    numbers = [link.other.key.number for link in text_links("", body, OWN)]
+    numbers = [link.other.key.number for link in text_links("", body, OWN, URLS)]
     assert numbers == list(range(1, MOST_LINKS + 1))
 
 
@@ -232,4 +281,4 @@ def test_the_first_links_are_kept_where_there_are_too_many():
 def test_a_hostile_megabyte_is_read_to_its_end(unit):
     """Quadratic time would not end within the suite's time limit."""
     body = unit * (MEGABYTE // len(unit)) + "\n\nFixes OPS-7"
-    assert told(text_links("", body, OWN)).endswith("CLOSES OPS-7")
+    assert told(text_links("", body, OWN, URLS)).endswith("CLOSES OPS-7")

@@ -1,11 +1,16 @@
 import pytest
 
-from model.rules.references import LONGEST, parse_pull_request_url, parse_reference
+from ingest.providers.gitea.account import GiteaAccount
+from laneway.wiring import item_urls
+from model.rules.references import LONGEST
 
+URLS = item_urls()
 JIRA = "acme.atlassian.net"
 FOUND = {
     "RIG-7": ("RIG-7", ""),
     " rig-7\r\n": ("RIG-7", ""),
+    "601f-7": ("601F-7", ""),
+    "https://tea.test/Acme/Shop/pulls/7/files": ("acme/shop#7", "tea.test"),
     "IN-1": ("IN-1", ""),
     "MY_APP2-10": ("MY_APP2-10", ""),
     "Acme/Web.js#7": ("acme/web.js#7", ""),
@@ -38,7 +43,7 @@ NOT_FOUND = [
     "RIG-9999999999",
     "RIG-\u0667",
     "\u212aEY-7",
-    "7UP-7",
+    "_UP-7",
     "https://github.com/acme/web",
     "https://github.com/acme/web/pull/7x",
     "ftp://github.com/acme/web/pull/7",
@@ -51,17 +56,27 @@ NOT_FOUND = [
 
 @pytest.mark.parametrize(("text", "expected"), FOUND.items())
 def test_a_key_or_url_as_people_write_it(text, expected):
-    reference = parse_reference(text)
+    reference = URLS.parse_reference(text)
     assert (str(reference.key), reference.host) == expected
 
 
 @pytest.mark.parametrize("text", NOT_FOUND)
 def test_a_near_miss_is_no_reference(text):
-    assert parse_reference(text) is None
+    assert URLS.parse_reference(text) is None
+
+
+def test_a_linear_url_names_its_workspace():
+    assert URLS.parse("https://linear.app/Another-Co/issue/RIG-7").workspace == "another-co"
+
+
+def test_a_forge_may_live_under_a_path():
+    urls = item_urls([GiteaAccount(url="https://example.com/Git")])
+    assert str(urls.parse("https://example.com/git/acme/shop/pulls/7").key) == "acme/shop#7"
+    assert str(urls.parse("https://github.com/git/git/pull/7").key) == "git/git#7"
 
 
 def test_an_overlong_url_is_no_reference():
-    assert parse_reference("https://github.com/acme/web/pull/7/" + "x" * LONGEST) is None
+    assert URLS.parse_reference("https://github.com/acme/web/pull/7/" + "x" * LONGEST) is None
 
 
 @pytest.mark.parametrize(
@@ -69,10 +84,11 @@ def test_an_overlong_url_is_no_reference():
     [
         ("https://github.com/acme/web/pull/7", True),
         ("https://gitlab.com/a/b/-/merge_requests/7", True),
+        ("https://tea.test/acme/shop/pulls/7", True),
         ("https://github.com/acme/web/issues/7", False),
         ("https://gitlab.com/a/b/-/issues/7", False),
         ("https://linear.app/acme/issue/RIG-7", False),
     ],
 )
 def test_a_pull_requests_url_is_told_from_an_issues(url, is_pull):
-    assert parse_pull_request_url(url) == (parse_reference(url) if is_pull else None)
+    assert URLS.parse_pull_request(url) == (URLS.parse_reference(url) if is_pull else None)

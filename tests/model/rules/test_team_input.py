@@ -1,7 +1,14 @@
+from functools import partial
+
 import pytest
 
+from laneway.wiring import item_urls
 from model.errors import Refused
-from model.rules.team_input import identity, key_prefix, repository
+from model.rules import team_input
+from model.rules.team_input import identity
+
+repository = partial(team_input.repository, urls=item_urls())
+key_prefix = partial(team_input.key_prefix, urls=item_urls())
 
 
 @pytest.mark.parametrize(
@@ -18,6 +25,9 @@ from model.rules.team_input import identity, key_prefix, repository
         (repository, "https://github.com/acme/web/pull/7/files", "acme/web"),
         (repository, "https://gitlab.com/orbit/platform/api/-/tree/main", "orbit/platform/api"),
         (repository, "git@github.com:acme/web.git", "acme/web"),
+        (repository, "https://git.test/acme/shop/pulls/7", "acme/shop"),
+        (repository, "https://git.test/acme/shop/src/branch/main", "acme/shop"),
+        (identity, "Gitea:Dana", "gitea:dana"),
         (key_prefix, " RIG- ", "rig"),
         (key_prefix, "acme/web#", "acme/web"),
     ],

@@ -11,6 +11,8 @@ from ingest.replies import Json, dig, number_at, text_at
 
 # Blocks below this depth keep their text and lose their shape. Markdown readers stop near here.
 DEEPEST = 16
+# Merging counts in this many columns, so that the output cannot outgrow the input.
+WIDEST_MERGE = 64
 
 _LISTS = ("bulletList", "orderedList", "taskList", "decisionList")
 _LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
@@ -83,12 +85,27 @@ def _code(node: Json) -> str:
 
 def _table(node: Json) -> str:
     """Markdown wants a header, so the first row is one. Only it must be as wide as the widest."""
-    rows = [list(map(_cell, children(row))) for row in children(node)]
-    if not (rows := list(filter(None, rows))):
+    if not (rows := list(filter(None, _grid(node)))):
         return ""
     width = max(map(len, rows))
     header = rows[0] + [""] * (width - len(rows[0]))
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * width, *rows[1:]))
+
+
+def _grid(table: Json) -> Iterator[list[str]]:
+    """Markdown cannot merge cells. A merged one has its first place, and leaves the rest empty."""
+    # By column, the last row that a cell from above reaches.
+    covered: dict[int, int] = {}
+    for number, row in enumerate(children(table)):
+        cells: list[str] = []
+        for cell in children(row):
+            while covered.get(len(cells), -1) >= number:
+                cells.append("")
+            across, down = (number_at(cell, "attrs", span) or 1 for span in ("colspan", "rowspan"))
+            columns = range(len(cells), min(len(cells) + across, WIDEST_MERGE))
+            covered |= dict.fromkeys(columns, number + down - 1)
+            cells += [_cell(cell), *[""] * (len(columns) - 1)]
+        yield cells
 
 
 def _cell(cell: Json) -> str:

@@ -13,6 +13,7 @@ LINE_BREAK = "  \n"
 # It ends before the punctuation of the sentence around it.
 BARE_URL = r"https?://[^\s<>\[\]{}|\\`]*[\w/=#]"
 
+_BREAK = {"type": "hardBreak"}
 # From the outermost in.
 _MARKS = ("link", "strong", "em", "strike", "code")
 _DELIMITERS = {"strong": "**", "em": "*", "strike": "~~"}
@@ -63,8 +64,13 @@ def _spans(nodes: Sequence[Json]) -> Iterator[Span]:
     waiting = list(reversed(nodes))
     while waiting:
         node = waiting.pop()
-        if inside := children(node):
-            waiting += [{"type": "hardBreak"}, *reversed(inside)]
+        if kind(node) == "codeBlock":
+            code = "".join(text_at(child, "text") or "" for child in children(node))
+            for line in filter(str.strip, code.splitlines()):
+                yield from (Span("\n"), Span(line, {"code": "code"}), Span("\n"))
+        elif inside := children(node):
+            title = text_node(text_at(node, "attrs", "title") or "", "strong")
+            waiting += [_BREAK, *reversed(inside), _BREAK, title, _BREAK]
         elif (span := _leaf(node)).text:
             alone = kind(node) in ("blockCard", "embedCard", "media")
             yield from (Span("\n"), span, Span("\n")) if alone else (span,)

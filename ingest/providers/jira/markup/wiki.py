@@ -1,7 +1,8 @@
 """Parses the blocks of Jira's wiki markup into an Atlassian Document Format tree."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable
 from itertools import groupby
 
 from ingest.providers.jira.markup.spans import text_node
@@ -14,6 +15,8 @@ _VERBATIM = ("code", "noformat")
 _MACRO = re.compile(
     r"(?<![{\\])\{(code|noformat|quote|panel|info|note|tip|warning)(?::([^{}\n]*))?\}"
 )
+_PLACE = "\x00"
+_AFTER_MACRO = re.compile(f"(?<={_PLACE})")
 _HEADING = re.compile(r"h([1-6])\.\s(.*)")
 _ITEM = re.compile(r"([*#]+|-)\s(.*)")
 _RULE = re.compile(r"-{3,}")
@@ -23,28 +26,60 @@ _CELL = re.compile(r"(?:\[[^\[\]]*\]|\{\{[^{}]*\}\}|![^\s!|]+\|[^\s!|][^!|]*!|\\
 
 def parse(markup: str) -> Json:
     """Macros do not nest in their own kind, so the second of a name closes the first."""
-    markup = markup.replace("\r\n", "\n").replace("\r", "\n")
-    document = _node("doc", [])
+    markup = markup.replace("\r\n", "\n").replace("\r", "\n").replace(_PLACE, "\ufffd")
+    document = _Container(_node("doc", []))
     opened, position = {"": document}, 0
     while True:
         macro = _MACRO.search(markup, position)
-        content = next(reversed(opened.values()))["content"]
-        content += _blocks(markup[position : macro.start() if macro else None])
+        innermost = next(reversed(opened.values()))
+        innermost.pieces.append(markup[position : macro.start() if macro else None])
         if not macro:
-            return document
+            break
         name, options, position = macro[1], _options(macro[2] or ""), macro.end()
         if name in _VERBATIM:
             closing = f"{{{name}}}"
             end = found if (found := markup.find(closing, position)) >= 0 else len(markup)
             code = [text_node(markup[position:end])]
-            content.append(_node("codeBlock", code, language=options.get("language")))
+            innermost.hold(_node("codeBlock", code, language=options.get("language")))
             position = end + len(closing)
         elif name in opened:
-            while opened.popitem()[0] != name:
-                pass
+            while name in opened:
+                opened.popitem()[1].close()
         else:
-            opened[name] = _node("panel", [], title=options.get("title"))
-            content.append(opened[name])
+            opened[name] = _Container(_node("panel", [], title=options.get("title")))
+            innermost.hold(opened[name].node)
+    for container in opened.values():
+        container.close()
+    return document.node
+
+
+class _Container:
+    """The document, or a macro with markup in it.
+
+    A macro belongs to the list item or the cell in which it starts, whatever lines and bars it
+    holds. So each stands in the text as one character until the text's blocks are known.
+    """
+
+    def __init__(self, node: Json) -> None:
+        self.node = node
+        self.pieces: list[str] = []
+        self._macros: deque[Json] = deque()
+
+    def hold(self, macro: Json) -> None:
+        self.pieces.append(_PLACE)
+        self._macros.append(macro)
+
+    def close(self) -> None:
+        for filled, group in groupby(map(str.strip, "".join(self.pieces).split("\n")), bool):
+            if filled:
+                self.node["content"] += _stanza(list(group), self._running_text)
+
+    def _running_text(self, text: str) -> list[Json]:
+        first, *others = text.split(_PLACE)
+        nodes = running_text(first)
+        for piece in others:
+            nodes += [self._macros.popleft(), *running_text(piece)]
+        return nodes
 
 
 def _options(text: str) -> dict[str, str]:
@@ -53,51 +88,51 @@ def _options(text: str) -> dict[str, str]:
     return {name.strip() or "language": value.strip() for name, _, value in pairs}
 
 
-def _blocks(markup: str) -> Iterator[Json]:
-    for filled, group in groupby(map(str.strip, markup.split("\n")), bool):
-        if filled:
-            yield from _stanza(list(group))
-
-
-def _stanza(lines: list[str]) -> list[Json]:
+def _stanza(lines: list[str], inline: Callable[[str], list[Json]]) -> list[Json]:
     """Lines with no blank one between them. A plain one continues a paragraph or an item."""
     blocks: list[Json] = []
     lists: list[Json] = []
     running: list[Json] | None = None
-    for line in lines:
+    waiting = deque(lines)
+    while waiting:
+        line = waiting.popleft()
+        in_row = running is not None and blocks[-1]["type"] == "table"
+        if _PLACE in line[:-1] and not in_row and not line.startswith("|"):
+            # Outside a table, what follows a macro starts a line.
+            line, *rest = filter(None, map(str.strip, _AFTER_MACRO.split(line)))
+            waiting.extendleft(reversed(rest))
         if item := _ITEM.fullmatch(line):
-            running = running_text(item[2])
+            running = inline(item[2])
             _open_lists(blocks, lists, item[1][:DEEPEST_LIST])
             lists[-1]["content"].append(_node("listItem", [_node("paragraph", running)]))
         elif line.startswith("|"):
             if not blocks or blocks[-1]["type"] != "table":
                 blocks.append(_node("table", []))
-            cells = [_node("tableCell", running_text(cell)) for cell in _CELL.findall(line)]
+            cells = [_node("tableCell", inline(cell)) for cell in _CELL.findall(line)]
             blocks[-1]["content"].append(_node("tableRow", cells))
             # A row that is not closed goes on in the next line.
             running = cells[-1]["content"] if cells and not line.endswith("|") else None
             lists = []
-        elif block := _one_liner(line):
+        elif block := _one_liner(line, inline):
             blocks.append(block)
             running, lists = None, []
         elif running is not None:
-            in_row = blocks[-1]["type"] == "table"
             first, *others = (in_row and _CELL.findall(line)) or [line]
-            running += [{"type": "hardBreak"}, *running_text(first)]
+            running += [{"type": "hardBreak"}, *inline(first)]
             for cell in others:
-                running = running_text(cell)
+                running = inline(cell)
                 blocks[-1]["content"][-1]["content"].append(_node("tableCell", running))
             running = None if in_row and line.endswith("|") else running
         else:
-            blocks.append(_node("paragraph", running := running_text(line)))
+            blocks.append(_node("paragraph", running := inline(line)))
     return blocks
 
 
-def _one_liner(line: str) -> Json | None:
+def _one_liner(line: str, inline: Callable[[str], list[Json]]) -> Json | None:
     if heading := _HEADING.fullmatch(line):
-        return _node("heading", running_text(heading[2]), level=int(heading[1]))
+        return _node("heading", inline(heading[2]), level=int(heading[1]))
     if line.startswith("bq. "):
-        return _node("blockquote", running_text(line[4:]))
+        return _node("blockquote", inline(line[4:]))
     return {"type": "rule"} if _RULE.fullmatch(line) else None
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from ingest.feeds.segment import Segment
 from ingest.providers.github import PLUGIN
 from ingest.providers.github.translate import draft_from
+from ingest.transport.batch_size import BatchSize
 from model.coordinate import Handle, ScopeName
 from model.rules.references import parse_key
 from model.walk import Purpose, Walk, Window
@@ -41,6 +42,13 @@ async def segment(client, walk=None, size=1000):
     walk = walk or Window(None)
     walk = walk if isinstance(walk, Walk) else Walk(Purpose.CHANGES, walk)
     scope = await client.find_scope(ScopeName("acme/web"))
-    taken = Segment(datetime.now(UTC), scope, walk, size=size, out_of_budget=never)
+    taken = Segment(
+        datetime.now(UTC),
+        scope,
+        walk,
+        size=size,
+        page_size=BatchSize(client.page_size),
+        out_of_budget=never,
+    )
     await taken.fetch(client)
     return taken, sorted(handle.key.number for handle in [*taken.listed, *taken.named])

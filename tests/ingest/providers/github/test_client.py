@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 
 from fixtures.github import GitHubSimulator
-from ingest.errors import Forbidden, ProviderError
+from ingest.errors import ProviderError
 from ingest.providers.github.translate import draft_from
 from model.coordinate import ScopeName
 from model.item import CheckState, Person, Stage
@@ -81,11 +81,12 @@ async def test_a_miss_is_gone_a_refusal_is_set_aside_and_the_rest_is_read(github
     assert len(github.calls) == 2
 
 
-async def test_an_item_that_a_listing_refuses_fails_the_page(github, client):
+async def test_an_item_that_a_listing_refuses_is_left_out_with_a_note(github, client):
     github.create_issue("acme/web")
     github.denied.add(github.create_issue("acme/web"))
-    with pytest.raises(Forbidden):
-        await segment(client)
+    taken, numbers = await segment(client)
+    assert numbers == [1]
+    assert ["Some items are left out" in note for note in taken.notes] == [True]
 
 
 async def test_long_lists_are_read_to_their_ends_for_many_items_at_once(github, client):

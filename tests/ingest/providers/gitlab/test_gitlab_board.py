@@ -183,6 +183,7 @@ async def test_reading_an_unchanged_merge_request_logs_nothing(gitlab, rig):
 async def test_a_merge_request_links_to_a_trackers_issues(gitlab, rig_for):
     linear = LinearSimulator()
     rig = await rig_for(gitlab, linear, accounts={"gitlab": {"linkback_bots": "linear"}})
+    await rig.sync()
     for _ in range(6):
         linear.create_issue("RIG")
     pull = gitlab.open_pull(API, body="Fixes RIG-1. Upgrades to UTF-8, see RIG-6", branch="rig-2-x")

@@ -7,6 +7,7 @@ from ingest.batch import Gone
 from ingest.errors import CredentialRefused, Forbidden, ProviderError
 from ingest.providers.gitlab import links
 from ingest.providers.gitlab.translate import draft_from
+from laneway.wiring import item_urls
 from model.coordinate import Handle, Key, ScopeName
 from model.item import CheckState
 from model.walk import Position, Window
@@ -68,6 +69,8 @@ async def test_requests_grow_with_pages_and_stay_under_the_complexity_cap(gitlab
     assert [call.name.rpartition("/")[2] for call in gitlab.calls[1:]] == [
         *("issues", "graphql"),
         *("merge_requests", "graphql", "graphql"),
+        # All are approved: one list starts the check for conflicts, and the next has its results.
+        *("merge_requests", "merge_requests"),
     ]
 
 
@@ -82,7 +85,7 @@ async def test_nested_lists_are_paged_to_their_end(gitlab, client_for):
 
     issue, request = reading.items
     assert len(issue.raw["links"]) == 130
-    assert [str(link.other.key) for link in links.linkbacks(request)] == ["RIG-7"]
+    assert [str(link.other.key) for link in links.linkbacks(request, item_urls())] == ["RIG-7"]
 
 
 async def test_a_cold_window_takes_old_open_work_and_recent_work_once_each(gitlab, client):
@@ -112,7 +115,7 @@ async def test_a_list_of_ids_leaves_out_what_would_never_be_shown(gitlab, client
     issues = [gitlab.create_issue(API) for _ in range(3)]
     gitlab.set_confidential(issues[0])
     gitlab.move_issue(issues[1], "orbit/site")
-    pages = await walk(client, Window(None, ids_only=True))
+    pages = await walk(client, Window(None, cold=True, ids_only=True))
     assert [handle.provider_id for page in pages for handle in page.handles] == [issues[2]]
     assert "graphql" not in [call.name for call in gitlab.calls]
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from ingest.errors import Forbidden, ProviderError, RateLimited, TooHeavy, Unavailable
+from ingest.errors import Forbidden, ProviderError, RateLimited, TooHeavy
 from ingest.providers.gitlab.dialect import NotFound, budget, judge
 from ingest.transport.reply import Reply
 
@@ -22,7 +22,7 @@ def errors(message):
         pytest.param(403, {"error": "insufficient_scope"}, Forbidden, id="a narrow token"),
         pytest.param(404, {"message": "404 Project Not Found"}, NotFound, id="a missing project"),
         pytest.param(404, {"error": "404 Not Found"}, ProviderError, id="a proxy decoded the path"),
-        pytest.param(408, None, Unavailable, id="a slow query"),
+        pytest.param(408, None, TooHeavy, id="a slow query"),
         pytest.param(400, {"message": {"sort": ["is bad"]}}, ProviderError, id="a nested message"),
         pytest.param(200, errors("exceeds max complexity of 250"), TooHeavy, id="too complex"),
         pytest.param(200, errors("Timeout on MergeRequest.iid"), TooHeavy, id="a GraphQL time-out"),

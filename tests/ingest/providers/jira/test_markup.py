@@ -35,6 +35,14 @@ def item(*content):
     return node("listItem", *content)
 
 
+def cell(words, **attrs):
+    return node("tableCell", p(words), **attrs)
+
+
+def table(*rows):
+    return node("table", *(node("tableRow", *cells) for cells in rows))
+
+
 @pytest.mark.parametrize(
     ("block", "expected"),
     [
@@ -80,6 +88,22 @@ def item(*content):
             "| h |  |\n| --- | --- |\n| a\\|b c | d |",
             id="ragged table",
         ),
+        row(
+            table(
+                [cell("Region"), cell("Plan"), cell("Seats"), cell("Price")],
+                [cell("EU", rowspan=2), cell("Free"), cell("5"), cell("0")],
+                [cell("Pro", colspan=2, rowspan=2), cell("9")],
+                [cell("US"), cell("12")],
+            ),
+            "| Region | Plan | Seats | Price |\n| --- | --- | --- | --- |\n"
+            "| EU | Free | 5 | 0 |\n|  | Pro |  | 9 |\n| US |  |  | 12 |",
+            id="merged cells",
+        ),
+        row(
+            table([cell("h")], [node("tableCell", node("codeBlock", "a|b\n*c*"))]),
+            "| h |\n| --- |\n| `a\\|b` `*c*` |",
+            id="code in a cell",
+        ),
     ],
 )
 def test_adf(block, expected):
@@ -117,11 +141,29 @@ def test_adf(block, expected):
             "| a | b |\n| --- | --- |\n| [x](https://x.test) |  |\n| one two | three |",
             id="table",
         ),
+        row(
+            "# a\n{code}\nb\n\n# c\n{code}\n# d\n# e",
+            "1. a\n\n   ```\n   b\n\n   # c\n   ```\n2. d\n3. e",
+            id="code between numbered steps",
+        ),
+        row("# a {quote}b{quote}\n# c", "1. a\n\n   > b\n2. c", id="a quote in a step"),
+        row("{code}a{code}h1. b", "```\na\n```\n\n# b", id="a block straight after a macro"),
+        row(
+            "||a||b||\n|{code}x|y\n\nz{code}|1|\n|{panel:title=T}p{panel} q|2|",
+            "| a | b |\n| --- | --- |\n| `x\\|y` `z` | 1 |\n| **T** p q | 2 |",
+            id="macros in cells",
+        ),
         row("<script>x</script>", r"\<script>x\</script>", id="HTML stays text"),
     ],
 )
 def test_wiki_markup(markup, expected):
     assert to_markdown(markup) == expected
+
+
+def test_merged_cells_cannot_make_the_output_outgrow_the_input():
+    huge = [cell("a", colspan=10**9, rowspan=10**9)] * 200
+    document = node("doc", table(huge, *[[cell("b")]] * 200))
+    assert len(to_markdown(document)) < 2 * len(json.dumps(document))
 
 
 def test_a_real_document_keeps_its_text_and_its_shape():

@@ -6,7 +6,7 @@ from aiohttp import web
 from fixtures.jira import JiraSimulator
 from fixtures.jira.server import GATEWAY_PATH
 from model.coordinate import Handle, Key
-from tests.ingest.feeds.steps import equals_provider, revision, scope_row, seed
+from tests.ingest.feeds.steps import equals_provider, fail, revision, scope_row, seed
 
 
 async def stored(rig, column="key"):
@@ -220,6 +220,40 @@ async def test_an_issue_that_is_hidden_from_the_account_leaves_the_board(rig):
     rig.simulator.set_security(issue, "Board only")
     await rig.deliver()
     assert await rig.board() == {}
+    # Cloud reports it exactly as a deleted one, so there its key stays.
+    assert await stored(rig, "title") == ([] if rig.simulator.data_center else ["PAY-1"])
+
+
+async def test_the_audit_erases_hidden_issues_from_a_large_batch(data_center):
+    issues = seed(jira := data_center.simulator, 8)
+    await data_center.sync()
+    jira.site.hidden_levels.add("Board only")
+    jira.set_security(issues[0], "Board only")
+    assert await data_center.sync(full=True) == {}
+    assert await stored(data_center) == [f"PAY-{n}" for n in range(2, 9)]
+
+
+@pytest.mark.parametrize("by", ["a lost project permission", "a proxy"])
+async def test_a_403_that_is_not_about_the_issue_erases_nothing(data_center, by):
+    [issue] = seed(jira := data_center.simulator, 1)
+    await data_center.sync()
+    jira.edit_issue(issue, title="Edited")
+    if by == "a proxy":
+        fail(jira, "read", status=403)
+    else:
+        jira.site.projects["PAY"].browsable = False
+    await data_center.deliver()
+    assert await stored(data_center, "title") == ["Issue 0"]
+
+
+@pytest.mark.parametrize("feed", ["deliver", "sync"])
+async def test_a_restricted_issue_of_a_team_managed_project_is_erased(cloud, feed):
+    was_open, never_open, _ = seed(cloud.simulator, 3)
+    cloud.simulator.restrict(never_open, "10002")
+    await cloud.sync()
+    cloud.simulator.restrict(was_open, "10002")
+    await getattr(cloud, feed)()
+    assert await stored(cloud) == ["PAY-3"]
 
 
 async def test_the_audit_sees_archiving_and_restoring(rig):

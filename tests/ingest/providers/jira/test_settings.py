@@ -68,6 +68,15 @@ def test_a_project_as_typed_or_pasted(entry):
     assert parse_project(entry, JiraAccount()) == "PAY_2"
 
 
+@pytest.mark.parametrize("page", ["browse/PAY-1", "jira/software/projects/PAY/boards/1"])
+def test_a_projects_url_must_be_of_the_connections_own_site(page):
+    assert parse_project(f"{CLOUD}/{page}", JiraAccount(url=CLOUD)) == "PAY"
+    with pytest.raises(
+        Refused, match=r"site other\.atlassian\.net, but this connection is to acme"
+    ):
+        parse_project(f"https://other.atlassian.net/{page}", JiraAccount(url=CLOUD))
+
+
 @pytest.mark.parametrize("entry", ["", "2PAY", "PAY OR 1", "acme/*", "../myself", CLOUD])
 def test_a_bad_project_is_refused_with_a_good_one(entry):
     with pytest.raises(Refused, match="such as PAY"):

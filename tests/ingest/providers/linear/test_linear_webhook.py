@@ -78,7 +78,12 @@ def test_a_team_is_named_by_its_key_or_an_address(entry):
     assert PLUGIN.parse_scope(entry, ACCOUNT) == "RIG"
 
 
-@pytest.mark.parametrize("entry", ["", "7UP", "Rig Team", "acme/rig"])
+@pytest.mark.parametrize("entry", ["601f", "https://linear.app/acme/issue/601F-7/seal"])
+def test_a_key_may_start_with_a_digit(entry):
+    assert PLUGIN.parse_scope(entry, ACCOUNT) == "601F"
+
+
+@pytest.mark.parametrize("entry", ["", "RIG_2", "Rig Team", "acme/rig"])
 def test_anything_else_is_refused_with_an_example(entry):
     with pytest.raises(Refused, match="such as RIG"):
         PLUGIN.parse_scope(entry, ACCOUNT)

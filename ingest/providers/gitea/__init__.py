@@ -1,0 +1,30 @@
+"""Gitea, and Forgejo, which shares its API."""
+
+from ingest.plugin import Plugin
+from ingest.providers.gitea import webhook
+from ingest.providers.gitea.account import GiteaAccount, parse_repository
+from ingest.providers.gitea.client import GiteaClient
+from ingest.providers.gitea.pipeline import PIPELINE
+from model.coordinate import Provider
+from model.rules.references import NUMBER, OWNER_AND_NAME, UrlShape
+
+PLUGIN = Plugin(
+    provider=Provider.GITEA,
+    title="Gitea",
+    account=GiteaAccount,
+    connect=GiteaClient,
+    pipeline=PIPELINE,
+    selection=1,
+    sigils=frozenset({"#"}),
+    url_shapes=(
+        UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/pulls/(?P<number>{NUMBER})", "#", pull=True),
+        UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/issues/(?P<number>{NUMBER})", "#"),
+    ),
+    scope_setting="forge_gitea_repos",
+    scope_noun="repository",
+    scope_example="acme/shop",
+    parse_scope=parse_repository,
+    verify=webhook.verify,
+    parse=webhook.parse,
+    webhook_events=tuple(webhook.EVENTS.values()),
+)

@@ -1,0 +1,96 @@
+"""Organisations' teams, their members, and which of the mirrored repositories they may push to."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ingest.errors import Forbidden
+from ingest.providers.gitea.dialect import NotFound
+from ingest.providers.gitea.rest import Rest, in_repository, rows_in
+from ingest.providers.gitea.translate import people
+from ingest.replies import Json, dig, text_at
+from model.catalog import Catalog, Held, Holding, ObservedTeam
+from model.coordinate import ScopeName
+from model.item import Person
+
+_STRENGTH = {"write": 1, "admin": 2}
+
+
+async def read_catalog(rest: Rest, scopes: Sequence[ScopeName]) -> Catalog:
+    repos_by_owner = defaultdict(list)
+    for scope in scopes:
+        repos_by_owner[scope.repo.partition("/")[0]].append(scope.repo)
+    observed: list[ObservedTeam] = []
+    notes, whole = [], True
+    for owner, repos in sorted(repos_by_owner.items()):
+        try:
+            teams = await _teams(rest, owner)
+        except Forbidden:
+            notes.append(
+                f"The teams of {owner} were skipped: give the token the scope read:organization,"
+                " and make its user a member."
+            )
+            whole = False
+            continue
+        held = await _holdings(rest, repos) if teams else {}
+        taken = [_observed(team, await _members(rest, team), held) for team in teams]
+        if closed := [team.name for team in taken if team.members is None]:
+            notes.append(
+                f"The members of {', '.join(closed)} in {owner} were skipped: Gitea shows them only"
+                " to the team's own members and to the organisation's owners."
+            )
+        observed += taken
+    return Catalog(teams=tuple(observed), complete=whole, notes=tuple(notes))
+
+
+async def _teams(rest: Rest, owner: str) -> list[Json]:
+    """A person's account has none. Owners is a role, and would hold every repository."""
+    try:
+        teams = await rest.every(("orgs", owner, "teams"))
+    except NotFound:
+        return []
+    return [team for team in teams if team.get("permission") != "owner"]
+
+
+async def _members(rest: Rest, team: Json) -> tuple[Person, ...] | None:
+    try:
+        return people(await rest.every(("teams", team["id"], "members")))
+    except (Forbidden, NotFound):
+        return None
+
+
+async def _holdings(rest: Rest, repos: Sequence[str]) -> dict[int, list[Holding]]:
+    """By team. A repository tells its teams to any reader; a team, its repositories to few."""
+    held = defaultdict(list)
+    for repo in repos:
+        try:
+            teams = rows_in(await rest.get(in_repository(repo, "teams")))
+        except NotFound:
+            continue
+        for team in teams:
+            if strength := _strength(team):
+                held[team["id"]].append(Holding(Held.REPO, repo, strength))
+    return held
+
+
+def _strength(team: Json) -> int:
+    """A team that was given this repository has a better claim than one that has them all."""
+    levels = (team.get("permission"), dig(team, "units_map", "repo.code"))
+    strength = max(_STRENGTH.get(level or "", 0) for level in levels)
+    return (
+        strength + len(_STRENGTH)
+        if strength and not team.get("includes_all_repositories")
+        else strength
+    )
+
+
+def _observed(
+    team: Json, members: tuple[Person, ...] | None, held: dict[int, list[Holding]]
+) -> ObservedTeam:
+    return ObservedTeam(
+        provider_id=str(team["id"]),
+        key=team["name"].lower(),
+        name=team["name"],
+        description=text_at(team, "description") or "",
+        members=members,
+        holdings=tuple(sorted(held.get(team["id"], ()))),
+    )

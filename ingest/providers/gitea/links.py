@@ -1,0 +1,22 @@
+"""The dependencies that a Gitea item states."""
+
+from collections.abc import Iterator
+
+from ingest.providers.gitea.translate import key_of
+from ingest.replies import Json
+from model.coordinate import Reference
+from model.link import Assertion, Origin, Relation
+
+
+def dependencies(item: Json, host: str) -> Iterator[Assertion]:
+    """The blocked item states both directions, which spares a request for every item.
+
+    An issue often waits for the pull request that closes it. To say that the pull request blocks
+    it would take that off its card. A blocker that the token may not see has no key.
+    """
+    for blocker in item.get("blockers", ()):
+        if key := key_of(blocker):
+            other = Reference(key, host)
+            yield Assertion(other, Relation.BLOCKED_BY, Origin.NATIVE)
+            if item.get("pull_request") or not blocker.get("pull_request"):
+                yield Assertion(other, Relation.BLOCKS, Origin.NATIVE, inbound=True)

@@ -1,0 +1,32 @@
+"""Gitea's pipeline."""
+
+from ingest.batch import Asserted, Batch, Envelope
+from ingest.nodes.compose import compose
+from ingest.nodes.text_links import text_links
+from ingest.providers.gitea import links
+from ingest.providers.gitea.account import GiteaAccount
+from ingest.providers.gitea.translate import draft_from
+from ingest.request import Request
+from ingest.source import Source
+from model.item import Draft
+
+
+async def fetch(request: Request, source: Source) -> Batch[Envelope]:
+    """Read issues and pull requests from Gitea: by number, or the next segment of a walk."""
+    return await request.fetch(source)
+
+
+def translate(strip: Batch[Envelope]) -> Batch[Draft]:
+    """Turn them into drafts of cards, with each pull request's statuses and reviews."""
+    return strip.map(draft_from)
+
+
+def native_links(strip: Batch[Envelope], account: GiteaAccount) -> Batch[Asserted]:
+    """Read which issues and pull requests each item depends on."""
+    host = account.item_host
+    return strip.map(lambda item: Asserted(item.handle, list(links.dependencies(item.raw, host))))
+
+
+PIPELINE = compose(
+    "gitea", fetch=fetch, translate=translate, link_sources=[native_links, text_links]
+)

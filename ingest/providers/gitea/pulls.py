@@ -1,0 +1,108 @@
+"""Where a pull request's checks, reviews and threads stand."""
+
+import re
+from fnmatch import fnmatchcase
+
+from ingest.replies import Json, dig, objects, text_at
+from model.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
+from model.rules.pull_lane import with_blocker
+
+# As Gitea itself counts them. Anything else is an error or a failure.
+_OUTCOMES = {
+    "success": CheckState.SUCCESS,
+    "skipped": CheckState.SUCCESS,
+    "warning": CheckState.SUCCESS,
+    "pending": CheckState.PENDING,
+}
+_WORST_FIRST = (CheckState.FAILURE, CheckState.PENDING, CheckState.SUCCESS)
+_VERDICTS = ("APPROVED", "REQUEST_CHANGES")
+_REQUEST = "REQUEST_REVIEW"
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+
+
+def pull_of(item: Json) -> Pull:
+    """`item` is its issue, with the parts that `Details` adds."""
+    pull, reviews = item["pull"], _submitted(item)
+    latest = {_reviewer(review): review["state"] for review in reviews}
+    read = Pull(
+        state=_state(item),
+        draft=bool(dig(item, "pull_request", "draft") or pull.get("draft")),
+        # Once the branch is deleted, only the label still has its name.
+        head_ref=text_at(pull, "head", "label") or text_at(pull, "head", "ref") or "",
+        head_sha=text_at(pull, "head", "sha") or "",
+        base_ref=text_at(pull, "base", "ref") or "",
+        checks=_checks(item["statuses"]),
+        review=_review(reviews, dig(item, "base_branch", "required_approvals") or 1),
+        # The pull request's own list of requested reviewers also has those who have reviewed.
+        review_requested=_REQUEST in latest.values(),
+        unresolved_threads=sum(map(_unresolved, reviews)),
+        additions=pull.get("additions"),
+        deletions=pull.get("deletions"),
+        changed_files=pull.get("changed_files"),
+    )
+    return with_blocker(read, _blocker(item))
+
+
+def _state(item: Json) -> PullRequestState:
+    if dig(item, "pull_request", "merged"):
+        return PullRequestState.MERGED
+    return PullRequestState.CLOSED if item["state"] == "closed" else PullRequestState.OPEN
+
+
+def _checks(statuses: list[Json] | None) -> CheckState:
+    """From each context's latest status: Gitea's own summary covers only one page of them."""
+    if statuses is None:
+        return CheckState.UNKNOWN
+    outcomes = (_OUTCOMES.get(status["status"], CheckState.FAILURE) for status in statuses)
+    return min(outcomes, key=_WORST_FIRST.index, default=CheckState.NONE)
+
+
+def _submitted(item: Json) -> list[Json]:
+    """Oldest first. One that is not yet submitted is shown to its author and to administrators."""
+    submitted = (review for review in item["reviews"] if review["state"] != "PENDING")
+    return sorted(submitted, key=lambda review: review["id"])
+
+
+def _reviewer(review: Json) -> tuple[str | None, str | None]:
+    return text_at(review, "user", "id"), text_at(review, "team", "id")
+
+
+def _review(reviews: list[Json], approvals_needed: int) -> ReviewState:
+    """Gitea marks as official the latest verdict of each person whose word counts."""
+    standing = [each for each in reviews if not each.get("dismissed") and each["state"] != _REQUEST]
+    verdicts = [
+        each["state"] for each in standing if each.get("official") and each["state"] in _VERDICTS
+    ]
+    if "REQUEST_CHANGES" in verdicts:
+        return ReviewState.CHANGES_REQUESTED
+    if len(verdicts) >= approvals_needed:
+        return ReviewState.APPROVED
+    return ReviewState.COMMENTED if standing else ReviewState.NONE
+
+
+def _unresolved(review: Json) -> int:
+    """A thread is a review's comments on one line. Only its first says who resolved it."""
+    comments = sorted(objects(review.get("comments")), key=lambda each: each["id"], reverse=True)
+    first = {(c.get("path"), c.get("position"), c.get("original_position")): c for c in comments}
+    return sum(not comment.get("resolver") for comment in first.values())
+
+
+def _blocker(item: Json) -> MergeBlocker | None:
+    if not item["pull"].get("mergeable"):
+        return MergeBlocker.CONFLICT
+    if any(blocker.get("state") == "open" for blocker in item.get("blockers", ())):
+        return MergeBlocker.RULES
+    if not dig(item, "base_branch", "enable_status_check"):
+        return None
+    reported = [status.get("context") or "" for status in item["statuses"] or ()]
+    required = item["base_branch"].get("status_check_contexts") or ["*"]
+    met = all(any(_matches(name, pattern) for name in reported) for pattern in required)
+    return None if met else MergeBlocker.RULES
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """Gitea's patterns are the shell's, with `{a,b}` too."""
+    if choice := _CHOICE.search(pattern):
+        before, after = pattern[: choice.start()], pattern[choice.end() :]
+        return any(_matches(name, before + each + after) for each in choice[1].split(","))
+    return name == pattern or fnmatchcase(name, pattern)

@@ -1,0 +1,80 @@
+"""Gitea's REST API: objects and lists."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+from urllib.parse import quote
+
+from yarl import URL
+
+from ingest.errors import UnexpectedReply
+from ingest.providers.gitea.account import GiteaAccount
+from ingest.providers.gitea.dialect import DIALECT, NotFound
+from ingest.replies import Json, dig, objects
+from ingest.transport.credentials import Fixed
+from ingest.transport.http import Http, Wire
+from ingest.transport.reply import Reply
+from model.coordinate import ScopeName
+
+# Unless an administrator has changed MAX_RESPONSE_ITEMS.
+MOST_PER_PAGE = 50
+
+Route = Sequence[str | int]
+
+
+def in_repository(repo: str, *parts: str | int) -> Route:
+    return "repos", *repo.split("/", 1), *parts
+
+
+def scope_of(repository: Json) -> ScopeName:
+    name, id = repository["full_name"].lower(), str(repository["id"])
+    return ScopeName(name, id, archived=bool(repository.get("archived")))
+
+
+def rows_in(reply: Reply, within: str | None = None) -> list[Json]:
+    """Taking anything but a list for an empty one would lose items."""
+    rows = dig(reply.json, within) if within else reply.json
+    if not isinstance(rows, list | None):
+        raise UnexpectedReply("Gitea sent no list")
+    return objects(rows)
+
+
+class Rest:
+    def __init__(self, account: GiteaAccount, wire: Wire) -> None:
+        token = account.token.get_secret_value().strip() if account.token else ""
+        self._http = Http(wire, DIALECT, Fixed({"Authorization": f"token {token}"}))
+        self._root = account.rest_url
+
+    async def get(self, route: Route, **params: Any) -> Reply:
+        """A former name of a repository or an owner is redirected, until another takes it."""
+        path = "/".join(quote(str(part), safe="") for part in route)
+        return await self._http.send("GET", URL(f"{self._root}/{path}"), params=params)
+
+    async def one(self, route: Route) -> Json:
+        if not isinstance(found := (await self.get(route)).json, dict):
+            raise UnexpectedReply("Gitea sent no object")
+        return found
+
+    async def maybe(self, route: Route) -> Json | None:
+        try:
+            return await self.one(route)
+        except NotFound:
+            return None
+
+    async def repository(self, scope: ScopeName) -> Json | None:
+        id = scope.provider_id
+        return await self.maybe(("repositories", id) if id else in_repository(scope.repo))
+
+    async def every(self, route: Route, within: str | None = None, **params: Any) -> list[Json]:
+        """A whole list. Some state no total, and a server may cap pages below what is asked."""
+        rows: list[Json] = []
+        previous = None
+        for number in count(1):
+            reply = await self.get(route, **params, page=number, limit=MOST_PER_PAGE)
+            # A list that is not paged at all gives the same rows again.
+            if not (page := rows_in(reply, within)) or page == previous:
+                break
+            rows += (previous := page)
+            if 0 < (reply.number("X-Total-Count") or 0) <= len(rows):
+                break
+        return rows

@@ -1,0 +1,78 @@
+"""Gitea's issues and pull requests in Laneway's words."""
+
+import re
+
+from ingest.batch import Envelope
+from ingest.providers.gitea.pulls import pull_of
+from ingest.replies import Json, moment, number_at, objects, required_moment, text_at
+from model.coordinate import Handle, Key
+from model.item import Draft, Person, Stage
+
+# Gitea keeps no reason for closing. These are how its two stock sets of labels give one.
+_DROPPED = re.compile(r"(?:.*/)?(?:duplicate|invalid|won'?t ?fix|abandoned)", re.IGNORECASE)
+
+
+def key_of(item: Json) -> Key | None:
+    repo, number = text_at(item, "repository", "full_name"), number_at(item, "number")
+    return Key(repo, "#", number) if repo and number else None
+
+
+def handle_of(item: Json) -> Handle:
+    """A pull request goes by the id that it has as an issue, since its own may be an issue's."""
+    return Handle(text_at(item, "id"), key_of(item), text_at(item, "repository", "id"))
+
+
+def envelope_of(item: Json) -> Envelope:
+    body = text_at(item, "body") or ""
+    return Envelope(handle_of(item), moment(item.get("updated_at")), body, item)
+
+
+def people(users: list[Json]) -> tuple[Person, ...]:
+    found = {
+        Person(text_at(user, "full_name") or login, f"gitea:{login.lower()}", _email(user))
+        for user in users
+        if (login := text_at(user, "login"))
+    }
+    return tuple(sorted(found, key=lambda person: person.identity))
+
+
+def draft_from(envelope: Envelope) -> Draft:
+    item, handle = envelope.raw, envelope.handle
+    if not (handle.provider_id and handle.key and handle.scope_provider_id):
+        raise ValueError("unexpected reply: the item has no id, no number or no repository")
+    if item.get("state") not in ("open", "closed"):
+        raise ValueError("unexpected reply: the item has no state")
+    pull = pull_of(item) if item.get("pull_request") else None
+    labels = tuple(sorted({label["name"] for label in objects(item.get("labels"))}))
+    stage = pull.state.stage if pull else _issue_stage(item, labels)
+    updated_at = required_moment(item, "updated_at")
+    return Draft(
+        provider_id=handle.provider_id,
+        scope_provider_id=handle.scope_provider_id,
+        key=handle.key,
+        title=text_at(item, "title") or "",
+        body=envelope.body,
+        agent=envelope.agent,
+        url=text_at(item, "html_url") or "",
+        stage=stage,
+        labels=labels,
+        assignees=people(objects(item.get("assignees"))),
+        # What was migrated from another forge is posted by a ghost, in its author's name.
+        forge_account=text_at(item, "original_author") or text_at(item, "user", "login") or "",
+        pull=pull,
+        created_at=required_moment(item, "created_at"),
+        updated_at=updated_at,
+        closed_at=None if stage is Stage.OPEN else moment(item.get("closed_at")) or updated_at,
+    )
+
+
+def _issue_stage(issue: Json, labels: tuple[str, ...]) -> Stage:
+    if issue["state"] == "open":
+        return Stage.OPEN
+    return Stage.CANCELLED if any(map(_DROPPED.fullmatch, labels)) else Stage.COMPLETED
+
+
+def _email(user: Json) -> str | None:
+    """A hidden address is given as one that nobody has."""
+    email = text_at(user, "email")
+    return email if email and "@noreply." not in email else None

@@ -1,0 +1,105 @@
+"""Reads whole issues and pull requests through one credential."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ingest.batch import Gone, SetAside
+from ingest.errors import UnexpectedReply
+from ingest.providers.github import queries
+from ingest.providers.github.dialect import failure, is_miss
+from ingest.providers.github.lists import complete_items
+from ingest.providers.github.merge_states import add_merge_states
+from ingest.providers.github.partial import FAILED, SIZE, SPOILED, bear, errors_at, notes_on
+from ingest.providers.github.translate import envelope_of, handle_of
+from ingest.replies import Json, dig
+from ingest.source import Reading
+from ingest.transport.batch_size import BatchSize
+from ingest.transport.graphql import GraphQL
+from ingest.transport.http import Wire
+from model.coordinate import Handle
+
+# What came in a handle's place, and the errors about that place.
+Slots = dict[Handle, tuple[Json | None, list[Json]]]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`pulls` is how many pull requests a query takes; `dependencies`, whether GitHub has those."""
+
+    api: GraphQL
+    wire: Wire
+    pulls: BatchSize
+    dependencies: bool
+
+    async def read(self, handles: Sequence[Handle]) -> Reading:
+        """Only an id tells an issue from a pull request, which is several times the work."""
+        issues = [each for each in handles if (each.provider_id or "").startswith("I_")]
+        others = [each for each in handles if each not in issues]
+        slots = await self._slots(issues)
+        for part in await self.pulls.split(others, self._slots):
+            slots |= part
+        unsized = [handle for handle, (_, errors) in slots.items() if _lacks_size(errors)]
+        for part in await self.pulls.split(unsized, partial(self._slots, size=False)):
+            slots |= part
+            for item, _ in part.values():
+                if item:
+                    item[FAILED] = {SIZE}
+        items, gone, aside = {}, [], []
+        for handle in handles:
+            item, errors = slots[handle]
+            # A null for any reason but "not found" does not mean that the item is gone.
+            if unborne := [each for each in bear(item, errors) if item or not is_miss(each)]:
+                aside.append(SetAside(handle, str(failure(unborne))))
+            elif item:
+                items[handle] = item
+            else:
+                gone.append(Gone(handle))
+        return Reading.joined([await self._whole(items), Reading(gone=gone, aside=aside)])
+
+    async def complete(self, rows: Sequence[Json]) -> Reading:
+        """Add to a listing's rows what they came without."""
+        return await self._whole({handle_of(row): row for row in rows})
+
+    async def _whole(self, items: dict[Handle, Json]) -> Reading:
+        await complete_items(self.api, list(items.values()))
+        sound = [item for item in items.values() if SPOILED not in item]
+        await add_merge_states(self.api, self.wire, sound)
+        return Reading(
+            items=list(map(envelope_of, sound)),
+            aside=[SetAside(at, item[SPOILED]) for at, item in items.items() if SPOILED in item],
+            notes=notes_on(sound),
+        )
+
+    async def _slots(self, handles: Sequence[Handle], *, size: bool = True) -> Slots:
+        with_ids = await self._by_id([each for each in handles if each.provider_id], size)
+        return with_ids | await self._by_key([h for h in handles if not h.provider_id], size)
+
+    async def _by_id(self, handles: Sequence[Handle], size: bool) -> Slots:
+        if not handles:
+            return {}
+        ids = [handle.provider_id for handle in handles]
+        answer = await self.api.execute(queries.by_id(self.dependencies), ids=ids, size=size)
+        items = answer.data.get("nodes")
+        if not isinstance(items, list) or len(items) != len(handles):
+            raise UnexpectedReply("it does not answer each id that was asked for")
+        return {handles[n]: (item, errors_at(answer, "nodes", n)) for n, item in enumerate(items)}
+
+    async def _by_key(self, handles: Sequence[Handle], size: bool) -> Slots:
+        if not handles:
+            return {}
+        variables: Json = {"size": size}
+        for n, handle in enumerate(handles):
+            assert handle.key
+            owner, _, name = handle.key.repo.partition("/")
+            variables |= {f"owner{n}": owner, f"name{n}": name, f"number{n}": handle.key.number}
+        query = queries.by_key(len(handles), self.dependencies)
+        answer = await self.api.execute(query, **variables)
+        return {
+            handle: (dig(answer.data, f"at{n}", "issueOrPullRequest"), errors_at(answer, f"at{n}"))
+            for n, handle in enumerate(handles)
+        }
+
+
+def _lacks_size(errors: Sequence[Json]) -> bool:
+    return any(error["path"][-1] in queries.SIZE_FIELDS for error in errors)

@@ -1,0 +1,37 @@
+"""Asks again for what a provider works out only once it has been asked, such as conflicts."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+from ingest.replies import Json
+from ingest.transport.http import Wire
+
+# In the wire's backoffs, which makes one second and then two.
+_WAITS = (4, 8)
+
+
+async def recheck(
+    wire: Wire,
+    items: Sequence[Json],
+    is_undecided: Callable[[Json], bool],
+    update: Callable[[Sequence[Json]], Awaitable[None]],
+    *,
+    at_once: bool = False,
+) -> None:
+    """No delivery tells when the work is done, so a first answer would stand until a sweep.
+
+    Give `at_once` where the items came with no answer at all.
+    """
+    for wait in (0, *_WAITS) if at_once else _WAITS:
+        if not (items := [item for item in items if _safely(is_undecided, item)]):
+            return
+        await asyncio.sleep(wait * wire.backoff_seconds)
+        await update(items)
+
+
+def _safely(test: Callable[[Json], bool], item: Json) -> bool:
+    try:
+        return test(item)
+    except (KeyError, TypeError, ValueError):
+        # Translation will set this item aside.
+        return False

@@ -1,0 +1,229 @@
+"""A real Gitea on loopback: conda-forge's build, on SQLite, in a temporary folder."""
+
+import fcntl
+import json
+import os
+import pwd
+import re
+import secrets
+import sqlite3
+import subprocess
+import sys
+import time
+from base64 import b64encode
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
+from http.cookiejar import CookieJar
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+from laneway.cluster import conda
+from tests.process import data_directory, free_port
+
+VERSION = "1.25"
+PATIENCE = 120
+WRITERS = ("dana", "lee", "noor")
+# Both may only read. Laneway's token is the mirror's.
+READERS = ("mirror", "visitor")
+SCOPES = ("read:repository", "read:issue", "read:user", "read:organization")
+
+_PASSWORD = "made-up-password"
+_SETTINGS = """
+RUN_USER = {user}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 60000
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2_v1
+[cron.update_checker]
+ENABLED = false
+[webhook]
+ALLOWED_HOST_LIST = loopback
+DELIVER_TIMEOUT = 60
+[queue]
+TYPE = channel
+BATCH_LENGTH = 1
+LENGTH = 10000
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[service]
+AUTO_WATCH_NEW_REPOS = false
+[log]
+LEVEL = Warn
+"""
+# Gitea's clock cannot be set. So the database moves the times that Gitea stamps on an item, by as
+# many seconds as its organisation's description says.
+_CLOCK = """
+CREATE TRIGGER clock_{name} AFTER {event} ON issue
+WHEN abs(NEW.{column} - strftime('%s', 'now')) < 30 BEGIN
+    UPDATE issue SET {column} = max({floor}, NEW.{column} + CAST(user.description AS INTEGER))
+    FROM user JOIN repository ON owner_id = user.id
+    WHERE issue.id = NEW.id AND repository.id = NEW.repo_id AND CAST(user.description AS INTEGER);
+END;
+"""
+_STAMPS = (
+    ("INSERT", "created_unix", "0"),
+    ("INSERT", "updated_unix", "0"),
+    ("UPDATE OF updated_unix", "updated_unix", "OLD.updated_unix"),
+    ("UPDATE OF closed_unix", "closed_unix", "0"),
+)
+
+
+class Refusal(Exception):
+    def __init__(self, status, said):
+        super().__init__(f"HTTP {status}: {said}")
+        self.status = status
+
+
+def program():
+    """Installs it where it is missing. Several test processes may ask at once."""
+    prefix = conda.cache() / f"gitea-{VERSION}"
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with prefix.with_name("gitea.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (installed := prefix / "installed").exists():
+            print(f"Installing conda-forge's Gitea {VERSION} in {prefix}", file=sys.stderr)
+            conda.install(f"gitea {VERSION}.*", prefix)
+            installed.touch()
+    return prefix / "bin" / "gitea"
+
+
+class Gitea:
+    """`call` acts as the administrator, or as a person. Every call blocks until it is answered."""
+
+    def __init__(self, directory):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._directory = directory
+        self._program = program()
+        # Gitea refuses to run as root.
+        self._user = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
+
+    def call(self, method, path, body=None, *, person=None, authorization=None):
+        headers = {
+            "Authorization": authorization or f"token {self._admin_token}",
+            "Content-Type": "application/json",
+            **({"Sudo": person} if person else {}),
+        }
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)) as connection:
+            connection.request(method, f"/api/v1/{path}", body and json.dumps(body), headers)
+            response = connection.getresponse()
+            text = response.read()
+        if response.status >= 300:
+            raise Refusal(response.status, text.decode())
+        return json.loads(text) if text else None
+
+    def sql(self, statement, *arguments):
+        """Only to read: beside another writer, Gitea finds its database locked."""
+        with closing(self._database("ro")) as database:
+            return database.execute(statement, arguments).fetchall()
+
+    def token_for(self, person, scopes=SCOPES):
+        basic = f"Basic {b64encode(f'{person}:{_PASSWORD}'.encode()).decode()}"
+        wanted = {"name": secrets.token_hex(8), "scopes": scopes}
+        return self.call("POST", f"users/{person}/tokens", wanted, authorization=basic)["sha1"]
+
+    def submit(self, person, path, **fields):
+        """Post a form of the web pages, for what the API cannot do."""
+        cookies = CookieJar()
+        browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(cookies))
+        login = {"user_name": person, "password": _PASSWORD}
+        for page, form in (("user/login", login), (path, fields)):
+            form = form | {each.name: each.value for each in cookies if each.name == "_csrf"}
+            browser.open(f"{self.url}/{page}", urlencode(form).encode(), PATIENCE).close()
+
+    def wait_until(self, check):
+        """For what Gitea does after it has answered."""
+        deadline = time.monotonic() + PATIENCE
+        while not check():
+            assert self._process.poll() is None, f"Gitea has ended:\n{self._log.read_text()}"
+            assert time.monotonic() < deadline, f"Gitea never finished:\n{self._log.read_text()}"
+            time.sleep(0.005)
+
+    def start(self):
+        settings = self._directory / "custom" / "conf" / "app.ini"
+        settings.parent.mkdir(parents=True)
+        settings.write_text(_SETTINGS.format(user=self._user.pw_name, port=self.port))
+        self._log = self._directory / "gitea.log"
+        for path in (self._directory, *self._directory.rglob("*")):
+            os.chown(path, self._user.pw_uid, -1)
+        self._finish("migrate")
+        created = self._finish(
+            *("admin", "user", "create", "--admin", "--username=boss", "--email=boss@example.com"),
+            *(f"--password={_PASSWORD}", "--access-token", "--access-token-scopes=all"),
+        )
+        self._admin_token = re.findall(r"\b[0-9a-f]{40}\b", created)[-1]
+        with closing(self._database("rw")) as database:
+            for name, (event, column, floor) in enumerate(_STAMPS):
+                database.executescript(
+                    _CLOCK.format(name=name, event=event, column=column, floor=floor)
+                )
+        with self._log.open("w") as log:
+            self._process = self._spawn("web", output=log)
+
+    def prepare(self):
+        self.wait_until(self._answers)
+        for person in (*WRITERS, *READERS):
+            account = {"username": person, "email": f"{person}@example.com", "password": _PASSWORD}
+            self.call("POST", "admin/users", account | {"must_change_password": False})
+        self.token = self.token_for("mirror")
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
+    def _answers(self):
+        with suppress(ConnectionError):
+            return self.call("GET", "version")
+
+    def _database(self, mode):
+        place = (self._directory / "data" / "gitea.db").as_uri()
+        database = sqlite3.connect(f"{place}?mode={mode}", uri=True, timeout=PATIENCE)
+        database.row_factory = sqlite3.Row
+        return database
+
+    def _finish(self, *arguments):
+        process = self._spawn(*arguments, output=subprocess.PIPE)
+        said = process.communicate()[0].decode()
+        assert process.returncode == 0, said
+        return said
+
+    def _spawn(self, *arguments, output):
+        user = self._user
+        another = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
+        return subprocess.Popen(
+            [self._program, "--work-path", self._directory, *arguments],
+            cwd=self._directory,
+            env={
+                "PATH": f"{self._program.parent}:{os.defpath}",
+                "HOME": str(self._directory),
+                "USER": user.pw_name,
+            },
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            **(another if user.pw_uid != os.geteuid() else {}),
+        )
+
+
+@contextmanager
+def running_gitea():
+    with data_directory() as directory:
+        (gitea := Gitea(directory)).start()
+        try:
+            gitea.prepare()
+            yield gitea
+        finally:
+            gitea.stop()
+
+
+if __name__ == "__main__":
+    program()
