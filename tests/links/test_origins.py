@@ -89,6 +89,7 @@ async def test_a_link_back_is_the_bots_own_link(rig, linear, github):
 
 async def test_the_link_back_bots_are_a_setting(rig_for, linear, github):
     rig = await rig_for(linear, github, accounts={"github": {"linkback_bots": "relay[bot]"}})
+    await rig.sync()
     pull = github.open_pull("acme/web")
     for n, author in enumerate(("linear[bot]", "relay[bot]"), start=1):
         linear.create_issue("RIG")

@@ -50,8 +50,8 @@ async def test_an_outage_of_reads_costs_few_requests_and_sets_nothing_aside(
         for issue in issues:
             provider.edit_issue(issue, title="Edited")
     await provider.deliver()
-    fail(provider, "read")
     provider.calls.clear()
+    fail(provider, "read")
 
     # With the real backoff of a second, this is the first minute.
     paused = 0
