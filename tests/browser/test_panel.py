@@ -70,6 +70,28 @@ async def test_a_pull_request_is_linked_followed_and_unlinked(rig_for, open_tab)
     await expect(tab.panel).to_contain_text("Merged")
 
 
+async def test_an_approved_pull_request_says_what_blocks_its_merge(rig_for, open_tab):
+    rig = await rig_for(linear := LinearSimulator(), github := GitHubSimulator())
+    linear.create_issue("RIG", progress="started")
+    pull = github.open_pull("acme/web", title="RIG-1 Mend it")
+    github.review(pull, "omar", "approved")
+    github.set_conflict(pull, True)
+    await rig.sync()
+    said = "In conflict with its base branch"
+
+    tab = await open_tab(rig.url)
+    await expect(tab.card("RIG-1").get_by_role("img", name=said)).to_be_visible()
+    await tab.visit("/pulls")
+    await expect(tab.card("acme/web#1", "IN_REVIEW")).to_contain_text(said)
+    await tab.card("acme/web#1").get_by_role("link", name="acme/web#1").click()
+    await expect(tab.panel.locator(".properties")).to_contain_text(said)
+
+    github.set_conflict(pull, False)
+    await rig.sync()
+    await expect(tab.card("acme/web#1", "READY")).to_be_attached()
+    await expect(tab.panel.locator(".properties")).not_to_contain_text(said)
+
+
 WATCH_FIELDS = """
 window.fields = new Set();
 new MutationObserver(() => document.querySelectorAll(".panel input").forEach((f) => fields.add(f)))

@@ -2,6 +2,7 @@
 
 from playwright.async_api import expect
 
+from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
 from model.access import Role
 from model.store import tokens
@@ -45,6 +46,21 @@ async def test_from_no_scope_to_a_board_with_a_rule(rig_for, open_tab):
     await tab.page.get_by_role("switch", name="Mirror RIG").click()
     await expect(tab.page.get_by_role("switch", name="Mirror RIG")).not_to_be_checked()
     assert await rig.board() == {}
+
+
+async def test_an_archived_repository_says_why_it_is_off_and_can_be_kept(rig_for, open_tab):
+    rig = await rig_for(github := GitHubSimulator(), scopes={"github": ["acme/*"]})
+    github.create_issue("acme/web")
+    await rig.sync()
+    github.set_archived_scope("acme/web", True)
+    await rig.sync()
+    tab = await open_tab(rig.url, "/settings")
+    await expect(tab.text("Off while it is archived")).to_be_visible()
+
+    await tab.page.get_by_role("switch", name="Mirror acme/web").click()
+    await expect(tab.page.get_by_role("switch", name="Mirror acme/web")).to_be_checked()
+    await rig.sync()
+    assert list(await rig.board()) == ["acme/web#1"]
 
 
 async def test_a_reader_signs_in_can_change_nothing_and_is_shut_out_on_revocation(rig, open_tab):

@@ -3,7 +3,7 @@
 const WORK_ITEM = `__typename id key title sortKey labels updatedAt archiveReason
   assignees { name identity } agent { agent owner } team { name }`;
 
-const PULL_STATUS = "state draft checks review unresolvedThreads";
+const PULL_STATUS = "state draft checks review unresolvedThreads mergeBlocker";
 
 export const ISSUE_CARD = `fragment Card on Issue {
   ${WORK_ITEM} state priority movedLocally job { id agent status attempts }

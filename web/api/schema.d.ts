@@ -37,6 +37,7 @@ export interface PullSummary {
   checks: string;
   review: string;
   unresolvedThreads: number;
+  mergeBlocker: string | null;
 }
 
 export interface IssueSummary { id: string; key: string; title: string; state: string }
@@ -116,6 +117,7 @@ export interface Scope {
   host: string;
   repo: string;
   enabled: boolean;
+  archived: boolean;
   items: number;
   pending: number;
   sweeping: boolean;

@@ -14,7 +14,7 @@ const WORKSPACE = `query Workspace {
     }
   }
   scopes {
-    id provider host repo enabled items pending sweeping sweepOnly watermark rateLimitedUntil
+    id provider host repo enabled archived items pending sweeping sweepOnly watermark rateLimitedUntil
     lastError lastSweepAt lastAuditAt lastDeliveryAt nextSweepAt
     budget { limit remaining resetsAt } problems { severity text fix }
   }

@@ -22,7 +22,7 @@ export function card(item, row) {
 /** @param {Item} item @param {string} row */
 function build(item, row) {
   const issue = item.__typename === "Issue";
-  const related = issue ? item.pullRequests.map(pullLine) : [statusLine(item), ...item.issues.map(issueLine)];
+  const related = issue ? item.pullRequests.map(pullLine) : [...statusLines(item), ...item.issues.map(issueLine)];
   const link = { class: "card-title", id: `card-${row}-${item.id}`, "aria-label": `${item.key} ${item.title}` };
   return h("li.card", { key: item.id, "data-key": item.key },
     h("span.card-key",
@@ -43,7 +43,7 @@ function pullLine(pull) {
   return itemLink("pull", pull.key, { class: "related-line", key: pull.id, title: pull.title, tabindex: -1 },
     marks.pullIcon(pull),
     h("span.clip", shortKey(pull.key)),
-    pull.state === "OPEN" && h("span.related-end", marks.reviewMark(pull), marks.checksMark(pull)));
+    pull.state === "OPEN" && h("span.related-end", marks.reviewMark(pull), marks.checksMark(pull), marks.mergeBlockerMark(pull)));
 }
 
 /** @param {IssueSummary} issue */
@@ -55,9 +55,11 @@ function issueLine(issue) {
 }
 
 /** @param {PullSummary} pull */
-function statusLine(pull) {
+function statusLines(pull) {
   const [checks, review] = [marks.checksMark(pull, { spelled: true }), marks.reviewMark(pull)];
   const threads = marks.threadsMark(pull);
-  if (pull.state !== "OPEN" || !(checks || review || threads)) return null;
-  return h("div.related-line", checks, h("span.related-end", threads, review));
+  if (pull.state !== "OPEN" || !(checks || review || threads)) return [];
+  const status = h("div.related-line", checks, h("span.related-end", threads, review));
+  const blocker = marks.mergeBlockerMark(pull, { spelled: true });
+  return blocker ? [status, h("div.related-line", blocker)] : [status];
 }

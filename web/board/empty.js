@@ -61,5 +61,6 @@ function recipe({ title, scopeFlag, scopeExample }, advice) {
 
 /** @param {string} title @param {Child[]} children */
 function notice(title, ...children) {
-  return h("div.empty", h("div.empty-body", h("h2", title), children));
+  // It can be taller than the window, and a keyboard scrolls only what takes the focus.
+  return h("div.empty", { tabindex: 0, role: "region", "aria-label": title }, h("div.empty-body", h("h2", title), children));
 }

@@ -69,6 +69,7 @@ function ofPull(pull) {
     ["Lane", pull.lane && h("span.inline", marks.laneIcon(pull.lane), words(pull.lane))],
     ["Checks", marks.checksMark(pull, { spelled: true })],
     ["Review", review.filter(Boolean)],
+    ["Merge", marks.mergeBlockerMark(pull, { spelled: true })],
     ["Branch", [h("code", pull.headRef), icon("arrow", { label: "into" }), h("code", pull.baseRef)]],
     ["Changes", pull.changedFiles !== null && [diffstat(pull), h("span.quiet", `in ${plural(pull.changedFiles, "file")}`)]],
   ];

@@ -42,6 +42,12 @@ const CHECKS = {
   FAILURE: ["cross", "bad", "Checks failed"],
   UNKNOWN: ["question", "quiet", "Checks cannot be read"],
 };
+/** @type {Record<string, [shape: string, tone: string, text: string]>} */
+const MERGE_BLOCKERS = {
+  CONFLICT: ["warning", "bad", "In conflict with its base branch"],
+  RULES: ["warning", "warn", "Held by the repository's rules"],
+  UNKNOWN: ["question", "quiet", "Not yet checked for conflicts"],
+};
 /** @type {Record<string, string>} */
 const REVIEW_TONES = { COMMENTED: "quiet", CHANGES_REQUESTED: "bad", APPROVED: "good" };
 /** @type {Looks} */
@@ -91,8 +97,18 @@ export function pullIcon(pull) {
 
 /** @param {PullSummary} pull @param {{spelled?: boolean}} [options] */
 export function checksMark(pull, { spelled } = {}) {
-  if (!CHECKS[pull.checks]) return null;
-  const [shape, tone, label] = CHECKS[pull.checks];
+  return statusMark(CHECKS[pull.checks], spelled);
+}
+
+/** @param {PullSummary} pull @param {{spelled?: boolean}} [options] */
+export function mergeBlockerMark(pull, { spelled } = {}) {
+  return statusMark(MERGE_BLOCKERS[pull.mergeBlocker ?? ""], spelled);
+}
+
+/** @param {[shape: string, tone: string, text: string] | undefined} look @param {boolean} [spelled] */
+function statusMark(look, spelled) {
+  if (!look) return null;
+  const [shape, tone, label] = look;
   return spelled ? h("span.inline", icon(shape, { tone }), label) : icon(shape, { tone, label });
 }
 

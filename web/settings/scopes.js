@@ -27,14 +27,14 @@ export function providerCard(provider, scopes) {
 }
 
 /** @param {Scope} scope @param {boolean} withHost */
-function scopeRow({ id, provider, host, repo, enabled, items }, withHost) {
+function scopeRow({ id, provider, host, repo, enabled, archived, items }, withHost) {
   const onclick = () => setScope({ provider, host, repo, enabled: !enabled });
   const remove = () => perform(REMOVE_SCOPE, { id }, `Removed ${repo}`).then(refreshWorkspace);
   return h("div.box-row", { key: id },
     h("strong.clip", withHost ? `${host}/${repo}` : repo),
     h("span.quiet", plural(items, "item")),
     mayEdit() && items === 0 && iconButton("cross", `Remove ${repo}`, { onclick: remove }),
-    h("span.switch-state.quiet", enabled ? "On" : "Off"),
+    h("span.switch-state.quiet", enabled ? "On" : archived ? "Off while it is archived" : "Off"),
     h("button.switch", { role: "switch", "aria-checked": enabled, "aria-label": `Mirror ${repo}`, disabled: !mayEdit(), onclick }));
 }
 
