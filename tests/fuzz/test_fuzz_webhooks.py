@@ -1,9 +1,10 @@
 """Whatever a delivery holds, it is parsed or refused with a reason."""
 
+import asyncio
 import hmac
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from functools import cache
 
 import orjson
 import pytest
@@ -19,10 +20,13 @@ from fixtures.linear import LinearSimulator
 from ingest.errors import BadSignature, Malformed
 from model.hint import ItemHint
 from tests.fuzz.strategies import JSON, MEGABYTE, damaged, megabyte_of, places_in, replaced, soup
+from tests.gitea.organisation import GiteaOrganisation
 from tests.rig import account_of
 
-SIMULATORS = [LinearSimulator, GitHubSimulator, GitLabSimulator, JiraSimulator]
-every_provider = pytest.mark.parametrize("kind", SIMULATORS, ids=lambda kind: kind.name)
+SIMULATORS = {
+    kind.name: kind for kind in (LinearSimulator, GitHubSimulator, GitLabSimulator, JiraSimulator)
+}
+every_provider = pytest.mark.parametrize("hook", [*SIMULATORS, "gitea"], indirect=True)
 
 WRONG = [None, True, -1, 10**30, float("nan"), "", "a\x00\ud800", [], [None, {}], {}, {"id": {}}]
 HOSTILE = {
@@ -37,9 +41,8 @@ HOSTILE = {
 class Hook:
     """A provider's parser, and one genuine delivery of each shape."""
 
-    def __init__(self, kind):
-        simulator = self.simulator = kind()
-        simulator.url = "http://provider.example"
+    def __init__(self, simulator):
+        self.simulator = simulator
         self.plugin, self.account = account_of(simulator)
         _do_everything(simulator)
         parsed = [(CIMultiDict(each.headers), json.loads(each.body)) for each in simulator.outbox]
@@ -65,7 +68,20 @@ class Hook:
         self.plugin.verify(self.simulator.webhook_secret, headers, body, self.simulator.now())
 
 
-hook_of = cache(Hook)
+@pytest.fixture(scope="module")
+def hook(request):
+    if request.param in SIMULATORS:
+        simulator = SIMULATORS[request.param]()
+        simulator.url = "http://provider.example"
+        return Hook(simulator)
+
+    async def record(server):
+        async with GiteaOrganisation(server) as gitea:
+            return Hook(gitea)
+
+    server = request.getfixturevalue("gitea_server")
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, record(server)).result()
 
 
 def _do_everything(simulator):
@@ -88,12 +104,11 @@ def _do_everything(simulator):
             simulator.link_back(pull, "https://linear.app/acme/issue/RIG-1")
         case JiraSimulator():
             simulator.link(one, "Blocks", other)
-    simulator.delete_issue(simulator.move_issue(one, there))
+    simulator.delete_issue(simulator.move_issue(one, there) if simulator.moves_issues else one)
 
 
 @every_provider
-def test_each_field_with_each_wrong_type(kind):
-    hook = hook_of(kind)
+def test_each_field_with_each_wrong_type(hook):
     assert all(hook.parse(headers, payload) for headers, payload in hook.samples)
     refused = {
         hook.parse(headers, replaced(payload, place, wrong)) is None
@@ -106,8 +121,7 @@ def test_each_field_with_each_wrong_type(kind):
 
 @every_provider
 @given(st.data())
-def test_any_damage_under_any_events_name(kind, data):
-    hook = hook_of(kind)
+def test_any_damage_under_any_events_name(hook, data):
     headers, payloads = zip(*hook.samples, strict=True)
     hook.parse(data.draw(st.sampled_from(headers)), data.draw(damaged(payloads)))
 
@@ -115,8 +129,7 @@ def test_any_damage_under_any_events_name(kind, data):
 @every_provider
 @settings(max_examples=50)
 @given(st.integers(0, 2000), st.integers(0, 50), st.binary(max_size=8))
-def test_any_bytes_spliced_in(kind, start, length, noise):
-    hook = hook_of(kind)
+def test_any_bytes_spliced_in(hook, start, length, noise):
     headers, payload = hook.samples[-1]
     body = json.dumps(payload).encode()
     start %= len(body)
@@ -126,16 +139,15 @@ def test_any_bytes_spliced_in(kind, start, length, noise):
 @every_provider
 @settings(max_examples=50)
 @given(soup(["sha256=", "v1,", " ", "=", "0", "9" * 400, "-", "\udcff", "é"], most=6))
-def test_no_made_up_signature_passes(kind, text):
-    hook = hook_of(kind)
+def test_no_made_up_signature_passes(hook, text):
     genuine = hook.simulator.outbox[-1]
     with pytest.raises(BadSignature):
         hook.verify(CIMultiDict(dict.fromkeys(genuine.headers, text)), genuine.body)
 
 
+@pytest.mark.parametrize("hook", ["linear"], indirect=True)
 @given(JSON)
-def test_linear_accepts_no_made_up_timestamp(sent):
-    hook = hook_of(LinearSimulator)
+def test_linear_accepts_no_made_up_timestamp(hook, sent):
     body = json.dumps({"type": "Issue", "webhookTimestamp": sent}).encode()
     signature = hmac.new(hook.simulator.webhook_secret.encode(), body, "sha256").hexdigest()
     with pytest.raises((BadSignature, Malformed)):
@@ -144,14 +156,13 @@ def test_linear_accepts_no_made_up_timestamp(sent):
 
 @every_provider
 @pytest.mark.parametrize("body", HOSTILE.values(), ids=HOSTILE)
-def test_a_hostile_megabyte_is_refused(kind, body):
-    hook = hook_of(kind)
+def test_a_hostile_megabyte_is_refused(hook, body):
     assert hook.parse(hook.samples[0][0], body.encode()) is None
 
 
 @every_provider
-def test_a_megabyte_in_any_field_of_text_is_read_to_its_end(kind):
-    hook, long = hook_of(kind), "a/" * (MEGABYTE // 2)
+def test_a_megabyte_in_any_field_of_text_is_read_to_its_end(hook):
+    long = "a/" * (MEGABYTE // 2)
     fields = {
         place[-2:]: (headers, replaced(payload, place, long))
         for headers, payload in hook.samples

@@ -2,8 +2,8 @@
 
 Gitea lists them newest first, and only by page number. A row that is closed or deleted mid-walk
 pulls the rest forward, and one slips between two pages. So each page is cut to hold the last row
-that was read, and is believed only if it starts at or before that row. Where no page size allows
-that, the row before the page is asked for.
+that was read, and is believed only if it starts at or before that row. Where the server caps pages
+at so few rows that no size allows that, the row before the page is asked for.
 """
 
 from collections.abc import Awaitable, Callable
@@ -15,6 +15,8 @@ from ingest.replies import Json, required_moment
 
 # The list is in descending order of this: the time of creation, and the id.
 Rank = tuple[int, int]
+# Among this many page sizes, one overlaps at every place before row 360,360.
+_FEWEST_SIZES = 13
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +58,9 @@ class Place:
 
 async def rows_after(fetch: Fetch, place: Place, size: int) -> tuple[Rows, Place]:
     """Up to `size` rows that follow `place`, and the place that follows them."""
-    index, cap = place.count, place.cap
+    index, cap, most = place.count, place.cap, max(size, _FEWEST_SIZES)
     while True:
-        limit = _limit_at(index, min(size, cap or size))
+        limit = _limit_at(index, min(most, cap or most))
         start = index - index % limit
         page = await fetch(start // limit + 1, limit)
         ranks = list(map(_rank, page.rows))

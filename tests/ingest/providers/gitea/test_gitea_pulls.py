@@ -1,0 +1,123 @@
+"""Reviews, statuses and threads, as a real Gitea keeps them."""
+
+import pytest
+
+from tests.ingest.feeds.steps import equals_provider
+
+
+@pytest.fixture
+async def pull(rig, gitea, shop):
+    await rig.sync()
+    return gitea.open_pull(shop)
+
+
+@pytest.fixture
+def shown(rig, gitea, pull):
+    """The fields' values once the deliveries have been read, or with `swept` after a sweep."""
+
+    async def read(fields, *, swept=False):
+        await (rig.sync() if swept else rig.deliver())
+        return tuple((await rig.pull(gitea.key_of(pull), fields)).values())
+
+    return read
+
+
+async def test_each_reviewers_latest_verdict_counts(gitea, pull, shown):
+    fields = "lane review reviewRequested"
+    assert await shown(fields) == ("IN_PROGRESS", "NONE", False)
+    gitea.request_review(pull, "lee")
+    assert await shown(fields) == ("IN_REVIEW", "NONE", True)
+    gitea.review(pull, "lee", "changes_requested")
+    gitea.review(pull, "noor", "approved")
+    assert await shown(fields) == ("IN_REVIEW", "CHANGES_REQUESTED", False)
+    gitea.review(pull, "lee", "approved")
+    gitea.review(pull, "lee", "commented")
+    assert await shown(fields) == ("READY", "APPROVED", False)
+
+
+@pytest.mark.parametrize("verdict", ["approved", "changes_requested"])
+async def test_an_outsiders_review_is_no_verdict(gitea, pull, shown, verdict):
+    gitea.review(pull, "visitor", verdict)
+    assert await shown("lane review") == ("IN_REVIEW", "COMMENTED")
+
+
+async def test_a_dismissal_sends_no_delivery_and_the_sweep_finds_it(gitea, pull, shown):
+    review = gitea.review(pull, "lee", "approved")
+    assert await shown("lane") == ("READY",)
+    gitea.dismiss_review(pull, review)
+    assert await shown("review", swept=True) == ("NONE",)
+
+
+async def test_the_branch_says_how_many_approvals_it_takes(gitea, shop, pull, shown):
+    gitea.protect(shop, required_approvals=2)
+    gitea.review(pull, "lee", "approved")
+    assert await shown("lane") == ("IN_REVIEW",)
+    gitea.review(pull, "noor", "approved")
+    assert await shown("lane") == ("READY",)
+
+
+async def test_a_status_arrives_by_its_delivery_or_by_the_sweep(gitea, pull, shown):
+    assert await shown("checks") == ("NONE",)
+    updated = await shown("updatedAt")
+    for state, checks in (("pending", "PENDING"), ("error", "FAILURE"), ("warning", "SUCCESS")):
+        gitea.set_checks(pull, state)
+        assert await shown("checks") == (checks,)
+    gitea.set_checks(pull, "failure", "lint")
+    assert await shown("checks updatedAt", swept=True) == ("FAILURE", *updated)
+
+
+async def test_a_failure_on_a_later_page_of_statuses_counts(gitea, pull, shown):
+    gitea.page_cap = 2
+    for number, state in enumerate(["success", "success", "failure", "success", "success"]):
+        gitea.set_checks(pull, state, f"job {number}")
+    assert await shown("checks") == ("FAILURE",)
+
+
+async def test_required_checks_are_patterns(gitea, shop, pull, shown):
+    gitea.require_check(shop, "ci/{unit,lint}*")
+    gitea.review(pull, "lee", "approved")
+    gitea.set_checks(pull, "success", "ci/docs")
+    assert await shown("mergeBlocker") == ("RULES",)
+    gitea.set_checks(pull, "success", "ci/unit (push)")
+    assert await shown("lane") == ("READY",)
+
+
+async def test_an_unresolved_thread_keeps_it_from_ready(gitea, pull, shown):
+    gitea.set_unresolved_threads(pull, 1)
+    gitea.review(pull, "noor", "approved")
+    assert await shown("lane unresolvedThreads") == ("IN_REVIEW", 1)
+    gitea.set_unresolved_threads(pull, 0)
+    assert await shown("lane unresolvedThreads", swept=True) == ("READY", 0)
+
+
+async def test_an_open_dependency_keeps_it_from_ready(gitea, shop, pull, shown):
+    gitea.block(pull, by=(blocker := gitea.create_issue(shop)))
+    gitea.review(pull, "lee", "approved")
+    assert await shown("mergeBlocker") == ("RULES",)
+    gitea.edit_issue(blocker, progress="done")
+    assert await shown("lane", swept=True) == ("READY",)
+
+
+async def test_from_a_draft_to_a_merge_whose_branch_is_deleted(gitea, shop, pull, shown):
+    gitea.edit_pull(pull, draft=True)
+    gitea.review(pull, "lee", "approved")
+    assert await shown("lane draft additions changedFiles") == ("IN_PROGRESS", True, 1, 1)
+    gitea.edit_pull(pull, draft=False)
+    gitea.close_pull(pull, merged=True)
+    gitea.call("DELETE", f"repos/{shop}/branches/patch1")
+    assert await shown("lane headRef baseRef", swept=True) == ("MERGED", "patch1", "main")
+
+
+async def test_one_from_a_fork_closes_its_issue(rig, gitea, shop):
+    issue = gitea.create_issue(shop)
+    await rig.sync()
+    pull = gitea.open_pull(shop, fork=True, body="Fixes #1")
+    gitea.set_checks(pull, "failure")
+    await rig.deliver()
+    assert await rig.issue(gitea.key_of(issue), "state pullRequests { key checks }") == {
+        "state": "IN_REVIEW",
+        "pullRequests": [{"key": f"{shop}#2", "checks": "FAILURE"}],
+    }
+    gitea.close_pull(pull, merged=True)
+    await rig.deliver()
+    assert await equals_provider(rig)
