@@ -10,6 +10,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter, validators
 
+from tests.gitea.server import running_gitea
 from tests.trial.trial import OPERATIONS, run_trial
 
 MOST_SHOWN = 12
@@ -35,7 +36,9 @@ def trial(
     """
     reports = []
     for number in _chosen(seed, seeds):
-        reports.append(asyncio.run(run_trial(number, operations, guarded=not without_order_guard)))
+        with running_gitea() as gitea:
+            run = run_trial(gitea, number, operations, guarded=not without_order_guard)
+            reports.append(asyncio.run(run))
         _tell(reports[-1])
     for title, counts in (("Operations", "operations"), ("Faults and checks", "tally")):
         print(f"\n{title}")

@@ -17,6 +17,7 @@ _SCOPE_FLAGS = {
     "linear": "--forge-linear-teams",
     "github": "--forge-repos",
     "gitlab": "--forge-gitlab-projects",
+    "gitea": "--forge-gitea-repos",
     "jira": "--forge-jira-projects",
 }
 _UNFINISHED = """

@@ -69,7 +69,7 @@ def unmet(changes, found):
     """One line for each of these changes that the board does not show."""
     titles = defaultdict(list)
     for card in found.values():
-        title = card.title.removeprefix("Draft: ")
+        title = card.title.removeprefix("Draft: ").removeprefix("WIP: ")
         titles[title.partition(",")[0]].append(title)
     return [
         f"{change.name} should be {change.title or 'gone'!r}, but shows as {titles[change.name]}"

@@ -23,8 +23,8 @@ FAULTS = [
 CARD = Card(False, "Item 1, take 2", ("bug",), "TODO", (("BLOCKS", "RIG-2"),))
 
 
-async def test_the_board_converges_whatever_fails():
-    report = await run_trial(seed=1, operations=400)
+async def test_the_board_converges_whatever_fails(gitea_server):
+    report = await run_trial(gitea_server, seed=1, operations=400)
     assert not report.failures
     assert report.wrong["the audit"] == 0
     assert [fault for fault in FAULTS if not report.tally[fault]] == []
@@ -32,8 +32,8 @@ async def test_the_board_converges_whatever_fails():
     assert report.tally["changes checked before the sweep"]
 
 
-async def test_without_the_order_guard_the_trial_fails():
-    report = await run_trial(seed=1, operations=0, guarded=False)
+async def test_without_the_order_guard_the_trial_fails(gitea_server):
+    report = await run_trial(gitea_server, seed=1, operations=0, guarded=False)
     assert any(failure.startswith("after the race") for failure in report.failures)
     assert any("went back in time" in failure for failure in report.failures)
 

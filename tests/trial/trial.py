@@ -16,6 +16,7 @@ from fixtures.github import GitHubSimulator
 from fixtures.gitlab import GitLabSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
+from tests.gitea.organisation import GiteaOrganisation
 from tests.support import eventually
 from tests.trial.board import Subscriber, read_board
 from tests.trial.deployment import PATIENCE, SWEEP, deployed
@@ -45,11 +46,12 @@ class Report:
     logs: list = field(default_factory=list)
 
 
-async def run_trial(seed, operations=OPERATIONS, *, guarded=True):
+async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True):
     report, began = Report(seed), time.monotonic()
     # GitLab before 19 signs no time, so its clock may run ahead like the others'.
     gitlab = GitLabSimulator(version=(18, 6))
-    simulators = [LinearSimulator(), GitHubSimulator(), gitlab, JiraSimulator()]
+    gitea = GiteaOrganisation(gitea_server)
+    simulators = [LinearSimulator(), GitHubSimulator(), gitlab, JiraSimulator(), gitea]
     work = Work(Random(seed), simulators)
     async with AsyncExitStack() as stack:
         for simulator in simulators:

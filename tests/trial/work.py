@@ -35,8 +35,11 @@ class Item:
     change: Change | None = None
     hidden_by: object = None
     finished: bool = False
-    # Of a pull request: the tracker's issue that its text names. Of a Linear issue: URL to pull.
+    # Of a pull request: the tracker's issue that its text names.
     names: "Item | None" = None
+    # Its branch names that issue, at a forge where a branch cannot be renamed.
+    named_for_good: bool = False
+    # Of a Linear issue: the pull requests that are attached, by URL.
     attached: dict = field(default_factory=dict)
     # The issues that it blocks, each with the provider's handle on that link.
     blocks: dict = field(default_factory=dict)
@@ -88,7 +91,8 @@ class Work:
         return item
 
     def move_issue(self):
-        if not (item := self._pick(self.issues)) or item.hidden_by:
+        movable = [each for each in self.issues if each.simulator.moves_issues]
+        if not (item := self._pick(movable)) or item.hidden_by:
             return None
         copied = isinstance(item.simulator, ForgeSimulator)
         # What becomes of a copied issue's links differs between versions of the forges.
@@ -136,7 +140,9 @@ class Work:
 
     def attach_or_detach(self):
         item = self._pick([each for each in self.issues if each.simulator.name == "linear"])
-        if not item or not (pull := self._pick(self.pulls)):
+        # Linear has no integration that would attach one of Gitea's.
+        attachable = [each for each in self.pulls if each.simulator.name != "gitea"]
+        if not item or not (pull := self._pick(attachable)):
             return False
         if item.attached:
             item.simulator.detach(item.id, item.attached.popitem()[0])
@@ -154,7 +160,8 @@ class Work:
 
     def relink_pull(self):
         if pull := self._pick(self.pulls):
-            pull.simulator.edit_pull(pull.id, **self._text(pull))
+            fields = {"title": self._retitle(pull)} if pull.named_for_good else self._text(pull)
+            pull.simulator.edit_pull(pull.id, **fields)
         return pull
 
     def review_pull(self):
@@ -184,9 +191,9 @@ class Work:
         names = self.random.choice(LABELS), f"label{next(self._numbers)}"
         if simulator.name == "linear":
             simulator.rename_label(*names)
-        elif simulator.name == "github":
+        elif simulator.name in ("github", "gitea"):
             simulator.rename_label(self.random.choice(self.scopes[simulator]), *names)
-        return simulator.name in ("linear", "github")
+        return simulator.name in ("linear", "github", "gitea")
 
     def rename_scope(self):
         """Each only once: of a name that came and went between two reads, no record is left."""
@@ -255,8 +262,10 @@ class Work:
                 fields["body"] = f"Upgrades to UTF-8, see {key}"
             else:
                 ways = [("body", f"Fixes {key}"), ("branch", f"dana/{key.lower()}-work")]
-                fields.update([self.random.choice(ways)])
-                pull.names = target
+                fixed_branch = not pull.simulator.renames_branches
+                part, text = self.random.choice(ways[:1] if fixed_branch and pull.id else ways)
+                fields[part], pull.names = text, target
+                pull.named_for_good = fixed_branch and part == "branch"
         return fields | {"title": self._retitle(pull)}
 
 
@@ -275,6 +284,7 @@ _BLOCKING = {
         lambda gitlab, a, b: gitlab.link(a, "blocks", b),
         lambda gitlab, a, b, _: gitlab.unlink(a, b),
     ),
+    "gitea": (lambda gitea, a, b: gitea.block(b, a), lambda gitea, a, b, _: gitea.unblock(b, a)),
     "jira": (
         lambda jira, a, b: jira.link(a, "Blocks", b),
         lambda jira, _, __, link: jira.unlink(link),
