@@ -9,7 +9,7 @@ from ingest.batch import describe
 from ingest.dag.runner import Trace
 from ingest.feeds.by_id import ById
 from ingest.feeds.lease import renewing
-from ingest.feeds.outage import Reach, reach_of
+from ingest.feeds.outage import Probe, Reach
 from ingest.flow import Flow, set_aside_in
 from ingest.gate import spending
 from ingest.ports import Writer
@@ -95,15 +95,17 @@ class Drain:
         feed = claims[0].feed
         async with renewing(lambda: self._queue.renew(reader, tokens, lease), lease):
             with spending(bulk=feed is not Feed.WEBHOOK) as spent:
-                await self._read(reader, claims, began)
+                await self._read(reader, claims, began, Probe(self._flow))
         if feed is Feed.SWEEP:
             self._spent += spent.seconds
 
-    async def _read(self, reader: UUID, claims: Sequence[Claim], began: datetime) -> bool:
+    async def _read(
+        self, reader: UUID, claims: Sequence[Claim], began: datetime, probe: Probe
+    ) -> bool:
         """Hold a failure to the least that has it. False if that is the whole connection."""
         if not (error := await self._try(reader, claims, began)):
             return True
-        reach = await reach_of(error, [claim.handle for claim in claims], self._flow)
+        reach = await probe.reach_of(error, [claim.handle for claim in claims])
         backoff = self._policy.backoff
         if reach is Reach.CONNECTION:
             await self._queue.pause(reader, describe(error), *(n * backoff for n in PAUSES))
@@ -111,10 +113,9 @@ class Drain:
         if reach is Reach.SCOPE:
             await self._queue.fail({claim.token: describe(error) for claim in claims}, backoff)
         elif len(claims) > 1:
-            first, second = _parts(claims)
-            return await self._read(reader, first, began) and await self._read(
-                reader, second, began
-            )
+            for part in _parts(claims):
+                if not await self._read(reader, part, began, probe):
+                    return False
         # An outage may have ended just before the other item was read, so this one is tried again.
         elif error := await self._try(reader, claims, began):
             await self._queue.fail({claims[0].token: describe(error)}, backoff, set_aside=True)

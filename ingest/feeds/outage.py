@@ -20,31 +20,44 @@ class Reach(Enum):
     CONNECTION = auto()
 
 
-async def reach_of(error: Exception, asked: Sequence[Handle], flow: Flow) -> Reach:
-    """It costs at most three reads of one item, each sent once."""
-    if isinstance(error, CredentialRefused):
-        return Reach.CONNECTION
-    if not isinstance(error, ProviderError):
-        return Reach.ITEMS
-    scopes = {handle.scope.repo for handle in asked}
-    inside, outside = await flow.mirror.queue.other_items(asked)
-    near = [*inside, *(random.sample(asked, 2) if len(asked) > 1 else ())][:2]
-    if await _can_read_any(near, flow):
-        return Reach.ITEMS
-    if not await _can_read_any(outside, flow):
-        return Reach.CONNECTION
-    return Reach.SCOPE if near and len(scopes) == 1 else Reach.ITEMS
+class Probe:
+    """Serves one read, and the reads of its parts."""
 
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        # Before anything is mirrored, this is the only other item that a part can be held against.
+        self._last_read: Handle | None = None
 
-async def _can_read_any(handles: Sequence[Handle], flow: Flow) -> bool:
-    for handle in handles:
+    async def reach_of(self, error: Exception, asked: Sequence[Handle]) -> Reach:
+        """It costs at most three reads of one item, each sent once."""
+        if isinstance(error, CredentialRefused):
+            return Reach.CONNECTION
+        if not isinstance(error, ProviderError):
+            return Reach.ITEMS
+        scopes = {handle.scope.repo for handle in asked}
+        inside, outside = await self._flow.mirror.queue.other_items(asked)
+        if known := self._last_read:
+            (inside if known.scope.repo in scopes else outside).insert(0, known)
+        near = [*inside, *(random.sample(asked, 2) if len(asked) > 1 else ())][:2]
+        if await self._can_read_any(near):
+            return Reach.ITEMS
+        if not await self._can_read_any(outside[:1]):
+            return Reach.CONNECTION
+        return Reach.SCOPE if near and len(scopes) == 1 else Reach.ITEMS
+
+    async def _can_read_any(self, handles: Sequence[Handle]) -> bool:
+        for handle in handles:
+            if await self._can_read(handle):
+                self._last_read = handle
+                return True
+        return False
+
+    async def _can_read(self, handle: Handle) -> bool:
         try:
             with without_retries():
-                if not (await flow.source.read([handle])).aside:
-                    return True
+                return not (await self._flow.source.read([handle])).aside
         except ProviderError:
-            continue
+            return False
         except (KeyError, TypeError, ValueError):
             # An odd reply is a reply.
             return True
-    return False

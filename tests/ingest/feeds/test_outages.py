@@ -108,6 +108,17 @@ async def test_an_item_that_spoils_every_read_is_set_aside_alone(poisoned, rig):
     assert await shown(rig) == ([], [rig.simulator.key_of(issues[3])])
 
 
+@pytest.mark.parametrize("provider", ["github", "jira"], indirect=True)
+@pytest.mark.parametrize("bad", range(3))
+async def test_a_bad_item_is_no_outage_where_nothing_is_mirrored_yet(poisoned, rig, bad):
+    await rig.sync()
+    issues = seed(rig.simulator, 3)
+    poisoned.append(f"Issue {bad}")
+    await rig.deliver()
+    assert len(await rig.board()) == 2
+    assert await shown(rig) == ([], [rig.simulator.key_of(issues[bad])])
+
+
 @pytest.mark.parametrize(
     "provider", ["linear", "github", "jira", "jira-data-center"], indirect=True
 )
