@@ -116,7 +116,7 @@ class MergeBlocker(StrEnum):
     CONFLICT = "CONFLICT"
     # Such as a required check that never reported, or a workflow that awaits approval.
     RULES = "RULES"
-    # The provider has not yet worked out whether it can be merged.
+    # The provider has not yet worked out whether it can be merged, or hides a rule that may apply.
     UNKNOWN = "UNKNOWN"
 
 

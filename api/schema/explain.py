@@ -39,7 +39,7 @@ _BLOCKED = {
     MergeBlocker.CONFLICT: " It is in conflict with its base branch.",
     MergeBlocker.RULES: " The provider does not allow the merge yet: a required check may not have"
     " reported, a workflow may await approval, or the branch may be out of date.",
-    MergeBlocker.UNKNOWN: " The provider has not yet said whether it can be merged.",
+    MergeBlocker.UNKNOWN: " The provider has not said whether it can be merged.",
 }
 
 

@@ -155,6 +155,11 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
             remark = {"path": self._file_of(id), "new_position": 1, "body": "Is this needed?"}
             self.review(id, "lee", "commented", [remark])
 
+    def push(self, id, to):
+        """A new file on its `head` or its `base`."""
+        branch = self.call("GET", self._route(id, "pulls"))[to]["ref"]
+        self._commit(self._row(id)["scope"], f"pushed{next(self._numbers)}", branch=branch)
+
     def set_conflict(self, id, conflicting):
         assert conflicting
         self._commit(self._row(id)["scope"], self._file_of(id), "Something else")

@@ -46,7 +46,7 @@ const CHECKS = {
 const MERGE_BLOCKERS = {
   CONFLICT: ["warning", "bad", "In conflict with its base branch"],
   RULES: ["warning", "warn", "Held by the repository's rules"],
-  UNKNOWN: ["question", "quiet", "Not yet checked for conflicts"],
+  UNKNOWN: ["question", "quiet", "Not known to be mergeable"],
 };
 /** @type {Record<string, string>} */
 const REVIEW_TONES = { COMMENTED: "quiet", CHANGES_REQUESTED: "bad", APPROVED: "good" };

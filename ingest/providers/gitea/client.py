@@ -11,7 +11,7 @@ from ingest.errors import Forbidden, ProviderError, UnexpectedReply
 from ingest.providers.gitea.account import GiteaAccount
 from ingest.providers.gitea.advice import advise
 from ingest.providers.gitea.catalog import read_catalog
-from ingest.providers.gitea.details import Details
+from ingest.providers.gitea.details import Conflicts, Details
 from ingest.providers.gitea.dialect import NotFound
 from ingest.providers.gitea.paging import Place, Rows, rows_after
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, rows_in, scope_of
@@ -37,6 +37,7 @@ class GiteaClient:
         self._account = account
         self._wire = wire
         self._rest = Rest(account, wire)
+        self._conflicts: Conflicts = {}
 
     async def whoami(self) -> str:
         return str((await self._rest.one(("user",)))["login"])
@@ -75,8 +76,7 @@ class GiteaClient:
         handles = list(map(handle_of, listed.rows))
         if any(handle.scope_provider_id != scope.provider_id for handle in handles):
             raise ProviderError(f"another repository has just taken the name {scope.repo}")
-        details = Details(self._rest, self._wire)
-        whole = Reading() if window.ids_only else await details.add(listed.rows)
+        whole = Reading() if window.ids_only else await self._with_details(listed.rows)
         return Page(
             items=whole.items,
             aside=whole.aside,
@@ -98,7 +98,7 @@ class GiteaClient:
         found: dict[Handle, Json] = {}
         for scope, asked in by_scope.items():
             found |= await self._in_scope(scope, asked)
-        whole = await Details(self._rest, self._wire).add(list(found.values()))
+        whole = await self._with_details(list(found.values()))
         errors = {each.handle: each.error for each in whole.aside}
         aside += [
             SetAside(handle, errors[handle_of(item)])
@@ -107,6 +107,9 @@ class GiteaClient:
         ]
         gone = [Gone(handle) for handle in handles if handle.key and handle not in found]
         return Reading(items=whole.items, gone=gone, aside=aside, notes=whole.notes)
+
+    async def _with_details(self, items: Sequence[Json]) -> Reading:
+        return await Details(self._rest, self._wire, self._conflicts).add(items)
 
     async def _in_scope(self, scope: ScopeName, handles: Sequence[Handle]) -> dict[Handle, Json]:
         found = await self._numbered(scope.repo, handles)

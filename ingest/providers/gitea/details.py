@@ -20,26 +20,39 @@ _WITHOUT_CODE = (
     "Checks are unknown for some pull requests, so those are not Ready: their commits cannot be"
     " read. Give the token's user read access to the repository's code."
 )
+_WITHOUT_RULES = (
+    "Some approved pull requests are not Ready, since a branch rule that the token cannot see may"
+    " hold them. Make the token's user an administrator of the repository; the token only reads."
+)
+
+# By each open pull request's id, the head and the base between which Gitea has found a conflict.
+Conflicts = dict[int, tuple[str | None, str | None]]
 
 
 class Details:
     """One reading. A base branch is read once, however many pull requests it has."""
 
-    def __init__(self, rest: Rest, wire: Wire) -> None:
+    def __init__(self, rest: Rest, wire: Wire, conflicts: Conflicts) -> None:
         self._rest = rest
         self._wire = wire
-        self._branches: dict[Route, Json | None] = {}
+        self._conflicts = conflicts
+        self._branches: dict[tuple[str, str], Json | None] = {}
 
     async def add(self, items: Sequence[Json]) -> Reading:
         found = await read_each(items, self._add)
         whole = [item for item, exists in zip(items, found, strict=True) if exists]
-        await recheck(self._wire, whole, _may_be_unchecked, self._ask_again)
+        pulls = [item for item in whole if "pull" in item]
+        await recheck(self._wire, pulls, self._may_be_unchecked, self._ask_again)
+        self._remember_conflicts(pulls)
         went = (handle_of(item) for item, exists in zip(items, found, strict=True) if not exists)
-        unchecked = any("pull" in item and item["statuses"] is None for item in whole)
+        notes = {
+            _WITHOUT_CODE: any(item["statuses"] is None for item in pulls),
+            _WITHOUT_RULES: MergeBlocker.UNKNOWN in map(_blocker, pulls),
+        }
         return Reading(
             items=list(map(envelope_of, whole)),
             aside=[SetAside(handle, "it went away while it was being read") for handle in went],
-            notes=[_WITHOUT_CODE] if unchecked else (),
+            notes=[note for note, applies in notes.items() if applies],
         )
 
     async def _add(self, item: Json) -> bool:
@@ -70,28 +83,49 @@ class Details:
                 route = in_repository(repo, "commits", sha, "status")
                 item["statuses"] = await rest.every(route, within="statuses")
         if item.get("state") == "open" and (base := text_at(pull, "base", "ref")):
-            item["base_branch"] = await self._branch(in_repository(repo, "branches", base))
+            item["base_branch"] = await self._branch(repo, base)
 
-    async def _branch(self, route: Route) -> Json | None:
-        """Its protection rules, as far as a reader may see them."""
-        if route not in self._branches:
-            try:
-                self._branches[route] = await self._rest.maybe(route)
-            except Forbidden:
-                self._branches[route] = None
-        return self._branches[route]
+    async def _branch(self, repo: str, name: str) -> Json | None:
+        """It tells some of its rules to anyone, and names its `protection` to an administrator."""
+        if (repo, name) not in self._branches:
+            branch = None
+            with suppress(NotFound, Forbidden):
+                branch = await self._rest.one(in_repository(repo, "branches", name))
+                if rule := text_at(branch, "effective_branch_protection_name"):
+                    route = in_repository(repo, "branch_protections", rule)
+                    branch["protection"] = await self._rest.one(route)
+            self._branches[repo, name] = branch
+        return self._branches[repo, name]
+
+    def _may_be_unchecked(self, item: Json) -> bool:
+        """While Gitea looks for conflicts, it answers as if it had found one."""
+        known = self._conflicts.get(item["id"]) == _ends(item)
+        return not known and _blocker(item) is MergeBlocker.CONFLICT
+
+    def _remember_conflicts(self, pulls: Sequence[Json]) -> None:
+        for item in pulls:
+            self._conflicts.pop(item["id"], None)
+            if _blocker(item) is MergeBlocker.CONFLICT:
+                self._conflicts[item["id"]] = _ends(item)
 
     async def _ask_again(self, items: Sequence[Json]) -> None:
         async def ask(item: Json) -> None:
             pull = await self._rest.maybe(_route(item, "pulls"))
-            item["pull"]["mergeable"] = dig(pull, "mergeable")
+            item["pull"] |= {found: dig(pull, found) for found in ("mergeable", "merge_base")}
 
         await read_each(items, ask)
 
 
-def _may_be_unchecked(item: Json) -> bool:
-    """While Gitea looks for conflicts, it answers as if it had found one."""
-    return "pull" in item and pull_of(item).merge_blocker is MergeBlocker.CONFLICT
+def _blocker(item: Json) -> MergeBlocker | None:
+    try:
+        return pull_of(item).merge_blocker
+    except (KeyError, TypeError, ValueError):
+        # Translation will set this item aside.
+        return None
+
+
+def _ends(item: Json) -> tuple[str | None, str | None]:
+    return text_at(item, "pull", "head", "sha"), text_at(item, "pull", "base", "sha")
 
 
 def _route(item: Json, kind: str, *parts: str | int) -> Route:

@@ -27,6 +27,8 @@ def judge(reply: Reply) -> None:
             )
         case 403 if scope := _REQUIRED_SCOPE.search(said):
             raise Forbidden(f"the Gitea token lacks the scope {scope[1]}; make one that has it")
+        case 403 if "limited to public" in said:
+            raise Forbidden("the Gitea token is for public repositories only; make one for all")
         case 403:
             raise Forbidden(f"Gitea denied access ({said}); give the token's user read access")
         # The API's own misses have a message. One without comes from a router or a proxy.

@@ -1,10 +1,8 @@
 """Where a pull request's checks, reviews and threads stand."""
 
-import re
-from fnmatch import fnmatchcase
-
+from ingest.providers.gitea.blockers import blocker_of
 from ingest.replies import Json, dig, objects, text_at
-from model.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
+from model.item import CheckState, Pull, PullRequestState, ReviewState
 from model.rules.pull_lane import with_blocker
 
 # As Gitea itself counts them. Anything else is an error or a failure.
@@ -17,7 +15,6 @@ _OUTCOMES = {
 _WORST_FIRST = (CheckState.FAILURE, CheckState.PENDING, CheckState.SUCCESS)
 _VERDICTS = ("APPROVED", "REQUEST_CHANGES")
 _REQUEST = "REQUEST_REVIEW"
-_CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
 def pull_of(item: Json) -> Pull:
@@ -40,7 +37,7 @@ def pull_of(item: Json) -> Pull:
         deletions=pull.get("deletions"),
         changed_files=pull.get("changed_files"),
     )
-    return with_blocker(read, _blocker(item))
+    return with_blocker(read, blocker_of(item))
 
 
 def _state(item: Json) -> PullRequestState:
@@ -85,24 +82,3 @@ def _unresolved(review: Json) -> int:
     comments = sorted(objects(review.get("comments")), key=lambda each: each["id"], reverse=True)
     first = {(c.get("path"), c.get("position"), c.get("original_position")): c for c in comments}
     return sum(not comment.get("resolver") for comment in first.values())
-
-
-def _blocker(item: Json) -> MergeBlocker | None:
-    if not item["pull"].get("mergeable"):
-        return MergeBlocker.CONFLICT
-    if any(blocker.get("state") == "open" for blocker in item.get("blockers", ())):
-        return MergeBlocker.RULES
-    if not dig(item, "base_branch", "enable_status_check"):
-        return None
-    reported = [status.get("context") or "" for status in item["statuses"] or ()]
-    required = item["base_branch"].get("status_check_contexts") or ["*"]
-    met = all(any(_matches(name, pattern) for name in reported) for pattern in required)
-    return None if met else MergeBlocker.RULES
-
-
-def _matches(name: str, pattern: str) -> bool:
-    """Gitea's patterns are the shell's, with `{a,b}` too."""
-    if choice := _CHOICE.search(pattern):
-        before, after = pattern[: choice.start()], pattern[choice.end() :]
-        return any(_matches(name, before + each + after) for each in choice[1].split(","))
-    return name == pattern or fnmatchcase(name, pattern)

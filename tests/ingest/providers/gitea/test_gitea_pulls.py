@@ -3,6 +3,7 @@
 import pytest
 
 from tests.ingest.feeds.steps import equals_provider
+from tests.support import eventually
 
 
 @pytest.fixture
@@ -80,6 +81,43 @@ async def test_required_checks_are_patterns(gitea, shop, pull, shown):
     assert await shown("mergeBlocker") == ("RULES",)
     gitea.set_checks(pull, "success", "ci/unit (push)")
     assert await shown("lane") == ("READY",)
+
+
+SWITCHES = {
+    "ignore_stale_approvals": lambda gitea, pull: gitea.push(pull, "head"),
+    "block_on_outdated_branch": lambda gitea, pull: gitea.push(pull, "base"),
+    "block_on_official_review_requests": lambda gitea, pull: gitea.request_review(pull, "noor"),
+}
+
+
+@pytest.mark.parametrize("switch", SWITCHES)
+async def test_a_rule_that_only_an_administrator_sees(rig, gitea, shop, pull, shown, switch):
+    gitea.protect(shop, rule_name="ma*", enable_push=True, required_approvals=1)
+    gitea.review(pull, "lee", "approved")
+    assert await shown("lane") == ("READY",)
+    SWITCHES[switch](gitea, pull)
+
+    async def blocker_is(expected):
+        return await shown("mergeBlocker", swept=True) == (expected,)
+
+    await eventually(lambda: blocker_is("UNKNOWN"))
+    scopes = (await rig.query("{ scopes { problems { text } } }"))["scopes"]
+    assert "administrator of the repository" in str(scopes)
+
+    gitea.call("PUT", f"repos/{shop}/collaborators/mirror", {"permission": "admin"})
+    assert await blocker_is(None)
+    gitea.call("PATCH", f"repos/{shop}/branch_protections/ma*", {switch: True})
+    assert await blocker_is("RULES")
+
+
+async def test_a_known_conflict_is_not_waited_for_again(rig, gitea, pull, shown):
+    gitea.review(pull, "lee", "approved")
+    gitea.set_conflict(pull, True)
+    assert await shown("mergeBlocker") == ("CONFLICT",)
+    gitea.set_checks(pull, "success")
+    gitea.calls.clear()
+    assert await shown("checks mergeBlocker") == ("SUCCESS", "CONFLICT")
+    assert sum(call.name.endswith("/pulls/1") for call in gitea.calls) == 1
 
 
 async def test_an_unresolved_thread_keeps_it_from_ready(gitea, pull, shown):
