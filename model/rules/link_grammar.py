@@ -5,7 +5,7 @@ All repetition is bounded or consumes what it scans, so time is linear.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from model.coordinate import Key, Reference
@@ -59,19 +59,27 @@ _TRACKER_KEY = (
 )
 _PATH = r"[A-Za-z0-9_./-]{0,300}+"
 _URL = r"https?://[^\s<>()\[\]\x00]{1,2000}+"
+_BARE_URL = r"(?<![\w./-])[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,9}+/[^\s<>()\[\]\x00]{1,2000}+"
+_LABEL = r"[^\]\n]{0,300}+"
+_DEFINITION = re.compile(rf"^ {{0,3}}\[({_LABEL})\]:[ \t]{{0,9}}+<?({_URL})", re.MULTILINE)
 _TARGET = re.compile(
-    rf"{_EMPHASIS}(?:\[(?P<label>[^\]\n]{{0,300}}+)\]\((?P<linked>{_URL})[^)\n]{{0,300}}+\)"
+    rf"{_EMPHASIS}(?:\[(?P<label>{_LABEL})\]\((?P<linked>{_URL})[^)\n]{{0,300}}+\)"
     rf"|<?(?P<url>{_URL})>?"
     rf"|[\[(]?(?:(?P<key>{_TRACKER_KEY})|(?P<path>{_PATH}[#!]{NUMBER}){_END})[\])]?)"
     rf"{_EMPHASIS}",
     re.IGNORECASE,
+)
+# A link whose address is defined elsewhere: `[RIG-1]`, `[RIG-1][]` or `[the bug][1]`.
+_REFERRING = re.compile(
+    rf"{_EMPHASIS}\[(?P<label>{_LABEL})\](?!\()(?:\[(?P<name>{_LABEL})\])?{_EMPHASIS}"
 )
 _SEPARATOR = re.compile(
     rf"{_SPACE}(?:(?:,?{_SPACE}(?:and\b|&)|[,;+/\u3001\uff0c])(?:{_SPACE}\n)?"
     rf"|\n{_SPACE}{_BULLET})?{_SPACE}",
     re.IGNORECASE,
 )
-_MENTION = re.compile(rf"(?P<url>{_URL})|(?P<key>{_TRACKER_KEY})")
+_MENTION = re.compile(rf"(?P<url>{_URL})|(?P<bare>{_BARE_URL})|(?P<key>{_TRACKER_KEY})")
+_KEY = re.compile(_TRACKER_KEY)
 _IN_BRANCH = re.compile(
     rf"(?<!{LETTER_OR_DIGIT})({_PREFIX})-({NUMBER})(?!{LETTER_OR_DIGIT}|{_VERSION})"
 )
@@ -119,9 +127,21 @@ def branch_links(branch: str, title: str) -> list[Assertion]:
 def mentions(text: str, urls: ItemUrls) -> Iterator[tuple[int, int, Reference]]:
     """Where plain text has a tracker's key, or the URL of a tracker's issue."""
     for match in _MENTION.finditer(text):
-        reference = _in_url(match["url"], urls) if match["url"] else _in_key(match["key"])
-        if reference and reference.key.sigil == "-":
-            yield match.start(), match.end(), reference
+        for place, reference in _mentioned(match, urls):
+            if reference and reference.key.sigil == "-":
+                yield place.start(), place.end(), reference
+
+
+def _mentioned(
+    match: re.Match[str], urls: ItemUrls
+) -> Iterator[tuple[re.Match[str], Reference | None]]:
+    if not match["bare"]:
+        yield match, _in_url(match["url"], urls) if match["url"] else _in_key(match["key"])
+    elif reference := _in_url(f"https://{match['bare']}", urls):
+        yield match, reference
+    else:
+        # Such as `Node.js/RIG-1`, which only looks like an address.
+        yield from ((key, _in_key(key[0])) for key in _KEY.finditer(match.string, *match.span()))
 
 
 def _keys_in(branch: str) -> dict[Key, tuple[str, ...]]:
@@ -148,14 +168,28 @@ def _after_magic_words(
 ) -> Iterator[tuple[Reference, Relation | None]]:
     """A negated word gives no relation."""
     position = 0
+    # Of two definitions of a name, the first counts.
+    defined = {name.lower(): url for name, url in reversed(_DEFINITION.findall(text))}
     while word := _MAGIC.search(text, position):
         relation = None if word["negated"] else next(each for each in _WORDS if word[each])
         position = word.end()
-        while target := _TARGET.match(text, position):
-            if reference := _target(target, own, urls):
+        while target := _target_at(text, position, own, urls, defined):
+            reference, end = target
+            if reference:
                 yield reference, relation
-            separator = _SEPARATOR.match(text, target.end())
-            position = separator.end() if separator else target.end()
+            separator = _SEPARATOR.match(text, end)
+            position = separator.end() if separator else end
+
+
+def _target_at(
+    text: str, position: int, own: Reference, urls: ItemUrls, defined: Mapping[str, str]
+) -> tuple[Reference | None, int] | None:
+    """What is named there, and where that ends."""
+    link = _REFERRING.match(text, position)
+    if link and (url := defined.get((link["name"] or link["label"]).lower())):
+        return _in_url(url, urls) or _in_key(link["label"]), link.end()
+    match = _TARGET.match(text, position)
+    return (_target(match, own, urls), match.end()) if match else None
 
 
 def _target(match: re.Match[str], own: Reference, urls: ItemUrls) -> Reference | None:

@@ -17,6 +17,7 @@ from model.budget import Budget
 
 _HOUR = 3600
 _UNSTATED_WAIT = 5
+_SHORTEST_WAIT = 1
 _PASSING_TROUBLE = ("internal error", "network error", "lock timeout")
 _BAD_INPUT = ("INPUT_ERROR", "INVALID_INPUT")
 _OWN_FAULT = ("invalid input", "user error", "feature not accessible", "graphql error")
@@ -39,7 +40,9 @@ def judge(reply: Reply) -> None:
     said = "; ".join(str(error.get("message"))[:200] for error in errors[:3])
     shown = " ".join(str(dig(error, "extensions", "userPresentableMessage")) for error in errors)
     if "FORBIDDEN" in codes or "forbidden" in types or reply.status == 403:
-        raise Forbidden(f"Linear denied access ({said}); give the credential read access")
+        raise Forbidden(
+            f"Linear denied access ({said or 'HTTP 403'}); give the credential read access"
+        )
     if "too complex" in said.lower():
         raise TooHeavy(f"Linear said: {said}")
     if "cursor" in f"{said} {shown}".lower():
@@ -68,7 +71,7 @@ def _refill_seconds(reply: Reply) -> float:
     left = budget(reply)
     if not left or left.remaining >= left.cost:
         return _UNSTATED_WAIT
-    return (left.cost - left.remaining) * _HOUR / left.limit
+    return max(_SHORTEST_WAIT, (left.cost - left.remaining) * _HOUR / left.limit)
 
 
 DIALECT = Dialect("Linear", judge, budget)

@@ -47,6 +47,11 @@ BODIES = {
     "an autolink": (f"Fixes <{LINEAR}>", "CLOSES linear.app RIG-1"),
     "a Markdown link": (f"Fixes [the login bug]({LINEAR})", "CLOSES linear.app RIG-1"),
     "a key that links elsewhere": ("Fixes [RIG-1](https://go.example.com/x)", "CLOSES RIG-1"),
+    "a defined link": (f"Fixes [RIG-1]\r\n\r\n[rig-1]: {LINEAR}", "CLOSES linear.app RIG-1"),
+    "a link by name": (
+        f"Fixes [the bug][1], RIG-2\n\n[1]: <{LINEAR}>",
+        "CLOSES linear.app RIG-1, CLOSES RIG-2",
+    ),
     "a URL in a list": (f"Fixes {LINEAR}, RIG-2", "CLOSES linear.app RIG-1, CLOSES RIG-2"),
     "a Jira URL": ("Fixes https://jira.test/browse/OPS-3", "CLOSES jira.test OPS-3"),
     "a number": ("Fixes #7", "CLOSES github.com acme/web#7"),
@@ -137,6 +142,8 @@ BODY_MISSES = {
 }
 TITLES = {
     "a key": ("RIG-1 Fix login", "CLOSES RIG-1"),
+    "a URL with no scheme": (f"Port {LINEAR.removeprefix('https://')}", "CLOSES linear.app RIG-1"),
+    "what only looks like a URL": ("Node.js/RIG-1/RIG-2 upgrade", "CLOSES RIG-1, CLOSES RIG-2"),
     "in brackets": ("[rig-1][OPS-2] Login", "CLOSES RIG-1, CLOSES OPS-2"),
     "as a commit's scope": ("fix(RIG-1): login", "CLOSES RIG-1"),
     "after a slash": ("feature/RIG-1 login", "CLOSES RIG-1"),
@@ -193,6 +200,7 @@ HOSTILE = {
     "underscores": "a_",
     "brackets": "fix [",
     "links that never close": "fix [](http://" + "a" * 1900 + " ",
+    "definitions": "fix [a][\n[a]: http://a\n",
     "paths": "fix " + "a/" * 140 + " ",
     "URLs": "fix http://a/" + "a/" * 900 + " ",
 }

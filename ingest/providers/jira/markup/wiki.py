@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from ingest.providers.jira.markup.spans import text_node
 from ingest.providers.jira.markup.wiki_text import running_text
@@ -20,8 +20,11 @@ _AFTER_MACRO = re.compile(f"(?<={_PLACE})")
 _HEADING = re.compile(r"h([1-6])\.\s(.*)")
 _ITEM = re.compile(r"([*#]+|-)\s(.*)")
 _RULE = re.compile(r"-{3,}")
-# A bar inside a link, an image or monospace does not end a cell.
-_CELL = re.compile(r"(?:\[[^\[\]]*\]|\{\{[^{}]*\}\}|![^\s!|]+\|[^\s!|][^!|]*!|\\.|[^|])++")
+# A bar inside a link, monospace, a macro's options or an image does not end a cell.
+_CELL = re.compile(
+    r"(?:\[[^\[\]\n]*\]|\{\{[^{}\n]*\}\}|\{[a-z-]+:[^{}\s|=]*=[^{}\n]*\}"
+    r"|![^\s!|]+\|[^\s!|][^!|\n]*!|\\.|[^|])++"
+)
 
 
 def parse(markup: str) -> Json:
@@ -96,8 +99,7 @@ def _stanza(lines: list[str], inline: Callable[[str], list[Json]]) -> list[Json]
     waiting = deque(lines)
     while waiting:
         line = waiting.popleft()
-        in_row = running is not None and blocks[-1]["type"] == "table"
-        if _PLACE in line[:-1] and not in_row and not line.startswith("|"):
+        if _PLACE in line[:-1] and not line.startswith("|"):
             # Outside a table, what follows a macro starts a line.
             line, *rest = filter(None, map(str.strip, _AFTER_MACRO.split(line)))
             waiting.extendleft(reversed(rest))
@@ -108,24 +110,45 @@ def _stanza(lines: list[str], inline: Callable[[str], list[Json]]) -> list[Json]
         elif line.startswith("|"):
             if not blocks or blocks[-1]["type"] != "table":
                 blocks.append(_node("table", []))
-            cells = [_node("tableCell", inline(cell)) for cell in _CELL.findall(line)]
+            cells = [_cell(cell, inline) for cell in _CELL.findall(_row(line, waiting))]
             blocks[-1]["content"].append(_node("tableRow", cells))
-            # A row that is not closed goes on in the next line.
-            running = cells[-1]["content"] if cells and not line.endswith("|") else None
-            lists = []
+            running, lists = None, []
         elif block := _one_liner(line, inline):
             blocks.append(block)
             running, lists = None, []
         elif running is not None:
-            first, *others = (in_row and _CELL.findall(line)) or [line]
-            running += [{"type": "hardBreak"}, *inline(first)]
-            for cell in others:
-                running = inline(cell)
-                blocks[-1]["content"][-1]["content"].append(_node("tableCell", running))
-            running = None if in_row and line.endswith("|") else running
+            running += [{"type": "hardBreak"}, *inline(line)]
         else:
             blocks.append(_node("paragraph", running := inline(line)))
     return blocks
+
+
+def _row(first: str, waiting: deque[str]) -> str:
+    """Takes the lines up to its closing bar. A row that never closes goes on only in plain text."""
+    lines = [first]
+    for line in takewhile(lambda line: line == "|" or not line.startswith("|"), waiting):
+        if lines[-1].endswith("|"):
+            break
+        lines.append(line)
+    if not lines[-1].endswith("|"):
+        lines[1:] = takewhile(_is_plain, lines[1:])
+    for _ in lines[1:]:
+        waiting.popleft()
+    return "\n".join(lines)
+
+
+def _is_plain(line: str) -> bool:
+    starts_a_block = any(kind.fullmatch(line) for kind in (_ITEM, _HEADING, _RULE))
+    return not (starts_a_block or line.startswith("bq. "))
+
+
+def _cell(text: str, inline: Callable[[str], list[Json]]) -> Json:
+    """Markdown's cell is one line, so a list in it keeps its marks as text."""
+    first, *others = text.strip("\n").split("\n")
+    content = inline(first)
+    for line in others:
+        content += [{"type": "hardBreak"}, *inline(line)]
+    return _node("tableCell", content)
 
 
 def _one_liner(line: str, inline: Callable[[str], list[Json]]) -> Json | None:

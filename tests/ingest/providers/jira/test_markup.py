@@ -153,6 +153,16 @@ def test_adf(block, expected):
             "| a | b |\n| --- | --- |\n| `x\\|y` `z` | 1 |\n| **T** p q | 2 |",
             id="macros in cells",
         ),
+        row(
+            "||a||b||\n|Do:\n* x\n* y|1|\n|2|# z\n|\n|3|4\n* b",
+            "| a | b |\n| --- | --- |\n| Do: \\* x \\* y | 1 |\n| 2 | \\# z |\n| 3 | 4 |\n\n- b",
+            id="lists in cells",
+        ),
+        row(
+            "||a||b||\n|{status:colour=Green|title=OK}|1|",
+            "| a | b |\n| --- | --- |\n| {status:colour=Green\\|title=OK} | 1 |",
+            id="a macro's options in a cell",
+        ),
         row("<script>x</script>", r"\<script>x\</script>", id="HTML stays text"),
     ],
 )
@@ -258,6 +268,11 @@ def test_the_output_of_repeated_markup_grows_in_step(unit):
 def test_a_megabyte_of_unclosed_markup_is_kept_as_text(unit):
     count = 1_000_000 // len(unit)
     assert to_markdown(unit * count).replace("\\", "").count(unit) >= count - 1
+
+
+@pytest.mark.parametrize("unit", ["=", "{a:b="])
+def test_a_megabyte_in_a_row_that_never_closes_is_read_to_its_end(unit):
+    assert "end" in to_markdown("|{a:" + unit * (1_000_000 // len(unit)) + " end")
 
 
 @pytest.mark.parametrize("kind", ["blockquote", "bulletList", "table", "paragraph", "new"])

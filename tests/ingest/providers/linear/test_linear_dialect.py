@@ -52,7 +52,12 @@ def test_the_scarcer_budget_counts():
 
 @pytest.mark.parametrize(
     ("headers", "seconds"),
-    [(left(0, 300_000, 1), 1), (left(50, 0, 500), 5), ({"Retry-After": "9"}, 9)],
+    [
+        (left(0, 300_000, 1), 1),
+        (left(50, 0, 1), 1),
+        (left(50, 0, 500), 5),
+        ({"Retry-After": "9"}, 9),
+    ],
 )
 def test_a_limit_is_waited_out_only_until_one_request_has_refilled(headers, seconds):
     with pytest.raises(errors.RateLimited) as raised:
