@@ -104,7 +104,7 @@ class Engine:
         async def fill(scope: Scope, outcome: Outcome) -> None:
             if scope.owner:
                 await self.mirror.scopes.insert_missing(await self.source.scopes_under(scope.owner))
-            elif found := await self.mirror.scopes.identify(scope, await self.sweeper.find(scope)):
+            elif found := await self.sweeper.follow(scope):
                 walk = await self.mirror.sweeps.unfinished(scope.id, Purpose.BACKFILL)
                 if not walk or walk.window.since != since:
                     walk = Walk(Purpose.BACKFILL, Window(since))

@@ -35,9 +35,10 @@ class Scope:
     provider_id: str | None
     workspaces: list[str]
     enabled: bool
-    # False where only an `owner/*` stands for it. Such a one is disabled while it is `archived`.
+    # False where only an `owner/*` stands for it. Such a one is disabled and `left_out` while it is
+    # archived or missing at the provider.
     named: bool
-    archived: bool
+    left_out: bool
     watermark: datetime | None
     caught_up_at: datetime | None
     last_audit_at: datetime | None
@@ -96,15 +97,20 @@ class ScopeIndex:
         """The scope that this is, or whose name it has or had."""
         return self.of(name) or self._by_name.get(name.repo) or self._by_former_name.get(name.repo)
 
+    def left_out_as(self, repo: str) -> Scope | None:
+        """A new repository under this name takes its row, so that no two rows share a name."""
+        scope = self._by_name.get(repo)
+        return scope if scope and scope.left_out else None
+
     def outdated_by(self, name: ScopeName) -> Scope | None:
         """The scope whose stored name or id this contradicts, or the `owner/*` that lacks it.
 
-        News from an archived scope may mean that it is archived no longer.
+        News from a scope that is left out may mean that it is back.
         """
         if scope := self.of(name):
-            if not scope.archived:
+            if not scope.left_out:
                 return scope if name.repo and scope.repo != name.repo else None
-        elif scope := self._by_name.get(name.repo):
+        elif (scope := self._by_name.get(name.repo)) and not scope.left_out:
             return scope if name.provider_id else None
         return next(filter(None, map(self._by_name.get, patterns_over(name.repo))), None)
 

@@ -86,6 +86,18 @@ class Sweeper:
             )
         return found
 
+    async def follow(self, scope: Scope) -> Scope | None:
+        """Store what the provider now says of it. None if it is not to be walked."""
+        scopes = self._flow.mirror.scopes
+        try:
+            found = await self.find(scope)
+        except ScopeNotFound:
+            if scope.named:
+                raise
+            await scopes.count_miss(scope)
+            return None
+        return await scopes.identify(scope, found)
+
     async def _sweep(
         self, scope: Scope, should_pause: Callable[[], bool] | None, progress: Progress | None
     ) -> SweepReport:
@@ -124,12 +136,11 @@ class Sweeper:
 
     async def _identify(self, scope: Scope) -> Scope | None:
         try:
-            found = await self.find(scope)
+            return await self.follow(scope)
         except ScopeNotFound:
             if self._audit_is_due(scope):
                 await self._flow.mirror.scopes.count_miss(scope)
             raise
-        return await self._flow.mirror.scopes.identify(scope, found)
 
     async def _take_changes(self, scope: Scope, walker: Walker, since: datetime) -> None:
         if interrupted := await self._sweeps.unfinished(scope.id, Purpose.CHANGES):

@@ -1,4 +1,4 @@
-"""Linear's workspaces, ambiguous keys in branches, archived scopes, and paused reads."""
+"""Linear's workspaces, ambiguous keys in branches, scopes that are left out, and paused reads."""
 
 from typing import Any
 
@@ -70,7 +70,7 @@ def _add(table: str, name: str, kind: TypeEngine[Any], default: str) -> None:
 def upgrade() -> None:
     _add("scope", "workspaces", ARRAY(sa.Text()), "'{}'")
     _add("scope", "named", sa.Boolean(), "true")
-    _add("scope", "archived", sa.Boolean(), "false")
+    _add("scope", "left_out", sa.Boolean(), "false")
     _add("link", "other_workspace", sa.Text(), "''")
     _add("link", "longer_prefixes", ARRAY(sa.Text()), "'{}'")
     op.drop_constraint("link_pkey", "link")

@@ -7,7 +7,7 @@ SELECT item.id, item.key, item.kind AS item_kind, item.provider AS item_provider
        CASE WHEN item.stage IN ('COMPLETED', 'CANCELLED')
             THEN coalesce(item.closed_at, item.updated_at) END AS closed_at,
        CASE WHEN scope.id IS NULL THEN 'NO_SCOPE'
-            WHEN scope.archived THEN 'ARCHIVED'
+            WHEN scope.left_out THEN CASE WHEN scope.misses >= 2 THEN 'MISSING' ELSE 'ARCHIVED' END
             WHEN NOT scope.enabled THEN 'DISABLED'
             WHEN scope.misses >= 2 THEN 'MISSING'
             ELSE 'ENABLED' END AS standing,

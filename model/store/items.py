@@ -13,6 +13,7 @@ from model.store import cards
 from model.store.changes import Change
 from model.store.lookup import handle_of
 from model.store.sql import Statements
+from model.store.tx import Row
 
 sql = Statements(__file__)
 
@@ -80,6 +81,13 @@ class Items:
         if not presence:
             return []
         rows = await self._tx.rows(sql.mark_gone, list(presence), list(presence.values()), began)
+        return await self._index_by_key(rows)
+
+    async def drop_text_in(self, scope_id: UUID) -> list[UUID]:
+        """Returns those that still had theirs."""
+        return await self._index_by_key(await self._tx.rows(sql.drop_text_in, scope_id))
+
+    async def _index_by_key(self, rows: Sequence[Row]) -> list[UUID]:
         ids = [row["id"] for row in rows]
         if ids:
             await self._tx.rows(

@@ -76,6 +76,13 @@ FROM unnest($1::uuid[], $2::text[]) AS given (id, presence)
 WHERE item.id = given.id AND (item.presence NOT IN (given.presence, 'MOVED') OR title <> key)
 RETURNING item.id, item.key
 
+-- name: drop_text_in
+-- As `mark_gone` does. The lowest selection has each read again if its scope is found again.
+UPDATE item SET digest = '', selection = 0, title = key, body = '',
+    url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
+WHERE scope_id = $1 AND title <> key
+RETURNING id, key
+
 -- name: erase
 WITH erased AS (DELETE FROM item WHERE id = ANY($1::uuid[]) RETURNING key),
      cards AS (DELETE FROM card WHERE item_id = ANY($1)),

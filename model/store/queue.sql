@@ -146,9 +146,12 @@ WHERE provider_id = ANY($2::text[]) AND connection_id = $1 AND presence = 'PRESE
 
 -- name: to_refresh
 -- Open pull requests, whose checks move no update time, and rows read with an older selection.
+-- Of an item that is gone and has lost its text, there is nothing more to learn.
 SELECT id, provider_id, scope_provider_id, repo, sigil, number FROM item
-WHERE scope_id = $1 AND id > $2 AND presence = 'PRESENT'
-  AND ((kind = 'PULL_REQUEST' AND stage = 'OPEN') OR selection < $3)
+WHERE scope_id = $1 AND id > $2 AND (
+    (presence = 'PRESENT' AND kind = 'PULL_REQUEST' AND stage = 'OPEN')
+    OR (selection < $3 AND NOT (presence IN ('DELETED', 'MOVED') AND title = key))
+)
 ORDER BY id LIMIT $4
 
 -- name: to_audit

@@ -92,13 +92,16 @@ class Scopes:
         """Returns the current name for each name that is a former one.
 
         A name with an id is one that `owner/*` stands for; any other was named by a person. Of the
-        existing scopes, only those that were left out for being archived are enabled.
+        existing scopes, only those that were left out are enabled.
         """
         renamed, existing, id = {}, {}, self._connection.id
         async with changing(self._store, "a new scope") as change:
             known = await index(change.tx, id, names)
             for name in dict.fromkeys(names):
-                scope = known.of(name) if name.provider_id else known.nearest(name)
+                if name.provider_id:
+                    scope = known.of(name) or known.left_out_as(name.repo)
+                else:
+                    scope = known.nearest(name)
                 if not scope:
                     await change.tx.rows(sql.insert, id, name.repo, name.provider_id)
                     change.tx.ring("sweep", id)
@@ -109,8 +112,8 @@ class Scopes:
                     renamed[name.repo] = scope.repo
             if named := [scope.id for name, scope in existing.items() if not name.provider_id]:
                 await change.tx.rows(sql.mark_named, named)
-        if wanted := [scope.id for scope in existing.values() if scope.archived]:
-            await self._set_archived(wanted, archived=False)
+        if wanted := [scope.id for scope in existing.values() if scope.left_out]:
+            await self._set_left_out(wanted, left_out=False)
         return renamed
 
     async def set_enabled(self, repo: str, enabled: bool) -> UUID:
@@ -139,10 +142,17 @@ class Scopes:
         await giving_way(self._store, lambda tx: request_sweep(tx, id, ids, audit=audit))
 
     async def count_miss(self, scope: Scope) -> None:
-        cause = "its scope is missing"
+        """One that only an `owner/*` stands for is missing at once, and is left out.
+
+        A missing scope may be one that is hidden from the credential, so its items' text goes.
+        """
+        cause, misses = "its scope is missing", 1 if scope.named else MISSES_UNTIL_MISSING
         async with changing(self._store, cause) as change:
-            if await change.tx.value(sql.count_miss, scope.id) != MISSES_UNTIL_MISSING:
+            tx, change.news = change.tx, False
+            if (await tx.value(sql.count_miss, scope.id, misses) or 0) < MISSES_UNTIL_MISSING:
                 return
+            change.logged = bool(await tx.rows(sql.set_left_out, [scope.id], True))
+            await _settle(change, await Items(change, self._connection).drop_text_in(scope.id))
             mark = await passes.owe(change)
         await passes.resolve_again(self._store, cause, [scope.id], mark)
 
@@ -152,7 +162,7 @@ class Scopes:
         None if it proves to be another scope's twin, or leaves the board for being archived.
         """
         if found.archived and not scope.named:
-            await self._set_archived([scope.id], archived=True)
+            await self._set_left_out([scope.id], left_out=True)
             return None
         workspaces = {*scope.workspaces} ^ {*found.workspaces}
         if scope.name == found and not scope.misses and not workspaces:
@@ -181,11 +191,11 @@ class Scopes:
         await passes.resolve_again(self._store, cause, [scope.id], mark)
         return scope_of(row)
 
-    async def _set_archived(self, ids: list[UUID], *, archived: bool) -> None:
-        cause = "its scope was archived" if archived else "its scope is wanted again"
+    async def _set_left_out(self, ids: list[UUID], *, left_out: bool) -> None:
+        cause = "its scope was archived" if left_out else "its scope is wanted again"
         async with changing(self._store, cause) as change:
-            toggled = await change.tx.column(sql.set_archived, ids, archived)
-            if not archived:
+            toggled = await change.tx.column(sql.set_left_out, ids, left_out)
+            if not left_out:
                 await request_sweep(change.tx, self._connection.id, toggled, audit=True)
             mark = await passes.owe(change)
         await passes.resolve_again(self._store, cause, toggled, mark)

@@ -19,15 +19,15 @@ RETURNING id
 UPDATE scope SET named = true WHERE id = ANY($1::uuid[]) AND NOT named
 
 -- name: set_enabled
--- A person's word about an archived scope stands; a word about its `owner/*` passes it by.
-UPDATE scope SET enabled = $4, archived = false
-WHERE connection_id = $1 AND (id = $2 OR (starts_with(repo, $3) AND NOT archived))
-  AND (enabled <> $4 OR archived)
+-- A person's word about a scope that is left out stands; a word about its `owner/*` passes it by.
+UPDATE scope SET enabled = $4, left_out = false
+WHERE connection_id = $1 AND (id = $2 OR (starts_with(repo, $3) AND NOT left_out))
+  AND (enabled <> $4 OR left_out)
 RETURNING id
 
--- name: set_archived
-UPDATE scope SET archived = $2, enabled = NOT $2
-WHERE id = ANY($1::uuid[]) AND CASE WHEN $2 THEN enabled AND NOT named ELSE archived END
+-- name: set_left_out
+UPDATE scope SET left_out = $2, enabled = NOT $2
+WHERE id = ANY($1::uuid[]) AND CASE WHEN $2 THEN enabled AND NOT named ELSE left_out END
 RETURNING id
 
 -- name: request_sweep
@@ -36,7 +36,7 @@ UPDATE scope SET sweep_due_at = least(sweep_due_at, now()), requests = requests 
 WHERE id = ANY($1::uuid[])
 
 -- name: count_miss
-UPDATE scope SET misses = misses + 1 WHERE id = $1 RETURNING misses
+UPDATE scope SET misses = misses + $2 WHERE id = $1 RETURNING misses
 
 -- name: twin
 SELECT id FROM scope WHERE connection_id = $1 AND provider_id = $2 AND id <> $3

@@ -40,8 +40,9 @@ class ScopeRow(Tenanted, table=True):
     enabled: bool = flag(True)
     # False where only an `owner/*` stands for it.
     named: bool = flag(True)
-    # True while it is disabled only because the provider has archived it.
-    archived: bool = flag()
+    # True while it is disabled only because its `owner/*` no longer stands for it: it is archived
+    # or missing at the provider.
+    left_out: bool = flag()
     created_at: datetime = time(now=True)
 
     watermark: datetime | None = time()

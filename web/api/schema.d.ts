@@ -118,6 +118,7 @@ export interface Scope {
   repo: string;
   enabled: boolean;
   archived: boolean;
+  missing: boolean;
   items: number;
   pending: number;
   sweeping: boolean;

@@ -14,8 +14,8 @@ const WORKSPACE = `query Workspace {
     }
   }
   scopes {
-    id provider host repo enabled archived items pending sweeping sweepOnly watermark rateLimitedUntil
-    lastError lastSweepAt lastAuditAt lastDeliveryAt nextSweepAt
+    id provider host repo enabled archived missing items pending sweeping sweepOnly watermark
+    rateLimitedUntil lastError lastSweepAt lastAuditAt lastDeliveryAt nextSweepAt
     budget { limit remaining resetsAt } problems { severity text fix }
   }
 }`;

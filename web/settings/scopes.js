@@ -27,14 +27,15 @@ export function providerCard(provider, scopes) {
 }
 
 /** @param {Scope} scope @param {boolean} withHost */
-function scopeRow({ id, provider, host, repo, enabled, archived, items }, withHost) {
+function scopeRow({ id, provider, host, repo, enabled, archived, missing, items }, withHost) {
   const onclick = () => setScope({ provider, host, repo, enabled: !enabled });
   const remove = () => perform(REMOVE_SCOPE, { id }, `Removed ${repo}`).then(refreshWorkspace);
+  const off = archived ? "Off while it is archived" : missing ? "Off: not found" : "Off";
   return h("div.box-row", { key: id },
     h("strong.clip", withHost ? `${host}/${repo}` : repo),
     h("span.quiet", plural(items, "item")),
     mayEdit() && items === 0 && iconButton("cross", `Remove ${repo}`, { onclick: remove }),
-    h("span.switch-state.quiet", enabled ? "On" : archived ? "Off while it is archived" : "Off"),
+    h("span.switch-state.quiet", enabled ? "On" : off),
     h("button.switch", { role: "switch", "aria-checked": enabled, "aria-label": `Mirror ${repo}`, disabled: !mayEdit(), onclick }));
 }
 

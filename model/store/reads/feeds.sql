@@ -1,6 +1,7 @@
 -- name: scopes
 SELECT scope.*, connection.provider, connection.host, connection.name AS connection,
        connection.id AS connection_id, NOT connection.has_webhook_secret AS sweep_only,
+       scope.left_out AND scope.misses < 2 AS archived,
        scope.misses >= 2 AS missing, coalesce(scope.lease_until > now(), false) AS sweeping,
        CASE WHEN scope.enabled THEN scope.sweep_due_at END AS next_sweep_at,
        coalesce(waiting.keys, 0) AS pending, coalesce(waiting.aside, 0) AS aside,

@@ -174,6 +174,26 @@ async def test_a_scope_is_missing_after_two_audits(rig):
     assert len(await rig.board()) == 2
     await rig.sync(full=True)
     assert await rig.board() == {}
+    assert not await rig.sql("SELECT FROM item WHERE title <> key OR body <> ''")
+    found = await rig.query(
+        '{ issues(filter: {search: "Issue"}, states: ARCHIVED) { nodes { key } } }'
+    )
+    assert found["issues"]["nodes"] == []
+
+
+async def test_what_was_gone_before_an_upgrade_loses_its_text_and_is_read_only_once(rig):
+    [issue] = seed(rig.simulator, 1)
+    key = rig.simulator.key_of(issue)
+    await rig.sync()
+    rig.simulator.delete_issue(issue)
+    await rig.sync(full=True)
+    await rig.sql("UPDATE item SET title = 'Hush', body = 'Hush', selection = selection - 1")
+
+    await rig.sync()
+    assert await rig.issue(key, "title body") == {"title": key, "body": ""}
+    rig.simulator.calls.clear()
+    await rig.sync()
+    assert rig.simulator.count("read") == 0
 
 
 async def test_the_audit_finds_an_item_that_a_listing_showed_too_late(rig):

@@ -87,6 +87,25 @@ async def test_one_that_is_archived_later_leaves_and_returns_when_it_is_restored
     assert first in await rig.board()
 
 
+async def test_one_that_is_deleted_leaves_with_no_error_and_its_name_can_be_used_again(
+    everything, forge
+):
+    rig, (first, *others), scope = everything, everything.keys, forge.scope_names[0]
+    await rig.sync()
+    forge.remove_scope(scope)
+
+    assert await rig.sync() == {}
+    assert sorted(await rig.board()) == sorted(others)
+    gone = await rig.issue(first, "title archiveReason")
+    assert gone == {"title": first, "archiveReason": "SCOPE_MISSING"}
+
+    forge.add_scope(scope)
+    seed(forge, 1, title="New")
+    assert await rig.sync() == {}
+    assert (await rig.issue(first))["title"] == "New"
+    assert len(await rig.sql("SELECT FROM scope WHERE repo = $1", scope)) == 1
+
+
 @pytest.mark.parametrize("forge", ["github"], indirect=True)
 @pytest.mark.parametrize("by", ["a flag", "the settings page"])
 async def test_naming_an_archived_one_brings_it_back_for_good(everything, forge, by):

@@ -97,6 +97,12 @@ async def test_a_scope_that_the_token_lacks_is_named(rig_for, gitea, shop, lacki
     assert f"lacks the scope {lacking}" in (await rig.sync())[shop]
 
 
+async def test_a_token_for_public_repositories_only_is_named(rig_for, gitea, shop):
+    token = gitea.server.token_for("mirror", [*SCOPES, "public-only"])
+    rig = await rig_for(gitea, accounts={"gitea": {"token": token}})
+    assert "for public repositories only" in (await rig.sync())[shop]
+
+
 async def test_a_team_holds_what_it_may_push_to(rig, gitea, shop):
     team = gitea.add_team("Checkout", "write", ["mirror", "lee"])
     gitea.call("PUT", f"teams/{team}/repos/{shop}")
@@ -124,3 +130,17 @@ async def test_without_the_scope_for_teams_the_board_still_fills(rig_for, gitea,
     catalog = await rig.engine.source.catalog([ScopeName(shop)])
     assert not catalog.complete
     assert "read:organization" in catalog.notes[0]
+
+
+async def test_a_repository_that_is_hidden_and_shown_again_gets_its_text_back(rig, gitea, shop):
+    key = gitea.key_of(gitea.create_issue(shop, title="Hush", body="Hush too"))
+    await rig.sync()
+    gitea.call("DELETE", f"teams/{gitea.readers}/members/mirror")
+    for _ in range(2):
+        await rig.sync(full=True)
+    assert await rig.issue(key, "title body") == {"title": key, "body": ""}
+
+    gitea.call("PUT", f"teams/{gitea.readers}/members/mirror")
+    assert await rig.sync() == {}
+    back = await rig.issue(key, "title body archiveReason")
+    assert back == {"title": "Hush", "body": "Hush too", "archiveReason": None}
