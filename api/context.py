@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import strawberry
 
+from api.abandoned import may_be_abandoned
 from api.gathering import Gathering
 from api.services import Services
 from api.tail import Tails
@@ -47,7 +48,7 @@ class Context:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await asyncio.shield(self._unpin())
+        await asyncio.shield(may_be_abandoned(asyncio.create_task(self._unpin())))
 
     async def read(
         self, read: Callable[Concatenate[Tx, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from typing import Any
 
+from api.abandoned import may_be_abandoned
+
 # From a list of inputs to each one's result.
 Work = Callable[[Sequence[Any]], Awaitable[Sequence[Any]]]
 
@@ -20,7 +22,7 @@ class Gathering:
 
     async def ask(self, key: Hashable, work: Work, inputs: Sequence[Any]) -> Sequence[Any]:
         if key not in self._open:
-            self._open[key] = [], asyncio.create_task(self._run(key, work))
+            self._open[key] = [], may_be_abandoned(asyncio.create_task(self._run(key, work)))
         gathered, working = self._open[key]
         start = len(gathered)
         gathered += inputs

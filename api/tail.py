@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any, TypeVar, TypeVarTuple
 from uuid import UUID
 
+from api.abandoned import may_be_abandoned
 from api.audiences import Audiences
 from ingest.forever import forever
 from model.errors import DatabaseDown
@@ -46,7 +47,7 @@ class Tail:
         if not (task := shared.get(key)):
             if len(shared) >= MOST_SHARED:
                 del shared[next(iter(shared))]
-            task = shared[key] = asyncio.create_task(work(*arguments))
+            task = shared[key] = may_be_abandoned(asyncio.create_task(work(*arguments)))
         try:
             result: T = task.result() if task.done() else await asyncio.shield(task)
         except Exception:

@@ -29,6 +29,7 @@ from graphql import (
 from graphql.execution import Executor
 from graphql.execution.collect_fields import FieldDetailsList
 
+from api.abandoned import may_be_abandoned
 from api.context import Batch, Context
 from api.execution.operation import SCHEMA, Request, metadata_of
 from api.schema.fields import BATCH, value_of
@@ -133,7 +134,8 @@ class ColumnExecutor(Executor[Any]):
 
         batched = [each for each in columns if each.batch]
         # The loads go first, and run while the plain fields are filled in.
-        loading = asyncio.gather(*(self.context_value.load_all(e.batch, sources) for e in batched))
+        loads = (self.context_value.load_all(each.batch, sources) for each in batched)
+        loading = may_be_abandoned(asyncio.gather(*loads))
         try:
             for each in columns:
                 if each.attribute and not each.batch:

@@ -173,11 +173,20 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
         return self.server.wait_until(lambda: self._merge(id))
 
     def settle(self):
-        """Until Gitea has looked for conflicts in every open pull request."""
-        checking = """SELECT 1 FROM pull_request JOIN issue ON issue.id = issue_id
+        """Until Gitea has looked for conflicts in every open pull request.
+
+        It looks at one after another, so each has its own patience. A read puts one in line.
+        """
+        checking = """SELECT issue_id FROM pull_request JOIN issue ON issue.id = issue_id
             JOIN repository ON repository.id = base_repo_id
             WHERE owner_name = ? AND NOT is_closed AND pull_request.status = ?"""
-        self.server.wait_until(lambda: not self.server.sql(checking, self.owner, _CHECKING))
+
+        def waiting():
+            return {id for [id] in self.server.sql(checking, self.owner, _CHECKING)}
+
+        while ids := waiting():
+            self.call("GET", self._route(min(ids), "pulls"))
+            self.server.wait_until(lambda: waiting() != ids)
 
     def key_of(self, id):
         return "{scope}#{number}".format(**self._row(id))
