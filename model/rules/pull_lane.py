@@ -1,9 +1,12 @@
 """Which lane a pull request is in."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from model.card import PullRequestLane
 from model.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
+
+_WORST_FIRST = (CheckState.FAILURE, CheckState.PENDING, CheckState.SUCCESS)
 
 
 def pull_lane(pull: Pull) -> PullRequestLane | None:
@@ -34,3 +37,7 @@ def is_signed_off(pull: Pull) -> bool:
 def with_blocker(pull: Pull, blocker: MergeBlocker | None) -> Pull:
     """Providers work blockers out lazily. Kept where they decide nothing, they would flicker."""
     return replace(pull, merge_blocker=blocker) if blocker and is_signed_off(pull) else pull
+
+
+def worst_of(checks: Iterable[CheckState]) -> CheckState:
+    return min(checks, key=_WORST_FIRST.index, default=CheckState.NONE)

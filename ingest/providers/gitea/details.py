@@ -43,11 +43,12 @@ class Details:
         whole = [item for item, exists in zip(items, found, strict=True) if exists]
         pulls = [item for item in whole if "pull" in item]
         await recheck(self._wire, pulls, self._may_be_unchecked, self._ask_again)
-        self._remember_conflicts(pulls)
+        blockers = list(map(_blocker, pulls))
+        self._remember_conflicts(pulls, blockers)
         went = (handle_of(item) for item, exists in zip(items, found, strict=True) if not exists)
         notes = {
             _WITHOUT_CODE: any(item["statuses"] is None for item in pulls),
-            _WITHOUT_RULES: MergeBlocker.UNKNOWN in map(_blocker, pulls),
+            _WITHOUT_RULES: MergeBlocker.UNKNOWN in blockers,
         }
         return Reading(
             items=list(map(envelope_of, whole)),
@@ -102,10 +103,12 @@ class Details:
         known = self._conflicts.get(item["id"]) == _ends(item)
         return not known and _blocker(item) is MergeBlocker.CONFLICT
 
-    def _remember_conflicts(self, pulls: Sequence[Json]) -> None:
-        for item in pulls:
+    def _remember_conflicts(
+        self, pulls: Sequence[Json], blockers: Sequence[MergeBlocker | None]
+    ) -> None:
+        for item, blocker in zip(pulls, blockers, strict=True):
             self._conflicts.pop(item["id"], None)
-            if _blocker(item) is MergeBlocker.CONFLICT:
+            if blocker is MergeBlocker.CONFLICT:
                 self._conflicts[item["id"]] = _ends(item)
 
     async def _ask_again(self, items: Sequence[Json]) -> None:

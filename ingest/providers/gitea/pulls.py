@@ -3,7 +3,7 @@
 from ingest.providers.gitea.blockers import blocker_of
 from ingest.replies import Json, dig, objects, text_at
 from model.item import CheckState, Pull, PullRequestState, ReviewState
-from model.rules.pull_lane import with_blocker
+from model.rules.pull_lane import with_blocker, worst_of
 
 # As Gitea itself counts them. Anything else is an error or a failure.
 _OUTCOMES = {
@@ -12,7 +12,6 @@ _OUTCOMES = {
     "warning": CheckState.SUCCESS,
     "pending": CheckState.PENDING,
 }
-_WORST_FIRST = (CheckState.FAILURE, CheckState.PENDING, CheckState.SUCCESS)
 _VERDICTS = ("APPROVED", "REQUEST_CHANGES")
 _REQUEST = "REQUEST_REVIEW"
 
@@ -50,8 +49,7 @@ def _checks(statuses: list[Json] | None) -> CheckState:
     """From each context's latest status: Gitea's own summary covers only one page of them."""
     if statuses is None:
         return CheckState.UNKNOWN
-    outcomes = (_OUTCOMES.get(status["status"], CheckState.FAILURE) for status in statuses)
-    return min(outcomes, key=_WORST_FIRST.index, default=CheckState.NONE)
+    return worst_of(_OUTCOMES.get(status["status"], CheckState.FAILURE) for status in statuses)
 
 
 def _submitted(item: Json) -> list[Json]:

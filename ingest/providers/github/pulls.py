@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ingest.providers.github.partial import CHECKS, FAILED, REFUSED, WORKFLOWS
 from ingest.replies import Json, dig, nodes
 from model.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
-from model.rules.pull_lane import with_blocker
+from model.rules.pull_lane import with_blocker, worst_of
 
 _OUTCOMES = {
     "SUCCESS": CheckState.SUCCESS,
@@ -15,7 +15,6 @@ _OUTCOMES = {
     "EXPECTED": CheckState.PENDING,
     None: CheckState.PENDING,
 }
-_WORST_FIRST = (CheckState.FAILURE, CheckState.PENDING, CheckState.SUCCESS)
 
 
 def pull_of(item: Json) -> Pull:
@@ -71,9 +70,7 @@ def checks_of(item: Json) -> CheckState:
     runs = sorted(nodes(rollup, "contexts"), key=_begun)
     latest = {_check(run, refused): run for run in runs}.values() or [rollup]
     outcomes = (run.get("conclusion") or run.get("state") for run in latest)
-    return min(
-        (_OUTCOMES.get(each, CheckState.FAILURE) for each in outcomes), key=_WORST_FIRST.index
-    )
+    return worst_of(_OUTCOMES.get(each, CheckState.FAILURE) for each in outcomes)
 
 
 def _begun(run: Json) -> tuple[bool, str]:

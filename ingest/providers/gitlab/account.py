@@ -17,6 +17,7 @@ URL_SHAPES = (
     UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/issues/(?P<number>{NUMBER})", "#"),
 )
 
+_URLS = ItemUrls(URL_SHAPES)
 _SEGMENT = r"(?!\.+(?:/|$))[a-z0-9_.][a-z0-9_.-]{0,254}"
 _PATH = re.compile(rf"{_SEGMENT}(?:/{_SEGMENT}){{0,20}}/(?:{_SEGMENT}|\*)")
 _ADDRESS = re.compile(
@@ -66,7 +67,7 @@ class GitLabAccount(Account):
 
     def key_at(self, url: str) -> Key | None:
         """The key of the item at one of this server's URLs."""
-        reference = ItemUrls(URL_SHAPES).parse(url.lower().replace(f"{self.item_root}/", "/", 1))
+        reference = _URLS.parse(url.lower().replace(f"{self.item_root}/", "/", 1))
         return reference.key if reference else None
 
 
