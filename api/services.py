@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -13,13 +14,17 @@ from model.store.database import Database, Store
 
 @dataclass(frozen=True, kw_only=True)
 class Services:
-    """`store` is the bootstrap tenant's, and `revision` the migration that this release needs."""
+    """`store` is the bootstrap tenant's, and `revision` the migration that this release needs.
+
+    `history` is how far back finished work is fetched unasked.
+    """
 
     database: Database
     store: Store
     fronts: Sequence[Front]
     plugins: Mapping[Provider, Plugin[Any]]
     revision: str
+    history: timedelta
     demo: bool = False
     public_url: str | None = None
 

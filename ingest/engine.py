@@ -1,9 +1,10 @@
 """One connection's feeds: running for ever, or one pass at a time."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -13,8 +14,12 @@ import structlog
 
 from ingest.agents.loops import run_agents
 from ingest.batch import describe
+from ingest.feeds.bulk import BulkWorker
 from ingest.feeds.drain import Drain
-from ingest.feeds.sweep import Sweeper
+from ingest.feeds.existence import ExistenceCheck
+from ingest.feeds.failures import attempt
+from ingest.feeds.identify import Identifier
+from ingest.feeds.sweeper import Sweeper
 from ingest.feeds.verify import Difference, differences
 from ingest.feeds.walker import Progress, Walker
 from ingest.flow import Flow
@@ -27,7 +32,8 @@ from ingest.ports import Mirror
 from ingest.source import Tracker
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.http import Wire
-from model.errors import DatabaseDown
+from model.budget import Urgency
+from model.run import Feed
 from model.scope import Scope
 from model.walk import Purpose, Walk, Window
 
@@ -53,7 +59,7 @@ class Engine:
         mirror: Mirror,
         session: aiohttp.ClientSession,
     ) -> None:
-        gate = RateGate(mirror.gates, plugin.title)
+        gate = RateGate(mirror.gates, plugin.title, policy.silence)
         self.wire = Wire(session, gate, policy.backoff.total_seconds() / 4)
         self.plugin = plugin
         self.account = account
@@ -64,63 +70,84 @@ class Engine:
         self.flow = Flow(plugin, account, policy, self.source, gate, mirror, *sizes)
         self.front = Front(self.flow)
         self.drain = Drain(self.flow)
-        self.sweeper = Sweeper(self.flow, self.drain)
+        longest_interval = timedelta.max
         if isinstance(self.source, Tracker) and policy.agents.agents:
             self.source.take_on(policy.agents.agents)
             self.front.desk = self.source.desk
-            self.sweeper.interval = min(self.sweeper.interval, policy.agents.sweep_interval)
+            longest_interval = policy.agents.sweep_interval
+        self.sweeper = Sweeper(self.flow, longest_interval)
+        self.bulk = BulkWorker(self.flow, self.sweeper.interval)
+        self.existence = ExistenceCheck(self.flow)
 
     async def run(self, resolved: asyncio.Event) -> None:
-        """For ever. Queued keys are read at once; sweeps wait until the cards are `resolved`."""
+        """For ever. Queued keys are read at once; the rest waits until the cards are `resolved`."""
         async with asyncio.TaskGroup() as loops:
-            loops.create_task(forever("drain", partial(self.drain.run, background=False)))
-            loops.create_task(forever("background", partial(self.drain.run, background=True)))
+            for feed in Feed:
+                loops.create_task(forever(f"{feed.lower()} reads", partial(self.drain.run, feed)))
             if self.front.desk:
                 loops.create_task(run_agents(self.mirror, self.front.desk, self.flow.policy))
             await resolved.wait()
-            await forever("sweep", self._sweep_from_boot)
+            loops.create_task(forever("sweeps", self.sweeper.run))
+            loops.create_task(forever("existence checks", self.existence.run))
+            loops.create_task(forever("bulk work", self.bulk.run))
 
     async def sync(self, progress: Progress | None = None, *, full: bool = False) -> list[Outcome]:
-        """Sweep every enabled scope once, and read what that queues. `full` adds the audit."""
+        """Sweep every enabled scope, do the bulk work that is due, and read what that queues.
 
-        async def sweep(scope: Scope, outcome: Outcome) -> None:
-            if full:
-                await self.mirror.scopes.request_sweep([scope.id], audit=True)
-            counted = _counting(outcome, progress)
-            # A running server may hold the scope: wait for it to let go.
-            while not (report := await self.sweeper.take_turn(scope.id, progress=counted)):
-                if scope.id not in {each.id for each in await self._enabled()}:
-                    return
+        `full` adds the audit.
+        """
+        outcomes: dict[UUID, Outcome] = {}
+        read: Counter[str] = Counter()
+
+        def count(repo: str, items: int) -> None:
+            read[repo] += items
+            if progress:
+                progress(repo, items)
+
+        # `owner/*` adds scopes on the way.
+        while fresh := {
+            s.id: Outcome(s.repo) for s in await self._enabled() if s.id not in outcomes
+        }:
+            outcomes |= fresh
+            await self.mirror.scopes.request_sweep(fresh, audit=full)
+            # A running server may be sweeping: wait for it to let go.
+            while (reports := await self.sweeper.sweep(fresh, count)) is None:  # noqa: ASYNC110
                 await asyncio.sleep(0.1)
-            outcome.error = report.error
-
-        return await self._each_scope(sweep)
+            await self.drain.until_quiet()
+            for report in reports:
+                id = report.scope_id
+                outcomes[id].error = report.error or await self._finish_bulk_work(id, count)
+        await self.existence.check()
+        await self.drain.until_quiet()
+        for scope in await self.mirror.scopes.all():
+            if outcome := outcomes.get(scope.id):
+                outcome.items = read[scope.repo]
+        return list(outcomes.values())
 
     async def backfill(
         self, since: datetime | None, progress: Progress | None = None
     ) -> list[Outcome]:
         """Take everything updated since then. An interrupted backfill goes on where it stopped."""
 
-        async def fill(scope: Scope, outcome: Outcome) -> None:
+        async def fill(scope: Scope, outcome: Outcome, identifier: Identifier) -> None:
             if scope.owner:
-                await self.mirror.scopes.insert_missing(await self.source.scopes_under(scope.owner))
-            elif found := await self.sweeper.follow(scope):
-                walk = await self.mirror.sweeps.unfinished(scope.id, Purpose.BACKFILL)
+                await identifier.expand(scope.owner)
+            elif found := await identifier.follow(scope):
+                walk = await self.mirror.walks.unfinished(scope.id, Purpose.BACKFILL)
                 if not walk or walk.window.since != since:
                     walk = Walk(Purpose.BACKFILL, Window(since))
                 await Walker(self.flow, found, _counting(outcome, progress)).walk(walk)
                 await self.drain.until_quiet()
 
-        with spending(bulk=True):
-            return await self._each_scope(fill)
+        return await self._each_scope(fill)
 
     async def verify(self, progress: Progress | None = None) -> list[Outcome]:
         """Compare the mirror with the provider, and change nothing."""
 
-        async def compare(scope: Scope, outcome: Outcome) -> None:
+        async def compare(scope: Scope, outcome: Outcome, identifier: Identifier) -> None:
             if scope.owner:
                 return
-            found = await self.sweeper.find(scope)
+            found = await identifier.find(scope)
             seen: set[Difference] = set()
             if found.repo != scope.repo:
                 seen.add(Difference(scope.repo, "different", f"renamed to {found.repo}"))
@@ -132,31 +159,39 @@ class Engine:
                 _counting(outcome, progress)(scope.repo, count)
             outcome.differences = sorted(seen)
 
-        with spending(bulk=True):
-            return await self._each_scope(compare)
+        return await self._each_scope(compare)
 
     async def failing(self) -> dict[str, str]:
         """The keys whose reads have failed and will be tried again, with their errors."""
         return await self.mirror.queue.failing()
 
-    async def _sweep_from_boot(self) -> None:
-        await self.mirror.scopes.request_sweep([s.id for s in await self._enabled()], audit=False)
-        await self.sweeper.run()
+    async def _finish_bulk_work(self, scope_id: UUID, progress: Progress) -> str | None:
+        """Returns the error that stopped it. A running server may hold the scope for a while."""
+        while True:
+            was_held = await self.mirror.bulk.is_held(scope_id)
+            if report := await self.bulk.take_turn(scope_id, progress=progress):
+                if report.error:
+                    return report.error
+            elif was_held or await self.mirror.bulk.is_held(scope_id):
+                await asyncio.sleep(0.1)
+            else:
+                return None
 
     async def _enabled(self) -> list[Scope]:
         return [scope for scope in await self.mirror.scopes.all() if scope.enabled]
 
-    async def _each_scope(self, work: Callable[[Scope, Outcome], Awaitable[None]]) -> list[Outcome]:
-        outcomes = []
-        async for scope in self._scopes_as_they_appear():
-            outcomes.append(outcome := Outcome(scope.repo))
-            try:
-                await work(scope, outcome)
-            except DatabaseDown:
-                raise
-            except Exception as error:
-                log.debug("a pass over a scope failed", scope=scope.repo, exc_info=error)
-                outcome.error = describe(error)
+    async def _each_scope(
+        self, work: Callable[[Scope, Outcome, Identifier], Awaitable[None]]
+    ) -> list[Outcome]:
+        outcomes, identifier = [], Identifier(self.flow)
+        with spending(Urgency.BULK):
+            # Should this fail, each scope is looked up by itself, and has its own error.
+            await attempt(identifier.load([s for s in await self._enabled() if not s.owner]))
+            async for scope in self._scopes_as_they_appear():
+                outcomes.append(outcome := Outcome(scope.repo))
+                if error := await attempt(work(scope, outcome, identifier)):
+                    log.debug("a pass over a scope failed", scope=scope.repo, exc_info=error)
+                    outcome.error = describe(error)
         return outcomes
 
     async def _scopes_as_they_appear(self) -> AsyncIterator[Scope]:

@@ -1,7 +1,8 @@
 """One connection's pipeline, bound to its client and its storage. Every feed runs through it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import structlog
@@ -20,10 +21,13 @@ from ingest.source import Source
 from ingest.transport.batch_size import BatchSize
 from model.errors import DatabaseDown
 from model.run import Feed, Run, Step
+from model.scope import Scope
 
 log = structlog.get_logger()
 
 _CAUSE = {Feed.WEBHOOK: "a webhook", Feed.SWEEP: "a sweep", Feed.AUDIT: "an audit"}
+
+_RECORDED = "The pipeline page shows this run."
 
 Finish = Callable[[Writer, Trace], Awaitable[None]]
 
@@ -62,6 +66,7 @@ class Flow:
         trace = await self._execute(request, _CAUSE[feed], conclude)
         await self._record(request, feed, repo, trace)
         if trace.error:
+            trace.error.add_note(_RECORDED)
             raise trace.error
         return trace
 
@@ -77,6 +82,33 @@ class Flow:
         if isinstance(trace.error, _RolledBack):
             trace.error = None
         return trace
+
+    async def record_asking(
+        self,
+        feed: Feed,
+        scopes: Sequence[Scope],
+        began: datetime,
+        seconds: float,
+        found: int = 0,
+        error: str | None = None,
+    ) -> None:
+        """Record, as a run that went no further than `fetch`, work that read no item in full."""
+        metrics.RUNS.labels(self.plugin.provider, feed, "failed" if error else "ok").inc()
+        await self.mirror.record(
+            Run(
+                pipeline=self.plugin.pipeline.name,
+                feed=feed,
+                repo=scopes[0].repo if len(scopes) == 1 else None,
+                started_at=began,
+                error=error,
+                steps=(Step("fetch", 0, found, seconds * 1000, error),),
+                keys=(),
+            )
+        )
+
+    def has_recorded(self, error: BaseException) -> bool:
+        """Whether a run that raised it is on record."""
+        return _RECORDED in getattr(error, "__notes__", ())
 
     async def _execute(
         self, request: Request, cause: str, finish: Callable[[Trace], Awaitable[None]]

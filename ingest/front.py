@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -14,12 +15,13 @@ from ingest.dag.runner import Trace
 from ingest.errors import ProviderError
 from ingest.feeds.by_id import ById
 from ingest.feeds.intake import Intake, Receipt
+from ingest.feeds.ping import Pinger
 from ingest.feeds.teams import TeamImporter
 from ingest.flow import Flow, steps_of
 from ingest.ports import Writer
 from ingest.source import Desk
 from model.coordinate import Handle, Provider, Reference, ScopeName
-from model.errors import Refused
+from model.errors import DatabaseDown, Refused
 from model.read import Arrival
 from model.run import DeliveryResult
 from model.scope import in_workspace
@@ -53,6 +55,7 @@ class Front:
         self.account = flow.account
         self.connection = flow.mirror.connection
         self.teams = TeamImporter(flow)
+        self.pinger = Pinger(flow)
         self.agents = flow.policy.agents
         # Only a connection whose issues are given to agents has one.
         self.desk: Desk | None = None
@@ -62,6 +65,16 @@ class Front:
 
     async def receive(self, headers: Mapping[str, str], body: bytes) -> Receipt:
         return await self._intake.receive(headers, body)
+
+    async def make_up_for_refusals(self) -> None:
+        """Wait until a delivery could not be stored, and record that as a gap."""
+        await self._intake.has_lost.wait()
+        self._intake.has_lost.clear()
+        try:
+            await self._flow.mirror.sweeps.record_gap()
+        except DatabaseDown:
+            self._intake.has_lost.set()
+            raise
 
     async def too_large(self) -> Receipt:
         return await self._intake.accept(
@@ -105,7 +118,13 @@ class Front:
             ]
         ids = [scope.id for scope in scopes]
         await self._scopes.request_sweep(ids, audit=full)
+        await self._flow.mirror.queue.try_now()
         return ids
+
+    async def backfill(self, finished_since: datetime | None, *, backlog: bool) -> None:
+        ids = [scope.id for scope in await self._scopes.all() if scope.enabled and not scope.owner]
+        backlog = backlog and self.plugin.leaves_out_backlog
+        await self._scopes.request_backfill(ids, finished_since, backlog=backlog)
 
     async def covers(self, reference: Reference) -> bool:
         if reference.key.sigil not in self.plugin.sigils:

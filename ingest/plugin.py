@@ -61,6 +61,8 @@ class Plugin(Generic[A]):
     sigils: frozenset[Sigil]
     # How its items' URLs look, so that they can be pasted and linked.
     url_shapes: tuple[UrlShape, ...]
+    # Whether it can tell backlog from live work, and so leaves old backlog out of a cold start.
+    leaves_out_backlog: bool = False
 
     # The setting that lists scopes, what one is called, and a good entry.
     scope_setting: str

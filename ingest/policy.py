@@ -15,7 +15,9 @@ class Policy:
     urls: ItemUrls = field(default_factory=ItemUrls)
     done_for: timedelta = timedelta(days=30)
     cold_start: timedelta = timedelta(days=30)
-    # None: 30 minutes, or 2 where the connection has no webhook secret.
+    # After its cold start a scope takes the finished work of this long, on spare budget.
+    history: timedelta = timedelta(days=90)
+    # None: 30 minutes, or 90 seconds where no deliveries come.
     sweep_interval: timedelta | None = None
     audit_interval: timedelta = timedelta(days=1)
     overlap: timedelta = timedelta(minutes=5)
@@ -28,6 +30,8 @@ class Policy:
     # A key that was just read rests this long, so that a storm of edits merges.
     key_rest: timedelta = timedelta(seconds=1)
     lease: timedelta = timedelta(seconds=4)
+    # A provider that answers nothing for this long is reported. GitHub may take ten seconds.
+    silence: timedelta = timedelta(seconds=15)
     # The first wait after a failure; it doubles each time.
     backoff: timedelta = timedelta(seconds=1)
     agents: AgentPolicy = field(default_factory=AgentPolicy)

@@ -1,8 +1,8 @@
 """What the feeds need from a provider's client."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Protocol, runtime_checkable
 from uuid import UUID
 
@@ -14,6 +14,7 @@ from model.agent import Agent
 from model.catalog import Catalog
 from model.coordinate import Handle, ScopeName
 from model.item import Status
+from model.sweep import ChangedItem, OpenPull
 from model.ticket import Dossier, Move, Ticket
 from model.walk import Position, Window
 
@@ -55,6 +56,33 @@ class Page(Reading):
     handles: Sequence[Handle] = ()
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Changes:
+    """What changed in many scopes. `as_of` is the earliest of the replies' own.
+
+    `to_walk` are the scopes that this does not answer for, as where too much has changed. An edit
+    that comes within `blind_for` of the last may leave an item's update time as it was.
+    """
+
+    as_of: datetime
+    items: Sequence[ChangedItem] = ()
+    to_walk: Collection[ScopeName] = ()
+    blind_for: timedelta = timedelta()
+
+    @staticmethod
+    def joined(parts: Sequence["Changes"]) -> "Changes":
+        return Changes(
+            as_of=min(each.as_of for each in parts),
+            items=[item for each in parts for item in each.items],
+            to_walk=[scope for each in parts for scope in each.to_walk],
+            blind_for=max(each.blind_for for each in parts),
+        )
+
+
+# A list of changes that is longer than this is given up. Walks can be resumed; it cannot.
+MOST_CHANGES = 1000
+
+
 @dataclass(frozen=True, slots=True)
 class Advice:
     """Something about a connection's set-up, for `laneway doctor` to say."""
@@ -83,6 +111,17 @@ class Source(Protocol):
         """
         ...
 
+    async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
+        """As many of them as can be found in bulk, by their ids or current names, in any order.
+
+        Others may come too. The caller asks `find_scope` for the rest.
+        """
+        ...
+
+    async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
+        """The items of these identified scopes that a walk from `since` would take."""
+        ...
+
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         """Every scope that `owner/*` stands for: none that is archived."""
         ...
@@ -105,6 +144,13 @@ class Source(Protocol):
         """
         ...
 
+    async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
+        """Of these mirrored items, any that may be gone or moved. It reads none in full.
+
+        Each is open, or was updated after `since`.
+        """
+        ...
+
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         """The teams around these identified scopes. A part that is forbidden is left unknown."""
         ...
@@ -116,6 +162,15 @@ class Advisor(Protocol):
 
     async def advice(self, scopes: Sequence[ScopeName], webhook_url: URL) -> list[Advice]:
         """`webhook_url` is where deliveries should go; only its path counts if it is relative."""
+        ...
+
+
+@runtime_checkable
+class Forge(Protocol):
+    """A source with pull requests, which change in ways that move no update time."""
+
+    def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        """As they are found, those whose head, checks, reviews, threads or blocker may differ."""
         ...
 
 

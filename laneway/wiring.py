@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -51,6 +52,7 @@ class Laneway:
     database: Database
     store: Store
     engines: Sequence[Engine]
+    history: timedelta
 
     def application(
         self, *, demo: bool = False, public_url: str | None = None, serve_api: bool = True
@@ -65,6 +67,7 @@ class Laneway:
                 fronts=[engine.front for engine in self.engines],
                 plugins=PLUGINS,
                 revision=latest_revision(),
+                history=self.history,
                 demo=demo,
                 public_url=public_url,
             ),
@@ -79,6 +82,19 @@ class Laneway:
                 loops.create_task(engine.run(resolved))
                 loops.create_task(forever("teams", engine.front.teams.run))
             await forever("upkeep", partial(self._upkeep_from_boot, resolved))
+
+    async def receive(self) -> None:
+        """Until cancelled, do what goes with serving HTTP, in any role. Call it once listening."""
+        on_gap = {
+            engine.connection.id: engine.mirror.sweeps.record_gap
+            for engine in self.engines
+            if engine.account.webhook_secret
+        }
+        async with asyncio.TaskGroup() as loops:
+            for engine in self.engines:
+                loops.create_task(forever("pings", engine.front.pinger.run))
+                loops.create_task(forever("refusals", engine.front.make_up_for_refusals))
+            await forever("receiver", partial(self.database.receive, on_gap))
 
     async def stores(self) -> list[Store]:
         ids = (await tenants.by_name(self.database)).values()
@@ -138,7 +154,7 @@ async def connect(
             )
         tenants_store = replace(store, tenant_id=tenant_ids[config.tenant])
         engines.append(await _register(tenants_store, config, policy, session))
-    return Laneway(database, store, engines)
+    return Laneway(database, store, engines, policy.history)
 
 
 def item_urls(accounts: Iterable[Account] = ()) -> ItemUrls:

@@ -2,6 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
+
+
+class Urgency(Enum):
+    """The order in which a budget is spent."""
+
+    # Webhook reads, writes, and whatever a person waits for.
+    LIVE = auto()
+    CHANGES = auto()
+    # Cold starts, existence checks, audits and backfills.
+    BULK = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +32,11 @@ class Budget:
 
 @dataclass(frozen=True, slots=True)
 class GateState:
+    """`sweep_share` is the part of the budget that sweeps take at their present interval."""
+
     shut_until: datetime | None = None
     budget: Budget | None = None
     observed_at: datetime | None = None
+    sweep_share: float = 0
+    # Why the provider is out of reach, until its next good reply.
+    trouble: str | None = None

@@ -11,10 +11,12 @@ class ItemHint:
 
     Leave out the provider id where a delivery may spell it differently from the API: the key
     then finds the mirrored item. With `moved`, a read that finds nothing means a transfer.
+    With `checks`, only a pull request's checks have changed.
     """
 
     handle: Handle
     moved: bool = False
+    checks: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,10 +42,16 @@ class Scope:
     watermark: datetime | None
     caught_up_at: datetime | None
     last_audit_at: datetime | None
-    audit_requested: bool
+    sweep_due_at: datetime
     requests: int
+    audit_requests: int
     failures: int
+    bulk_failures: int
     misses: int
+    notes: list[str]
+    finished_since: datetime | None
+    finished_wanted_since: datetime | None
+    backlog_wanted: bool
 
     @property
     def name(self) -> ScopeName:
@@ -55,22 +61,6 @@ class Scope:
     def owner(self) -> str | None:
         """Of `owner/*`, which stands for other scopes and has no items of its own."""
         return self.repo.removesuffix("/*") if self.repo.endswith("/*") else None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SweepReport:
-    """How a sweeper's turn ended, and when the next is due."""
-
-    next_in: float
-    interval: float
-    error: str | None = None
-    # False where a cold start has only paused.
-    whole: bool = False
-    audited: bool = False
-    changes: int = 0
-    skipped: int = 0
-    notes: tuple[str, ...] = ()
-    spent_seconds: float | None = None
 
 
 class ScopeIndex:

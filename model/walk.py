@@ -1,8 +1,20 @@
 """A walk over a scope's listings, and how far it has come."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+
+# How far back a mirror goes that has everything.
+EVER = datetime(1970, 1, 1, tzinfo=UTC)
+# Finished work is taken this much further back than the setting, since a page's clock may differ.
+HISTORY_MARGIN = timedelta(hours=1)
+
+
+class Part(StrEnum):
+    """What a cold start leaves out where it is old."""
+
+    FINISHED = "FINISHED"
+    BACKLOG = "BACKLOG"
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,12 +22,15 @@ class Window:
     """Which items a walk takes: those updated at or after `since` (None: all of them).
 
     A `cold` walk also takes live work of any age. With `ids_only`, a page holds only handles;
-    a cold one then leaves out what would never be shown.
+    a cold one then leaves out what would never be shown. A walk for one `part` need not take what
+    was updated after `until`, which the mirror has.
     """
 
     since: datetime | None
     cold: bool = False
     ids_only: bool = False
+    part: Part | None = None
+    until: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +50,13 @@ class Purpose(StrEnum):
     COLD_START = "COLD_START"
     CHANGES = "CHANGES"
     BACKFILL = "BACKFILL"
+    # Backfills of one `Part`.
+    FINISHED = "FINISHED"
+    BACKLOG = "BACKLOG"
+
+    @property
+    def is_backfill(self) -> bool:
+        return self not in (Purpose.COLD_START, Purpose.CHANGES)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ from fixtures.gitlab import GitLabSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
 from ingest.gate import RateGate
+from ingest.policy import Policy
 from ingest.transport.http import Wire
 from laneway.cluster import private_cluster
 from laneway.migrate import migrate
@@ -101,7 +102,8 @@ async def store(database):
 async def wire(store):
     connection = await tenants.connect(store, Provider.LINEAR, "wire", "linear.app", True)
     async with aiohttp.ClientSession() as session:
-        yield Wire(session, RateGate(Gates(store, connection.id), "the provider"), 0.001)
+        gate = RateGate(Gates(store, connection.id), "the provider", Policy().silence)
+        yield Wire(session, gate, 0.001)
 
 
 @pytest.fixture

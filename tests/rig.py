@@ -21,6 +21,7 @@ QUICK = Policy(
     backoff=timedelta(milliseconds=10),
     lease=timedelta(seconds=20),
     sweep_interval=timedelta(hours=1),
+    history=Policy().cold_start,
 )
 
 
@@ -51,7 +52,13 @@ class Rig:
 
     def start(self):
         """Run the feeds in the background, as a server does."""
-        self._ingest = asyncio.create_task(self.laneway.ingest())
+
+        async def serve():
+            async with asyncio.TaskGroup() as loops:
+                loops.create_task(self.laneway.receive())
+                loops.create_task(self.laneway.ingest())
+
+        self._ingest = asyncio.create_task(serve())
 
     async def stop(self):
         if self._ingest:

@@ -16,6 +16,7 @@ from prometheus_client import (
 
 from api.routes.keys import ACCESS, RUNNER, SERVICES
 from model.store.reads import feeds
+from model.store.reads import scopes as statuses
 from model.store.tx import Row
 
 READY_SECONDS = 3
@@ -46,7 +47,7 @@ async def metrics(request: web.Request) -> web.Response:
     """The token's tenant's gauges. The process's counters span tenants: only the first has them."""
     services, grant = request.app[SERVICES], await request.app[ACCESS].required(request)
     async with services.store_of(grant.tenant_id).snapshot() as tx:
-        queues, scopes = await feeds.queue_depth(tx), await feeds.scopes(tx)
+        queues, scopes = await feeds.queue_depth(tx), await statuses.scopes(tx)
     registry, gauges = CollectorRegistry(), {}
     for name, labels, value in _readings(queues, scopes):
         if name not in gauges:
@@ -83,6 +84,6 @@ def _readings(
         at = {"provider": scope["provider"], "connection": scope["connection"]}
         age = datetime.now(UTC) - (scope["last_sweep_at"] or scope["created_at"])
         yield "sweep_age_seconds", at | {"scope": scope["repo"]}, age.total_seconds()
-        yield "scope_failing", at | {"scope": scope["repo"]}, bool(scope["last_error"])
+        yield "scope_failing", at | {"scope": scope["repo"]}, bool(scope["error"])
         if scope["budget"]:
             yield "budget_left", at, scope["budget"]["remaining"]

@@ -7,6 +7,7 @@ from strawberry.tools import merge_types
 from api.schema import (
     agents,
     board,
+    data_range,
     edits,
     explain,
     live,
@@ -15,6 +16,7 @@ from api.schema import (
     runners,
     scopes,
     setup,
+    status,
     team_edits,
     team_figures,
     teams,
@@ -25,6 +27,8 @@ _QUERIES = (
     board.Query,
     pulls.Query,
     scopes.Query,
+    status.Query,
+    data_range.Query,
     pipelines.Query,
     explain.Query,
     setup.Query,
@@ -36,6 +40,7 @@ _QUERIES = (
 _MUTATIONS = (
     edits.Mutation,
     scopes.Mutation,
+    data_range.Mutation,
     pipelines.Mutation,
     team_edits.Mutation,
     agents.Mutation,

@@ -18,6 +18,7 @@ from model.run import DeliveryResult
 from model.scope import in_workspace, patterns_over
 from model.store import cards, status_rules
 from model.store.reads import feeds
+from model.store.reads import scopes as statuses
 from model.store.tx import Tx
 
 # A topic, and a sentence or two.
@@ -79,7 +80,7 @@ async def _absence(tx: Tx, wanted: Named) -> Findings:
     yield "board", f"{wanted.text} is not mirrored."
     if not (reference := wanted.reference):
         return
-    repo, scopes = reference.key.repo, await feeds.scopes(tx)
+    repo, scopes = reference.key.repo, await statuses.scopes(tx)
     there = [scope for scope in scopes if reference.host in ("", scope["host"])]
     own = [scope for scope in there if repo in (scope["repo"], *scope["former_repos"])]
     scope = next(iter(own or [s for s in there if s["repo"] in patterns_over(repo)]), None)
@@ -122,8 +123,8 @@ _EXPLAINERS = (_place, _team, agent_findings, _absence, _feeds)
 
 
 def _unread(scope: Mapping[str, Any]) -> str:
-    if scope["last_error"]:
-        return f"Its scope's last sweep failed: {scope['last_error']}."
+    if error := scope["last_error"] or scope["bulk_error"]:
+        return f"Its scope's last sweep failed: {error}."
     if not scope["watermark"]:
         return "Its scope's first sweep has not finished."
     return (

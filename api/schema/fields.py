@@ -4,6 +4,7 @@ A row, or a JSON object, stands for an object of any type whose fields are named
 """
 
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 from uuid import UUID
 
@@ -49,6 +50,11 @@ def by_id(read: Callable[[Tx, Sequence[UUID]], Awaitable[Sequence[Any]]]) -> Bat
 def shown(rows: object) -> T:  # type: ignore[type-var]  # The caller's context gives the type.
     """Rows, as the type that they stand for."""
     return cast(T, rows)
+
+
+def in_utc(time: datetime | None) -> datetime | None:
+    """A time that names no zone is taken to be in UTC."""
+    return time.replace(tzinfo=UTC) if time and not time.tzinfo else time
 
 
 def page_size(first: int, info: Info) -> int:

@@ -1,20 +1,22 @@
 """Scopes, and requests to read them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
 
 import strawberry
 
 from api.context import Context, Info
-from api.schema import refs
-from api.schema.fields import shown
-from api.schema.problems import Problem, problems
+from api.schema import problems, refs
+from api.schema.connections import PageInfo
+from api.schema.fields import page_size, shown, value_of
+from api.schema.problems import Problem
 from ingest.front import Front
 from model.coordinate import Provider
 from model.errors import Refused
 from model.store import scopes as stored_scopes
-from model.store.reads import feeds
+from model.store.reads import scopes as statuses
 
 
 @strawberry.type
@@ -37,11 +39,11 @@ class Scope:
     )
     items: int = strawberry.field(description="Those that are not archived.")
     watermark: datetime | None
-    last_sweep_at: datetime | None = strawberry.field(description="When a walk last ended well.")
+    last_sweep_at: datetime | None = strawberry.field(description="When a sweep last ended well.")
     last_audit_at: datetime | None
     last_delivery_at: datetime | None
     last_error: str | None = strawberry.field(
-        description="Null after a good walk, unless the reads of its items are failing."
+        description="Null after a good sweep, unless its bulk work or its reads are failing."
     )
     next_sweep_at: datetime | None
     interval_seconds: float | None = strawberry.field(description="As the budget stretches it.")
@@ -54,14 +56,39 @@ class Scope:
     problems: list[Problem]
 
 
+@strawberry.type(description="In the order of their names.")
+class ScopeConnection:
+    nodes: list[Scope]
+    page_info: PageInfo
+    total_count: int
+
+
+def _problems(scope: statuses.Status, title: str, connected: bool) -> list[Problem]:
+    if not scope["enabled"]:
+        return []
+    if not connected:
+        return [problems.not_connected(title)]
+    shared = problems.of_connection(scope["of_connection"], title)
+    return sorted([*problems.of_scope(scope, title), *shared], key=problems.gravity)
+
+
 async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[Scope]:
     connected = {front.connection.id for front in context.fronts}
-    found = await context.read(feeds.scopes, ids)
+    found = await context.read(statuses.scopes, ids)
     for scope in found:
         title = context.services.plugins[scope["provider"]].title
-        scope["problems"] = problems(scope, title, scope["connection_id"] in connected)
-        scope["last_error"] = scope["last_error"] or scope["read_error"]
+        scope["problems"] = _problems(scope, title, scope["connection_id"] in connected)
+        scope["last_error"] = scope["error"]
     return shown(found)
+
+
+def _searched(context: Context, provider: Provider | None, search: str) -> str:
+    """A pasted URL stands for the name of its scope."""
+    for front in context.fronts:
+        if provider in (None, front.plugin.provider) and "://" in search:
+            with suppress(Refused):
+                return front.plugin.parse_scope(search, front.account).removesuffix("*")
+    return search.strip()
 
 
 def _front(context: Context, provider: Provider, host: str | None, name: str | None) -> Front:
@@ -86,6 +113,30 @@ class Query:
     @strawberry.field
     async def scopes(self, info: Info) -> list[Scope]:
         return await _scopes(info.context)
+
+    @strawberry.field(description="A page of the scopes whose name holds `search`, in any case.")
+    async def search_scopes(
+        self,
+        info: Info,
+        provider: Provider | None = None,
+        connection: str | None = None,
+        search: str = "",
+        first: int = 50,
+        after: str | None = None,
+    ) -> ScopeConnection:
+        size, wanted = page_size(first, info), _searched(info.context, provider, search)
+        found = await info.context.read(statuses.search, provider, connection, wanted)
+        places = {f"{row['repo']} {row['id']}": row["id"] for row in found}
+        rest = [place for place in places if place > (after or "")]
+        page = rest[:size]
+        rows = await _scopes(info.context, [places[place] for place in page])
+        return ScopeConnection(
+            nodes=sorted(rows, key=lambda row: f"{value_of(row, 'repo')} {value_of(row, 'id')}"),
+            page_info=PageInfo(
+                has_next_page=len(rest) > size, end_cursor=page[-1] if page else None
+            ),
+            total_count=len(found),
+        )
 
 
 @strawberry.type
@@ -117,7 +168,9 @@ class Mutation:
             raise Refused(f"{id.strip()[:100]!r} is no scope's id; the query `scopes` lists them")
         return True
 
-    @strawberry.mutation(description="Sweeps now and returns at once. `full` adds the audit.")
+    @strawberry.mutation(
+        description="Sweeps now, ends any backoff, and returns at once. `full` adds the audit."
+    )
     async def sweep(
         self,
         info: Info,

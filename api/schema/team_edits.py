@@ -8,8 +8,7 @@ import strawberry
 from strawberry import ID
 
 from api.context import Info
-from api.schema.fields import shown
-from api.schema.team_figures import in_utc
+from api.schema.fields import in_utc, shown
 from api.schema.teams import Alias, DriftChange, SharedRepo, Team
 from model.catalog import Held
 from model.coordinate import Provider

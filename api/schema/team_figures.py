@@ -1,7 +1,7 @@
 """Coverage, exchange and flow, and the items behind each figure."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
@@ -9,7 +9,8 @@ import strawberry
 
 from api.context import Info
 from api.schema.connections import PageInfo, connection, total
-from api.schema.fields import BY_REVISION, batched, shown
+from api.schema.data_range import data_range
+from api.schema.fields import BY_REVISION, batched, in_utc, shown
 from api.schema.filters import ItemFilter, selection_of
 from api.schema.items import WorkItem
 from api.schema.pulls import PULL_STATES
@@ -21,13 +22,14 @@ from model.store.reads import figures, teams
 from model.store.reads.figures import Period
 from model.store.reads.items import Listing
 from model.store.reads.selection import Selection
-from model.store.tx import Row
+from model.store.tx import Row, Tx
 from model.team import AttributionSource, FallbackScope
 
 DEFAULT_PERIOD = timedelta(days=30)
 MOST_GAPS = 20
 _EVERY_STATE = (*IssueState, *PULL_STATES, "CLOSED")
 _PERIOD = "`until` is now, and `since` 30 days before it, unless given."
+_PARTIAL = "True if the mirror lacks some of the period's finished work: see `dataRange`."
 
 
 @strawberry.type
@@ -74,6 +76,7 @@ class TeamExchange:
     giver: Team = batched(team_in("from_id"), name="from")
     to: Team = batched(team_in("to_id"))
     items: int
+    partial: bool = strawberry.field(description=_PARTIAL)
 
 
 @strawberry.type
@@ -82,6 +85,7 @@ class TeamFlow:
     throughput: int
     cycle_time_p50_hours: float | None
     cycle_time_p85_hours: float | None
+    partial: bool = strawberry.field(description=_PARTIAL)
 
 
 @strawberry.type(description="Newest update first.")
@@ -89,11 +93,6 @@ class WorkItemConnection:
     nodes: list[WorkItem]
     page_info: PageInfo
     total_count: int = strawberry.field(resolver=total)
-
-
-def in_utc(time: datetime | None) -> datetime | None:
-    """A time that names no zone is taken to be in UTC."""
-    return time.replace(tzinfo=UTC) if time and not time.tzinfo else time
 
 
 def _period(since: datetime | None, until: datetime | None) -> Period:
@@ -141,6 +140,14 @@ def _gaps(rows: Sequence[Row], shared: set[str]) -> list[CoverageGap]:
     return gaps
 
 
+async def _over(
+    info: Info, read: Callable[[Tx, Period], Awaitable[list[Row]]], period: Period
+) -> list[dict[str, Any]]:
+    """The range is read first: a backfill that ends in between must not vouch for older rows."""
+    partial = not (await data_range(info.context, period.since)).complete
+    return [{**row, "partial": partial} for row in await info.context.read(read, period)]
+
+
 async def _behind(info: Info, selection: Selection, first: int, after: str | None) -> Any:
     return await connection(info, Listing(selection, _EVERY_STATE), first, after)
 
@@ -171,13 +178,13 @@ class Query:
     async def team_exchange(
         self, info: Info, since: datetime | None = None, until: datetime | None = None
     ) -> list[TeamExchange]:
-        return shown(await info.context.read(figures.exchange, _period(since, until)))
+        return shown(await _over(info, figures.exchange, _period(since, until)))
 
     @strawberry.field(description=f"Each team's completed issues and cycle times. {_PERIOD}")
     async def team_flow(
         self, info: Info, since: datetime | None = None, until: datetime | None = None
     ) -> list[TeamFlow]:
-        return shown(await info.context.read(figures.flow, _period(since, until)))
+        return shown(await _over(info, figures.flow, _period(since, until)))
 
     @strawberry.field(description="The items behind `attributionCoverage`.", metadata=BY_REVISION)
     async def coverage_items(

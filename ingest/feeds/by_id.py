@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from ingest.batch import Batch, Envelope, Gone
+from ingest.feeds.identify import Directory
 from ingest.request import Request
 from ingest.source import Reading, Source
 from ingest.transport.batch_size import BatchSize
@@ -41,5 +42,6 @@ async def _confirmed(source: Source, gone: Sequence[Gone]) -> list[Gone]:
     named = {scope for scope in scopes if scope.repo}
     if scopes - named:
         await source.whoami()
-    unreadable = {scope for scope in named if not await source.find_scope(scope)}
+    await (directory := Directory(source)).load(named)
+    unreadable = {scope for scope in named if not await directory.find(scope)}
     return [each for each in gone if each.erase or each.handle.scope not in unreadable]

@@ -1,7 +1,7 @@
 """The drain: reads queued keys in bulk, for webhooks and for whatever a sweep or audit queues."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID, uuid4
 
@@ -13,6 +13,7 @@ from ingest.feeds.outage import Probe, Reach
 from ingest.flow import Flow, set_aside_in
 from ingest.gate import spending
 from ingest.ports import Writer
+from model.budget import Urgency
 from model.errors import DatabaseDown
 from model.read import Claim
 from model.run import Feed
@@ -26,49 +27,43 @@ GIVE_WAY_SECONDS = 0.1
 # In an outage all reads pause: for this many backoffs at first, and doubling up to that many.
 PAUSES = (4, 30)
 
+_URGENCY = {Feed.WEBHOOK: Urgency.LIVE, Feed.SWEEP: Urgency.CHANGES, Feed.AUDIT: Urgency.BULK}
+
 
 class Drain:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
         self._queue = flow.mirror.queue
         self._policy = flow.policy
-        self._notes: set[str] = set()
-        self._spent = 0.0
 
-    def take_account(self) -> tuple[set[str], float]:
-        """The notes of the reads that sweeps have queued since the last call, and their cost."""
-        account = self._notes, self._spent
-        self._notes, self._spent = set(), 0
-        return account
-
-    async def run(self, *, background: bool) -> None:
-        """For ever. Deliveries and background reads have a loop each, so neither waits."""
+    async def run(self, feed: Feed) -> None:
+        """For ever. Each feed has a loop of its own, so that none waits behind another."""
         slots = asyncio.Semaphore(READS_AT_ONCE)
-        with self._queue.bell(background=background) as bell, spending(bulk=background):
+        with self._queue.bell(feed) as bell, spending(_URGENCY[feed]):
             async with asyncio.TaskGroup() as reads:
                 while True:
                     await slots.acquire()
-                    reader, claims, began = await self._claim(background)
+                    reader, claims, began = await self._claim(feed)
                     if not claims:
                         slots.release()
-                        due_in = await self._queue.next_due_in(background=background)
+                        due_in = await self._queue.next_due_in(feed)
                         await bell.wait(min(POLL_SECONDS, max(due_in or POLL_SECONDS, 0.005)))
                         continue
                     read = reads.create_task(self._read_held(reader, claims, began))
                     read.add_done_callback(lambda _: slots.release())
                     await asyncio.wait([read], timeout=SLOW_SECONDS)
-                    arriving = bell.has_rung() and not background
+                    arriving = bell.has_rung() and feed is Feed.WEBHOOK
                     await asyncio.sleep(self._spacing(len(claims), arriving))
 
-    async def until_quiet(self, should_stop: Callable[[], bool] = lambda: False) -> None:
+    async def until_quiet(self) -> None:
         """Help to drain until every key has been tried once."""
-        while await self._queue.untried() and not should_stop():
+        while await self._queue.untried():
             worked = False
-            for background in (False, True):
-                with spending(bulk=background):
+            for feed, urgency in _URGENCY.items():
+                with spending(urgency):
                     if await self._flow.gate.wait_needed():
                         continue
-                    reader, claims, began = await self._claim(background)
+                    reader, claims, began = await self._claim(feed)
                     if claims:
                         await self._read_held(reader, claims, began)
                         worked = True
@@ -82,22 +77,18 @@ class Drain:
         rest = self._policy.key_rest.total_seconds()
         return rest if self._flow.gate.share_left < 0.5 else rest * min(1, (keys - 1) / 10)
 
-    async def _claim(self, background: bool) -> tuple[UUID, list[Claim], datetime]:
+    async def _claim(self, feed: Feed) -> tuple[UUID, list[Claim], datetime]:
         await self._flow.gate.admit()
         reader, most = uuid4(), self._flow.source.read_size
-        claims, began = await self._queue.claim(
-            reader, background=background, most=most, lease=self._policy.lease
-        )
+        claims, began = await self._queue.claim(reader, feed, most=most, lease=self._policy.lease)
         return reader, claims, began
 
     async def _read_held(self, reader: UUID, claims: Sequence[Claim], began: datetime) -> None:
         tokens, lease = [claim.token for claim in claims], self._policy.lease
-        feed = claims[0].feed
         async with renewing(lambda: self._queue.renew(reader, tokens, lease), lease):
-            with spending(bulk=feed is not Feed.WEBHOOK) as spent:
+            # Were it to wait for the budget half way, its keys' deliveries would wait too.
+            with spending(Urgency.LIVE):
                 await self._read(reader, claims, began, Probe(self._flow))
-        if feed is Feed.SWEEP:
-            self._spent += spent.seconds
 
     async def _read(
         self, reader: UUID, claims: Sequence[Claim], began: datetime, probe: Probe
@@ -138,13 +129,16 @@ class Drain:
             await store.acknowledge(reader, read, self._policy.key_rest)
 
         try:
-            await self._flow.run(request, claims[0].feed, acknowledge)
+            trace = await self._flow.run(request, claims[0].feed, acknowledge)
         except DatabaseDown:
             raise
         except Exception as error:
             return error
-        if claims[0].feed is not Feed.WEBHOOK:
-            self._notes |= request.notes
+        sweeps = self._flow.mirror.sweeps
+        await sweeps.add_notes({claim.handle.scope for claim in claims}, request.notes)
+        if claims[0].feed is Feed.SWEEP and not request.on_demand:
+            await sweeps.count_unannounced(trace.values["upsert"].edited_in, began)
+        await sweeps.end_outage()
         return None
 
 

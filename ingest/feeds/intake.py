@@ -39,6 +39,8 @@ class Intake:
         self._inbox = inbox
         self._gathered: list[tuple[Arrival, asyncio.Future[Arrival]]] = []
         self._committer: asyncio.Task[None] | None = None
+        # Set when a delivery could not be stored. Most providers never send one again.
+        self.has_lost = asyncio.Event()
 
     async def receive(self, headers: Mapping[str, str], body: bytes) -> Receipt:
         """Raises `DatabaseDown`."""
@@ -87,6 +89,7 @@ class Intake:
             else:
                 group[0][1].set_exception(error)
         except Exception as error:
+            self.has_lost.set()
             for _, stored in group:
                 stored.set_exception(error)
         else:

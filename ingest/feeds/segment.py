@@ -14,7 +14,7 @@ from ingest.source import Page, Source
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.http import without_retries
 from model.coordinate import Handle, ScopeName
-from model.walk import Position, Purpose, Walk, Window
+from model.walk import Position, Walk, Window
 
 
 class Segment(Request):
@@ -77,7 +77,7 @@ class Segment(Request):
         batch = self.left[: self._batch_size]
         self.left = self.left[len(batch) :]
         is_last = self.done and not self.left
-        if is_last and self.walk.started_at and self.walk.purpose is not Purpose.BACKFILL:
+        if is_last and self.walk.started_at and not self.walk.purpose.is_backfill:
             self.completes = self._scope, self.walk.started_at
         return Batch(
             [each for each in batch if isinstance(each, Envelope)],

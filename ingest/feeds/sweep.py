@@ -1,191 +1,147 @@
-"""The sweeper: gives each due scope a turn, under a lease."""
+"""One sweep: asks a connection what changed in many scopes at once, and queues the reads."""
 
-import asyncio
-import time
-from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
-from uuid import UUID, uuid4
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from uuid import UUID
 
-import structlog
-
-from ingest.batch import describe
-from ingest.errors import ProviderError
-from ingest.feeds import audit
-from ingest.feeds.drain import Drain
-from ingest.feeds.lease import renewing
+from ingest.feeds.failures import Errors, attempt, isolating
+from ingest.feeds.identify import Identifier, ScopeNotFound
 from ingest.feeds.walker import Progress, Walker
 from ingest.flow import Flow
 from ingest.gate import spending
-from model.coordinate import ScopeName
-from model.errors import DatabaseDown
-from model.scope import Scope, SweepReport
-from model.walk import Purpose, Walk, Window
-
-log = structlog.get_logger()
-
-INTERVAL = timedelta(minutes=30)
-INTERVAL_WITHOUT_WEBHOOKS = timedelta(minutes=2)
-# How long a cold start keeps the sweeper before other scopes, and its own new changes, get a turn.
-TURN_SECONDS = 15.0
-FIRST_RETRY = 10
+from ingest.source import Forge, Tracker
+from model.budget import Urgency
+from model.coordinate import Handle
+from model.rules import sweeps as rules
+from model.run import Feed
+from model.scope import Scope
 
 
-class ScopeNotFound(ProviderError):
-    pass
+class Sweep:
+    """A scope that fails at one step is left out of the rest, and stops no other.
 
+    `cost` is the budget's seconds that the asking took. Reads and walks are not in it, since they
+    follow from what has changed, however often that is asked.
+    """
 
-class Sweeper:
-    def __init__(self, flow: Flow, drain: Drain) -> None:
+    def __init__(self, flow: Flow, interval: timedelta, progress: Progress | None = None) -> None:
         self._flow = flow
-        self._drain = drain
-        self._sweeps = flow.mirror.sweeps
-        self._policy = flow.policy
-        usual = INTERVAL if flow.account.webhook_secret else INTERVAL_WITHOUT_WEBHOOKS
-        self.interval = flow.policy.sweep_interval or usual
+        self._mirror = flow.mirror
+        self._interval = interval
+        self._progress = progress
+        self._identifier = Identifier(flow)
+        self._identified: dict[UUID, Scope | None] = {}
+        self._not_found: Errors = {}
+        self._to_walk: list[Scope] = []
+        self.errors: Errors = {}
+        # The scopes that were not found, and for which that has stood for an audit.
+        self.audited: set[UUID] = set()
+        self.queued = 0
+        self.cost = 0.0
 
-    async def run(self) -> None:
-        """For ever."""
-        with self._sweeps.bell() as bell:
-            while True:
-                if await self.take_turn(should_pause=_after(TURN_SECONDS)):
-                    await asyncio.sleep(self._policy.between_scopes.total_seconds())
-                else:
-                    await bell.wait(1)
+    async def run(self, scopes: Sequence[Scope]) -> None:
+        with spending(Urgency.CHANGES) as spent:
+            warm = [scope for scope in await self._identify(scopes) if scope.watermark]
+            self._to_walk = rules.lagging(warm, 2 * self._interval + self._flow.policy.overlap)
+            behind = {scope.id for scope in self._to_walk}
+            # What a scope's notes say is worked out afresh when a person asks for its sweep.
+            if doubted := [scope for scope in warm if scope.requests]:
+                await self._forget_notes(doubted)
+            self.errors |= await isolating([s for s in warm if s.id not in behind], self._list)
+            if isinstance(self._flow.source, Forge):
+                self.errors |= await isolating(self._sound(warm), self._probe_pulls)
+        self.cost = spent.seconds
+        with spending(Urgency.CHANGES):
+            for scope in self._sound(self._to_walk):
+                if error := await attempt(Walker(self._flow, scope, self._progress).catch_up()):
+                    self.errors[scope.id] = error
+        ids = [scope.id for scope in self._sound(warm)]
+        async for handles in self._mirror.inventory.outdated(ids, self._flow.plugin.selection):
+            await self._mirror.queue.add(handles, Feed.AUDIT)
 
-    async def take_turn(
-        self,
-        scope_id: UUID | None = None,
-        *,
-        should_pause: Callable[[], bool] | None = None,
-        progress: Progress | None = None,
-    ) -> SweepReport | None:
-        """At that scope, or at whichever is due. None if there is none to be had."""
-        sweeper, lease = uuid4(), self._policy.lease
-        if not (scope := await self._sweeps.claim(sweeper, lease, scope_id)):
-            return None
-        async with renewing(lambda: self._sweeps.renew(sweeper, scope.id, lease), lease):
+    def _sound(self, scopes: Sequence[Scope]) -> list[Scope]:
+        return list({scope.id: scope for scope in scopes if scope.id not in self.errors}.values())
+
+    async def _identify(self, scopes: Sequence[Scope]) -> list[Scope]:
+        """As they now are. `owner/*` goes first, since its list identifies the scopes under it."""
+        self.errors |= await isolating([scope for scope in scopes if scope.owner], self._expand)
+        self.errors |= await isolating([s for s in scopes if not s.owner], self._follow)
+        self.errors |= self._not_found
+        return self._sound([scope for scope in self._identified.values() if scope])
+
+    async def _expand(self, patterns: Sequence[Scope]) -> None:
+        for pattern in patterns:
+            if pattern.owner and pattern.id not in self._identified:
+                await self._identifier.expand(pattern.owner)
+                self._identified[pattern.id] = None
+
+    async def _follow(self, scopes: Sequence[Scope]) -> None:
+        left = [scope for scope in scopes if scope.id not in self._identified]
+        await self._identifier.load(left)
+        for scope in left:
             try:
-                report = await self._sweep(scope, should_pause, progress)
-            except DatabaseDown:
-                raise
-            except Exception as error:
-                report = self._failure(scope, error)
-        await self._sweeps.release(sweeper, scope, report)
-        return report
+                self._identified[scope.id] = await self._identifier.follow(scope)
+            except ScopeNotFound as error:
+                self._identified[scope.id] = None
+                self._not_found[scope.id] = error
+                if await self._identifier.count_miss(scope):
+                    self.audited.add(scope.id)
 
-    async def find(self, scope: Scope) -> ScopeName:
-        """By id; failing that by name, which a new team or repository may have taken."""
-        source, plugin = self._flow.source, self._flow.plugin
-        found = await source.find_scope(scope.name)
-        if not found and scope.provider_id:
-            found = await source.find_scope(ScopeName(scope.repo))
-        if not found:
-            raise ScopeNotFound(
-                f"{plugin.title} has no {plugin.scope_noun} {scope.repo} that this credential can"
-                " see; check the name, and give the credential access to it"
+    async def _forget_notes(self, scopes: Sequence[Scope]) -> None:
+        noted = [scope.id for scope in scopes if scope.notes]
+        await self._mirror.sweeps.clear_notes([scope.id for scope in scopes])
+        if noted:
+            await self._queue(
+                [each.handle for each in await self._mirror.inventory.open_pulls(noted)]
             )
-        return found
 
-    async def follow(self, scope: Scope) -> Scope | None:
-        """Store what the provider now says of it. None if it is not to be walked."""
-        scopes = self._flow.mirror.scopes
-        try:
-            found = await self.find(scope)
-        except ScopeNotFound:
-            if scope.named:
-                raise
-            await scopes.count_miss(scope)
-            return None
-        return await scopes.identify(scope, found)
+    async def _list(self, scopes: Sequence[Scope]) -> None:
+        """The reads are queued and the watermarks moved together, so no change can be lost."""
+        flow = self._flow
+        marks: dict[str | None, datetime] = {
+            s.provider_id: s.watermark for s in scopes if s.watermark
+        }
+        names = [scope.name for scope in scopes]
+        changes = await flow.source.changes(names, min(marks.values()) - flow.policy.overlap)
+        to_walk = set(changes.to_walk)
+        listed = [scope for scope in scopes if scope.name not in to_walk]
+        marks = {scope.provider_id: marks[scope.provider_id] for scope in listed}
+        rows = [each for each in changes.items if each.handle.scope_provider_id in marks]
+        async with self._mirror.writing("a sweep") as store:
+            stored = await store.items.stored([each.handle.token for each in rows], ())
+            times = {each.handle.token: each.updated_at for each in stored}
+            wanted = {
+                each.handle.token: each.handle
+                for each in rows
+                if rules.needs_read(
+                    each,
+                    times.get(each.handle.token),
+                    marks[each.handle.scope_provider_id] - changes.blind_for,
+                )
+            }
+            await store.enqueue(wanted.values(), Feed.SWEEP)
+            await store.advance([scope.id for scope in listed], changes.as_of)
+            if isinstance(flow.source, Tracker) and flow.policy.agents.agents:
+                names = [scope.name for scope in listed]
+                await store.watches.baseline(flow.policy.agents, names, changes.as_of)
+        self._to_walk += [scope for scope in scopes if scope.name in to_walk]
+        self._count(list(wanted.values()))
 
-    async def _sweep(
-        self, scope: Scope, should_pause: Callable[[], bool] | None, progress: Progress | None
-    ) -> SweepReport:
-        flow, interval = self._flow, self.interval.total_seconds()
-        with spending(bulk=False) as spent:
-            if scope.owner:
-                await flow.mirror.scopes.insert_missing(await flow.source.scopes_under(scope.owner))
-                return SweepReport(next_in=interval, interval=interval, whole=True, audited=True)
-            if not (identified := await self._identify(scope)):
-                return SweepReport(next_in=interval, interval=interval)
-            scope, cold = identified, not identified.watermark
-            walker = Walker(flow, scope, progress)
-            if scope.watermark:
-                await self._take_changes(scope, walker, scope.watermark)
-                await audit.refresh(flow, scope)
-            elif not await self._cold_start(scope, walker, should_pause):
-                return SweepReport(next_in=min(1, interval), interval=interval)
-        if audited := scope.audit_requested or (not cold and self._audit_is_due(scope)):
-            with spending(bulk=True):
-                await audit.audit(flow, scope)
-        await self._drain.until_quiet(should_pause or (lambda: False))
-        # Sweeps of all scopes together may take half of the budget.
-        notes, spent_on_reads = self._drain.take_account()
-        own = None if cold else spent.seconds + spent_on_reads
-        interval = max(interval, 2 * ((own or 0) + await self._sweeps.spent_by_others(scope.id)))
-        return SweepReport(
-            next_in=interval,
-            interval=interval,
-            whole=True,
-            audited=audited,
-            changes=0 if cold else walker.tally.changes,
-            skipped=walker.tally.skipped,
-            notes=tuple(sorted(walker.tally.notes | notes)),
-            spent_seconds=own,
-        )
+    async def _probe_pulls(self, scopes: Sequence[Scope]) -> None:
+        source = self._flow.source
+        assert isinstance(source, Forge)
+        pulls = await self._mirror.inventory.open_pulls([scope.id for scope in scopes])
+        async for handles in source.changed_pulls(pulls):
+            await self._queue(handles)
 
-    async def _identify(self, scope: Scope) -> Scope | None:
-        try:
-            return await self.follow(scope)
-        except ScopeNotFound:
-            if self._audit_is_due(scope):
-                await self._flow.mirror.scopes.count_miss(scope)
-            raise
+    async def _queue(self, handles: Sequence[Handle]) -> None:
+        if handles:
+            await self._mirror.queue.add(handles, Feed.SWEEP)
+            self._count(handles)
 
-    async def _take_changes(self, scope: Scope, walker: Walker, since: datetime) -> None:
-        if interrupted := await self._sweeps.unfinished(scope.id, Purpose.CHANGES):
-            await walker.walk(interrupted)
-            since = interrupted.started_at or since
-        await walker.walk(Walk(Purpose.CHANGES, Window(since - self._policy.overlap)))
-
-    async def _cold_start(
-        self, scope: Scope, walker: Walker, should_pause: Callable[[], bool] | None
-    ) -> bool:
-        resumed = await self._sweeps.unfinished(scope.id, Purpose.COLD_START)
-        began = resumed and resumed.started_at
-        if began and datetime.now(UTC) - (since := scope.caught_up_at or began) > self.interval:
-            await self._take_changes(scope, walker, since)
-        with spending(bulk=True):
-            walk = resumed or Walk(Purpose.COLD_START, walker.cold_window())
-            if not await walker.walk(walk, should_pause):
-                return False
-        if began:
-            await self._take_changes(scope, walker, began)
-        return True
-
-    def _audit_is_due(self, scope: Scope) -> bool:
-        if scope.audit_requested or not scope.last_audit_at:
-            return True
-        return datetime.now(UTC) - scope.last_audit_at >= self._policy.audit_interval
-
-    def _failure(self, scope: Scope, error: Exception) -> SweepReport:
-        interval = self.interval.total_seconds()
-        wait = self._policy.backoff.total_seconds() * FIRST_RETRY * 2 ** min(scope.failures, 20)
-        log.warning(
-            "a sweep failed",
-            provider=self._flow.plugin.title,
-            scope=scope.repo,
-            error=describe(error),
-            exc_info=None if isinstance(error, ProviderError) else error,
-        )
-        return SweepReport(
-            next_in=min(wait, interval),
-            interval=interval,
-            error=describe(error),
-            audited=isinstance(error, ScopeNotFound) and self._audit_is_due(scope),
-        )
-
-
-def _after(seconds: float) -> Callable[[], bool]:
-    ends = time.monotonic() + seconds
-    return lambda: time.monotonic() > ends
+    def _count(self, handles: Sequence[Handle]) -> None:
+        self.queued += len(handles)
+        for repo, count in Counter(handle.scope.repo for handle in handles).items():
+            if self._progress:
+                self._progress(repo, count)

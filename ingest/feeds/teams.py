@@ -1,4 +1,4 @@
-"""Imports one connection's catalog of teams: at boot, daily, and when its scopes change."""
+"""Imports one connection's catalog of teams: daily, and when its scopes change."""
 
 import asyncio
 from contextlib import suppress
@@ -10,6 +10,7 @@ from ingest.batch import describe
 from ingest.errors import ProviderError
 from ingest.flow import Flow
 from ingest.gate import spending
+from model.budget import Urgency
 from model.coordinate import ScopeName
 
 log = structlog.get_logger()
@@ -31,9 +32,9 @@ class TeamImporter:
     async def run(self) -> None:
         """For ever."""
         retry = FIRST_RETRY_SECONDS
-        with self._mirror.sweeps.bell() as scopes_changed, spending(bulk=True):
+        with self._mirror.sweeps.bell() as scopes_changed, spending(Urgency.BULK):
             while True:
-                error = await (self.refresh() if self.tried.is_set() else self.read())
+                error = await self.refresh()
                 self.tried.set()
                 if error:
                     await asyncio.sleep(retry)

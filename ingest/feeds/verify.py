@@ -27,11 +27,10 @@ class Difference:
 async def differences(flow: Flow, scope: Scope) -> AsyncIterator[tuple[int, list[Difference]]]:
     """For each batch, how many items were compared and how they differ."""
     size = flow.source.read_size
-    for batches in (audit.mirrored(flow, scope, audit=True), audit.unmirrored(flow, scope)):
-        async for handles in batches:
-            for start in range(0, len(handles), size):
-                batch = handles[start : start + size]
-                yield len(batch), await _compare(flow, batch)
+    async for handles in audit.to_read(flow, scope):
+        for start in range(0, len(handles), size):
+            batch = handles[start : start + size]
+            yield len(batch), await _compare(flow, batch)
 
 
 async def _compare(flow: Flow, handles: Sequence[Handle]) -> list[Difference]:

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
+from uuid import UUID
 
 from ingest.dag.runner import Trace
 from ingest.errors import ProviderError
@@ -26,24 +26,24 @@ LONG_WAIT_SECONDS = 5
 Progress = Callable[[str, int], None]
 
 
-@dataclass
-class Tally:
-    items: int = 0
-    changes: int = 0
-    skipped: int = 0
-    notes: set[str] = field(default_factory=set)
-
-
 class Walker:
     def __init__(self, flow: Flow, scope: Scope, progress: Progress | None = None) -> None:
         self._flow = flow
         self._scope = scope
         self._progress = progress
         self._running: set[asyncio.Task[Any]] = set()
-        self.tally = Tally()
 
     def cold_window(self, *, ids_only: bool = False) -> Window:
         return Window(datetime.now(UTC) - self._flow.policy.cold_start, True, ids_only)
+
+    async def catch_up(self, since: datetime | None = None) -> None:
+        """Take what changed since then, or else since the watermark."""
+        since = since or self._scope.watermark
+        assert since
+        if interrupted := await self._flow.mirror.walks.unfinished(self._scope.id, Purpose.CHANGES):
+            await self.walk(interrupted)
+            since = interrupted.started_at or since
+        await self.walk(Walk(Purpose.CHANGES, Window(since - self._flow.policy.overlap)))
 
     async def walk(self, walk: Walk, should_pause: Callable[[], bool] | None = None) -> bool:
         """True once all of it is stored. It pauses only where `should_pause` is given."""
@@ -93,7 +93,7 @@ class Walker:
         return await self._flow.gate.wait_needed() > LONG_WAIT_SECONDS
 
     async def _segment(self, walk: Walk, previous: Segment | None = None) -> Segment:
-        policy, is_backfill = self._flow.policy, walk.purpose is Purpose.BACKFILL
+        policy, is_backfill = self._flow.policy, walk.purpose.is_backfill
         return Segment(
             await self._flow.mirror.sweeps.now(),
             self._scope.name,
@@ -114,10 +114,11 @@ class Walker:
             if not segment.left:
                 await advance(store)
 
+        edited: set[UUID] = set()
         try:
             while True:
                 trace = await self._flow.run(segment, Feed.SWEEP, finish, self._scope.repo)
-                self.tally.changes += len(trace.values["upsert"].changed)
+                edited |= trace.values["upsert"].edited_in
                 if not segment.left:
                     break
         except (Unstorable, ProviderError):
@@ -128,8 +129,9 @@ class Walker:
                 await store.enqueue(segment.listed, Feed.SWEEP)
                 await advance(store)
         taken = len({handle.token for handle in (*segment.listed, *segment.named)})
-        self.tally.items += taken
-        self.tally.skipped += segment.skipped
-        self.tally.notes |= segment.notes
+        sweeps = self._flow.mirror.sweeps
+        await sweeps.add_notes([self._scope.name], segment.notes, segment.skipped)
+        if segment.done and segment.walk.purpose is Purpose.CHANGES and self._scope.watermark:
+            await sweeps.count_unannounced(edited, segment.began)
         if self._progress:
             self._progress(self._scope.repo, taken)

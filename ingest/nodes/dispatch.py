@@ -48,5 +48,6 @@ async def dispatch(
     result = await store.watches.observe(policy.agents, agent_tickets.items, request.began, read)
     await store.watches.unblock(upsert.changed)
     if request.completes:
-        await store.watches.baseline(policy.agents, *request.completes)
+        scope, began = request.completes
+        await store.watches.baseline(policy.agents, [scope], began)
     return result

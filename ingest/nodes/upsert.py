@@ -36,6 +36,8 @@ class Upserted:
     # Keys that may now name another item than before.
     rekeyed: set[str] = field(default_factory=set)
     read_again: list[Handle] = field(default_factory=list)
+    # The scopes with a new item, or an edit of a kind that providers send a delivery for.
+    edited_in: set[UUID] = field(default_factory=set)
 
     def __len__(self) -> int:
         return len(self.changed.union(each.id for each in self.accepted))
@@ -159,6 +161,8 @@ class _Upsert:
             else:
                 writes[key] = Write(stored.id if stored else next(new_ids), draft, scope_id, digest)
                 result.accepted.append(Accepted(writes[key].id, handle, fresh=True))
+                if scope_id and scope_id not in result.edited_in and _is_edit(draft, stored):
+                    result.edited_in.add(scope_id)
             standing.append((result.accepted[-1].id, draft))
         await items.lift(lifted)
         await items.confirm(confirmed, request.began, self._selection)
@@ -188,6 +192,15 @@ class _Upsert:
                 self.result.rekeyed.add(str(draft.key))
         await self._store.items.remember_keys(former)
         self.result.rekeyed.update(key for key, _ in former)
+
+
+def _is_edit(draft: Draft, stored: Stored | None) -> bool:
+    """A comment moves only the update time, and a conflict only the content."""
+    if not stored:
+        return True
+    as_before = replace(draft, updated_at=stored.updated_at)
+    is_newer = draft.updated_at > stored.updated_at
+    return is_newer and _digest(as_before, stored.scope_id) != stored.digest
 
 
 def _respelled(draft: Draft, scopes: ScopeIndex) -> Draft:

@@ -1,7 +1,7 @@
 """Sends a request through the rate gate, with retries. A provider's pure rules judge the reply."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
@@ -41,6 +41,8 @@ class Gate(Protocol):
     async def observe(self, budget: Budget) -> None: ...
 
     async def shut(self, seconds: float) -> None: ...
+
+    def awaiting_reply(self) -> AbstractAsyncContextManager[None]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +96,8 @@ class Http:
             await self._wire.gate.admit()
             headers = await self._credential.headers()
             try:
-                return await self._judged(await self._exchange(method, url, headers, options))
+                async with self._wire.gate.awaiting_reply():
+                    return await self._judged(await self._exchange(method, url, headers, options))
             except RateLimited as limit:
                 await self._wire.gate.shut(limit.seconds)
             except CredentialRefused:

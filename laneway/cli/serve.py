@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import math
 from contextlib import suppress
 from functools import partial
 
@@ -77,7 +78,10 @@ async def _serve(general: General, laneway: Laneway) -> None:
         await _warn_of_gaps(laneway)
         only = " (webhooks, health checks and metrics only)" if general.role == "ingest" else ""
         print(f"Laneway is at {url}{only}", flush=True)
-        await (asyncio.Event().wait() if general.role == "api" else laneway.ingest())
+        async with asyncio.TaskGroup() as loops:
+            loops.create_task(laneway.receive())
+            if general.role != "api":
+                loops.create_task(laneway.ingest())
 
 
 async def _warn_of_gaps(laneway: Laneway) -> None:
@@ -85,9 +89,10 @@ async def _warn_of_gaps(laneway: Laneway) -> None:
         log.warning("no provider has a credential; `laneway doctor` says what to set")
     for engine in laneway.engines:
         if not engine.account.webhook_secret:
-            minutes = engine.sweeper.interval.total_seconds() / 60
+            interval = engine.sweeper.interval_in(await engine.mirror.sweeps.state())
             log.warning(
                 f"{engine.plugin.title} is sweep-only, since it has no webhook secret: its cards"
-                f" can be {minutes:.2g} minutes stale; set {engine.plugin.provider}_WEBHOOK_SECRET",
+                f" can be {math.ceil(interval / 60)} minutes stale; set"
+                f" {engine.plugin.provider}_WEBHOOK_SECRET",
                 connection=engine.connection.name,
             )

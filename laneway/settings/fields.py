@@ -39,6 +39,7 @@ class General(AgentSettings):
 
     done_for: Duration | None = None
     cold_start: Duration | None = None
+    history: Duration | None = None
     sweep_interval: Duration | None = None
     audit_interval: Duration | None = None
     overlap: Duration | None = None

@@ -8,6 +8,7 @@ from model.coordinate import Reference
 from model.errors import Refused
 from model.link import Assertion, Origin, Relation
 from model.rules.status_rules import checked
+from model.run import Feed
 from model.store import cards, lookup, passes, queue, status_rules
 from model.store.changes import changing
 from model.store.contention import giving_way
@@ -70,8 +71,8 @@ async def unlink_pull_request(store: Store, pull_id: UUID, reference: Reference)
 async def retry_set_aside(store: Store, token: str | None) -> int:
     async def retry(tx: Tx) -> int:
         due = await tx.rows(sql.retry, token)
-        for connection_id, background in due:
-            queue.ring(tx, connection_id, background=background)
+        for connection_id, feed in due:
+            queue.ring(tx, connection_id, Feed(feed))
         return len(due)
 
     return await giving_way(store, retry)

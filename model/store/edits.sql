@@ -8,4 +8,4 @@ SELECT origin FROM shown_pull WHERE pull_id = $1 AND issue_id = ANY($2::uuid[])
 
 -- name: retry
 UPDATE pending_read SET due_at = now() WHERE set_aside AND coalesce(token = $1, true)
-RETURNING connection_id, background
+RETURNING connection_id, feed

@@ -17,7 +17,9 @@ def gate_of(row: Row) -> GateState:
         budget = Budget(
             row["allowance"], row["remaining"], row["period"], row["resets_at"], row["cost"]
         )
-    return GateState(row["shut_until"], budget, row["observed_at"])
+    return GateState(
+        row["shut_until"], budget, row["observed_at"], row["sweep_share"] or 0, row["trouble"]
+    )
 
 
 class Gates:
@@ -39,3 +41,7 @@ class Gates:
         """True if it was open."""
         async with self._store.bookkeeping() as tx:
             return bool(await tx.value(sql.shut, self._id, seconds))
+
+    async def set_trouble(self, trouble: str | None) -> None:
+        async with self._store.bookkeeping() as tx:
+            await tx.rows(sql.set_trouble, self._id, trouble)

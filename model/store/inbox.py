@@ -40,7 +40,11 @@ class Inbox:
                 | {"keys": _names(handles)}
                 for arrival, handles in outcomes
             ]
-            await tx.rows(sql.record, self._connection.id, records, list(gate.heard_from))
+            results = {arrival.result for arrival, _ in outcomes}
+            good = not results.isdisjoint({DeliveryResult.QUEUED, DeliveryResult.IGNORED})
+            bad = DeliveryResult.BAD_SIGNATURE in results
+            heard_from = list(gate.heard_from)
+            await tx.rows(sql.record, self._connection.id, records, heard_from, good, bad)
             return [arrival for arrival, _ in outcomes]
 
         return await giving_way(self._store, admit)
@@ -59,6 +63,8 @@ class _Gate:
         self._known: dict[str, Handle] = {}
         self._wanted: list[Handle] = []
         self._moved: set[str] = set()
+        # The tokens that anything but a check event asks for.
+        self._urgent: set[str] = set()
         self._outdated: set[UUID] = set()
         self._to_audit: set[UUID] = set()
         self.heard_from: set[UUID] = set()
@@ -82,6 +88,8 @@ class _Gate:
             scope, looks_again = self._scope_of(hint)
             found = await self._handles(hint, scope)
             handles += found
+            if not _is_about_checks(hint):
+                self._urgent.update(handle.token for handle in found)
             acted = acted or looks_again or bool(found)
         self._wanted += handles
         if acted:
@@ -92,7 +100,8 @@ class _Gate:
 
     async def apply(self) -> None:
         id = self._connection.id
-        await queue.enqueue(self._tx, id, self._wanted, Feed.WEBHOOK, self._moved)
+        only_checks = {handle.token for handle in self._wanted} - self._urgent
+        await queue.enqueue(self._tx, id, self._wanted, Feed.WEBHOOK, self._moved, only_checks)
         await scopes.request_sweep(self._tx, id, self._outdated - self._to_audit, audit=False)
         await scopes.request_sweep(self._tx, id, self._to_audit, audit=True)
 
@@ -139,6 +148,10 @@ class _Gate:
         if not scope or not handle.key:
             return handle
         return replace(handle, key=replace(handle.key, repo=scope.repo))
+
+
+def _is_about_checks(hint: Hint) -> bool:
+    return isinstance(hint, CommitHint) or (isinstance(hint, ItemHint) and hint.checks)
 
 
 def _scope_name(hint: Hint) -> ScopeName | None:

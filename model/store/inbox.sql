@@ -24,7 +24,7 @@ WHERE $3 = ANY(card.labels) AND card.state <> 'ARCHIVED'
   AND item.connection_id = $1 AND ($2::uuid IS NULL OR item.scope_id = $2)
 
 -- name: record
--- A scope's row is touched rarely, and never waited for.
+-- The rows of a scope and of its connection are touched rarely, and never waited for.
 WITH heard AS (
     UPDATE scope SET last_delivery_at = now(), unannounced = 0
     WHERE id = ANY(ARRAY(
@@ -33,6 +33,21 @@ WITH heard AS (
           AND (unannounced > 0 OR coalesce(last_delivery_at < now() - interval '5 seconds', true))
         FOR NO KEY UPDATE SKIP LOCKED
     ))
+), state AS (
+    UPDATE sweep_state SET delivered_at = CASE WHEN $4 THEN now() ELSE delivered_at END,
+        bad_signature_at = CASE WHEN $5 THEN now() ELSE bad_signature_at END
+    WHERE connection_id = (
+        SELECT connection_id FROM sweep_state
+        WHERE connection_id = $1 AND (
+            ($4 AND coalesce(delivered_at <= greatest(
+                now() - interval '5 seconds', bad_signature_at, unannounced_at
+            ), true))
+            OR ($5 AND coalesce(
+                bad_signature_at < greatest(now() - interval '5 seconds', delivered_at), true
+            ))
+        )
+        FOR NO KEY UPDATE SKIP LOCKED
+    )
 )
 INSERT INTO delivery (connection_id, event, result, detail, keys)
 SELECT $1, left(event, 100), result, left(detail, 300), keys

@@ -27,7 +27,9 @@ DELETE FROM tombstone WHERE read_at < now() - $1::interval
 
 -- name: prune_rested
 DELETE FROM pending_read WHERE (token, connection_id) IN (
-    SELECT token, connection_id FROM pending_read WHERE NOT waiting AND due_at < now()
+    SELECT token, connection_id FROM pending_read
+    WHERE NOT waiting AND due_at < now()
+      AND (check_reads = 0 OR checks_due_at < now() - interval '1 minute')
     FOR UPDATE SKIP LOCKED
 )
 

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from model.coordinate import Key, Reference
 from model.link import Assertion, Origin, Relation
+from model.run import Feed
 from model.store import queue
 from model.store.sql import Statements
 from model.store.tx import Row, Tx
@@ -51,7 +52,7 @@ class Links:
         """Queue reads of the items that links wait for: those with these keys, or in this scope."""
         if keys or scope:
             for connection_id in await self._tx.column(sql.fetch_waiting, list(keys), scope):
-                queue.ring(self._tx, connection_id, background=True)
+                queue.ring(self._tx, connection_id, Feed.SWEEP)
 
 
 def _assertion(row: Row) -> Assertion:

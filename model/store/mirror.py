@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from model.coordinate import Handle, ScopeName
@@ -10,14 +10,16 @@ from model.read import Claim, Settled
 from model.rules.evidence import sentence
 from model.run import Feed, Run
 from model.scope import Connection, ScopeIndex
-from model.store import cards, journal, queue, scopes, sweeps
+from model.store import cards, journal, queue, scopes, sweeps, walks
 from model.store.agents.outbox import Outbox
 from model.store.agents.upkeep import JobUpkeep
 from model.store.agents.watches import Watches
+from model.store.bulk import BulkTurns
 from model.store.changes import Change, changing
 from model.store.database import Store
 from model.store.gates import Gates
 from model.store.inbox import Inbox
+from model.store.inventory import Inventory
 from model.store.items import Items
 from model.store.links import Links
 from model.store.reads import teams
@@ -75,7 +77,10 @@ class Writer:
         await queue.back_off(self._tx, self._id, errors, backoff, set_aside=True)
 
     async def save_walk(self, scope_id: UUID, walk: Walk, *, done: bool) -> None:
-        await (sweeps.end_walk if done else sweeps.save_walk)(self._tx, scope_id, walk)
+        await (walks.end if done else walks.save)(self._tx, scope_id, walk)
+
+    async def advance(self, scope_ids: Collection[UUID], watermark: datetime) -> None:
+        await sweeps.advance(self._tx, scope_ids, watermark)
 
 
 class Mirror:
@@ -85,6 +90,9 @@ class Mirror:
         self.connection = connection
         self.scopes = scopes.Scopes(store, connection)
         self.sweeps = sweeps.Sweeps(store, connection.id)
+        self.walks = walks.Walks(store)
+        self.bulk = BulkTurns(store, connection.id)
+        self.inventory = Inventory(store, connection.id)
         self.queue = queue.Queue(store, connection.id)
         self.inbox = Inbox(store, connection)
         self.outbox = Outbox(store, connection.id)

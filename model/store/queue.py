@@ -17,14 +17,20 @@ from model.store.tx import Tx
 
 sql = Statements(__file__)
 
-# By `background`: a burst of deliveries need not wake the other drain.
-_TOPICS = {False: "delivered", True: "queued"}
-
 
 async def enqueue(
-    tx: Tx, connection_id: UUID, handles: Iterable[Handle], feed: Feed, moved: Collection[str] = ()
+    tx: Tx,
+    connection_id: UUID,
+    handles: Iterable[Handle],
+    feed: Feed,
+    moved: Collection[str] = (),
+    only_checks: Collection[str] = (),
 ) -> None:
-    """Repeats merge. `moved` holds the tokens for which a miss means a transfer."""
+    """Repeats merge.
+
+    `moved` holds the tokens for which a miss means a transfer, and `only_checks` those that only
+    check events ask for.
+    """
     rows = {
         handle.token: {
             "token": handle.token,
@@ -35,16 +41,18 @@ async def enqueue(
             "sigil": handle.key and handle.key.sigil,
             "number": handle.key and handle.key.number,
             "moved": handle.token in moved,
+            "only_checks": handle.token in only_checks,
         }
         for handle in handles
     }
     if rows:
         await tx.rows(sql.enqueue, connection_id, feed, list(rows.values()))
-        ring(tx, connection_id, background=feed is not Feed.WEBHOOK)
+        ring(tx, connection_id, feed)
 
 
-def ring(tx: Tx, connection_id: UUID, *, background: bool) -> None:
-    tx.ring(_TOPICS[background], connection_id)
+def ring(tx: Tx, connection_id: UUID, feed: Feed) -> None:
+    """Each feed has a topic, so that a burst of deliveries wakes no other drain."""
+    tx.ring(feed, connection_id)
 
 
 async def acknowledge(
@@ -68,15 +76,15 @@ class Queue:
         self._store = store
         self._id = connection_id
 
-    def bell(self, *, background: bool) -> AbstractContextManager[Bell]:
-        return self._store.bell(_TOPICS[background], self._id)
+    def bell(self, feed: Feed) -> AbstractContextManager[Bell]:
+        return self._store.bell(feed, self._id)
 
     async def claim(
-        self, reader: UUID, *, background: bool, most: int, lease: timedelta
+        self, reader: UUID, feed: Feed, *, most: int, lease: timedelta
     ) -> tuple[list[Claim], datetime]:
         """Also the time, by the database's clock, from which their read counts as begun."""
         async with self._store.bookkeeping() as tx:
-            rows = await tx.rows(sql.claim, self._id, reader, background, most, lease)
+            rows = await tx.rows(sql.claim, self._id, reader, feed, most, lease)
         claims = [
             Claim(
                 token=row["token"],
@@ -95,9 +103,9 @@ class Queue:
         async with self._store.bookkeeping() as tx:
             await tx.rows(sql.renew, self._id, reader, tokens, lease)
 
-    async def next_due_in(self, *, background: bool) -> float | None:
+    async def next_due_in(self, feed: Feed) -> float | None:
         async with self._store.snapshot() as tx:
-            seconds: float | None = await tx.value(sql.next_due_in, self._id, background)
+            seconds: float | None = await tx.value(sql.next_due_in, self._id, feed)
             return seconds
 
     async def untried(self) -> bool:
@@ -139,17 +147,9 @@ class Queue:
         wanted = list(handles)
         await giving_way(self._store, lambda tx: enqueue(tx, self._id, wanted, feed))
 
-    async def absent(self, handles: Sequence[Handle]) -> list[Handle]:
-        """Those that are not mirrored as present."""
-        async with self._store.snapshot() as tx:
-            present = set(await tx.column(sql.present, self._id, [h.token for h in handles]))
-        return [handle for handle in handles if handle.token not in present]
-
-    async def to_check(
-        self, scope_id: UUID, after: UUID | None, *, audit: bool, selection: int
-    ) -> tuple[list[Handle], UUID | None]:
-        """The next thousand items that a sweep, or an audit, reads again; and where to go on."""
-        async with self._store.snapshot() as tx:
-            statement = sql.to_audit if audit else sql.to_refresh
-            rows = await tx.rows(statement, scope_id, after or UUID(int=0), selection, 1000)
-        return list(map(handle_of, rows)), rows[-1]["id"] if len(rows) == 1000 else None
+    async def try_now(self) -> None:
+        """End a pause of reads, and the backoff of keys whose requests failed."""
+        async with self._store.transaction() as tx:
+            await tx.rows(sql.try_now, self._id)
+            for feed in Feed:
+                ring(tx, self._id, feed)

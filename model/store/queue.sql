@@ -1,11 +1,13 @@
 -- Statements that wait for rows lock them in token order. For whole transactions: contention.py.
 
 -- name: enqueue
--- A resting key keeps its rest. A delivery cuts a backoff short; other feeds leave it.
+-- A resting key keeps its rest, which is longer for check events. A delivery cuts a backoff short;
+-- other feeds leave it.
 INSERT INTO pending_read AS old (
-    connection_id, feed, token, provider_id, scope_provider_id, key, repo, sigil, number, moved
+    connection_id, feed, token, provider_id, scope_provider_id, key, repo, sigil, number, moved,
+    only_checks
 )
-SELECT $1, $2, token, provider_id, scope_provider_id, key, repo, sigil, number, moved
+SELECT $1, $2, token, provider_id, scope_provider_id, key, repo, sigil, number, moved, only_checks
 FROM jsonb_populate_recordset(NULL::pending_read, $3)
 ORDER BY token
 ON CONFLICT (token, connection_id) DO UPDATE SET
@@ -13,22 +15,33 @@ ON CONFLICT (token, connection_id) DO UPDATE SET
     waiting = true,
     on_demand = false,
     moved = excluded.moved OR (old.moved AND old.waiting),
-    feed = CASE WHEN old.waiting AND NOT old.background THEN old.feed ELSE excluded.feed END,
+    only_checks = excluded.only_checks AND (old.only_checks OR NOT old.waiting),
+    feed = CASE WHEN old.waiting AND (old.feed = 'WEBHOOK' OR excluded.feed = 'AUDIT')
+                THEN old.feed ELSE excluded.feed END,
     queued_at = CASE WHEN old.waiting THEN old.queued_at ELSE now() END,
-    due_at = CASE WHEN old.attempts > 0 AND excluded.feed = 'WEBHOOK'
-                  THEN least(old.due_at, now() + interval '1 second') ELSE old.due_at END
+    due_at = CASE
+        WHEN old.attempts > 0 AND excluded.feed = 'WEBHOOK'
+            THEN least(old.due_at, now() + interval '1 second')
+        WHEN excluded.only_checks AND NOT old.waiting THEN greatest(old.due_at, old.checks_due_at)
+        WHEN old.only_checks AND NOT excluded.only_checks AND old.waiting AND old.attempts = 0
+            THEN least(old.due_at, now())
+        ELSE old.due_at
+    END
 
 -- name: claim
 -- A mirrored item's own key and scope beat those that were queued. One row even if none is due.
 WITH due AS (
     SELECT token FROM pending_read
-    WHERE connection_id = $1 AND waiting AND background = $3 AND due_at <= now()
+    WHERE connection_id = $1 AND waiting AND feed = $3 AND due_at <= now()
       AND (lease_until IS NULL OR lease_until < now())
       AND NOT EXISTS (SELECT FROM rate_gate WHERE connection_id = $1 AND reads_paused_until > now())
     ORDER BY due_at LIMIT $4
     FOR UPDATE SKIP LOCKED
 ), claimed AS (
-    UPDATE pending_read SET lease_owner = $2, lease_until = now() + $5::interval
+    UPDATE pending_read SET lease_owner = $2, lease_until = now() + $5::interval,
+        check_reads = CASE WHEN checks_due_at > now() - interval '1 minute'
+                           THEN check_reads + only_checks::int ELSE 0 END,
+        only_checks = true
     WHERE connection_id = $1 AND token = ANY(ARRAY(SELECT token FROM due))
     RETURNING *
 )
@@ -50,7 +63,8 @@ WHERE connection_id = $1 AND token = ANY(ARRAY(
 ))
 
 -- name: acknowledge
--- A key that was raised while it was read waits again. Only a webhook's key rests.
+-- A key that was raised while it was read waits again. Only a webhook's key rests. In a storm of
+-- check events their rest doubles with each read, up to twenty times the usual one.
 WITH held AS MATERIALIZED (
     SELECT token FROM pending_read
     WHERE token = ANY($3::text[]) AND connection_id = $1 AND lease_owner = $2
@@ -58,7 +72,14 @@ WITH held AS MATERIALIZED (
 )
 UPDATE pending_read SET
     waiting = pending_read.generation <> given.generation,
-    due_at = CASE WHEN background THEN now() ELSE now() + $5::interval END,
+    queued_at = now(),
+    checks_due_at = now() + $5::interval * least(2 ^ least(check_reads, 5), 20),
+    due_at = CASE
+        WHEN feed <> 'WEBHOOK' THEN now()
+        WHEN only_checks AND pending_read.generation <> given.generation
+            THEN now() + $5::interval * least(2 ^ least(check_reads, 5), 20)
+        ELSE now() + $5::interval
+    END,
     lease_owner = NULL, lease_until = NULL, attempts = 0, error = NULL, set_aside = false
 FROM unnest($3, $4::bigint[]) AS given (token, generation)
 WHERE pending_read.token = given.token AND connection_id = $1
@@ -128,7 +149,7 @@ SELECT extract(epoch FROM greatest(
     due_at, (SELECT reads_paused_until FROM rate_gate WHERE connection_id = $1)
 ) - clock_timestamp())::float
 FROM pending_read
-WHERE connection_id = $1 AND waiting AND background = $2 AND lease_until IS NULL
+WHERE connection_id = $1 AND waiting AND feed = $2 AND lease_until IS NULL
 ORDER BY due_at LIMIT 1
 
 -- name: untried
@@ -139,31 +160,11 @@ SELECT coalesce(key, token) AS name, error FROM pending_read
 WHERE connection_id = $1 AND waiting AND error IS NOT NULL
 ORDER BY 1 LIMIT 100
 
--- name: present
-SELECT provider_id FROM item
-WHERE provider_id = ANY($2::text[]) AND connection_id = $1 AND presence = 'PRESENT'
-  AND scope_id IS NOT NULL
-
--- name: to_refresh
--- Open pull requests, whose checks move no update time, and rows read with an older selection.
--- Of an item that is gone and has lost its text, there is nothing more to learn.
-SELECT id, provider_id, scope_provider_id, repo, sigil, number FROM item
-WHERE scope_id = $1 AND id > $2 AND (
-    (presence = 'PRESENT' AND kind = 'PULL_REQUEST' AND stage = 'OPEN')
-    OR (selection < $3 AND NOT (presence IN ('DELETED', 'MOVED') AND title = key))
-)
-ORDER BY id LIMIT $4
-
--- name: to_audit
--- What is on the board, and what left it within the month and so may yet be restored.
-SELECT id, provider_id, scope_provider_id, item.repo, sigil, number
-FROM item JOIN card ON card.item_id = item.id
-WHERE scope_id = $1 AND id > $2 AND (
-    coalesce(archive_reason, 'BY_PERSON') IN ('BY_PERSON', 'DISPLACED', 'SCOPE_MISSING')
-    OR (presence = 'PRESENT' AND selection < $3)
-    OR (presence <> 'PRESENT' AND EXISTS (
-        SELECT FROM move WHERE move.item_id = item.id AND from_state IS NOT NULL
-          AND at > now() - interval '30 days'
-    ))
-)
-ORDER BY id LIMIT $4
+-- name: try_now
+WITH resumed AS (UPDATE rate_gate SET reads_paused_until = NULL WHERE connection_id = $1)
+UPDATE pending_read SET due_at = now()
+WHERE connection_id = $1 AND token = ANY(ARRAY(
+    SELECT token FROM pending_read
+    WHERE connection_id = $1 AND waiting AND attempts > 0 AND NOT set_aside AND due_at > now()
+    FOR UPDATE SKIP LOCKED
+))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
+from datetime import datetime
 from uuid import UUID
 
 from model.coordinate import Provider, ScopeName
@@ -140,6 +141,15 @@ class Scopes:
     async def request_sweep(self, ids: Collection[UUID], *, audit: bool) -> None:
         id = self._connection.id
         await giving_way(self._store, lambda tx: request_sweep(tx, id, ids, audit=audit))
+
+    async def request_backfill(
+        self, ids: Collection[UUID], finished_since: datetime | None, *, backlog: bool
+    ) -> None:
+        async def request(tx: Tx) -> None:
+            await tx.rows(sql.request_backfill, list(ids), finished_since, backlog)
+            tx.ring("sweep", self._connection.id)
+
+        await giving_way(self._store, request)
 
     async def count_miss(self, scope: Scope) -> None:
         """One that only an `owner/*` stands for is missing at once, and is left out.

@@ -12,7 +12,9 @@ WHERE provider = $1 AND lower(repo) = lower($2)
 ORDER BY enabled DESC
 
 -- name: insert
-INSERT INTO scope (connection_id, repo, provider_id, named) VALUES ($1, $2, $3, $3::text IS NULL)
+-- One that was named by a person has yet to be looked up, which is a sweep's work.
+INSERT INTO scope (connection_id, repo, provider_id, named, requests)
+VALUES ($1, $2, $3, $3::text IS NULL, ($3 IS NULL)::int)
 RETURNING id
 
 -- name: mark_named
@@ -32,7 +34,13 @@ RETURNING id
 
 -- name: request_sweep
 UPDATE scope SET sweep_due_at = least(sweep_due_at, now()), requests = requests + 1,
-    audit_requested = audit_requested OR $2
+    audit_requests = audit_requests + $2::boolean::int, bulk_due_at = least(bulk_due_at, now())
+WHERE id = ANY($1::uuid[])
+
+-- name: request_backfill
+UPDATE scope SET bulk_due_at = least(bulk_due_at, now()),
+    finished_wanted_since = least(finished_wanted_since, $2),
+    backlog_wanted = backlog_wanted OR ($3 AND coalesce(backlog_since > 'epoch', true))
 WHERE id = ANY($1::uuid[])
 
 -- name: count_miss
@@ -59,7 +67,9 @@ UPDATE scope SET
     former_repos = array_remove(CASE WHEN repo = ANY(former_repos) THEN former_repos
                                      ELSE former_repos || repo END, $2),
     watermark = CASE WHEN provider_id <> $3 THEN NULL ELSE watermark END,
-    audit_requested = audit_requested OR provider_id IS NOT NULL,
+    finished_since = CASE WHEN provider_id <> $3 THEN NULL ELSE finished_since END,
+    backlog_since = CASE WHEN provider_id <> $3 THEN NULL ELSE backlog_since END,
+    audit_requests = audit_requests + (provider_id IS NOT NULL)::int,
     repo = $2, provider_id = $3, workspaces = $4, misses = 0
 WHERE id = $1
 RETURNING *

@@ -1,35 +1,27 @@
-"""A sweeper's lease on a scope, and the walks that it has not finished."""
+"""One connection's sweeps: when they are due, what they found, and how its deliveries fare."""
 
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
-from pydantic import TypeAdapter
-
-from model.scope import Scope, SweepReport
+from model.coordinate import ScopeName
 from model.store.bells import Bell
+from model.store.contention import giving_way
 from model.store.database import Store
-from model.store.links import Links
-from model.store.scopes import scope_of
 from model.store.sql import Statements
-from model.store.tx import Tx
-from model.walk import Position, Purpose, Walk, Window
+from model.store.tx import Row, Tx
+from model.sweep import UNANNOUNCED_SWEEPS, Report, SweepState, Work
 
 sql = Statements(__file__)
 
-_POSITIONS = TypeAdapter(dict[str, Position])
+# Anyone can send a wrong signature, so lost deliveries ask for an existence check only this often.
+CHECKS_APART = timedelta(minutes=15)
 
 
-async def save_walk(tx: Tx, scope_id: UUID, walk: Walk) -> None:
-    await tx.rows(
-        sql.save_walk, scope_id, walk.purpose, walk.window.since, walk.started_at, walk.positions
-    )
-
-
-async def end_walk(tx: Tx, scope_id: UUID, walk: Walk) -> None:
-    await tx.rows(sql.end_walk, scope_id, walk.purpose, walk.started_at)
-    if walk.purpose is Purpose.COLD_START:
-        await Links(tx).fetch_waiting(scope=scope_id)
+async def advance(tx: Tx, scope_ids: Collection[UUID], watermark: datetime) -> None:
+    await tx.rows(sql.advance, list(scope_ids), watermark)
 
 
 class Sweeps:
@@ -40,38 +32,80 @@ class Sweeps:
     def bell(self) -> AbstractContextManager[Bell]:
         return self._store.bell("sweep", self._id)
 
-    async def claim(
-        self, sweeper: UUID, lease: timedelta, scope_id: UUID | None = None
-    ) -> Scope | None:
-        """That scope, or else the one that has been due the longest; None if it is held."""
-        async with self._store.bookkeeping() as tx:
-            row = await tx.row(sql.claim, self._id, sweeper, lease, scope_id)
-        return scope_of(row) if row else None
-
-    async def renew(self, sweeper: UUID, scope_id: UUID, lease: timedelta) -> None:
-        async with self._store.bookkeeping() as tx:
-            await tx.rows(sql.renew, scope_id, sweeper, lease)
-
-    async def release(self, sweeper: UUID, scope: Scope, report: SweepReport) -> None:
-        async with self._store.transaction() as tx:
-            await tx.rows(sql.release, scope.id, sweeper, scope.requests, report)
-
-    async def spent_by_others(self, scope_id: UUID) -> float:
+    async def state(self) -> SweepState:
         async with self._store.snapshot() as tx:
-            return float(await tx.value(sql.spent_by_others, self._id, scope_id))
+            [row] = await tx.rows(sql.state, self._id, UNANNOUNCED_SWEEPS)
+        return SweepState(**row)
 
-    async def unfinished(self, scope_id: UUID, purpose: Purpose) -> Walk | None:
-        async with self._store.snapshot() as tx:
-            row = await tx.row(sql.unfinished, scope_id, purpose)
-        if not row:
-            return None
-        window = Window(row["since"], cold=purpose is Purpose.COLD_START)
-        return Walk(
-            purpose, window, row["started_at"], _POSITIONS.validate_python(row["positions"])
-        )
+    async def hold(self, work: Work, owner: UUID, lease: timedelta) -> bool:
+        """Take or renew the lease on that work. False if another has it."""
+        async with self._store.bookkeeping() as tx:
+            return bool(await tx.rows(sql.hold, self._id, work, owner, lease))
+
+    async def let_go(self, work: Work, owner: UUID) -> None:
+        async with self._store.bookkeeping() as tx:
+            await tx.rows(sql.let_go, self._id, work, owner)
+
+    async def set_interval(self, interval: float) -> None:
+        """A shorter one brings forward what is scheduled."""
+        await self._write(sql.set_interval, self._id, interval)
+
+    async def set_cost(self, cost: float, began: datetime) -> None:
+        await self._write(sql.set_cost, self._id, cost, began, CHECKS_APART)
+
+    async def record(self, reports: Sequence[Report], began: datetime) -> None:
+        """Also wakes the bulk work, which waits for a scope's sweep."""
+
+        async def record(tx: Tx) -> None:
+            await tx.rows(sql.record, reports, began)
+            tx.ring("sweep", self._id)
+
+        await giving_way(self._store, record)
+
+    async def add_notes(
+        self, scopes: Collection[ScopeName], notes: Collection[str], skipped: int = 0
+    ) -> None:
+        if notes or skipped:
+            await self._write(sql.add_notes, self._id, _repos(scopes), list(notes), skipped)
+
+    async def clear_notes(self, scope_ids: Collection[UUID]) -> None:
+        await self._write(sql.clear_notes, list(scope_ids))
+
+    async def count_unannounced(self, scope_ids: Collection[UUID], began: datetime) -> None:
+        """A read that began then has found, in these scopes, edits that the mirror lacked."""
+        if scope_ids:
+            await self._write(sql.count_unannounced, self._id, list(scope_ids), began)
+
+    async def end_outage(self) -> None:
+        """After a good read: the scopes that failed with the provider are tried again now."""
+
+        async def end(tx: Tx) -> None:
+            if await tx.rows(sql.end_outage, self._id):
+                tx.ring("sweep", self._id)
+
+        await giving_way(self._store, end)
+
+    async def record_gap(self) -> None:
+        """Deliveries may have been lost: sweep now, and check that the board's items exist."""
+
+        async def record(tx: Tx) -> None:
+            await tx.rows(sql.record_gap, self._id)
+            tx.ring("sweep", self._id)
+
+        await giving_way(self._store, record)
+
+    async def end_check(self, served: int) -> None:
+        await self._write(sql.end_check, self._id, served)
 
     async def now(self) -> datetime:
         """By the database's clock, which orders reads across processes."""
         async with self._store.snapshot() as tx:
             now: datetime = await tx.value("SELECT clock_timestamp()")
             return now
+
+    async def _write(self, statement: str, *arguments: Any) -> list[Row]:
+        return await giving_way(self._store, lambda tx: tx.rows(statement, *arguments))
+
+
+def _repos(scopes: Collection[ScopeName]) -> list[str]:
+    return [scope.repo for scope in scopes]

@@ -1,54 +1,106 @@
--- name: claim
-UPDATE scope SET lease_owner = $2, lease_until = now() + $3::interval
-WHERE id = (
-    SELECT id FROM scope
-    WHERE connection_id = $1 AND enabled AND (lease_until IS NULL OR lease_until < now())
-      AND coalesce(id = $4, sweep_due_at <= now())
-    ORDER BY sweep_due_at, repo LIMIT 1
-    FOR NO KEY UPDATE SKIP LOCKED
+-- name: state
+-- A wrong signature since the last sweep counts even beside good deliveries: two hooks may send.
+SELECT interval_seconds AS "interval", cost_seconds AS cost, check_requests,
+       EXISTS (SELECT FROM scope WHERE connection_id = $1 AND enabled AND sweep_due_at <= now())
+           AS is_due,
+       coalesce(bad_signature_at >= coalesce(least(delivered_at, swept_at), 'epoch'), false)
+       OR coalesce(bad_signature_at IS NOT NULL AND delivered_at IS NULL, false)
+       OR coalesce(unannounced_at > coalesce(delivered_at, 'epoch'), false)
+       OR EXISTS (SELECT FROM scope WHERE connection_id = $1 AND enabled AND unannounced >= $2)
+           AS deliveries_lost
+FROM sweep_state WHERE connection_id = $1
+
+-- name: hold
+INSERT INTO connection_lease AS old (connection_id, work, owner, until)
+VALUES ($1, $2, $3, now() + $4::interval)
+ON CONFLICT (connection_id, work) DO UPDATE SET owner = excluded.owner, until = excluded.until
+WHERE old.owner = $3 OR old.until < now()
+RETURNING work
+
+-- name: let_go
+DELETE FROM connection_lease WHERE connection_id = $1 AND work = $2 AND owner = $3
+
+-- name: set_interval
+WITH state AS (
+    UPDATE sweep_state SET interval_seconds = $2 WHERE connection_id = $1 RETURNING cost_seconds
+), gate AS (
+    UPDATE rate_gate SET sweep_share = cost_seconds / $2 FROM state WHERE connection_id = $1
 )
-RETURNING *
+UPDATE scope SET sweep_due_at = greatest(now(), coalesce(last_sweep_at, now()) + $2 * interval '1 second')
+WHERE connection_id = $1 AND sweep_due_at > now()
+  AND sweep_due_at > coalesce(last_sweep_at, now()) + $2 * interval '1 second'
 
--- name: renew
-UPDATE scope SET lease_until = now() + $3::interval WHERE id = $1 AND lease_owner = $2
+-- name: set_cost
+-- Deliveries that are known to be lost may have told of deletions, which no sweep shows.
+WITH loss AS (
+    SELECT has_webhook_secret
+           AND coalesce(greatest(bad_signature_at, unannounced_at) > coalesce(check_requested_at, 'epoch'), false)
+           AND coalesce(check_requested_at < now() - $4::interval, true) AS is_new
+    FROM sweep_state JOIN connection ON connection.id = connection_id WHERE connection_id = $1
+)
+UPDATE sweep_state SET cost_seconds = $2, swept_at = $3,
+    check_requests = check_requests + is_new::int,
+    check_requested_at = CASE WHEN is_new THEN now() ELSE check_requested_at END
+FROM loss WHERE connection_id = $1
 
--- name: release
--- A sweep or audit that was asked for during this turn stays due.
+-- name: advance
+UPDATE scope SET watermark = $2 WHERE id = ANY($1::uuid[]) AND watermark IS NOT NULL
+
+-- name: record
+-- A sweep that was asked for during this one stays due. An error that a good read has cleared, and
+-- that comes back, is the scope's own.
 UPDATE scope SET
-    lease_owner = NULL, lease_until = NULL,
-    sweep_due_at = CASE WHEN requests = $3 THEN now() + next_in * interval '1 second' ELSE now() END,
-    audit_requested = audit_requested AND NOT (audited AND requests = $3),
-    last_audit_at = CASE WHEN audited THEN now() ELSE last_audit_at END,
-    last_sweep_at = CASE WHEN whole THEN now() ELSE last_sweep_at END,
+    requests = greatest(0, requests - served),
+    sweep_due_at = CASE WHEN requests > served THEN now()
+                        WHEN error IS NULL THEN $2::timestamptz + next_in * interval '1 second'
+                        ELSE now() + next_in * interval '1 second' END,
+    last_sweep_at = CASE WHEN error IS NULL AND (watermark IS NOT NULL OR right(repo, 2) = '/*')
+                         THEN now() ELSE last_sweep_at END,
     last_error = error,
     failures = CASE WHEN error IS NULL THEN 0 ELSE failures + 1 END,
-    unannounced = unannounced + (changes > 0)::int,
-    skipped = CASE WHEN whole THEN report.skipped ELSE scope.skipped END,
-    notes = CASE WHEN whole THEN report.notes ELSE scope.notes END,
-    interval_seconds = report."interval",
-    spent_seconds = coalesce(report.spent_seconds, scope.spent_seconds)
-FROM jsonb_to_record($4) AS report (
-    next_in float, "interval" float, error text, whole boolean, audited boolean, changes int,
-    skipped int, notes text[], spent_seconds float
+    outage = CASE WHEN error IS NULL THEN scope.outage AND bulk_error IS NOT NULL
+                  ELSE report.outage AND (failures = 0 OR scope.outage) END,
+    audit_requests = greatest(0, audit_requests - coalesce(audited, 0)),
+    last_audit_at = CASE WHEN audited IS NULL THEN last_audit_at ELSE now() END
+FROM jsonb_to_recordset($1) AS report (
+    scope_id uuid, served bigint, next_in float, error text, outage boolean, audited bigint
 )
-WHERE id = $1 AND lease_owner = $2
+WHERE id = scope_id
 
--- name: spent_by_others
-SELECT coalesce(sum(spent_seconds), 0) FROM scope WHERE connection_id = $1 AND enabled AND id <> $2
+-- name: add_notes
+UPDATE scope SET notes = ARRAY(SELECT DISTINCT unnest(notes || $3::text[]) ORDER BY 1),
+    skipped = greatest(skipped, $4)
+WHERE connection_id = $1 AND repo = ANY($2::text[]) AND (NOT notes @> $3 OR skipped < $4)
 
--- name: unfinished
-SELECT * FROM walk WHERE scope_id = $1 AND purpose = $2
+-- name: clear_notes
+UPDATE scope SET notes = '{}', skipped = 0
+WHERE id = ANY($1::uuid[]) AND (notes <> '{}' OR skipped > 0)
 
--- name: save_walk
-INSERT INTO walk (scope_id, purpose, since, started_at, positions) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (scope_id, purpose) DO UPDATE
-SET since = excluded.since, started_at = excluded.started_at, positions = excluded.positions
+-- name: count_unannounced
+-- A delivery that came while the item was read was only overtaken.
+WITH counted AS (
+    UPDATE scope SET unannounced = unannounced + 1, unannounced_watermark = watermark
+    WHERE id = ANY($2::uuid[]) AND watermark IS DISTINCT FROM unannounced_watermark
+      AND coalesce(last_delivery_at < $3::timestamptz - interval '5 seconds', true)
+    RETURNING id
+)
+UPDATE sweep_state SET unannounced_at = now()
+WHERE connection_id = $1 AND EXISTS (SELECT FROM counted)
 
--- name: end_walk
--- A cold start counts as the first audit. A walk for changes during one moves no watermark.
-WITH ended AS (DELETE FROM walk WHERE scope_id = $1 AND purpose = $2)
-UPDATE scope SET
-    watermark = CASE WHEN $2 = 'COLD_START' OR watermark IS NOT NULL THEN $3::timestamptz END,
-    caught_up_at = CASE WHEN $2 = 'CHANGES' AND watermark IS NULL THEN $3 END,
-    last_audit_at = CASE $2 WHEN 'COLD_START' THEN now() ELSE last_audit_at END
-WHERE id = $1 AND $2 <> 'BACKFILL'
+-- name: end_outage
+UPDATE scope SET outage = false, last_error = NULL, bulk_error = NULL,
+    sweep_due_at = CASE WHEN failures > 0 THEN least(sweep_due_at, now()) ELSE sweep_due_at END,
+    bulk_due_at = least(bulk_due_at, now())
+WHERE connection_id = $1 AND outage
+RETURNING id
+
+-- name: record_gap
+-- Before the first item is mirrored there is nothing to check.
+WITH due AS (
+    UPDATE scope SET sweep_due_at = least(sweep_due_at, now()) WHERE connection_id = $1 AND enabled
+)
+UPDATE sweep_state SET check_requests = check_requests + 1, check_requested_at = now()
+WHERE connection_id = $1 AND EXISTS (SELECT FROM item WHERE connection_id = $1)
+
+-- name: end_check
+UPDATE sweep_state SET check_requests = greatest(0, check_requests - $2) WHERE connection_id = $1

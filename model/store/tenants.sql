@@ -18,8 +18,13 @@ RETURNING id, host
 SELECT EXISTS (SELECT FROM item WHERE connection_id = $1)
 
 -- name: move_host
-WITH forgotten AS (UPDATE scope SET provider_id = NULL, watermark = NULL WHERE connection_id = $1)
+WITH forgotten AS (
+    UPDATE scope SET provider_id = NULL, watermark = NULL, finished_since = NULL,
+        backlog_since = NULL, sweep_due_at = now()
+    WHERE connection_id = $1
+)
 UPDATE connection SET host = $2 WHERE id = $1
 
 -- name: open_gate
+WITH state AS (INSERT INTO sweep_state (connection_id) VALUES ($1) ON CONFLICT DO NOTHING)
 INSERT INTO rate_gate (connection_id) VALUES ($1) ON CONFLICT DO NOTHING

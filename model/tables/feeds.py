@@ -27,7 +27,7 @@ class PendingReadRow(Tenanted, table=True):
     __table_args__ = (
         sa.Index(
             "pending_read_in_order",
-            *("connection_id", "background", "due_at"),
+            *("connection_id", "feed", "due_at"),
             postgresql_where=sa.text("waiting"),
         ),
     )
@@ -43,11 +43,8 @@ class PendingReadRow(Tenanted, table=True):
     moved: bool = flag()
     # Asked for only because a link names it, so its own links ask for nothing more.
     on_demand: bool = flag()
-    # The `Feed` that asked. What no delivery or person asked for is read in the background.
+    # The most urgent `Feed` that asked. Each has a drain of its own.
     feed: str = text()
-    background: bool = Field(
-        sa_column=sa.Column(sa.Boolean, sa.Computed("feed <> 'WEBHOOK'", persisted=True))
-    )
 
     waiting: bool = flag(True)
     # Raised by each repeat. A read acknowledges only the generation that it claimed.
@@ -56,6 +53,12 @@ class PendingReadRow(Tenanted, table=True):
     due_at: datetime = time(now=True)
     lease_owner: UUID | None = Field()
     lease_until: datetime | None = time()
+
+    # True while only check events have asked for it since it was last claimed. Those wait until
+    # `checks_due_at`, which is further off with each of the `check_reads` in a row.
+    only_checks: bool = flag()
+    checks_due_at: datetime | None = time()
+    check_reads: int = Field(sa_column_kwargs={"server_default": "0"})
 
     attempts: int = Field(sa_column_kwargs={"server_default": "0"})
     error: str | None = text()

@@ -36,6 +36,11 @@ class ItemRow(Tenanted, table=True):
         ),
         sa.Index("item_unknown", "provider", postgresql_where=sa.text("stage = 'UNKNOWN'")),
         sa.Index("item_by_scope", "scope_id", "id"),
+        sa.Index(
+            "item_open_pull",
+            "connection_id",
+            postgresql_where=sa.text("kind = 'PULL_REQUEST' AND stage = 'OPEN'"),
+        ),
         sa.Index("item_by_head", "head_sha", postgresql_where=sa.text("head_sha IS NOT NULL")),
     )
 

@@ -1,4 +1,4 @@
-"""Scopes and the walks over them."""
+"""Scopes, and the sweeps and walks over them."""
 
 from datetime import datetime
 from typing import Any
@@ -50,9 +50,6 @@ class ScopeRow(Tenanted, table=True):
     last_audit_at: datetime | None = time()
     last_error: str | None = text()
     notes: list[str] = texts()
-    interval_seconds: float | None = Field()
-    # How long the budget takes to make up for one sweep of it.
-    spent_seconds: float | None = Field()
     # While a cold start is under way: the start of the last walk that took new changes.
     caught_up_at: datetime | None = time()
     # Counts of consecutive: failed sweeps; audits that did not find the scope (two make it
@@ -60,14 +57,29 @@ class ScopeRow(Tenanted, table=True):
     failures: int = number(0)
     misses: int = number(0)
     unannounced: int = number(0)
+    # The watermark when `unannounced` last rose, so that one sweep counts once.
+    unannounced_watermark: datetime | None = time()
     last_delivery_at: datetime | None = time()
     # Items that the last walk skipped for having no update time.
     skipped: int = number(0)
 
     sweep_due_at: datetime = time(now=True)
-    # Raised by each request, so that one made during a sweep is not lost when that sweep ends.
+    # Requests are counted, so that one made during the work is not lost when that work ends.
     requests: int = number(0)
-    audit_requested: bool = flag()
+    audit_requests: int = number(0)
+    # True while its errors are put down to the provider as a whole: any good read ends them.
+    outage: bool = flag()
+
+    # How far back it has all finished work, and all backlog. Null until its cold start has ended.
+    finished_since: datetime | None = time()
+    backlog_since: datetime | None = time()
+    finished_wanted_since: datetime | None = time()
+    backlog_wanted: bool = flag()
+
+    # Of bulk work: its cold start, audits and backfills.
+    bulk_due_at: datetime = time(now=True)
+    bulk_error: str | None = text()
+    bulk_failures: int = number(0)
     lease_owner: UUID | None = Field()
     lease_until: datetime | None = time()
 
@@ -80,5 +92,35 @@ class WalkRow(Tenanted, table=True):
     scope_id: UUID = belongs_to("scope.id", primary_key=True)
     purpose: str = text(primary_key=True)
     since: datetime | None = time()
+    until: datetime | None = time()
     started_at: datetime = time()
     positions: dict[str, Any] = document()
+
+
+class SweepStateRow(Tenanted, table=True):
+    """What decides how often a connection is swept."""
+
+    __tablename__ = "sweep_state"
+
+    connection_id: UUID = belongs_to("connection.id", primary_key=True)
+    interval_seconds: float | None = Field()
+    # Of the last sweep of every scope: how long the budget takes to make up for it, and its start.
+    cost_seconds: float | None = Field()
+    swept_at: datetime | None = time()
+    # The last good delivery, the last with a wrong signature, and the last change that had none.
+    delivered_at: datetime | None = time()
+    bad_signature_at: datetime | None = time()
+    unannounced_at: datetime | None = time()
+    # Of the existence check: the requests that wait, and when one was last made.
+    check_requests: int = number(0)
+    check_requested_at: datetime | None = time()
+
+
+class ConnectionLeaseRow(Tenanted, table=True):
+    __tablename__ = "connection_lease"
+
+    connection_id: UUID = belongs_to("connection.id", primary_key=True)
+    # A `Work`.
+    work: str = text(primary_key=True)
+    owner: UUID = Field()
+    until: datetime = time()

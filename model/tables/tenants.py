@@ -58,3 +58,5 @@ class RateGateRow(Tenanted, table=True):
     observed_at: datetime | None = time()
     reads_paused_until: datetime | None = time()
     pause_seconds: float | None = Field()
+    sweep_share: float | None = Field()
+    trouble: str | None = text()

@@ -125,9 +125,8 @@ class GiteaProxy(Simulator, ABC):
 
     async def _handle(self, request):
         path = request.path.removeprefix("/api/v1/")
-        purpose = (
-            "listing" if path.endswith("/issues") else "read" if _READ.search(path) else "other"
-        )
+        is_listing = path.endswith(("/issues", "/issues/search"))
+        purpose = "listing" if is_listing else "read" if _READ.search(path) else "other"
         return await self.serve(Call(purpose, path), partial(self._forward, request))
 
     async def _forward(self, request):

@@ -1,31 +1,37 @@
 """Reads from Gitea."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Sequence
+from datetime import datetime, timedelta
 from functools import partial
 
 from yarl import URL
 
 from ingest.batch import Gone, SetAside
-from ingest.errors import Forbidden, ProviderError, UnexpectedReply
+from ingest.errors import Forbidden, ProviderError
+from ingest.providers.gitea import search
 from ingest.providers.gitea.account import GiteaAccount
 from ingest.providers.gitea.advice import advise
 from ingest.providers.gitea.catalog import read_catalog
 from ingest.providers.gitea.details import Conflicts, Details
 from ingest.providers.gitea.dialect import NotFound
 from ingest.providers.gitea.paging import Place, Rows, rows_after
-from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, rows_in, scope_of
+from ingest.providers.gitea.probes import may_differ
+from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, page_in, scope_of
 from ingest.providers.gitea.translate import handle_of
 from ingest.replies import Json, dig, stamp
-from ingest.source import Advice, Page, Reading
+from ingest.source import Advice, Changes, Page, Reading
+from ingest.transport.batch_size import in_parts
 from ingest.transport.http import Wire
 from ingest.transport.one_by_one import read_each
 from model.catalog import Catalog
 from model.coordinate import Handle, ScopeName
+from model.sweep import OpenPull
 from model.walk import Position, Window
 
 # Each listing's state. Issues and pull requests are in one list.
 _STATES = {"open items": "open", "closed items": "closed", "items": "all"}
+FEW = 4
 
 
 class GiteaClient:
@@ -46,15 +52,30 @@ class GiteaClient:
         repository = await self._rest.repository(scope)
         return scope_of(repository) if repository else None
 
+    async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
+        """An owner's list takes two requests at least, so a few are better asked for singly."""
+        found = []
+        for owner, count in Counter(scope.repo.partition("/")[0] for scope in scopes).items():
+            found += (count > FEW and await self._owned_by(owner)) or []
+        return found
+
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
-        """By a search: an owner's own list is filtered after paging, so its pages can be empty."""
-        if not (account := await self._rest.maybe(("users", owner))):
+        if (found := await self._owned_by(owner)) is None:
             raise ProviderError(
                 f"Gitea has no user or organisation {owner} that this token can see; check the name"
             )
-        owned = {"uid": account["id"], "exclusive": "true", "sort": "id", "order": "asc"}
-        found = map(scope_of, await self._rest.every(("repos", "search"), "data", **owned))
         return [scope for scope in found if not scope.archived]
+
+    async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
+        return await search.changes(self._rest, scopes, since)
+
+    async def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        for part in in_parts(pulls, self.read_size):
+            differing = await read_each(part, partial(may_differ, self._rest))
+            yield [each.handle for each, differs in zip(part, differing, strict=True) if differs]
+
+    async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
+        return await search.unlisted(self._rest, handles, since)
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         return await read_catalog(self._rest, scopes)
@@ -63,6 +84,8 @@ class GiteaClient:
         return await advise(self._rest, self._account, scopes, webhook_url)
 
     def listings(self, window: Window) -> Sequence[str]:
+        if window.part:
+            return ("closed items",)
         return ("open items", "closed items") if window.cold else ("items",)
 
     async def page(
@@ -71,6 +94,8 @@ class GiteaClient:
         filters = {"state": _STATES[listing]}
         if window.since and filters["state"] != "open":
             filters["since"] = stamp(window.since.replace(microsecond=0))
+        if window.until:
+            filters["before"] = stamp(window.until.replace(microsecond=0) + timedelta(seconds=1))
         fetch = partial(self._listed, scope, filters)
         listed, end = await rows_after(fetch, Place.parse(position.cursor), size)
         handles = list(map(handle_of, listed.rows))
@@ -108,6 +133,13 @@ class GiteaClient:
         gone = [Gone(handle) for handle in handles if handle.key and handle not in found]
         return Reading(items=whole.items, gone=gone, aside=aside, notes=whole.notes)
 
+    async def _owned_by(self, owner: str) -> list[ScopeName] | None:
+        """By a search: an owner's own list is filtered after paging, so its pages can be empty."""
+        if not (account := await self._rest.maybe(("users", owner))):
+            return None
+        owned = {"uid": account["id"], "exclusive": "true", "sort": "id", "order": "asc"}
+        return list(map(scope_of, await self._rest.every(("repos", "search"), "data", **owned)))
+
     async def _with_details(self, items: Sequence[Json]) -> Reading:
         return await Details(self._rest, self._wire, self._conflicts).add(items)
 
@@ -143,10 +175,7 @@ class GiteaClient:
                     f" {scope.repo}; give its team read access to them"
                 ) from None
             return Rows([], False, reply.as_of)
-        rows, linked = rows_in(reply), "Link" in reply.headers
-        if not linked and reply.number("X-Total-Count") != len(rows) and number == 1:
-            raise UnexpectedReply("a proxy must pass on Gitea's Link and X-Total-Count headers")
-        return Rows(rows, 'rel="next"' in reply.headers.get("Link", ""), reply.as_of)
+        return page_in(reply, number)
 
 
 def _answers(item: Json, asked: Handle) -> bool:

@@ -73,16 +73,8 @@ class Details:
     async def _add_pull(self, item: Json) -> None:
         rest, repo = self._rest, item["repository"]["full_name"]
         pull = item["pull"] = await rest.one(_route(item, "pulls"))
-        item["reviews"] = await rest.every(_route(item, "pulls", "reviews"))
-        for review in item["reviews"]:
-            if review.get("comments_count") and review.get("state") != "PENDING":
-                route = _route(item, "pulls", "reviews", review["id"], "comments")
-                review["comments"] = rows_in(await rest.get(route))
-        item["statuses"] = None
-        if sha := text_at(pull, "head", "sha"):
-            with suppress(NotFound, Forbidden):
-                route = in_repository(repo, "commits", sha, "status")
-                item["statuses"] = await rest.every(route, within="statuses")
+        item["reviews"] = await reviews_of(rest, repo, item["number"])
+        item["statuses"] = await statuses_of(rest, repo, text_at(pull, "head", "sha"))
         if item.get("state") == "open" and (base := text_at(pull, "base", "ref")):
             item["base_branch"] = await self._branch(repo, base)
 
@@ -117,6 +109,26 @@ class Details:
             item["pull"] |= {found: dig(pull, found) for found in ("mergeable", "merge_base")}
 
         await read_each(items, ask)
+
+
+async def reviews_of(rest: Rest, repo: str, number: int) -> list[Json]:
+    """Each that is submitted has its `comments`."""
+    route = in_repository(repo, "pulls", number, "reviews")
+    reviews = await rest.every(route)
+    for review in reviews:
+        if review.get("comments_count") and review.get("state") != "PENDING":
+            review["comments"] = rows_in(await rest.get((*route, review["id"], "comments")))
+    return reviews
+
+
+async def statuses_of(rest: Rest, repo: str, sha: str | None) -> list[Json] | None:
+    """None where the commit cannot be read."""
+    if sha:
+        with suppress(NotFound, Forbidden):
+            return await rest.every(
+                in_repository(repo, "commits", sha, "status"), within="statuses"
+            )
+    return None
 
 
 def _blocker(item: Json) -> MergeBlocker | None:

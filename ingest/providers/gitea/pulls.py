@@ -27,11 +27,11 @@ def pull_of(item: Json) -> Pull:
         head_ref=text_at(pull, "head", "label") or text_at(pull, "head", "ref") or "",
         head_sha=text_at(pull, "head", "sha") or "",
         base_ref=text_at(pull, "base", "ref") or "",
-        checks=_checks(item["statuses"]),
+        checks=checks_of(item["statuses"]),
         review=_review(reviews, dig(item, "base_branch", "required_approvals") or 1),
         # The pull request's own list of requested reviewers also has those who have reviewed.
         review_requested=_REQUEST in latest.values(),
-        unresolved_threads=sum(map(_unresolved, reviews)),
+        unresolved_threads=unresolved_in(reviews),
         additions=pull.get("additions"),
         deletions=pull.get("deletions"),
         changed_files=pull.get("changed_files"),
@@ -45,7 +45,7 @@ def _state(item: Json) -> PullRequestState:
     return PullRequestState.CLOSED if item["state"] == "closed" else PullRequestState.OPEN
 
 
-def _checks(statuses: list[Json] | None) -> CheckState:
+def checks_of(statuses: list[Json] | None) -> CheckState:
     """From each context's latest status: Gitea's own summary covers only one page of them."""
     if statuses is None:
         return CheckState.UNKNOWN
@@ -73,6 +73,10 @@ def _review(reviews: list[Json], approvals_needed: int) -> ReviewState:
     if len(verdicts) >= approvals_needed:
         return ReviewState.APPROVED
     return ReviewState.COMMENTED if standing else ReviewState.NONE
+
+
+def unresolved_in(reviews: list[Json]) -> int:
+    return sum(map(_unresolved, reviews))
 
 
 def _unresolved(review: Json) -> int:

@@ -10,6 +10,7 @@ from yarl import URL
 from ingest.errors import UnexpectedReply
 from ingest.providers.gitea.account import GiteaAccount
 from ingest.providers.gitea.dialect import DIALECT, NotFound
+from ingest.providers.gitea.paging import Rows
 from ingest.replies import Json, dig, objects
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import Http, Wire
@@ -37,6 +38,14 @@ def rows_in(reply: Reply, within: str | None = None) -> list[Json]:
     if not isinstance(rows, list | None):
         raise UnexpectedReply("Gitea sent no list")
     return objects(rows)
+
+
+def page_in(reply: Reply, number: int) -> Rows:
+    """A page of issues, of which `number` was asked for."""
+    rows, linked = rows_in(reply), "Link" in reply.headers
+    if not linked and reply.number("X-Total-Count") != len(rows) and number == 1:
+        raise UnexpectedReply("a proxy must pass on Gitea's Link and X-Total-Count headers")
+    return Rows(rows, 'rel="next"' in reply.headers.get("Link", ""), reply.as_of)
 
 
 class Rest:

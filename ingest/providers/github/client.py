@@ -1,26 +1,33 @@
 """Reads from GitHub."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from datetime import datetime
+from functools import partial
+from typing import TypeVar
 
 from ingest.errors import ProviderError
-from ingest.providers.github import queries
+from ingest.providers.github import queries, repositories
 from ingest.providers.github.access import Access
 from ingest.providers.github.account import GitHubAccount
 from ingest.providers.github.catalog import read_catalog
-from ingest.providers.github.listing import CHANGED, COLD, PAGE_SIZE, Listing
+from ingest.providers.github.listing import CHANGED, COLD, FINISHED, PAGE_SIZE, Listing
 from ingest.providers.github.partial import found
-from ingest.providers.github.reader import Reader
+from ingest.providers.github.probes import PullProbe
+from ingest.providers.github.reader import Reader, nodes_by_id
 from ingest.providers.github.translate import scope_of
 from ingest.replies import Json, dig, nodes, text_at
-from ingest.source import Page, Reading
-from ingest.transport.batch_size import BatchSize
-from ingest.transport.graphql import connection_in
+from ingest.source import Changes, Page, Reading
+from ingest.transport.batch_size import BatchSize, in_parts
+from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import Wire
 from ingest.transport.nested import complete
 from model.catalog import Catalog
 from model.coordinate import Handle, ScopeName
+from model.sweep import OpenPull
 from model.walk import Position, Window
+
+T = TypeVar("T")
 
 # Pages of 50 pull requests with their checks outlast GitHub's ten seconds; 25 do not.
 PULLS_AT_ONCE = 25
@@ -35,6 +42,8 @@ class GitHubClient:
         self._access = Access(account, wire)
         self._wire = wire
         self._pulls = BatchSize(PULLS_AT_ONCE)
+        self._listed = BatchSize(repositories.LISTED_AT_ONCE)
+        self._probe = PullProbe(self._pulls)
         self._rest_url = account.rest_url
         self._dependencies = not account.enterprise_server
 
@@ -54,6 +63,34 @@ class GitHubClient:
         path, archived = text_at(reply.json, "full_name"), bool(dig(reply.json, "archived"))
         return ScopeName(path.lower(), scope.provider_id, archived) if path else None
 
+    async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
+        found = []
+        for api, asked in await self._by_credential(scopes, lambda scope: scope.repo):
+            for part in in_parts(asked, repositories.FOUND_AT_ONCE):
+                found += await repositories.find(api, part)
+        return found
+
+    async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
+        parts = []
+        for api, asked in await self._by_credential(scopes, lambda scope: scope.repo):
+            parts += await self._listed.split(
+                asked, partial(repositories.latest_changes, api, since)
+            )
+        return Changes.joined(parts)
+
+    async def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        for api, asked in await self._by_credential(pulls, lambda pull: pull.handle.scope.repo):
+            async for handles in self._probe.changed(api, asked):
+                yield handles
+
+    async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
+        vanished = []
+        for api, asked in await self._by_credential(handles, lambda handle: handle.scope.repo):
+            for part in in_parts(asked, self.read_size):
+                slots = await nodes_by_id(api, queries.EXISTING, part)
+                vanished += [handle for handle, (item, _) in slots.items() if not item]
+        return vanished
+
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         api = (await self._access.to(owner)).graphql
 
@@ -63,28 +100,33 @@ class GitHubClient:
                 raise ProviderError(f"GitHub has no user or organisation {owner}; check the name")
             return connection_in(account, "repositories")
 
-        await complete(repositories := await after(None), after)
-        return list(map(scope_of, nodes(repositories)))
+        await complete(listed := await after(None), after)
+        return list(map(scope_of, nodes(listed)))
 
     def listings(self, window: Window) -> Sequence[str]:
-        return tuple(COLD if window.cold else CHANGED)
+        return FINISHED if window.part else tuple(COLD if window.cold else CHANGED)
 
     async def page(
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
-        reader = await self._reader(scope.repo)
+        reader = self._reader((await self._access.to(scope.repo)).graphql)
         return await Listing(reader, scope, listing, window).page(position, size)
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        by_reader = defaultdict(list)
-        for handle in handles:
-            by_reader[await self._reader(handle.scope.repo)].append(handle)
-        return Reading.joined([await reader.read(asked) for reader, asked in by_reader.items()])
+        parts = await self._by_credential(handles, lambda handle: handle.scope.repo)
+        return Reading.joined([await self._reader(api).read(asked) for api, asked in parts])
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         owners = sorted({scope.repo.partition("/")[0] for scope in scopes})
         return await read_catalog({each: (await self._access.to(each)).graphql for each in owners})
 
-    async def _reader(self, repo: str) -> Reader:
-        api = (await self._access.to(repo)).graphql
+    async def _by_credential(
+        self, things: Sequence[T], repo_of: Callable[[T], str]
+    ) -> list[tuple[GraphQL, list[T]]]:
+        by_api = defaultdict(list)
+        for thing in things:
+            by_api[(await self._access.to(repo_of(thing))).graphql].append(thing)
+        return list(by_api.items())
+
+    def _reader(self, api: GraphQL) -> Reader:
         return Reader(api, self._wire, self._pulls, self._dependencies)

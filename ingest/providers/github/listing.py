@@ -19,8 +19,9 @@ from model.coordinate import ScopeName
 from model.walk import Position, Window
 
 PAGE_SIZE = 100
-# Pull requests cannot be filtered by time, and most sweeps find few that changed.
-FIRST_CHANGED_PULLS = 10
+# Points follow the size that is asked for, and most lists are short. So a list begins with as many
+# rows as one point pays for.
+_FIRST_PAGE = {"Issue": 35, "PullRequest": 15}
 
 _UNNAMED = "Some items are left out: GitHub lists them, but does not even give their numbers."
 
@@ -38,6 +39,7 @@ COLD = {
     "closed issues": Kind("Issue", ("CLOSED",)),
     "closed pull requests": Kind("PullRequest", ("CLOSED", "MERGED")),
 }
+FINISHED = ("closed issues", "closed pull requests")
 CHANGED = {"issues": Kind("Issue"), "pull requests": Kind("PullRequest")}
 
 
@@ -55,10 +57,10 @@ class Listing:
         after = position.cursor
         if not after and position.reached:
             after = await self._seek(position.reached)
+        if not after and not self._window.ids_only:
+            size = min(size, _FIRST_PAGE[self._kind.type])
         if self._kind.type == "Issue" or self._window.ids_only:
             return await self._page(after, size)
-        if self._since and not self._window.cold and not position.reached:
-            size = min(size, FIRST_CHANGED_PULLS)
         return await self._reader.pulls.ask(size, partial(self._page, after))
 
     async def _page(self, after: str | None, size: int) -> Page:

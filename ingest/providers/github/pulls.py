@@ -32,10 +32,10 @@ def pull_of(item: Json) -> Pull:
         deletions=item.get("deletions"),
         changed_files=item.get("changedFiles"),
     )
-    return with_blocker(pull, _blocker(item))
+    return with_blocker(pull, blocker_of(item))
 
 
-def _blocker(item: Json) -> MergeBlocker | None:
+def blocker_of(item: Json) -> MergeBlocker | None:
     state = item.get("mergeStateStatus", "UNKNOWN")
     if item.get("mergeable") == "CONFLICTING" or state == "DIRTY":
         return MergeBlocker.CONFLICT

@@ -162,11 +162,61 @@ def more_of(nested: Nested, count: int) -> GraphQLRequest:
     return gql(f"query More({', '.join(variables)}) {{ {' '.join(pages)} {_COST} }}")
 
 
-MERGE_STATES = gql(f"""
-query MergeStates($ids: [ID!]!) {{
-  nodes(ids: $ids) {{ ... on PullRequest {{ id mergeable mergeStateStatus }} }}
-  {_COST}
-}}""")
+def _in_repositories(
+    operation: str, count: int, selection: str, more_variables: str = ""
+) -> GraphQLRequest:
+    """The repositories come as `at0`, `at1` and so on."""
+    variables = (f"$owner{n}: String!, $name{n}: String!" for n in range(count))
+    fields = (
+        f"at{n}: repository(owner: $owner{n}, name: $name{n}) {{ ...Asked }}" for n in range(count)
+    )
+    return gql(
+        f"query {operation}({', '.join(variables)}, {more_variables})"
+        f" {{ {' '.join(fields)} {_COST} }}"
+        f" fragment Asked on Repository {{ {_REPOSITORY} isArchived {selection} }}"
+    )
+
+
+@lru_cache(maxsize=8)
+def repositories(count: int) -> GraphQLRequest:
+    return _in_repositories("FindRepositories", count, "")
+
+
+@lru_cache(maxsize=8)
+def latest_changes(count: int) -> GraphQLRequest:
+    """Two lists of each repository, whatever their length, cost a fiftieth of a point."""
+    order = "orderBy: { field: UPDATED_AT, direction: DESC }"
+    rows = "{ nodes { id number updatedAt } pageInfo { hasNextPage } }"
+    lists = (
+        f"issues(first: 25, filterBy: {{ since: $since }}, {order}) {rows}"
+        f" pullRequests(first: 10, {order}) {rows}"
+    )
+    return _in_repositories("ListChanges", count, lists, "$since: DateTime!")
+
+
+def _of_nodes(operation: str, selection: str) -> GraphQLRequest:
+    return gql(f"query {operation}($ids: [ID!]!) {{ nodes(ids: $ids) {{ {selection} }} {_COST} }}")
+
+
+def _on_pull(selection: str) -> str:
+    return f"... on PullRequest {{ id {selection} }}"
+
+
+# Its two lists cost a fiftieth of a point for each pull request.
+PULL_SUMMARIES = _of_nodes(
+    "ProbePulls",
+    _on_pull(f"""
+        state isDraft headRefOid reviewDecision statusCheckRollup {{ state }}
+        latestOpinionatedReviews(first: 100, writersOnly: true) {{ nodes {{ state }} {_PAGE_INFO} }}
+        reviewThreads(first: 100) {{ nodes {{ isResolved }} {_PAGE_INFO} }}
+    """),
+)
+PULL_CHECKS = _of_nodes(
+    "ProbeChecks",
+    _on_pull(f"statusCheckRollup {{ state contexts(first: 100) {{ {_CHECK} {_PAGE_INFO} }} }}"),
+)
+MERGE_STATES = _of_nodes("MergeStates", _on_pull("mergeable mergeStateStatus"))
+EXISTING = _of_nodes("Existing", f"... on Issue {{ {_NAMED} }} ... on PullRequest {{ {_NAMED} }}")
 
 VIEWER = gql("query Viewer { viewer { login } }")
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
+
+from gql import GraphQLRequest
 
 from ingest.batch import Gone, SetAside
 from ingest.errors import UnexpectedReply
@@ -78,12 +81,7 @@ class Reader:
     async def _by_id(self, handles: Sequence[Handle], size: bool) -> Slots:
         if not handles:
             return {}
-        ids = [handle.provider_id for handle in handles]
-        answer = await self.api.execute(queries.by_id(self.dependencies), ids=ids, size=size)
-        items = answer.data.get("nodes")
-        if not isinstance(items, list) or len(items) != len(handles):
-            raise UnexpectedReply("it does not answer each id that was asked for")
-        return {handles[n]: (item, errors_at(answer, "nodes", n)) for n, item in enumerate(items)}
+        return await nodes_by_id(self.api, queries.by_id(self.dependencies), handles, size=size)
 
     async def _by_key(self, handles: Sequence[Handle], size: bool) -> Slots:
         if not handles:
@@ -99,6 +97,16 @@ class Reader:
             handle: (dig(answer.data, f"at{n}", "issueOrPullRequest"), errors_at(answer, f"at{n}"))
             for n, handle in enumerate(handles)
         }
+
+
+async def nodes_by_id(
+    api: GraphQL, query: GraphQLRequest, handles: Sequence[Handle], **variables: Any
+) -> Slots:
+    answer = await api.execute(query, ids=[handle.provider_id for handle in handles], **variables)
+    items = answer.data.get("nodes")
+    if not isinstance(items, list) or len(items) != len(handles):
+        raise UnexpectedReply("it does not answer each id that was asked for")
+    return {handles[n]: (item, errors_at(answer, "nodes", n)) for n, item in enumerate(items)}
 
 
 def _lacks_size(errors: Sequence[Json]) -> bool:

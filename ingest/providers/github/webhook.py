@@ -4,6 +4,7 @@ A hint names an item by its key alone: a delivery may spell a node id differentl
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from urllib.parse import unquote_to_bytes
 
@@ -101,7 +102,7 @@ def _other_end(changes: Json | None) -> list[Hint]:
 def _checked(check: Json | None, scope: ScopeName) -> list[Hint]:
     """The event names no pull request from a fork, and may name those of other repositories."""
     named = [
-        _item(pull, scope)
+        replace(_item(pull, scope), checks=True)
         for pull in objects(dig(check, "pull_requests"))
         if text_at(pull, "base", "repo", "id") in (None, scope.provider_id)
     ]

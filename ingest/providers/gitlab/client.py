@@ -1,7 +1,7 @@
 """Reads from GitLab."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 from functools import partial
 
@@ -9,6 +9,7 @@ from yarl import URL
 
 from ingest.batch import Envelope, Gone, SetAside
 from ingest.errors import Forbidden
+from ingest.providers.gitlab import groups, queries
 from ingest.providers.gitlab.account import GitLabAccount
 from ingest.providers.gitlab.advice import advise
 from ingest.providers.gitlab.catalog import projects_under, read_catalog
@@ -16,15 +17,18 @@ from ingest.providers.gitlab.details import Details
 from ingest.providers.gitlab.dialect import DIALECT, NotFound
 from ingest.providers.gitlab.kinds import ISSUE, KINDS, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.paging import Place, rows_after
+from ingest.providers.gitlab.probes import PullProbe
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Rows, project_route
 from ingest.providers.gitlab.translate import envelope_of, has_moved
-from ingest.replies import Json, dig, moment, stamp
-from ingest.source import Advice, Page, Reading
+from ingest.replies import Json, dig, moment, nodes, stamp
+from ingest.source import Advice, Changes, Page, Reading
+from ingest.transport.batch_size import in_parts
 from ingest.transport.credentials import Fixed
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Http, Wire
 from model.catalog import Catalog
 from model.coordinate import Handle, ScopeName
+from model.sweep import OpenPull
 from model.walk import Position, Window
 
 # A cold start lists the old open items first: one that is edited meanwhile joins a later list.
@@ -42,9 +46,9 @@ class GitLabClient:
         http = Http(wire, DIALECT, Fixed({"Authorization": f"Bearer {token}"}))
         self._account = account
         self._rest = Rest(http, account.site)
-        self._details = Details(
-            GraphQL(http, f"{account.site}/api/graphql"), self._rest, account, wire
-        )
+        self._graphql = GraphQL(http, f"{account.site}/api/graphql")
+        self._details = Details(self._graphql, self._rest, account, wire)
+        self._probe = PullProbe(self._graphql, account)
 
     async def whoami(self) -> str:
         return str((await self._rest.one(("user",))).get("username"))
@@ -52,6 +56,34 @@ class GitLabClient:
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
         project = await self._rest.project(scope)
         return _scope_of(project) if project else None
+
+    async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
+        wanted = {
+            "ids": [f"gid://gitlab/Project/{s.provider_id}" for s in scopes if s.provider_id],
+            "fullPaths": [scope.repo for scope in scopes if not scope.provider_id],
+        }
+        found = []
+        for filter, names in wanted.items():
+            for part in in_parts(names, queries.PROJECTS_AT_ONCE[filter]):
+                answer = await self._graphql.execute(
+                    queries.PROJECTS, first=len(part), **{filter: part}
+                )
+                found += [
+                    ScopeName(
+                        each["fullPath"].lower(), each["id"].rpartition("/")[2], each["archived"]
+                    )
+                    for each in nodes(answer.data, "projects")
+                ]
+        return found
+
+    async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
+        return await groups.changes(self._rest, scopes, since)
+
+    def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        return self._probe.changed(pulls)
+
+    async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
+        return await groups.unlisted(self._rest, handles, since)
 
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         found = map(_scope_of, await projects_under(self._rest, owner))
@@ -75,6 +107,8 @@ class GitLabClient:
             assert since
             filters = {"state": "opened", "updated_before": stamp(since)}
             kind, since = _OLD_AND_OPEN[listing], None
+        elif window.until:
+            filters["updated_before"] = stamp(window.until)
         place = Place.at(position.reached or since)
         listed, end = await rows_after(
             partial(self._listed, scope, kind, filters),
@@ -147,11 +181,9 @@ class GitLabClient:
     async def _listed(
         self, scope: ScopeName, kind: ItemKind, filters: Json, since: str, number: int, size: int
     ) -> Rows:
-        route = (*project_route(scope), kind.resource)
-        params = filters | UNCACHED | {"order_by": "updated_at", "sort": "asc"}
-        params |= {"updated_after": since} if since else {}
+        route = project_route(scope)
         try:
-            return await self._rest.page(route, number, size, **params)
+            return await groups.updated_since(self._rest, route, kind, filters, since, number, size)
         except Forbidden as refusal:
             return Rows([], False, size, await self._require_switched_off(scope, kind, refusal))
 

@@ -100,7 +100,7 @@ class Details:
             item.raw.update(_of_issue(node))
         else:
             hidden = dig(project, "userPermissions", "readCommitStatus") is False
-            item.raw.update(_of_merge_request(node, self._account))
+            item.raw.update(of_merge_request(node, self._account))
             item.raw["pipelines_hidden"] = hidden or PIPELINE in failed
             notes += [_WITHOUT_PIPELINES] if hidden else []
             if THREADS not in node:
@@ -195,7 +195,7 @@ def _of_issue(node: Json) -> Json:
     }
 
 
-def _of_merge_request(node: Json, account: GitLabAccount) -> Json:
+def of_merge_request(node: Json, account: GitLabAccount) -> Json:
     status = text_at(node, "headPipeline", "status")
     resolvable, resolved = (
         node.get(name) or 0 for name in ("resolvableDiscussionsCount", "resolvedDiscussionsCount")

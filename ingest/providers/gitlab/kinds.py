@@ -12,6 +12,7 @@ class ItemKind:
     sigil: Sigil
     # Its list in the REST API.
     resource: str
+    closed_states: tuple[str, ...]
 
     def handle(self, item: Json, path: str | None, project_id: str | None) -> Handle:
         """An issue and a merge request can have the same id, so the kind is part of ours."""
@@ -20,6 +21,6 @@ class ItemKind:
         return Handle(f"{self.name}/{id}" if id else None, key, project_id)
 
 
-ISSUE = ItemKind("Issue", "#", "issues")
-MERGE_REQUEST = ItemKind("MergeRequest", "!", "merge_requests")
+ISSUE = ItemKind("Issue", "#", "issues", ("closed",))
+MERGE_REQUEST = ItemKind("MergeRequest", "!", "merge_requests", ("closed", "merged"))
 KINDS = {kind.sigil: kind for kind in (ISSUE, MERGE_REQUEST)}

@@ -91,3 +91,34 @@ query {kind.name}Details($path: ID!, $iids: [String!]!, $first: Int!, {cursors})
   }}
 }}
 """)
+
+
+@cache
+def open_merge_requests(holder: str, counts_threads: bool) -> GraphQLRequest:
+    """`holder` is `group` or `project`. It gives what can change with no new update time."""
+    fields = SELECTIONS[MERGE_REQUEST].fields
+    below = "includeSubgroups: true" if holder == "group" else ""
+    return gql(f"""
+query OpenMergeRequests($path: ID!, $first: Int!, $after: String) {{
+  {holder}(fullPath: $path) {{
+    mergeRequests(state: opened, first: $first, after: $after, {below}) {{
+      nodes {{
+        id draft diffHeadSha conflicts detailedMergeStatus
+        {fields[PIPELINE]} {fields["approvals"]}
+        {fields[THREADS] if counts_threads else "userNotesCount"}
+        reviewers {{ nodes {{ mergeRequestInteraction {{ reviewState }} }} }}
+      }}
+      pageInfo {{ hasNextPage endCursor }}
+    }}
+  }}
+}}
+""")
+
+
+# GitLab takes up to fifty paths.
+PROJECTS_AT_ONCE = {"ids": 100, "fullPaths": 50}
+PROJECTS = gql("""
+query Projects($ids: [ID!], $fullPaths: [String!], $first: Int!) {
+  projects(ids: $ids, fullPaths: $fullPaths, first: $first) { nodes { id fullPath archived } }
+}
+""")

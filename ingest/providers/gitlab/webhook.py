@@ -79,7 +79,8 @@ def _hint(kind: str, payload: Json, account: GitLabAccount) -> Hint | None:
         case "note" if request and _changes_merge_request(payload, account):
             return _item(MERGE_REQUEST, request, project)
         case "pipeline" if request:
-            return _item(MERGE_REQUEST, request, _target(request, project, account))
+            named = _item(MERGE_REQUEST, request, _target(request, project, account))
+            return ItemHint(named.handle, checks=True)
         case "pipeline" if path and (sha := text_at(about, "sha")):
             return CommitHint(project, sha)
         case _ if kind in _PROJECT_EVENTS and (name := text_at(payload, "path_with_namespace")):

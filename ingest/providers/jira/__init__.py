@@ -16,6 +16,7 @@ PLUGIN = Plugin(
     selection=2,
     sigils=frozenset({"-"}),
     url_shapes=URL_SHAPES,
+    leaves_out_backlog=True,
     scope_setting="forge_jira_projects",
     scope_noun="project",
     scope_example="PAY",

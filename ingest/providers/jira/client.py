@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from ingest.batch import Envelope, Gone, SetAside
 from ingest.errors import ProviderError
@@ -11,14 +12,15 @@ from ingest.providers.jira.catalog import Importer
 from ingest.providers.jira.cloud import Cloud
 from ingest.providers.jira.data_center import DataCenter
 from ingest.providers.jira.edition import Edition, one_issue
-from ingest.providers.jira.rest import Rest
+from ingest.providers.jira.rest import Rest, is_live
 from ingest.providers.jira.statuses import Statuses
 from ingest.providers.jira.translate import envelope_of, handle_of, is_restricted
 from ingest.replies import Json, dig, moment, text_at
-from ingest.source import Page, Reading
+from ingest.source import MOST_CHANGES, Changes, Page, Reading
 from ingest.transport.http import Wire
 from model.catalog import Catalog
 from model.coordinate import Handle, ScopeName
+from model.sweep import ChangedItem
 from model.walk import Position, Window
 
 # A page takes this many keys in the place of one whole issue.
@@ -40,7 +42,28 @@ class JiraClient:
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
         project = await self._rest.project(scope.provider_id or scope.repo)
-        return ScopeName(project["key"].upper(), str(project["id"])) if project else None
+        return _scope_of(project) if project else None
+
+    async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
+        return [_scope_of(each) for each in await self._edition.projects(scopes) if is_live(each)]
+
+    async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
+        listed = await self._edition.named(jql.changed(scopes, since), MOST_CHANGES)
+        if listed.more:
+            return Changes(as_of=listed.as_of, to_walk=scopes)
+        # This moves watermarks, and a bad token sees every list empty.
+        await self.whoami()
+        items = [
+            ChangedItem(handle_of(issue), moment(dig(issue, "fields", "updated")))
+            for issue in listed.issues
+        ]
+        return Changes(as_of=listed.as_of, items=items)
+
+    async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
+        present = set(map(handle_of, await self._edition.existing(handles)))
+        if vanished := [handle for handle in handles if handle not in present]:
+            await self.whoami()
+        return vanished
 
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         raise ProviderError("Jira's projects are listed one by one")
@@ -137,3 +160,7 @@ class JiraClient:
 
     def _is_secret(self, issue: Json) -> bool:
         return is_restricted(issue) and not self._account.include_confidential
+
+
+def _scope_of(project: Json) -> ScopeName:
+    return ScopeName(project["key"].upper(), str(project["id"]))

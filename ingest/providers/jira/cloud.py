@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 
 from ingest.errors import CursorRefused, ProviderError
-from ingest.providers.jira.edition import FIELDS, Fetched, Listed
+from ingest.providers.jira.edition import FIELDS, NAMING_FIELDS, Fetched, Listed
 from ingest.providers.jira.history import entries
 from ingest.providers.jira.jql import up_to
 from ingest.providers.jira.rest import BadRequest, Rest, rows
 from ingest.replies import Json, dig, number_at, objects, text_at
-from model.coordinate import Handle
+from ingest.transport.batch_size import in_parts
+from model.coordinate import Handle, ScopeName
 from model.walk import Position
+
+_AT_ONCE = 100
+_PROJECTS_AT_ONCE = 50
 
 
 class Cloud:
@@ -60,6 +64,48 @@ class Cloud:
         issues = rows(reply.json, "issues")
         await self._complete_histories(issues)
         return Fetched(issues, errors)
+
+    async def named(self, jql: str, most: int) -> Listed:
+        issues, token, times = list[Json](), None, []
+        for _ in range(most // _AT_ONCE):
+            reply = await self._rest.post(
+                "search/jql",
+                jql=f"{jql} ORDER BY updated DESC, key DESC",
+                fields=NAMING_FIELDS,
+                maxResults=_AT_ONCE,
+                nextPageToken=token,
+            )
+            times.append(reply.as_of)
+            issues += rows(reply.json, "issues")
+            if not (token := text_at(reply.json, "nextPageToken")):
+                break
+        # A warning may say that the list was cut short. A walk shows it.
+        more = bool(token or reply.json.get("isLast") is False or reply.json.get("warnings"))
+        return Listed(issues=issues, as_of=times[0], more=more, cursor=None)
+
+    async def existing(self, handles: Sequence[Handle]) -> list[Json]:
+        """By bulk fetch, which is live: the search index may still have a deleted issue."""
+        issues = []
+        for part in in_parts([handle.token for handle in handles], _AT_ONCE):
+            reply = await self._rest.post(
+                "issue/bulkfetch", issueIdsOrKeys=part, fields=NAMING_FIELDS
+            )
+            issues += rows(reply.json, "issues")
+        return issues
+
+    async def projects(self, scopes: Sequence[ScopeName]) -> list[Json]:
+        wanted = {
+            "id": [scope.provider_id for scope in scopes if scope.provider_id],
+            "keys": [scope.repo for scope in scopes if not scope.provider_id],
+        }
+        found = []
+        for filter, names in wanted.items():
+            for part in in_parts(names, _PROJECTS_AT_ONCE):
+                reply = await self._rest.get(
+                    "project/search", **{filter: part}, maxResults=len(part)
+                )
+                found += rows(reply, "values")
+        return found
 
     async def _complete_histories(self, issues: list[Json]) -> None:
         """An issue comes with only its latest changes, and work starts in an early one."""

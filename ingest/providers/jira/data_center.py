@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 from ingest.errors import ProviderError
 from ingest.providers.jira.dialect import Denied
-from ingest.providers.jira.edition import FIELDS, Fetched, Listed, one_issue
+from ingest.providers.jira.edition import FIELDS, NAMING_FIELDS, Fetched, Listed, one_issue
 from ingest.providers.jira.jql import among
 from ingest.providers.jira.rest import Rest, rows
 from ingest.providers.jira.translate import handle_of
-from ingest.replies import Json
+from ingest.replies import Json, objects
+from ingest.transport.batch_size import in_parts
 from ingest.transport.one_by_one import read_each
 from ingest.transport.reply import Reply
-from model.coordinate import Handle
+from model.coordinate import Handle, ScopeName
 from model.walk import Position
 
 # Up to this many issues are read one by one, which is live. More go through the search index.
 FEW = 5
+_NAMES_AT_ONCE = 250
 
 
 class DataCenter:
@@ -31,7 +33,9 @@ class DataCenter:
         offset, last = map(int, (position.cursor or "0:0").split(":"))
         start, ordered = max(0, offset - 1), f"{jql} ORDER BY key ASC"
         while True:
-            reply = await self._search(ordered, start, size + bool(offset), whole=whole)
+            reply = await self._search(
+                ordered, start, size + bool(offset), FIELDS if whole else ["key"]
+            )
             issues = rows(reply.json, "issues")
             if not start or (issues and _number(issues[0]) <= last):
                 break
@@ -66,16 +70,39 @@ class DataCenter:
         issues += filter(None, await read_each(unfound, read))
         return Fetched(issues, hidden=hidden)
 
+    async def named(self, jql: str, most: int) -> Listed:
+        """In one page: with more, a row could slip between two."""
+        reply = await self._search(jql, 0, most, NAMING_FIELDS)
+        issues = rows(reply.json, "issues")
+        more = reply.json.get("total") != len(issues)
+        return Listed(issues=issues, as_of=reply.as_of, more=more, cursor=None)
+
+    async def existing(self, handles: Sequence[Handle]) -> list[Json]:
+        issues = []
+        for part in in_parts(handles, _NAMES_AT_ONCE):
+            reply = await self._search(among(part), 0, len(part), NAMING_FIELDS, validate=False)
+            issues += rows(reply.json, "issues")
+        return issues
+
+    async def projects(self, scopes: Sequence[ScopeName]) -> list[Json]:
+        return objects(await self._rest.get("project"))
+
     async def _search(
-        self, jql: str, start: int, size: int, *, whole: bool = True, validate: bool = True
+        self,
+        jql: str,
+        start: int,
+        size: int,
+        fields: Sequence[str] = FIELDS,
+        *,
+        validate: bool = True,
     ) -> Reply:
         return await self._rest.post(
             "search",
             jql=jql,
             startAt=start,
             maxResults=size,
-            fields=FIELDS if whole else ["key"],
-            expand=["changelog"] if whole else None,
+            fields=fields,
+            expand=["changelog"] if fields is FIELDS else None,
             validateQuery=validate,
         )
 

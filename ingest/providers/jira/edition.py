@@ -7,7 +7,7 @@ from typing import Protocol
 
 from ingest.providers.jira.rest import NotFound, Rest
 from ingest.replies import Json
-from model.coordinate import Handle
+from model.coordinate import Handle, ScopeName
 from model.walk import Position
 
 FIELDS = (
@@ -29,6 +29,8 @@ FIELDS = (
     "statuscategorychangedate",
     "archiveddate",
 )
+# Enough to say which issue it is, where, and whether it has changed.
+NAMING_FIELDS = ("project", "updated")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,6 +60,18 @@ class Edition(Protocol):
     async def search(self, jql: str, position: Position, size: int, *, whole: bool) -> Listed: ...
 
     async def fetch(self, handles: Sequence[Handle]) -> Fetched: ...
+
+    async def named(self, jql: str, most: int) -> Listed:
+        """About `most` issues at most, of any projects, with `NAMING_FIELDS`."""
+        ...
+
+    async def existing(self, handles: Sequence[Handle]) -> list[Json]:
+        """Those that are there, with `NAMING_FIELDS`."""
+        ...
+
+    async def projects(self, scopes: Sequence[ScopeName]) -> list[Json]:
+        """Those that the account can browse, and maybe others. A former key finds none."""
+        ...
 
 
 async def one_issue(rest: Rest, handle: Handle) -> Json | None:

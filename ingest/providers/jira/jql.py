@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from model.coordinate import Handle, ScopeName
-from model.walk import Window
+from model.walk import Part, Window
 
 _DONE_CATEGORY = 3
 _MINUTE = 60_000
@@ -17,15 +17,25 @@ _MINUTE = 60_000
 
 def within(scope: ScopeName, window: Window, backlog_ids: Collection[str] = ()) -> str:
     project = f"project = {scope.provider_id}"
+    if window.part is Part.BACKLOG:
+        return f"{project} AND statusCategory != {_DONE_CATEGORY}"
     if not window.since:
         return project
     recent = f"updated >= {_minute_of(window.since)}"
+    if window.part is Part.FINISHED:
+        finished = f"{project} AND {recent} AND statusCategory = {_DONE_CATEGORY}"
+        return f"{finished} AND {up_to(window.until)}" if window.until else finished
     if not window.cold:
         return f"{project} AND {recent}"
     live = f"statusCategory != {_DONE_CATEGORY}"
     if backlog_ids:
         live += f" AND status not in ({', '.join(sorted(backlog_ids))})"
     return f"{project} AND ({recent} OR ({live}))"
+
+
+def changed(scopes: Sequence[ScopeName], since: datetime) -> str:
+    projects = ", ".join(str(scope.provider_id) for scope in scopes)
+    return f"project in ({projects}) AND updated >= {_minute_of(since)}"
 
 
 def up_to(time: datetime) -> str:

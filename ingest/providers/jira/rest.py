@@ -28,7 +28,7 @@ class Rest:
         self._http = Http(wire, DIALECT, Fixed(headers))
         self._base = account.rest_url
 
-    async def get(self, path: str, **params: str | int) -> Any:
+    async def get(self, path: str, **params: Any) -> Any:
         return (await self._send("GET", path, params=params)).json
 
     async def post(self, path: str, **body: Any) -> Reply:
@@ -51,7 +51,7 @@ class Rest:
             return None
         if not (text_at(project, "id") and text_at(project, "key")):
             raise ProviderError("unexpected reply: Jira's project has no id or no key")
-        return None if project.get("archived") or project.get("deleted") else project
+        return project if is_live(project) else None
 
     async def _send(self, method: str, path: str, **options: Any) -> Reply:
         reply = await self._http.send(method, f"{self._base}/{path}", **options)
@@ -65,6 +65,10 @@ class Rest:
             raise NotFound(said)
         what = "" if reply.json is not None else ", and not in JSON"
         raise ProviderError(f"{said}{what}; {_WRONG_PLACE}")
+
+
+def is_live(project: Json) -> bool:
+    return not (project.get("archived") or project.get("deleted"))
 
 
 def rows(reply: Any, name: str) -> list[Json]:

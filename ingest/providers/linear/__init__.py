@@ -22,6 +22,7 @@ PLUGIN = Plugin(
             "-",
         ),
     ),
+    leaves_out_backlog=True,
     scope_setting="forge_linear_teams",
     scope_noun="team",
     scope_example="RIG",

@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
 
 from yarl import URL
 
 from ingest.batch import Envelope, Gone
 from ingest.errors import CredentialRefused, ProviderError
-from ingest.providers.linear import desk_queries, queries
+from ingest.providers.linear import desk_queries, filters, queries
 from ingest.providers.linear.account import LinearAccount
 from ingest.providers.linear.catalog import read_catalog
 from ingest.providers.linear.desk import LinearDesk
 from ingest.providers.linear.dialect import DIALECT
 from ingest.providers.linear.translate import envelope_of, handle_of
 from ingest.replies import Json, dig, has_more, moment, next_cursor, nodes, stamp
-from ingest.source import Desk, Page, Reading
+from ingest.source import MOST_CHANGES, Changes, Desk, Page, Reading
+from ingest.transport.batch_size import in_parts
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import Http, Wire
@@ -23,6 +25,7 @@ from ingest.transport.nested import complete
 from model.agent import Agent
 from model.catalog import Catalog
 from model.coordinate import Handle, ScopeName
+from model.sweep import ChangedItem
 from model.walk import Position, Window
 
 # The lists whose rows only name an issue.
@@ -55,21 +58,54 @@ class LinearClient:
         return str(dig((await self._api.execute(queries.VIEWER)).data, "viewer", "name"))
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
-        wanted = (
-            {"id": {"eq": scope.provider_id}} if scope.provider_id else {"key": {"eq": scope.repo}}
-        )
-        answer = await self._api.execute(queries.TEAM, filter=wanted)
-        if not (teams := nodes(connection_in(answer.data, "teams"))):
-            return None
-        workspace = answer.data["organization"]
-        names = tuple(map(str.lower, (workspace["urlKey"], *workspace["previousUrlKeys"])))
-        return ScopeName(teams[0]["key"].upper(), teams[0]["id"], workspaces=names)
+        return next(iter(await self.find_scopes([scope])), None)
+
+    async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
+        found = []
+        for part in in_parts(scopes, queries.NAMES_AT_ONCE):
+            by_id = {"id": {"in": [each.provider_id for each in part if each.provider_id]}}
+            by_key = {"key": {"in": [each.repo for each in part if not each.provider_id]}}
+            wanted = [each for each in (by_id, by_key) if all(it["in"] for it in each.values())]
+            answer = await self._api.execute(queries.TEAM, filter={"or": wanted}, first=len(part))
+            teams = nodes(connection_in(answer.data, "teams"))
+            workspace = answer.data["organization"]
+            names = tuple(map(str.lower, (workspace["urlKey"], *workspace["previousUrlKeys"])))
+            found += [
+                ScopeName(team["key"].upper(), team["id"], workspaces=names) for team in teams
+            ]
+        return found
+
+    async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
+        window, items, times = Window(since, ids_only=True), list[ChangedItem](), []
+        for listing in self.listings(window):
+            cursor = None
+            for _ in range(MOST_CHANGES // queries.NAMES_AT_ONCE):
+                connection, as_of = await self._list(
+                    scopes, listing, window, Position(cursor), queries.NAMES_AT_ONCE
+                )
+                times.append(as_of)
+                items += map(_changed, nodes(connection))
+                if not (cursor := next_cursor(connection)):
+                    break
+            if has_more(connection):
+                return Changes(as_of=times[0], to_walk=scopes)
+        return Changes(as_of=times[0], items=items)
+
+    async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
+        present: set[Handle] = set()
+        for part in in_parts(handles, queries.NAMES_AT_ONCE):
+            wanted = {"id": {"in": [handle.provider_id for handle in part]}}
+            answer = await self._api.execute(
+                queries.ISSUE_IDS, filter=wanted, first=len(part), archived=False
+            )
+            present.update(map(handle_of, nodes(connection_in(answer.data, "issues"))))
+        return [handle for handle in handles if handle not in present]
 
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         raise ProviderError("Linear's teams are listed one by one")
 
     def listings(self, window: Window) -> Sequence[str]:
-        if window.cold or not window.since:
+        if window.cold or window.part or not window.since:
             return ("issues",)
         # Neither attaching nor commenting moves an issue's update time.
         return ("issues", "attachments", "comments") if self._agents else ("issues", "attachments")
@@ -78,26 +114,14 @@ class LinearClient:
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
         """Listings are newest first."""
-        conditions = _issues(scope, window) if listing == "issues" else _changed(window)
-        if listing == "comments":
-            conditions.append({"issue": _held_by(self._agents, scope)})
-        if position.reached and not position.cursor:
-            conditions.append({"updatedAt": {"lte": stamp(position.reached)}})
         whole = listing == "issues" and not window.ids_only
-        answer = await self._api.execute(
-            queries.ISSUES if whole else _NAMING[listing],
-            filter={"and": conditions},
-            first=size,
-            after=position.cursor,
-            **({"archived": not window.cold} if listing == "issues" and not whole else {}),
-        )
-        connection = connection_in(answer.data, listing)
+        connection, as_of = await self._list([scope], listing, window, position, size)
         rows = nodes(connection)
         handles = () if whole else (handle_of(row.get("issue") or row) for row in rows)
         return Page(
             items=await self._envelopes(rows) if whole else (),
             handles=[each for each in handles if each.scope_provider_id == scope.provider_id],
-            as_of=answer.as_of,
+            as_of=as_of,
             more=has_more(connection),
             cursor=next_cursor(connection),
             reached=moment(rows[-1].get("updatedAt")) if rows else None,
@@ -133,6 +157,27 @@ class LinearClient:
         """Of the whole workspace: projects and people cross its teams."""
         return await read_catalog(self._api)
 
+    async def _list(
+        self,
+        teams: Sequence[ScopeName],
+        listing: str,
+        window: Window,
+        position: Position,
+        size: int,
+    ) -> tuple[Json, datetime]:
+        conditions = filters.conditions(listing, teams, window, self._agents)
+        if position.reached and not position.cursor:
+            conditions.append({"updatedAt": {"lte": stamp(position.reached)}})
+        whole = listing == "issues" and not window.ids_only
+        answer = await self._api.execute(
+            queries.ISSUES if whole else _NAMING[listing],
+            filter={"and": conditions},
+            first=size,
+            after=position.cursor,
+            **({"archived": not window.cold} if listing == "issues" and not whole else {}),
+        )
+        return connection_in(answer.data, listing), answer.as_of
+
     async def _envelopes(self, issues: list[Json]) -> list[Envelope]:
         long = [each for each in issues if any(has_more(each.get(n)) for n in queries.NESTED)]
         for start in range(0, len(long), queries.LONG_LISTS_AT_ONCE):
@@ -151,33 +196,10 @@ class LinearClient:
         return next((issue[name] for issue in nodes(answer.data, "issues")), None)
 
 
-def _issues(scope: ScopeName, window: Window) -> list[Json]:
-    conditions: list[Json] = [{"team": {"id": {"eq": scope.provider_id}}}]
-    if window.since:
-        since = {"gte": stamp(window.since)}
-        # Archiving moves no update time either.
-        live = {"and": [{"state": {"type": {"in": ["started", "unstarted"]}}}, _NOT_ARCHIVED]}
-        conditions.append(
-            {"or": [{"updatedAt": since}, live if window.cold else {"archivedAt": since}]}
-        )
-    return conditions
-
-
-_NOT_ARCHIVED: Json = {"archivedAt": {"null": True}}
-
-
-def _held_by(agents: Sequence[Agent], scope: ScopeName) -> Json:
-    users = [
-        {"email": {"eqIgnoreCase": each}} if "@" in each else {"id": {"eq": each}}
-        for each in (agent.identity for agent in agents)
-    ]
-    holders = [{role: user} for role in ("assignee", "delegate") for user in users]
-    return {"and": [{"team": {"id": {"eq": scope.provider_id}}}, {"or": holders}]}
-
-
-def _changed(window: Window) -> list[Json]:
-    """Of the whole workspace: attachments cannot be filtered by team."""
-    return [{"updatedAt": {"gte": stamp(window.since)}}] if window.since else []
+def _changed(row: Json) -> ChangedItem:
+    """The row is an issue, or an attachment or a comment that names one."""
+    times = filter(None, (moment(row.get(name)) for name in ("updatedAt", "archivedAt")))
+    return ChangedItem(handle_of(row.get("issue") or row), max(times, default=None))
 
 
 async def _mint(account: LinearAccount, http: Http, *, writes: bool) -> Token:

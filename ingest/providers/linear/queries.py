@@ -7,6 +7,8 @@ with the first few of each nested list, and the rare longer lists are read after
 from gql import gql
 
 PAGE_SIZE = 125
+# The most that a page takes, which is cheap where its rows are only names.
+NAMES_AT_ONCE = 250
 LONG_LISTS_AT_ONCE = 15
 NESTED = ("labels", "attachments", "relations", "inverseRelations")
 
@@ -76,7 +78,7 @@ query IssueIds($filter: IssueFilter!, $first: Int!, $after: String, $archived: B
   issues(
     filter: $filter, first: $first, after: $after, includeArchived: $archived, orderBy: updatedAt
   ) {
-    nodes { id number updatedAt team { id key } }
+    nodes { id number updatedAt archivedAt team { id key } }
     pageInfo { hasNextPage endCursor }
   }
 }
@@ -94,8 +96,8 @@ query ChangedAttachments($filter: AttachmentFilter!, $first: Int!, $after: Strin
 """)
 
 TEAM = gql("""
-query Team($filter: TeamFilter!) {
-  teams(filter: $filter, first: 2) { nodes { id key } }
+query Team($filter: TeamFilter!, $first: Int!) {
+  teams(filter: $filter, first: $first) { nodes { id key } }
   organization { urlKey previousUrlKeys }
 }
 """)

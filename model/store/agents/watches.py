@@ -75,10 +75,13 @@ class Watches:
         if changed:
             await jobs.read_again(self._tx, await self._tx.rows(sql.unblocked, list(changed)))
 
-    async def baseline(self, policy: AgentPolicy, scope: ScopeName, at: datetime) -> None:
+    async def baseline(
+        self, policy: AgentPolicy, scopes: Collection[ScopeName], at: datetime
+    ) -> None:
         """For each agent that has none there. What was mirrored before it came is read again."""
         identities = [agent.identity.lower() for agent in policy.agents]
-        unseen = await self._tx.rows(sql.baseline, self._id, scope.provider_id, identities, at)
+        ids = [scope.provider_id for scope in scopes]
+        unseen = await self._tx.rows(sql.baseline, self._id, ids, identities, at)
         await queue.enqueue(self._tx, self._id, map(handle_of, unseen), Feed.SWEEP)
 
     async def adopt(self, item_ids: Collection[UUID], agents: Collection[str]) -> None:

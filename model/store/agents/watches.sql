@@ -54,7 +54,8 @@ WHERE action = 'WAIT' AND blocker_ids && ARRAY(
 -- name: baseline
 WITH recorded AS (
     INSERT INTO baseline (scope_id, identity, at)
-    SELECT id, unnest($3::text[]), $4 FROM scope WHERE provider_id = $2 AND connection_id = $1
+    SELECT id, unnest($3::text[]), $4 FROM scope
+    WHERE provider_id = ANY($2::text[]) AND connection_id = $1
     ON CONFLICT DO NOTHING
     RETURNING scope_id, identity
 )

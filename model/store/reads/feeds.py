@@ -1,22 +1,13 @@
-"""How the feeds are doing: scopes, runs, deliveries and the queue."""
+"""How the feeds are doing: runs, deliveries and the queue."""
 
-from collections.abc import Collection, Sequence
-from datetime import timedelta
-from typing import Any
+from collections.abc import Collection
 from uuid import UUID
 
 from model.coordinate import Provider
-from model.rules import rate
-from model.store.gates import gate_of
 from model.store.sql import Statements
 from model.store.tx import Row, Tx
 
 sql = Statements(__file__)
-
-
-async def scopes(tx: Tx, ids: Sequence[UUID] | None = None) -> list[dict[str, Any]]:
-    gates = {row["connection_id"]: _gate(row) for row in await tx.rows(sql.gates)}
-    return [{**row, **gates[row["connection_id"]]} for row in await tx.rows(sql.scopes, ids)]
 
 
 async def names(tx: Tx, ids: Collection[UUID]) -> list[str]:
@@ -66,14 +57,3 @@ async def origin(tx: Tx, id: UUID) -> Row | None:
 
 async def queue_depth(tx: Tx) -> list[Row]:
     return await tx.rows(sql.queue_depth)
-
-
-def _gate(row: Row) -> dict[str, Any]:
-    gate, now = gate_of(row), row["now"]
-    wait, left = rate.seconds_to_wait(gate, now, bulk=False), rate.available(gate, now)
-    budget = gate.budget and {
-        "limit": gate.budget.limit,
-        "remaining": int(left or 0),
-        "resets_at": gate.budget.resets_at,
-    }
-    return {"rate_limited_until": now + timedelta(seconds=wait) if wait else None, "budget": budget}

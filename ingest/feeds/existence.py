@@ -1,0 +1,71 @@
+"""The existence check: after deliveries were lost, finds the cards whose items are gone."""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from ingest.batch import describe
+from ingest.feeds import failures
+from ingest.feeds.lease import holding
+from ingest.flow import Flow
+from ingest.gate import spending
+from model.budget import Urgency
+from model.run import Feed
+from model.scope import Scope
+from model.sweep import Work
+
+POLL_SECONDS = 5
+LONGEST_RETRY_SECONDS = 90
+# A provider's clock may differ from ours, and finished cards leave a little late.
+MARGIN = timedelta(days=1)
+
+
+class ExistenceCheck:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._mirror = flow.mirror
+
+    async def run(self) -> None:
+        """For ever."""
+        failed, backoff = 0, self._flow.policy.backoff
+        with self._mirror.sweeps.bell() as bell:
+            while True:
+                failed = 0 if await self.check() else failed + 1
+                retry = failures.retry_in(failed - 1, backoff, LONGEST_RETRY_SECONDS)
+                await bell.wait(retry if failed else POLL_SECONDS)
+
+    async def check(self) -> bool:
+        """If one is asked for. False if it must be tried again."""
+        sweeps = self._mirror.sweeps
+        if not (await sweeps.state()).check_requests:
+            return True
+        async with holding(sweeps, Work.EXISTENCE_CHECK, self._flow.policy.lease) as is_held:
+            if not is_held or not (requests := (await sweeps.state()).check_requests):
+                return True
+            began, started = await sweeps.now(), time.monotonic()
+            scopes = [s for s in await self._mirror.scopes.all() if s.enabled and s.provider_id]
+            with spending(Urgency.BULK):
+                errors = await failures.isolating(scopes, self._check)
+            for error, failed in failures.by_message(scopes, errors):
+                failures.log_failure("an existence check", self._flow.plugin.title, failed, error)
+                seconds = time.monotonic() - started
+                await self._flow.record_asking(
+                    Feed.AUDIT, failed, began, seconds, 0, describe(error)
+                )
+            if (
+                errors
+                and len(errors) == len(scopes)
+                and any(map(failures.is_outage, errors.values()))
+            ):
+                return False
+            # An audit does all that this does, and is retried for as long as its scope fails.
+            await self._mirror.scopes.request_sweep(list(errors), audit=True)
+            await sweeps.end_check(requests)
+            return True
+
+    async def _check(self, scopes: Sequence[Scope]) -> None:
+        """Only a read by id can say that an item is gone, so this queues those."""
+        since = datetime.now(UTC) - self._flow.policy.done_for - MARGIN
+        async for handles in self._mirror.inventory.on_board([scope.id for scope in scopes]):
+            if vanished := await self._flow.source.vanished(handles, since):
+                await self._mirror.queue.add(vanished, Feed.SWEEP)

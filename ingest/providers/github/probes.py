@@ -1,0 +1,120 @@
+"""Finds the open pull requests that differ from the mirror, without reading any in full.
+
+Most are settled by a light summary. GitHub's summary of checks also counts runs that a later one
+replaced, so where that may mislead the checks are asked for, and so is the merge state of a pull
+request that only that could keep from Ready.
+"""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from functools import partial
+
+from gql import GraphQLRequest
+
+from ingest.providers.github import queries
+from ingest.providers.github.partial import CHECKS, bear
+from ingest.providers.github.pulls import blocker_of, checks_of, review_of
+from ingest.providers.github.reader import Slots, nodes_by_id
+from ingest.replies import Json, dig, has_more, nodes
+from ingest.transport.batch_size import BatchSize, in_parts
+from ingest.transport.graphql import GraphQL
+from model.coordinate import Handle
+from model.item import CheckState, Pull, ReviewState
+from model.rules.pull_lane import is_signed_off
+from model.sweep import OpenPull
+
+# As many as one point pays for.
+SUMMARIES_AT_ONCE = 70
+MERGE_STATES_AT_ONCE = 100
+# What one part finds is read while the next is probed.
+_PART = 10 * SUMMARIES_AT_ONCE
+
+_Items = dict[Handle, Json]
+
+
+class PullProbe:
+    """`with_checks` is how many pull requests a query takes with their checks."""
+
+    def __init__(self, with_checks: BatchSize) -> None:
+        self._with_checks = with_checks
+        self._summaries = BatchSize(SUMMARIES_AT_ONCE)
+        self._merge_states = BatchSize(MERGE_STATES_AT_ONCE)
+
+    async def changed(self, api: GraphQL, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        for part in in_parts(pulls, _PART):
+            items: _Items = {each.handle: {} for each in part}
+            ask = partial(_those_alike, api, items)
+            alike = await ask(queries.PULL_SUMMARIES, self._summaries, _summary_agrees, part)
+            yield _others(part, alike)
+
+            unsure = [each for each in alike if _checks_are_unsure(items[each.handle], each.pull)]
+            # Where the credential may not read checks, one query shows whether that has changed.
+            hidden = [each for each in alike if each.pull.checks is CheckState.UNKNOWN]
+            unsure += hidden[: self._with_checks.size]
+            changed = _others(
+                unsure, await ask(queries.PULL_CHECKS, self._with_checks, _checks_agree, unsure)
+            )
+            yield changed
+
+            ready = [
+                each for each in alike if is_signed_off(each.pull) and each.handle not in changed
+            ]
+            yield _others(
+                ready, await ask(queries.MERGE_STATES, self._merge_states, _blocker_agrees, ready)
+            )
+
+
+async def _those_alike(
+    api: GraphQL,
+    items: _Items,
+    query: GraphQLRequest,
+    size: BatchSize,
+    agrees: Callable[[Json, Pull], bool],
+    pulls: Sequence[OpenPull],
+) -> list[OpenPull]:
+    """Each answer is added to `items`. One with an error that it cannot bear is not alike."""
+    slots: Slots = {}
+    for part in await size.split([each.handle for each in pulls], partial(nodes_by_id, api, query)):
+        slots |= part
+    alike = []
+    for each in pulls:
+        item, errors = slots[each.handle]
+        if item and not bear(item, errors):
+            items[each.handle] |= item
+            if agrees(items[each.handle], each.pull):
+                alike.append(each)
+    return alike
+
+
+def _others(pulls: Sequence[OpenPull], alike: Sequence[OpenPull]) -> list[Handle]:
+    same = {each.handle for each in alike}
+    return [each.handle for each in pulls if each.handle not in same]
+
+
+def _summary_agrees(item: Json, pull: Pull) -> bool:
+    """A first review that only comments is not seen here, but it moves the update time."""
+    verdict = ReviewState.NONE if pull.review is ReviewState.COMMENTED else pull.review
+    unresolved = sum(not each.get("isResolved") for each in nodes(item, "reviewThreads"))
+    found = item.get("state"), item.get("isDraft"), item.get("headRefOid") or "", review_of(item)
+    checks_open = pull.checks is CheckState.UNKNOWN or _checks_are_unsure(item, pull)
+    return (
+        found == (pull.state, pull.draft, pull.head_sha, verdict)
+        and unresolved == pull.unresolved_threads
+        and not any(
+            has_more(item.get(name)) for name in ("reviewThreads", "latestOpinionatedReviews")
+        )
+        and (checks_open or checks_of(item) is pull.checks)
+    )
+
+
+def _checks_are_unsure(item: Json, pull: Pull) -> bool:
+    """Only a summary of success, or of no checks, holds whichever runs were replaced."""
+    summary = dig(item, CHECKS, "state")
+    return pull.checks is not CheckState.UNKNOWN and summary not in (None, "SUCCESS")
+
+
+def _checks_agree(item: Json, pull: Pull) -> bool:
+    return not has_more(dig(item, CHECKS, "contexts")) and checks_of(item) is pull.checks
+
+
+def _blocker_agrees(item: Json, pull: Pull) -> bool:
+    return blocker_of(item) is pull.merge_blocker

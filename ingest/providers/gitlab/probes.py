@@ -1,0 +1,100 @@
+"""Finds the open merge requests that differ from the mirror, a group's at a time."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from ingest.providers.gitlab import queries
+from ingest.providers.gitlab.account import GitLabAccount
+from ingest.providers.gitlab.details import of_merge_request
+from ingest.providers.gitlab.dialect import ITEM_DEPTH, UnknownFields
+from ingest.providers.gitlab.groups import Holder, holders_of
+from ingest.providers.gitlab.kinds import MERGE_REQUEST
+from ingest.providers.gitlab.translate import pull_of
+from ingest.replies import Json, dig, has_more, next_cursor, text_at
+from ingest.transport.batch_size import BatchSize
+from ingest.transport.graphql import GraphQL
+from model.coordinate import Handle
+from model.item import CheckState, Pull
+from model.sweep import OpenPull
+
+AT_ONCE = 50
+
+
+class PullProbe:
+    def __init__(self, graphql: GraphQL, account: GitLabAccount) -> None:
+        self._graphql = graphql
+        self._account = account
+        self._size = BatchSize(AT_ONCE)
+        self._counts_threads = True
+
+    async def changed(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        """One that is not listed has been closed or deleted, or has an error."""
+        sizes = Counter(each.handle.scope for each in pulls)
+        holders = holders_of(list(sizes))
+        while holders:
+            holder = holders.pop()
+            pages = sum(2 + sizes[scope] // self._size.size for scope in holder.scopes)
+            found, is_whole = await self._open_in(holder, pages)
+            if holder.group and not is_whole:
+                holders += holder.apart()
+                continue
+            scopes = set(holder.scopes)
+            yield [
+                each.handle
+                for each in pulls
+                if each.handle.scope in scopes
+                and not self._agrees(found.get(each.handle.token), each.pull)
+            ]
+
+    async def _open_in(self, holder: Holder, most_pages: int) -> tuple[dict[str, Json], bool]:
+        """By provider id, and whether that is all of them."""
+        found: dict[str, Json] = {}
+        cursor = None
+        for _ in range(most_pages):
+            connection = await self._size.ask(AT_ONCE, partial(self._page, holder, cursor))
+            if not connection:
+                break
+            for node in filter(None, connection["nodes"]):
+                found[f"{MERGE_REQUEST.name}/{node['id'].rpartition('/')[2]}"] = node
+            if not (cursor := next_cursor(connection)):
+                return found, not has_more(connection)
+        return found, False
+
+    async def _page(self, holder: Holder, cursor: str | None, size: int) -> Json | None:
+        field = "group" if holder.group else "project"
+        query = queries.open_merge_requests(field, self._counts_threads)
+        path = holder.group or holder.scopes[0].repo
+        try:
+            answer = await self._graphql.execute(query, path=path, first=size, after=cursor)
+        except UnknownFields as error:
+            parts = {queries.PART_OF.get(name) for name in error.names}
+            if parts != {queries.THREADS} or not self._counts_threads:
+                raise
+            self._counts_threads = False
+            return await self._page(holder, cursor, size)
+        connection: Json | None = dig(answer.data, field, "mergeRequests")
+        if connection:
+            for problem in answer.errors:
+                connection["nodes"][problem["path"][ITEM_DEPTH]] = None
+        return connection
+
+    def _agrees(self, node: Json | None, stored: Pull) -> bool:
+        if not node or (not self._counts_threads and node.get("userNotesCount")):
+            return False
+        probed = pull_of(
+            of_merge_request(node, self._account)
+            | {
+                "state": "opened",
+                "draft": node.get("draft"),
+                "sha": node.get("diffHeadSha"),
+                "has_conflicts": node.get("conflicts"),
+                "detailed_merge_status": (text_at(node, "detailedMergeStatus") or "").lower()
+                or None,
+                # A pipeline that the token may not read looks like none.
+                "pipelines_hidden": stored.checks is CheckState.UNKNOWN,
+            }
+        )
+        sizeless = replace(stored, additions=None, deletions=None, changed_files=None)
+        return probed == replace(sizeless, head_ref="", base_ref="")
