@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, SecretStr
 
 from ingest.dag.pipeline import Pipeline
+from ingest.hooks.ports import HookApi
 from ingest.source import Source
 from ingest.transport.http import Wire
 from model.coordinate import Provider, Sigil
@@ -75,6 +76,8 @@ class Plugin(Generic[A]):
     verify: Callable[[str, Mapping[str, str], bytes, datetime], None]
     # (account, headers, raw body). Raises `Malformed`.
     parse: Callable[[A, Mapping[str, str], bytes], Delivery]
+    # Lists, creates and mends the hooks, for `laneway webhooks install`.
+    hooks: Callable[[A, Wire], HookApi]
     webhook_events: tuple[str, ...]
 
     @property

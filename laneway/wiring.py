@@ -42,6 +42,8 @@ class ConnectionConfig:
     tenant: str = tenants.BOOTSTRAP
     scopes: Sequence[str] = ()
     entries: Sequence[str] = ()
+    # Where its webhook secret is set, if not in its provider's usual variable.
+    secret_variable: str | None = None
 
 
 @dataclass(frozen=True)

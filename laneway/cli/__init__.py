@@ -13,6 +13,7 @@ _COMMANDS = {
     "demo": ("demo:demo", "Serve a moving board from simulated providers."),
     "serve": ("serve:serve", "Mirror the providers and serve the board."),
     "doctor": ("doctor:doctor", "Try each credential, scope and the database."),
+    "webhooks": ("webhooks:app", "Create and mend the providers' webhooks."),
     "sync": ("passes:sync", "Sweep every enabled scope once."),
     "backfill": ("passes:backfill", "Mirror older items than a cold start takes."),
     "verify": ("passes:verify", "Compare the mirror with the providers, and change nothing."),

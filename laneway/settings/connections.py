@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -81,7 +82,9 @@ def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> Conn
             needed = re.sub(rf"\b{plugin.variable(field)}\b", f"{field}_env", needed)
         needed = re.sub(rf"LANEWAY_{plugin.provider}_(\w+)", lambda m: m[1].lower(), needed)
         raise Refused(f"{place}: set {needed}")
-    return _config(plugin, account, _scopes(plugin, account, listed), name, tenant)
+    config = _config(plugin, account, _scopes(plugin, account, listed), name, tenant)
+    variable = rest.get("webhook_secret_env", "a variable that its webhook_secret_env names")
+    return replace(config, secret_variable=str(variable).strip())
 
 
 def _config(

@@ -4,6 +4,7 @@ from ingest.plugin import Plugin
 from ingest.providers.gitea import webhook
 from ingest.providers.gitea.account import GiteaAccount, parse_repository
 from ingest.providers.gitea.client import GiteaClient
+from ingest.providers.gitea.hooks import GiteaHooks
 from ingest.providers.gitea.pipeline import PIPELINE
 from model.coordinate import Provider
 from model.rules.references import NUMBER, OWNER_AND_NAME, UrlShape
@@ -26,5 +27,6 @@ PLUGIN = Plugin(
     parse_scope=parse_repository,
     verify=webhook.verify,
     parse=webhook.parse,
+    hooks=GiteaHooks,
     webhook_events=tuple(webhook.EVENTS.values()),
 )

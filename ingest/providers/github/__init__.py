@@ -1,7 +1,7 @@
 """GitHub: github.com, data residency and Enterprise Server."""
 
 from ingest.plugin import Plugin
-from ingest.providers.github import webhook
+from ingest.providers.github import hooks, webhook
 from ingest.providers.github.account import GitHubAccount, parse_repository
 from ingest.providers.github.client import GitHubClient
 from ingest.providers.github.pipeline import PIPELINE
@@ -26,18 +26,6 @@ PLUGIN = Plugin(
     parse_scope=parse_repository,
     verify=webhook.verify,
     parse=webhook.parse,
-    webhook_events=(
-        "Check runs",
-        "Check suites",
-        "Issue comments",
-        "Issue dependencies",
-        "Issues",
-        "Labels",
-        "Pull request review comments",
-        "Pull request review threads",
-        "Pull request reviews",
-        "Pull requests",
-        "Repositories",
-        "Statuses",
-    ),
+    hooks=hooks.connect,
+    webhook_events=tuple(hooks.EVENTS.values()),
 )

@@ -43,7 +43,7 @@ class Access:
         self._listed_at = -math.inf
         self._listing = asyncio.Lock()
         if account.app_id and account.app_private_key:
-            app = _AppKey(
+            app = AppKey(
                 account.app_id.get_secret_value(), account.app_private_key.get_secret_value()
             )
             self._as_app = Http(wire, self._dialect, app)
@@ -108,7 +108,7 @@ class Access:
         return Token(token, (expires - reply.date).total_seconds() if expires else 3600)
 
 
-class _AppKey:
+class AppKey:
     def __init__(self, app_id: str, private_key: str) -> None:
         self._app_id = app_id.strip()
         # An environment file often holds the key on one line.

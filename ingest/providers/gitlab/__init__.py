@@ -4,6 +4,7 @@ from ingest.plugin import Plugin
 from ingest.providers.gitlab import webhook
 from ingest.providers.gitlab.account import URL_SHAPES, GitLabAccount, parse_project
 from ingest.providers.gitlab.client import GitLabClient
+from ingest.providers.gitlab.hooks import GitLabHooks
 from ingest.providers.gitlab.pipeline import PIPELINE
 from model.coordinate import Provider
 
@@ -22,6 +23,7 @@ PLUGIN = Plugin(
     parse_scope=parse_project,
     verify=webhook.verify,
     parse=webhook.parse,
+    hooks=GitLabHooks,
     webhook_events=(
         "Issue events",
         "Confidential issue events",

@@ -4,6 +4,7 @@ from ingest.plugin import Plugin
 from ingest.providers.jira import webhook
 from ingest.providers.jira.account import URL_SHAPES, JiraAccount, parse_project
 from ingest.providers.jira.client import JiraClient
+from ingest.providers.jira.hooks import JiraHooks
 from ingest.providers.jira.pipeline import PIPELINE
 from model.coordinate import Provider
 
@@ -22,6 +23,7 @@ PLUGIN = Plugin(
     parse_scope=parse_project,
     verify=webhook.verify,
     parse=webhook.parse,
+    hooks=JiraHooks,
     webhook_events=(
         "Issue: created, updated, deleted",
         "Issue link: created, deleted",

@@ -24,7 +24,7 @@ class NotFound(ProviderError):
 
 class Rest:
     def __init__(self, account: JiraAccount, wire: Wire) -> None:
-        headers = {"Authorization": _authorization(account), "Accept": "application/json"}
+        headers = {"Authorization": authorization(account), "Accept": "application/json"}
         self._http = Http(wire, DIALECT, Fixed(headers))
         self._base = account.rest_url
 
@@ -74,7 +74,7 @@ def rows(reply: Any, name: str) -> list[Json]:
     return objects(found)
 
 
-def _authorization(account: JiraAccount) -> str:
+def authorization(account: JiraAccount) -> str:
     token = account.api_token.get_secret_value().strip() if account.api_token else ""
     if not account.email:
         return f"Bearer {token}"

@@ -4,6 +4,7 @@ from ingest.plugin import Plugin
 from ingest.providers.linear import webhook
 from ingest.providers.linear.account import LinearAccount, parse_team, workspace_in
 from ingest.providers.linear.client import LinearClient
+from ingest.providers.linear.hooks import LinearHooks
 from ingest.providers.linear.pipeline import PIPELINE
 from model.coordinate import Provider
 from model.rules.references import NUMBER, PREFIX, UrlShape
@@ -29,5 +30,6 @@ PLUGIN = Plugin(
     workspace_in=workspace_in,
     verify=webhook.verify,
     parse=webhook.parse,
+    hooks=LinearHooks,
     webhook_events=("Issues", "Issue attachments", "Issue labels", "Comments"),
 )

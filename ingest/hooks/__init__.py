@@ -1,0 +1,1 @@
+"""Creates and mends the webhooks at a provider."""

@@ -1,0 +1,87 @@
+"""Gitea's hooks: an organisation's, or a repository's."""
+
+from collections.abc import Sequence
+
+from yarl import URL
+
+from ingest.hooks.http import HookHttp, id_in
+from ingest.hooks.ports import Endpoint, Hook, Listing
+from ingest.providers.gitea.account import GiteaAccount
+from ingest.providers.gitea.dialect import DIALECT
+from ingest.providers.gitea.rest import MOST_PER_PAGE
+from ingest.providers.gitea.webhook import EVENTS
+from ingest.replies import Json, text_at
+from ingest.transport.credentials import Fixed
+from ingest.transport.http import Wire
+from model.coordinate import ScopeName
+from model.hook import Target
+
+_ORGANISATION = "organisation"
+# An update that leaves these out clears them.
+_KEPT = ("branch_filter", "authorization_header")
+
+
+class GiteaHooks:
+    def __init__(self, account: GiteaAccount, wire: Wire) -> None:
+        token = account.token.get_secret_value().strip() if account.token else ""
+        self._http = HookHttp(wire, DIALECT, Fixed({"Authorization": f"token {token}"}), account)
+        self._root = URL(account.rest_url)
+
+    async def targets(self, scope: ScopeName) -> Sequence[Target]:
+        owner, _, name = scope.repo.partition("/")
+        organisation = Target(_ORGANISATION, owner)
+        return [organisation] if name == "*" else [organisation, Target("repository", scope.repo)]
+
+    async def listing(self, target: Target) -> Listing:
+        rows = await self._http.every(self._url(target), limit=MOST_PER_PAGE)
+        return Listing(list(map(_hook, rows)))
+
+    async def create(self, target: Target, endpoint: Endpoint) -> str:
+        return await self._add(target, _settings(endpoint, {}))
+
+    async def update(
+        self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
+    ) -> str:
+        """Gitea ignores the secret in an update, so a new one takes a new hook.
+
+        The old hook goes first: a failure between the two steps then leaves no duplicate.
+        """
+        settings, url = _settings(endpoint, hook.raw), self._url(target) / hook.id
+        if new_secret:
+            await self._http.write("DELETE", url)
+            return await self._add(target, settings)
+        await self._http.write("PATCH", url, settings)
+        return hook.id
+
+    def permission(self, target: Target) -> str:
+        if target.kind == _ORGANISATION:
+            return "an owner's token with the scope write:organization"
+        return "an administrator's token with the scope write:repository"
+
+    async def _add(self, target: Target, settings: Json) -> str:
+        reply = await self._http.write("POST", self._url(target), settings | {"type": "gitea"})
+        return id_in(reply.json)
+
+    def _url(self, target: Target) -> URL:
+        kind = "orgs" if target.kind == _ORGANISATION else "repos"
+        return self._root / kind / target.name / "hooks"
+
+
+def _settings(endpoint: Endpoint, former: Json) -> Json:
+    return {name: former[name] for name in _KEPT if name in former} | {
+        "active": True,
+        "events": sorted({*EVENTS, *(former.get("events") or ())}),
+        "config": {"url": endpoint.url, "content_type": "json", "secret": endpoint.secret},
+    }
+
+
+def _hook(raw: Json) -> Hook:
+    return Hook(
+        id=id_in(raw),
+        url=text_at(raw, "config", "url") or "",
+        active=bool(raw.get("active")),
+        missing_events=[each for each in EVENTS if each not in (raw.get("events") or ())],
+        faults=[] if text_at(raw, "config", "content_type") == "json" else ["it sends forms"],
+        secret_is_fixed=True,
+        raw=raw,
+    )

@@ -1,0 +1,155 @@
+"""GitHub's hooks: an organisation's, a repository's, or the one that an App has."""
+
+from collections.abc import Collection, Sequence
+
+from yarl import URL
+
+from ingest.errors import Forbidden
+from ingest.hooks.http import HookHttp, id_in
+from ingest.hooks.ports import Endpoint, Hook, HookApi, Listing
+from ingest.providers.github.access import AppKey
+from ingest.providers.github.account import GitHubAccount
+from ingest.providers.github.dialect import new_dialect
+from ingest.replies import Json, text_at
+from ingest.transport.credentials import Fixed
+from ingest.transport.http import Wire
+from model.coordinate import ScopeName
+from model.hook import Target
+
+# By their names in the API, and as the hook's form shows them.
+EVENTS = {
+    "check_run": "Check runs",
+    "check_suite": "Check suites",
+    "issue_comment": "Issue comments",
+    "issue_dependencies": "Issue dependencies",
+    "issues": "Issues",
+    "label": "Labels",
+    "pull_request_review_comment": "Pull request review comments",
+    "pull_request_review_thread": "Pull request review threads",
+    "pull_request_review": "Pull request reviews",
+    "pull_request": "Pull requests",
+    "repository": "Repositories",
+    "status": "Statuses",
+}
+
+_ORGANISATION = "organisation"
+
+
+def connect(account: GitHubAccount, wire: Wire) -> HookApi:
+    if account.app_id and account.app_private_key:
+        id = account.app_id.get_secret_value().strip()
+        key = AppKey(id, account.app_private_key.get_secret_value())
+        return AppHook(account, HookHttp(wire, new_dialect(), key, account))
+    token = account.token.get_secret_value().strip() if account.token else ""
+    credential = Fixed({"Authorization": f"Bearer {token}"})
+    return OwnerHooks(account, HookHttp(wire, new_dialect(), credential, account))
+
+
+class OwnerHooks:
+    def __init__(self, account: GitHubAccount, http: HookHttp) -> None:
+        self._account = account
+        self._http = http
+
+    async def targets(self, scope: ScopeName) -> Sequence[Target]:
+        owner, _, name = scope.repo.partition("/")
+        organisation = Target(_ORGANISATION, owner)
+        return [organisation] if name == "*" else [organisation, Target("repository", scope.repo)]
+
+    async def listing(self, target: Target) -> Listing:
+        return Listing(
+            list(map(self._hook, await self._http.every(self._url(target), per_page=100)))
+        )
+
+    async def create(self, target: Target, endpoint: Endpoint) -> str:
+        events = _missing(self._account, ())
+        body = {"name": "web", "active": True, "events": events, "config": _config(endpoint)}
+        return id_in((await self._http.write("POST", self._url(target), body)).json)
+
+    async def update(
+        self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
+    ) -> str:
+        """The secret is always sent, since GitHub removes one that an update leaves out."""
+        body = {
+            "active": True,
+            "events": [*hook.raw["events"], *hook.missing_events],
+            "config": hook.raw["config"] | _config(endpoint),
+        }
+        await self._http.write("PATCH", self._url(target) / hook.id, body)
+        return hook.id
+
+    def permission(self, target: Target) -> str:
+        if target.kind == _ORGANISATION:
+            return "an owner's token with admin:org_hook, or write access to its Webhooks"
+        return "an admin's token with admin:repo_hook, or write access to its Webhooks"
+
+    def _url(self, target: Target) -> URL:
+        kind = "orgs" if target.kind == _ORGANISATION else "repos"
+        return self._account.rest_url / kind / target.name / "hooks"
+
+    def _hook(self, raw: Json) -> Hook:
+        return Hook(
+            id=id_in(raw),
+            url=text_at(raw, "config", "url") or "",
+            active=bool(raw.get("active")),
+            missing_events=_missing(self._account, raw["events"]),
+            faults=_faults(raw["config"]),
+            lacks_secret=not text_at(raw, "config", "secret"),
+            raw=raw,
+        )
+
+
+class AppHook:
+    """It hears of every repository that the App is installed on. No API sets its events."""
+
+    _TARGET = Target("GitHub", "App")
+    _ID = "app"
+
+    def __init__(self, account: GitHubAccount, http: HookHttp) -> None:
+        self._account = account
+        self._http = http
+        self._url = account.rest_url / "app/hook/config"
+
+    async def targets(self, scope: ScopeName) -> Sequence[Target]:
+        return [self._TARGET]
+
+    async def listing(self, target: Target) -> Listing:
+        if target != self._TARGET:
+            raise Forbidden("an App manages only its own hook")
+        config = await self._http.one(self._url)
+        app = await self._http.one(self._account.rest_url / "app")
+        by_hand = []
+        if missing := _missing(self._account, app["events"]):
+            titles = "; ".join(EVENTS[each] for each in missing)
+            by_hand.append(f"under the App's Permissions & events, subscribe to: {titles}")
+        if not (url := text_at(config, "url")):
+            return Listing([], by_hand=by_hand)
+        hook = Hook(
+            id=self._ID, url=url, faults=_faults(config), lacks_secret=not config.get("secret")
+        )
+        return Listing([hook], full=True, by_hand=by_hand)
+
+    async def create(self, target: Target, endpoint: Endpoint) -> str:
+        await self._http.write("PATCH", self._url, _config(endpoint))
+        return self._ID
+
+    async def update(
+        self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
+    ) -> str:
+        return await self.create(target, endpoint)
+
+    def permission(self, target: Target) -> str:
+        return "the webhook to be marked Active in the App's settings"
+
+
+def _config(endpoint: Endpoint) -> Json:
+    return {"url": endpoint.url, "content_type": "json", "secret": endpoint.secret}
+
+
+def _faults(config: Json) -> list[str]:
+    return [] if config.get("content_type") == "json" else ["it sends forms"]
+
+
+def _missing(account: GitHubAccount, events: Collection[str]) -> list[str]:
+    """Dependencies are not read on an Enterprise Server, which may not know their event."""
+    unwanted = {"issue_dependencies"} if account.enterprise_server else set()
+    return [] if "*" in events else [each for each in EVENTS if each not in {*events, *unwanted}]

@@ -1,0 +1,136 @@
+"""GitLab's hooks: a group's, which hears of all below it, or a project's."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from urllib.parse import quote
+
+from yarl import URL
+
+from ingest.errors import Forbidden, ProviderError
+from ingest.hooks.http import HookHttp, id_in
+from ingest.hooks.ports import Endpoint, Hook, Listing
+from ingest.providers.gitlab.account import GitLabAccount
+from ingest.providers.gitlab.dialect import DIALECT
+from ingest.providers.gitlab.rest import MOST_PER_PAGE
+from ingest.providers.gitlab.webhook import SIGNING_PREFIX
+from ingest.replies import Json, text_at
+from ingest.transport.credentials import Fixed
+from ingest.transport.http import Wire
+from model.coordinate import ScopeName
+from model.hook import Target
+
+_GROUP = "group"
+_EVENTS = (
+    "issues_events",
+    "confidential_issues_events",
+    "merge_requests_events",
+    "note_events",
+    "pipeline_events",
+)
+_SIGNS_FROM_VERSION = 19
+_STOPPED = {"temporarily_disabled": "GitLab has paused it", "disabled": "GitLab has disabled it"}
+
+
+class GitLabHooks:
+    def __init__(self, account: GitLabAccount, wire: Wire) -> None:
+        token = account.token.get_secret_value().strip() if account.token else ""
+        self._http = HookHttp(wire, DIALECT, Fixed({"Authorization": f"Bearer {token}"}), account)
+        self._root = f"{account.site}/api/v4"
+        self._version: int | None = None
+
+    async def targets(self, scope: ScopeName) -> Sequence[Target]:
+        """The top-level group comes first, so that the hook stays put when scopes are added."""
+        *groups, name = scope.repo.split("/")
+        above = [Target(_GROUP, "/".join(groups[: n + 1])) for n in range(len(groups))]
+        return above if name == "*" else [*above, Target("project", scope.repo)]
+
+    async def listing(self, target: Target) -> Listing:
+        rows = await self._http.every(self._url(target), per_page=MOST_PER_PAGE)
+        if target.kind == _GROUP and await self._is_on_free_plan(target):
+            raise Forbidden("group hooks send nothing on the Free plan")
+        return Listing([_hook(target, row) for row in rows])
+
+    async def create(self, target: Target, endpoint: Endpoint) -> str:
+        body = await self._settings(target, endpoint) | {"name": "Laneway"}
+        return id_in((await self._http.write("POST", self._url(target), body)).json)
+
+    async def update(
+        self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
+    ) -> str:
+        """The secret is always sent, since GitLab clears it when the URL changes."""
+        body = await self._settings(target, endpoint)
+        if hook.raw.get("custom_webhook_template"):
+            body["custom_webhook_template"] = ""
+        await self._http.write("PUT", self._url(target, hook.id), body)
+        if hook.raw.get("alert_status") in _STOPPED:
+            await self._revive(target, hook)
+        return hook.id
+
+    def permission(self, target: Target) -> str:
+        role = "Owner role, on a paid plan" if target.kind == _GROUP else "Maintainer role"
+        return f"a token with the api scope and the {role}"
+
+    async def _revive(self, target: Target, hook: Hook) -> None:
+        """Only a test delivery that succeeds does it. One needs an issue, or else a commit."""
+        with suppress(ProviderError):
+            await self._http.write("POST", self._url(target, hook.id, "test", "issues_events"))
+            return
+        try:
+            await self._http.write("POST", self._url(target, hook.id, "test", "push_events"))
+        except ProviderError as error:
+            raise ProviderError(
+                "it stays disabled until a test delivery succeeds; check that the server runs"
+                f" and that GitLab can reach it ({error})"
+            ) from None
+
+    async def _settings(self, target: Target, endpoint: Endpoint) -> Json:
+        secret = endpoint.secret.strip()
+        signs = secret.startswith(SIGNING_PREFIX) and await self._can_sign()
+        return dict.fromkeys(_events(target), True) | {
+            "url": endpoint.url,
+            "push_events": False,
+            "signing_token" if signs else "token": secret,
+        }
+
+    async def _can_sign(self) -> bool:
+        """An older server ignores a signing token, and would deliver with no secret at all."""
+        if self._version is None:
+            stated = text_at(await self._http.one(URL(f"{self._root}/version")), "version")
+            major = re.match(r"\d+", stated or "")
+            self._version = int(major[0]) if major else 0
+        return self._version >= _SIGNS_FROM_VERSION
+
+    async def _is_on_free_plan(self, group: Target) -> bool:
+        """Only the top-level group has a plan, and only its Owner is told which."""
+        top = quote(group.name.partition("/")[0], safe="")
+        try:
+            namespace = await self._http.one(URL(f"{self._root}/namespaces/{top}"))
+        except Forbidden:
+            return False
+        return namespace.get("plan") == "free"
+
+    def _url(self, target: Target, *parts: str) -> URL:
+        route = (f"{target.kind}s", target.name, "hooks", *parts)
+        return URL("/".join([self._root, *(quote(part, safe="") for part in route)]))
+
+
+def _events(target: Target) -> Sequence[str]:
+    return (*_EVENTS, "project_events") if target.kind == _GROUP else _EVENTS
+
+
+def _hook(target: Target, raw: Json) -> Hook:
+    faults = [
+        _STOPPED.get(raw.get("alert_status") or ""),
+        "it sends every push" if raw.get("push_events") else None,
+        "it has a custom template" if raw.get("custom_webhook_template") else None,
+    ]
+    # An older server leaves out the fields that it does not know, and those cannot be mended.
+    return Hook(
+        id=id_in(raw),
+        url=text_at(raw, "url") or "",
+        missing_events=[each for each in _events(target) if each in raw and not raw[each]],
+        faults=list(filter(None, faults)),
+        lacks_secret=raw.get("token_present") is False and not raw.get("signing_token_present"),
+        raw=raw,
+    )

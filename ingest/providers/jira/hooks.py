@@ -1,0 +1,122 @@
+"""Jira's admin hooks, which hear of the whole site.
+
+Data Center 10 moved them, and changed their shape. Earlier versions have Cloud's.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from yarl import URL
+
+from ingest.errors import Forbidden, UnexpectedReply
+from ingest.hooks.http import HookHttp, id_in
+from ingest.hooks.ports import Endpoint, Hook, Listing
+from ingest.providers.jira.account import JiraAccount
+from ingest.providers.jira.dialect import DIALECT
+from ingest.providers.jira.rest import authorization
+from ingest.replies import Json, dig, objects, text_at
+from ingest.transport.credentials import Fixed
+from ingest.transport.http import Wire
+from ingest.transport.reply import Reply
+from model.coordinate import ScopeName
+from model.hook import Target
+
+_EVENTS = (
+    "jira:issue_created",
+    "jira:issue_updated",
+    "jira:issue_deleted",
+    "issuelink_created",
+    "issuelink_deleted",
+    "project_updated",
+    "project_deleted",
+)
+_CLOUD_PATH = "rest/webhooks/1.0/webhook"
+_VERSION_10_PATH = "rest/jira-webhook/1.0/webhooks"
+_MAY_NOT_SIGN = (
+    "Data Center before 10 may not sign deliveries; if Laneway refuses them, delete the hook and"
+    " set no secret"
+)
+
+
+class JiraHooks:
+    def __init__(self, account: JiraAccount, wire: Wire) -> None:
+        headers = {"Authorization": authorization(account), "Accept": "application/json"}
+        self._http = HookHttp(wire, replace(DIALECT, judge=_judge), Fixed(headers), account)
+        self._account = account
+        self._root = URL(str(account.api_url or account.site))
+        # The listing, which comes before any write, finds out which it is.
+        self._path = _CLOUD_PATH
+
+    async def targets(self, scope: ScopeName) -> Sequence[Target]:
+        return [Target("site", self._account.item_host)]
+
+    async def listing(self, target: Target) -> Listing:
+        if self._account.cloud:
+            return Listing(await self._hooks(_CLOUD_PATH))
+        with suppress(Forbidden):
+            return Listing(await self._hooks(_VERSION_10_PATH))
+        return Listing(await self._hooks(_CLOUD_PATH), notes=[_MAY_NOT_SIGN])
+
+    async def create(self, target: Target, endpoint: Endpoint) -> str:
+        body = self._settings(endpoint, {})
+        return _id((await self._http.write("POST", self._root / self._path, body)).json)
+
+    async def update(
+        self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
+    ) -> str:
+        body = self._settings(endpoint, hook.raw)
+        await self._http.write("PUT", self._root / self._path / hook.id, body)
+        return hook.id
+
+    def permission(self, target: Target) -> str:
+        token = ", with a classic API token" if self._account.cloud else ""
+        return f"the global permission to administer Jira{token}"
+
+    async def _hooks(self, path: str) -> list[Hook]:
+        rows = (await self._http.send("GET", self._root / path)).json
+        if not isinstance(rows, list):
+            raise UnexpectedReply("Jira sent no list of hooks")
+        self._path = path
+        return list(map(_hook, objects(rows)))
+
+    def _settings(self, endpoint: Endpoint, former: Json) -> Json:
+        """An update replaces the whole hook, so its name and its JQL filter are sent back."""
+        common = {
+            "name": former.get("name") or "Laneway",
+            "url": endpoint.url,
+            "events": sorted({*_EVENTS, *(former.get("events") or ())}),
+        }
+        if self._path == _CLOUD_PATH:
+            own = {"enabled": True, "excludeBody": False, "secret": endpoint.secret}
+            return common | own | {"filters": former.get("filters") or {}}
+        ours = {"EXCLUDE_BODY": "false", "SECRET": endpoint.secret}
+        kept = {name: former[name] for name in ("id", "sslVerificationRequired") if name in former}
+        configuration = (former.get("configuration") or {}) | ours
+        return common | kept | {"active": True, "configuration": configuration}
+
+
+def _judge(reply: Reply) -> None:
+    """The installer has just tried the credential, so a 401 means that it is no administrator's."""
+    if reply.status == 401:
+        raise Forbidden("HTTP 401")
+    DIALECT.judge(reply)
+
+
+def _id(raw: Json) -> str:
+    """Cloud gives a hook's id only as the end of its address."""
+    address = text_at(raw, "self")
+    return address.rpartition("/")[2] if address else id_in(raw)
+
+
+def _hook(raw: Json) -> Hook:
+    excluded = raw.get("excludeBody") or dig(raw, "configuration", "EXCLUDE_BODY") in (True, "true")
+    return Hook(
+        id=_id(raw),
+        url=text_at(raw, "url") or "",
+        active=bool(raw.get("enabled", raw.get("active", True))),
+        missing_events=[each for each in _EVENTS if each not in (raw.get("events") or ())],
+        faults=["it sends no body"] if excluded else [],
+        lacks_secret=raw.get("isSigned") is False,
+        raw=raw,
+    )

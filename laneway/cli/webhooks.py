@@ -1,0 +1,142 @@
+"""`laneway webhooks`."""
+
+import signal
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from cyclopts import App
+from yarl import URL
+
+from ingest.engine import Engine
+from ingest.hooks.installer import Installer, Plan, Setup
+from ingest.hooks.report import Line
+from laneway.cli.flags import MirrorFlags, settings_from
+from laneway.cli.running import run
+from laneway.settings import connections_of
+from laneway.wiring import ConnectionConfig, Laneway
+from model.coordinate import ScopeName
+from model.errors import Refused
+from model.store.hooks import InstalledHooks
+
+app = App(name="webhooks", help="Create and mend the providers' webhooks.")
+
+
+@app.command
+def install(
+    *,
+    public_url: str | None = None,
+    yes: bool = False,
+    dry_run: bool = False,
+    flags: MirrorFlags | None = None,
+) -> int:
+    """Create or mend each webhook, after showing the plan. Exits with 1 if something is left.
+
+    Parameters
+    ----------
+    public_url
+        Where providers reach this server. Required, here or as a setting.
+    yes
+        Make the changes without asking.
+    dry_run
+        Show the plan, and change nothing.
+    """
+    settings = settings_from(flags, public_url=public_url)
+    url = checked_public_url(settings.general.outside_url)
+    if not (connections := connections_of(settings)):
+        raise Refused("no provider is connected; see what to set with: laneway doctor")
+
+    async def work(laneway: Laneway) -> int:
+        confirm = (lambda: True) if yes else _ask
+        return await install_hooks(laneway, connections, url, None if dry_run else confirm)
+
+    return run(settings, work, [replace(each, scopes=()) for each in connections])
+
+
+async def install_hooks(
+    laneway: Laneway,
+    connections: Sequence[ConnectionConfig],
+    public_url: str,
+    confirm: Callable[[], bool] | None,
+) -> int:
+    """Return the exit status. Without `confirm`, it is a dry run."""
+    titles: dict[Installer, str] = {}
+    for engine, config in zip(laneway.engines, connections, strict=True):
+        setup = await _setup(laneway, engine, config, public_url)
+        place = f"{engine.plugin.title} at {engine.connection.host}"
+        titles[Installer(setup)] = f"{place} (connection {config.name}), to {setup.url}"
+    unfinished: dict[Installer, bool] = {}
+    waiting = list(titles)
+    while waiting:
+        plans: dict[Installer, Plan] = {}
+        for installer in waiting:
+            print(titles[installer], flush=True)
+            plan = await installer.plan()
+            for line in plan.lines:
+                _show(line)
+            unfinished[installer] = any(line.needs_attention for line in plan.lines)
+            if plan.changes:
+                plans[installer] = plan
+        if not plans or not confirm:
+            print("This is a dry run: nothing was changed." if plans else "Nothing to change.")
+            break
+        if not confirm():
+            print("The plan was not carried out. Answer y, or give --yes.")
+            return 1
+        waiting = []
+        for installer, plan in plans.items():
+            print(titles[installer])
+            refused_before = len(installer.refusals)
+            async for line in installer.apply(plan):
+                _show(line)
+                unfinished[installer] |= line.needs_attention
+            # Narrower hooks may do instead, but they were not in the plan that was agreed to.
+            if len(installer.refusals) > refused_before:
+                waiting.append(installer)
+    return int(any(unfinished.values()))
+
+
+async def _setup(
+    laneway: Laneway, engine: Engine, config: ConnectionConfig, public_url: str
+) -> Setup:
+    connection = engine.connection
+    stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
+    scopes = [scope.name for scope in stored.values() if scope.enabled]
+    scopes += [ScopeName(repo) for repo in config.scopes if repo not in stored]
+    store = replace(laneway.store, tenant_id=connection.tenant_id)
+    return Setup(
+        plugin=engine.plugin,
+        account=engine.account,
+        source=engine.source,
+        wire=engine.wire,
+        records=InstalledHooks(store, connection.id),
+        scopes=scopes,
+        url=f"{public_url}{connection.webhook_path}",
+        secret_variable=config.secret_variable or engine.plugin.variable("webhook_secret"),
+    )
+
+
+def checked_public_url(public_url: str | None) -> str:
+    if not public_url:
+        raise Refused(
+            "say where providers reach this server: give --public-url https://board.example.com,"
+            " or set LANEWAY_PUBLIC_URL"
+        )
+    if "@" in URL(public_url).raw_authority or "?" in public_url or "#" in public_url:
+        raise Refused("the public URL must have no user, password, query or fragment")
+    return public_url
+
+
+def _ask() -> bool:
+    # The event loop's own handler cannot interrupt a blocking read.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return input("Make these changes? [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        print("\nThere was no answer, so nothing is changed.")
+        return False
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _show(line: Line) -> None:
+    print(f"  {line.mark:4}  {line.text}", *line.details, sep="\n          ", flush=True)
