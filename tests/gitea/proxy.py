@@ -52,7 +52,7 @@ class GiteaProxy(Simulator, ABC):
         self._receiver.server_close()
 
     def routes(self):
-        return [web.get("/{path:.*}", self._handle)]
+        return [web.route("*", "/{path:.*}", self._handle)]
 
     def environment(self):
         return {
@@ -138,8 +138,13 @@ class GiteaProxy(Simulator, ABC):
             # As MAX_RESPONSE_ITEMS does.
             url = url.update_query(limit=min(int(url.query["limit"]), self.page_cap))
         given = f"token {'0' * 40}" if self.credential_expired else request.headers["Authorization"]
-        async with self._upstream.get(
-            url, headers={"Authorization": given}, allow_redirects=False
+        sent = {"Authorization": given, "Content-Type": request.content_type}
+        async with self._upstream.request(
+            request.method,
+            url,
+            headers=sent,
+            data=await request.read() or None,
+            allow_redirects=False,
         ) as reply:
             headers = {name: reply.headers[name] for name in _PASSED_BACK if name in reply.headers}
             return web.Response(status=reply.status, body=await reply.read(), headers=headers)
