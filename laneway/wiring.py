@@ -22,7 +22,7 @@ from laneway.migrate import latest_revision, migrate
 from model.coordinate import ScopeName
 from model.errors import Refused
 from model.rules.references import ItemUrls
-from model.store import boot_pass, journal, passes, search_index, tenants
+from model.store import boot_pass, journal, passes, receivers, search_index, tenants
 from model.store.database import Database, Store
 from model.store.mirror import Mirror
 
@@ -85,8 +85,11 @@ class Laneway:
                 loops.create_task(forever("teams", engine.front.teams.run))
             await forever("upkeep", partial(self._upkeep_from_boot, resolved))
 
-    async def receive(self) -> None:
-        """Until cancelled, do what goes with serving HTTP, in any role. Call it once listening."""
+    async def receive(self, joined: asyncio.Event) -> None:
+        """Until cancelled, do what goes with serving HTTP, in any role. Call it once listening.
+
+        `joined` is set once a gap before this process's start is on record.
+        """
         on_gap = {
             engine.connection.id: engine.mirror.sweeps.record_gap
             for engine in self.engines
@@ -96,7 +99,7 @@ class Laneway:
             for engine in self.engines:
                 loops.create_task(forever("pings", engine.front.pinger.run))
                 loops.create_task(forever("refusals", engine.front.make_up_for_refusals))
-            await forever("receiver", partial(self.database.receive, on_gap))
+            await forever("receiver", partial(receivers.receive, self.database.url, on_gap, joined))
 
     async def stores(self) -> list[Store]:
         ids = (await tenants.by_name(self.database)).values()

@@ -55,7 +55,8 @@ class Rig:
 
         async def serve():
             async with asyncio.TaskGroup() as loops:
-                loops.create_task(self.laneway.receive())
+                loops.create_task(self.laneway.receive(joined := asyncio.Event()))
+                await joined.wait()
                 loops.create_task(self.laneway.ingest())
 
         self._ingest = asyncio.create_task(serve())
@@ -75,6 +76,14 @@ class Rig:
             errors |= {outcome.repo: outcome.error for outcome in outcomes if outcome.error}
         await self.drain()
         return errors
+
+    async def do_due_work(self):
+        """What a running server would do now, with nothing asked of it."""
+        for engine in self.engines:
+            while await engine.sweeper.sweep() or await engine.bulk.take_turn():
+                await self.drain()
+            assert await engine.existence.check()
+        await self.drain()
 
     async def deliver(self):
         """Send every waiting delivery, read what they queue and return their statuses."""

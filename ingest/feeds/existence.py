@@ -43,7 +43,8 @@ class ExistenceCheck:
             if not is_held or not (requests := (await sweeps.state()).check_requests):
                 return True
             began, started = await sweeps.now(), time.monotonic()
-            scopes = [s for s in await self._mirror.scopes.all() if s.enabled and s.provider_id]
+            with_cards = await self._mirror.inventory.scopes_on_board()
+            scopes = [scope for scope in await self._mirror.scopes.all() if scope.id in with_cards]
             with spending(Urgency.BULK):
                 errors = await failures.isolating(scopes, self._check)
             for error, failed in failures.by_message(scopes, errors):

@@ -51,7 +51,7 @@ async def _play(cluster_url: str, port: int) -> None:
             await asyncio.gather(*(engine.sync() for engine in laneway.engines))
             print(f"Laneway's demo is at {url} (simulated providers; Ctrl-C stops it)", flush=True)
             async with asyncio.TaskGroup() as loops:
-                loops.create_task(laneway.receive())
+                loops.create_task(laneway.receive(asyncio.Event()))
                 loops.create_task(laneway.ingest())
                 loops.create_task(simulated.play(url))
                 loops.create_task(play_agent(simulated.linear, url))

@@ -11,14 +11,17 @@ from yarl import URL
 from ingest.batch import describe
 from ingest.engine import Engine
 from ingest.errors import ProviderError
+from ingest.feeds.identify import Directory
+from ingest.gate import spending
 from ingest.providers import PLUGINS
-from ingest.source import Advisor
+from ingest.source import Advisor, Forge
 from ingest.transport.http import TIMEOUT_SECONDS
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.migrate import latest_revision
 from laneway.settings import connections_of
 from laneway.wiring import ConnectionConfig, Laneway
+from model.budget import Urgency
 from model.coordinate import ScopeName
 from model.walk import Position, Window
 
@@ -27,6 +30,9 @@ T = TypeVar("T")
 # Longer than a request may take, so that a provider that hangs is named as that.
 PATIENCE_SECONDS = TIMEOUT_SECONDS + 15
 SAMPLED = 5
+# Past this many, scopes are only looked up, and in bulk: reading each would spend the budget.
+MOST_READ = 20
+_NOT_FOUND = "not found; check the name, and give the credential access to it"
 
 
 def doctor(*, public_url: str | None = None, flags: MirrorFlags | None = None) -> int:
@@ -61,6 +67,8 @@ class _Examination:
     def __init__(self, public_url: str | None) -> None:
         self._public_url = public_url
         self.failed = False
+        # All the scopes of the connection at hand, where `_scopes` gives only a sample.
+        self._found: list[ScopeName] = []
 
     def say(self, mark: str, text: str) -> None:
         self.failed = self.failed or mark == "FIX"
@@ -74,9 +82,12 @@ class _Examination:
             if readable := await self._scopes(engine, config):
                 await self._teams(engine, readable)
             await self._advice(engine, readable, URL(f"{self._public_url or ''}{path}"))
+            await self._sweeps(engine)
         if not engine.account.webhook_secret:
             self.say(
-                "note", f"sweep-only; add this webhook, and set {plugin.provider}_WEBHOOK_SECRET"
+                "note",
+                f"sweep-only; set {plugin.provider}_WEBHOOK_SECRET, and add this webhook by hand or"
+                " with `laneway webhooks install`",
             )
         self.say("hook", f"{self._public_url or 'https://YOUR-ADDRESS'}{path}")
         self.say("", f"events: {'; '.join(plugin.webhook_events)}")
@@ -90,12 +101,47 @@ class _Examination:
         if not names:
             self.say("note", f"no scope; give {plugin.scope_flag} {plugin.scope_example}")
         readable: list[ScopeName] = []
-        for name in names:
+        self._found = []
+        names.sort(key=lambda name: not name.repo.endswith("/*"))
+        for name in names[:MOST_READ]:
             what = f"{plugin.scope_noun} {name.repo}"
             if outcome := await self._tried(what, self._scope(engine, name)):
                 self.say("ok", f"{what}: {outcome[0]}")
                 readable += outcome[1]
+        if others := names[MOST_READ:]:
+            await self._tried(f"{len(others)} more", self._look_up(engine, others))
         return list(dict.fromkeys(readable))
+
+    async def _look_up(self, engine: Engine, names: Sequence[ScopeName]) -> None:
+        await (directory := Directory(engine.source)).load(names)
+        before = len(self._found)
+        for name in names:
+            if found := await directory.find(name):
+                self._found.append(found)
+            else:
+                self.say("FIX", f"{engine.plugin.scope_noun} {name.repo}: {_NOT_FOUND}")
+        self.say("ok", f"{len(self._found) - before} more: found")
+
+    async def _sweeps(self, engine: Engine) -> None:
+        """By what the last sweep cost. Before the first, only the list of changes can be tried."""
+        state, known = await engine.mirror.sweeps.state(), ""
+        if state.cost is None and (scopes := list(dict.fromkeys(self._found))):
+            with spending(Urgency.LIVE) as spent:
+                await self._tried("a sweep", _ask_for_changes(engine, scopes), mark="note")
+            state = replace(state, cost=spent.seconds)
+            known = "; that is before open pull requests count" * isinstance(engine.source, Forge)
+        if state.cost is None:
+            return
+        interval = engine.sweeper.interval_in(state)
+        share = (
+            f"take {state.cost / interval:.1%} of the budget"
+            if state.cost
+            else "meet no stated limit"
+        )
+        lost = " while deliveries are being lost" * (
+            state.deliveries_lost and engine.connection.has_webhook_secret
+        )
+        self.say("ok", f"sweeps come every {_spoken(interval)}{lost}, and {share}{known}")
 
     async def _teams(self, engine: Engine, scopes: list[ScopeName]) -> None:
         """The board works without teams, so nothing here must be fixed."""
@@ -115,9 +161,11 @@ class _Examination:
         if name.repo.endswith("/*"):
             if not (under := await source.scopes_under(name.repo.removesuffix("/*"))):
                 raise ProviderError("the credential sees nothing there; check the name")
+            self._found += under
             return f"{len(under)} found", under[:SAMPLED]
         if not (found := await source.find_scope(name)):
-            raise ProviderError("not found; check the name, and give the credential access to it")
+            raise ProviderError(_NOT_FOUND)
+        self._found.append(found)
         window = Window(datetime.now(UTC) - engine.flow.policy.cold_start)
         notes: dict[str, None] = {}
         for listing in source.listings(window):
@@ -136,3 +184,12 @@ class _Examination:
                 mark, f"{what}: not done in {PATIENCE_SECONDS} s; the rate limit may be used up"
             )
         return None
+
+
+async def _ask_for_changes(engine: Engine, scopes: Sequence[ScopeName]) -> None:
+    await engine.source.find_scopes(scopes)
+    await engine.source.changes(scopes, datetime.now(UTC) - engine.flow.policy.overlap)
+
+
+def _spoken(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 300 else f"{seconds / 60:.0f} min"

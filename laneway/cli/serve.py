@@ -77,9 +77,10 @@ async def _serve(general: General, laneway: Laneway) -> None:
         gc.freeze()
         await _warn_of_gaps(laneway)
         only = " (webhooks, health checks and metrics only)" if general.role == "ingest" else ""
-        print(f"Laneway is at {url}{only}", flush=True)
         async with asyncio.TaskGroup() as loops:
-            loops.create_task(laneway.receive())
+            loops.create_task(laneway.receive(joined := asyncio.Event()))
+            await joined.wait()
+            print(f"Laneway is at {url}{only}", flush=True)
             if general.role != "api":
                 loops.create_task(laneway.ingest())
 

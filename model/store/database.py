@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
@@ -20,7 +20,6 @@ import structlog
 
 from model.errors import DatabaseDown
 from model.rules.references import ItemUrls
-from model.store import receivers
 from model.store.bells import Bell, Bells
 from model.store.tx import STATEMENT_TIMEOUT, UNREACHABLE, Row, Tx
 
@@ -37,7 +36,7 @@ _REVISION_OF = "SELECT revision_of($1)"
 
 class Database:
     def __init__(self, url: str, pool: "asyncpg.Pool[Row]", bells: Bells, *, confine: bool) -> None:
-        self._url = url
+        self.url = url
         self._pool = pool
         self._role = f"SET LOCAL ROLE {APPLICATION_ROLE};" if confine else ""
         self.bells = bells
@@ -77,10 +76,6 @@ class Database:
             listening.cancel()
             await asyncio.wait([listening])
             pool.terminate()
-
-    async def receive(self, on_gap: Mapping[UUID, Callable[[], Awaitable[None]]]) -> None:
-        """Count as a process that takes these connections' deliveries: see `receivers`."""
-        await receivers.receive(self._url, on_gap)
 
     def directory(self) -> AbstractAsyncContextManager[Tx]:
         """Sees the lists of tenants, connections and tokens across tenants, and nothing else."""

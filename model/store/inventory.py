@@ -37,6 +37,10 @@ class Inventory:
             rows = await tx.rows(sql.open_pulls, self._id, list(scope_ids))
         return [OpenPull(handle_of(row), _PULL.validate_python(row["pull"])) for row in rows]
 
+    async def scopes_on_board(self) -> set[UUID]:
+        async with self._store.snapshot() as tx:
+            return set(await tx.column(sql.scopes_on_board, self._id))
+
     def outdated(self, scope_ids: Collection[UUID], selection: int) -> AsyncIterator[list[Handle]]:
         return self._in_parts(sql.outdated, scope_ids, _AT_ONCE, selection)
 

@@ -21,6 +21,12 @@ WHERE scope_id = ANY($1::uuid[]) AND id > $2 AND selection < $4
   )
 ORDER BY id LIMIT $3
 
+-- name: scopes_on_board
+SELECT id FROM scope WHERE connection_id = $1 AND enabled AND EXISTS (
+    SELECT FROM item JOIN card ON card.item_id = item.id
+    WHERE scope_id = scope.id AND card.state <> 'ARCHIVED'
+)
+
 -- name: on_board
 SELECT id, provider_id, scope_provider_id, item.repo, sigil, number
 FROM item JOIN card ON card.item_id = item.id

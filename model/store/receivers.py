@@ -21,7 +21,9 @@ IDLE_TIMEOUT = "10s"
 _KEY = "hashtextextended('receiver ' || $1::text, 0)"
 
 
-async def receive(url: str, on_gap: Mapping[UUID, Callable[[], Awaitable[None]]]) -> None:
+async def receive(
+    url: str, on_gap: Mapping[UUID, Callable[[], Awaitable[None]]], joined: asyncio.Event
+) -> None:
     """Count as a receiver for these connections until the session is lost, then `DatabaseDown`."""
     settings = {"application_name": "laneway-receiver", "idle_session_timeout": IDLE_TIMEOUT}
     try:
@@ -29,6 +31,7 @@ async def receive(url: str, on_gap: Mapping[UUID, Callable[[], Awaitable[None]]]
         try:
             for connection_id, record_gap in on_gap.items():
                 await _join(session, str(connection_id), record_gap)
+            joined.set()
             while True:
                 await asyncio.sleep(PING_SECONDS)
                 await session.execute("SELECT")

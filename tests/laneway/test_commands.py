@@ -46,6 +46,7 @@ async def test_doctor_names_each_fix_and_stores_no_scope(env, database):
     assert "FIX   team NOPE: not found" in done.out
     assert "https://board.example.com/webhooks/linear" in done.out
     assert "not connected: set GITLAB_TOKEN" in done.out
+    assert "sweeps come every 30 min, and take 0.0% of the budget" in done.out
     assert not await database._pool.fetch("SELECT FROM scope")
 
 
@@ -103,3 +104,17 @@ async def test_doctor_names_what_jira_and_gitlab_show_of_their_set_up(jira, gitl
     assert "devs takes the token's scopes read:group:jira, read:user:jira and" in done.out
     assert "note  GitLab blocks webhooks to private addresses such as 10.0.0.7" in done.out
     assert "FIX   the webhook of orbit/site sends nothing" in done.out
+
+
+async def test_doctor_is_cheap_for_many_scopes_and_gives_the_real_interval(github, database_url):
+    names = [f"acme/r{n}" for n in range(150)]
+    async with running(github, names):
+        github.points_per_window = 400
+        env = github.environment() | {"GITHUB_WEBHOOK_SECRET": ""}
+        flags = ("--database-url", database_url, "--forge-repos", ",".join([*names, "acme/nope"]))
+        done = await laneway("doctor", *flags, env=env)
+    assert "ok    130 more: found" in done.out
+    assert "FIX   repository acme/nope: not found" in done.out
+    # Two requests to look them up and three to list changes are 45 s of this budget.
+    assert "sweeps come every 100 s, and take 45.0% of the budget" in done.out
+    assert len(github.calls) < 80

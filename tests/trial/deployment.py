@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -11,6 +12,7 @@ import asyncpg
 from laneway.cluster.server import Server as Postgres
 from tests.process import Server, data_directory
 from tests.support import ROOT, eventually
+from tests.trial.work import RACED, scopes_of
 
 PATIENCE = 120
 _SCOPE_FLAGS = {
@@ -24,7 +26,17 @@ _UNFINISHED = """
 SELECT concat_ws(' ', 'a read of', coalesce(key, token), error) FROM pending_read WHERE waiting
 UNION ALL
 SELECT concat_ws(' ', 'a sweep of', repo, last_error) FROM scope
-WHERE sweep_due_at <= now() OR lease_until > now()
+WHERE enabled AND sweep_due_at <= now()
+UNION ALL
+SELECT concat_ws(' ', 'bulk work on', repo, bulk_error) FROM scope
+WHERE lease_until > now() OR (
+    enabled AND provider_id IS NOT NULL AND last_error IS NULL AND bulk_due_at <= now()
+    AND (audit_requests > 0 OR coalesce(finished_since > now() - interval '90 days', true))
+)
+UNION ALL
+SELECT 'a sweep' FROM connection_lease WHERE until > now()
+UNION ALL
+SELECT 'an existence check' FROM sweep_state WHERE check_requests > 0
 """
 
 
@@ -35,7 +47,12 @@ class Deployment:
         arguments = ["serve", "--database-url", self.postgres.url]
         variables = {"PYTHONPATH": str(ROOT)}
         for simulator in simulators:
-            arguments += [_SCOPE_FLAGS[simulator.name], ",".join(simulator.scope_names[:2])]
+            names = scopes_of(simulator)
+            small = (re.sub(r"(?<=many/).*", "*", name) for name in names[RACED + 1 :])
+            arguments += [
+                _SCOPE_FLAGS[simulator.name],
+                ",".join([*names[:2], *dict.fromkeys(small)]),
+            ]
             variables |= simulator.environment()
         program = [
             sys.executable,
@@ -49,6 +66,12 @@ class Deployment:
         await self.servers[number].kill()
         await self.servers[number].start()
 
+    @asynccontextmanager
+    async def down(self):
+        await asyncio.gather(*(server.kill() for server in self.servers))
+        yield
+        await asyncio.gather(*(server.start() for server in self.servers))
+
     async def restart_postgres(self, *, crash):
         if crash:
             # An immediate shutdown: no checkpoint, and recovery from the log at the next start.
@@ -60,7 +83,7 @@ class Deployment:
         await asyncio.to_thread(self.postgres.start, durable=False)
 
     async def settle(self):
-        """Until no read waits and no sweep is due. Only this looks into the database."""
+        """Until no read waits and no work is due. Only this looks into the database."""
         connection = await asyncpg.connect(self.postgres.url)
 
         async def idle():

@@ -6,6 +6,8 @@ from functools import partial
 
 from aiohttp import web
 
+from tests.trial.deployment import PATIENCE
+
 MOST_UNDER_WAY = 100
 # Longer than a sweep's overlap. Without it every sweep would list all that ever changed.
 CLOCK_JUMP = timedelta(minutes=6)
@@ -66,6 +68,8 @@ class Weather:
         self._random, self._simulator, self._tally = random, simulator, tally
         self._spell = None
         self._struck = asyncio.Event()
+        self._answering = asyncio.Event()
+        self._answering.set()
 
     def begin(self):
         self._simulator.before, self._simulator.after = self._before, self._after
@@ -90,12 +94,29 @@ class Weather:
         if kind == "stale search":
             simulator.release_search()
 
+    async def hang(self, provoke, is_reported):
+        """No request is answered until Laneway says so. Those that waited are then answered."""
+        self._answering.clear()
+        try:
+            async with asyncio.timeout(PATIENCE):
+                while not await is_reported(self._simulator):
+                    await provoke(self._simulator)
+                    await asyncio.sleep(0.4)
+        except TimeoutError:
+            raise AssertionError(f"no server says that {self._simulator.name} hangs") from None
+        finally:
+            self._answering.set()
+        self._tally["hangs reported"] += 1
+
     def jump_clock(self):
         """Not while the search is stale: a listing that lags past the overlap is the audit's."""
         if self._spell != "stale search":
             self._simulator.skew += CLOCK_JUMP
 
     async def _before(self, call):
+        if not self._answering.is_set():
+            self._tally["requests that met: hang"] += 1
+            await self._answering.wait()
         if self._spell and (self._spell != "stale search" or call.purpose == "listing"):
             self._tally[f"requests that met: {self._spell}"] += 1
             self._struck.set()

@@ -22,6 +22,9 @@ if __name__ == "__main__":
         key_rest=timedelta(milliseconds=200),
         backoff=timedelta(milliseconds=50),
         lease=timedelta(seconds=2),
+        silence=timedelta(seconds=3),
+        # Lost deliveries would bring sweeps by themselves, which would hide what a feed has missed.
+        sweep_interval=timedelta(hours=1),
         # So that a walk has several segments, and a kill can fall between them.
         segment_size=25,
         batch_size=10,

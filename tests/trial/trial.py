@@ -1,4 +1,4 @@
-"""One run: a cold start, a staged race, the storm, and then quiet, a sweep and an audit."""
+"""One run: a cold start, a staged race, the storm; then quiet, a sweep, downtime and an audit."""
 
 import asyncio
 import re
@@ -22,7 +22,7 @@ from tests.trial.board import Subscriber, read_board
 from tests.trial.deployment import PATIENCE, SWEEP, deployed
 from tests.trial.expected import differences, expected_board, unmet
 from tests.trial.faults import Post, Weather
-from tests.trial.work import Work
+from tests.trial.work import OUTSIDE, RACED, Work
 
 OPERATIONS = 2000
 SECONDS_APART = 0.003
@@ -31,6 +31,11 @@ SWEPT_SHARE = 0.85
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)*(.*)")
 _GROUP_MARGIN = re.compile(r"^ +\| ", re.MULTILINE)
 _REVISION = "{ board { revision } }"
+_PROBLEMS = "{ connections { provider problems { text } } }"
+_ENABLE = """mutation($provider: Provider!, $repo: String!) {
+    setScope(provider: $provider, repo: $repo, enabled: true) { id }
+}"""
+_WATERMARKS = "query($name: String!) { searchScopes(search: $name) { nodes { watermark } } }"
 
 
 @dataclass
@@ -56,9 +61,9 @@ async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True):
     async with AsyncExitStack() as stack:
         for simulator in simulators:
             await stack.enter_async_context(simulator)
-            for number, scope in enumerate(simulator.scope_names):
+            for number, scope in enumerate(work.scopes[simulator]):
                 simulator.add_scope(scope)
-                for _ in range(3):
+                for _ in range(3 if number <= RACED else number % 5 == 0):
                     work.create_issue(simulator, number)
             simulator.outbox.clear()
         deployment = await stack.enter_async_context(deployed(simulators, guarded=guarded))
@@ -101,6 +106,8 @@ class _Trial:
         await deployment.sweep()
         listed = [change for change in work.changes() if change.title]
         await self._check("the sweep", partial(unmet, listed))
+        await self._delete_during_downtime()
+        await self._check("the downtime", partial(unmet, work.changes()))
         await deployment.sweep(full=True)
         board = await self._check("the audit", partial(differences, expected_board(work)))
 
@@ -129,11 +136,16 @@ class _Trial:
         return board
 
     async def _race(self):
-        """At each provider, a sweep's page is held back until a newer read is on the board."""
+        """At each provider, a cold start's pages wait until newer reads are on the board."""
+        server = self.deployment.servers[0]
+
+        async def is_cold(simulator):
+            found = await server.query(_WATERMARKS, name=self.work.scopes[simulator][RACED])
+            return not found["searchScopes"]["nodes"][0]["watermark"]
 
         async def overtake(issue, call):
-            if call.purpose == "listing":
-                simulator = issue.simulator
+            simulator = issue.simulator
+            if call.purpose == "listing" and await is_cold(simulator):
                 # GitHub tells time in seconds.
                 simulator.skew += timedelta(seconds=1)
                 title = f"{issue.name}, overtaking {len(simulator.calls)}"
@@ -145,12 +157,25 @@ class _Trial:
 
         issues = []
         for simulator in self.work.simulators:
-            issues.append(issue := next(i for i in self.work.issues if i.simulator is simulator))
+            own = (each for each in self.work.issues if each.simulator is simulator)
+            issues.append(issue := next(each for each in own if each.scope == RACED))
             simulator.webhook_url = f"{self.deployment.servers[1].url}/webhooks/{simulator.name}"
             simulator.after = partial(overtake, issue)
-            await self.deployment.servers[0].query(SWEEP, repo=simulator.scope_names[0])
+            raced = self.work.scopes[simulator][RACED]
+            await server.query(_ENABLE, provider=simulator.name.upper(), repo=raced)
         await self.deployment.settle()
         await self._check("the race", partial(unmet, [issue.change for issue in issues]))
+
+    async def _delete_during_downtime(self):
+        """Nobody asks for anything afterwards: the servers must know that they were away."""
+        async with self.deployment.down():
+            for simulator in self.work.simulators:
+                own = (each for each in self.work.issues if each.simulator is simulator)
+                shown = (each for each in own if each.scope != OUTSIDE and not each.hidden_by)
+                self.work.delete_issue(next(shown))
+                simulator.outbox.clear()
+                self.tally["deletions during downtime"] += 1
+        await self.deployment.settle()
 
     async def _storm(self, operations):
         post = Post(
@@ -186,6 +211,9 @@ class _Trial:
             places[simulator] = [
                 partial(weather.spell, kind, self._ask_for_sweep) for kind in kinds
             ]
+            places[simulator].append(
+                partial(weather.hang, self._ask_for_sweep, self._is_said_to_hang)
+            )
         plan = defaultdict(list)
         for place, faults in places.items():
             random.shuffle(faults)
@@ -205,6 +233,16 @@ class _Trial:
     async def _jump_clocks(self):
         for weather in self.weathers.values():
             weather.jump_clock()
+
+    async def _is_said_to_hang(self, simulator):
+        with suppress(aiohttp.ClientError, AssertionError):
+            found = await self.random.choice(self.deployment.servers).query(_PROBLEMS)
+            return any(
+                each["provider"] == simulator.name.upper() and "is not answering" in problem["text"]
+                for each in found["connections"]
+                for problem in each["problems"]
+            )
+        return False
 
     async def _ask_for_sweep(self, simulator=None):
         simulator = simulator or self.random.choice(self.work.simulators)

@@ -10,8 +10,11 @@ from fixtures.simulator import Simulator
 PROGRESS = ["backlog", "todo", "todo", "started", "started", "done", "cancelled"]
 PEOPLE = ["dana", "lee", "noor"]
 LABELS = ["bug", "ui", "infra"]
-# Of a provider's three scopes the last is not enabled.
-OUTSIDE = 2
+# Of a provider's scopes, the first two have most of the work, the next is never enabled, and the
+# one after that is enabled for the race.
+OUTSIDE, RACED = 2, 3
+# GitHub has more than one query takes. A repository of the real Gitea is slow to make.
+SMALL_SCOPES = {"linear": 20, "github": 60, "gitlab": 20, "jira": 20, "gitea": 4}
 # Creating stops here, so that a longer run means more changes to each item.
 MOST_ITEMS = 400
 
@@ -45,11 +48,20 @@ class Item:
     blocks: dict = field(default_factory=dict)
 
 
+def scopes_of(simulator):
+    """At a simulated forge the small ones have their own owner, for `owner/*` to stand for."""
+    first = simulator.scope_names[0]
+    stem = {"github": "many/r", "gitlab": "orbit/many/p"}.get(simulator.name, f"{first}S")
+    small = [f"{stem}{n}x" for n in range(SMALL_SCOPES[simulator.name])]
+    names = [f"{first}R", *small]
+    return [*simulator.scope_names, *(n.upper() if first.isupper() else n.lower() for n in names)]
+
+
 class Work:
     def __init__(self, random, simulators):
         self.random = random
         self.simulators = simulators
-        self.scopes = {each: list(each.scope_names) for each in simulators}
+        self.scopes = {each: scopes_of(each) for each in simulators}
         self.issues, self.pulls, self.deleted = [], [], []
         self.done = Counter()
         self._numbers = itertools.count(1)
@@ -105,8 +117,8 @@ class Work:
             self.edit_issue(item)
         return item
 
-    def delete_issue(self):
-        if item := self._pick(self.issues):
+    def delete_issue(self, item=None):
+        if item := item or self._pick(self.issues):
             item.simulator.delete_issue(item.id)
             self.issues.remove(item)
             self.deleted.append(item)
@@ -207,7 +219,9 @@ class Work:
     def _new(self, items, simulator, scope):
         if len(self.issues) + len(self.pulls) >= MOST_ITEMS or len(items) >= 0.7 * MOST_ITEMS:
             return None
-        scope = self.random.choice([0, 0, 0, 1, 1, 1, OUTSIDE]) if scope is None else scope
+        if scope is None:
+            small = self.random.randrange(RACED, len(self.scopes[simulator]))
+            scope = self.random.choice([0, 0, 0, 1, 1, small, small, OUTSIDE])
         items.append(item := Item(simulator, scope, f"Item {next(self._numbers)}"))
         return item
 

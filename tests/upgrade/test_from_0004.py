@@ -18,8 +18,12 @@ COLUMNS = """
 SELECT table_name, string_agg(quote_ident(column_name), ', ')
 FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
 WHERE table_schema = 'public' AND table_type = 'BASE TABLE' AND table_name <> 'alembic_version'
-  -- What a sweep costs is measured again by each one.
-  AND (table_name, column_name) <> ('scope', 'spent_seconds')
+  -- Each sweep works out its cost and interval again, and `background` followed from `feed`.
+  AND (table_name, column_name) NOT IN (
+      ('scope', 'spent_seconds'), ('scope', 'interval_seconds'), ('pending_read', 'background')
+  )
+  -- These have a test of their own.
+  AND (table_name, column_name) NOT IN (('scope', 'requests'), ('scope', 'audit_requested'))
 GROUP BY 1
 """
 
@@ -43,6 +47,21 @@ async def test_every_stored_value_is_kept(stored_at):
     await migrate(url)
     assert await rows() == before
     assert all(before[table] for table in ("item", "link", "job", "write_back", "token", "alias"))
+    await superuser.close()
+
+
+async def test_work_that_was_asked_for_stays_due_and_no_history_is_claimed(stored_at):
+    url, everything = await stored_at("0004")
+    superuser = await asyncpg.connect(everything)
+    await superuser.execute("UPDATE scope SET audit_requested = repo = 'RIG', requests = 7")
+    await migrate(url)
+    scopes = await superuser.fetch("SELECT * FROM scope")
+    assert {each["repo"] for each in scopes if each["audit_requests"]} == {"RIG"}
+    assert not any(each["requests"] for each in scopes), "it now counts those that are unserved"
+    assert [each["finished_since"] for each in scopes] == [each["watermark"] for each in scopes]
+    states = """SELECT count(*) FROM connection JOIN sweep_state USING (tenant_id)
+        WHERE id = connection_id"""
+    assert await superuser.fetchval(states) == len({each["connection_id"] for each in scopes})
     await superuser.close()
 
 

@@ -5,6 +5,9 @@ from datetime import timedelta
 
 from aiohttp import web
 
+from ingest.feeds.walker import Walker
+from model.coordinate import ScopeName
+
 
 def seed(simulator, count, scope=0, **fields):
     """Issues a minute apart and an hour old, so that they are outside a sweep's overlap."""
@@ -37,6 +40,23 @@ async def scope_row(rig, index=0):
     return row
 
 
+async def identified(rig, index=0):
+    """The id of a scope that has been looked up, and whose cold start is due."""
+    id = (await scope_row(rig, index))["id"]
+    await rig.engine.sweeper.sweep([id])
+    return id
+
+
+def walk_changes(rig, scope):
+    """A task: what a sweep does for a scope in which too much has changed."""
+    return asyncio.create_task(Walker(rig.engine.flow, scope).catch_up())
+
+
+async def stored_scope(rig, index=0):
+    scopes = await rig.engine.mirror.scopes.all()
+    return next(each for each in scopes if each.repo == rig.simulator.scope_names[index])
+
+
 async def revision(rig):
     return (await rig.sql("SELECT revision FROM log_head"))[0][0]
 
@@ -66,3 +86,32 @@ class SlowReply:
         if call.purpose == self._purpose and not self.built.is_set():
             self.built.set()
             await self.release.wait()
+
+
+async def add_scopes(rig, count, start=0):
+    """Their names. Each is enabled, and has an issue that is older than a sweep's overlap."""
+    provider = rig.simulator
+    names = [f"{provider.scope_names[0]}{n}" for n in range(start, start + count)]
+    for name in names:
+        provider.add_scope(name)
+        provider.create_issue(name, at=provider.now() - timedelta(hours=1))
+    provider.outbox.clear()
+    await rig.engine.mirror.scopes.insert_missing(list(map(ScopeName, names)))
+    return names
+
+
+async def sweep(rig):
+    """One that comes due by the clock, with its reads. Returns the provider's calls."""
+    rig.simulator.outbox.clear()
+    before = len(rig.simulator.calls)
+    await rig.sql("UPDATE scope SET sweep_due_at = now()")
+    assert await rig.engine.sweeper.sweep()
+    await rig.drain()
+    return rig.simulator.calls[before:]
+
+
+async def problems(rig, severities=("ERROR", "WARNING")):
+    """The texts that the header would show."""
+    found = await rig.query("{ connections { problems { severity text } } }")
+    every = (problem for each in found["connections"] for problem in each["problems"])
+    return [each["text"] for each in every if each["severity"] in severities]

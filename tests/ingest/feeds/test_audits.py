@@ -1,9 +1,15 @@
-import asyncio
-
 import pytest
 
 from model.coordinate import ScopeName
-from tests.ingest.feeds.steps import SlowReply, equals_provider, revision, scope_row, seed
+from tests.ingest.feeds.steps import (
+    SlowReply,
+    equals_provider,
+    revision,
+    scope_row,
+    seed,
+    stored_scope,
+    walk_changes,
+)
 
 
 def another_name(scope):
@@ -46,14 +52,15 @@ async def test_a_slow_page_does_not_revive_a_deleted_item(rig):
     await rig.sync()
     [issue] = seed(rig.simulator, 1, at=rig.simulator.now())
     slow = SlowReply(rig.simulator, "listing")
-    sweep = asyncio.create_task(rig.engine.sweeper.take_turn((await scope_row(rig))["id"]))
+    sweep = walk_changes(rig, await stored_scope(rig))
     await slow.built.wait()
 
     rig.simulator.delete_issue(issue)
     await rig.deliver()
     slow.release.set()
 
-    assert (await sweep).error is None
+    await sweep
+    await rig.drain()
     assert await rig.sql("SELECT FROM change") == []
 
 
@@ -124,7 +131,7 @@ async def test_a_delivery_can_be_the_first_news_of_a_rename(rig):
     rig.simulator.edit_issue(issue, title="After the rename")
     await rig.deliver()
     assert len(await rig.board()) == 1
-    assert (await rig.engine.sweeper.take_turn()).whole
+    await rig.do_due_work()
     assert await equals_provider(rig)
 
 

@@ -6,6 +6,7 @@ from uuid import uuid4
 from aiohttp import web
 
 from fixtures.linear import LinearSimulator
+from model.run import Feed
 from tests.ingest.feeds.steps import SlowReply, equals_provider, fail, revision, seed
 from tests.support import eventually
 
@@ -91,7 +92,7 @@ async def test_a_storm_on_one_issue_costs_one_read_and_then_one_more(rig_for):
     assert await rig.simulator.deliver() == [200] * 200
 
     claim = rig.engine.mirror.queue.claim
-    resting, _ = await claim(uuid4(), background=False, most=10, lease=timedelta(seconds=1))
+    resting, _ = await claim(uuid4(), Feed.WEBHOOK, most=10, lease=timedelta(seconds=1))
     assert resting == []
     await rig.sql("UPDATE pending_read SET due_at = now()")
     await rig.drain()
@@ -108,7 +109,7 @@ async def test_a_key_has_one_reader_and_a_delivery_during_its_read_earns_another
     linear.simulator.edit_issue(issue, title="During the read")
     await linear.simulator.deliver()
     claim = linear.engine.mirror.queue.claim
-    assert (await claim(uuid4(), background=False, most=10, lease=timedelta(seconds=1)))[0] == []
+    assert (await claim(uuid4(), Feed.WEBHOOK, most=10, lease=timedelta(seconds=1)))[0] == []
     slow.release.set()
     await first
 
@@ -120,9 +121,7 @@ async def test_the_key_of_a_dead_reader_is_read_when_its_lease_ends(linear):
     seed(linear.simulator, 1)
     await linear.simulator.deliver()
     lease = timedelta(milliseconds=50)
-    claims, _ = await linear.engine.mirror.queue.claim(
-        uuid4(), background=False, most=9, lease=lease
-    )
+    claims, _ = await linear.engine.mirror.queue.claim(uuid4(), Feed.WEBHOOK, most=9, lease=lease)
     assert len(claims) == 1
     await linear.drain()
     assert await equals_provider(linear)

@@ -127,8 +127,7 @@ async def test_deliveries_of_archiving_and_restoring_need_no_sweep_to_be_due(eve
     for archived in (True, False):
         forge.set_archived_scope(forge.scope_names[0], archived)
         await everything.deliver()
-        while await everything.engine.sweeper.take_turn():
-            pass
+        await everything.do_due_work()
         assert (everything.keys[0] in await everything.board()) is not archived
 
 

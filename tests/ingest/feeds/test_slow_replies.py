@@ -1,6 +1,7 @@
 """There is one time-out, for one request. No wait counts towards it."""
 
 import asyncio
+from contextlib import nullcontext
 
 import aiohttp
 import pytest
@@ -41,6 +42,9 @@ class Gate:
 
     async def observe(self, budget):
         pass
+
+    def awaiting_reply(self):
+        return nullcontext()
 
     async def shut(self, seconds):
         await self._pass_time(2 * TIMEOUT_SECONDS)

@@ -6,7 +6,17 @@ import pytest
 from fixtures.linear import LinearSimulator
 from ingest.feeds.walker import Walker
 from model.walk import Purpose, Walk
-from tests.ingest.feeds.steps import SlowReply, equals_provider, fail, revision, scope_row, seed
+from tests.ingest.feeds.steps import (
+    SlowReply,
+    equals_provider,
+    fail,
+    identified,
+    revision,
+    scope_row,
+    seed,
+    stored_scope,
+    walk_changes,
+)
 from tests.support import eventually, statements_in
 
 # A cold start may begin with two empty lists: only its third reply is sure to hold rows.
@@ -66,12 +76,12 @@ async def test_a_failed_page_stores_no_row_and_leaves_the_watermark(rig_for, pro
     errors = await rig.sync()
 
     scope = await scope_row(rig)
-    assert "500" in errors[scope["repo"]] == scope["last_error"]
+    assert "500" in errors[scope["repo"]] == scope["bulk_error"]
     assert (await rig.board(), scope["watermark"]) == ({}, None)
     rig.simulator.before = None
     assert await rig.sync() == {}
     assert await equals_provider(rig)
-    assert (await scope_row(rig))["last_error"] is None
+    assert (await scope_row(rig))["bulk_error"] is None
 
 
 async def test_stored_segments_are_kept_and_not_read_again(rig_for, provider):
@@ -115,9 +125,8 @@ async def test_a_segment_that_is_cut_short_between_batches_moves_no_position(rig
 async def test_one_segment_is_read_ahead_unless_the_walk_is_to_pause(rig_for, pausing, listed):
     rig = await rig_for(linear := LinearSimulator(), segment_size=2, scopes={"linear": ["RIG"]})
     seed(linear, 8)
-    [scope] = await rig.engine.mirror.scopes.all()
-    scope = await rig.engine.mirror.scopes.identify(scope, await rig.engine.sweeper.find(scope))
-    walker = Walker(rig.engine.flow, scope)
+    await identified(rig)
+    walker = Walker(rig.engine.flow, await stored_scope(rig))
     waiting = """SELECT FROM pg_stat_activity
         WHERE wait_event_type = 'Lock' AND datname = current_database()"""
 
@@ -150,11 +159,9 @@ async def test_edits_during_a_walk_are_not_lost(rig_for, provider):
 
 async def test_a_slow_page_does_not_undo_a_newer_read(rig):
     [issue] = seed(rig.simulator, 1, at=rig.simulator.now())
-    first = rig.simulator.scope_names[0]
     await rig.sync()
     slow = SlowReply(rig.simulator, "listing")
-    [scope] = await rig.sql("SELECT id FROM scope WHERE repo = $1", first)
-    sweep = asyncio.create_task(rig.engine.sweeper.take_turn(scope["id"]))
+    sweep = walk_changes(rig, await stored_scope(rig))
     await slow.built.wait()
 
     rig.simulator.edit_issue(issue, title="Newer")
@@ -162,7 +169,8 @@ async def test_a_slow_page_does_not_undo_a_newer_read(rig):
     newer = await revision(rig)
     slow.release.set()
 
-    assert (await sweep).error is None
+    await sweep
+    await rig.drain()
     assert await equals_provider(rig)
     assert await revision(rig) == newer
 
@@ -249,38 +257,53 @@ async def test_statements_grow_with_batches_not_with_rows(linear):
     counts = []
     for scope, size in enumerate((2, 40)):
         seed(linear.simulator, size, scope=scope, labels=["bug"])
-        scope_id = (await scope_row(linear, scope))["id"]
-        counts.append(await statements_in(linear.engine.sweeper.take_turn(scope_id)))
+        scope_id = await identified(linear, scope)
+        counts.append(await statements_in(linear.engine.bulk.take_turn(scope_id)))
     assert len(await linear.board()) == 42
     assert counts[0] == counts[1]
 
 
-async def test_a_scope_has_one_sweeper(linear):
+async def test_a_connection_has_one_sweeper(linear):
+    await linear.sync()
     scope_id = (await scope_row(linear))["id"]
     slow = SlowReply(linear.simulator, "listing")
-    first = asyncio.create_task(linear.engine.sweeper.take_turn(scope_id))
+    first = asyncio.create_task(linear.engine.sweeper.sweep([scope_id]))
     await slow.built.wait()
-    assert await linear.engine.sweeper.take_turn(scope_id) is None
+    assert await linear.engine.sweeper.sweep([scope_id]) is None
 
-    await linear.engine.front.sweep(None, full=True)
+    await linear.engine.front.sweep(None, full=False)
     slow.release.set()
-    assert (await first).whole
-    [due] = await linear.sql(
-        "SELECT sweep_due_at <= now(), audit_requested FROM scope WHERE id = $1", scope_id
-    )
-    assert tuple(due) == (True, True), "what was asked for during the sweep is still to be done"
+    assert [each.error for each in await first] == [None]
+    [[due]] = await linear.sql("SELECT sweep_due_at <= now() FROM scope WHERE id = $1", scope_id)
+    assert due, "what was asked for during the sweep is still to be done"
+
+
+async def test_a_scope_has_one_bulk_worker(linear):
+    await linear.sync()
+    [scope_id] = await linear.engine.front.sweep("RIG", full=True)
+    slow = SlowReply(linear.simulator, "listing")
+    first = asyncio.create_task(linear.engine.bulk.take_turn(scope_id))
+    await slow.built.wait()
+    assert await linear.engine.bulk.take_turn(scope_id) is None
+
+    await linear.engine.front.sweep("RIG", full=True)
+    slow.release.set()
+    assert (await first).audited
+    again = await linear.engine.bulk.take_turn(scope_id)
+    assert again.audited, "what was asked for during the audit is still to be done"
+    assert await linear.engine.bulk.take_turn(scope_id) is None
 
 
 async def test_a_paused_cold_start_lets_new_changes_through(rig_for):
     rig = await rig_for(LinearSimulator(), segment_size=2, sweep_interval=timedelta(microseconds=1))
     seed(rig.simulator, 12)
-    scope_id = (await scope_row(rig))["id"]
-    await rig.engine.sweeper.take_turn(scope_id, should_pause=lambda: True)
+    scope_id = await identified(rig)
+    await rig.engine.bulk.take_turn(scope_id, should_pause=lambda: True)
     new = rig.simulator.create_issue("RIG")
 
-    report = await rig.engine.sweeper.take_turn(scope_id, should_pause=lambda: True)
+    report = await rig.engine.bulk.take_turn(scope_id, should_pause=lambda: True)
 
-    assert not report.whole
+    assert report.error is None
     assert rig.simulator.key_of(new) in await rig.board()
     assert (await scope_row(rig))["watermark"] is None
 
@@ -295,16 +318,22 @@ async def test_rows_of_an_older_selection_are_read_again(linear):
 
 async def test_the_interval_stretches_to_keep_sweeps_within_half_the_budget(linear):
     await linear.sync()
-    await linear.sql("UPDATE scope SET spent_seconds = 5000")
-    report = await linear.engine.sweeper.take_turn((await scope_row(linear))["id"])
-    assert report.interval == (await scope_row(linear))["interval_seconds"] > 10_000
+    await linear.sql("UPDATE sweep_state SET cost_seconds = 5000")
+    [report] = await linear.engine.sweeper.sweep([(await scope_row(linear))["id"]])
+    [status] = (await linear.query("{ connections { intervalSeconds budgetShare } }"))[
+        "connections"
+    ]
+    assert report.next_in == status["intervalSeconds"] > 10_000
+    assert status["budgetShare"] == pytest.approx(0.45)
 
 
-async def test_with_no_webhook_secret_sweeps_come_every_two_minutes(rig_for):
+async def test_with_no_webhook_secret_sweeps_come_every_ninety_seconds(rig_for):
     accounts = {"linear": {"webhook_secret": None}}
     rig = await rig_for(LinearSimulator(), accounts=accounts, sweep_interval=None)
     await rig.sync()
-    assert (await scope_row(rig))["interval_seconds"] == 120
+    assert (await rig.query("{ scopes { intervalSeconds } }"))["scopes"] == [
+        {"intervalSeconds": 90}
+    ] * 2
 
 
 async def test_a_running_server_sweeps_at_boot_and_takes_up_a_new_scope(linear):

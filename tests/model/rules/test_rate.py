@@ -1,8 +1,9 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from model.budget import Budget, GateState
+from model.budget import Budget, GateState, Urgency
 from model.rules.rate import seconds_to_wait
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -35,5 +36,20 @@ def windowed(remaining, resets):
     ],
 )
 def test_wait(gate, webhook, bulk):
-    assert seconds_to_wait(gate, NOW, bulk=False) == pytest.approx(webhook)
-    assert seconds_to_wait(gate, NOW, bulk=True) == pytest.approx(bulk)
+    assert seconds_to_wait(gate, NOW, Urgency.LIVE) == pytest.approx(webhook)
+    assert seconds_to_wait(gate, NOW, Urgency.BULK) == pytest.approx(bulk)
+
+
+@pytest.mark.parametrize(
+    ("gate", "changes", "bulk"),
+    [
+        pytest.param(windowed(20, 900), 0, 900, id="changes go on where bulk work waits"),
+        pytest.param(windowed(10, 900), 900, 900, id="and leave the rest to webhooks"),
+        pytest.param(replace(windowed(40, 1800), sweep_share=0.4), 0, 1800, id="half an hour's"),
+        pytest.param(replace(windowed(40, 900), sweep_share=0.4), 0, 0, id="a quarter's"),
+        pytest.param(refilling(0), 21, 721, id="where it refills, webhooks have a head start"),
+    ],
+)
+def test_bulk_work_leaves_what_sweeps_need(gate, changes, bulk):
+    assert seconds_to_wait(gate, NOW, Urgency.CHANGES) == pytest.approx(changes)
+    assert seconds_to_wait(gate, NOW, Urgency.BULK) == pytest.approx(bulk)

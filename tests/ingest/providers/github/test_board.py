@@ -60,7 +60,9 @@ async def test_a_repository_that_passes_to_another_owner_keeps_its_cards(rig):
     card = await rig.issue("acme/web#1")
     rig.simulator.rename_scope("acme/web", "Other/Shop")
     await rig.deliver()
-    assert (await rig.engine.sweeper.take_turn()).audited
+    assert [each.error for each in await rig.engine.sweeper.sweep()] == [None]
+    assert (await rig.engine.bulk.take_turn()).audited
+    await rig.drain()
     assert await rig.issue("acme/web#1") == card | {"key": "other/shop#1"}
 
 
@@ -75,8 +77,7 @@ async def test_an_owner_brings_its_repositories_and_later_ones(rig_for):
     github.add_scope("acme/new")
     github.create_issue("acme/new")
     await rig.deliver()
-    while await rig.engine.sweeper.take_turn():
-        pass
+    await rig.do_due_work()
     assert sorted(await rig.board()) == ["acme/docs#1", "acme/new#1", "acme/web#1"]
 
 
@@ -92,4 +93,4 @@ async def test_requests_grow_with_pages_not_with_items(rig_for):
     assert (github.count("listing"), github.count("read")) == (2 + 5 + 1 + 1, 0)
     github.calls.clear()
     await rig.sync()
-    assert (github.count("listing"), github.count("read"), len(github.calls)) == (2, 5, 8)
+    assert (github.count("listing"), github.count("read"), len(github.calls)) == (1, 0, 1 + 1 + 2)

@@ -19,6 +19,8 @@ QUERIES = {
     **{name: each for name, each in vars(queries).items() if isinstance(each, GraphQLRequest)},
     **{f"{type} ids": queries.named_listing(type) for type in TYPES},
     **{f"more {each.on}.{each.path[-1]}": queries.more_of(each, 2) for each in LISTS},
+    "many repositories": queries.repositories(2),
+    "their latest changes": queries.latest_changes(2),
 }
 for server, dependencies in (("github.com", True), ("Enterprise Server", False)):
     QUERIES |= {f"{type}s on {server}": queries.whole_listing(type, dependencies) for type in TYPES}

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -93,7 +94,7 @@ async def test_every_sample_queues_exactly_its_keys(rig_for, github, form_encode
         assert await github.send(github.signed(name.partition(".")[0], body)) == 200, name
         queued[name] = await rig.queued()
         for row in await rig.sql(
-            "UPDATE scope SET audit_requested = false WHERE audit_requested RETURNING repo"
+            "UPDATE scope SET audit_requests = 0 WHERE audit_requests > 0 RETURNING repo"
         ):
             audited[name] = row["repo"]
 
@@ -131,7 +132,7 @@ EVENTS = {
     "a check names another repository's pull request": (
         "check_run",
         check((3, 1), (4, 2)),
-        [item(3), CommitHint(WEB, "abc")],
+        [replace(item(3), checks=True), CommitHint(WEB, "abc")],
     ),
     "a renamed label": (
         "label",

@@ -49,8 +49,7 @@ async def test_a_group_stands_for_its_projects_subgroups_and_new_ones_too(gitlab
     gitlab.add_scope("orbit/platform/new/project")
     gitlab.create_issue("orbit/platform/new/project")
     await rig.deliver()
-    while await rig.engine.sweeper.take_turn():
-        pass
+    await rig.do_due_work()
     assert "orbit/platform/new/project#1" in await rig.board()
 
 

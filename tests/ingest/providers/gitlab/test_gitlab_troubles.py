@@ -5,7 +5,7 @@ from yarl import URL
 
 from fixtures.gitlab import GitLabSimulator
 from model.coordinate import ScopeName
-from tests.ingest.feeds.steps import equals_provider, scope_row
+from tests.ingest.feeds.steps import equals_provider
 
 API = GitLabSimulator.scope_names[0]
 HOOK = "https://board.example.com/webhooks/gitlab"
@@ -97,9 +97,9 @@ async def test_an_hourly_limit_is_read_whole_and_does_not_stretch_the_sweeps(rig
     rig = await rig_for(gitlab, accounts=accounts, sweep_interval=None)
     for _ in range(2):
         await rig.sync()
-    [scope, _] = (await rig.query("{ scopes { budget { limit } } }"))["scopes"]
+    [scope, _] = (await rig.query("{ scopes { intervalSeconds budget { limit } } }"))["scopes"]
     assert scope["budget"] == {"limit": 5000}
-    assert (await scope_row(rig))["interval_seconds"] == 120
+    assert scope["intervalSeconds"] == 90
 
 
 def hook(url, status):

@@ -110,7 +110,7 @@ def event(kind, about=None, **rest):
                 merge_request=REQUEST
                 | {"url": "https://example.com/gitlab/acme/platform/api/-/merge_requests/7"},
             ),
-            READ_REQUEST,
+            ItemHint(READ_REQUEST.handle, checks=True),
             id="a pipeline that ran in a fork",
         ),
         pytest.param(

@@ -6,7 +6,7 @@ from aiohttp import web
 from fixtures.jira import JiraSimulator
 from fixtures.jira.server import GATEWAY_PATH
 from model.coordinate import Handle, Key
-from tests.ingest.feeds.steps import equals_provider, fail, revision, scope_row, seed
+from tests.ingest.feeds.steps import equals_provider, fail, identified, revision, scope_row, seed
 
 
 async def stored(rig, column="key"):
@@ -31,9 +31,8 @@ async def test_the_accounts_time_zone_loses_no_update_and_repeats_none(rig, hour
     jira.edit_issue(edited, title="Edited", at=(now := jira.now().replace(microsecond=0)))
     listed = []
 
-    await rig.engine.sweeper.take_turn(
-        (await scope_row(rig))["id"], progress=lambda _, count: listed.append(count)
-    )
+    await rig.engine.sweeper.sweep([(await scope_row(rig))["id"]], lambda _, n: listed.append(n))
+    await rig.drain()
 
     assert listed == [1]
     assert await equals_provider(rig)
@@ -52,7 +51,7 @@ async def test_a_token_that_expires_into_empty_200s_changes_nothing(rig, told):
         jira.credential_expired |= call.purpose == "listing"
 
     jira.before = expire_at_the_search
-    await rig.engine.sweeper.take_turn(before["id"])
+    await rig.engine.sweeper.sweep([before["id"]])
     after = await scope_row(rig)
     assert "JIRA_API_TOKEN" in after["last_error"]
     assert after["watermark"] == before["watermark"]
@@ -136,7 +135,7 @@ async def test_a_refused_page_token_resumes_from_the_time_reached(cloud):
             jira.api.tokens.clear()
 
     jira.after = forget_the_third_token
-    report = await cloud.engine.sweeper.take_turn((await scope_row(cloud))["id"])
+    report = await cloud.engine.bulk.take_turn(await identified(cloud))
     assert report.error is None
     assert await equals_provider(cloud)
     assert jira.count("listing") == 6

@@ -15,7 +15,7 @@ from ingest.providers.linear import desk_queries, queries
 from model.agent import Agent
 from model.coordinate import Handle, Key, ScopeName
 from model.ticket import Move
-from model.walk import Position, Window
+from model.walk import Part, Position, Window
 from tests.support import shared
 
 DOCUMENTS = {
@@ -60,7 +60,11 @@ async def test_every_filter_and_input_that_is_sent_fits_its_type(contract, linea
 
     await source.whoami()
     scope = await source.find_scope(await source.find_scope(ScopeName("RIG")))
-    for window in (Window(since), Window(since, cold=True), Window(since, True, ids_only=True)):
+    scopes = await source.find_scopes([scope, ScopeName("OPS")])
+    await source.changes(scopes, since)
+    await source.vanished([Handle(id)], since)
+    backfills = Window(since, part=Part.FINISHED, until=since), Window(None, part=Part.BACKLOG)
+    for window in (Window(since), Window(since, cold=True), Window(since, True, True), *backfills):
         for listing in source.listings(window):
             await source.page(scope, listing, window, Position(reached=linear.now()), 10)
     await source.read([Handle(id), Handle(key=Key("OPS", "-", 1))])
