@@ -41,10 +41,11 @@ class ChangedItem:
 
 @dataclass(frozen=True, slots=True)
 class OpenPull:
-    """An open pull request, as the mirror has it."""
+    """An open pull request, as the mirror has it. `closes` are the keys that its forge says."""
 
     handle: Handle
     pull: Pull
+    closes: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

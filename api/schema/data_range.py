@@ -40,6 +40,7 @@ async def data_range(context: Context, since: datetime | None) -> DataRange:
         max(in_utc(since) or history_since, EVER),
         history_since - HISTORY_MARGIN,
         [plugin.provider for plugin in plugins if plugin.leaves_out_backlog],
+        [front.connection.id for front in context.fronts],
     )
     return DataRange(
         complete=not row["scopes_behind"],

@@ -32,7 +32,7 @@ class Pinger:
             with spending(Urgency.BULK):
                 is_spare = not await gate.wait_needed()
             if not (is_spare and await self._ping()):
-                await asyncio.sleep(self._silence / 2)
+                await asyncio.sleep(self._silence)
 
     async def _ping(self) -> bool:
         """So light a request has half the usual time, which keeps the news within 30 seconds."""

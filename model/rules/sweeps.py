@@ -28,11 +28,11 @@ def due_scopes(scopes: Sequence[Scope], now: datetime) -> list[Scope]:
 
 
 def lagging(scopes: Sequence[Scope], margin: timedelta) -> list[Scope]:
-    """Those that are so far behind that one list for all would be long for the others."""
+    """Those that are so far behind most that one list for all would be needlessly long."""
     marks = [scope.watermark for scope in scopes if scope.watermark]
     if not marks:
         return []
-    limit = max(marks) - margin
+    limit = sorted(marks)[len(marks) // 2] - margin
     return [scope for scope in scopes if scope.watermark and scope.watermark < limit]
 
 

@@ -35,7 +35,10 @@ class Inventory:
     async def open_pulls(self, scope_ids: Collection[UUID]) -> list[OpenPull]:
         async with self._store.snapshot() as tx:
             rows = await tx.rows(sql.open_pulls, self._id, list(scope_ids))
-        return [OpenPull(handle_of(row), _PULL.validate_python(row["pull"])) for row in rows]
+        return [
+            OpenPull(handle_of(row), _PULL.validate_python(row["pull"]), frozenset(row["closes"]))
+            for row in rows
+        ]
 
     async def scopes_on_board(self) -> set[UUID]:
         async with self._store.snapshot() as tx:

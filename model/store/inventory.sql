@@ -4,7 +4,12 @@ WHERE provider_id = ANY($2::text[]) AND connection_id = $1 AND presence = 'PRESE
   AND scope_id IS NOT NULL
 
 -- name: open_pulls
-SELECT provider_id, scope_provider_id, repo, sigil, number, pull FROM item
+SELECT provider_id, scope_provider_id, repo, sigil, number, pull,
+       ARRAY(
+           SELECT other_key FROM link
+           WHERE owner_id = item.id AND origin = 'NATIVE' AND relation = 'CLOSES'
+       ) AS closes
+FROM item
 WHERE connection_id = $1 AND kind = 'PULL_REQUEST' AND stage = 'OPEN' AND presence = 'PRESENT'
   AND scope_id = ANY($2::uuid[])
 ORDER BY repo, number

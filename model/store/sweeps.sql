@@ -4,7 +4,7 @@ SELECT interval_seconds AS "interval", cost_seconds AS cost, check_requests,
        EXISTS (SELECT FROM scope WHERE connection_id = $1 AND enabled AND sweep_due_at <= now())
            AS is_due,
        coalesce(bad_signature_at >= coalesce(least(delivered_at, swept_at), 'epoch'), false)
-       OR coalesce(bad_signature_at IS NOT NULL AND delivered_at IS NULL, false)
+       OR (bad_signature_at IS NOT NULL AND delivered_at IS NULL)
        OR coalesce(unannounced_at > coalesce(delivered_at, 'epoch'), false)
        OR EXISTS (SELECT FROM scope WHERE connection_id = $1 AND enabled AND unannounced >= $2)
            AS deliveries_lost

@@ -257,6 +257,8 @@ async def test_statements_do_not_grow_with_tickets(desk):
             desk.linear.create_issue("RIG", assignee="ryo", progress="started")
         return await statements_in(desk.rig.sync())
 
+    # The first changes that no delivery announces also bring an existence check.
+    await cost(1), await cost(0)
     few, many = await cost(2), await cost(20)
-    assert len(await desk.pending()) == 22
+    assert len(await desk.pending()) == 23
     assert many <= few + 2

@@ -14,6 +14,7 @@ from ingest.providers.github import queries
 from ingest.providers.github.partial import CHECKS, bear
 from ingest.providers.github.pulls import blocker_of, checks_of, review_of
 from ingest.providers.github.reader import Slots, nodes_by_id
+from ingest.providers.github.translate import key_of
 from ingest.replies import Json, dig, has_more, nodes
 from ingest.transport.batch_size import BatchSize, in_parts
 from ingest.transport.graphql import GraphQL
@@ -24,7 +25,7 @@ from model.sweep import OpenPull
 
 # As many as one point pays for.
 SUMMARIES_AT_ONCE = 70
-MERGE_STATES_AT_ONCE = 100
+MOST_NODES = 100
 # What one part finds is read while the next is probed.
 _PART = 10 * SUMMARIES_AT_ONCE
 
@@ -37,7 +38,9 @@ class PullProbe:
     def __init__(self, with_checks: BatchSize) -> None:
         self._with_checks = with_checks
         self._summaries = BatchSize(SUMMARIES_AT_ONCE)
-        self._merge_states = BatchSize(MERGE_STATES_AT_ONCE)
+        self._merge_states = BatchSize(MOST_NODES)
+        self._links = BatchSize(MOST_NODES)
+        self._next_links: dict[GraphQL, int] = {}
 
     async def changed(self, api: GraphQL, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
         for part in in_parts(pulls, _PART):
@@ -61,6 +64,17 @@ class PullProbe:
             yield _others(
                 ready, await ask(queries.MERGE_STATES, self._merge_states, _blocker_agrees, ready)
             )
+        yield await self._relinked(api, pulls)
+
+    async def _relinked(self, api: GraphQL, pulls: Sequence[OpenPull]) -> list[Handle]:
+        """Linking an issue in the sidebar is rare, so each sweep looks at the next hundred."""
+        start = self._next_links.get(api, 0) if len(pulls) > MOST_NODES else 0
+        turn = pulls[start : start + MOST_NODES]
+        if len(pulls) > MOST_NODES:
+            self._next_links[api] = start + MOST_NODES if start + MOST_NODES < len(pulls) else 0
+        items: _Items = {each.handle: {} for each in turn}
+        alike = await _those_alike(api, items, queries.PULL_LINKS, self._links, _links_agree, turn)
+        return _others(turn, alike)
 
 
 async def _those_alike(
@@ -68,7 +82,7 @@ async def _those_alike(
     items: _Items,
     query: GraphQLRequest,
     size: BatchSize,
-    agrees: Callable[[Json, Pull], bool],
+    agrees: Callable[[Json, OpenPull], bool],
     pulls: Sequence[OpenPull],
 ) -> list[OpenPull]:
     """Each answer is added to `items`. One with an error that it cannot bear is not alike."""
@@ -80,7 +94,7 @@ async def _those_alike(
         item, errors = slots[each.handle]
         if item and not bear(item, errors):
             items[each.handle] |= item
-            if agrees(items[each.handle], each.pull):
+            if agrees(items[each.handle], each):
                 alike.append(each)
     return alike
 
@@ -90,8 +104,9 @@ def _others(pulls: Sequence[OpenPull], alike: Sequence[OpenPull]) -> list[Handle
     return [each.handle for each in pulls if each.handle not in same]
 
 
-def _summary_agrees(item: Json, pull: Pull) -> bool:
+def _summary_agrees(item: Json, mirrored: OpenPull) -> bool:
     """A first review that only comments is not seen here, but it moves the update time."""
+    pull = mirrored.pull
     verdict = ReviewState.NONE if pull.review is ReviewState.COMMENTED else pull.review
     unresolved = sum(not each.get("isResolved") for each in nodes(item, "reviewThreads"))
     found = item.get("state"), item.get("isDraft"), item.get("headRefOid") or "", review_of(item)
@@ -112,9 +127,14 @@ def _checks_are_unsure(item: Json, pull: Pull) -> bool:
     return pull.checks is not CheckState.UNKNOWN and summary not in (None, "SUCCESS")
 
 
-def _checks_agree(item: Json, pull: Pull) -> bool:
-    return not has_more(dig(item, CHECKS, "contexts")) and checks_of(item) is pull.checks
+def _checks_agree(item: Json, mirrored: OpenPull) -> bool:
+    return not has_more(dig(item, CHECKS, "contexts")) and checks_of(item) is mirrored.pull.checks
 
 
-def _blocker_agrees(item: Json, pull: Pull) -> bool:
-    return blocker_of(item) is pull.merge_blocker
+def _blocker_agrees(item: Json, mirrored: OpenPull) -> bool:
+    return blocker_of(item) is mirrored.pull.merge_blocker
+
+
+def _links_agree(item: Json, mirrored: OpenPull) -> bool:
+    keys = filter(None, map(key_of, nodes(item, "closingIssuesReferences")))
+    return set(map(str, keys)) == mirrored.closes

@@ -215,6 +215,10 @@ PULL_CHECKS = _of_nodes(
     "ProbeChecks",
     _on_pull(f"statusCheckRollup {{ state contexts(first: 100) {{ {_CHECK} {_PAGE_INFO} }} }}"),
 )
+PULL_LINKS = _of_nodes(
+    "ProbeLinks",
+    _on_pull(f"closingIssuesReferences(first: 100) {{ {_OTHER_ISSUE} {_PAGE_INFO} }}"),
+)
 MERGE_STATES = _of_nodes("MergeStates", _on_pull("mergeable mergeStateStatus"))
 EXISTING = _of_nodes("Existing", f"... on Issue {{ {_NAMED} }} ... on PullRequest {{ {_NAMED} }}")
 

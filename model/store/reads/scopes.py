@@ -40,10 +40,16 @@ async def search(tx: Tx, provider: Provider | None, connection: str | None, text
 
 
 async def data_range(
-    tx: Tx, since: datetime, history_since: datetime, without_backlog: Collection[Provider]
+    tx: Tx,
+    since: datetime,
+    history_since: datetime,
+    without_backlog: Collection[Provider],
+    connected: Collection[UUID],
 ) -> Row:
-    """Finished work is fetched back to `history_since` unasked."""
-    [row] = await tx.rows(sql.data_range, since, history_since, list(without_backlog))
+    """Finished work is fetched back to `history_since` unasked, by `connected` connections."""
+    [row] = await tx.rows(
+        sql.data_range, since, history_since, list(without_backlog), list(connected)
+    )
     return row
 
 

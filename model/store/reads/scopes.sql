@@ -22,7 +22,6 @@ LATERAL (
 ) AS scopes,
 LATERAL (
     SELECT count(*) FILTER (WHERE feed = 'WEBHOOK') AS pending,
-           count(*) FILTER (WHERE attempts = 0) AS untried,
            min(greatest(queued_at, due_at)) FILTER (WHERE attempts = 0) AS oldest_key_at
     FROM pending_read
     WHERE connection_id = connection.id AND waiting AND feed IN ('WEBHOOK', 'SWEEP')
@@ -68,15 +67,15 @@ ORDER BY repo COLLATE "C", scope.id
 SELECT count(*) FILTER (WHERE finished_since IS NULL OR finished_since > $1) AS scopes_behind,
        CASE WHEN bool_and(finished_since IS NOT NULL) THEN max(finished_since) END AS finished_since,
        coalesce(bool_and(
-           bulk_error IS NULL AND last_error IS NULL
-           AND least(finished_wanted_since, $2::timestamptz) <= $1
+           is_read AND least(finished_wanted_since, $2::timestamptz) <= $1
        ) FILTER (WHERE finished_since IS NULL OR finished_since > $1), false) AS fetching,
        count(*) FILTER (WHERE lacks_backlog) AS scopes_without_backlog,
        max(backlog_since) FILTER (WHERE lacks_backlog) AS backlog_since,
-       coalesce(bool_and(backlog_wanted AND bulk_error IS NULL AND last_error IS NULL)
+       coalesce(bool_and(backlog_wanted AND is_read)
                 FILTER (WHERE lacks_backlog), false) AS fetching_backlog
 FROM scope JOIN connection ON connection.id = connection_id,
      LATERAL (
-         SELECT provider = ANY($3::text[]) AND coalesce(backlog_since > 'epoch', true) AS lacks_backlog
+         SELECT provider = ANY($3::text[]) AND coalesce(backlog_since > 'epoch', true) AS lacks_backlog,
+                connection.id = ANY($4::uuid[]) AND coalesce(last_error, bulk_error) IS NULL AS is_read
      ) AS own
 WHERE enabled AND right(repo, 2) <> '/*' AND misses < 2 AND (provider_id IS NOT NULL OR misses = 0)

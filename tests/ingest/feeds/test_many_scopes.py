@@ -143,6 +143,21 @@ async def test_a_rerun_that_githubs_summary_hides_is_found(rig_for):
     assert "read" not in {call.purpose for call in await sweep(rig)}
 
 
+async def test_links_made_in_githubs_sidebar_are_found_a_hundred_at_a_time(rig_for):
+    rig = await rig_for(github := GitHubSimulator())
+    [issue] = seed(github, 1)
+    earlier = github.now() - timedelta(hours=1)
+    pulls = [github.open_pull("acme/web", at=earlier) for _ in range(101)]
+    await rig.sync()
+    for pull in (pulls[0], pulls[-1]):
+        github.connect(pull, issue)
+    for linked in (1, 2):
+        await sweep(rig)
+        assert (
+            len((await rig.issue("acme/web#1", "pullRequests { key }"))["pullRequests"]) == linked
+        )
+
+
 async def test_checks_show_once_the_credential_may_read_them(rig_for):
     rig = await rig_for(github := GitHubSimulator())
     github.set_checks(github.open_pull("acme/web", at=github.now() - timedelta(hours=1)), "success")

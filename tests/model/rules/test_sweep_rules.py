@@ -55,3 +55,8 @@ def test_a_scope_that_is_far_behind_is_walked_by_itself():
 )
 def test_which_listed_changes_are_read(changed, stored, is_read):
     assert needs_read(ChangedItem(Handle("1"), at(changed)), at(stored), NOW) is is_read
+
+
+def test_one_scope_that_was_swept_by_itself_does_not_leave_the_rest_behind():
+    scopes = [scope("A"), scope("B", watermark=-5000), scope("C", watermark=-5000)]
+    assert lagging(scopes, timedelta(seconds=600)) == []

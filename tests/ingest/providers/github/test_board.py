@@ -93,4 +93,8 @@ async def test_requests_grow_with_pages_not_with_items(rig_for):
     assert (github.count("listing"), github.count("read")) == (2 + 5 + 1 + 1, 0)
     github.calls.clear()
     await rig.sync()
-    assert (github.count("listing"), github.count("read"), len(github.calls)) == (1, 0, 1 + 1 + 2)
+    assert (github.count("listing"), github.count("read"), len(github.calls)) == (
+        1,
+        0,
+        1 + 1 + 2 + 1,
+    )
