@@ -58,6 +58,8 @@ class Tab:
         page.on("request", lambda request: self._requested(request.url))
         page.on("websocket", lambda socket: self._requested(socket.url.replace("ws", "http", 1)))
         self.panel = page.locator(".panel")
+        self.banner = page.locator(".banner")
+        self.freshness = page.locator("button.freshness")
 
     def _logged(self, message):
         if message.type == "error" and not any(part in message.text for part in self._expected):
@@ -69,6 +71,16 @@ class Tab:
 
     async def visit(self, path):
         await self.page.goto(self.origin + path)
+
+    async def poll_now(self):
+        """Coming back to a tab makes it poll, which spares a test the five seconds."""
+        await self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    async def sign_in(self, token):
+        await self.page.reload()
+        await self.page.get_by_label("Access token").fill(token)
+        await self.press("Enter")
+        await expect(self.button("Sign out")).to_be_visible()
 
     def card(self, key, lane=None):
         within = f"[data-lane={lane}]" if lane else "main"

@@ -25,9 +25,9 @@ async def test_a_failed_run_is_traced_to_its_node(rig, open_tab):
     await expect(tab.page.locator(".banner")).to_contain_text("laneway doctor")
 
     await tab.link("Details").click()
-    await expect(node(tab, "fetch")).to_contain_text("2 errors")
-    await tab.page.get_by_role("link", name="Failed 2", exact=True).click()
-    await tab.page.get_by_role("link", name="Sweep RIG").click()
+    await expect(node(tab, "fetch")).to_contain_text("1 error")
+    await tab.page.get_by_role("link", name="Failed 1", exact=True).click()
+    await tab.page.locator(".run", has_text="Sweep").click()
     await tab.page.reload()
 
     await expect(node(tab, "fetch")).to_have_attribute("data-status", "failed")
@@ -36,7 +36,8 @@ async def test_a_failed_run_is_traced_to_its_node(rig, open_tab):
 
 
 async def test_a_refused_credential_and_a_shut_gate_show_though_no_run_fails(rig_for, open_tab):
-    rig = await rig_for(linear := LinearSimulator(), backoff=timedelta(hours=1))
+    hour = timedelta(hours=1)
+    rig = await rig_for(linear := LinearSimulator(), backoff=hour, silence=hour)
     linear.credential_expired = True
     rig.start()
     tab = await open_tab(rig.url, "/pipeline")
@@ -46,7 +47,9 @@ async def test_a_refused_credential_and_a_shut_gate_show_though_no_run_fails(rig
     linear.credential_expired = False
     await tab.button("Sweep OPS").click()
 
-    await expect(tab.page.locator(".feed.failing")).to_contain_text("fails in 1 scope")
+    # The credential was the fault of both, so one good sweep ends the wait of the other.
+    await expect(tab.page.locator(".feed.failing")).to_have_count(0)
+    await expect(tab.freshness).to_have_text("Live")
 
     linear.throttle(3600)
     await tab.button("Sweep RIG").click()

@@ -48,6 +48,19 @@ async def test_from_no_scope_to_a_board_with_a_rule(rig_for, open_tab):
     assert await rig.board() == {}
 
 
+async def test_a_connection_gives_its_interval_and_its_share_of_the_budget(rig, open_tab):
+    await rig.sync()
+    await rig.sql("UPDATE sweep_state SET interval_seconds = 2700")
+    await rig.sql("UPDATE rate_gate SET sweep_share = 0.12")
+    tab = await open_tab(rig.url, "/settings")
+    linear = tab.page.get_by_role("group", name="Linear")
+    await expect(linear).to_contain_text("Swept every 45 min, which takes 12% of the budget.")
+    await expect(linear.get_by_role("switch")).to_have_count(2)
+    await expect(linear.get_by_role("searchbox")).to_have_count(0)
+    await linear.get_by_text("Webhook", exact=True).click()
+    await expect(linear.get_by_text("laneway webhooks install")).to_be_visible()
+
+
 async def test_an_archived_repository_says_why_it_is_off_and_can_be_kept(rig_for, open_tab):
     rig = await rig_for(github := GitHubSimulator(), scopes={"github": ["acme/*"]})
     github.create_issue("acme/web")

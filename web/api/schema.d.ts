@@ -111,9 +111,41 @@ export interface Setup {
 
 export interface Problem { severity: "ERROR" | "WARNING" | "INFO"; text: string; fix: string | null }
 
+/** With no `scopes`, it is the whole connection's. */
+export interface SharedProblem extends Problem { retryable: boolean; scopeCount: number; scopes: string[] }
+
+export interface Budget { limit: number; remaining: number; resetsAt: string | null }
+
+export interface Connection {
+  provider: string;
+  name: string;
+  scopes: number;
+  enabledScopes: number;
+  startingScopes: number;
+  sweeping: boolean;
+  sweepOnly: boolean;
+  pending: number;
+  lastSweepAt: string | null;
+  lastDeliveryAt: string | null;
+  intervalSeconds: number | null;
+  budgetShare: number | null;
+  budget: Budget | null;
+  problems: SharedProblem[];
+}
+
+export interface DataRange {
+  complete: boolean;
+  finishedSince: string | null;
+  fetching: boolean;
+  backlogComplete: boolean;
+  backlogSince: string | null;
+  fetchingBacklog: boolean;
+}
+
 export interface Scope {
   id: string;
   provider: string;
+  connection: string;
   host: string;
   repo: string;
   enabled: boolean;
@@ -122,15 +154,13 @@ export interface Scope {
   items: number;
   pending: number;
   sweeping: boolean;
-  sweepOnly: boolean;
   watermark: string | null;
   lastError: string | null;
   lastSweepAt: string | null;
   lastAuditAt: string | null;
-  lastDeliveryAt: string | null;
   nextSweepAt: string | null;
   rateLimitedUntil: string | null;
-  budget: { limit: number; remaining: number; resetsAt: string | null } | null;
+  budget: Budget | null;
   problems: Problem[];
 }
 

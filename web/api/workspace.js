@@ -1,6 +1,7 @@
-// What every view may need: how the server is set up, and how its scopes are doing.
+// What every view may need: how the server is set up, and how its connections are doing.
+// Every tab polls this, so it asks for nothing that grows with the number of scopes.
 
-/** @import { Scope, Setup } from "./schema.js" */
+/** @import { Connection, Setup } from "./schema.js" */
 import { words } from "../lib/format.js";
 import { Store } from "../lib/store.js";
 import { messageOf, request } from "./client.js";
@@ -13,14 +14,14 @@ const WORKSPACE = `query Workspace {
       connections { name host webhookPath sweepOnly }
     }
   }
-  scopes {
-    id provider host repo enabled archived missing items pending sweeping sweepOnly watermark
-    rateLimitedUntil lastError lastSweepAt lastAuditAt lastDeliveryAt nextSweepAt
-    budget { limit remaining resetsAt } problems { severity text fix }
+  connections {
+    provider name scopes enabledScopes startingScopes sweeping sweepOnly pending
+    lastSweepAt lastDeliveryAt intervalSeconds budgetShare budget { limit remaining resetsAt }
+    problems { severity text fix retryable scopeCount scopes }
   }
 }`;
 
-/** @typedef {{setup: Setup, scopes: Scope[]}} Workspace */
+/** @typedef {{setup: Setup, connections: Connection[]}} Workspace */
 
 /** Null until it is first read. */
 export const workspace = new Store(/** @type {Workspace | null} */ (null));
@@ -46,8 +47,19 @@ export function mayEdit() {
   return workspace.value?.setup.role === "ADMIN";
 }
 
-export function enabledScopes() {
-  return workspace.value?.scopes.filter((scope) => scope.enabled) ?? [];
+/** @param {string} [provider] Without one, every provider's. */
+export function connections(provider) {
+  return workspace.value?.connections.filter((each) => !provider || each.provider === provider) ?? [];
+}
+
+/** @param {string} provider */
+export function hasSeveralConnections(provider) {
+  return connections(provider).length > 1;
+}
+
+/** `GitHub`, or `GitHub (work)` where there are several. @param {Connection} connection */
+export function connectionTitle({ provider, name }) {
+  return providerTitle(provider) + (hasSeveralConnections(provider) ? ` (${name})` : "");
 }
 
 /** @param {string} provider */

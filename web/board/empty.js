@@ -3,11 +3,11 @@
 /** @import { Counts, ItemFilter, ProviderSetup } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Board } from "./boards.js" */
-import { enabledScopes, workspace } from "../api/workspace.js";
+import { connections, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
-import { plural } from "../lib/format.js";
+import { plural, sum } from "../lib/format.js";
 import { itemLink } from "../parts/item-link.js";
-import { problemLine, problemsOf } from "../parts/problems.js";
+import { isGrave, problemLine, problemsOf } from "../parts/problems.js";
 import { urlWith } from "../shell/router.js";
 import { NO_FILTERS } from "./facets.js";
 import { namesAnItem } from "./search.js";
@@ -17,8 +17,7 @@ export function emptyView(board, filter, counts) {
   if (!workspace.value) return null;
   const { providers } = workspace.value.setup;
   const connected = providers.filter((provider) => provider.connected);
-  const scopes = enabledScopes();
-  if (!scopes.length) return connected.length ? noScope(connected) : noProvider(providers);
+  if (!sum(connections(), "enabledScopes")) return connected.length ? noScope(connected) : noProvider(providers);
 
   const waiting = board.lanes.includes("DONE") && counts ? counts.todo + counts.backlog : 0;
   const backlog = waiting > 0 &&
@@ -30,9 +29,9 @@ export function emptyView(board, filter, counts) {
       backlog,
       h("a.button", { href: urlWith(NO_FILTERS) }, "Clear the filters")));
   }
-  if (scopes.some((scope) => scope.lastSweepAt)) return notice(board.empty, backlog);
+  if (connections().some((each) => each.lastSweepAt)) return notice(board.empty, backlog);
 
-  const problems = problemsOf(scopes).filter((problem) => problem.severity !== "INFO");
+  const problems = problemsOf(connections()).filter(isGrave);
   if (!problems.length) return notice("Reading for the first time…", h("p.quiet", "Cards appear here as they arrive."));
   return notice("Nothing could be read yet.",
     problems.map(problemLine),

@@ -3,7 +3,9 @@
 /** @import { Group, ItemFilter } from "../api/schema.js" */
 /** @import { Board } from "./boards.js" */
 import { request } from "../api/client.js";
-import { workspace } from "../api/workspace.js";
+import { connections, providerTitle } from "../api/workspace.js";
+import { scopeNames } from "../parts/scope-names.js";
+import { totalsQuery } from "./queries.js";
 
 /**
  * @typedef {object} Facet
@@ -14,6 +16,7 @@ import { workspace } from "../api/workspace.js";
  * @property {string} [none] What the items without one are called, where an item can lack it.
  * @property {boolean} [swimlanes]
  * @property {string} [names] Where values are ids: a query for every `value` and `title`.
+ * @property {(text: string) => Promise<string[]>} [find] Searches every value, and not only the most used.
  */
 
 /** @type {Facet[]} */
@@ -25,13 +28,16 @@ export const FACETS = [
   { param: "assignee", title: "Assignee", field: "assignees", grouping: "ASSIGNEE", none: "Unassigned", swimlanes: true },
   { param: "label", title: "Label", field: "labels", grouping: "LABEL", none: "No label" },
   { param: "agent", title: "Agent", field: "agents", grouping: "AGENT", none: "No agent", swimlanes: true },
-  { param: "scope", title: "Scope", field: "repos", grouping: "SCOPE", swimlanes: true },
+  { param: "scope", title: "Scope", field: "repos", grouping: "SCOPE", swimlanes: true, find: scopeNames },
   { param: "provider", title: "Provider", field: "providers" },
 ];
 
 /** Removes every filter, when given to `urlWith`. */
 export const NO_FILTERS = Object.fromEntries(
   ["q", "no", ...FACETS.map((facet) => facet.param)].map((param) => [param, null]));
+
+/** The server lists no more values of one facet than this. */
+export const MOST_GROUPS = 100;
 
 const GROUPS = `query Groups($by: Grouping!, $filter: ItemFilter, $kind: ItemKind!, $states: [IssueState!]) {
   groups(by: $by, filter: $filter, kind: $kind, states: $states) { value title provider count }
@@ -63,18 +69,20 @@ export function chosen(facet, params) {
  * @param {Facet} facet @param {Board} board @param {ItemFilter} filter @returns {Promise<Group[]>}
  */
 export async function groupsOf(facet, board, filter) {
+  if (!facet.grouping) return byProvider(board, filter);
   const states = board.kind === "ISSUE" ? board.lanes : null;
-  const by = facet.grouping ?? "SCOPE";
   /** @type {{groups: Group[]}} */
-  const { groups } = await request(GROUPS, { by, filter, kind: board.kind, states });
-  if (!facet.grouping) return byProvider(groups);
+  const { groups } = await request(GROUPS, { by: facet.grouping, filter, kind: board.kind, states });
   return groups.map((group) => ({ ...group, title: group.value === null ? String(facet.none) : group.title }));
 }
 
-/** @param {Group[]} scopes */
-function byProvider(scopes) {
-  return (workspace.value?.setup.providers ?? []).flatMap(({ provider, title }) => {
-    const count = scopes.reduce((sum, scope) => sum + (scope.provider === provider ? scope.count : 0), 0);
-    return count ? [{ value: provider, title, provider, count }] : [];
-  });
+/** Adding up the scopes' groups would miss all but the most used. @param {Board} board @param {ItemFilter} filter */
+async function byProvider(board, filter) {
+  const providers = [...new Set(connections().map((each) => each.provider))];
+  const groups = await Promise.all(providers.map(async (provider) => {
+    const totals = await request(totalsQuery(board), { filter: { ...filter, providers: [provider] } });
+    const count = board.lanes.reduce((sum, lane) => sum + totals.board[lane].count, 0);
+    return { value: provider, title: providerTitle(provider), provider, count };
+  }));
+  return groups.filter((group) => group.count);
 }

@@ -5,15 +5,20 @@ import { messageOf, request } from "../api/client.js";
 import { providerTitle } from "../api/workspace.js";
 import { h, valueOf } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { coalesced } from "../lib/tasks.js";
 import { errorNote, popover } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { go, route, urlWith } from "../shell/router.js";
-import { chosen, filterFrom, groupsOf } from "./facets.js";
+import { chosen, filterFrom, groupsOf, MOST_GROUPS } from "./facets.js";
+
+const REST = 150;
 
 /** One facet's button, and its list of values to tick. */
 export class FilterMenu {
   /** @type {Group[] | undefined} */
   #groups;
+  /** Less used values that hold the typed text. @type {Group[]} */
+  #found = [];
   /** @type {string | null} */
   #error = null;
   #typed = "";
@@ -33,6 +38,18 @@ export class FilterMenu {
     return chosen(this.facet, route.value.params);
   }
 
+  get #isCutOff() {
+    return (this.#groups?.length ?? 0) >= MOST_GROUPS;
+  }
+
+  /** What the other facets and the search narrow the view to. */
+  get #otherFilters() {
+    const params = new URLSearchParams(route.value.params);
+    params.delete(this.facet.param);
+    params.delete("no", this.facet.param);
+    return filterFrom(params);
+  }
+
   tags() {
     const { param, title } = this.facet;
     const id = `filter-${param}`;
@@ -40,6 +57,7 @@ export class FilterMenu {
     const oninput = (/** @type {Event} */ event) => {
       this.#typed = valueOf(event);
       this.changed();
+      this.#find();
     };
     return [
       h("button.filter", { key: param, popovertarget: id, class: first && "active" },
@@ -49,13 +67,14 @@ export class FilterMenu {
         h("div.menu", { onkeydown: stepThrough },
           h("input", { "aria-label": `Find by ${param}`, placeholder: `${title}…`, autofocus: true, oninput }),
           errorNote(this.#error),
-          this.#options())),
+          this.#options(),
+          this.#isCutOff && !this.#typed && h("p.quiet", `These are the ${MOST_GROUPS} most used.`, this.facet.find && " Type to find another."))),
     ];
   }
 
   #options() {
     if (!this.#groups) return null;
-    const counts = new Map(this.#groups.map(({ value, count }) => [value, count]));
+    const counts = new Map([...this.#groups, ...this.#found].map(({ value, count }) => [value, count]));
     const values = [...new Set([...counts.keys(), ...this.#chosen])]
       .filter((value) => this.#titleOf(value).toLowerCase().includes(this.#typed.trim().toLowerCase()));
     if (!values.length) return h("p.quiet", "None in this view");
@@ -84,14 +103,26 @@ export class FilterMenu {
     else go(urlWith({ [param]: ticking ? [...others, value] : others, no }));
   }
 
+  #find = coalesced(async () => {
+    const { find, field } = this.facet;
+    if (!find || !this.#isCutOff) return;
+    try {
+      const typed = this.#typed.trim();
+      const values = [...(typed ? await find(typed) : []), ...this.#chosen.filter((each) => each !== null)];
+      this.#found = values.length ? await groupsOf(this.facet, this.board, { ...this.#otherFilters, [field]: values }) : [];
+      this.#error = null;
+    } catch (error) {
+      this.#error = messageOf(error);
+    }
+    this.changed();
+  }, REST);
+
   async #load() {
-    const params = new URLSearchParams(route.value.params);
-    params.delete(this.facet.param);
-    params.delete("no", this.facet.param);
     try {
       if (this.facet.names) this.#names = (await request(this.facet.names)).names;
-      this.#groups = await groupsOf(this.facet, this.board, filterFrom(params));
+      this.#groups = await groupsOf(this.facet, this.board, this.#otherFilters);
       this.#error = null;
+      this.#find();
     } catch (error) {
       this.#error = messageOf(error);
     }

@@ -12,6 +12,7 @@ import { FilterMenu } from "./filter-menu.js";
 import { lanes, swimlanes } from "./lanes.js";
 import { LiveLanes } from "./live-lanes.js";
 import { withMotion } from "./motion.js";
+import { OldBacklog } from "./old-backlog.js";
 import { Swimlanes } from "./swimlanes.js";
 import { swimlaneFacet, toolbar } from "./toolbar.js";
 
@@ -35,6 +36,7 @@ class BoardView {
     this.signal = signal;
     this.models = new Succession(signal);
     this.menus = FACETS.map((facet) => new FilterMenu(facet, board, () => this.#redraw()));
+    this.oldBacklog = board.lanes.includes("BACKLOG") ? new OldBacklog(() => this.#redraw(), signal) : null;
   }
 
   open() {
@@ -75,6 +77,7 @@ class BoardView {
       h("h1.unseen", this.board.title),
       toolbar(this.menus, this.board.kind === "ISSUE" ? model?.counts : undefined),
       connection.value !== "lost" && errorNote(model?.error),
+      this.oldBacklog?.tags(),
       h("div.board", { key: this.#generation, "aria-busy": model !== this.#wanted }, model?.loaded && this.#cards(model)));
     this.#markOpenCard();
   }

@@ -12,6 +12,17 @@ export function plural(value, noun) {
   return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
+/** The total of one field. @template {string} K @param {Record<K, number>[]} rows @param {K} field */
+export function sum(rows, field) {
+  return rows.reduce((total, row) => total + row[field], 0);
+}
+
+/** `90 s`, `30 min`, `2.5 h` @param {number} seconds */
+export function interval(seconds) {
+  if (seconds < 120) return `${Math.round(seconds)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${count(Math.round(seconds / 360) / 10)} h`;
+}
+
 /** @param {number} milliseconds */
 export function duration(milliseconds) {
   if (milliseconds >= 1000) return `${(milliseconds / 1000).toFixed(1)} s`;

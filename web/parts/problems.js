@@ -1,35 +1,46 @@
-/** @import { Problem, Scope } from "../api/schema.js" */
-import { providerTitle } from "../api/workspace.js";
+/** @import { Connection, Problem, SharedProblem } from "../api/schema.js" */
+import { connectionTitle } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
-import { sentence } from "../lib/format.js";
+import { count, sentence } from "../lib/format.js";
 import { withCode } from "./controls.js";
 import { severityIcon } from "./marks.js";
 
 const GRAVEST_FIRST = ["ERROR", "WARNING", "INFO"];
 
-/** @typedef {Problem & {scopes: Scope[]}} SharedProblem */
+/** @typedef {SharedProblem & {connection: Connection}} PlacedProblem */
 
-/** Each problem once, with the scopes that have it. @param {Scope[]} scopes */
-export function problemsOf(scopes) {
-  /** @type {Map<string, SharedProblem>} */
-  const found = new Map();
-  for (const scope of scopes) {
-    for (const problem of scope.problems) {
-      const key = `${scope.provider} ${problem.text}`;
-      found.get(key)?.scopes.push(scope) ?? found.set(key, { ...problem, scopes: [scope] });
-    }
-  }
+/** Gravest first. @param {Connection[]} connections @returns {PlacedProblem[]} */
+export function problemsOf(connections) {
   const rank = (/** @type {Problem} */ { severity }) => GRAVEST_FIRST.indexOf(severity);
-  return [...found.values()].sort((a, b) => rank(a) - rank(b));
+  return connections
+    .flatMap((connection) => connection.problems.map((problem) => ({ ...problem, connection })))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
-/** @param {SharedProblem} problem */
-export function problemLine({ severity, text, fix, scopes }) {
-  const where = scopes.length > 3 ? `(${scopes.length} scopes)` : scopes.map((each) => each.repo).join(", ");
+/** @param {Problem} problem */
+export function isGrave({ severity }) {
+  return severity !== "INFO";
+}
+
+/** A problem, with the connection and the scopes that have it. @param {PlacedProblem} problem */
+export function problemLine(problem) {
+  const { connection, scopes, scopeCount } = problem;
+  const more = scopeCount > scopes.length ? ` and ${count(scopeCount - scopes.length)} more` : "";
+  const where = scopes.length ? ` ${scopes.join(", ")}${more}` : "";
+  return line(problem, h("strong", `${connectionTitle(connection)}${where}: `));
+}
+
+/** A problem alone, for a row that already names its scope. @param {Problem} problem */
+export function ownProblemLine(problem) {
+  return line(problem, null);
+}
+
+/** @param {Problem} problem @param {import("../lib/dom.js").Child} where */
+function line({ severity, text, fix }, where) {
   return h("p.problem",
     severityIcon(severity),
     h("span",
-      h("strong", `${providerTitle(scopes[0].provider)} ${where}: `),
+      where,
       withCode(/[.!?]$/.test(text) ? text : `${text}.`),
       fix && h("span.fix", " ", withCode(sentence(fix)))));
 }

@@ -2,6 +2,7 @@ import { h } from "../lib/dom.js";
 import { relative } from "../lib/format.js";
 
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 /** Keeps its own text current, so that no view redraws just because time passed. */
 class RelativeTime extends HTMLElement {
@@ -28,6 +29,11 @@ setInterval(() => {
     /** @type {RelativeTime} */ (each).refresh();
   }
 }, 5000);
+
+/** @param {string} datetime */
+export function day(datetime) {
+  return h("time", { datetime }, date.format(new Date(datetime)));
+}
 
 /** @param {string | null | undefined} datetime @param {string} [otherwise] */
 export function when(datetime, otherwise = "never") {

@@ -1,10 +1,10 @@
 // The running graph, with its totals or with one run laid over it.
 
-/** @import { PipelineNode, Scope, Step } from "../api/schema.js" */
+/** @import { Connection, PipelineNode, Step } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Scene } from "./scene.js" */
 import { h } from "../lib/dom.js";
-import { count, duration, plural, words } from "../lib/format.js";
+import { count, duration, plural, sum, words } from "../lib/format.js";
 import { icon } from "../parts/icons.js";
 import { when } from "../parts/time.js";
 import { urlWith } from "../shell/router.js";
@@ -15,22 +15,31 @@ const NARROWEST = 0.54;
 
 /**
  * A feed can fail before it starts a run, as a sweep does when it cannot look its scope up.
- * @type {Record<string, {shape: string, status: (scopes: Scope[]) => Child, failing?: (scopes: Scope[]) => number}>}
+ * @type {Record<string, {shape: string, status: (scene: Scene) => Child, failing?: (scene: Scene) => number}>}
  */
 const FEEDS = {
   WEBHOOK: {
     shape: "bolt",
-    status: (scopes) => scopes.length && scopes.every((scope) => scope.sweepOnly)
+    status: ({ connections }) => connections.length && connections.every((each) => each.sweepOnly)
       ? "no secret set"
-      : `${count(scopes.reduce((sum, scope) => sum + scope.pending, 0))} in the queue`,
+      : `${count(sum(connections, "pending"))} in the queue`,
   },
   SWEEP: {
     shape: "refresh",
-    failing: (scopes) => scopes.filter((scope) => scope.lastError).length,
-    status: (scopes) => scopes.some((scope) => scope.sweeping) ? "running now" : last(scopes.map((scope) => scope.lastSweepAt)),
+    failing: ({ connections }) => connections.reduce((total, each) => total + failingScopes(each), 0),
+    status: ({ connections }) => connections.some((each) => each.sweeping) ? "running now" : last(connections.map((each) => each.lastSweepAt)),
   },
-  AUDIT: { shape: "list", status: (scopes) => last(scopes.map((scope) => scope.lastAuditAt)) },
+  AUDIT: {
+    shape: "list",
+    // Only scopes know when they were audited, and one page of them cannot speak for the rest.
+    status: ({ scopes }) => scopes.isWhole ? last(scopes.rows?.map((scope) => scope.lastAuditAt) ?? []) : "see each scope",
+  },
 };
+
+/** An error of the whole connection counts every scope, some of which may have their own too. @param {Connection} connection */
+function failingScopes({ problems, enabledScopes }) {
+  return Math.min(enabledScopes, sum(problems.filter((each) => each.severity === "ERROR" && each.retryable), "scopeCount"));
+}
 
 /** @param {Scene} scene */
 export function graph(scene) {
@@ -66,10 +75,10 @@ export function graph(scene) {
 }
 
 /** @param {string} name @param {Scene} scene @param {Record<string, string>} style */
-function feed(name, { scopes, steps, run }, style) {
+function feed(name, scene, style) {
+  const { steps, run } = scene;
   const { shape, status, failing } = FEEDS[name];
-  const enabled = scopes.filter((scope) => scope.enabled);
-  const failures = (!steps && failing?.(enabled)) || 0;
+  const failures = (!steps && failing?.(scene)) || 0;
   return h("div.node.feed", {
     style,
     class: failures > 0 && "failing",
@@ -77,7 +86,7 @@ function feed(name, { scopes, steps, run }, style) {
   },
     h("span.node-name", icon(shape), words(name)),
     h("span.node-figures",
-      failures ? h("span.node-errors", `fails in ${plural(failures, "scope")}`) : h("span.clip", status(enabled))));
+      failures ? h("span.node-errors", `fails in ${plural(failures, "scope")}`) : h("span.clip", status(scene))));
 }
 
 /** @param {PipelineNode} node @param {Scene} scene @param {Record<string, string>} style */

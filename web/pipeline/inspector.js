@@ -28,13 +28,13 @@ export function inspector(scene) {
 }
 
 /** @param {Scene} scene */
-function overview({ pipeline, ref, scopes }) {
+function overview({ pipeline, ref, connections }) {
   const steps = pipeline.nodes.map(({ name, stats }) =>
     ({ node: name, milliseconds: stats.meanMilliseconds, error: null }));
   return [
     route.value.params.has("run") && errorNote("That run is not among the recent ones."),
     !pipeline.connected && h("p", `${pipeline.title} is not connected. `, h("a", { href: "/settings" }, "See what it needs"), "."),
-    problemsOf(scopes.filter((scope) => scope.enabled)).map(problemLine),
+    problemsOf(connections).map(problemLine),
     ref && h("p", itemLink("issue", ref, {}, `Why is ${ref} where it is?`)),
     h("p.quiet", "Every feed runs this one graph. Choose a run or a node, or trace a key to see what goes into each node and what comes out."),
     pipeline.nodes.some((node) => node.stats.runs) && [h("h3", "Mean time"), waterfall(steps)],

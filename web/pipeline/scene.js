@@ -1,8 +1,9 @@
 // What the pipeline page shows, from the server's answers and the URL's choices.
 
-/** @import { Delivery, DryRun, Pipeline, PipelineNode, Run, Scope, SetAside, Step } from "../api/schema.js" */
+/** @import { Connection, Delivery, DryRun, Pipeline, PipelineNode, Run, SetAside, Step } from "../api/schema.js" */
+/** @import { ScopePages } from "../parts/scope-pages.js" */
 import { request } from "../api/client.js";
-import { workspace } from "../api/workspace.js";
+import { connections } from "../api/workspace.js";
 
 const RUN = `fragment Run on Run {
   id provider feed repo startedAt items keys milliseconds error
@@ -38,7 +39,8 @@ const ACTIVITY = `query Activity($provider: Provider!, $ref: String) {
  * @property {SetAside[]} setAside
  *
  * @typedef {object} Choices
- * @property {Scope[]} scopes
+ * @property {Connection[]} connections
+ * @property {ScopePages} scopes
  * @property {Run | undefined} run
  * @property {DryRun | undefined} dryRun
  * @property {Map<string, Step> | undefined} steps Of `run` or else `dryRun`, by node.
@@ -62,18 +64,19 @@ export async function readReport(provider, ref) {
 }
 
 /**
- * @param {Report} report @param {URLSearchParams} params
+ * @param {Report} report @param {ScopePages} scopes @param {URLSearchParams} params
  * @param {Scene | undefined} before Keeps a chosen run that newer ones have pushed off the list.
  * @param {DryRun | undefined} dryRun @returns {Scene}
  */
-export function sceneOf(report, params, before, dryRun) {
+export function sceneOf(report, scopes, params, before, dryRun) {
   const { pipeline } = report;
   const run = [...report.runs, ...report.failures, before?.run].find((each) => each?.id === params.get("run"));
   const shownDryRun = !run && dryRun?.provider === pipeline.provider ? dryRun : undefined;
   const steps = (run ?? shownDryRun)?.steps;
   return {
     ...report,
-    scopes: workspace.value?.scopes.filter((scope) => scope.provider === pipeline.provider) ?? [],
+    connections: connections(pipeline.provider),
+    scopes,
     setAside: report.setAside.filter((item) => item.provider === pipeline.provider),
     run,
     dryRun: shownDryRun,

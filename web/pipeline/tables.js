@@ -3,12 +3,13 @@
 /** @import { Delivery, Scope, SetAside } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Scene } from "./scene.js" */
-import { mayEdit } from "../api/workspace.js";
+import { hasSeveralConnections, mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { count, words } from "../lib/format.js";
-import { table } from "../parts/controls.js";
+import { errorNote, table } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { traceUrl } from "../parts/item-link.js";
+import { ownProblemLine } from "../parts/problems.js";
 import { when } from "../parts/time.js";
 import { perform } from "../parts/toast.js";
 
@@ -17,16 +18,13 @@ const SWEEP = `mutation Sweep($provider: Provider, $repo: String, $full: Boolean
 }`;
 const RETRY = "mutation Retry($token: String) { retrySetAside(token: $token) }";
 const ACTIONS = h("span.unseen", "Actions");
+const SCOPE_COLUMNS = ["Scope", "Items", "Watermark", "Last sweep", "Next sweep", "Last audit", "Queue", "Budget", ACTIONS];
 
 /** @param {Scene} scene @param {() => void} refresh */
 export function tables({ scopes, setAside, deliveries, ref }, refresh) {
   const retryAll = () => perform(RETRY, {}, "Trying them all again").then(refresh);
   return h("div.pipeline-tables",
-    part("Scopes", null,
-      scopes.length
-        ? table("Scopes", ["Scope", "Items", "Watermark", "Last sweep", "Next sweep", "Queue", "Budget", ACTIONS],
-            scopes.map((scope) => scopeRow(scope, refresh)))
-        : h("p.quiet", "None yet. ", h("a", { href: "/settings" }, "Add one in Settings"), ".")),
+    part("Scopes", null, scopes.controls("Search the scopes"), errorNote(scopes.error), scopeTable(scopes, refresh)),
     part("Set aside", setAside.length > 1 && mayEdit() && h("button", { onclick: retryAll }, "Retry all"),
       setAside.length
         ? table("Set aside", ["Item", "Error", "Attempts", "Next try", ACTIONS], setAside.map((item) => asideRow(item, refresh)))
@@ -42,19 +40,31 @@ function part(title, action, ...children) {
   return h("section", { "aria-label": title }, h("div.spread", h("h2", title), action), children);
 }
 
+/** @param {Scene["scopes"]} scopes @param {() => void} refresh */
+function scopeTable({ rows, noMatch }, refresh) {
+  if (!rows) return null;
+  if (!rows.length) return h("p.quiet", noMatch ?? ["None yet. ", h("a", { href: "/settings" }, "Add one in Settings"), "."]);
+  return table("Scopes", SCOPE_COLUMNS, rows.map((scope) => [
+    scopeRow(scope, refresh),
+    scope.problems.length > 0 &&
+      h("tr.own-problems", { key: `${scope.id} problems` }, h("td", { colspan: SCOPE_COLUMNS.length }, scope.problems.map(ownProblemLine))),
+  ]));
+}
+
 /** @param {Scope} scope @param {() => void} refresh */
 function scopeRow(scope, refresh) {
   const { provider, repo, enabled } = scope;
   /** @param {boolean} full */
   const sweep = (full) => perform(SWEEP, { provider, repo, full }, `${full ? "Auditing" : "Sweeping"} ${repo}`).then(refresh);
   return h("tr", { key: scope.id },
-    h("th", { scope: "row" }, repo),
+    h("th", { scope: "row" }, repo, hasSeveralConnections(provider) && h("span.quiet", ` ${scope.connection}`)),
     h("td", count(scope.items)),
     h("td", when(scope.watermark, "none")),
     h("td", scope.lastError
       ? h("span.inline", { title: scope.lastError }, icon("cross", { tone: "bad" }), "Failed")
       : when(scope.lastSweepAt)),
     h("td", !enabled ? h("span.quiet", "switched off") : scope.sweeping ? "running now" : when(scope.nextSweepAt, "due")),
+    h("td", when(scope.lastAuditAt)),
     h("td", count(scope.pending)),
     h("td", budget(scope)),
     h("td.actions", enabled && mayEdit() && [

@@ -8,6 +8,7 @@ import { coalesced, poll } from "../lib/tasks.js";
 import { errorNote } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { traceUrl } from "../parts/item-link.js";
+import { ScopePages } from "../parts/scope-pages.js";
 import { toast } from "../parts/toast.js";
 import { go, route, urlWith } from "../shell/router.js";
 import { graph } from "./graph.js";
@@ -29,6 +30,8 @@ export function open(root, signal) {
 class PipelineView {
   /** @type {Report | undefined} */
   #report;
+  /** Of the report's provider. @type {ScopePages | undefined} */
+  #scopes;
   /** @type {Scene | undefined} */
   #scene;
   /** @type {{ref: string, result?: DryRun} | undefined} */
@@ -49,7 +52,10 @@ class PipelineView {
       this.#redraw();
       this.#refresh();
     }, this.signal);
-    workspace.watch(() => this.#redraw(), this.signal);
+    workspace.watch(() => {
+      this.#redraw();
+      this.#scopes?.refresh();
+    }, this.signal);
     poll(async () => Date.now() < this.#heldUntil || this.#refresh(), REFRESH, this.signal);
   }
 
@@ -62,6 +68,11 @@ class PipelineView {
     try {
       this.#report = await readReport(route.value.params.get("provider")?.toUpperCase(), this.#ref);
       this.#error = null;
+      const { provider } = this.#report.pipeline;
+      if (this.#scopes?.provider !== provider) {
+        this.#scopes = new ScopePages(provider, () => this.#redraw());
+        this.#scopes.refresh();
+      }
     } catch (error) {
       this.#error = messageOf(error);
     }
@@ -90,7 +101,7 @@ class PipelineView {
   #redraw() {
     if (this.signal.aborted) return;
     const dryRun = this.#dry?.ref === this.#report?.ref ? this.#dry?.result : undefined;
-    const scene = (this.#scene = this.#report && sceneOf(this.#report, route.value.params, this.#scene, dryRun));
+    const scene = (this.#scene = this.#report && this.#scopes && sceneOf(this.#report, this.#scopes, route.value.params, this.#scene, dryRun));
     draw(this.root,
       h("h1.unseen", "Pipeline"),
       this.#toolbar(scene),

@@ -1,11 +1,12 @@
 /** @import { StatusRule } from "../api/schema.js" */
 import { messageOf, request } from "../api/client.js";
-import { mayEdit, providerTitle, workspace } from "../api/workspace.js";
+import { connections, mayEdit, providerTitle } from "../api/workspace.js";
 import { h, submitted, valueOf } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { errorNote, iconButton, select } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { ISSUE_STATES } from "../parts/marks.js";
+import { scopeNameField } from "../parts/scope-names.js";
 import { toast } from "../parts/toast.js";
 
 const FIELDS = "provider repo statusName label state";
@@ -54,25 +55,22 @@ export class RulesEditor {
       Object.assign(rule, change);
       this.changed();
     };
-    /** @param {"statusName" | "label"} name @param {string} title */
-    const field = (name, title) => h("label", title,
-      h("input", {
-        id: `rule-${key}-${name}`,
-        value: rule[name],
-        placeholder: "Any",
-        oninput: (/** @type {Event} */ event) => edit({ [name]: valueOf(event) || null }),
-      }));
+    /** @param {"statusName" | "label" | "repo"} name */
+    const textProps = (name) => ({
+      id: `rule-${key}-${name}`,
+      value: rule[name],
+      placeholder: "Any",
+      oninput: (/** @type {Event} */ event) => edit({ [name]: valueOf(event) || null }),
+    });
     const remove = () => {
       this.#rows = this.#rows?.filter((row) => row.key !== key);
       this.changed();
     };
     return h("fieldset.box-row.rule", { key, disabled: !mayEdit(), "aria-label": `Rule ${number}` },
-      field("statusName", "Status name"),
-      field("label", "Label"),
-      h("label", "In", select({ value: placeOf(rule) }, places(rule), (place) => {
-        const [provider, repo] = JSON.parse(place);
-        edit({ provider, repo });
-      })),
+      h("label", "Status name", h("input", textProps("statusName"))),
+      h("label", "Label", h("input", textProps("label"))),
+      h("label", "Provider", select({ value: rule.provider ?? "" }, providers(rule), (provider) => edit({ provider: provider || null }))),
+      h("label", "Scope", scopeNameField(`rule-${key}-scopes`, textProps("repo"), { provider: rule.provider })),
       h("label", "Goes to", select({ value: rule.state }, TARGETS, (state) => edit({ state }))),
       mayEdit() && iconButton("cross", `Remove rule ${number}`, { onclick: remove }));
   }
@@ -100,20 +98,8 @@ export class RulesEditor {
   }
 }
 
-/** @typedef {Pick<StatusRule, "provider" | "repo">} Place */
-
-/** @param {Place} place */
-function placeOf({ provider, repo }) {
-  return JSON.stringify([provider, repo]);
-}
-
-/** Where a rule can apply; its own place too, which may be no scope's. @param {Place} own */
-function places(own) {
-  const scopes = workspace.value?.scopes ?? [];
-  const providers = scopes.map(({ provider }) => ({ provider, repo: null }));
-  /** @param {Place} place */
-  const title = ({ provider, repo }) =>
-    provider ? `${providerTitle(provider)}: ${repo ?? "every scope"}` : (repo ?? "Every scope");
-  const all = [{ provider: null, repo: null }, ...providers, ...scopes, own];
-  return [...new Map(all.map((place) => [placeOf(place), title(place)]))];
+/** The rule's own is among them, even if it is not connected. @param {StatusRule} rule @returns {[string, string][]} */
+function providers(rule) {
+  const all = new Set([...connections(), rule].map((each) => each.provider ?? ""));
+  return [...new Set(["", ...all])].map((provider) => [provider, provider ? providerTitle(provider) : "Any"]);
 }

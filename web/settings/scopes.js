@@ -1,19 +1,23 @@
 /** @import { ProviderSetup, Scope } from "../api/schema.js" */
-import { mayEdit, refreshWorkspace } from "../api/workspace.js";
+/** @import { ScopePages } from "../parts/scope-pages.js" */
+import { connections, hasSeveralConnections, mayEdit, refreshWorkspace } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { iconButton } from "../parts/controls.js";
+import { errorNote, iconButton } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
-import { problemLine, problemsOf } from "../parts/problems.js";
+import { ownProblemLine, problemLine, problemsOf } from "../parts/problems.js";
 import { perform } from "../parts/toast.js";
+import { sweeps, webhooks } from "./connections.js";
 
-const SET_SCOPE = `mutation SetScope($provider: Provider!, $repo: String!, $enabled: Boolean!, $host: String) {
-  setScope(provider: $provider, repo: $repo, enabled: $enabled, host: $host) { repo }
+const SET_SCOPE = `mutation SetScope($provider: Provider!, $repo: String!, $enabled: Boolean!, $connection: String) {
+  setScope(provider: $provider, repo: $repo, enabled: $enabled, connection: $connection) { repo }
 }`;
 const REMOVE_SCOPE = "mutation RemoveScope($id: ID!) { removeScope(id: $id) }";
 
-/** @param {ProviderSetup} provider @param {Scope[]} scopes */
-export function providerCard(provider, scopes) {
+/** @param {ProviderSetup} provider @param {ScopePages | undefined} list */
+export function providerCard(provider, list) {
+  const shared = problemsOf(connections(provider.provider)).filter((problem) => !problem.scopes.length);
+  const controls = list?.controls(`Search the scopes of ${provider.title}`);
   const hosts = [...new Set(provider.connections.map((each) => each.host))];
   return h("div.box", { key: provider.provider, role: "group", "aria-label": provider.title },
     h("div.box-row.box-head",
@@ -21,30 +25,41 @@ export function providerCard(provider, scopes) {
       provider.connected
         ? h("span.inline.quiet", icon("check", { tone: "good" }), `Connected to ${hosts.join(", ")}`)
         : h("span.quiet", "Not connected: set ", h("code", provider.missing), " and restart")),
-    scopes.map((scope) => scopeRow(scope, hosts.length > 1)),
-    problemsOf(scopes.filter((scope) => scope.enabled)).map((problem) => h("div.box-row", problemLine(problem))),
-    provider.connected && [mayEdit() && addForm(provider, hosts), webhooks(provider)]);
+    shared.map((problem) => h("div.box-row", problemLine(problem))),
+    controls && h("div.box-search", controls),
+    errorNote(list?.error),
+    list?.rows?.map(scopeRow),
+    list?.noMatch && h("p.box-row.quiet", list.noMatch),
+    provider.connected && [mayEdit() && addForm(provider, list), sweeps(provider), webhooks(provider)]);
 }
 
-/** @param {Scope} scope @param {boolean} withHost */
-function scopeRow({ id, provider, host, repo, enabled, archived, missing, items }, withHost) {
-  const onclick = () => setScope({ provider, host, repo, enabled: !enabled });
+/** @param {Scope} scope */
+function scopeRow({ id, provider, connection, repo, enabled, archived, missing, items, problems }) {
+  const onclick = () => setScope({ provider, connection, repo, enabled: !enabled });
   const remove = () => perform(REMOVE_SCOPE, { id }, `Removed ${repo}`).then(refreshWorkspace);
   const off = archived ? "Off while it is archived" : missing ? "Off: not found" : "Off";
-  return h("div.box-row", { key: id },
-    h("strong.clip", withHost ? `${host}/${repo}` : repo),
-    h("span.quiet", plural(items, "item")),
-    mayEdit() && items === 0 && iconButton("cross", `Remove ${repo}`, { onclick: remove }),
-    h("span.switch-state.quiet", enabled ? "On" : off),
-    h("button.switch", { role: "switch", "aria-checked": enabled, "aria-label": `Mirror ${repo}`, disabled: !mayEdit(), onclick }));
+  return h("div.scope", { key: id },
+    h("div.box-row",
+      h("strong.clip", { title: repo }, repo),
+      h("span.quiet", hasSeveralConnections(provider) && `${connection} · `, plural(items, "item")),
+      mayEdit() && items === 0 && iconButton("cross", `Remove ${repo}`, { onclick: remove }),
+      h("span.switch-state.quiet", enabled ? "On" : off),
+      h("button.switch", { role: "switch", "aria-checked": enabled, "aria-label": `Mirror ${repo}`, disabled: !mayEdit(), onclick })),
+    problems.map(ownProblemLine));
 }
 
-/** @param {ProviderSetup} setup @param {string[]} hosts */
-function addForm({ provider, title, scopeNoun, scopeExample }, hosts) {
-  const onsubmit = submitted(async ({ repo, host }, form) =>
-    (await setScope({ provider, repo, host, enabled: true })) && form.reset());
+/** @param {ProviderSetup} setup @param {ScopePages | undefined} list */
+function addForm({ provider, title, scopeNoun, scopeExample, connections }, list) {
+  const onsubmit = submitted(async ({ repo, connection }, form) => {
+    const added = await setScope({ provider, repo, connection, enabled: true });
+    if (!added) return;
+    form.reset();
+    // In a long list the new row would be on some other page.
+    if (list?.isLong) list.find(added);
+  });
   return h("form.add.box-row", { onsubmit },
-    hosts.length > 1 && h("select", { name: "host", "aria-label": "Host" }, hosts.map((host) => h("option", host))),
+    connections.length > 1 && h("select", { name: "connection", "aria-label": "Connection" },
+      connections.map(({ name, host }) => h("option", { value: name }, `${name} (${host})`))),
     h("input", {
       name: "repo",
       required: true,
@@ -55,18 +70,16 @@ function addForm({ provider, title, scopeNoun, scopeExample }, hosts) {
     h("button", icon("plus"), "Add"));
 }
 
-/** @param {ProviderSetup} provider */
-function webhooks({ connections, webhookEvents }) {
-  return h("details.box-note",
-    h("summary", "Webhook"),
-    connections.map(({ webhookPath, sweepOnly }) =>
-      h("p", h("code", location.origin + webhookPath), sweepOnly && " has no secret, and refuses deliveries.")),
-    h("p", `Events to send: ${webhookEvents.join(", ")}.`));
-}
-
-/** @param {{provider: string, repo: string, host?: string, enabled: boolean}} scope */
+/**
+ * Returns the scope's name as the server writes it, or nothing if the server refused.
+ * @param {{provider: string, repo: string, connection?: string, enabled: boolean}} scope
+ */
 async function setScope(scope) {
-  const done = await perform(SET_SCOPE, scope, (data) => `${data.setScope.repo} is ${scope.enabled ? "now" : "no longer"} mirrored`);
+  let name = "";
+  await perform(SET_SCOPE, scope, (data) => {
+    name = data.setScope.repo;
+    return `${name} is ${scope.enabled ? "now" : "no longer"} mirrored`;
+  });
   await refreshWorkspace();
-  return done;
+  return name;
 }

@@ -1,15 +1,27 @@
-import { mayEdit, workspace } from "../api/workspace.js";
+import { connections, mayEdit, workspace } from "../api/workspace.js";
 import { draw, h } from "../lib/dom.js";
+import { ScopePages } from "../parts/scope-pages.js";
 import { RulesEditor } from "./rules.js";
 import { providerCard } from "./scopes.js";
 
 /** @type {import("../shell/views.js").Open} */
 export function open(root, signal) {
   const rules = new RulesEditor(redraw);
+  /** By provider. @type {Map<string, ScopePages>} */
+  const lists = new Map();
+
+  function refresh() {
+    for (const provider of new Set([...lists.keys(), ...connections().map((each) => each.provider)])) {
+      const list = lists.get(provider) ?? new ScopePages(provider, redraw);
+      lists.set(provider, list);
+      list.refresh();
+    }
+    redraw();
+  }
 
   function redraw() {
     if (signal.aborted || !workspace.value) return;
-    const { setup, scopes } = workspace.value;
+    const { setup } = workspace.value;
     draw(root,
       h("div.page",
         h("div.settings",
@@ -18,8 +30,7 @@ export function open(root, signal) {
           h("section", { "aria-labelledby": "scopes" },
             h("h2", { id: "scopes" }, "Scopes"),
             h("p.quiet", "The teams, projects and repositories that are mirrored. Switching one off hides its cards and deletes nothing."),
-            setup.providers.map((provider) =>
-              providerCard(provider, scopes.filter((scope) => scope.provider === provider.provider)))),
+            setup.providers.map((provider) => providerCard(provider, lists.get(provider.provider)))),
           h("section", { "aria-labelledby": "rules" },
             h("h2", { id: "rules" }, "Status rules"),
             h("p.quiet", "A rule sends issues with a status name, a label or both to a lane. Yours come before the built-in ones, and a rule for one scope before a rule for all."),
@@ -27,6 +38,6 @@ export function open(root, signal) {
           h("p.quiet", `Laneway ${setup.version}`))));
   }
 
-  workspace.watch(redraw, signal);
-  redraw();
+  workspace.watch(refresh, signal);
+  refresh();
 }

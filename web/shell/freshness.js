@@ -1,71 +1,54 @@
-// Whether what is on the screen can be trusted, and what to do if not.
+// Whether what is on the screen can be trusted: the header's button and its popover.
 
+/** @import { Connection } from "../api/schema.js" */
 import { connection } from "../api/socket.js";
-import { enabledScopes, providerTitle, unreadable } from "../api/workspace.js";
+import { connections, connectionTitle, unreadable, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
-import { plural } from "../lib/format.js";
+import { count, plural, sum } from "../lib/format.js";
 import { popover } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { problemLine, problemsOf } from "../parts/problems.js";
+import { isGrave, problemLine, problemsOf } from "../parts/problems.js";
 import { when } from "../parts/time.js";
 
 export function freshness() {
-  const scopes = enabledScopes();
-  const problems = problemsOf(scopes);
-  const [tone, text] = summary(problems);
+  const { tone, text, headline } = verdict();
+  const all = connections();
   return [
     h("button.plain.freshness", { popovertarget: "freshness" }, h("span.dot", { "data-tone": tone }), text),
     popover({ id: "freshness", label: "Freshness" },
-      h("h2", headline()),
-      problems.map(problemLine),
-      scopes.length
-        ? h("ul.scope-list", scopes.map(scopeLine))
-        : h("p.quiet", "No scope is enabled, so nothing is mirrored.")),
+      h("div.freshness-body", { tabindex: 0 },
+        h("h2", headline),
+        all.length > 0 && h("ul.connection-list", all.map(connectionLine)),
+        workspace.value && !sum(all, "enabledScopes") && h("p.quiet", "No scope is enabled, so nothing is mirrored."),
+        problemsOf(all).map(problemLine))),
   ];
 }
 
-/** Under the header, for what cannot wait for a click. */
-export function banner() {
-  const [gravest, ...others] = problemsOf(enabledScopes()).filter((each) => each.severity !== "INFO");
-  const trouble = outage();
-  const content = trouble
-    ? h("p.problem", icon("warning", { tone: "warn" }), h("span", trouble))
-    : gravest && [
-        problemLine(gravest),
-        h("a", { href: `/pipeline?provider=${gravest.scopes[0].provider.toLowerCase()}` },
-          others.length ? `${others.length} more` : "Details"),
-      ];
-  return h("div.banner", { role: "status" }, content);
+/** The first that applies. "Live" comes last, since it claims that none of the others does. */
+function verdict() {
+  /** @param {string} tone @param {string} text @param {string} headline */
+  const say = (tone, text, headline) => ({ tone, text, headline });
+  if (connection.value === "lost") return say("bad", "Reconnecting", "Not connected to Laneway");
+  if (connection.value === "connecting") return say("quiet", "Connecting", "Not connected to Laneway");
+  if (unreadable.value) return say("bad", "Not updating", "Laneway cannot read the board");
+  if (!workspace.value) return say("quiet", "Connecting", "Waiting for Laneway's first answer");
+
+  const all = connections();
+  const grave = problemsOf(all).filter(isGrave);
+  if (grave.length) return say(grave[0].severity === "ERROR" ? "bad" : "warn", plural(grave.length, "problem"), "Cards may be behind");
+  const [enabled, starting] = [sum(all, "enabledScopes"), sum(all, "startingScopes")];
+  if (starting) return say("info", `Syncing · ${count(enabled - starting)} of ${count(enabled)} read`, "Some scopes have not been read in full yet");
+  if (all.some((each) => each.sweepOnly)) return say("info", "Live · no webhooks", "Some changes appear only at the next sweep");
+  return say("good", "Live", "Changes appear as Laneway reads them");
 }
 
-function outage() {
-  if (connection.value === "lost") return [h("strong", "Connection lost. "), "Reconnecting; the board will catch up by itself."];
-  if (connection.value !== "live" || !unreadable.value) return null;
-  return [h("strong", "Not updating: "), unreadable.value.replace(/\.?$/, ". "), "Trying again; the board will catch up by itself."];
-}
-
-function headline() {
-  if (connection.value !== "live") return "Not connected to Laneway";
-  return unreadable.value ? "Laneway cannot read the board" : "Changes appear as Laneway reads them";
-}
-
-/** @param {import("../parts/problems.js").SharedProblem[]} problems */
-function summary(problems) {
-  if (connection.value === "connecting") return ["quiet", "Connecting"];
-  if (connection.value === "lost") return ["bad", "Reconnecting"];
-  if (unreadable.value) return ["bad", "Not updating"];
-  const grave = problems.filter((each) => each.severity !== "INFO");
-  if (grave.length) return [grave[0].severity === "ERROR" ? "bad" : "warn", plural(grave.length, "problem")];
-  const scopes = enabledScopes();
-  if (scopes.some((scope) => scope.sweeping && !scope.lastSweepAt)) return ["info", "Syncing"];
-  return scopes.some((scope) => scope.sweepOnly) ? ["info", "Live · no webhooks"] : ["good", "Live"];
-}
-
-/** @param {import("../api/schema.js").Scope} scope */
-function scopeLine(scope) {
-  const latest = [scope.lastDeliveryAt, scope.lastSweepAt].filter(Boolean).sort().at(-1);
-  return h("li", { key: scope.id },
-    h("span.clip", h("span.quiet", providerTitle(scope.provider), " "), scope.repo),
-    h("span.quiet",
-      scope.sweeping ? "sweeping now" : [latest === scope.lastDeliveryAt ? "webhook " : "swept ", when(latest)]));
+/** @param {Connection} status */
+function connectionLine(status) {
+  const { provider, name, enabledScopes, startingScopes, sweeping, sweepOnly, lastSweepAt, lastDeliveryAt } = status;
+  return h("li", { key: `${provider} ${name}` },
+    h("div.spread",
+      h("strong.clip", connectionTitle(status)),
+      h("span.quiet", startingScopes > 0 && `${count(enabledScopes - startingScopes)} of `, plural(enabledScopes, "scope"), startingScopes > 0 && " read")),
+    h("p.quiet",
+      sweepOnly ? "No webhook secret" : lastDeliveryAt ? ["Last webhook ", when(lastDeliveryAt)] : "No webhook yet",
+      sweeping ? " · sweeping now" : lastSweepAt && [" · swept ", when(lastSweepAt)]));
 }

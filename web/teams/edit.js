@@ -17,6 +17,10 @@ export async function edit(mutation, variables, success) {
   underWay.add(identity);
   const done = await perform(mutation, variables, success);
   underWay.delete(identity);
-  edits.set(edits.value + 1);
+  readAgain();
   return done;
+}
+
+export function readAgain() {
+  edits.set(edits.value + 1);
 }

@@ -1,13 +1,17 @@
 // The items behind a figure.
 
+/** @import { DataRange } from "../api/schema.js" */
+/** @import { Child } from "../lib/dom.js" */
 /** @import { ListedItem, TeamName } from "./schema.js" */
 import { messageOf, request } from "../api/client.js";
+import { RANGE, readRange } from "../api/data-range.js";
 import { providerTitle } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { errorNote } from "../parts/controls.js";
 import { itemLink, kindOf, shortKey } from "../parts/item-link.js";
 import { laneIcon, pullIcon } from "../parts/marks.js";
+import { exchangeNotice, hasGrown, periodNotice } from "./partial.js";
 import { days, since } from "./period.js";
 import { sheet } from "./sheet.js";
 import { SOURCES } from "./sources.js";
@@ -25,6 +29,7 @@ const PAGE = `{ totalCount pageInfo { hasNextPage endCursor } nodes {
  * @property {string} query
  * @property {(params: Record<string, string>) => Record<string, unknown>} variables
  * @property {(params: Record<string, string>, nameOf: (id: string) => string) => string} title
+ * @property {(range: DataRange) => Child} [notices] For a figure with a period, whose query asks for `range`.
  */
 
 /** By the URL's `items`. @type {Map<string, Figure>} */
@@ -39,15 +44,19 @@ export const FIGURES = new Map(Object.entries(/** @type {Record<string, Figure>}
   },
   exchange: {
     query: `query ExchangeItems($team: ID!, $to: ID!, $since: DateTime, $after: String) {
+      range: dataRange(since: $since) ${RANGE}
       items: exchangeItems(from: $team, to: $to, since: $since, after: $after) ${PAGE} }`,
     variables: ({ team, to }) => ({ team, to, since: since() }),
     title: ({ team, to }, nameOf) => `${nameOf(team)} → ${nameOf(to)}, last ${days()} days`,
+    notices: (range) => [periodNotice(range), exchangeNotice(range)],
   },
   flow: {
     query: `query FlowItems($team: ID!, $since: DateTime, $after: String) {
+      range: dataRange(since: $since) ${RANGE}
       items: flowItems(team: $team, since: $since, after: $after) ${PAGE} }`,
     variables: ({ team }) => ({ team, since: since() }),
     title: ({ team }, nameOf) => `Completed by ${nameOf(team)}, last ${days()} days`,
+    notices: periodNotice,
   },
 })));
 
@@ -56,6 +65,8 @@ export class ItemList {
   #items = new Map();
   /** @type {{totalCount: number, pageInfo: {hasNextPage: boolean, endCursor: string}} | undefined} */
   #last;
+  /** As it was when the first page was read, or has been since without growing. @type {DataRange | undefined} */
+  #range;
   /** @type {string | null} */
   #error = null;
 
@@ -72,6 +83,7 @@ export class ItemList {
   tags(names) {
     const nameOf = (/** @type {string} */ id) => names.find((team) => team.id === id)?.name ?? id;
     return sheet(this.figure.title(this.params, nameOf),
+      this.#range && this.figure.notices?.(this.#range),
       h("p.quiet", { role: "status" }, this.#last ? plural(this.#last.totalCount, "item") : !this.#error && "Loading…"),
       h("ul.listed", [...this.#items.values()].map(row)),
       errorNote(this.#error),
@@ -79,9 +91,24 @@ export class ItemList {
         h("button", { onclick: () => this.#readOn() }, this.#error ? "Try again" : "Show more"));
   }
 
-  async #readOn() {
+  /** Reads the list afresh once the work that it lacked has arrived. */
+  async checkRange() {
+    const before = this.#range;
+    if (!before || (before.complete && before.backlogComplete)) return;
+    // The period moves with the clock, and a backfill reaches only as far as it did when that was asked for.
+    const now = await readRange(since()).catch(() => before);
+    if (before !== this.#range) return;
+    if (hasGrown(before, now)) return this.#readOn({ afresh: true });
+    this.#range = now;
+    this.changed();
+  }
+
+  async #readOn({ afresh = false } = {}) {
+    if (afresh) this.variables = this.figure.variables(this.params);
     try {
-      const { items } = await request(this.figure.query, { ...this.variables, after: this.#last?.pageInfo.endCursor });
+      const after = afresh ? undefined : this.#last?.pageInfo.endCursor;
+      const { items, range } = await request(this.figure.query, { ...this.variables, after });
+      if (!after) [this.#items, this.#range] = [new Map(), range];
       for (const { lane, ...item } of items.nodes) this.#items.set(item.id, { state: lane, ...item });
       this.#last = items;
       this.#error = null;

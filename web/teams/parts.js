@@ -3,6 +3,7 @@
 import { mayEdit } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";
+import { scopeNameField } from "../parts/scope-names.js";
 
 /** Far apart on the colour wheel. With more teams they repeat: a name always stands beside them. */
 const HUES = [165, 60, 350, 225, 280, 130, 25, 315, 195, 90];
@@ -37,7 +38,17 @@ export function firstOf(rows, limit) {
 
 /** @param {string} name @param {string} label @param {Props} [props] */
 export function field(name, label, props) {
-  return h("input", { name, "aria-label": label, placeholder: label, required: true, autocomplete: "off", spellcheck: "false", ...props });
+  return h("input", fieldProps(name, label, props));
+}
+
+/** A field that suggests scopes' names, and `others`. @param {string} name @param {string} label @param {Props} [props] @param {string[]} [others] */
+export function scopeField(name, label, props, others) {
+  return scopeNameField(`${name}-suggestions`, fieldProps(name, label, props), { others });
+}
+
+/** @param {string} name @param {string} label @param {Props} [props] */
+function fieldProps(name, label, props) {
+  return { name, "aria-label": label, placeholder: label, required: true, autocomplete: "off", spellcheck: "false", ...props };
 }
 
 export function priorityField() {
@@ -55,11 +66,6 @@ export function teamChoice(label, teams) {
   const title = (/** @type {TeamName} */ { id, key, name }) =>
     teams.some((other) => other.name === name && other.id !== id) ? `${name} (${key})` : name;
   return choice("team", label, [["", "Choose a team"], ...teams.map((team) => [team.id, title(team)])]);
-}
-
-/** @param {string} id @param {Iterable<string>} values */
-export function suggestions(id, values) {
-  return h("datalist", { id }, [...new Set(values)].map((value) => h("option", { value })));
 }
 
 /**

@@ -4,8 +4,8 @@
 import { h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
 import { go } from "../shell/router.js";
+import { periodCovered } from "./partial.js";
 import { firstOf, nothing, teamMark, tint } from "./parts.js";
-import { days } from "./period.js";
 import { sheetUrl } from "./sheet.js";
 
 const TEAMS_SHOWN = 5;
@@ -15,13 +15,13 @@ const HOURS_IN_A_DAY = 24;
 const NAME = { width: 28, height: 6 };
 
 /** @param {Overview} overview */
-export function quadrant({ flow, names }) {
+export function quadrant({ flow, names, range }) {
   const active = flow.filter((each) => each.cycleTimeP50Hours !== null);
   return h("section.box.chart", { key: "quadrant", "aria-label": "Cycle time and throughput" },
     h("header", h("h3", "Cycle time × throughput"), h("p.quiet", "Time from first start to completion. Dashed lines are the teams’ average.")),
     active.length
       ? [plot(active, names), figures(flow, names)]
-      : nothing(`No team completed an issue in the last ${days()} days.`));
+      : nothing(`No team completed an issue in ${periodCovered(range)}.`));
 }
 
 /** @param {Flow[]} flows @param {TeamName[]} names */

@@ -2,12 +2,12 @@
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Rules } from "./schema.js" */
-import { enabledScopes, mayEdit } from "../api/workspace.js";
+import { mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { iconButton } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { edit } from "./edit.js";
-import { addForm, block, choice, field, firstOf, nothing, priorityField, suggestions, teamChoice, teamMark } from "./parts.js";
+import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice, teamMark } from "./parts.js";
 
 const ADD_FALLBACK = `mutation AddFallback($scopeType: FallbackScope!, $scopeId: String!, $team: ID!, $reason: String!, $priority: Int!) {
   addFallback(scopeType: $scopeType, scopeId: $scopeId, team: $team, reason: $reason, priority: $priority)
@@ -23,9 +23,7 @@ const ROWS_SHOWN = 20;
 
 /** @param {Rules} rules */
 export function rules(rules) {
-  return h("div.rules",
-    fallbacks(rules), shared(rules), aliases(rules), bots(rules),
-    suggestions("scopes", enabledScopes().map((scope) => scope.repo)));
+  return h("div.rules", fallbacks(rules), shared(rules), aliases(rules), bots(rules));
 }
 
 /** @param {Record<string, string>} fields */
@@ -44,7 +42,7 @@ function fallbacks({ fallbacks, names }) {
           remover(`Remove the fallback for ${scopeId}`, () => edit(REMOVE_FALLBACK, { id }, `Removed the fallback for ${scopeId}`)))),
       addForm("Add a fallback", addFallback,
         choice("scopeType", "Applies to", Object.entries(SCOPE_TYPES)),
-        field("scopeId", "Path, key or person", { list: "scopes" }),
+        scopeField("scopeId", "Path, key or person"),
         teamChoice("Team", names),
         field("reason", "Reason"),
         priorityField())));
@@ -63,7 +61,7 @@ function shared({ sharedRepos }) {
           byDefault
             ? h("button", { "aria-label": `Stop sharing ${repo}`, onclick: () => set(repo, false) }, "Stop sharing")
             : remover(`Put ${repo} back to its default`, () => set(repo, null)))),
-      addForm("Add a shared repository", ({ repo }) => set(repo, true), field("repo", "Repository path", { list: "scopes" }))));
+      addForm("Add a shared repository", ({ repo }) => set(repo, true), scopeField("repo", "Repository path"))));
 }
 
 /** @param {Rules} rules */

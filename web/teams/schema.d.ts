@@ -1,6 +1,6 @@
 // The parts of the GraphQL schema that the Teams page and the ladder select.
 
-import type { IssueSummary, PullSummary } from "../api/schema.js";
+import type { DataRange, IssueSummary, PullSummary } from "../api/schema.js";
 
 export interface TeamName { id: string; key: string; name: string }
 
@@ -37,13 +37,14 @@ export interface Coverage extends Share {
   gaps: Gap[];
 }
 
-export interface Exchange { from: TeamName; to: TeamName; items: number }
+export interface Exchange { from: TeamName; to: TeamName; items: number; partial: boolean }
 
 export interface Flow {
   team: TeamName;
   throughput: number;
   cycleTimeP50Hours: number | null;
   cycleTimeP85Hours: number | null;
+  partial: boolean;
 }
 
 export interface TeamImport {
@@ -75,8 +76,15 @@ export type ListedItem = { attributions: Pick<Attribution, "team" | "summary">[]
 );
 
 /** What every tab reads. */
-export interface Common { names: TeamName[]; pending: { changeId: string }[] }
-export interface Overview extends Common { coverage: Coverage; exchange: Exchange[]; flow: Flow[] }
+export interface Common {
+  names: TeamName[];
+  pending: { changeId: string }[];
+  /** The period that was chosen when it was asked for. */
+  days: number;
+  /** Only where the tab has a period. */
+  range?: DataRange;
+}
+export interface Overview extends Common { range: DataRange; coverage: Coverage; exchange: Exchange[]; flow: Flow[] }
 export interface Catalog extends Common { teams: Team[]; imports: TeamImport[]; projects: { key: string; name: string }[] }
 export interface Changes extends Common { changes: Change[] }
 

@@ -2,12 +2,14 @@
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Overview } from "./schema.js" */
+import { RANGE } from "../api/data-range.js";
 import { h } from "../lib/dom.js";
 import { catalog } from "./catalog.js";
 import { changes, chosenStatus } from "./changes.js";
 import { coverage } from "./coverage.js";
 import { exchange } from "./exchange.js";
-import { periodTabs, since } from "./period.js";
+import { periodNotice } from "./partial.js";
+import { days, periodTabs, since } from "./period.js";
 import { quadrant } from "./quadrant.js";
 import { rules } from "./rules.js";
 
@@ -22,12 +24,13 @@ export const TABS = [
   {
     name: "overview",
     query: `query TeamFigures($since: DateTime) { ${COMMON}
+      range: dataRange(since: $since) ${RANGE}
       coverage: attributionCoverage {
         total attributed byProvider { provider total attributed } byKind { kind total attributed }
         bySource { source items } gaps { provider repo scopeType items advice }
       }
-      exchange: teamExchange(since: $since) { from ${NAME} to ${NAME} items }
-      flow: teamFlow(since: $since) { team ${NAME} throughput cycleTimeP50Hours cycleTimeP85Hours }
+      exchange: teamExchange(since: $since) { from ${NAME} to ${NAME} items partial }
+      flow: teamFlow(since: $since) { team ${NAME} throughput cycleTimeP50Hours cycleTimeP85Hours partial }
     }`,
     variables: () => ({ since: since() }),
     tags: overview,
@@ -64,10 +67,15 @@ export const TABS = [
 
 /** @param {Overview} data */
 function overview(data) {
+  // A backfill can end between the reads of the figures and of the range. The figures then know best.
+  const overtaken = data.range.complete && [...data.exchange, ...data.flow].some((each) => each.partial);
+  const range = overtaken ? { ...data.range, complete: false, fetching: true } : data.range;
   return [
     coverage(data),
     h("section.block", { "aria-label": "Flow" },
       h("div.spread", h("h2", "Flow"), periodTabs()),
-      h("div.charts", exchange(data), quadrant(data))),
+      h("div.period", { "aria-busy": data.days !== days() },
+        periodNotice(range),
+        h("div.charts", exchange({ ...data, range }), quadrant({ ...data, range })))),
   ];
 }

@@ -2,14 +2,14 @@
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Catalog, Team, TeamName, TeamRecord } from "./schema.js" */
-import { enabledScopes, mayEdit, providerTitle } from "../api/workspace.js";
+import { mayEdit, providerTitle } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { facts } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { avatar } from "../parts/marks.js";
 import { go } from "../shell/router.js";
 import { edit } from "./edit.js";
-import { addForm, block, choice, field, firstOf, nothing, priorityField, suggestions, teamChoice } from "./parts.js";
+import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice } from "./parts.js";
 import { closeSheet, sheet, sheetUrl } from "./sheet.js";
 
 const SAVE = `mutation SaveTeam($team: ID!, $policy: SyncPolicy!, $name: String, $description: String, $newPolicy: Boolean!, $newText: Boolean!) {
@@ -102,10 +102,9 @@ function ownership(team, { projects }) {
       ({ kind, target, priority, since }) =>
         edit(ADD_OWNERSHIP, { team: team.id, kind, target, priority: Number(priority), since: start(since) }, `${team.name} owns ${target}`),
       choice("kind", "Kind", Object.entries(OWNED)),
-      field("target", "What it owns", { placeholder: "Path, pattern, name or key", list: "ownable", class: "broad" }),
+      scopeField("target", "What it owns", { placeholder: "Path, pattern, name or key", class: "broad" }, projects.map(({ name }) => name)),
       priorityField(),
-      sinceChoice(),
-      suggestions("ownable", [...enabledScopes().map(({ repo }) => repo), ...projects.map(({ name }) => name)]))));
+      sinceChoice())));
 }
 
 function sinceChoice() {

@@ -1,5 +1,6 @@
 /** @import { Catalog, Common } from "./schema.js" */
 import { messageOf, request } from "../api/client.js";
+import { readRange } from "../api/data-range.js";
 import { workspace } from "../api/workspace.js";
 import { draw, h } from "../lib/dom.js";
 import { count, sentence } from "../lib/format.js";
@@ -9,7 +10,8 @@ import { route } from "../shell/router.js";
 import { edits } from "./edit.js";
 import { pointedAt } from "./exchange.js";
 import { FIGURES, ItemList } from "./items.js";
-import { days } from "./period.js";
+import { hasGrown } from "./partial.js";
+import { days, since } from "./period.js";
 import { closeSheet, sheetIdentity } from "./sheet.js";
 import { TABS } from "./tabs.js";
 import { teamSheet } from "./team.js";
@@ -30,15 +32,24 @@ export function open(root, signal) {
   let opener = null;
 
   async function read() {
-    const [turn, tab] = [++asked, chosenTab()];
+    const [turn, tab, period] = [++asked, chosenTab(), days()];
+    items?.checkRange();
     try {
       const data = await request(tab.query, tab.variables?.());
       if (turn !== asked) return;
-      [shown, error] = [{ tab, data }, null];
+      [shown, error] = [{ tab, data: { ...data, days: period } }, null];
     } catch (cause) {
       if (turn === asked) error = messageOf(cause);
     }
     redraw();
+  }
+
+  /** While older work is on its way, the range is cheap to ask for often, and the figures are not. */
+  async function awaitOlderWork() {
+    const range = shown?.data.range;
+    if (!range?.fetching && !range?.fetchingBacklog) return;
+    const now = await readRange(since()).catch(() => range);
+    if (!signal.aborted && hasGrown(range, now)) read();
   }
 
   function routeChanged() {
@@ -85,6 +96,7 @@ export function open(root, signal) {
   }, { signal });
   pointedAt.set("");
   for (const store of [workspace, pointedAt]) store.watch(redraw, signal);
+  workspace.watch(awaitOlderWork, signal);
   route.watch(routeChanged, signal);
   edits.watch(read, signal);
   routeChanged();

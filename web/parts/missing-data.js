@@ -1,0 +1,53 @@
+// Notices that older work is not mirrored, each with the way to fetch it.
+
+/** @import { DataRange } from "../api/schema.js" */
+/** @import { Child } from "../lib/dom.js" */
+import { RANGE } from "../api/data-range.js";
+import { mayEdit } from "../api/workspace.js";
+import { h } from "../lib/dom.js";
+import { icon } from "./icons.js";
+import { day } from "./time.js";
+import { perform } from "./toast.js";
+
+const BACKFILL = `mutation Backfill($since: DateTime, $backlog: Boolean! = false) {
+  range: backfill(since: $since, backlog: $backlog) ${RANGE}
+}`;
+
+/**
+ * For figures that cover the time from `since` to now.
+ * @param {DataRange} range @param {string} since @param {() => unknown} asked Called after a request for more.
+ */
+export function partialNotice({ complete, finishedSince, fetching }, since, asked) {
+  if (complete) return null;
+  const onclick = () => perform(BACKFILL, { since }, ({ range }) => answer("the older work", range.complete || range.fetching)).then(asked);
+  return notice("partial", icon("warning", { tone: "warn" }),
+    [
+      h("strong", "These figures are partial. "),
+      finishedSince ? ["Finished work is mirrored only back to ", day(finishedSince), ". "] : "A scope's first read is not done. ",
+      fetching ? "The rest is being fetched, and the figures will update." : !mayEdit() && "An admin can fetch the rest.",
+    ],
+    !fetching && mayEdit() && h("button", { onclick }, "Fetch the rest"));
+}
+
+/** @param {DataRange} range @param {() => unknown} asked Called after a request for more. */
+export function backlogNotice({ backlogComplete, backlogSince, fetchingBacklog }, asked) {
+  if (backlogComplete) return null;
+  const onclick = () =>
+    perform(BACKFILL, { backlog: true }, ({ range }) => answer("the old backlog", range.backlogComplete || range.fetchingBacklog)).then(asked);
+  return notice("old-backlog", icon("info", { tone: "info" }),
+    [
+      backlogSince ? ["Backlog untouched since ", day(backlogSince), " may be missing."] : "Old backlog may be missing.",
+      fetchingBacklog && " It is being fetched.",
+    ],
+    !fetchingBacklog && mayEdit() && h("button", { onclick }, "Fetch the old backlog"));
+}
+
+/** @param {string} what @param {boolean} underWay */
+function answer(what, underWay) {
+  return underWay ? `Asked for ${what}` : `Asked for ${what}, but a failing scope holds it up`;
+}
+
+/** @param {string} kind @param {Child} mark @param {Child} text @param {Child} action */
+function notice(kind, mark, text, action) {
+  return h("div.notice", { key: kind, class: kind, role: "status" }, h("p.problem", mark, h("span", text)), action);
+}
