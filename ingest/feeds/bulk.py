@@ -47,8 +47,9 @@ class BulkWorker:
                     continue
                 # In an outage, a thousand scopes must not each find that out at full speed.
                 failed = failed + 1 if report.outage else 0
-                rest = policy.backoff * min(2**failed, 30) if failed > 1 else policy.between_scopes
-                await asyncio.sleep(rest.total_seconds())
+                if failed > 1:
+                    await bell.wait(policy.backoff.total_seconds() * min(2**failed, 30))
+                await asyncio.sleep(policy.between_scopes.total_seconds())
 
     async def take_turn(
         self,

@@ -136,3 +136,19 @@ async def test_an_error_that_good_reads_do_not_cure_stays(linear):
         seed(linear.simulator, 1)
         await linear.deliver()
         assert await problems(linear) == shown
+
+
+async def test_try_now_ends_the_pause_of_cold_starts_that_failed(rig_for):
+    rig = await rig_for(LinearSimulator(), backoff=timedelta(minutes=1))
+    seed(rig.simulator, 1)
+    rig.simulator.outbox.clear()
+
+    async def refuse(call):
+        return web.Response(status=401) if call.purpose == "listing" else None
+
+    rig.simulator.before = refuse
+    rig.start()
+    await eventually(lambda: rig.sql("SELECT FROM scope HAVING count(bulk_error) = 2"))
+    rig.simulator.before = None
+    await rig.query("mutation { sweep { id } }")
+    await eventually(lambda: equals_provider(rig))
