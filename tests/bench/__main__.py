@@ -24,6 +24,7 @@ from tests.bench.parts import (
     board,
     burst,
     cold_start,
+    company,
     fan_out,
     page,
     processes,
@@ -49,6 +50,7 @@ PARTS = {
     "processes": processes,
     "teams": teams,
     "agents": agents,
+    "company": company,
 }
 Part = Literal[tuple(PARTS)]
 

@@ -4,9 +4,14 @@ Tables and columns come from the catalog: whatever hangs on an item is copied wi
 """
 
 import asyncio
+from hashlib import md5
+from uuid import UUID
 
-from tests.bench.dataset import SPACING, TEAMS
+from tests.bench.dataset import SPACING, TEAMS, id_of
 from tests.bench.postgres import connected, tidy
+
+# The largest mirror is ten times `--items`, of which a tenth is ingested.
+LARGEST_FACTOR = 100
 
 # The change log is left as it is: it would soon be pruned.
 _TABLES = """
@@ -36,6 +41,26 @@ _SUSPEND_INDEXES = """
 UPDATE pg_index SET indisready = false, indisvalid = false WHERE indrelid = $1::text::regclass
 RETURNING indexrelid::regclass::text
 """
+
+
+class Copies:
+    """The provider ids that `multiply` gives, worked out only as far as they are asked for."""
+
+    def __init__(self, base):
+        self._base = base
+        self._factor = 1
+        self._originals = []
+        self._indexes = {}
+
+    def index_of(self, id):
+        """Its place in the dataset, or None if no copy has that id."""
+        self._originals = self._originals or list(map(id_of, range(self._base)))
+        while id not in self._indexes and self._factor < LARGEST_FACTOR:
+            for index, original in enumerate(self._originals, self._factor * self._base):
+                digest = md5(f"{original}{self._factor}".encode(), usedforsecurity=False)
+                self._indexes[str(UUID(bytes=digest.digest()))] = index
+            self._factor += 1
+        return self._indexes.get(id)
 
 
 async def multiply(url, base, factor):

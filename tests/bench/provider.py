@@ -2,11 +2,11 @@
 
 import itertools
 import json
-import re
 import time
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 
 import orjson
 from aiohttp import web
@@ -15,10 +15,10 @@ from fixtures.linear import LinearSimulator
 from fixtures.linear.workspace import Issue, user, written
 from fixtures.simulator import Outgoing
 from tests.bench.dataset import PEOPLE, PRIORITIES, STATUSES, TEAMS, id_of
+from tests.bench.listing import passing
+from tests.bench.multiply import Copies
 from tests.bench.shape import shaped
 
-_TEAM = re.compile(r'"team": \{"id": \{"eq": "([^"]+)"')
-_SINCE = re.compile(r'"updatedAt": \{"gte": "([^"]+)"')
 _USERS = {login: user(login) for login in PEOPLE}
 
 
@@ -37,10 +37,11 @@ class PreparedLinear(LinearSimulator):
     def __init__(self, dataset, indexes):
         super().__init__()
         self.requests_per_hour = 10**9
-        # How often each issue was sent, by id.
+        # How often each issue was sent whole, by id.
         self.listed, self.read = Counter(), Counter()
         self.first_listing_at = None
         self._dataset = dataset
+        self._copies = Copies(dataset.base)
         self._edits = itertools.count()
         self._listings = {}
         self._nodes = {}
@@ -73,31 +74,53 @@ class PreparedLinear(LinearSimulator):
         self.first_listing_at = None
 
     async def answer(self, request, payload):
-        if not payload["query"].lstrip().startswith("query Issues("):
+        name, asked = payload["query"].split()[1].partition("(")[0], payload.get("variables")
+        if name == "ChangedAttachments":
+            # The data has none, and the simulator would look through every issue to find that out.
+            return _page("attachments", [], None)
+        if name not in ("Issues", "IssueIds"):
             return await super().answer(request, payload)
-        asked = payload["variables"]
+        whole = name == "Issues"
         if ids := asked["filter"].get("id", {}).get("in"):
+            if not whole:
+                return _page("issues", filter(None, map(self._existing, ids)), None)
             self.read.update(ids)
-            return self._page([id for id in ids if id in self._nodes], None)
-        self.first_listing_at = self.first_listing_at or time.perf_counter()
+            return self._issues([id for id in ids if id in self._nodes], None, whole)
         wanted, start = json.dumps(asked["filter"]), int(asked.get("after") or 0)
+        if whole:
+            self.first_listing_at = self.first_listing_at or time.perf_counter()
         if not start:
-            self._listings[wanted] = self._list(wanted)
+            self._listings[wanted] = self._list(asked["filter"])
         end = start + asked["first"]
-        self.listed.update(ids := self._listings[wanted][start:end])
-        return self._page(ids, str(end) if end < len(self._listings[wanted]) else None)
+        ids = self._listings[wanted][start:end]
+        self.listed.update(ids if whole else ())
+        return self._issues(ids, str(end) if end < len(self._listings[wanted]) else None, whole)
 
-    def _list(self, wanted):
-        since = match[1] if (match := _SINCE.search(wanted)) else ""
-        newest_first = reversed(self._by_team[_TEAM.search(wanted)[1]].values())
-        return [i.id for i in itertools.takewhile(lambda i: i.updated_at >= since, newest_first)]
+    def _list(self, filter):
+        """Newest first. Every list begins by naming its teams."""
+        teams, *conditions = filter["and"]
+        named = teams["team"]["id"]
+        found = [
+            issue
+            for team in named.get("in") or [named["eq"]]
+            for issue in passing(list(self._by_team[team].values()), {"and": conditions})
+        ]
+        found.sort(key=attrgetter("updated_at"))
+        return [issue.id for issue in reversed(found)]
 
-    def _page(self, ids, cursor):
-        body = b'{"data":{"issues":{"nodes":[%b],"pageInfo":%b}}}' % (
-            b",".join(self._nodes[id] for id in ids),
-            orjson.dumps({"hasNextPage": bool(cursor), "endCursor": cursor}),
-        )
-        return web.Response(body=body, content_type="application/json")
+    def _existing(self, id):
+        """A multiplied mirror's copies exist too, or a server's start would take them away."""
+        if id in self._nodes:
+            return _named(self.issue(id))
+        if (index := self._copies.index_of(id)) is None:
+            return None
+        sample = self._dataset[index]
+        team = self.workspace.teams[sample.team]
+        return _name(id, sample.number, team, written(sample.updated_at), None)
+
+    def _issues(self, ids, cursor, whole):
+        nodes = (self._nodes[id] if whole else _named(self.issue(id)) for id in ids)
+        return _page("issues", nodes, cursor)
 
     def _add_team(self, key):
         """Its ids are the same in every instance, so that a mirror outlives its provider."""
@@ -137,3 +160,21 @@ class PreparedLinear(LinearSimulator):
         in_order = self._by_team[issue.team.id]
         in_order.pop(issue.id, None)
         in_order[issue.id] = issue
+
+
+def _named(issue):
+    return _name(issue.id, issue.number, issue.team, issue.updated_at, issue.archived_at)
+
+
+def _name(id, number, team, updated_at, archived_at):
+    row = {"id": id, "number": number, "updatedAt": updated_at, "archivedAt": archived_at}
+    return orjson.dumps(row | {"team": {"id": team.id, "key": team.key}})
+
+
+def _page(name, nodes, cursor):
+    body = b'{"data":{"%b":{"nodes":[%b],"pageInfo":%b}}}' % (
+        name.encode(),
+        b",".join(nodes),
+        orjson.dumps({"hasNextPage": bool(cursor), "endCursor": cursor}),
+    )
+    return web.Response(body=body, content_type="application/json")

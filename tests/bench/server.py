@@ -5,6 +5,7 @@ import asyncio
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
+from ingest.policy import Policy
 from tests.bench.clients import Client
 from tests.bench.postgres import connected
 from tests.bench.programs import peak_megabytes
@@ -13,7 +14,15 @@ from tests.bench.programs import peak_megabytes
 PATIENCE = 900
 TRIES = 8
 
-_SWEPT = "SELECT bool_and(coalesce(last_sweep_at > $1, false)) FROM scope"
+_SWEPT = """
+SELECT bool_and(coalesce(
+           last_sweep_at > $1 AND finished_since <= now() - $2::interval
+           AND last_audit_at IS NOT NULL AND audit_requests = 0 AND lease_owner IS NULL, false
+       ))
+       AND NOT EXISTS (SELECT FROM sweep_state WHERE check_requests > 0)
+       AND NOT EXISTS (SELECT FROM pending_read WHERE waiting)
+FROM scope
+"""
 _QUIET = "SELECT NOT EXISTS (SELECT FROM pending_read WHERE waiting)"
 _SHOWN = "SELECT key, title, state FROM item JOIN card ON item_id = id WHERE key = ANY($1)"
 
@@ -49,8 +58,11 @@ class Server:
         return int(samples["laneway_statements_total"])
 
     async def swept(self):
-        """Returns when the work that follows a start is done."""
-        await self._until(_SWEPT, self._launched_at)
+        """Returns when the work that follows a start is done.
+
+        That is a sweep, the existence check, any bulk work, and the reads that those queue.
+        """
+        await self._until(_SWEPT, self._launched_at, Policy().history)
 
     async def caught_up_with(self, edits):
         """Returns when the queue is empty, and fails if any edit was lost."""

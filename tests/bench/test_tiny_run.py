@@ -1,5 +1,6 @@
 """Laneway's side of the benchmark at a tiny size: results and counts, never times."""
 
+import asyncio
 from itertools import count
 
 import pytest
@@ -8,6 +9,8 @@ import pytest_asyncio
 from laneway.migrate import migrate
 from tests.bench.board_page import ask_for_board, cards_in, counts_in, queries
 from tests.bench.clients import open_board, unlimited_session
+from tests.bench.company import cold_start, idle, staleness
+from tests.bench.company.size import FEW_SCOPES, Size
 from tests.bench.dataset import TEAMS
 from tests.bench.lab import Lab
 from tests.bench.parts import burst, processes, requests, sweep
@@ -100,3 +103,25 @@ async def test_nothing_is_fetched_item_by_item(lab, provider):
 
 async def test_two_api_and_two_ingest_processes_read_no_item_twice(lab):
     assert await processes.repeats(lab) == processes.Repeats(listed=0, read=0)
+
+
+async def test_a_small_company_is_followed_within_its_limits(lab):
+    size = Size.of(ITEMS)
+
+    async def stale():
+        async with staleness.prepared(lab, FEW_SCOPES) as prepared:
+            return await staleness.measure(*prepared, size)
+
+    unannounced, cold, github, *others = await asyncio.gather(
+        stale(),
+        cold_start.measure(lab, FEW_SCOPES, size),
+        idle.github(lab, size, FEW_SCOPES),
+        idle.gitlab(lab, size, FEW_SCOPES),
+        idle.linear(lab, size, FEW_SCOPES, FEW_SCOPES),
+        idle.jira(lab, FEW_SCOPES, FEW_SCOPES),
+    )
+    assert min(unannounced.edits, unannounced.flips, cold.deliveries) > 0
+    assert unannounced.refused == cold.refused == 0
+    assert 0 < cold.first_cards.points <= cold.warm.points <= cold.with_history.points
+    assert 0 < github.requests <= github.points <= 6
+    assert all(0 < each.requests <= 6 for each in others)

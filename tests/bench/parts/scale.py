@@ -88,7 +88,7 @@ async def measure(lab):
             met=max(memory) < 300,
         ),
         Figure(
-            "The same sizes: from launch to the end of the first sweep",
+            "The same sizes: from launch to the end of the first sweep and existence check",
             _arrows(f"{seconds:.0f} s" for seconds in boots),
         ),
     ]
