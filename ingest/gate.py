@@ -5,17 +5,31 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
 import structlog
 
 from ingest.ports import Gates
-from model.budget import Budget, Urgency
+from model.budget import Budget, GateState, Urgency
 from model.errors import DatabaseDown
 from model.rules.rate import seconds_to_wait
 
 log = structlog.get_logger()
+
+
+@dataclass(eq=False)
+class _Memory:
+    """The gate as it was last read, with the budget of any reply since."""
+
+    state: GateState | None = None
+    # The database's time, less this process's monotonic one.
+    epoch: datetime = field(default_factory=datetime.now)
+    unsaved: Budget | None = None
+
+    @property
+    def now(self) -> datetime:
+        return self.epoch + timedelta(seconds=time.monotonic())
 
 
 @dataclass
@@ -24,6 +38,8 @@ class Spending:
 
     urgency: Urgency
     seconds: float = 0
+    # Only inside `RateGate.from_memory`.
+    memory: _Memory | None = None
 
 
 _spending: ContextVar[Spending | None] = ContextVar("spending", default=None)
@@ -49,6 +65,7 @@ class RateGate:
         self._silence = silence.total_seconds()
         self._answered_at = time.monotonic()
         self._in_flight = 0
+        self._memories: list[_Memory] = []
         # What was left of the budget after this process's last request.
         self.share_left = 1.0
         self.in_trouble = False
@@ -58,11 +75,33 @@ class RateGate:
         """Whether this process has had no good reply of late, and waits for none."""
         return not self._in_flight and time.monotonic() - self._answered_at >= self._silence
 
+    @asynccontextmanager
+    async def from_memory(self, urgency: Urgency) -> AsyncIterator[Spending]:
+        """As `spending`, for many light requests, which then cost no statements of their own.
+
+        Each reply says what is left, whoever spent the rest. So the database is asked again only
+        when that calls for a wait, or this process has shut the gate.
+        """
+        with spending(urgency) as meter:
+            meter.memory = memory = _Memory()
+            self._memories.append(memory)
+            try:
+                yield meter
+            finally:
+                self._memories.remove(memory)
+            await self._save(memory)
+
     async def wait_needed(self) -> float:
-        meter = _spending.get()
+        meter = _spending.get() or Spending(Urgency.LIVE)
+        if memory := meter.memory:
+            if memory.state and not seconds_to_wait(memory.state, memory.now, meter.urgency):
+                return 0
+            await self._save(memory)
         state, now = await self._gates.state()
         self.in_trouble = state.trouble is not None
-        return seconds_to_wait(state, now, meter.urgency if meter else Urgency.LIVE)
+        if memory:
+            memory.state, memory.epoch = state, now - timedelta(seconds=time.monotonic())
+        return seconds_to_wait(state, now, meter.urgency)
 
     async def admit(self) -> None:
         while seconds := await self.wait_needed():  # noqa: ASYNC110 - another process may move it
@@ -74,9 +113,15 @@ class RateGate:
         self.share_left = budget.remaining / budget.limit
         if meter := _spending.get():
             meter.seconds += budget.cost * budget.period / budget.limit
-        await self._gates.observe(budget)
+        if meter and (memory := meter.memory) and memory.state:
+            memory.state = replace(memory.state, budget=budget, observed_at=memory.now)
+            memory.unsaved = budget
+        else:
+            await self._gates.observe(budget)
 
     async def shut(self, seconds: float) -> None:
+        for memory in self._memories:
+            memory.state = None
         if await self._gates.shut(max(seconds, 0.2)):
             log.warning(
                 "rate limit reached; reads wait", provider=self._title, seconds=round(seconds)
@@ -106,6 +151,11 @@ class RateGate:
 
     async def report_silence(self) -> None:
         await self.report(f"{self._title} is not answering")
+
+    async def _save(self, memory: _Memory) -> None:
+        if budget := memory.unsaved:
+            memory.unsaved = None
+            await self._gates.observe(budget)
 
     async def _watch(self) -> None:
         await asyncio.sleep(self._silence)

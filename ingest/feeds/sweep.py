@@ -41,7 +41,7 @@ class Sweep:
         self.cost = 0.0
 
     async def run(self, scopes: Sequence[Scope]) -> None:
-        with spending(Urgency.CHANGES) as spent:
+        async with self._flow.gate.from_memory(Urgency.CHANGES) as spent:
             warm = [scope for scope in await self._identify(scopes) if scope.watermark]
             self._to_walk = rules.lagging(warm, 2 * self._interval + self._flow.policy.overlap)
             behind = {scope.id for scope in self._to_walk}

@@ -62,6 +62,8 @@ class _Gate:
         self._scopes = ScopeIndex(())
         self._known: dict[str, Handle] = {}
         self._wanted: list[Handle] = []
+        # Of scopes that an `owner/*` has yet to add.
+        self._early: list[Handle] = []
         self._moved: set[str] = set()
         # The tokens that anything but a check event asks for.
         self._urgent: set[str] = set()
@@ -102,6 +104,7 @@ class _Gate:
         id = self._connection.id
         only_checks = {handle.token for handle in self._wanted} - self._urgent
         await queue.enqueue(self._tx, id, self._wanted, Feed.WEBHOOK, self._moved, only_checks)
+        await queue.hold(self._tx, id, self._early)
         await scopes.request_sweep(self._tx, id, self._outdated - self._to_audit, audit=False)
         await scopes.request_sweep(self._tx, id, self._to_audit, audit=True)
 
@@ -126,6 +129,8 @@ class _Gate:
             case ItemHint(handle, moved):
                 known = self._known.get(self._as_stored(handle).token)
                 if not known and not scope:
+                    if (pattern := self._scopes.outdated_by(handle.scope)) and pattern.enabled:
+                        self._early.append(handle)
                     return []
                 if moved:
                     self._moved.add((known or handle).token)

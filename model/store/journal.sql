@@ -26,10 +26,12 @@ DELETE FROM delivery WHERE id IN (
 DELETE FROM tombstone WHERE read_at < now() - $1::interval
 
 -- name: prune_rested
+-- A delivery's key may be in a storm of check events, or be held until its scope is added.
 DELETE FROM pending_read WHERE (token, connection_id) IN (
     SELECT token, connection_id FROM pending_read
-    WHERE NOT waiting AND due_at < now()
-      AND (check_reads = 0 OR checks_due_at < now() - interval '1 minute')
+    WHERE NOT waiting
+      AND due_at < now() - CASE WHEN check_reads > 0 OR checks_due_at IS NULL
+                                THEN interval '10 minutes' ELSE interval '0' END
     FOR UPDATE SKIP LOCKED
 )
 

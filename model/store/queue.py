@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from model.coordinate import Handle
@@ -32,22 +33,37 @@ async def enqueue(
     check events ask for.
     """
     rows = {
-        handle.token: {
-            "token": handle.token,
-            "provider_id": handle.provider_id,
-            "scope_provider_id": handle.scope_provider_id,
-            "key": handle.key and str(handle.key),
-            "repo": handle.key and handle.key.repo,
-            "sigil": handle.key and handle.key.sigil,
-            "number": handle.key and handle.key.number,
-            "moved": handle.token in moved,
-            "only_checks": handle.token in only_checks,
-        }
+        handle.token: _row(handle)
+        | {"moved": handle.token in moved, "only_checks": handle.token in only_checks}
         for handle in handles
     }
     if rows:
         await tx.rows(sql.enqueue, connection_id, feed, list(rows.values()))
         ring(tx, connection_id, feed)
+
+
+async def hold(tx: Tx, connection_id: UUID, handles: Sequence[Handle]) -> None:
+    """Keep delivered keys for some minutes, in case their scopes are added."""
+    if handles:
+        await tx.rows(sql.hold, connection_id, list(map(_row, handles)))
+
+
+async def release_held(tx: Tx, connection_id: UUID, repos: Sequence[str]) -> None:
+    if repos and await tx.rows(sql.release_held, connection_id, repos):
+        ring(tx, connection_id, Feed.WEBHOOK)
+
+
+def _row(handle: Handle) -> dict[str, Any]:
+    key = handle.key
+    return {
+        "token": handle.token,
+        "provider_id": handle.provider_id,
+        "scope_provider_id": handle.scope_provider_id,
+        "key": key and str(key),
+        "repo": key and key.repo,
+        "sigil": key and key.sigil,
+        "number": key and key.number,
+    }
 
 
 def ring(tx: Tx, connection_id: UUID, feed: Feed) -> None:

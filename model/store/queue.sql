@@ -28,6 +28,20 @@ ON CONFLICT (token, connection_id) DO UPDATE SET
         ELSE old.due_at
     END
 
+-- name: hold
+INSERT INTO pending_read (
+    connection_id, feed, waiting, token, provider_id, scope_provider_id, key, repo, sigil, number
+)
+SELECT $1, 'WEBHOOK', false, token, provider_id, scope_provider_id, key, repo, sigil, number
+FROM jsonb_populate_recordset(NULL::pending_read, $2)
+ORDER BY token
+ON CONFLICT DO NOTHING
+
+-- name: release_held
+UPDATE pending_read SET waiting = true, queued_at = now()
+WHERE connection_id = $1 AND repo = ANY($2::text[]) AND NOT waiting
+RETURNING token
+
 -- name: claim
 -- A mirrored item's own key and scope beat those that were queued. One row even if none is due.
 WITH due AS (

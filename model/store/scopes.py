@@ -95,7 +95,7 @@ class Scopes:
         A name with an id is one that `owner/*` stands for; any other was named by a person. Of the
         existing scopes, only those that were left out are enabled.
         """
-        renamed, existing, id = {}, {}, self._connection.id
+        renamed, existing, added, id = {}, {}, [], self._connection.id
         async with changing(self._store, "a new scope") as change:
             known = await index(change.tx, id, names)
             for name in dict.fromkeys(names):
@@ -105,12 +105,14 @@ class Scopes:
                     scope = known.nearest(name)
                 if not scope:
                     await change.tx.rows(sql.insert, id, name.repo, name.provider_id)
+                    added.append(name.repo)
                     change.tx.ring("sweep", id)
                     change.logged = True
                     continue
                 existing[name] = scope
                 if scope.repo != name.repo:
                     renamed[name.repo] = scope.repo
+            await queue.release_held(change.tx, id, added)
             if named := [scope.id for name, scope in existing.items() if not name.provider_id]:
                 await change.tx.rows(sql.mark_named, named)
         if wanted := [scope.id for scope in existing.values() if scope.left_out]:

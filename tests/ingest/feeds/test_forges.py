@@ -140,3 +140,15 @@ async def test_one_that_a_person_disabled_stays_so_when_it_is_restored(everythin
     forge.set_archived_scope(scope, False)
     await everything.sync()
     assert everything.keys[0] not in await everything.board()
+
+
+async def test_a_delivery_that_comes_before_its_repository_is_added_needs_no_cold_start(
+    everything, forge
+):
+    forge.outbox.clear()
+    key = forge.key_of(forge.create_issue(forge.scope_names[0]))
+    await everything.deliver()
+    await everything.laneway.upkeep()
+    await everything.engine.sweeper.sweep()
+    await everything.drain()
+    assert list(await everything.board()) == [key]

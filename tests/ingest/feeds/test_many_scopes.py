@@ -23,6 +23,19 @@ async def test_an_idle_sweep_costs_the_same_for_more_scopes(rig):
     assert costs[0][0] <= 3
 
 
+async def test_statements_do_not_grow_with_the_requests_of_a_sweep(rig_for):
+    rig, costs = await rig_for(GitHubSimulator()), []
+    for count in (0, 110):
+        await add_scopes(rig, count)
+        await rig.sync()
+        requests = len(await sweep(rig))
+        await rig.sql("UPDATE scope SET sweep_due_at = now()")
+        costs.append((requests, await statements_in(rig.engine.sweeper.sweep())))
+    assert costs == [(2, costs[0][1]), (2 + 3, costs[0][1])]
+    [[remaining]] = await rig.sql("SELECT remaining FROM rate_gate")
+    assert remaining == rig.simulator.points_per_window - rig.simulator.points_spent
+
+
 async def test_only_what_changed_is_read_and_every_watermark_moves(rig):
     names, provider = await add_scopes(rig, 4), rig.simulator
     [edited, _] = seed(provider, 2)
