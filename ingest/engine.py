@@ -86,6 +86,7 @@ class Engine:
                 loops.create_task(forever(f"{feed.lower()} reads", partial(self.drain.run, feed)))
             if self.front.desk:
                 loops.create_task(run_agents(self.mirror, self.front.desk, self.flow.policy))
+            loops.create_task(forever("try now", self._abandon_hung_requests))
             await resolved.wait()
             loops.create_task(forever("sweeps", self.sweeper.run))
             loops.create_task(forever("existence checks", self.existence.run))
@@ -164,6 +165,13 @@ class Engine:
     async def failing(self) -> dict[str, str]:
         """The keys whose reads have failed and will be tried again, with their errors."""
         return await self.mirror.queue.failing()
+
+    async def _abandon_hung_requests(self) -> None:
+        """For ever, each time that a person asks to try now."""
+        with self.mirror.queue.try_now_bell() as bell:
+            while True:
+                if await bell.wait(60):
+                    self.flow.gate.abandon_hung_requests()
 
     async def _finish_bulk_work(self, scope_id: UUID, progress: Progress) -> str | None:
         """Returns the error that stopped it. A running server may hold the scope for a while."""

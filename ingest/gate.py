@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 import structlog
 
+from ingest.errors import Unavailable
 from ingest.ports import Gates
 from model.budget import Budget, GateState, Urgency
 from model.errors import DatabaseDown
@@ -64,16 +65,18 @@ class RateGate:
         self._title = title
         self._silence = silence.total_seconds()
         self._answered_at = time.monotonic()
-        self._in_flight = 0
+        # Each request that is under way: what can abandon it, and when it was sent.
+        self._in_flight: dict[asyncio.Timeout, float] = {}
         self._memories: list[_Memory] = []
         # What was left of the budget after this process's last request.
         self.share_left = 1.0
-        self.in_trouble = False
+        self._in_trouble = False
 
     @property
     def is_quiet(self) -> bool:
-        """Whether this process has had no good reply of late, and waits for none."""
-        return not self._in_flight and time.monotonic() - self._answered_at >= self._silence
+        """Whether this process has had no good reply of late, and awaits none that is newer."""
+        is_watched = any(sent_at >= self._answered_at for sent_at in self._in_flight.values())
+        return not is_watched and time.monotonic() - self._answered_at >= self._silence
 
     @asynccontextmanager
     async def from_memory(self, urgency: Urgency) -> AsyncIterator[Spending]:
@@ -98,7 +101,7 @@ class RateGate:
                 return 0
             await self._save(memory)
         state, now = await self._gates.state()
-        self.in_trouble = state.trouble is not None
+        self._in_trouble = state.trouble is not None
         if memory:
             memory.state, memory.epoch = state, now - timedelta(seconds=time.monotonic())
         return seconds_to_wait(state, now, meter.urgency)
@@ -130,37 +133,49 @@ class RateGate:
     @asynccontextmanager
     async def awaiting_reply(self) -> AsyncIterator[None]:
         """Around one request. To leave it without an error is to have had a good reply."""
-        alarm = asyncio.create_task(self._watch())
-        self._in_flight += 1
+        sent_at, abandoned = time.monotonic(), asyncio.timeout(None)
+        alarm = asyncio.create_task(self._watch(sent_at))
+        self._in_flight[abandoned] = sent_at
         try:
-            yield
+            async with abandoned:
+                yield
+        except TimeoutError:
+            raise Unavailable(f"{self._title} did not answer") from None
         finally:
-            self._in_flight -= 1
+            self._in_flight.pop(abandoned, None)
             alarm.cancel()
         self._answered_at = time.monotonic()
-        if self.in_trouble:
+        if self._in_trouble:
             await self._gates.set_trouble(None)
-            self.in_trouble = False
+            self._in_trouble = False
+
+    def abandon_hung_requests(self) -> None:
+        """Each fails as a broken connection does, and so is sent again."""
+        for abandoned, sent_at in list(self._in_flight.items()):
+            if time.monotonic() - sent_at >= self._silence:
+                del self._in_flight[abandoned]
+                abandoned.reschedule(0)
 
     async def report(self, trouble: str) -> None:
         """Every page shows it, until any process has a good reply."""
-        if not self.in_trouble:
+        if not self._in_trouble:
             log.warning(trouble)
-        self.in_trouble = True
+        self._in_trouble = True
         await self._gates.set_trouble(trouble)
 
     async def report_silence(self) -> None:
-        await self.report(f"{self._title} is not answering")
+        await self.report(
+            f"{self._title} is not answering; check its status, and this server's network"
+        )
 
     async def _save(self, memory: _Memory) -> None:
         if budget := memory.unsaved:
             memory.unsaved = None
             await self._gates.observe(budget)
 
-    async def _watch(self) -> None:
+    async def _watch(self, sent_at: float) -> None:
+        """While others are answered, one slow request says nothing of the provider."""
         await asyncio.sleep(self._silence)
-        while True:
-            if (left := self._answered_at + self._silence - time.monotonic()) <= 0:
-                with suppress(DatabaseDown):
-                    await self.report_silence()
-            await asyncio.sleep(left if left > 0 else self._silence)
+        if self._answered_at <= sent_at:
+            with suppress(DatabaseDown):
+                await self.report_silence()

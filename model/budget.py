@@ -10,8 +10,9 @@ class Urgency(Enum):
 
     # Webhook reads, writes, and whatever a person waits for.
     LIVE = auto()
+    # Sweeps, existence checks and pings: what keeps the board fresh, or says that it is not.
     CHANGES = auto()
-    # Cold starts, existence checks, audits and backfills.
+    # Cold starts, audits and backfills.
     BULK = auto()
 
 

@@ -25,7 +25,7 @@ class SweepState:
 
     interval: float | None
     cost: float | None
-    # Whether deliveries have stopped, or fail their signature.
+    # Whether deliveries have never come, have stopped, or fail their signature.
     deliveries_lost: bool
     is_due: bool
     check_requests: int

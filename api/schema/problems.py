@@ -14,6 +14,7 @@ from model.sweep import UNANNOUNCED_SWEEPS
 LATE = timedelta(seconds=20)
 _LONGEST_SWEEP = timedelta(minutes=10)
 
+_ERRORS = ("last_error", "bulk_error", "read_error")
 _IS_IT_RUNNING = "Check that a `laneway serve` with the role `all` or `ingest` is running."
 
 
@@ -78,8 +79,9 @@ def of_connection(status: Mapping[str, Any], title: str) -> Iterator[Problem]:
             "Deliveries may have been missed, so a deleted item may still show. A check is due."
         )
     if status["starting_scopes"] and (until := status["bulk_waits_until"]):
-        yield _note(
-            f"First reads wait until {until:%H:%M} UTC, to leave {title}'s budget to new changes."
+        yield _warning(
+            f"Some scopes' cards are missing: their first reads wait until {until:%H:%M} UTC.",
+            f"The rest of {title}'s rate limit is kept for new changes. They go on by themselves.",
         )
 
 
@@ -88,9 +90,8 @@ def _delay(status: Mapping[str, Any], title: str) -> Problem | None:
     now, oldest, due = status["now"], status["oldest_key_at"], status["healthy_due_at"]
     if trouble := status["trouble"]:
         return _error(
-            f"{trouble}, so these cards may be behind.",
-            f"Check {title}'s status and this server's network; `laneway doctor` tests both."
-            " Reads wait, and none is dropped.",
+            f"These cards may be behind: {trouble}.",
+            "Reads wait, and none is dropped; `laneway doctor` tests it now.",
         )
     if until := status["rate_limited_until"]:
         return _warning(
@@ -101,7 +102,9 @@ def _delay(status: Mapping[str, Any], title: str) -> Problem | None:
     # A sweep of many scopes takes a while, and they stay due until it ends.
     allowed = LATE + timedelta(seconds=status["sweeping"] * (status["interval_seconds"] or 0))
     sweep_is_late = due and now - due > min(allowed, _LONGEST_SWEEP)
-    if (until := status["sweeps_wait_until"]) and (keys_are_old or (due and now - due > LATE)):
+    if (until := status["sweeps_wait_until"]) and (
+        keys_are_old or status["checking"] or (due and now - due > LATE)
+    ):
         return _warning(
             f"Sweeps of {title} wait until {until:%H:%M:%S} UTC: the rest of its rate limit is kept"
             " for webhook reads.",
@@ -122,16 +125,17 @@ def _delay(status: Mapping[str, Any], title: str) -> Problem | None:
     return None
 
 
-def of_scope(scope: Mapping[str, Any], title: str) -> Iterator[Problem]:
-    """What is its own. `scope` is one of `reads.scopes.scopes`."""
+def of_scope(scope: Mapping[str, Any], title: str, trouble: str | None) -> Iterator[Problem]:
+    """What is its own. `scope` is one of `reads.scopes.scopes`, and `trouble` its connection's."""
+    own = {name: scope[name] for name in _ERRORS if scope[name] != trouble}
     if scope["missing"]:
         yield _error(
             f"Two audits have not found it at {title}, so its cards have left the board.",
             "Give the credential access to it again, or disable the scope.",
         )
-    elif error := scope["last_error"] or scope["bulk_error"]:
+    elif error := own.get("last_error") or own.get("bulk_error"):
         yield _error(error, "It is tried again by itself; `laneway doctor` tests it now.")
-    elif error := scope["read_error"]:
+    elif error := own.get("read_error"):
         yield _error(
             f"Reads from {title} are failing, so these cards may be behind: {error}",
             "They wait and are tried again by themselves; none is dropped.",
@@ -144,7 +148,7 @@ def of_scope(scope: Mapping[str, Any], title: str) -> Iterator[Problem]:
     if scope["unannounced"] >= UNANNOUNCED_SWEEPS and not scope["sweep_only"]:
         yield _warning(
             "Sweeps keep finding changes that no webhook announced, so they stand in for it.",
-            f"{title} switches off hooks that fail; `laneway webhooks install` mends them.",
+            f"Its hook at {title} may be missing or switched off; run `laneway webhooks install`.",
         )
     if scope["skipped"]:
         yield _note(f"Items skipped for having no update time: {scope['skipped']}.")

@@ -68,8 +68,9 @@ def _problems(scope: statuses.Status, title: str, connected: bool) -> list[Probl
         return []
     if not connected:
         return [problems.not_connected(title)]
-    shared = problems.of_connection(scope["of_connection"], title)
-    return sorted([*problems.of_scope(scope, title), *shared], key=problems.gravity)
+    connection = scope["of_connection"]
+    own = problems.of_scope(scope, title, connection["trouble"])
+    return sorted([*own, *problems.of_connection(connection, title)], key=problems.gravity)
 
 
 async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[Scope]:

@@ -62,7 +62,7 @@ def _problems(status: Status, troubled: Sequence[Row], title: str) -> list[Share
     by_text: dict[str, tuple[Problem, list[str]]] = {}
     for scope in troubled:
         if scope["connection_id"] == status["id"]:
-            for problem in problems.of_scope(dict(scope), title):
+            for problem in problems.of_scope(dict(scope), title, status["trouble"]):
                 by_text.setdefault(problem.text, (problem, []))[1].append(scope["repo"])
     found += [_shared(problem, len(names), names) for problem, names in by_text.values()]
     found.sort(key=problems.gravity)

@@ -13,7 +13,7 @@ from model.ticket import Move, Ticket
 
 
 class Ringing(Protocol):
-    async def wait(self, seconds: float) -> None: ...
+    async def wait(self, seconds: float) -> bool: ...
 
 
 class Watches(Protocol):

@@ -37,6 +37,7 @@ class ExistenceCheck:
     async def check(self) -> bool:
         """If one is asked for. False if it must be tried again."""
         sweeps = self._mirror.sweeps
+        await sweeps.request_check_for_losses()
         if not (await sweeps.state()).check_requests:
             return True
         async with holding(sweeps, Work.EXISTENCE_CHECK, self._flow.policy.lease) as is_held:
@@ -45,7 +46,7 @@ class ExistenceCheck:
             began, started = await sweeps.now(), time.monotonic()
             with_cards = await self._mirror.inventory.scopes_on_board()
             scopes = [scope for scope in await self._mirror.scopes.all() if scope.id in with_cards]
-            with spending(Urgency.BULK):
+            with spending(Urgency.CHANGES):
                 errors = await failures.isolating(scopes, self._check)
             for error, failed in failures.by_message(scopes, errors):
                 failures.log_failure("an existence check", self._flow.plugin.title, failed, error)

@@ -23,15 +23,15 @@ class Pinger:
         self._watched_at = time.monotonic()
 
     async def run(self) -> None:
-        """For ever. It spends only spare budget."""
+        """For ever. Where the budget would make it wait, it sends nothing."""
         gate = self._flow.gate
         while True:
             await asyncio.sleep(self._silence / 30)
             if time.monotonic() - self._watched_at > WATCHED_FOR_SECONDS or not gate.is_quiet:
                 continue
-            with spending(Urgency.BULK):
-                is_spare = not await gate.wait_needed()
-            if not (is_spare and await self._ping()):
+            with spending(Urgency.CHANGES):
+                may_send = not await gate.wait_needed()
+            if not (may_send and await self._ping()):
                 await asyncio.sleep(self._silence)
 
     async def _ping(self) -> bool:

@@ -1,6 +1,5 @@
 """The sweeper: decides when a connection is swept, and records how each sweep went."""
 
-import asyncio
 import time
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
@@ -12,7 +11,6 @@ from ingest.feeds.lease import holding
 from ingest.feeds.sweep import Sweep
 from ingest.feeds.walker import Progress
 from ingest.flow import Flow
-from ingest.ports import Bell
 from model.rules import sweeps as rules
 from model.run import Feed
 from model.scope import Scope
@@ -43,7 +41,7 @@ class Sweeper:
         with self._sweeps.bell() as bell:
             while True:
                 state = await self._reschedule()
-                if not (state.is_due and await self._sweep_unless_hung(bell)):
+                if not (state.is_due and await self.sweep()):
                     await bell.wait(POLL_SECONDS)
 
     async def sweep(
@@ -72,18 +70,6 @@ class Sweeper:
             if not sweep.errors:
                 await self._sweeps.end_outage()
             return reports
-
-    async def _sweep_unless_hung(self, bell: Bell) -> bool:
-        """A request to try now does not wait for a sweep whose provider has stopped answering."""
-        sweeping = asyncio.create_task(self.sweep())
-        try:
-            while not (await asyncio.wait([sweeping], timeout=POLL_SECONDS))[0]:
-                if bell.has_rung() and self._flow.gate.in_trouble:
-                    return True
-            return bool(sweeping.result())
-        finally:
-            sweeping.cancel()
-            await asyncio.wait([sweeping])
 
     async def _reschedule(self, *, always: bool = False) -> SweepState:
         state = await self._sweeps.state()

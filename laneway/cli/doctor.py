@@ -138,7 +138,7 @@ class _Examination:
             if state.cost
             else "meet no stated limit"
         )
-        lost = " while deliveries are being lost" * (
+        lost = " until deliveries come" * (
             state.deliveries_lost and engine.connection.has_webhook_secret
         )
         self.say("ok", f"sweeps come every {_spoken(interval)}{lost}, and {share}{known}")

@@ -92,6 +92,9 @@ async def install_hooks(
             # Narrower hooks may do instead, but they were not in the plan that was agreed to.
             if len(installer.refusals) > refused_before:
                 waiting.append(installer)
+    for installer, engine in zip(titles, laneway.engines, strict=True):
+        if confirm and not unfinished[installer]:
+            await engine.mirror.sweeps.forget_unannounced()
     return int(any(unfinished.values()))
 
 

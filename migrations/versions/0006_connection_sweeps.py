@@ -17,7 +17,9 @@ UPDATE scope SET requests = 0, audit_requests = audit_requested::int, finished_s
     backlog_since = CASE WHEN watermark IS NOT NULL THEN created_at END
 """
 START_STATES = """
-INSERT INTO sweep_state (tenant_id, connection_id) SELECT tenant_id, id FROM connection
+INSERT INTO sweep_state (tenant_id, connection_id, delivered_at)
+SELECT tenant_id, id, (SELECT max(last_delivery_at) FROM scope WHERE connection_id = connection.id)
+FROM connection
 """
 
 
@@ -56,6 +58,7 @@ def upgrade() -> None:
         sa.Column("unannounced_at", TIME),
         _required("check_requests", sa.BigInteger, "0"),
         sa.Column("check_requested_at", TIME),
+        sa.Column("loss_checked_at", TIME),
         sa.PrimaryKeyConstraint("connection_id"),
     )
     _create(

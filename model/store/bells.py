@@ -23,12 +23,12 @@ class Bell:
         self._rung.clear()
         return rung
 
-    async def wait(self, seconds: float) -> None:
-        """Return at a ring, one since the last wait included, or after `seconds`."""
+    async def wait(self, seconds: float) -> bool:
+        """Return True at a ring, one since the last wait included, or False after `seconds`."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._rung.wait()
-        self._rung.clear()
+        return self.has_rung()
 
 
 class Bells:

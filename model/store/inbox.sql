@@ -43,7 +43,9 @@ WITH heard AS (
                 now() - interval '5 seconds', bad_signature_at, unannounced_at
             ), true))
             OR ($5 AND coalesce(
-                bad_signature_at < greatest(now() - interval '5 seconds', delivered_at), true
+                bad_signature_at < greatest(
+                    now() - interval '5 seconds', delivered_at, check_requested_at
+                ), true
             ))
         )
         FOR NO KEY UPDATE SKIP LOCKED

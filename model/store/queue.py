@@ -163,9 +163,13 @@ class Queue:
         wanted = list(handles)
         await giving_way(self._store, lambda tx: enqueue(tx, self._id, wanted, feed))
 
+    def try_now_bell(self) -> AbstractContextManager[Bell]:
+        return self._store.bell("try-now", self._id)
+
     async def try_now(self) -> None:
-        """End a pause of reads, and the backoff of keys whose requests failed."""
+        """End a pause of reads and the backoff of keys that failed, and tell every process."""
         async with self._store.transaction() as tx:
             await tx.rows(sql.try_now, self._id)
+            tx.ring("try-now", self._id)
             for feed in Feed:
                 ring(tx, self._id, feed)

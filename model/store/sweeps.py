@@ -17,7 +17,7 @@ from model.sweep import UNANNOUNCED_SWEEPS, Report, SweepState, Work
 sql = Statements(__file__)
 
 # Anyone can send a wrong signature, so lost deliveries ask for an existence check only this often.
-CHECKS_APART = timedelta(minutes=15)
+CHECKS_APART = timedelta(hours=1)
 
 
 async def advance(tx: Tx, scope_ids: Collection[UUID], watermark: datetime) -> None:
@@ -51,7 +51,7 @@ class Sweeps:
         await self._write(sql.set_interval, self._id, interval)
 
     async def set_cost(self, cost: float, began: datetime) -> None:
-        await self._write(sql.set_cost, self._id, cost, began, CHECKS_APART)
+        await self._write(sql.set_cost, self._id, cost, began)
 
     async def record(self, reports: Sequence[Report], began: datetime) -> None:
         """Also wakes the bulk work, which waits for a scope's sweep."""
@@ -93,6 +93,13 @@ class Sweeps:
             tx.ring("sweep", self._id)
 
         await giving_way(self._store, record)
+
+    async def request_check_for_losses(self) -> None:
+        await self._write(sql.request_check_for_losses, self._id, CHECKS_APART)
+
+    async def forget_unannounced(self) -> None:
+        """The hooks have been mended, so what sweeps found before says nothing of them."""
+        await self._write(sql.forget_unannounced, self._id)
 
     async def end_check(self, served: int) -> None:
         await self._write(sql.end_check, self._id, served)

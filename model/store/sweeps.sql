@@ -3,9 +3,9 @@
 SELECT interval_seconds AS "interval", cost_seconds AS cost, check_requests,
        EXISTS (SELECT FROM scope WHERE connection_id = $1 AND enabled AND sweep_due_at <= now())
            AS is_due,
-       coalesce(bad_signature_at >= coalesce(least(delivered_at, swept_at), 'epoch'), false)
-       OR (bad_signature_at IS NOT NULL AND delivered_at IS NULL)
-       OR coalesce(unannounced_at > coalesce(delivered_at, 'epoch'), false)
+       delivered_at IS NULL
+       OR coalesce(bad_signature_at >= least(delivered_at, swept_at), false)
+       OR coalesce(unannounced_at > delivered_at, false)
        OR EXISTS (SELECT FROM scope WHERE connection_id = $1 AND enabled AND unannounced >= $2)
            AS deliveries_lost
 FROM sweep_state WHERE connection_id = $1
@@ -31,17 +31,20 @@ WHERE connection_id = $1 AND sweep_due_at > now()
   AND sweep_due_at > coalesce(last_sweep_at, now()) + $2 * interval '1 second'
 
 -- name: set_cost
--- Deliveries that are known to be lost may have told of deletions, which no sweep shows.
-WITH loss AS (
-    SELECT has_webhook_secret
-           AND coalesce(greatest(bad_signature_at, unannounced_at) > coalesce(check_requested_at, 'epoch'), false)
-           AND coalesce(check_requested_at < now() - $4::interval, true) AS is_new
-    FROM sweep_state JOIN connection ON connection.id = connection_id WHERE connection_id = $1
-)
-UPDATE sweep_state SET cost_seconds = $2, swept_at = $3,
-    check_requests = check_requests + is_new::int,
-    check_requested_at = CASE WHEN is_new THEN now() ELSE check_requested_at END
-FROM loss WHERE connection_id = $1
+UPDATE sweep_state SET cost_seconds = $2, swept_at = $3 WHERE connection_id = $1
+
+-- name: request_check_for_losses
+-- Lost deliveries may have told of deletions, which no sweep shows. Edits that are found soon after
+-- a check were most likely lost in the gap that it was for.
+UPDATE sweep_state SET check_requests = check_requests + 1, check_requested_at = now(),
+    loss_checked_at = now()
+WHERE connection_id = $1 AND coalesce(loss_checked_at < now() - $2::interval, true)
+  AND greatest(bad_signature_at, unannounced_at - $2::interval / 4)
+      > coalesce(check_requested_at, 'epoch')
+  AND (SELECT has_webhook_secret FROM connection WHERE id = $1)
+
+-- name: forget_unannounced
+UPDATE scope SET unannounced = 0 WHERE connection_id = $1 AND unannounced > 0
 
 -- name: advance
 UPDATE scope SET watermark = $2 WHERE id = ANY($1::uuid[]) AND watermark IS NOT NULL

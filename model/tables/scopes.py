@@ -111,9 +111,11 @@ class SweepStateRow(Tenanted, table=True):
     delivered_at: datetime | None = time()
     bad_signature_at: datetime | None = time()
     unannounced_at: datetime | None = time()
-    # Of the existence check: the requests that wait, and when one was last made.
+    # Of the existence check: the requests that wait, when one was last made, and when one last
+    # was for lost deliveries.
     check_requests: int = number(0)
     check_requested_at: datetime | None = time()
+    loss_checked_at: datetime | None = time()
 
 
 class ConnectionLeaseRow(Tenanted, table=True):

@@ -46,7 +46,7 @@ async def test_a_provider_that_hangs_is_reported_until_it_answers(rig_for, open_
     linear.before = hang
     await expect(tab.freshness).to_have_text("1 problem")
     await expect(tab.banner.locator("strong")).to_have_text("Linear:")
-    await expect(tab.banner).to_contain_text("these cards may be behind")
+    await expect(tab.banner).to_contain_text("These cards may be behind")
 
     async def is_live():
         await tab.poll_now()

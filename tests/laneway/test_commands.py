@@ -46,7 +46,7 @@ async def test_doctor_names_each_fix_and_stores_no_scope(env, database):
     assert "FIX   team NOPE: not found" in done.out
     assert "https://board.example.com/webhooks/linear" in done.out
     assert "not connected: set GITLAB_TOKEN" in done.out
-    assert "sweeps come every 30 min, and take 0.0% of the budget" in done.out
+    assert "sweeps come every 90 s until deliveries come, and take 0.0% of the budget" in done.out
     assert not await database._pool.fetch("SELECT FROM scope")
 
 

@@ -3,7 +3,10 @@
 SELECT connection.id, provider, name, host, NOT has_webhook_secret AS sweep_only, rate_gate.*,
        interval_seconds, cost_seconds, delivered_at AS last_delivery_at,
        coalesce(bad_signature_at >= coalesce(delivered_at, 'epoch'), false) AS bad_signature,
-       check_requests > 0 AS checking, clock_timestamp() AS now,
+       check_requests > 0 OR (has_webhook_secret AND coalesce(
+           bad_signature_at > coalesce(check_requested_at, 'epoch'), false
+       )) AS checking,
+       clock_timestamp() AS now,
        EXISTS (
            SELECT FROM connection_lease
            WHERE connection_id = connection.id AND work = 'SWEEP' AND until > now()

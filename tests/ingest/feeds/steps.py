@@ -110,8 +110,8 @@ async def sweep(rig):
     return rig.simulator.calls[before:]
 
 
-async def problems(rig, severities=("ERROR", "WARNING")):
+async def problems(rig):
     """The texts that the header would show."""
     found = await rig.query("{ connections { problems { severity text } } }")
     every = (problem for each in found["connections"] for problem in each["problems"])
-    return [each["text"] for each in every if each["severity"] in severities]
+    return [each["text"] for each in every if each["severity"] != "INFO"]

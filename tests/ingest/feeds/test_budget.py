@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from fixtures.github import GitHubSimulator
 from model.run import Feed
-from tests.ingest.feeds.steps import add_scopes, problems, seed
+from tests.ingest.feeds.steps import add_scopes, equals_provider, problems, seed
 from tests.support import eventually
 
 
@@ -35,9 +35,20 @@ async def test_a_cold_start_that_waits_spends_nothing_and_holds_up_no_change(rig
     assert github.refused_for_budget == 0
 
 
+async def test_the_existence_check_does_not_wait_behind_bulk_work(rig_for):
+    rig = await rig_for(github := GitHubSimulator())
+    [deleted] = seed(github, 1)
+    await rig.sync()
+    github.points_spent = int(0.85 * github.points_per_window)
+    await rig.engine.source.whoami()
+    github.delete_issue(deleted)
+    rig.start()
+    await eventually(lambda: equals_provider(rig))
+
+
 async def waits_for_budget(rig):
     idle = not await rig.sql("SELECT FROM scope WHERE lease_until > now()")
-    return idle and any("First reads wait" in text for text in await problems(rig, ["INFO"]))
+    return idle and any("first reads wait" in text for text in await problems(rig))
 
 
 async def test_a_change_goes_ahead_of_the_audit_that_had_queued_its_item(linear):

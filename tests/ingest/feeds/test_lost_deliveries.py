@@ -7,6 +7,9 @@ from datetime import timedelta
 import pytest
 
 from fixtures.linear import LinearSimulator
+from fixtures.linear.hook_api import WORKSPACE
+from laneway.cli.webhooks import install_hooks
+from laneway.wiring import ConnectionConfig
 from model.errors import DatabaseDown
 from tests.ingest.feeds.steps import equals_provider, problems, seed, sweep
 from tests.support import eventually
@@ -109,6 +112,11 @@ async def by_default(rig_for):
     rig = await rig_for(LinearSimulator(), sweep_interval=None)
     [rig.issue_id] = seed(rig.simulator, 1)
     await rig.sync()
+    assert await interval(rig) == 90, "a secret is no proof that there is a hook"
+    rig.simulator.edit_issue(rig.issue_id, title="Delivered")
+    await rig.deliver()
+    await rig.sql("UPDATE scope SET last_delivery_at = now() - interval '1 minute'")
+    await sweep(rig)
     assert await interval(rig) == 1800
     return rig
 
@@ -142,12 +150,48 @@ async def test_sweeps_stand_in_while_no_delivery_comes(by_default):
         await sweep(rig)
         assert await interval(rig) == 90
     assert "no webhook announced" in (await problems(rig))[0]
-    assert (await rig.sql(REQUESTS))[0][0] == 1, "deletions were lost too"
+    [deleted] = seed(rig.simulator, 1, at=rig.simulator.now())
+    await sweep(rig)
+    rig.simulator.delete_issue(deleted)
+    rig.simulator.outbox.clear()
+    await rig.do_due_work()
+    assert await equals_provider(rig), "deletions were lost too"
 
     rig.simulator.edit_issue(rig.issue_id, title="Announced")
     await rig.deliver()
     await sweep(rig)
     assert (await interval(rig), await problems(rig)) == (1800, [])
+
+
+async def test_a_deletion_with_a_wrong_signature_is_found_even_just_after_a_restart(by_default):
+    rig = by_default
+    await rig.engine.mirror.sweeps.record_gap()
+    await rig.do_due_work()
+    rig.simulator.webhook_secret = "another"
+    rig.simulator.delete_issue(rig.issue_id)
+    assert await rig.deliver() == [401]
+    await rig.do_due_work()
+    assert await rig.board() == {}
+
+    seed(rig.simulator, 1)
+    assert await rig.deliver() == [401]
+    reads = rig.simulator.count("read")
+    await rig.engine.existence.check()
+    assert rig.simulator.count("read") == reads, "anyone can send one, so the next check waits"
+    notes = (await rig.query("{ connections { problems { text } } }"))["connections"][0]["problems"]
+    assert any("A check is due" in each["text"] for each in notes)
+
+
+async def test_installing_the_hooks_ends_the_warning_about_them(by_default):
+    rig = by_default
+    await rig.sql("UPDATE scope SET unannounced = 2")
+    assert await problems(rig)
+    rig.simulator.hooks.rights[WORKSPACE] = "write"
+    config = ConnectionConfig(rig.engine.plugin, rig.engine.account)
+    assert (
+        await install_hooks(rig.laneway, [config], "https://board.example.com", lambda: True) == 0
+    )
+    assert await problems(rig) == []
 
 
 async def test_a_change_that_moves_only_the_update_time_is_no_lost_delivery(by_default):

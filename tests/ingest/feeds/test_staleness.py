@@ -10,7 +10,10 @@ from fixtures.linear import LinearSimulator
 from tests.ingest.feeds.steps import equals_provider, fail, problems, seed, sweep
 from tests.support import eventually
 
-HANGS = ["Linear is not answering, so these cards may be behind."]
+HANGS = [
+    "These cards may be behind: Linear is not answering; check its status, and this server's"
+    " network."
+]
 
 
 @pytest.fixture
@@ -75,6 +78,9 @@ async def test_a_ping_finds_a_credential_that_has_expired(impatient):
         return any("LINEAR_API_KEY" in text for text in await problems(impatient))
 
     await eventually(names_it)
+    await impatient.query("mutation { sweep { id } }")
+    await eventually(lambda: impatient.sql("SELECT FROM scope WHERE last_error IS NOT NULL"))
+    assert len(await problems(impatient)) == 1, "the sweeps' error is the same problem"
     impatient.simulator.credential_expired = False
     await eventually(lambda: shows(impatient, []))
 
@@ -88,6 +94,26 @@ async def test_try_now_does_not_wait_for_a_sweep_that_hangs(impatient):
     seed(rig.simulator, 1, at=rig.simulator.now())
     await rig.query("mutation { sweep { id } }")
     await eventually(lambda: equals_provider(rig))
+
+
+async def test_try_now_sends_a_read_that_hangs_again(impatient):
+    rig = impatient
+    rig.start()
+    await eventually(lambda: rig.sql("SELECT FROM scope WHERE sweep_due_at > now()"))
+
+    async def hang_one_read(call):
+        if call.purpose == "read":
+            rig.simulator.before = None
+            await asyncio.Event().wait()
+
+    async def ask_until_it_shows():
+        await rig.query('mutation { sweep(repo: "OPS") { id } }')
+        return await equals_provider(rig)
+
+    rig.simulator.before = hang_one_read
+    seed(rig.simulator, 1)
+    await rig.simulator.deliver()
+    await eventually(ask_until_it_shows)
 
 
 async def test_keys_that_grow_old_are_a_problem(linear):
