@@ -150,6 +150,9 @@ class GiteaClient:
         current = await self.find_scope(scope) if missed and scope.provider_id else None
         if current and current.repo != scope.repo:
             found |= await self._numbered(current.repo, missed)
+        if current and not found:
+            # Items that the token may not read are not found either. Only their list tells.
+            await self._listed(current, {}, 1, 1)
         return found
 
     async def _numbered(self, repo: str, handles: Sequence[Handle]) -> dict[Handle, Json]:

@@ -144,3 +144,13 @@ async def test_a_repository_that_is_hidden_and_shown_again_gets_its_text_back(ri
     assert await rig.sync() == {}
     back = await rig.issue(key, "title body archiveReason")
     assert back == {"title": "Hush", "body": "Hush too", "archiveReason": None}
+
+
+async def test_an_existence_check_takes_no_card_for_access_that_is_lost(rig, gitea, shop):
+    gitea.create_issue(shop)
+    await rig.sync()
+    gitea.call("PATCH", f"teams/{gitea.readers}", {"units_map": {"repo.code": "read"}})
+    await rig.engine.mirror.sweeps.record_gap()
+    await rig.do_due_work()
+    assert list(await rig.board()) == [f"{shop}#1"]
+    assert "may read neither" in (await rig.engine.failing())[f"{shop}#1"]
