@@ -21,7 +21,7 @@ import structlog
 from model.errors import DatabaseDown
 from model.rules.references import ItemUrls
 from model.store.bells import Bell, Bells
-from model.store.tx import STATEMENT_TIMEOUT, UNREACHABLE, Row, Tx
+from model.store.tx import CONNECTION_LOST, STATEMENT_TIMEOUT, UNREACHABLE, Row, Tx
 
 log = structlog.get_logger()
 
@@ -124,7 +124,7 @@ class Database:
         finally:
             # The pool drops a connection that dies on its way back. Its error must not take the
             # place of a commit or of a cancellation.
-            with suppress(asyncpg.InterfaceError, asyncpg.InternalClientError, *UNREACHABLE):
+            with suppress(*CONNECTION_LOST):
                 await self._pool.release(connection)
 
     async def _acquire(self) -> Any:

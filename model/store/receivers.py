@@ -12,7 +12,7 @@ from uuid import UUID
 import asyncpg
 
 from model.errors import DatabaseDown
-from model.store.tx import UNREACHABLE
+from model.store.tx import CONNECTION_LOST
 
 # The session of a frozen process, or of a machine that is gone, ends after the second of these.
 PING_SECONDS = 2
@@ -37,7 +37,7 @@ async def receive(
                 await session.execute("SELECT")
         finally:
             session.terminate()
-    except (asyncpg.PostgresError, asyncpg.InterfaceError, *UNREACHABLE) as error:
+    except (asyncpg.PostgresError, *CONNECTION_LOST) as error:
         raise DatabaseDown("the connection to the database was lost") from error
 
 

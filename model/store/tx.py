@@ -22,6 +22,8 @@ UNREACHABLE = (
     asyncpg.TooManyConnectionsError,
     asyncpg.IdleInTransactionSessionTimeoutError,
 )
+# What a statement may raise whose connection dies under it.
+CONNECTION_LOST = (asyncpg.InterfaceError, asyncpg.InternalClientError, *UNREACHABLE)
 _PLAN_EACH = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)"
 _DIALECT = dialect()  # type: ignore[no-untyped-call]
 
@@ -55,7 +57,7 @@ class Tx:
             raise Unstorable(f"the database refused a value ({type(error).__name__})") from error
         except asyncpg.QueryCanceledError as error:
             raise Refused(f"the database gave up after {STATEMENT_TIMEOUT}") from error
-        except (asyncpg.InterfaceError, asyncpg.InternalClientError, *UNREACHABLE) as error:
+        except CONNECTION_LOST as error:
             raise DatabaseDown("the connection to the database was lost") from error
         return rows
 

@@ -6,6 +6,7 @@ import asyncpg
 import pytest
 
 from model.errors import DatabaseDown
+from model.store import receivers
 
 
 @pytest.mark.parametrize("turns_later", range(4))
@@ -45,3 +46,14 @@ async def test_a_database_that_cannot_be_dialled_is_down_for_every_caller(
     with pytest.raises(DatabaseDown):
         async with database.directory():
             pass
+
+
+async def test_a_receivers_session_that_dies_in_mid_reply_is_an_outage(database_url, monkeypatch):
+    async def confused(*_):
+        raise asyncpg.InternalClientError("cannot switch to state 15")
+
+    monkeypatch.setattr(receivers, "PING_SECONDS", 0)
+    monkeypatch.setattr(asyncpg.Connection, "execute", confused)
+    with pytest.raises(DatabaseDown):
+        await receivers.receive(database_url, {}, asyncio.Event())
+    monkeypatch.undo()
