@@ -12,7 +12,7 @@ import asyncpg
 from laneway.cluster.server import Server as Postgres
 from tests.process import Server, data_directory
 from tests.support import ROOT, eventually
-from tests.trial.work import RACED, scopes_of
+from tests.trial.work import RACED
 
 PATIENCE = 120
 _SCOPE_FLAGS = {
@@ -41,13 +41,12 @@ SELECT 'an existence check' FROM sweep_state WHERE check_requests > 0
 
 
 class Deployment:
-    def __init__(self, directory, simulators, guarded):
+    def __init__(self, directory, scopes, guarded):
         self._directory = directory
         self.postgres = Postgres(directory)
         arguments = ["serve", "--database-url", self.postgres.url]
         variables = {"PYTHONPATH": str(ROOT)}
-        for simulator in simulators:
-            names = scopes_of(simulator)
+        for simulator, names in scopes.items():
             small = (re.sub(r"(?<=many/).*", "*", name) for name in names[RACED + 1 :])
             arguments += [
                 _SCOPE_FLAGS[simulator.name],
@@ -108,9 +107,10 @@ SWEEP = """mutation($provider: Provider, $repo: String, $full: Boolean! = false)
 
 
 @asynccontextmanager
-async def deployed(simulators, *, guarded):
+async def deployed(scopes, *, guarded):
+    """`scopes` are each simulator's."""
     async with AsyncExitStack() as stack:
-        deployment = Deployment(stack.enter_context(data_directory()), simulators, guarded)
+        deployment = Deployment(stack.enter_context(data_directory()), scopes, guarded)
         await asyncio.to_thread(deployment.postgres.start, durable=False)
         stack.callback(deployment.postgres.stop)
         for server in deployment.servers:

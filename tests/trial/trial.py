@@ -57,7 +57,7 @@ async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True):
     gitlab = GitLabSimulator(version=(18, 6))
     gitea = GiteaOrganisation(gitea_server)
     simulators = [LinearSimulator(), GitHubSimulator(), gitlab, JiraSimulator(), gitea]
-    work = Work(Random(seed), simulators)
+    work = Work(Random(seed), simulators, min(1, operations / OPERATIONS))
     async with AsyncExitStack() as stack:
         for simulator in simulators:
             await stack.enter_async_context(simulator)
@@ -66,7 +66,7 @@ async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True):
                 for _ in range(3 if number <= RACED else number % 5 == 0):
                     work.create_issue(simulator, number)
             simulator.outbox.clear()
-        deployment = await stack.enter_async_context(deployed(simulators, guarded=guarded))
+        deployment = await stack.enter_async_context(deployed(work.scopes, guarded=guarded))
         try:
             async with asyncio.TaskGroup() as tasks:
                 await _Trial(work, deployment, report, tasks).run(operations)

@@ -48,20 +48,21 @@ class Item:
     blocks: dict = field(default_factory=dict)
 
 
-def scopes_of(simulator):
+def scopes_of(simulator, size):
     """At a simulated forge the small ones have their own owner, for `owner/*` to stand for."""
     first = simulator.scope_names[0]
     stem = {"github": "many/r", "gitlab": "orbit/many/p"}.get(simulator.name, f"{first}S")
-    small = [f"{stem}{n}x" for n in range(SMALL_SCOPES[simulator.name])]
+    small = [f"{stem}{n}x" for n in range(round(size * SMALL_SCOPES[simulator.name]))]
     names = [f"{first}R", *small]
     return [*simulator.scope_names, *(n.upper() if first.isupper() else n.lower() for n in names)]
 
 
 class Work:
-    def __init__(self, random, simulators):
+    def __init__(self, random, simulators, size):
+        """`size`, from 0 to 1, is the share of the small scopes that there are."""
         self.random = random
         self.simulators = simulators
-        self.scopes = {each: scopes_of(each) for each in simulators}
+        self.scopes = {each: scopes_of(each, size) for each in simulators}
         self.issues, self.pulls, self.deleted = [], [], []
         self.done = Counter()
         self._numbers = itertools.count(1)
