@@ -184,9 +184,13 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
         def waiting():
             return {id for [id] in self.server.sql(checking, self.owner, _CHECKING)}
 
-        while ids := waiting():
+        def has_gone_on():
+            """Each try reads again, since one read has not always been enough."""
             self.call("GET", self._route(min(ids), "pulls"))
-            self.server.wait_until(lambda: waiting() != ids)
+            return waiting() != ids
+
+        while ids := waiting():
+            self.server.wait_until(has_gone_on)
 
     def key_of(self, id):
         return "{scope}#{number}".format(**self._row(id))

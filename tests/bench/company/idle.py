@@ -8,6 +8,7 @@ from fixtures.linear import LinearSimulator
 from tests.bench.company import data, mirror
 from tests.bench.company.github import MeteredGitHub
 from tests.bench.postgres import value
+from tests.support import statements_in
 
 LINEAR_REQUESTS_AN_HOUR = 2500
 # On gitlab.com's Free plan.
@@ -65,15 +66,19 @@ async def _round(url, company, scopes):
         ids = {scope.id for scope in await rig.engine.mirror.scopes.all()}
 
         def counts():
-            return len(simulator.calls), getattr(simulator, "points", 0), rig.database.statements
+            return len(simulator.calls), getattr(simulator, "points", 0)
+
+        async def sweep():
+            reports = await rig.engine.sweeper.sweep(ids)
+            await rig.drain()
+            assert {report.scope_id for report in reports if not report.error} == ids
 
         logged = await value(url, _LOG)
         for _ in range(2):
             before = counts()
-            reports = await rig.engine.sweeper.sweep(ids)
-            await rig.drain()
-            assert {report.scope_id for report in reports if not report.error} == ids
-        spent = Round(*(now - then for now, then in zip(counts(), before, strict=True)))
+            # This leaves out the lease's renewals, which follow the clock: one a second.
+            statements = await statements_in(sweep())
+        spent = Round(*(now - then for now, then in zip(counts(), before, strict=True)), statements)
     assert await value(url, _LOG) == logged, "an idle round changed the mirror"
     assert not getattr(simulator, "refused_for_budget", 0)
     return spent
