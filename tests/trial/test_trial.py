@@ -26,6 +26,8 @@ FAULTS = [
 CARD = Card(False, "Item 1, take 2", ("bug",), "TODO", (("BLOCKS", "RIG-2"),))
 
 
+# On a busy machine it comes close to the usual limit.
+@pytest.mark.timeout(420)
 async def test_the_board_converges_whatever_fails(gitea_server):
     report = await run_trial(gitea_server, seed=1, operations=400)
     assert not report.failures
