@@ -5,6 +5,7 @@ import sys
 from cyclopts import App
 
 from laneway.cli.flags import DatabaseFlags, settings_from
+from laneway.cli.prompt import ask
 from laneway.cli.running import run, run_in_tenant
 from laneway.settings import Settings
 from laneway.values import checked_name, lowered
@@ -44,7 +45,7 @@ def delete(name: str, *, yes: bool = False, flags: DatabaseFlags | None = None) 
     if _has_connections(settings, name):
         raise Refused(f"first remove {name}'s connections from the settings, and restart Laneway")
     question = f"This deletes all of {name}'s data. Type its name to go ahead: "
-    if not yes and not (sys.stdin.isatty() and lowered(input(question)) == name):
+    if not yes and not (sys.stdin.isatty() and ask(question) == name):
         raise Refused(f"nothing was deleted; to delete {name} with all its data, give --yes")
     run_in_tenant(settings, name, tenants.delete)
     print(f"Deleted the tenant {name}.")

@@ -1,6 +1,5 @@
 """`laneway webhooks`."""
 
-import signal
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from ingest.engine import Engine
 from ingest.hooks.installer import Installer, Plan, Setup
 from ingest.hooks.report import Line
 from laneway.cli.flags import MirrorFlags, settings_from
+from laneway.cli.prompt import ask
 from laneway.cli.running import run
 from laneway.settings import connections_of
 from laneway.wiring import ConnectionConfig, Laneway
@@ -46,7 +46,7 @@ def install(
         raise Refused("no provider is connected; see what to set with: laneway doctor")
 
     async def work(laneway: Laneway) -> int:
-        confirm = (lambda: True) if yes else _ask
+        confirm = (lambda: True) if yes else _confirm
         return await install_hooks(laneway, connections, url, None if dry_run else confirm)
 
     return run(settings, work, [replace(each, scopes=()) for each in connections])
@@ -129,16 +129,11 @@ def checked_public_url(public_url: str | None) -> str:
     return public_url
 
 
-def _ask() -> bool:
-    # The event loop's own handler cannot interrupt a blocking read.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        return input("Make these changes? [y/N] ").strip().lower() in ("y", "yes")
-    except EOFError:
-        print("\nThere was no answer, so nothing is changed.")
-        return False
-    finally:
-        signal.signal(signal.SIGINT, handler)
+def _confirm() -> bool:
+    answer = ask("Make these changes? [y/N] ")
+    if answer is None:
+        print("There was no answer, so nothing is changed.")
+    return answer in ("y", "yes")
 
 
 def _show(line: Line) -> None:
