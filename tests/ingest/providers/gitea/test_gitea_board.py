@@ -146,10 +146,19 @@ async def test_a_repository_that_is_hidden_and_shown_again_gets_its_text_back(ri
     assert back == {"title": "Hush", "body": "Hush too", "archiveReason": None}
 
 
-async def test_an_existence_check_takes_no_card_for_access_that_is_lost(rig, gitea, shop):
-    gitea.create_issue(shop)
+@pytest.mark.parametrize("change", ["edited", "deleted"])
+async def test_no_card_is_taken_for_access_that_is_lost(rig, gitea, shop, change):
+    """Gitea's search still lists such an item, so only a change to it makes Laneway read it.
+
+    A sweep finds the edit, and the existence check the deletion. Either read is answered with 404.
+    """
+    issue = gitea.create_issue(shop)
     await rig.sync()
     gitea.call("PATCH", f"teams/{gitea.readers}", {"units_map": {"repo.code": "read"}})
+    if change == "edited":
+        gitea.edit_issue(issue, title="Edited")
+    else:
+        gitea.delete_issue(issue)
     await rig.engine.mirror.sweeps.record_gap()
     await rig.do_due_work()
     assert list(await rig.board()) == [f"{shop}#1"]
