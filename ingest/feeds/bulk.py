@@ -24,7 +24,6 @@ from model.walk import HISTORY_MARGIN, Part, Purpose, Walk, Window
 TURN_SECONDS = 15.0
 POLL_SECONDS = 5
 LONGEST_RETRY_SECONDS = 1800
-LONGEST_RETRY_IN_OUTAGE_SECONDS = 90
 
 ShouldPause = Callable[[], bool] | None
 
@@ -119,7 +118,7 @@ class BulkWorker:
     def _failure(self, scope: Scope, error: Exception) -> Report:
         failures.log_failure("bulk work", self._flow.plugin.title, [scope], error)
         outage = failures.is_outage(error)
-        longest = LONGEST_RETRY_IN_OUTAGE_SECONDS if outage else LONGEST_RETRY_SECONDS
+        longest = failures.LONGEST_RETRY_IN_OUTAGE_SECONDS if outage else LONGEST_RETRY_SECONDS
         wait = failures.retry_in(scope.bulk_failures, self._policy.backoff, longest)
         return Report(scope_id=scope.id, next_in=wait, error=describe(error), outage=outage)
 

@@ -15,7 +15,6 @@ from model.scope import Scope
 from model.sweep import Work
 
 POLL_SECONDS = 5
-LONGEST_RETRY_SECONDS = 90
 # A provider's clock may differ from ours, and finished cards leave a little late.
 MARGIN = timedelta(days=1)
 
@@ -31,7 +30,9 @@ class ExistenceCheck:
         with self._mirror.sweeps.bell() as bell:
             while True:
                 failed = 0 if await self.check() else failed + 1
-                retry = failures.retry_in(failed - 1, backoff, LONGEST_RETRY_SECONDS)
+                retry = failures.retry_in(
+                    failed - 1, backoff, failures.LONGEST_RETRY_IN_OUTAGE_SECONDS
+                )
                 await bell.wait(retry if failed else POLL_SECONDS)
 
     async def check(self) -> bool:

@@ -19,6 +19,7 @@ log = structlog.get_logger()
 SAMPLED = 3
 # In backoffs.
 FIRST_RETRY = 10
+LONGEST_RETRY_IN_OUTAGE_SECONDS = 90
 
 Ask = Callable[[Sequence[Scope]], Awaitable[None]]
 Errors = dict[UUID, Exception]

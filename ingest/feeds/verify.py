@@ -9,6 +9,7 @@ from ingest.feeds import audit
 from ingest.feeds.by_id import ById
 from ingest.flow import Flow, set_aside_in
 from ingest.ports import Writer
+from ingest.transport.batch_size import in_parts
 from model.coordinate import Handle
 from model.scope import Scope
 
@@ -26,10 +27,8 @@ class Difference:
 
 async def differences(flow: Flow, scope: Scope) -> AsyncIterator[tuple[int, list[Difference]]]:
     """For each batch, how many items were compared and how they differ."""
-    size = flow.source.read_size
     async for handles in audit.to_read(flow, scope):
-        for start in range(0, len(handles), size):
-            batch = handles[start : start + size]
+        for batch in in_parts(handles, flow.source.read_size):
             yield len(batch), await _compare(flow, batch)
 
 

@@ -8,6 +8,7 @@ from ingest.providers.github.dialect import failure, is_miss
 from ingest.providers.github.partial import SPOILED, bear, errors_at
 from ingest.providers.github.queries import Nested
 from ingest.replies import Json, dig, has_more, next_cursor, objects
+from ingest.transport.batch_size import in_parts
 from ingest.transport.graphql import GraphQL
 
 AT_ONCE = 25
@@ -43,8 +44,7 @@ async def _complete(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> No
 
 
 async def _extend(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> None:
-    for start in range(0, len(holders), AT_ONCE):
-        batch = holders[start : start + AT_ONCE]
+    for batch in in_parts(holders, AT_ONCE):
         variables = {}
         for n, holder in enumerate(batch):
             variables[f"id{n}"] = holder["id"]

@@ -180,8 +180,8 @@ class LinearClient:
 
     async def _envelopes(self, issues: list[Json]) -> list[Envelope]:
         long = [each for each in issues if any(has_more(each.get(n)) for n in queries.NESTED)]
-        for start in range(0, len(long), queries.LONG_LISTS_AT_ONCE):
-            batch = {each["id"]: each for each in long[start : start + queries.LONG_LISTS_AT_ONCE]}
+        for part in in_parts(long, queries.LONG_LISTS_AT_ONCE):
+            batch = {each["id"]: each for each in part}
             answer = await self._api.execute(queries.LONG_LISTS, ids=list(batch), first=len(batch))
             for longer in nodes(answer.data, "issues"):
                 batch[longer["id"]].update(longer)

@@ -14,6 +14,7 @@ from ingest.providers.linear import desk_queries as queries
 from ingest.providers.linear.tickets import dossier_of, identities, status_of, ticket_of
 from ingest.replies import Json, dig, nodes, required_moment, text_at
 from ingest.source import Declined
+from ingest.transport.batch_size import in_parts
 from ingest.transport.graphql import Answer, GraphQL, connection_in
 from ingest.transport.nested import complete
 from model.item import Status
@@ -29,8 +30,8 @@ class LinearDesk:
 
     async def tickets(self, ids: Sequence[str]) -> list[Ticket]:
         tickets = []
-        for start in range(0, len(ids), queries.TICKETS_AT_ONCE):
-            found = await self._read(queries.TICKETS, ids[start : start + queries.TICKETS_AT_ONCE])
+        for part in in_parts(ids, queries.TICKETS_AT_ONCE):
+            found = await self._read(queries.TICKETS, part)
             tickets += [ticket_of(issue, now) for issue, now in found]
         return tickets
 
