@@ -84,7 +84,14 @@ class Database:
     async def revision_of(self, tenant_id: UUID) -> int | None:
         """Of its change log. Raises `DatabaseDown`."""
         async with self._borrowed() as connection:
-            revision: int | None = await Tx(connection, self).value(_REVISION_OF, tenant_id)
+            try:
+                revision: int | None = await Tx(connection, self).value(_REVISION_OF, tenant_id)
+            except asyncio.CancelledError:
+                # A statement that was prepared and never run leaves the server in an implicit
+                # transaction. The pool cannot see that one, and would hand it to the next borrower.
+                with suppress(asyncpg.InterfaceError):
+                    connection.terminate()
+                raise
             return revision
 
     @asynccontextmanager

@@ -1,4 +1,6 @@
 import asyncio
+import itertools
+import time
 from contextlib import suppress
 from uuid import uuid4
 
@@ -7,6 +9,7 @@ import pytest
 
 from model.errors import DatabaseDown
 from model.store import receivers
+from model.store.database import Database, Store
 
 
 @pytest.mark.parametrize("turns_later", range(4))
@@ -30,6 +33,23 @@ async def test_a_connection_that_dies_as_its_work_is_cancelled_hides_no_cancella
         await task
     async with database.directory() as tx:
         assert await tx.value("SELECT 1") == 1
+
+
+async def test_a_cancelled_read_of_the_revision_spoils_no_later_transaction(database_url):
+    for turns in itertools.count():
+        # A new pool has yet to prepare the statement.
+        async with Database.open(database_url) as database:
+            reading = asyncio.create_task(database.revision_of(uuid4()))
+            for _ in range(turns):
+                # The loop stands still so that each of its turns finds the server's next reply.
+                time.sleep(0.01)  # noqa: ASYNC251
+                await asyncio.sleep(0)
+            if not reading.cancel():
+                break
+            with pytest.raises(asyncio.CancelledError):
+                await reading
+            async with Store(database, uuid4()).snapshot() as tx:
+                assert await tx.value("SHOW transaction_isolation") == "repeatable read"
 
 
 @pytest.mark.parametrize("refusal", [FileNotFoundError, ConnectionRefusedError, TimeoutError])
