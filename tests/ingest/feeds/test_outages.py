@@ -1,10 +1,13 @@
 """A failure is held to the least that has it: an item, a scope, or the connection."""
 
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from aiohttp import web
 
+from ingest.feeds import drain
+from model.run import Feed
 from tests.ingest.feeds.steps import equals_provider, fail, seed
 from tests.support import eventually
 
@@ -73,15 +76,24 @@ async def test_an_outage_of_reads_costs_few_requests_and_sets_nothing_aside(
     await eventually(clear)
 
 
-async def test_the_pause_doubles_and_new_deliveries_do_not_cut_it_short(linear):
+async def test_the_pause_doubles_and_new_deliveries_do_not_cut_it_short(linear, monkeypatch):
+    # The pauses outlast any stall of the machine, so the test ends each one itself.
+    monkeypatch.setattr(drain, "PAUSES", [10_000 * backoffs for backoffs in drain.PAUSES])
     await linear.sync()
     fail(linear.simulator, "read")
     pauses = []
     for _ in range(5):
         seed(linear.simulator, 1)
-        await linear.deliver()
+        assert set(await linear.simulator.deliver()) == {200}
+        if pauses:
+            claims, _ = await linear.engine.mirror.queue.claim(
+                uuid4(), Feed.WEBHOOK, most=10, lease=timedelta(minutes=1)
+            )
+            assert claims == []
+            await linear.sql("UPDATE rate_gate SET reads_paused_until = now()")
+        await linear.drain()
         pauses.append((await linear.sql("SELECT pause_seconds FROM rate_gate"))[0][0])
-    assert pauses == pytest.approx([0.04, 0.08, 0.16, 0.3, 0.3])
+    assert pauses == [400, 800, 1600, 3000, 3000]
 
 
 async def test_a_sweep_that_ends_well_does_not_hide_an_outage_of_reads(linear):

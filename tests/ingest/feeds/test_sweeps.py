@@ -204,8 +204,12 @@ async def test_an_edit_is_not_lost_behind_a_page_that_took_longer_than_the_overl
 
 
 async def test_a_rate_limit_is_waited_out(rig):
+    async def throttle_from_the_first_request(_):
+        rig.simulator.before = None
+        rig.simulator.throttle(1)
+
     seed(rig.simulator, 3)
-    rig.simulator.throttle(1)
+    rig.simulator.before = throttle_from_the_first_request
     assert await rig.sync() == {}
     assert await equals_provider(rig)
     assert (await rig.sql("SELECT shut_until FROM rate_gate"))[0][0]
