@@ -1,8 +1,10 @@
 """The command line. A command's module is imported only when it is used."""
 
 import gc
+import os
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 from cyclopts import App, Parameter
 
@@ -37,7 +39,15 @@ for _name, (_target, _help) in _COMMANDS.items():
     app.command(f"{__name__}.{_target}", name=_name, help=_help)
 
 
+def _open_closed_streams() -> None:
+    """Otherwise the event loop takes their descriptors, and libuv aborts when it closes those."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
+
+
 def main() -> None:
+    _open_closed_streams()
     # Imports and batches make many objects and few cycles; the default collects far too often.
     gc.set_threshold(50_000, 20, 20)
     try:

@@ -1,4 +1,4 @@
-"""SIGINT and SIGTERM cancel the running work, so that what it opened is closed."""
+"""SIGINT, SIGTERM and SIGHUP cancel the running work, so that what it opened is closed."""
 
 import os
 import signal
@@ -7,12 +7,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def interrupt_on_signals() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    # Under nohup a hang-up stays ignored.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, _hang_up)
     sys.unraisablehook = _interrupt_again
 
 
@@ -24,6 +27,12 @@ def postponed() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
+
+
+def _hang_up(*_: object) -> None:
+    """A terminal that closes sends two, and a second interrupt would cut the closing short."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    signal.raise_signal(signal.SIGINT)
 
 
 def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:

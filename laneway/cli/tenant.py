@@ -11,6 +11,7 @@ from laneway.settings import Settings
 from laneway.values import checked_name, lowered
 from model.errors import Refused
 from model.store import tenants
+from model.store.database import Store
 
 app = App(name="tenant", help="Create, list and delete tenants.")
 
@@ -44,10 +45,14 @@ def delete(name: str, *, yes: bool = False, flags: DatabaseFlags | None = None) 
         raise Refused(f"the tenant {name!r} is part of every install, and cannot be deleted")
     if _has_connections(settings, name):
         raise Refused(f"first remove {name}'s connections from the settings, and restart Laneway")
-    question = f"This deletes all of {name}'s data. Type its name to go ahead: "
-    if not yes and not (sys.stdin.isatty() and ask(question) == name):
-        raise Refused(f"nothing was deleted; to delete {name} with all its data, give --yes")
-    run_in_tenant(settings, name, tenants.delete)
+
+    async def delete_if_confirmed(store: Store) -> None:
+        question = f"This deletes all of {name}'s data. Type its name to go ahead: "
+        if not yes and not (sys.stdin.isatty() and ask(question) == name):
+            raise Refused(f"nothing was deleted; type the name {name} at a terminal, or give --yes")
+        await tenants.delete(store)
+
+    run_in_tenant(settings, name, delete_if_confirmed)
     print(f"Deleted the tenant {name}.")
 
 

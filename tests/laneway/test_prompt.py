@@ -57,6 +57,7 @@ async def asked_at_a_terminal(command, env, program=LANEWAY, pass_fds=()):
 @pytest.mark.parametrize("command", PROMPTS, ids=["install", "delete"])
 async def test_an_interrupt_that_does_not_end_the_read_still_ends_the_command(linear, env, command):
     linear.hooks.rights[WORKSPACE] = "write"
+    await laneway("tenant", "create", "acme", env=env)
     cue, give_cue = os.pipe()
     program = (sys.executable, "-c", INTERRUPTED_IN_A_THREAD)
     async with asked_at_a_terminal(command, env | {"CUE": str(cue)}, program, [cue]) as (asking, _):
@@ -74,8 +75,17 @@ async def test_a_tenant_is_deleted_only_for_its_name(env):
             return asking.returncode, errors.decode()
 
     await laneway("tenant", "create", "acme", env=env)
-    refusal = "laneway: nothing was deleted; to delete acme with all its data, give --yes\n"
+    refusal = "laneway: nothing was deleted; type the name acme at a terminal, or give --yes\n"
     answers = await asyncio.gather(answer(END_OF_INPUT), answer(b"acm\xe9\n"))
     assert answers == [(1, refusal)] * 2
     assert await answer(b" Acme \n") == (0, "")
-    assert "acme" not in (await laneway("tenant", "list", env=env)).out
+    again = await laneway(*DELETE, env=env)
+    assert (again.code, "there is no tenant 'acme'" in again.err) == (1, True)
+
+
+@pytest.mark.parametrize("redirection", ["<&-", "0>/dev/null"], ids=["closed", "nohup"])
+async def test_input_that_cannot_be_read_is_no_answer(linear, env, redirection):
+    linear.hooks.rights[WORKSPACE] = "write"
+    program = ("sh", "-c", f'exec "$@" {redirection}', "sh", *LANEWAY)
+    ended = await laneway(*INSTALL, env=env, program=program)
+    assert (ended.code, "There was no answer" in ended.out, linear.hooks.writes) == (1, True, 0)
