@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from fixtures.linear.hook_api import WORKSPACE
+from model.store import tenants
 from tests.process import LANEWAY, environment_with, laneway
 
 # A signal that another thread takes leaves the main thread's read as it is, and so does one that
@@ -28,6 +29,11 @@ INSTALL = ("webhooks", "install", "--public-url", "https://board.example.com/")
 DELETE = ("tenant", "delete", "acme")
 PROMPTS = {INSTALL: b"[y/N] ", DELETE: b"to go ahead: "}
 END_OF_INPUT = b"\x04"
+
+
+@pytest.fixture
+async def acme(database):
+    await tenants.create(database, "acme")
 
 
 @asynccontextmanager
@@ -54,10 +60,10 @@ async def asked_at_a_terminal(command, env, program=LANEWAY, pass_fds=()):
         os.close(terminal)
 
 
+@pytest.mark.usefixtures("acme")
 @pytest.mark.parametrize("command", PROMPTS, ids=["install", "delete"])
 async def test_an_interrupt_that_does_not_end_the_read_still_ends_the_command(linear, env, command):
     linear.hooks.rights[WORKSPACE] = "write"
-    await laneway("tenant", "create", "acme", env=env)
     cue, give_cue = os.pipe()
     program = (sys.executable, "-c", INTERRUPTED_IN_A_THREAD)
     async with asked_at_a_terminal(command, env | {"CUE": str(cue)}, program, [cue]) as (asking, _):
@@ -67,6 +73,7 @@ async def test_an_interrupt_that_does_not_end_the_read_still_ends_the_command(li
     assert linear.hooks.writes == 0
 
 
+@pytest.mark.usefixtures("acme")
 async def test_a_tenant_is_deleted_only_for_its_name(env):
     async def answer(keys):
         async with asked_at_a_terminal(DELETE, env) as (asking, type_in):
@@ -74,7 +81,6 @@ async def test_a_tenant_is_deleted_only_for_its_name(env):
             _, errors = await asking.communicate()
             return asking.returncode, errors.decode()
 
-    await laneway("tenant", "create", "acme", env=env)
     refusal = "laneway: nothing was deleted; type the name acme at a terminal, or give --yes\n"
     answers = await asyncio.gather(answer(END_OF_INPUT), answer(b"acm\xe9\n"))
     assert answers == [(1, refusal)] * 2
