@@ -1,7 +1,7 @@
 """A tracker's issue as an agent's dispatcher sees it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -115,6 +115,8 @@ class Move:
     add: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()
     comment: str | None = None
+    # For people to read afterwards; the state is known by its id.
+    state_name: str | None = field(default=None, compare=False)
 
     @property
     def edits(self) -> bool:

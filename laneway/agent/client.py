@@ -17,7 +17,9 @@ from model.errors import Refused
 
 log = structlog.get_logger()
 
-DOCUMENT = Path(__file__).with_name("operations.graphql").read_text()
+DOCUMENT = "".join(
+    Path(__file__).with_name(name).read_text() for name in ("operations.graphql", "ticket.graphql")
+)
 TOKEN_VARIABLE = "LANEWAY_TOKEN"
 REPLY_SECONDS = 60
 FOR_EVER = 1e9

@@ -65,11 +65,12 @@ def move_for(
     if aim is StateRole.DONE and not (state and policy.accepts_done(team)):
         aim, state = StateRole.REVIEW, _state_for(StateRole.REVIEW, team, states, policy)
     state_id = state.id if state and state.id != ticket.status.id else None
+    name = state.name if state and state_id else None
     if aim is StateRole.IN_PROGRESS:
         stale = {WAITING_AGENT, WAITING_USER} if write.requeued else {WAITING_AGENT}
-        return Move(state_id, remove=tuple(sorted(ticket.waiting & stale)))
+        return Move(state_id, remove=tuple(sorted(ticket.waiting & stale)), state_name=name)
     if state:
-        return Move(state_id)
+        return Move(state_id, state_name=name)
     return Move(
         add=() if WAITING_USER in ticket.waiting else (WAITING_USER,),
         comment=said(write.agent, "Ready for review") if aim is StateRole.REVIEW else None,
