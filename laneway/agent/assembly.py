@@ -6,7 +6,10 @@ from collections.abc import Mapping, Sequence
 from laneway.agent.attempt import Attempts
 from laneway.agent.bootstrap import Bootstrap
 from laneway.agent.brief import load_template
+from laneway.agent.checkouts.cleanup import Cleanup
+from laneway.agent.checkouts.remotes import Remotes
 from laneway.agent.client import Client
+from laneway.agent.confinement import launcher_from
 from laneway.agent.directories import Directories
 from laneway.agent.environment import without_secrets
 from laneway.agent.pacing import Pacing
@@ -16,13 +19,18 @@ from laneway.agent.workspace import Workspace
 from model.errors import Refused
 
 
-def places(settings: RunnerSettings) -> tuple[Directories, Bootstrap]:
+def places(
+    settings: RunnerSettings, environment: Mapping[str, str] = os.environ
+) -> tuple[Directories, Bootstrap]:
     if not settings.workspace:
         raise Refused("name the folder that holds the projects, with --workspace DIR")
     workspace = Workspace(settings.workspace)
+    remotes = Remotes(
+        workspace, without_secrets(environment, settings.hide_env), settings.allow_write
+    )
     return (
         Directories(workspace, settings.project, settings.allow_clone),
-        Bootstrap(workspace, settings.worktrees, settings.allow_clone),
+        Bootstrap(workspace, remotes, settings.worktrees, settings.allow_clone),
     )
 
 
@@ -38,13 +46,13 @@ async def agent_name(client: Client, given: str | None) -> str:
     return str(names[0])
 
 
-def attempts_from(
+async def attempts_from(
     settings: RunnerSettings,
     agent: str,
     command: Sequence[str],
     environment: Mapping[str, str] = os.environ,
 ) -> Attempts:
-    directories, bootstrap = places(settings)
+    directories, bootstrap = places(settings, environment)
     workspace = directories.workspace
     sessions = Sessions(
         agent,
@@ -56,5 +64,7 @@ def attempts_from(
         Pacing(settings.pause.total_seconds(), settings.quick_failure.total_seconds()),
     )
     workspace.check()
-    inherited = without_secrets(environment, settings.hide_env)
-    return Attempts(workspace, directories, bootstrap, sessions, inherited)
+    launcher = await launcher_from(settings, agent, workspace, environment)
+    mapped = (target for target in settings.project.values() if ":" in target)
+    cleanup = Cleanup(workspace, bootstrap.remotes, [*settings.allow_clone, *mapped], launcher)
+    return Attempts(workspace, directories, bootstrap, sessions, launcher, cleanup)

@@ -1,162 +1,184 @@
-"""Makes a planned directory ready for work: a clone, a scaffold, a fetch or a worktree."""
+"""Makes a planned directory ready for work: the ticket's own checkout, or the project in place."""
 
 import asyncio
-import shutil
 from collections.abc import AsyncIterator, Sequence
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import structlog
+
+from laneway.agent.checkouts.checkout import Checkout, mirror_of
+from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, Mirror, Source
+from laneway.agent.checkouts.remotes import Remotes
 from laneway.agent.directories import Plan
-from laneway.agent.errors import NeedsPerson
-from laneway.agent.files import STATE_DOC, create_if_absent, text_of
+from laneway.agent.errors import AttemptFailed
 from laneway.agent.git import Git, repository_of
 from laneway.agent.process import Launcher
+from laneway.agent.repositories import is_allowed
+from laneway.agent.sandbox.access import Access
+from laneway.agent.scaffold import write_scaffold
 from laneway.agent.ticket import Ticket
-from laneway.agent.workspace import Busy, Workspace
+from laneway.agent.workspace import Workspace
+
+log = structlog.get_logger()
 
 CLONED = "local project directory bootstrapped"
 SCAFFOLDED = "created local project docs scaffold"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Ready:
     """`launcher` hands the directory's locks on to what it starts."""
 
-    directory: Path
+    access: Access
     notes: list[str]
     launcher: Launcher
+    # The project's state document, where it may differ from the directory's own.
+    state: str | None = None
+    # Once the work is over: why its commits could not be kept, if they could not.
+    unkept: str | None = None
+
+    @property
+    def directory(self) -> Path:
+        return self.access.directory
 
 
 @dataclass(frozen=True, slots=True)
 class Bootstrap:
     workspace: Workspace
-    worktrees: bool
+    remotes: Remotes
+    # None gives a ticket its own checkout where the project has a remote.
+    worktrees: bool | None
     allowed: Sequence[str]
 
-    def directory(self, plan: Plan, ticket: Ticket) -> Path:
+    async def directory(self, plan: Plan, ticket: Ticket) -> Path:
         """Where the command would run."""
         repository = self._repository(plan)
-        if not self.worktrees or not repository:
+        if not repository or not self._source(repository, await self._remote(plan, repository)):
             return plan.directory
-        return self._worktree(repository, ticket) / plan.directory.relative_to(repository)
+        checkout = Checkout(self.workspace, repository, ticket.identifier)
+        return checkout.path / plan.directory.relative_to(repository)
 
     @asynccontextmanager
     async def ready(self, plan: Plan, ticket: Ticket, launcher: Launcher) -> AsyncIterator[Ready]:
         """Holds the directory's lock meanwhile. Raises `Busy`."""
-        directory, notes = plan.directory, []
-        if self.worktrees and (repository := self._repository(plan)):
-            worktree = self._worktree(repository, ticket)
-            with self.workspace.locked(worktree) as own:
-                async with self._turn_at(repository / ".git") as shared:
-                    git = Git(replace(launcher, locks=[*own, *shared]))
-                    notes = await self._provide(plan, ticket, git)
-                    has_worktree = await self._branch_off(repository, worktree, ticket, git)
-                if has_worktree:
-                    directory = self._inside(worktree, repository, plan)
-                    yield Ready(directory, notes, replace(launcher, locks=own))
+        repository = self._repository(plan)
+        notes: list[str] = []
+        if repository and (
+            source := self._source(repository, await self._remote(plan, repository))
+        ):
+            checkout = Checkout(self.workspace, repository, ticket.identifier)
+            with self.workspace.locked(checkout.path) as own:
+                git = Git(replace(launcher, locks=own))
+                notes, has_commits = await self._check_out(checkout, source, plan, ticket, git)
+                if has_commits:
+                    access = replace(checkout.access, directory=checkout.inside(plan.directory))
+                    state = await checkout.state_docs.hand_over(git, plan.directory)
+                    yield (ready := Ready(access, notes, git.launcher, state))
+                    ready.unkept = await checkout.collect(git, source)
                     return
-        with self.workspace.locked(directory) as own:
-            launcher = replace(launcher, locks=own)
-            notes = notes or await self._provide(plan, ticket, Git(launcher))
-            yield Ready(directory, notes, launcher)
+        with self.workspace.locked(plan.directory) as own:
+            git = Git(replace(launcher, locks=own))
+            ready = await self._in_place(plan, ticket, git)
+            yield replace(ready, notes=[*notes, *ready.notes])
 
     def _repository(self, plan: Plan) -> Path | None:
         if plan.directory.exists():
             return repository_of(plan.directory, self.workspace.root)
         return plan.directory if plan.repository else None
 
-    def _worktree(self, repository: Path, ticket: Ticket) -> Path:
-        name = self.workspace.shown(repository).removeprefix("projects/")
-        return self.workspace.worktrees / name / ticket.slug
+    def _allowed(self, plan: Plan) -> list[str]:
+        return [*self.allowed, *filter(None, [plan.repository])]
+
+    async def _remote(self, plan: Plan, repository: Path) -> str | None:
+        if not plan.directory.exists():
+            return plan.repository
+        return await self.remotes.of(repository, self._allowed(plan))
+
+    def _source(self, repository: Path, remote: str | None) -> Source | None:
+        """Returns what a ticket's own checkout is made from, or None to work in place."""
+        if self.worktrees is None:
+            return remote
+        return (remote or repository) if self.worktrees else None
+
+    async def _check_out(
+        self, checkout: Checkout, source: Source, plan: Plan, ticket: Ticket, own: Git
+    ) -> tuple[list[str], bool]:
+        """Returns the ticket's notes, and False for a repository that has no commit yet."""
+        mirror = checkout.mirror
+        async with self._turn_at(mirror, own) as git:
+            try:
+                await mirror.update(git, source)
+            except AttemptFailed as error:
+                # New work must start from the remote as it is now; work under way can go on.
+                if not checkout.is_whole or not plan.directory.exists():
+                    raise
+                log.warning(str(error), ticket=ticket.identifier)
+            notes = [] if plan.directory.exists() else await self._provide(plan, ticket, git)
+            default_branch = await mirror.default_branch(git)
+        if not default_branch:
+            return notes, False
+        if checkout.is_whole:
+            await checkout.refresh(own, default_branch)
+        else:
+            notes += await checkout.create(own, source, self._allowed(plan))
+        return notes, True
+
+    async def _in_place(self, plan: Plan, ticket: Ticket, own: Git) -> Ready:
+        directory, repository = plan.directory, self._repository(plan)
+        # Another job may have put a link there between the plan and the lock.
+        if directory.resolve() != directory:
+            raise AttemptFailed(f"`{self.workspace.shown(directory)}` became a symbolic link.")
+        access = _access_in_place(directory, repository)
+        if not repository:
+            notes = [] if directory.exists() else await self._provide(plan, ticket, own)
+            self.remotes.note_writable(directory, None)
+            return Ready(access, notes, own.launcher)
+        remote, notes = await self._remote(plan, repository), []
+        mirror = mirror_of(self.workspace, repository)
+        async with self._turn_at(mirror, own) as git:
+            if remote and not directory.exists():
+                await mirror.update(git, remote)
+                notes = await self._provide(plan, ticket, git)
+            elif remote and is_allowed(remote, self._allowed(plan)):
+                await _fetch(git, mirror, remote, access)
+        for each in {repository, directory}:
+            self.remotes.note_writable(each, remote if each == repository else None)
+        return Ready(access, notes, own.launcher)
 
     @asynccontextmanager
-    async def _turn_at(self, path: Path) -> AsyncIterator[list[int]]:
-        with ExitStack() as stack:
-            while True:
-                try:
-                    locks = stack.enter_context(self.workspace.locked(path, alone=True))
-                    break
-                except Busy:
-                    await self.workspace.until_free(path, alone=True)
-            yield locks
+    async def _turn_at(self, mirror: Mirror, own: Git) -> AsyncIterator[Git]:
+        async with self.workspace.turn_at(mirror.path) as shared:
+            yield Git(replace(own.launcher, locks=[*own.launcher.locks, *shared]))
 
     async def _provide(self, plan: Plan, ticket: Ticket, git: Git) -> list[str]:
-        if plan.directory.exists():
-            if repository := self._repository(plan):
-                await git.fetch(repository, [*self.allowed, *filter(None, [plan.repository])])
-            return []
+        """Creates the project's folder. A repository's mirror is up to date by now."""
         # Made aside and then moved, so that no rule ever finds half a project.
         draft = await asyncio.to_thread(self.workspace.fresh, "drafts", ticket.slug)
         if plan.repository:
-            await git.clone(plan.repository, draft)
-        else:
-            create_if_absent(draft, "docs/00-index.md", _index(ticket))
-        create_if_absent(draft, STATE_DOC, _state(ticket, plan.repository))
+            mirror = mirror_of(self.workspace, plan.directory)
+            await mirror.clone(git, plan.repository, draft, borrow=False)
+            if await mirror.default_branch(git):
+                await git.run(draft, "checkout", "--quiet", doing="Checking out")
+        write_scaffold(draft, ticket, plan.repository)
         draft.rename(plan.directory)
         return [CLONED if plan.repository else SCAFFOLDED]
 
-    async def _branch_off(self, repository: Path, worktree: Path, ticket: Ticket, git: Git) -> bool:
-        """False for a repository with no commit yet, which is worked on in place."""
-        unfinished = worktree.with_name(f".{worktree.name}.unfinished")
-        if self._is_whole(worktree, unfinished):
-            return True
-        if not await git.has_commits(repository):
-            return False
-        await asyncio.to_thread(_make_way, worktree, unfinished)
-        # Linear links a pull request to the ticket whose key is in its branch's name.
-        await git.add_worktree(repository, worktree, f"agent/{ticket.slug}")
-        unfinished.unlink(missing_ok=True)
-        return True
 
-    def _is_whole(self, worktree: Path, unfinished: Path) -> bool:
-        if worktree.resolve() != worktree:
-            raise _leads_out(self.workspace.shown(worktree))
-        return (worktree / ".git").exists() and not unfinished.exists()
-
-    def _inside(self, worktree: Path, repository: Path, plan: Plan) -> Path:
-        directory = (worktree / plan.directory.relative_to(repository)).resolve()
-        if not directory.is_relative_to(worktree):
-            raise _leads_out(self.workspace.shown(plan.directory))
-        directory.mkdir(parents=True, exist_ok=True)
-        # A clone's first state doc is in no commit yet.
-        if state := text_of(plan.directory / STATE_DOC, plan.directory):
-            create_if_absent(directory, STATE_DOC, state)
-        return directory
+def _access_in_place(directory: Path, repository: Path | None) -> Access:
+    """A command in a repository's subfolder can read the rest of it, and commit."""
+    if not repository or repository == directory:
+        return Access(directory, writable=[directory])
+    history = [] if (repository / ".git").is_symlink() else [repository / ".git"]
+    return Access(directory, writable=[directory, *history], readable=[repository])
 
 
-def _make_way(worktree: Path, unfinished: Path) -> None:
-    """Removes only what a runner that died while making it has marked as its own."""
-    if unfinished.exists():
-        shutil.rmtree(worktree, ignore_errors=True)
-    if not worktree.exists():
-        worktree.parent.mkdir(parents=True, exist_ok=True)
-        unfinished.touch()
-
-
-def _leads_out(shown: str) -> NeedsPerson:
-    reason = f"`{shown}` leads out of the ticket's worktree, through a symbolic link."
-    return NeedsPerson(reason, "Make it a plain folder.")
-
-
-def _name(ticket: Ticket) -> str:
-    return ticket.project.name if ticket.project else ticket.title
-
-
-def _index(ticket: Ticket) -> str:
-    about = ticket.project or ticket
-    links = "".join(f"- [{link.title or link.url}]({link.url})\n" for link in about.links)
-    return (
-        f"# {_name(ticket)}\n\n{about.description}\n\n"
-        f"- [Project state](00-project-state.md)\n- [In Linear]({about.url})\n{links}"
-    )
-
-
-def _state(ticket: Ticket, repository: str | None) -> str:
-    about = ticket.project or ticket
-    return (
-        f"# {_name(ticket)}: project state\n\n{about.description}\n\n"
-        f"- Linear: {about.url}\n- Repository: {repository or 'none; this project is docs only'}\n"
-        f"- First ticket: {ticket.identifier}, {ticket.title}\n\n"
-        "## State\n\n## Decisions\n\n## Hand-off\n\n## Blockers\n"
-    )
+async def _fetch(git: Git, mirror: Mirror, remote: str, access: Access) -> None:
+    """Work in place goes on with what is there if the remote is out of reach."""
+    try:
+        await mirror.update(git, remote)
+        reading = replace(access, readable=[*access.readable, mirror.path])
+        await git.confined(reading, FETCH_FROM_MIRROR, mirror.path, doing="Fetching")
+    except AttemptFailed as error:
+        log.warning(str(error), directory=str(access.directory))

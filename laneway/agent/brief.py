@@ -32,7 +32,9 @@ def load_template(path: Path | None) -> Template:
     return template
 
 
-def sections(ticket: Ticket, directory: Path, last_summary: str | None) -> dict[str, str]:
+def sections(
+    ticket: Ticket, directory: Path, last_summary: str | None, state: str | None = None
+) -> dict[str, str]:
     """The fields that come from the ticket and from the project's docs."""
     names = (str(path.relative_to(directory)) for path in markdown_under(directory / "docs"))
     others = (f"- {name}" for name in names if name not in (STATE_DOC, BACKLOG_DOC))
@@ -47,7 +49,7 @@ def sections(ticket: Ticket, directory: Path, last_summary: str | None) -> dict[
         "ticket": _ticket(ticket),
         "comments": comments,
         "last_attempt": _quoted(last_summary or ""),
-        "project_state": _doc(directory, STATE_DOC),
+        "project_state": _quoted(_cut(state, STATE_DOC)) if state else _doc(directory, STATE_DOC),
         "backlog": _doc(directory, BACKLOG_DOC),
         "other_docs": "\n".join(islice(others, MOST_DOCS if listed else 0)),
     }

@@ -30,6 +30,10 @@ class Unreachable(Refused):
     """The server gave no answer, and may give one later."""
 
 
+class Unauthorized(Refused):
+    """The server wants a token that it was not given."""
+
+
 class Lease(Record):
     held: bool
     reason: str | None
@@ -39,6 +43,7 @@ class Lease(Record):
 class ClaimedJob(Record):
     id: str
     attempts: int
+    max_attempts: int
 
 
 class Claim(Record):
@@ -99,7 +104,7 @@ class Client:
 
 def answer_in(status: int, body: bytes, server: str) -> Any:
     if status == 401:
-        raise Refused(
+        raise Unauthorized(
             f"{server} wants a valid token in {TOKEN_VARIABLE}; make one there with:"
             " laneway token create NAME --role agent"
         )

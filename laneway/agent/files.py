@@ -1,30 +1,91 @@
 """Reading and creating docs in folders that a repository or an agent may have filled with links."""
 
 import os
+import secrets
+import shutil
+import stat
+import subprocess
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import structlog
 
 from laneway.agent.errors import NeedsPerson
 
+log = structlog.get_logger()
+
 STATE_DOC = "docs/00-project-state.md"
 LARGEST_DOC = 1_000_000
+DEEPEST_DOC = 50
+_FOLDER = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
 
 
 def markdown_under(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        is_deep = len(Path(parent).parts) - len(folder.parts) >= DEEPEST_DOC
+        folders[:] = [] if is_deep else sorted(name for name in folders if not name.startswith("."))
         yield from (Path(parent, name) for name in sorted(files) if name.lower().endswith(".md"))
 
 
 def text_of(path: Path, within: Path, most: int = LARGEST_DOC) -> str:
     """Its first `most` characters; nothing, unless it is a plain file that really is `within`."""
     try:
-        if not path.resolve().is_relative_to(within) or not path.is_file():
+        if not (real := path.resolve()).is_relative_to(within):
             return ""
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
+        with _opened(real.parent) as folder:
+            descriptor = os.open(real.name, os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            os.close(descriptor)
+            return ""
+        with os.fdopen(descriptor, encoding="utf-8-sig", errors="replace") as file:
             return file.read(most)
     except (OSError, RuntimeError):
         return ""
+
+
+def write_plainly(path: Path, text: str) -> None:
+    """Replaces a doc, unless the way to its folder leads through a link."""
+    draft = f".{path.name}.{secrets.token_hex(4)}"
+    try:
+        with _opened(path.parent, create=True) as folder:
+            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder)
+            try:
+                with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+                    file.write(text)
+                os.replace(draft, path.name, src_dir_fd=folder, dst_dir_fd=folder)
+            except OSError:
+                os.unlink(draft, dir_fd=folder)
+                raise
+    except OSError as error:
+        log.warning("a doc was not written", path=str(path), why=error.strerror)
+
+
+@contextmanager
+def _opened(folder: Path, *, create: bool = False) -> Iterator[int]:
+    """Opens it step by step, since a running command could swap any step for a link."""
+    descriptor = os.open("/", _FOLDER)
+    try:
+        for name in folder.parts[1:]:
+            if create:
+                with suppress(OSError):
+                    os.mkdir(name, dir_fd=descriptor)
+            above, descriptor = descriptor, os.open(name, _FOLDER, dir_fd=descriptor)
+            os.close(above)
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def remove_tree(folder: Path) -> None:
+    """Removes it even if a command has left read-only folders there, or very deep ones."""
+    if folder.is_symlink():
+        folder.unlink()
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        for command in (("chmod", "-R", "u+rwX"), ("rm", "-rf")):
+            subprocess.run([*command, folder.absolute()], capture_output=True, cwd="/")
 
 
 def create_if_absent(directory: Path, name: str, text: str) -> None:

@@ -1,32 +1,55 @@
-"""Tells a spent model quota from a bad ticket, and says how long the runner should rest."""
+"""Tells a broken command or a spent quota from a bad ticket, and says how long to wait."""
 
-from collections import Counter
+from dataclasses import dataclass
 
 TEMPORARY_FAILURE = 75
 QUICK_FAILURES = 3
-# Some tickets do fail at once, and they must run out of attempts in the end.
-MOST_EXCUSES = 5
 LONGEST_PAUSE_FACTOR = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Excuse:
+    """The job goes back at no cost for `seconds`. The runner may rest as long."""
+
+    why: str
+    seconds: float
+    pauses_runner: bool
 
 
 class Pacing:
     def __init__(self, pause: float, quick: float) -> None:
         self._pause, self._quick = pause, quick
+        # The tickets that have failed quickly since the command last worked, and before that.
         self._failing: set[str] = set()
-        self._excuses: Counter[str] = Counter()
+        self._failed_earlier: set[str] = set()
         self._factor = 1
 
-    def rest_after(self, ticket: str, code: int, seconds: float) -> float:
-        """Seconds to pause for, where this exit is not the ticket's fault; else 0."""
-        if code != TEMPORARY_FAILURE:
-            if code == 0 or seconds >= self._quick:
-                self._failing.clear()
-                self._excuses.clear()
-                self._factor = 1
-                return 0
-            self._failing.add(ticket)
-            if len(self._failing) < QUICK_FAILURES or self._excuses[ticket] >= MOST_EXCUSES:
-                return 0
-            self._excuses[ticket] += 1
+    def excuse(self, ticket: str, code: int, seconds: float, *, is_last: bool) -> Excuse | None:
+        """Returns None for a run that counts. `is_last` says that counting it would block."""
+        if code == TEMPORARY_FAILURE:
+            why = f"The command exited with status {code}, so its runner is paused."
+            return Excuse(why, self._wait(), pauses_runner=True)
+        if code == 0 or seconds >= self._quick:
+            self._failed_earlier = (self._failed_earlier | self._failing) - {ticket}
+            self._failing, self._factor = set(), 1
+            return None
+        is_new = ticket not in self._failing
+        self._failing.add(ticket)
+        is_widespread = len(self._failing) >= QUICK_FAILURES
+        if is_widespread and is_new:
+            why = "The command failed at once on several tickets in a row, so its runner is paused."
+            return Excuse(why, self._wait(), pauses_runner=True)
+        if is_widespread or (is_last and ticket not in self._failed_earlier):
+            # The runner goes on, or tickets that always fail would keep a healthy one waiting.
+            why = (
+                "The command failed at once, and has worked on no ticket since. The runner may be"
+                " at fault, so this ticket is tried again and not blocked."
+            )
+            return Excuse(why, self._wait(), pauses_runner=False)
+        if is_last:
+            self._failed_earlier.discard(ticket)
+        return None
+
+    def _wait(self) -> float:
         factor, self._factor = self._factor, min(2 * self._factor, LONGEST_PAUSE_FACTOR)
         return self._pause * factor

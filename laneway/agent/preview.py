@@ -35,7 +35,7 @@ async def preview(
             if not plan.directory.exists():
                 how += f"; clones {plan.repository}" if plan.repository else "; creates a scaffold"
             position += 1
-            where = bootstrap.directory(plan, ticket)
+            where = await bootstrap.directory(plan, ticket)
             yield printable(f"  {position}. {key} in {where} ({how})")
     if not position:
         yield "  nothing"

@@ -9,12 +9,14 @@ import socket
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import FileIO
 from pathlib import Path
 
 from laneway.agent import guard
-from laneway.agent.errors import RunnerError
+from laneway.agent.errors import AttemptFailed, RunnerError
+from laneway.agent.masking import Mask
+from laneway.agent.sandbox.access import Access, NotStarted, Sandbox
 
 TAIL_BYTES = 8000
 LARGEST_LOG = 20_000_000
@@ -24,12 +26,25 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]"
 class Output:
     """Bounded in memory and on disk, however much is printed."""
 
-    def __init__(self) -> None:
+    def __init__(self, mask: Mask | None = None) -> None:
         self.log: Path | None = None
-        self._tail = b""
+        self._mask = mask or Mask()
+        self._held = self._tail = b""
         self._size = 0
 
     def write(self, chunk: bytes) -> None:
+        """Holds back what may be the start of a masked value, until `flush` or the next chunk."""
+        chunk = self._held + chunk
+        whole = self._mask.unfinished(chunk)
+        self._held = chunk[whole:]
+        self._keep(chunk[:whole])
+
+    def flush(self) -> None:
+        held, self._held = self._held, b""
+        self._keep(held)
+
+    def _keep(self, printed: bytes) -> None:
+        chunk = self._mask.data(printed)
         self._tail = (self._tail + chunk)[-TAIL_BYTES:]
         if self.log and self._size < LARGEST_LOG:
             self._size += len(chunk)
@@ -39,7 +54,8 @@ class Output:
 
     @property
     def tail(self) -> str:
-        return _TERMINAL_CODES.sub("", self._tail.decode(errors="replace"))
+        # Taking colours out can join the parts of a value.
+        return self._mask.text(_TERMINAL_CODES.sub("", self._tail.decode(errors="replace")))
 
 
 def open_plainly(path: str, flags: int) -> int:
@@ -89,11 +105,35 @@ class Exit:
 
 @dataclass(frozen=True, slots=True)
 class Launcher:
-    """What every process of one attempt shares."""
+    """What every process of one attempt shares. The sandbox passes on less of `environment`."""
 
     environment: Mapping[str, str]
     deadline: Deadline
+    sandbox: Sandbox
+    mask: Mask
     locks: Sequence[int] = ()
+
+    async def confined(
+        self,
+        command: Sequence[str],
+        access: Access,
+        output: Output,
+        seconds: float,
+        stdin: Path = Path(os.devnull),
+    ) -> Exit:
+        """Like `run`, in the sandbox. Raises `AttemptFailed` if that cannot be made."""
+        launcher = replace(self, environment={**self.environment, **access.variables})
+        try:
+            async with self.sandbox.wrapped(command, access) as wrapped:
+                return await launcher.run(wrapped, access.directory, output, seconds, stdin)
+        except NotStarted:
+            said = output.tail.strip().rpartition("\n")[2].removesuffix(".")
+            if said.startswith("bwrap: execvp "):
+                raise RunnerError(
+                    f"cannot start {command[0]}: {said.rpartition(': ')[2]}. If it needs files"
+                    " that the sandbox does not show, name them with --allow-read"
+                ) from None
+            raise AttemptFailed(f"The sandbox did not start: {said}.") from None
 
     async def run(
         self,
@@ -135,6 +175,7 @@ class Launcher:
                     ours.shutdown(socket.SHUT_WR)
                 await asyncio.wait([ended])
                 output.write(printed.read(1 << 20) or b"")
+                output.flush()
                 report = _report(ours)
                 if "code" not in report and "pid" in report:
                     guard.kill_group(int(report["pid"]), signal.SIGKILL)

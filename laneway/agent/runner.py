@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 import structlog
 
-from laneway.agent.attempt import Attempts, Ending, released
+from laneway.agent.attempt import Attempts
 from laneway.agent.client import FOR_EVER, Claim, Client, Report
+from laneway.agent.ending import Ending, released
 from laneway.agent.lease import LeaseLost, Tenure
 from laneway.agent.pacing import TEMPORARY_FAILURE
 from laneway.agent.parking import Parking
@@ -42,6 +43,8 @@ class Runner:
         self._draining, self._stopping = asyncio.Event(), asyncio.Event()
         self._fatal: BaseException | None = None
         self._status = 0
+        # The jobs that went back because the command seemed broken.
+        self._excused: set[str] = set()
 
     def stop(self) -> None:
         """Ends the running commands and hands their jobs back, at no cost to them."""
@@ -59,7 +62,10 @@ class Runner:
             raise
 
     async def _run(self) -> int:
+        cleanup = self._attempts.cleanup
         async with asyncio.TaskGroup() as jobs:
+            if not self._once:
+                jobs.create_task(_unless(self._draining, cleanup.repeat(self._client)))
             try:
                 await _unless(self._draining, self._take_jobs(jobs))
             except Refused as error:
@@ -67,7 +73,9 @@ class Runner:
         await self._parking.close()
         if self._fatal:
             raise self._fatal
-        return self._status
+        if self._once:
+            await _unless(self._stopping, cleanup.run(self._client))
+        return TEMPORARY_FAILURE if self._once and self._excused else self._status
 
     async def _take_jobs(self, jobs: asyncio.TaskGroup) -> None:
         while await self._room.acquire():
@@ -80,15 +88,19 @@ class Runner:
                 jobs.create_task(self._serve(Claim.model_validate(answer), token))
                 continue
             self._room.release()
+            if self._once and self._excused:
+                log.warning("the command failed at once, so its jobs wait for another run")
+                return
             if self._once and (answer["paused"] or not answer["open"]):
                 log.info("dispatch is paused" if answer["paused"] else "the queue is empty")
                 return
 
     async def _claim(self, token: str) -> Any:
         who = {"agent": self._agent, "runner": f"{socket.gethostname()}:{os.getpid()}"}
+        wait = 0 if self._once and self._excused else CLAIM_WAIT
         try:
             return await self._client.insist(
-                "Claim", self._patience, **who, token=token, wait=CLAIM_WAIT, untilEmpty=self._once
+                "Claim", self._patience, **who, token=token, wait=wait, untilEmpty=self._once
             )
         except asyncio.CancelledError:
             # The server may have handed a job over just now.
@@ -98,7 +110,10 @@ class Runner:
             raise
 
     async def _serve(self, claim: Claim, token: str) -> None:
-        tenure, output = Tenure(self._client, token, claim.lease), Output()
+        tenure, output = (
+            Tenure(self._client, token, claim.lease),
+            Output(self._attempts.launcher.mask),
+        )
         keeping = asyncio.create_task(tenure.keep(output))
         try:
             ending = await self._attempt(claim, tenure, output, keeping)
@@ -107,6 +122,7 @@ class Runner:
             await self._report(claim, token, report)
             if ending.busy:
                 self._parking.park(claim.job.id, ending.busy)
+            await self._track_excuses(claim.job.id, ending)
         except Refused as error:
             self._give_up(error)
         finally:
@@ -136,6 +152,15 @@ class Runner:
             log.exception("an attempt broke", ticket=claim.ticket.identifier)
             why = f"The runner met an error ({type(error).__name__}); its log says more."
             return Ending(Report(outcome="FAILED", error=why))
+
+    async def _track_excuses(self, job: str, ending: Ending) -> None:
+        """Once the command has worked again, the jobs that it failed on need wait no longer."""
+        self._excused.discard(job)
+        if ending.excused:
+            self._excused.add(job)
+        while self._excused and ending.report.exit_code == 0:
+            with suppress(Refused):
+                await self._client.call("Wake", id=self._excused.pop())
 
     def _heed(self, ending: Ending) -> None:
         if ending.fatal:

@@ -12,10 +12,12 @@ from string import Template
 from laneway.agent.bootstrap import Ready
 from laneway.agent.brief import sections
 from laneway.agent.client import Claim, Report
+from laneway.agent.ending import Ending
 from laneway.agent.errors import AttemptFailed, RunnerError
 from laneway.agent.outcome import Outcome, read_outcome
-from laneway.agent.pacing import TEMPORARY_FAILURE, Pacing
+from laneway.agent.pacing import Excuse, Pacing
 from laneway.agent.process import Exit, Launcher, Output
+from laneway.agent.sandbox.access import Access
 from laneway.agent.workspace import Workspace
 
 
@@ -39,47 +41,53 @@ class Sessions:
     workspace: Workspace
     pacing: Pacing
 
-    async def run(self, claim: Claim, ready: Ready, output: Output) -> Report:
-        """RELEASED asks the runner to pause for `retry_after`."""
-        files = await asyncio.to_thread(self._write_files, claim, ready.directory)
+    async def run(self, claim: Claim, ready: Ready, output: Output) -> Ending:
+        files = await asyncio.to_thread(self._write_files, claim, ready)
         output.log = files / "output.log"
         variables = {
             "LANEWAY_TICKET": str(files / "ticket.json"),
             "LANEWAY_RESULT": str(files / "result.json"),
         }
-        launcher = replace(ready.launcher, environment={**ready.launcher.environment, **variables})
+        launcher, access = ready.launcher, ready.access
+        access = replace(
+            access,
+            writable=[*access.writable, files],
+            readable=[*access.readable, self.workspace.docs],
+            variables=variables,
+        )
         began = time.monotonic()
-        ended = await launcher.run(
-            self.command, ready.directory, output, self.seconds, files / "brief.md"
+        ended = await launcher.confined(
+            self.command, access, output, self.seconds, files / "brief.md"
         )
         try:
             outcome = read_outcome(files / "result.json")
         except AttemptFailed as malformed:
             if ended.ok:
-                return Report(outcome="FAILED", error=f"{malformed}.", exit_code=0)
+                return Ending(Report(outcome="FAILED", error=f"{malformed}.", exit_code=0))
             outcome = None
         if not ended.expired and not ended.timed_out:
             took = time.monotonic() - began
-            if rest := self.pacing.rest_after(claim.ticket.id, ended.code, took):
-                error = _excuse(ended)
-                return Report(
-                    outcome="RELEASED", error=error, exit_code=ended.code, retry_after=rest
-                )
+            is_last = claim.job.attempts + 1 >= claim.job.max_attempts
+            if excuse := self.pacing.excuse(claim.ticket.id, ended.code, took, is_last=is_last):
+                return _excused(excuse, ended)
         if not ended.ok:
             summary = outcome.summary if outcome else None
             error = self._failure(ended)
-            return Report(outcome="FAILED", error=error, summary=summary, exit_code=ended.code)
+            return Ending(
+                Report(outcome="FAILED", error=error, summary=summary, exit_code=ended.code)
+            )
         outcome = outcome or Outcome(outcome="review")
         summary = outcome.summary
         if outcome.outcome != "blocked" and self.after_success:
-            summary = await self._publish(summary, launcher, ready.directory, output)
+            summary = await self._publish(summary, launcher, access, output)
         fields = {"outcome": outcome.outcome.upper(), "summary": summary or None, "exit_code": 0}
-        return Report.model_validate(outcome.model_dump() | fields)
+        return Ending(Report.model_validate(outcome.model_dump() | fields))
 
-    def _write_files(self, claim: Claim, directory: Path) -> Path:
+    def _write_files(self, claim: Claim, ready: Ready) -> Path:
+        directory = ready.directory
         files = self.workspace.fresh("runs", claim.ticket.slug)
         brief = self.template.safe_substitute(
-            sections(claim.ticket, directory, claim.last_summary),
+            sections(claim.ticket, directory, claim.last_summary, ready.state),
             agent=self.agent,
             attempt=claim.job.attempts + 1,
             directory=directory,
@@ -97,11 +105,13 @@ class Sessions:
             return "The command was stopped because its lease could not be renewed."
         return f"The command {ended}."
 
-    async def _publish(self, summary: str, launcher: Launcher, where: Path, output: Output) -> str:
+    async def _publish(
+        self, summary: str, launcher: Launcher, access: Access, output: Output
+    ) -> str:
         """The agent's work stands whatever happens here, so a failure is only told."""
         try:
-            ended = await launcher.run(self.after_success, where, output, self.seconds)
-        except RunnerError:
+            ended = await launcher.confined(self.after_success, access, output, self.seconds)
+        except (RunnerError, AttemptFailed):
             failure = "could not be started"
         else:
             if ended.ok:
@@ -111,7 +121,8 @@ class Sessions:
         return f"{summary}\n\nThe after-success command {failure}."
 
 
-def _excuse(ended: Exit) -> str:
-    if ended.code == TEMPORARY_FAILURE:
-        return f"The command exited with status {TEMPORARY_FAILURE}, so its runner is paused."
-    return "The command failed at once on several tickets in a row, so its runner is paused."
+def _excused(excuse: Excuse, ended: Exit) -> Ending:
+    report = Report(
+        outcome="RELEASED", error=excuse.why, exit_code=ended.code, retry_after=excuse.seconds
+    )
+    return Ending(report, pause=excuse.seconds if excuse.pauses_runner else 0, excused=True)

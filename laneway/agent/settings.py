@@ -9,14 +9,17 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 from yarl import URL
 
-from laneway.loader import Given, checked, gather, variables_of, warn_of_typos
+from laneway.agent.sandbox.hosts import parse_host
+from laneway.data_dir import default_data_dir
+from laneway.loader import Given, Sources, checked, gather, variables_of, warn_of_typos
 from laneway.toml_file import beside, with_plain_keys
 from laneway.values import Duration, Entries, Place
 from model.errors import Refused
 
+MOST_HOSTS = 100
 _PREFIX = re.compile(r"(https?|ssh|git)://(git@)?\w[\w.:-]*(/\S*)?|file:///\S+|git@\w[\w.-]*:\S*")
 
 
@@ -55,6 +58,40 @@ def _words(given: Any) -> Any:
     return shlex.split(given) if isinstance(given, str) else given
 
 
+def _names(given: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(name for entry in given for name in entry.split())
+    if not all(re.fullmatch(r"[\w*?]+", name) for name in names):
+        raise ValueError("write only a variable's name, such as ANTHROPIC_API_KEY, and export it")
+    return names
+
+
+def _hosts(given: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        hosts = list(map(parse_host, given))
+    except ValueError:
+        raise ValueError(
+            "write a host, such as localhost:11434, npm.example.com, *.example.com or 10.1.0.0/16"
+        ) from None
+    if any(host.is_loopback and not host.port for host in hosts):
+        raise ValueError("name the port on this machine, as in localhost:11434")
+    if len(hosts) > MOST_HOSTS:
+        raise ValueError(f"name at most {MOST_HOSTS} hosts; *.example.com stands for many")
+    return tuple(map(str, hosts))
+
+
+def _paths(given: Any) -> Any:
+    """A list's entries are whole paths, since a folder's name may hold a comma."""
+    entries = re.split(r"[,\n]", given) if isinstance(given, str) else given
+    if not isinstance(entries, list | tuple):
+        return [entries]
+    return [text for each in entries if (text := str(each).strip())]
+
+
+_Paths = Annotated[
+    tuple[Annotated[Place, AfterValidator(Path.absolute)], ...], BeforeValidator(_paths)
+]
+
+
 class RunnerSettings(BaseModel):
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True, hide_input_in_errors=True)
 
@@ -62,7 +99,7 @@ class RunnerSettings(BaseModel):
     name: str | None = None
     workspace: Place | None = None
     concurrency: int = Field(1, ge=1, le=64)
-    worktrees: bool = False
+    worktrees: bool | None = None
     timeout: Duration = timedelta(hours=1)
     pause: Duration = timedelta(minutes=1)
     quick_failure: Duration = timedelta(seconds=15)
@@ -73,6 +110,18 @@ class RunnerSettings(BaseModel):
     brief: Place | None = None
     after_success: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
     hide_env: Entries = ()
+    sandbox: bool = True
+    pass_env: Annotated[Entries, AfterValidator(_names)] = ()
+    allow_read: _Paths = ()
+    allow_write: _Paths = ()
+    allow_host: Annotated[Entries, AfterValidator(_hosts)] = ()
+
+    _private_paths: tuple[Path, ...] = PrivateAttr(())
+
+    @property
+    def private_paths(self) -> tuple[Path, ...]:
+        """The files of a server beside this runner, which no command may see."""
+        return self._private_paths
 
 
 def load(flags: Mapping[str, Any], environment: Mapping[str, str] = os.environ) -> RunnerSettings:
@@ -83,7 +132,18 @@ def load(flags: Mapping[str, Any], environment: Mapping[str, str] = os.environ) 
     given = runner_table(sources.file.get("runner", {}), sources.path) | sources.overrides
     settings = checked(RunnerSettings, given)
     hidden = (*settings.hide_env, *_secret_variables(sources.file.get("connections"), sources.path))
-    return settings.model_copy(update={"hide_env": hidden})
+    settings = settings.model_copy(update={"hide_env": hidden})
+    settings._private_paths = (sources.path.absolute(), *_data_dirs(sources, environment))
+    return settings
+
+
+def _data_dirs(sources: Sources, environment: Mapping[str, str]) -> list[Path]:
+    named = (
+        environment.get("LANEWAY_DATA_DIR", "").strip(),
+        beside(sources.path, sources.file.get("data_dir")),
+    )
+    given = (os.path.expanduser(each) for each in named if each and isinstance(each, str | Path))  # noqa: PTH111
+    return [default_data_dir(), *(Path(each).absolute() for each in given)]
 
 
 def runner_table(table: Any, path: Path) -> dict[str, Given]:
@@ -98,6 +158,8 @@ def runner_table(table: Any, path: Path) -> dict[str, Given]:
             raise Refused(f"{path}: runner.{name[:100]} is not a setting{hint}")
         if name in ("workspace", "brief"):
             value = beside(path, value)
+        elif name in ("allow_read", "allow_write"):
+            value = [beside(path, each) for each in _paths(value)]
         given[name] = Given(value, f"{path}: runner.{name}")
     return given
 

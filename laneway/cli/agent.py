@@ -16,9 +16,10 @@ from pydantic.alias_generators import to_snake
 from laneway import logs
 from laneway.agent.assembly import agent_name, attempts_from, places
 from laneway.agent.brief import load_template
-from laneway.agent.client import Client, connected
+from laneway.agent.client import FOR_EVER, Client, connected
+from laneway.agent.confinement import require_token
 from laneway.agent.preview import OPEN, preview, printable
-from laneway.agent.runner import Runner
+from laneway.agent.runner import ONCE_PATIENCE, Runner
 from laneway.agent.settings import RunnerSettings, load
 from model.errors import Refused
 
@@ -45,8 +46,9 @@ class RunnerFlags:
     """The folder that holds `projects/` and `docs/`."""
     concurrency: int | None = None
     """How many tickets to work on at once; 1 by default."""
-    worktrees: bool | None = None
-    """Give each ticket of a git project its own worktree and branch."""
+    worktrees: Annotated[bool | None, Parameter(negative="--no-worktrees")] = None
+    """Give each ticket of a git project its own checkout and branch. By default, those of a
+    project with a remote get one. --no-worktrees works in the project's own folder."""
     allow_clone: list[str] | None = None
     """A URL prefix that may be cloned, such as https://github.com/acme/. By default none may."""
     project: list[str] | None = None
@@ -62,7 +64,22 @@ class RunnerFlags:
     after_success: str | None = None
     """A command to run in the directory after review or done. It is split as a shell would."""
     hide_env: list[str] | None = None
-    """More variables to keep from the command: names, or patterns such as AWS_*."""
+    """Variables to keep from git and the command: names, or patterns such as AWS_*."""
+
+
+@Parameter(name="*", group="Sandbox")
+@dataclass(kw_only=True)
+class SandboxFlags:
+    pass_env: list[str] | None = None
+    """A variable to give the command, such as ANTHROPIC_API_KEY. Its value is masked."""
+    allow_read: list[str] | None = None
+    """A file, folder or program that the command may read."""
+    allow_write: list[str] | None = None
+    """A file or folder that the command may write."""
+    allow_host: list[str] | None = None
+    """A private or local host that the command may reach, such as localhost:11434."""
+    sandbox: Annotated[bool | None, Parameter(negative="--no-sandbox")] = None
+    """--no-sandbox runs the command with all the access of the runner's user."""
 
 
 @app.command
@@ -71,6 +88,7 @@ def run(
     once: bool = False,
     dry_run: bool = False,
     flags: RunnerFlags | None = None,
+    sandbox: SandboxFlags | None = None,
     at: ServerFlags | None = None,
 ) -> None:
     """Take the agent's jobs, and start COMMAND for each in its project's directory.
@@ -84,7 +102,7 @@ def run(
     dry_run
         Show what would run, in which order and directory, and why the rest would not.
     """
-    settings = _settings(at, flags)
+    settings = _settings(at, flags, sandbox)
 
     async def show(client: Client) -> None:
         async for line in preview(client, await agent_name(client, settings.name), *where):
@@ -92,9 +110,11 @@ def run(
 
     async def work(client: Client) -> int:
         agent = await agent_name(client, settings.name)
-        runner = Runner(client, attempts_from(settings, agent, command), settings.concurrency, once)
+        attempts = await attempts_from(settings, agent, command)
         if once:
             await client.call("Agents")
+        await require_token(settings, ONCE_PATIENCE if once else FOR_EVER)
+        runner = Runner(client, attempts, settings.concurrency, once)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             # Under nohup a hang-up stays ignored.
             if signal.getsignal(number) != signal.SIG_IGN:
@@ -168,7 +188,7 @@ def requeue(ticket: str, *, at: ServerFlags | None = None) -> None:
     print(f"Queued {_change_job(_settings(at), ticket, 'Requeue')} again.")
 
 
-def _settings(*groups: ServerFlags | RunnerFlags | None) -> RunnerSettings:
+def _settings(*groups: ServerFlags | RunnerFlags | SandboxFlags | None) -> RunnerSettings:
     logs.configure()
     return load({name: value for each in groups if each for name, value in asdict(each).items()})
 

@@ -13,10 +13,13 @@ from laneway.agent.settings import RunnerSettings
 
 
 async def play_agent(linear: LinearSimulator, url: str) -> None:
-    """Until cancelled. It is given none of this machine's environment."""
+    """Until cancelled. It is given none of this machine's environment.
+
+    Its script is Laneway's own and obeys no ticket, so it runs on any machine, with no sandbox.
+    """
     with tempfile.TemporaryDirectory(prefix="laneway-demo-agent-") as workspace:
-        settings = RunnerSettings(server=url, workspace=Path(workspace))
-        attempts = attempts_from(settings, agent.NAME, agent.COMMAND, environment={})
+        settings = RunnerSettings(server=url, workspace=Path(workspace), sandbox=False)
+        attempts = await attempts_from(settings, agent.NAME, agent.COMMAND, environment={})
         async with connected(url, environment={}) as client, asyncio.TaskGroup() as loops:
             loops.create_task(Runner(client, attempts, concurrency=1, once=False).run())
             loops.create_task(agent.Requester(linear).play())

@@ -1,5 +1,5 @@
 """The private PostgreSQL that Laneway runs when it is given no database."""
 
-from laneway.cluster.lifecycle import default_data_dir, private_cluster
+from laneway.cluster.lifecycle import private_cluster
 
-__all__ = ["default_data_dir", "private_cluster"]
+__all__ = ["private_cluster"]

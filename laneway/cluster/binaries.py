@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from laneway.cluster import conda
+from laneway import conda
 from laneway.migrate import OLDEST_POSTGRESQL
 from model.errors import Refused
 

@@ -1,23 +1,17 @@
 """The first process to need the cluster starts it, and the last to leave stops it."""
 
 import fcntl
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import platformdirs
 import structlog
 
 from laneway.cluster.server import Server
 from model.errors import Refused
 
 log = structlog.get_logger()
-
-
-def default_data_dir() -> Path:
-    return Path("/var/lib/laneway") if os.geteuid() == 0 else platformdirs.user_data_path("laneway")
 
 
 @contextmanager

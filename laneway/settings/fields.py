@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, HttpUrl
 from yarl import URL
 
 from ingest.policy import Policy
-from laneway.cluster import default_data_dir
+from laneway.data_dir import default_data_dir
 from laneway.loader import Given
 from laneway.settings.agents import AgentSettings
 from laneway.values import Duration, Entries, Lowered, Place

@@ -19,7 +19,7 @@ async def agent_start(database_url, samples=20):
     """
     with tempfile.TemporaryDirectory() as folder:
         async with open_office(database_url, Path(folder), key_rest="") as office:
-            os.mkfifo(bell := office.directory / "started")
+            os.mkfifo(bell := office.scripts / "started")
             await office.start_runner("Ryo")
             loop, seconds = asyncio.get_running_loop(), []
             started = asyncio.Queue()

@@ -17,7 +17,7 @@ from http.cookiejar import CookieJar
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-from laneway.cluster import conda
+from laneway import conda
 from tests.process import data_directory, free_port
 
 VERSION = "1.25"

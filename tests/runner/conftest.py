@@ -1,6 +1,8 @@
+import pytest
 import pytest_asyncio
 
 from tests.runner.office import open_office, own_database
+from tests.runner.projects import Project
 
 
 def bare_team(linear):
@@ -28,8 +30,14 @@ async def office(cluster_url, template, tmp_path_factory):
         await office.start_runner(
             "Ryo",
             *("--concurrency=2", "--quick-failure=0.0001s", "--project=Mapped=projects/hr"),
+            "--pass-env=model_key",
             f"--allow-clone={office.forge.as_uri()}",
             """--after-success=sh -c 'echo ran >> published; test ! -e unpublishable'""",
             env={"LINEAR_API_KEY": "hunter2", "GITHUB_TOKEN": "hunter2", "MODEL_KEY": "its own"},
         )
         yield office
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

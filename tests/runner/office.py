@@ -9,6 +9,7 @@ import asyncpg
 
 from fixtures.linear import LinearSimulator
 from tests.process import LANEWAY, environment_with, laneway, serving
+from tests.runner.processes import processes_with
 from tests.runner.scripts import AGENT, REVIEW
 from tests.support import eventually, running, with_database
 
@@ -30,7 +31,7 @@ class Ticket:
     @property
     def directories(self):
         """Where each run was."""
-        return [Path(line.split(" ", 1)[1]) for line in self.lines("runs")]
+        return list(map(Path, self.lines("runs")))
 
     @property
     def state(self):
@@ -47,10 +48,16 @@ class Ticket:
         return [body.split(": ", 1)[1] for body in bodies if body.startswith("🤖 ")]
 
     async def held(self):
-        """Waits until it runs `HOLD`, and gives the command's pid and its child's."""
-        (child,) = await eventually(lambda: self.lines("children"))
-        await eventually(lambda: self.said)
-        return int(self.lines("runs")[-1].split()[0]), int(child)
+        """Waits until it runs `HOLD`, and gives the pids of the command and all around it."""
+        await eventually(lambda: self.lines("children") and self.said)
+        pids = self.processes
+        assert len(pids) >= 2
+        return pids
+
+    @property
+    def processes(self):
+        files = self.office.workspace / ".laneway" / "runs" / self.key.lower()
+        return processes_with("LANEWAY_TICKET", f"{files}/")
 
     async def jobs(self):
         query = f"query($ref: String!) {{ jobs(ref: $ref) {{ {_JOB} }} }}"
@@ -170,7 +177,11 @@ class Office:
             self._sending = False
 
     def _environment(self, more):
-        usual = {"LANEWAY_SERVER": self.server.url, "LANEWAY_WORKSPACE": str(self.workspace)}
+        usual = {
+            "LANEWAY_SERVER": self.server.url,
+            "LANEWAY_WORKSPACE": str(self.workspace),
+            "LANEWAY_ALLOW_WRITE": str(self.scripts),
+        }
         return usual | ({"LANEWAY_TOKEN": self.token} if self.token else {}) | (more or {})
 
 

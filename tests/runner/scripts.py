@@ -6,7 +6,7 @@ import shlex
 # Records its run under the ticket's key, and then does what the ticket's script says.
 AGENT = """#!/bin/sh
 key=${LANEWAY_TICKET%/*}; RECORD=${0%/*}/${key##*/}
-echo "$$ $PWD" >> "$RECORD.runs"
+echo "$PWD" >> "$RECORD.runs"
 . "$RECORD.sh"
 """
 HOLD = 'sleep 600 & echo $! >> "$RECORD.children"; wait'

@@ -1,119 +1,166 @@
-"""Clones, scaffolds and worktrees, with real git."""
+"""Clones, scaffolds and each ticket's own checkout."""
 
 import asyncio
-import os
 import shutil
 
 import pytest
 
-from laneway.agent.bootstrap import CLONED, Bootstrap
-from laneway.agent.directories import Directories
+from laneway.agent.bootstrap import CLONED
 from laneway.agent.errors import AttemptFailed, NeedsPerson
-from laneway.agent.process import Deadline, Launcher
-from laneway.agent.workspace import Workspace
+from tests.runner.projects import commits, run_in
 from tests.runner.repositories import commit, git, repository
-from tests.runner.tickets import ticket
+
+STATE = "docs/00-project-state.md"
 
 
-@pytest.fixture
-def origin(tmp_path):
-    repository(path := tmp_path / "forge" / "leave")
-    return path
-
-
-@pytest.fixture
-def prepare(tmp_path, origin):
-    workspace, allowed = Workspace(tmp_path / "work"), [origin.parent.as_uri()]
-    workspace.check()
-
-    async def prepared(number=7, worktrees=True, about=origin.as_uri(), **fields):  # noqa: B008
-        wanted = ticket(about=about, number=number, **fields)
-        plan = Directories(workspace, {}, allowed).plan(wanted)
-        bootstrap = Bootstrap(workspace, worktrees, allowed)
-        foreseen = bootstrap.directory(plan, wanted)
-        async with bootstrap.ready(plan, wanted, Launcher(os.environ, Deadline())) as ready:
-            assert ready.directory in (foreseen, plan.directory)
-            return ready
-
-    prepared.workspace = workspace
-    return prepared
-
-
-async def test_tickets_that_start_together_share_one_clone(prepare):
-    both = await asyncio.gather(prepare(1), prepare(2))
+async def test_tickets_that_start_together_share_one_clone(project):
+    await project.attempts()
+    both = await asyncio.gather(project.work(number=1), project.work(number=2))
     assert sorted(ready.notes for ready in both) == [[], [CLONED]]
     for number, ready in enumerate(both, 1):
         assert git(ready.directory, "branch", "--show-current") == f"agent/rig-{number}"
-        assert "Leave Management" in (ready.directory / "docs/00-project-state.md").read_text()
+        assert git(ready.directory, "remote", "get-url", "origin") == project.url
+        assert "Leave Management" in (ready.directory / STATE).read_text()
 
 
-async def test_a_new_worktree_starts_from_what_was_fetched(prepare, origin):
-    await prepare(1)
-    commit(origin, "new.txt")
-    assert ((await prepare(2)).directory / "new.txt").exists()
+async def test_a_second_ticket_starts_from_the_present_default_branch_alone(project):
+    first = (await project.work(commits("unreviewed.txt"), 1)).directory
+    git(project.origin, "switch", "-c", "trunk")
+    commit(project.origin, "new.txt")
+    unreviewed = git(first, "rev-parse", "HEAD")
+    unseen = f"! git cat-file -e {unreviewed} && ! test -e {project.kept} && ! test -e {first}"
+    second = (await project.work(unseen, 2)).directory
+    assert git(second, "rev-parse", "HEAD") == git(project.origin, "rev-parse", "trunk")
+    assert git(project.kept, "rev-parse", "agent/rig-1") == unreviewed
+    assert git(first, "show", "--name-only", "--format=") == "unreviewed.txt"
 
 
-async def test_a_removed_worktree_comes_back_with_its_commits(prepare):
-    first = (await prepare()).directory
-    commit(first, "work.txt")
-    shutil.rmtree(first)
-    assert ((await prepare()).directory / "work.txt").exists()
+async def test_a_checkout_borrows_its_objects_and_cannot_write_them(project):
+    objects = "$(cat .git/objects/info/alternates)"
+    ready = await project.work(f"test -d {objects}/pack; ! touch {objects}/mine")
+    assert git(ready.directory, "count-objects").startswith("0 objects")
 
 
-async def test_a_half_made_worktree_is_made_again(prepare):
-    first = (await prepare()).directory
-    (first / "README.md").unlink()
-    first.with_name(".rig-7.unfinished").touch()
-    assert ((await prepare()).directory / "README.md").exists()
+async def test_a_persons_own_clone_needs_no_permission_and_gives_no_credential_away(project):
+    git(project.directory, "clone", project.url, project.clone)
+    git(project.clone, "remote", "set-url", "origin", "https://dana:hunter2@forge.invalid/leave")
+    commit(project.clone, "local.txt")
+    commit(project.origin, "new.txt")
+    rewrite = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"url.{project.url}.insteadOf",
+        "GIT_CONFIG_VALUE_0": "https://dana:hunter2@forge.invalid/leave",
+    }
+    script = f"! grep -r hunter2 . {project.root}"
+    ready = await project.work(script, about="", allow_clone=None, env=rewrite)
+    assert sorted(each.name for each in ready.directory.glob("*.txt")) == ["new.txt"]
+    assert git(ready.directory, "config", "remote.origin.url") == "https://forge.invalid/leave"
 
 
-async def test_another_machine_takes_up_the_pushed_branch(prepare, origin):
-    git(origin, "switch", "-c", "agent/rig-7")
-    commit(origin, "pushed.txt")
-    git(origin, "switch", "main")
-    assert ((await prepare()).directory / "pushed.txt").exists()
+async def test_a_follow_up_keeps_its_work_and_an_untouched_checkout_moves_on(project):
+    await project.work(f"{commits('done.txt')}; touch half-done", 1)
+    await project.work(number=2)
+    commit(project.origin, "new.txt")
+    await project.work("test -e half-done; git cat-file -e origin/main:new.txt", 1)
+    await project.work("test -e new.txt", 2)
 
 
-async def test_a_repository_with_no_commit_is_worked_on_in_place(prepare, origin):
-    git(origin.parent, "init", "empty")
-    ready = await prepare(about=f"{origin.parent.as_uri()}/empty")
-    assert (ready.directory.name, ready.notes) == ("leave-management", [CLONED])
+async def test_a_removed_checkout_comes_back_with_its_commits(project):
+    shutil.rmtree((await project.work(commits("work.txt"))).directory)
+    assert ((await project.work()).directory / "work.txt").exists()
 
 
-async def test_an_origin_out_of_reach_does_not_stop_work(prepare, origin):
-    first = await prepare(worktrees=False)
-    shutil.rmtree(origin)
-    assert (await prepare(worktrees=False)).directory == first.directory
+async def test_another_machine_takes_up_the_pushed_branch(project):
+    git(project.origin, "switch", "-c", "agent/rig-7")
+    commit(project.origin, "pushed.txt")
+    git(project.origin, "switch", "main")
+    assert ((await project.work()).directory / "pushed.txt").exists()
 
 
-async def test_a_failed_clone_leaves_no_folder(prepare, origin):
+async def test_a_linked_worktree_becomes_a_clone_with_all_its_work(project):
+    git(project.directory, "clone", project.url, project.clone)
+    git(project.clone, "worktree", "add", "-b", "agent/rig-7", path := project.checkout())
+    commit(path, "committed.txt")
+    (path / "README.md").write_text("Edited.")
+    tip = git(path, "rev-parse", "HEAD")
+    await project.work("git commit -qam Finish")
+    assert git(project.kept, "rev-parse", "agent/rig-7~") == tip
+    assert git(project.kept, "show", "agent/rig-7:README.md") == "Edited."
+
+
+async def test_only_submodules_that_may_be_cloned_are(project):
+    repository(project.origin.with_name("rates"))
+    elsewhere = repository(project.directory / "elsewhere")
+    for url, path in (("../rates", "lib/rates"), (elsewhere, "private")):
+        git(project.origin, "-c", "protocol.file.allow=always", "submodule", "add", url, path)
+    git(project.origin, "commit", "-m", "Add submodules")
+    ready = await project.work('test -z "$(git status --short)"; git -C lib/rates log')
+    assert (ready.directory / "lib/rates/README.md").exists()
+    assert not list((ready.directory / "private").iterdir())
+    assert ready.notes[1:] == ["left out submodules that the runner may not clone: `private`"]
+
+
+async def test_a_project_with_no_remote_is_worked_on_in_place_unless_asked(project):
+    repository(project.clone)
+    assert (await project.work(commits("first.txt"), 1)).directory == project.clone
+    ready = await project.work("test -e first.txt", 2, worktrees=True)
+    assert ready.directory == project.checkout(2)
+
+
+async def test_a_repository_with_no_commit_is_worked_on_in_place(project):
+    git(project.origin.parent, "init", "empty")
+    ready = await project.work(about=f"{project.origin.parent.as_uri()}/empty")
+    assert (ready.directory, ready.notes) == (project.clone, [CLONED])
+
+
+async def test_work_in_place_is_fetched_for_and_leaves_the_scaffold_out(project):
+    await project.work(commits("work.txt"), worktrees=False)
+    assert git(project.clone, "show", "--name-only", "--format=") == "work.txt"
+    git(project.origin, "branch", "newer")
+    (project.clone / "web").mkdir()
+    script = f"{commits('page.txt')}; ! touch ../README.md"
+    await project.work(script, about="Directory: projects/leave-management/web", worktrees=False)
+    assert "origin/newer" in git(project.clone, "branch", "--remotes")
+
+
+async def test_an_origin_out_of_reach_stops_only_new_work(project):
+    first = await project.work()
+    shutil.rmtree(project.origin)
+    assert (await project.work()).directory == first.directory
+    assert (await project.work(worktrees=False)).directory == project.clone
+    with pytest.raises(AttemptFailed, match=r"Fetching .*leave failed"):
+        await project.work(number=8)
+
+
+async def test_a_failed_clone_leaves_no_folder(project):
     with pytest.raises(AttemptFailed, match=r"Cloning .*gone failed.*not appear to be a git"):
-        await prepare(about=f"{origin.parent.as_uri()}/gone")
-    assert not list(prepare.workspace.projects.iterdir())
+        await project.work(about=f"{project.origin.parent.as_uri()}/gone")
+    assert not list(project.clone.parent.iterdir())
 
 
-async def test_a_repository_keeps_its_own_state_doc(prepare, origin):
-    commit(origin, "docs/00-project-state.md", "Ours.")
-    ready = await prepare(worktrees=False)
-    assert (ready.directory / "docs/00-project-state.md").read_text() == "Ours."
+async def test_the_state_doc_passes_on_even_between_tickets_that_run_together(project):
+    async with project.ready(1) as one, project.ready(2) as two:
+        await run_in(one, f"echo 'One was here.' >> {STATE}")
+        await run_in(two, f"echo 'Two was here.' >> {STATE}")
+    third = await project.work('test -z "$(git status --short)"', 3)
+    assert third.state == (third.directory / STATE).read_text()
+    assert (third.state.count("One was here."), third.state.count("Two was here.")) == (1, 1)
 
 
-async def test_nothing_is_written_through_a_link_in_a_clone(prepare, origin, tmp_path):
+async def test_a_repository_keeps_its_own_state_doc_and_unmerged_notes_reach_the_brief(project):
+    commit(project.origin, STATE, "Ours.\n")
+    await project.work(f"echo 'One was here.' >> {STATE}; git commit -qam Note", 1)
+    second = await project.work(number=2)
+    assert second.state == "Ours.\nOne was here.\n"
+    assert {(each / STATE).read_text() for each in (second.directory, project.clone)} == {"Ours.\n"}
+    git(project.origin, "pull", project.kept, "agent/rig-1")
+    assert (await project.work(number=3)).state == second.state
+
+
+async def test_nothing_is_written_through_a_link_in_a_clone(project, tmp_path):
     (outside := tmp_path / "outside").mkdir()
-    (origin / "docs").symlink_to(outside)
-    commit(origin, "other.txt")
+    (project.origin / "docs").symlink_to(outside)
+    commit(project.origin, "other.txt")
     with pytest.raises(NeedsPerson, match="symbolic link"):
-        await prepare()
+        await project.work()
     assert not list(outside.iterdir())
-
-
-async def test_hooks_that_an_agent_wrote_are_not_run(prepare, tmp_path):
-    clone = (await prepare(worktrees=False)).directory
-    hook = clone / ".git/hooks/post-checkout"
-    hook.parent.mkdir(exist_ok=True)
-    hook.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
-    hook.chmod(0o755)
-    await prepare()
-    assert not (tmp_path / "ran").exists()
-    git(clone, "switch", "-c", "by-hand")
-    assert (tmp_path / "ran").exists()

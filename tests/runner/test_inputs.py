@@ -8,11 +8,10 @@ from structlog.testing import capture_logs
 
 from ingest.providers import PLUGINS
 from laneway.agent.brief import LONGEST_SECTION, load_template, sections
-from laneway.agent.client import Unreachable, answer_in
+from laneway.agent.client import Unauthorized, Unreachable, answer_in
 from laneway.agent.environment import without_secrets
 from laneway.agent.errors import AttemptFailed
 from laneway.agent.outcome import Outcome, read_outcome
-from laneway.agent.pacing import MOST_EXCUSES, Pacing
 from laneway.agent.settings import load
 from laneway.loader import variables_of
 from laneway.secret_variables import secret_variables
@@ -152,23 +151,10 @@ def test_a_malformed_outcome_says_what_is_wrong(tmp_path, make, reason):
         read_outcome(path)
 
 
-def test_only_quick_failures_of_several_tickets_are_excused():
-    pacing = Pacing(pause=60, quick=15)
-    assert [pacing.rest_after(name, 1, 2) for name in "aaabcd"] == [0, 0, 0, 0, 60, 120]
-    assert pacing.rest_after("e", 1, 20) == pacing.rest_after("f", 1, 2) == 0
-    assert pacing.rest_after("f", 75, 900) == 60
-
-
-def test_tickets_that_always_fail_at_once_are_charged_in_the_end():
-    pacing = Pacing(pause=60, quick=15)
-    rests = [pacing.rest_after(name, 1, 2) for name in "abc" * (MOST_EXCUSES + 2)]
-    assert (max(rests), rests[-3:]) == (32 * 60, [0, 0, 0])
-
-
 @pytest.mark.parametrize(
     ("status", "body", "kind", "words"),
     [
-        (401, b"", Refused, "LANEWAY_TOKEN"),
+        (401, b"", Unauthorized, "LANEWAY_TOKEN"),
         (502, b"<html>", Unreachable, "502"),
         (200, b"<html>", Refused, "check --server"),
         (200, b"[]", Refused, "check --server"),

@@ -1,38 +1,53 @@
 """Nothing that a command does can hang its job, or outlive it."""
 
 import asyncio
-import os
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
 
 from laneway.agent import guard
 from laneway.agent.errors import RunnerError
-from laneway.agent.process import TAIL_BYTES, Deadline, Launcher, Output
+from laneway.agent.process import TAIL_BYTES, Output
+from laneway.agent.sandbox.access import Access
 from laneway.agent.workspace import Busy, Workspace
-from tests.runner.processes import is_running
+from tests.runner.launchers import attempts_with
+from tests.runner.processes import is_running, processes_with
 from tests.support import eventually
 
-linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans back")
+linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux confines, and hands orphans back"
+)
 
 
 class Shell:
-    def __init__(self, directory):
-        self.directory, self.output, self.deadline = directory, Output(), Deadline()
+    def __init__(self, launcher, directory):
+        self.directory, self.output, self.launcher = directory, Output(), launcher
+        self.deadline = launcher.deadline
 
     def start(self, script, seconds=60, locks=(), **options):
-        launcher = Launcher(os.environ, self.deadline, locks)
-        run = launcher.run(["sh", "-c", script], self.directory, self.output, seconds, **options)
+        access = Access(self.directory, [self.directory], variables={"OF": str(self.directory)})
+        launcher = replace(self.launcher, locks=locks)
+        run = launcher.confined(["sh", "-c", script], access, self.output, seconds, **options)
         return asyncio.create_task(run)
 
-    async def printed_pids(self):
-        return [int(pid) for pid in (await eventually(lambda: self.output.tail)).split()]
+    @property
+    def pids(self):
+        return processes_with("OF", str(self.directory))
+
+    async def pids_once_it_prints(self):
+        await eventually(lambda: self.output.tail)
+        pids = self.pids
+        assert len(pids) >= 2
+        return pids
 
 
-@pytest.fixture
-def shell(tmp_path):
-    return Shell(tmp_path)
+@pytest.fixture(params=[pytest.param(True, id="confined", marks=linux), False])
+async def shell(request, tmp_path):
+    attempts = await attempts_with(tmp_path / "work", sandbox=request.param)
+    return Shell(attempts.launcher, tmp_path)
 
 
 async def test_unread_input_and_a_flood_of_output_hang_nothing(shell, tmp_path):
@@ -45,9 +60,11 @@ async def test_unread_input_and_a_flood_of_output_hang_nothing(shell, tmp_path):
 
 @pytest.mark.parametrize("child", ["sleep 600", pytest.param("setsid sleep 600", marks=linux)])
 async def test_a_child_that_is_left_behind_is_ended(shell, child):
-    assert (await shell.start(f"{child} & sleep 0.05; echo $!")).ok
-    (pid,) = await shell.printed_pids()
-    await eventually(lambda: not is_running(pid))
+    running = shell.start(f"{child} & echo started; until [ -e go ]; do sleep 0.01; done")
+    pids = await shell.pids_once_it_prints()
+    (shell.directory / "go").touch()
+    assert (await running).ok
+    await eventually(lambda: not any(map(is_running, pids)))
 
 
 async def test_a_time_out_is_no_success_even_if_the_command_says_so(shell):
@@ -62,7 +79,7 @@ async def test_a_stopped_command_may_tidy_up_and_keeps_its_lock_meanwhile(shell,
     tidy = "touch tidying; until [ -e tidy ]; do sleep 0.01; done; exit"
     with workspace.locked(folder := workspace.projects / "a") as locks:
         running = shell.start(f"trap '{tidy}' TERM; sleep 600 & echo $$ $!; wait", locks=locks)
-        pids = await shell.printed_pids()
+        pids = await shell.pids_once_it_prints()
     running.cancel()
     await eventually((tmp_path / "tidying").exists)
     with pytest.raises(Busy), workspace.locked(folder):
@@ -75,16 +92,18 @@ async def test_a_stopped_command_may_tidy_up_and_keeps_its_lock_meanwhile(shell,
 
 async def test_the_deadline_ends_a_command_that_will_not_stop(shell):
     running = shell.start("trap '' TERM; echo $$; sleep 600")
-    (pid,) = await shell.printed_pids()
+    pids = await shell.pids_once_it_prints()
     shell.deadline.move(guard.now())
     assert (await running).expired
-    assert not is_running(pid)
+    assert not any(map(is_running, pids))
 
 
 async def test_a_command_does_not_outlive_its_guard(shell):
     running = shell.start("sleep 600 & echo $$ $!; wait")
-    pids = await shell.printed_pids()
-    psutil.Process(pids[0]).parent().kill()
+    pids = await shell.pids_once_it_prints()
+    (own,) = (each for each in psutil.Process().children() if each.pid in pids)
+    assert guard.__file__ in own.cmdline()
+    own.kill()
     assert not (await running).ok
     await eventually(lambda: not any(map(is_running, pids)))
 
@@ -92,4 +111,4 @@ async def test_a_command_does_not_outlive_its_guard(shell):
 async def test_a_missing_program_is_told_from_one_that_exits_127(shell, tmp_path):
     assert (await shell.start("exit 127")).code == 127
     with pytest.raises(RunnerError, match=r"cannot start .*gone: No such file"):
-        await Launcher({}, Deadline()).run([f"{tmp_path}/gone"], tmp_path, Output(), 60)
+        await shell.launcher.confined([f"{tmp_path}/gone"], Access(Path("/")), Output(), 60)

@@ -16,6 +16,7 @@ from model.store.database import Database, Store
 from tests.process import free_port
 from tests.runner.office import Ticket, open_office, own_database
 from tests.runner.processes import is_running
+from tests.runner.projects import commits
 from tests.runner.repositories import git, repository
 from tests.runner.scripts import HOLD, REVIEW, first
 from tests.support import eventually
@@ -188,7 +189,7 @@ async def test_a_command_that_never_ends_is_timed_out_and_blocked_in_the_end(off
     assert (await office.run_once(name, "--timeout=0.2s")).code == 0
     await ticket.job(status="BLOCKED", attempts=3)
     assert "The command timed out after 0.2 s." in ticket.said[-1]
-    assert not any(is_running(int(pid)) for pid in ticket.lines("children"))
+    assert ticket.processes == []
 
 
 async def test_exit_75_pauses_the_runner_and_costs_no_attempt(office, name):
@@ -211,7 +212,8 @@ async def test_quick_failures_on_several_tickets_spare_the_rest(office, name):
 async def test_with_worktrees_one_projects_tickets_run_side_by_side(office, name):
     repository(clone := office.workspace / "projects" / "side-by-side")
     project = office.linear.add_project("Side by side")
-    meet = 'echo "$RECORD" >> ../here; until [ $(wc -l < ../here) -ge 2 ]; do sleep 0.02; done'
+    here = office.scripts / "here"
+    meet = f'echo "$RECORD" >> {here}; until [ $(wc -l < {here}) -ge 2 ]; do sleep 0.02; done'
     script = first(f"{meet}; touch half-done; exit 1", "test -e half-done")
     tickets = [office.ticket(script, assignee=name, project=project) for _ in range(2)]
     await office.quiet()
@@ -221,3 +223,33 @@ async def test_with_worktrees_one_projects_tickets_run_side_by_side(office, name
         assert (ticket.directories, ticket.state) == ([worktree] * 2, "In Review")
         assert git(worktree, "branch", "--show-current") == f"agent/{ticket.key.lower()}"
     assert git(clone, "status", "--short") == ""
+
+
+async def test_only_a_closed_ticket_with_nothing_unpushed_loses_its_checkout(office, name):
+    origin = repository(office.forge / "closing")
+    project = office.linear.add_project("Closing")
+    flags = (f"--project=Closing={origin}", f"--workspace={office.directory / 'closing'}")
+    scripts = {"Done": REVIEW, "Canceled": commits("work.txt"), "In Review": REVIEW}
+    tickets = {to: office.ticket(s, assignee=name, project=project) for to, s in scripts.items()}
+    await office.quiet()
+    assert (await office.run_once(name, *flags)).code == 0
+    for status, ticket in tickets.items():
+        office.linear.set_state(ticket.id, status)
+    await office.quiet()
+    runner = await office.start_runner(name, *flags)
+    await eventually(lambda: "it has unpushed work" in runner.log and "removed a" in runner.log)
+    assert [each.directories[0].exists() for each in tickets.values()] == [False, True, True]
+
+
+async def test_a_command_that_always_fails_blocks_nothing_until_another_ticket_works(office, name):
+    mended = office.scripts / "mended"
+    tickets = [office.ticket(f"test -e {mended}", assignee=name) for _ in range(2)]
+    bad = office.ticket("exit 1", assignee=name)
+    await office.quiet()
+    await office.start_runner(name, "--pause=0.001s")
+    await eventually(lambda: all(len(each.directories) > 9 for each in (*tickets, bad)))
+    assert [each.state for each in (*tickets, bad)] == ["In Progress"] * 3
+    mended.touch()
+    for ticket in tickets:
+        await ticket.job(status="DONE")
+    await bad.job(status="BLOCKED")

@@ -8,16 +8,14 @@ from random import Random
 import pytest
 
 from tests.runner.office import open_office
-from tests.runner.processes import is_running
+from tests.runner.processes import processes_with
 from tests.runner.scripts import HOLD, REVIEW, first, reports
 from tests.support import eventually
 
 SEED, TICKETS, RUNNERS = 7, 200, 4
 LONGEST_STANDSTILL = 60
 # Notes any earlier run of its ticket that is still alive.
-WITNESS = """while read -r pid _; do
-    [ "$pid" != $$ ] && kill -0 "$pid" 2>/dev/null && echo "$pid" >> "$RECORD.twice"
-done < "$RECORD.runs"
+WITNESS = """exec 9> "$RECORD.lock"; flock --nonblock 9 || echo twice >> "$RECORD.twice"
 """
 SCRIPTS = {
     "review": REVIEW,
@@ -121,5 +119,5 @@ async def test_no_ticket_is_lost_run_twice_at_once_or_told_anything_twice(databa
             # Any ticket may lose all of its attempts to the kills, but none succeeds by them.
             assert ticket.state == "Blocked" or kind not in ("blocked", "fails always")
             assert not ticket.lines("twice")
-            assert not any(is_running(int(pid)) for pid in ticket.lines("children"))
+        assert processes_with("LANEWAY_TICKET", f"{office.directory}/") == []
         assert sum(ticket.state == "In Review" for ticket in tickets) >= 180

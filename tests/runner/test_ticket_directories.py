@@ -33,9 +33,10 @@ async def test_a_linked_repository_is_cloned_once_and_fetched_afterwards(office)
     git(origin, "branch", "newer")
     await (two := office.ticket(project=project)).job(status="DONE")
     clone = office.workspace / "projects" / "pay-roll"
-    assert one.directories == two.directories == [clone]
+    checkouts = [office.workspace / "worktrees/pay-roll" / each.key.lower() for each in (one, two)]
+    assert one.directories + two.directories == checkouts
     assert (one.said, two.said) == (["local project directory bootstrapped", *WORKED], WORKED)
-    assert "origin/newer" in git(clone, "branch", "--remotes")
+    assert "origin/newer" in git(checkouts[1], "branch", "--remotes")
     assert url in (clone / "docs/00-project-state.md").read_text()
 
 

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import platformdirs
-import rattler
 
 
 def cache() -> Path:
@@ -29,6 +28,9 @@ def install(spec: str, prefix: Path) -> None:
 
 
 async def _install(spec: str, prefix: Path) -> None:
+    # It is slow to import, and most starts install nothing.
+    import rattler
+
     records = await rattler.solve(
         ["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect()
     )

@@ -1,0 +1,188 @@
+"""One ticket's clone and branch: made, brought up to date, collected from and judged."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import structlog
+
+from laneway.agent.checkouts.commits import KeptCommits
+from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, Mirror, Source
+from laneway.agent.checkouts.record import Record
+from laneway.agent.checkouts.state import StateDocs
+from laneway.agent.checkouts.submodules import clone_submodules
+from laneway.agent.errors import AttemptFailed, NeedsPerson
+from laneway.agent.files import remove_tree
+from laneway.agent.git import Git
+from laneway.agent.names import slug
+from laneway.agent.sandbox.access import Access
+from laneway.agent.workspace import Workspace
+
+log = structlog.get_logger()
+
+# A clean checkout moves on to each later branch that already holds all of its commits.
+_REFRESH = f"""
+{FETCH_FROM_MIRROR}; shift
+[ -e .gitmodules ] || [ -n "$(git status --porcelain)" ] || for branch; do
+    git merge -q --ff-only "refs/remotes/origin/$branch" 2>/dev/null || true
+done
+"""
+_UNSAVED_WORK = f"""
+{FETCH_FROM_MIRROR} || true; shift
+unpushed='git stash list && git rev-list -1 --ignore-missing HEAD --branches --not --remotes'
+changed=$(git status --porcelain --untracked-files=normal --ignore-submodules=none)
+ahead=$(eval "$unpushed" "$@" && git submodule --quiet foreach --recursive "$unpushed")
+echo "unsaved:${{changed:+ uncommitted}}${{ahead:+ unpushed}}."
+"""
+
+
+def mirror_of(workspace: Workspace, repository: Path) -> Mirror:
+    return Mirror(workspace.own / "mirrors" / f"{workspace.name_of(repository)}.git")
+
+
+@dataclass(frozen=True, slots=True)
+class Checkout:
+    """Callers hold the lock on `path`. `repository` is the project's own clone."""
+
+    workspace: Workspace
+    repository: Path
+    identifier: str
+
+    @property
+    def path(self) -> Path:
+        return self.workspace.worktrees / self._name
+
+    @property
+    def branch(self) -> str:
+        """Linear links a pull request to the ticket whose key is in its branch's name."""
+        return f"agent/{slug(self.identifier)}"
+
+    @property
+    def mirror(self) -> Mirror:
+        return mirror_of(self.workspace, self.repository)
+
+    @property
+    def access(self) -> Access:
+        return Access(self.path, writable=[self.path], readable=[self.mirror.path])
+
+    @property
+    def is_whole(self) -> bool:
+        if self.path.resolve() != self.path:
+            raise _leads_out(self.workspace.shown(self.path))
+        return (self.path / ".git").is_dir() and not (self.path / ".git").is_symlink()
+
+    @property
+    def state_docs(self) -> StateDocs:
+        return StateDocs(self.workspace, self.repository, self.path, self.mirror, self._record_file)
+
+    def inside(self, project: Path) -> Path:
+        """Returns the folder that stands for a folder of the project's own clone."""
+        directory = Path(os.path.realpath(self.path / project.relative_to(self.repository)))
+        if not directory.is_relative_to(self.path):
+            raise _leads_out(self.workspace.shown(project))
+        directory.mkdir(parents=True, exist_ok=True)
+        return directory
+
+    async def create(self, git: Git, source: Source, allowed: Sequence[str]) -> list[str]:
+        """Returns what the ticket should be told. Files that are already there are kept."""
+        if has_files := self.path.exists():
+            # A linked worktree has its branch in the project's own clone.
+            await self._keep_commits(git, source, [self.repository])
+        # It is made aside and then moved, so that no command ever finds half of one.
+        draft = await asyncio.to_thread(self.workspace.fresh, "drafts", slug(self.identifier))
+        await self.mirror.clone(git, source, draft, borrow=True)
+        await git.run(draft, "checkout", "--quiet", "-B", self.branch, doing="Checking out")
+        left_out = [] if has_files else await clone_submodules(git, draft, allowed)
+        await self._resume(git, draft)
+        self._write_record()
+        if has_files:
+            (self.path / ".git").unlink(missing_ok=True)
+            (draft / ".git").rename(self.path / ".git")
+            await asyncio.to_thread(remove_tree, draft)
+        else:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            draft.rename(self.path)
+        names = ", ".join(f"`{each.relative_to(draft)}`" for each in left_out[:20])
+        return [f"left out submodules that the runner may not clone: {names}"] if names else []
+
+    async def refresh(self, git: Git, default_branch: str) -> None:
+        if not self._record_file.exists():
+            self._write_record()
+        try:
+            later = (self.branch, default_branch)
+            await git.confined(self.access, _REFRESH, self.mirror.path, *later, doing="Fetching")
+        except AttemptFailed as error:
+            log.warning(str(error), ticket=self.identifier)
+
+    async def collect(self, git: Git, source: Source) -> str | None:
+        """Takes the state document and the commits. Returns why not, if it could not."""
+        await self.state_docs.collect(git)
+        return await self._keep_commits(git, source)
+
+    async def unsaved_work(self, git: Git) -> str | None:
+        """Returns what removing it would lose."""
+        pushed = filter(None, [await self._commits.pushed_tip(git, self.branch)])
+        try:
+            said = await git.confined(
+                self.access, _UNSAVED_WORK, self.mirror.path, *pushed, doing="Looking for work"
+            )
+        except AttemptFailed as error:
+            return str(error)
+        kinds = said.rpartition("unsaved:")[2].removesuffix(".").split()
+        return f"it has {' and '.join(kinds)} work" if kinds else None
+
+    def remove(self) -> None:
+        if self.path.exists():
+            # Once it is moved aside, a crash cannot leave half of it looking like deleted files.
+            aside = self.workspace.fresh("drafts", slug(self.identifier))
+            self.path.rename(aside)
+            remove_tree(aside)
+        self._record_file.unlink(missing_ok=True)
+
+    @property
+    def _name(self) -> str:
+        return f"{self.workspace.name_of(self.repository)}/{slug(self.identifier)}"
+
+    @property
+    def _record_file(self) -> Path:
+        return self.workspace.own / "checkouts" / f"{self._name}.json"
+
+    @property
+    def _commits(self) -> KeptCommits:
+        name = self.workspace.name_of(self.repository)
+        return KeptCommits(self.workspace.own / "commits" / f"{name}.git", self.mirror)
+
+    def _write_record(self) -> None:
+        project = self.workspace.shown(self.repository)
+        Record(identifier=self.identifier, project=project).save(self._record_file)
+
+    async def _keep_commits(
+        self, git: Git, source: Source, more: Sequence[Path] = ()
+    ) -> str | None:
+        access = Access(self.path, readable=[self.path, self.mirror.path, *more])
+        async with self.workspace.turn_at(self._commits.path) as locks:
+            holding = Git(replace(git.launcher, locks=[*git.launcher.locks, *locks]))
+            try:
+                await self._commits.take(holding, access, self.branch, source)
+            except AttemptFailed as error:
+                return str(error)
+        return None
+
+    async def _resume(self, git: Git, draft: Path) -> None:
+        """Takes up the ticket's earlier commits, whether they were kept here or pushed."""
+        doing = f"Taking up {self.branch}"
+        pushed = await git.commit_at(draft, f"refs/remotes/origin/{self.branch}")
+        if kept := await self._commits.tip(git, self.branch):
+            await git.run(draft, "fetch", "-q", "--no-tags", self._commits.path, kept, doing=doing)
+        # A command made these commits, so they are checked out in the sandbox.
+        if tips := list(filter(None, (kept, pushed))):
+            script = 'git reset -q --hard "$1"; git merge -q --ff-only "$2" 2>/dev/null || true'
+            access = replace(self.access, directory=draft, writable=[draft])
+            await git.confined(access, script, tips[0], tips[-1], doing=doing)
+
+
+def _leads_out(shown: str) -> NeedsPerson:
+    reason = f"`{shown}` leads out of the ticket's checkout, through a symbolic link."
+    return NeedsPerson(reason, "Make it a plain folder.")

@@ -1,0 +1,95 @@
+"""Removes the checkouts of closed tickets, unless they hold work that exists nowhere else."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import structlog
+
+from laneway.agent.checkouts.checkout import Checkout
+from laneway.agent.checkouts.record import Record
+from laneway.agent.checkouts.remotes import Remotes
+from laneway.agent.client import Client
+from laneway.agent.errors import AttemptFailed, NeedsPerson
+from laneway.agent.git import Git
+from laneway.agent.process import Launcher
+from laneway.agent.workspace import Busy, Workspace
+from model.errors import Refused
+
+log = structlog.get_logger()
+
+INTERVAL_SECONDS = 60
+# Looking for unsaved work again costs a fetch.
+RECHECK_SECONDS = 900
+
+
+class Cleanup:
+    def __init__(
+        self, workspace: Workspace, remotes: Remotes, allowed: Sequence[str], launcher: Launcher
+    ) -> None:
+        self._workspace, self._remotes, self._allowed = workspace, remotes, allowed
+        self._launcher = launcher
+        # Why each checkout of a closed ticket was kept, and when that was found.
+        self._kept: dict[Checkout, tuple[str, float]] = {}
+
+    async def repeat(self, client: Client) -> None:
+        while True:
+            await self.run(client)
+            await asyncio.sleep(INTERVAL_SECONDS)
+
+    async def run(self, client: Client) -> None:
+        await asyncio.to_thread(self._workspace.remove_abandoned_temporaries)
+        for checkout in await asyncio.to_thread(list, self.checkouts()):
+            told, at = self._kept.get(checkout, ("", -float("inf")))
+            if time.monotonic() < at + RECHECK_SECONDS:
+                continue
+            try:
+                if not await _is_closed(client, checkout.identifier):
+                    continue
+                why = await self.remove(checkout)
+            except (Busy, Refused):
+                continue
+            except (AttemptFailed, NeedsPerson, OSError) as error:
+                why = str(error)
+            if not why:
+                self._kept.pop(checkout, None)
+                log.info("removed a closed ticket's checkout", ticket=checkout.identifier)
+                continue
+            self._kept[checkout] = why, time.monotonic()
+            if why != told:
+                log.warning("kept a closed ticket's checkout", path=str(checkout.path), why=why)
+
+    def checkouts(self) -> Iterator[Checkout]:
+        for file in sorted((self._workspace.own / "checkouts").rglob("*.json")):
+            with suppress(OSError, ValueError):
+                record = Record.load(file)
+                project = self._workspace.root / record.project
+                yield Checkout(self._workspace, project, record.identifier)
+
+    async def remove(self, checkout: Checkout) -> str | None:
+        """Returns why it was kept, if it was. Raises `Busy`."""
+        with self._workspace.locked(checkout.path) as own:
+            if checkout.path.exists():
+                remote = await self._remotes.of(checkout.repository, self._allowed)
+                source = remote or checkout.repository
+                async with self._workspace.turn_at(checkout.mirror.path) as shared:
+                    # With the remote out of reach, what was known to be pushed still counts.
+                    with suppress(AttemptFailed):
+                        await checkout.mirror.update(self._git([*own, *shared]), source)
+                git = self._git(own)
+                if why := await checkout.collect(git, source) or await checkout.unsaved_work(git):
+                    return why
+            await asyncio.to_thread(checkout.remove)
+        return None
+
+    def _git(self, locks: Sequence[int]) -> Git:
+        return Git(replace(self._launcher, locks=locks))
+
+
+async def _is_closed(client: Client, identifier: str) -> bool:
+    """A ticket that the server does not know may be another server's, so it counts as open."""
+    issue = await client.call("TicketState", ref=identifier)
+    gone = ("ARCHIVED_AT_PROVIDER", "TRASHED", "DELETED", "MOVED")
+    return bool(issue) and (issue["forgeState"] == "CLOSED" or issue["archiveReason"] in gone)

@@ -1,0 +1,40 @@
+"""The repository that keeps every ticket's commits. No command ever sees it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from laneway.agent.checkouts.mirror import Mirror, Source, public_url
+from laneway.agent.git import Git
+from laneway.agent.sandbox.access import Access
+
+_FETCH = (
+    *("-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--prune", "--no-tags"),
+    *("--no-write-fetch-head", "--no-recurse-submodules"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class KeptCommits:
+    path: Path
+    mirror: Mirror
+
+    async def take(self, git: Git, checkout: Access, branch: str, source: Source) -> None:
+        """Keeps all of a checkout's branches, and its ticket's one under that branch's own name."""
+        await git.create_bare(self.path)
+        (self.path / "objects/info/alternates").write_text(f"{self.mirror.path / 'objects'}\n")
+        doing, own = "Keeping the checkout's commits", f"refs/checkouts/{branch}"
+        await git.from_untrusted(self.path, checkout, _FETCH, f"+refs/heads/*:{own}/*", doing=doing)
+        if tip := await git.commit_at(self.path, f"{own}/{branch}"):
+            await git.run(self.path, "update-ref", f"refs/heads/{branch}", tip, doing=doing)
+        # With an origin, a person can push from here, and git records that they did.
+        url = public_url(str(source))
+        if await git.read(self.path, "config", "remote.origin.url") != f"{url}\n":
+            tracking = "+refs/heads/*:refs/remotes/origin/*"
+            await git.run(self.path, "config", "remote.origin.fetch", tracking, doing=doing)
+            await git.run(self.path, "config", "remote.origin.url", url, doing=doing)
+
+    async def tip(self, git: Git, branch: str) -> str | None:
+        return await git.commit_at(self.path, f"refs/heads/{branch}")
+
+    async def pushed_tip(self, git: Git, branch: str) -> str | None:
+        return await git.commit_at(self.path, f"refs/remotes/origin/{branch}")

@@ -1,0 +1,56 @@
+"""Takes the values of passed variables out of what a command prints or reports."""
+
+import json
+import os
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote
+
+MASK = b"***"
+# A shorter value is a setting such as `1` or `on`, and masking it would garble everything.
+SHORTEST = 4
+_SHORTEST_ENCODED = 8
+
+
+class Mask:
+    def __init__(self, values: Iterable[str] = ()) -> None:
+        forms = {form for value in values for form in _forms(value.strip())}
+        self._forms = sorted(forms, key=len, reverse=True)
+        self._pattern = re.compile(b"|".join(map(re.escape, self._forms)) or b"(?!)")
+
+    def text(self, text: str) -> str:
+        return self.data(text.encode(errors="replace")).decode(errors="replace")
+
+    def data(self, data: bytes) -> bytes:
+        return self._pattern.sub(MASK, data) if self._forms else data
+
+    def unfinished(self, data: bytes) -> int:
+        """Returns where a value may have begun that the next chunk will finish, or the end."""
+        start = len(data)
+        for form in self._forms:
+            at = data.find(form[:1], max(0, len(data) - len(form) + 1), start)
+            while at >= 0 and not form.startswith(data[at:]):
+                at = data.find(form[:1], at + 1, start)
+            start = start if at < 0 else at
+        if start < len(data):
+            # The end of a whole value can look like the start of one.
+            whole = (each for each in self._pattern.finditer(data) if each.end() > start)
+            start = min(start, next((each.start() for each in whole), start))
+        return start
+
+
+def _forms(value: str) -> Iterator[bytes]:
+    """Yields the value as programs commonly print it: plain, by line, in JSON, a URL or Base64."""
+    if len(value) < SHORTEST:
+        return
+    raw = os.fsencode(value)
+    yield from (raw, json.dumps(value)[1:-1].encode(), quote(raw, safe="").encode())
+    yield from (
+        line for line in map(bytes.strip, raw.splitlines()) if len(line) >= _SHORTEST_ENCODED
+    )
+    for skipped in range(3):
+        # Whatever stands before the value, one of these falls on Base64's groups of three bytes.
+        groups = raw[skipped:]
+        if len(encoded := b64encode(groups[: len(groups) // 3 * 3])) >= _SHORTEST_ENCODED:
+            yield encoded

@@ -1,0 +1,11 @@
+"""What the runner makes from its settings, for tests that need no server."""
+
+from laneway.agent.assembly import attempts_from
+from laneway.agent.settings import load
+from tests.process import environment_with
+
+
+async def attempts_with(workspace, env=None, **flags):
+    environment = environment_with(env)
+    settings = load({"workspace": workspace, **flags}, environment)
+    return await attempts_from(settings, "Ryo", ["true"], environment)
