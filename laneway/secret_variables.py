@@ -1,7 +1,15 @@
 """The variables that hold providers' secrets."""
 
-from ingest.providers import PLUGINS
+# The agent runner needs only these names, and importing the providers would double the time that
+# it takes to start. A test holds the list to what they declare.
+_VARIABLES = (
+    *("LINEAR_WEBHOOK_SECRET", "LINEAR_API_KEY", "LINEAR_CLIENT_ID", "LINEAR_CLIENT_SECRET"),
+    *("GITHUB_WEBHOOK_SECRET", "GITHUB_TOKEN", "GITHUB_APP_ID", "GITHUB_APP_PRIVATE_KEY"),
+    *("GITLAB_WEBHOOK_SECRET", "GITLAB_TOKEN"),
+    *("GITEA_WEBHOOK_SECRET", "GITEA_TOKEN"),
+    *("JIRA_WEBHOOK_SECRET", "JIRA_EMAIL", "JIRA_API_TOKEN"),
+)
 
 
 def secret_variables() -> list[str]:
-    return [variable for plugin in PLUGINS.values() for variable in plugin.secret_variables]
+    return list(_VARIABLES)

@@ -74,7 +74,7 @@ class Bootstrap:
                 notes, has_commits = await self._check_out(checkout, source, plan, ticket, git)
                 if has_commits:
                     access = replace(checkout.access, directory=checkout.inside(plan.directory))
-                    state = await checkout.state_docs.hand_over(git, plan.directory)
+                    state = await checkout.hand_over(git, plan.directory)
                     yield (ready := Ready(access, notes, git.launcher, state))
                     ready.unkept = await checkout.collect(git, source)
                     return

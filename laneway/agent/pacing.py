@@ -40,12 +40,14 @@ class Pacing:
             why = "The command failed at once on several tickets in a row, so its runner is paused."
             return Excuse(why, self._wait(), pauses_runner=True)
         if is_widespread or (is_last and ticket not in self._failed_earlier):
-            # The runner goes on, or tickets that always fail would keep a healthy one waiting.
+            # The runner goes on, and this job waits at least while the others fail twice over.
+            # Otherwise tickets that always fail would keep a healthy one from its turn.
+            wait = max(self._wait(), 2 * len(self._failing) * seconds)
             why = (
                 "The command failed at once, and has worked on no ticket since. The runner may be"
                 " at fault, so this ticket is tried again and not blocked."
             )
-            return Excuse(why, self._wait(), pauses_runner=False)
+            return Excuse(why, wait, pauses_runner=False)
         if is_last:
             self._failed_earlier.discard(ticket)
         return None

@@ -8,19 +8,23 @@ import time
 from pathlib import Path
 
 from tests.runner.office import open_office
+from tests.runner.repositories import repository
 
 
-async def agent_start(database_url, samples=20):
+async def agent_start(database_url, samples=20, checkout=False):
     """Seconds, one for each ticket, on a database with nothing in it.
 
     The clock starts as Linear's deliveries for a new ticket are sent, and stops when the command's
     first act, a write to a named pipe, is seen. Between them lie the
-    read of the ticket, its job, the claim, the live re-read, the brief and the process's start.
+    read of the ticket, its job, the claim, the live re-read, the brief, the sandbox and the
+    process's start. With `checkout`, so do the fetch from a local remote and the ticket's clone.
     """
     with tempfile.TemporaryDirectory() as folder:
         async with open_office(database_url, Path(folder), key_rest="") as office:
             os.mkfifo(bell := office.scripts / "started")
-            await office.start_runner("Ryo")
+            url = repository(office.forge / "leave")
+            project = office.linear.add_project("Leave") if checkout else None
+            await office.start_runner("Ryo", f"--project=Leave={url}")
             loop, seconds = asyncio.get_running_loop(), []
             started = asyncio.Queue()
             with bell.open("r+b", buffering=0) as pipe:
@@ -28,7 +32,9 @@ async def agent_start(database_url, samples=20):
                 try:
                     # The first ticket also waits for the runner to start, and is not counted.
                     for _ in range(samples + 1):
-                        ticket = office.ticket(f"printf x > {shlex.quote(str(bell))}")
+                        ticket = office.ticket(
+                            f"printf x > {shlex.quote(str(bell))}", project=project
+                        )
                         sent = time.monotonic()
                         await office.linear.deliver()
                         _, at = await asyncio.wait_for(started.get(), 60)

@@ -1,9 +1,12 @@
 """A closed ticket's checkout is removed, but never with work that exists nowhere else."""
 
+from contextlib import suppress
+
 import pytest
 
+from laneway.agent.lease import LeaseLost
 from laneway.agent.workspace import Busy
-from tests.runner.projects import commits
+from tests.runner.projects import commits, run_in
 from tests.runner.repositories import git
 
 
@@ -43,3 +46,13 @@ async def test_a_checkout_in_use_is_left_alone(project):
     async with project.ready():
         with pytest.raises(Busy):
             await clean(project)
+
+
+async def test_the_commits_of_a_run_that_was_stopped_are_taken_afterwards(project):
+    with suppress(LeaseLost):
+        async with project.ready() as ready:
+            await run_in(ready, commits("work.txt"))
+            raise LeaseLost
+    cleanup = (await project.attempts()).cleanup
+    await cleanup.collect(*cleanup.checkouts())
+    assert git(project.kept, "show", "agent/rig-7:work.txt") == "work"

@@ -243,13 +243,12 @@ async def test_only_a_closed_ticket_with_nothing_unpushed_loses_its_checkout(off
 
 async def test_a_command_that_always_fails_blocks_nothing_until_another_ticket_works(office, name):
     mended = office.scripts / "mended"
-    tickets = [office.ticket(f"test -e {mended}", assignee=name) for _ in range(2)]
+    healthy = office.ticket(f"test -e {mended}", assignee=name)
     bad = office.ticket("exit 1", assignee=name)
     await office.quiet()
     await office.start_runner(name, "--pause=0.001s")
-    await eventually(lambda: all(len(each.directories) > 9 for each in (*tickets, bad)))
-    assert [each.state for each in (*tickets, bad)] == ["In Progress"] * 3
+    await eventually(lambda: all(len(each.directories) > 3 for each in (healthy, bad)))
+    assert (healthy.state, bad.state) == ("In Progress", "In Progress")
     mended.touch()
-    for ticket in tickets:
-        await ticket.job(status="DONE")
+    await healthy.job(status="DONE")
     await bad.job(status="BLOCKED")

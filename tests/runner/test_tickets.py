@@ -1,5 +1,6 @@
 """From Linear and back: each trigger and outcome, on one server and one runner."""
 
+import asyncio
 import json
 import re
 
@@ -211,3 +212,12 @@ async def test_the_command_gets_the_ticket_as_text_and_no_secret(office):
     assert sorted(re.findall(r"LANEWAY_\w+", env)) == ["LANEWAY_RESULT", "LANEWAY_TICKET"]
     assert ("hunter2" in env, "Zoë" in env, "MODEL_KEY=its own" in env) == (False, False, True)
     assert not (docs.parent / "run").exists()
+
+
+async def test_no_command_is_let_near_a_server_that_has_no_token(office):
+    flags = ("--no-sandbox", f"--allow-host={office.server.url}")
+    for flag, ran in zip(
+        flags, await asyncio.gather(*(office.run_once("Ryo", each) for each in flags)), strict=True
+    ):
+        assert ran.code == 1
+        assert f"{flag.partition('=')[0]} would let the command reach" in ran.err

@@ -73,10 +73,6 @@ class Checkout:
             raise _leads_out(self.workspace.shown(self.path))
         return (self.path / ".git").is_dir() and not (self.path / ".git").is_symlink()
 
-    @property
-    def state_docs(self) -> StateDocs:
-        return StateDocs(self.workspace, self.repository, self.path, self.mirror, self._record_file)
-
     def inside(self, project: Path) -> Path:
         """Returns the folder that stands for a folder of the project's own clone."""
         directory = Path(os.path.realpath(self.path / project.relative_to(self.repository)))
@@ -116,10 +112,21 @@ class Checkout:
         except AttemptFailed as error:
             log.warning(str(error), ticket=self.identifier)
 
+    @property
+    def needs_collecting(self) -> bool:
+        return Record.load(self._record_file).needs_collecting
+
+    async def hand_over(self, git: Git, project: Path) -> str:
+        """Call it before a command runs. Returns the state document of the project's folder."""
+        self._note(needs_collecting=True)
+        return await self._state_docs.hand_over(git, project)
+
     async def collect(self, git: Git, source: Source) -> str | None:
         """Takes the state document and the commits. Returns why not, if it could not."""
-        await self.state_docs.collect(git)
-        return await self._keep_commits(git, source)
+        await self._state_docs.collect(git)
+        failure = await self._keep_commits(git, source)
+        self._note(needs_collecting=False)
+        return failure
 
     async def unsaved_work(self, git: Git) -> str | None:
         """Returns what removing it would lose."""
@@ -153,6 +160,15 @@ class Checkout:
     def _commits(self) -> KeptCommits:
         name = self.workspace.name_of(self.repository)
         return KeptCommits(self.workspace.own / "commits" / f"{name}.git", self.mirror)
+
+    @property
+    def _state_docs(self) -> StateDocs:
+        return StateDocs(self.workspace, self.repository, self.path, self.mirror, self._record_file)
+
+    def _note(self, *, needs_collecting: bool) -> None:
+        record = Record.load(self._record_file)
+        record.needs_collecting = needs_collecting
+        record.save(self._record_file)
 
     def _write_record(self) -> None:
         project = self.workspace.shown(self.repository)

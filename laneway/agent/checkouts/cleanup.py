@@ -9,6 +9,7 @@ from dataclasses import replace
 import structlog
 
 from laneway.agent.checkouts.checkout import Checkout
+from laneway.agent.checkouts.mirror import Source
 from laneway.agent.checkouts.record import Record
 from laneway.agent.checkouts.remotes import Remotes
 from laneway.agent.client import Client
@@ -46,6 +47,7 @@ class Cleanup:
             if time.monotonic() < at + RECHECK_SECONDS:
                 continue
             try:
+                await self.collect(checkout)
                 if not await _is_closed(client, checkout.identifier):
                     continue
                 why = await self.remove(checkout)
@@ -68,12 +70,18 @@ class Cleanup:
                 project = self._workspace.root / record.project
                 yield Checkout(self._workspace, project, record.identifier)
 
+    async def collect(self, checkout: Checkout) -> None:
+        """Takes the work of a run that was stopped, or whose runner was killed. Raises `Busy`."""
+        if checkout.needs_collecting and checkout.is_whole:
+            with self._workspace.locked(checkout.path) as own:
+                if failure := await checkout.collect(self._git(own), await self._source(checkout)):
+                    log.warning(failure, ticket=checkout.identifier)
+
     async def remove(self, checkout: Checkout) -> str | None:
         """Returns why it was kept, if it was. Raises `Busy`."""
         with self._workspace.locked(checkout.path) as own:
             if checkout.path.exists():
-                remote = await self._remotes.of(checkout.repository, self._allowed)
-                source = remote or checkout.repository
+                source = await self._source(checkout)
                 async with self._workspace.turn_at(checkout.mirror.path) as shared:
                     # With the remote out of reach, what was known to be pushed still counts.
                     with suppress(AttemptFailed):
@@ -83,6 +91,9 @@ class Cleanup:
                     return why
             await asyncio.to_thread(checkout.remove)
         return None
+
+    async def _source(self, checkout: Checkout) -> Source:
+        return await self._remotes.of(checkout.repository, self._allowed) or checkout.repository
 
     def _git(self, locks: Sequence[int]) -> Git:
         return Git(replace(self._launcher, locks=locks))

@@ -21,5 +21,7 @@ class Record(Stored):
     identifier: str
     # The project's own clone, from the workspace's root.
     project: str
+    # A command has run in it since its commits were last taken.
+    needs_collecting: bool = False
     # Each state document by its path in the checkout, as the runner last wrote or read it there.
     state_docs: dict[str, str] = {}
