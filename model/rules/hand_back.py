@@ -71,8 +71,10 @@ def move_for(
         return Move(state_id, remove=tuple(sorted(ticket.waiting & stale)), state_name=name)
     if state:
         return Move(state_id, state_name=name)
+    # The two labels may be of one group, and Linear refuses a write that leaves both.
     return Move(
         add=() if WAITING_USER in ticket.waiting else (WAITING_USER,),
+        remove=(WAITING_AGENT,) if WAITING_AGENT in ticket.waiting else (),
         comment=said(write.agent, "Ready for review") if aim is StateRole.REVIEW else None,
     )
 

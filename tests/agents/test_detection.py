@@ -139,6 +139,22 @@ async def test_a_ticket_waits_for_every_blocker_wherever_it_is(desk):
     assert await eventually(desk.pending) == ["RIG-2"]
 
 
+async def test_a_blocker_that_is_trashed_archived_or_deleted_blocks_no_longer(desk):
+    linear = desk.linear
+    blockers = [linear.create_issue("RIG") for _ in range(3)]
+    for blocker in blockers:
+        id = linear.create_issue("RIG", assignee="ryo", labels=["waiting:agent"])
+        linear.relate(blocker, "blocks", id)
+    await desk.rig.deliver()
+    assert await desk.jobs() == []
+
+    linear.archive(blockers[0], trash=True)
+    linear.archive(blockers[1])
+    linear.delete_issue(blockers[2])
+    await desk.rig.deliver()
+    assert await desk.pending() == ["RIG-4", "RIG-5", "RIG-6"]
+
+
 async def test_an_integration_does_not_restart_a_ticket_and_a_person_does(desk):
     linear, rig = desk.linear, desk.rig
     id = await desk.ticket()

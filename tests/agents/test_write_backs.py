@@ -117,6 +117,18 @@ async def test_the_teams_own_label_beats_the_workspaces(desk):
     assert await desk.statuses() == ["BLOCKED"]
 
 
+async def test_waiting_labels_that_exclude_each_other_are_swapped(desk):
+    desk.linear.remove_state("RIG", "Blocked")
+    desk.linear.workspace.labels += [
+        Label(f"waiting:{x}", group="Waiting") for x in ("agent", "user")
+    ]
+    id = await desk.ticket()
+    await desk.finish((await desk.claim())["token"], "BLOCKED", reason=["No directory"])
+
+    assert sent(await desk.settled()) == ["SENT"] * 2
+    assert desk.place_of(id) == ("Todo", ["waiting:user"])
+
+
 async def test_a_persons_move_stands_and_an_integrations_does_not(desk):
     moved, pushed = await desk.ticket(), await desk.ticket()
     tokens = [await desk.begin(), await desk.begin()]

@@ -17,7 +17,7 @@ fragment Ticket on Issue {
   delegate { id email }
   labels(first: 25, after: $labels) { nodes { id name } pageInfo { hasNextPage endCursor } }
   inverseRelations(first: 25, after: $inverseRelations) {
-    nodes { type issue { id identifier state { type } } }
+    nodes { type issue { id identifier archivedAt state { type } } }
     pageInfo { hasNextPage endCursor }
   }
   comments(first: 15, orderBy: updatedAt) {

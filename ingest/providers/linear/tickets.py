@@ -52,7 +52,7 @@ def _ticket(issue: Json, now: datetime) -> Ticket:
         status=status_of(issue["state"]),
         labels=tuple(sorted(label["name"] for label in nodes(issue, "labels"))),
         label_ids={label["name"]: label["id"] for label in nodes(issue, "labels")},
-        closed=bool(issue["archivedAt"]) or _is_closed(issue),
+        closed=_is_closed(issue),
         holders=identities(issue, "assignee", "delegate"),
         creator=identities(issue, "creator"),
         blockers=_blockers(issue),
@@ -79,7 +79,9 @@ def dossier_of(issue: Json, now: datetime) -> Dossier:
 
 
 def _is_closed(issue: Json | None) -> bool:
-    return stage_of(dig(issue, "state", "type")).forge_state is ForgeState.CLOSED
+    """An issue in the trash is archived too, and keeps the state that it had."""
+    stage = stage_of(dig(issue, "state", "type"))
+    return bool(dig(issue, "archivedAt")) or stage.forge_state is ForgeState.CLOSED
 
 
 def _blockers(issue: Json) -> tuple[Blocker, ...]:

@@ -142,7 +142,7 @@ def write(aim, **fields):
     return WriteBack(kind=WriteBackKind.MOVE, text=aim, **usual | fields)
 
 
-READY = Move(add=HELD, comment="🤖 Ryo: Ready for review")
+READY = Move(add=HELD, remove=ASKED, comment="🤖 Ryo: Ready for review")
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ READY = Move(add=HELD, comment="🤖 Ryo: Ready for review")
         ("done", ["In Review", "Done"], "OPS", Move("In Review")),
         ("done", ["In Review", "Done"], "*", Move("Done")),
         ("done", [], "*", READY),
-        ("blocked", ["In Review"], "", Move(add=HELD)),
+        ("blocked", ["In Review"], "", Move(add=HELD, remove=ASKED)),
         ("in_progress", ["In Progress"], "", Move(remove=ASKED)),
     ],
 )
