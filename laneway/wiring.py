@@ -19,6 +19,7 @@ from ingest.plugin import Account, Plugin
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
 from laneway.migrate import latest_revision, migrate
+from model.agent import AgentPolicy
 from model.coordinate import ScopeName
 from model.errors import Refused
 from model.rules.references import ItemUrls
@@ -45,6 +46,8 @@ class ConnectionConfig:
     entries: Sequence[str] = ()
     # Where its webhook secret is set, if not in its provider's usual variable.
     secret_variable: str | None = None
+    # Its tenant's own agents. Those of the `Policy` are the default tenant's alone.
+    agents: AgentPolicy | None = None
 
 
 @dataclass(frozen=True)
@@ -158,7 +161,9 @@ async def connect(
                 f" exist; run: laneway tenant create {config.tenant}"
             )
         tenants_store = replace(store, tenant_id=tenant_ids[config.tenant])
-        engines.append(await _register(tenants_store, config, policy, session))
+        usual = policy.agents if config.tenant == tenants.BOOTSTRAP else AgentPolicy()
+        tenants_policy = replace(policy, agents=config.agents or usual)
+        engines.append(await _register(tenants_store, config, tenants_policy, session))
     return Laneway(database, store, engines, policy.history)
 
 

@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Annotated, Any
 from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from laneway.values import Duration, Entries
 from model.agent import Agent, AgentPolicy, StateName, StateRole
@@ -51,6 +51,8 @@ _Teams = Annotated[Entries, AfterValidator(frozenset)]
 
 class AgentSettings(BaseModel):
     """None leaves a default of `AgentPolicy` as it is."""
+
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True, hide_input_in_errors=True)
 
     agent: _Agents = ()
     agent_lease: Duration | None = None

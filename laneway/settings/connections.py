@@ -11,6 +11,7 @@ from ingest.plugin import Account, Plugin
 from ingest.providers import PLUGINS
 from laneway.loader import Given, checked
 from laneway.settings.fields import Settings
+from laneway.settings.tenants import with_agents
 from laneway.values import Entries, checked_name, complaint, lowered
 from laneway.wiring import ConnectionConfig
 from model.errors import Refused
@@ -39,7 +40,7 @@ def connections_of(settings: Settings) -> list[ConnectionConfig]:
     for title, name in names:
         if names.count((title, name)) > 1:
             raise Refused(f"two {title} connections are named {name!r}; rename one")
-    return found
+    return with_agents(found, settings)
 
 
 def _default(plugin: Plugin[Any], settings: Settings) -> ConnectionConfig | None:

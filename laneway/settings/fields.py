@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, HttpUrl, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr
 from yarl import URL
 
 from ingest.policy import Policy
@@ -25,8 +25,6 @@ def _hosts(given: tuple[str, ...]) -> tuple[str, ...]:
 
 class General(AgentSettings):
     """What does not belong to one provider. None leaves a default of `Policy` as it is."""
-
-    model_config = ConfigDict(frozen=True, str_strip_whitespace=True, hide_input_in_errors=True)
 
     host: str = Field("127.0.0.1", min_length=1)
     port: Annotated[int, BeforeValidator(str)] = Field(8420, ge=0, le=65535)

@@ -42,6 +42,10 @@ def _from_file(file: Mapping[str, Any], path: Path, known: Collection[str]) -> d
             if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
                 raise Refused(f"{path}: write each connection under its own [[connections]]")
             value = [with_plain_keys(each, path) for each in value]
+        elif name == "tenants":
+            if not isinstance(value, dict) or not all(isinstance(x, dict) for x in value.values()):
+                raise Refused(f"{path}: write each tenant's settings under its own [tenants.NAME]")
+            value = {tenant: with_plain_keys(table, path) for tenant, table in value.items()}
         elif name not in known:
             hint = "".join(
                 f"; did you mean {m}?" for m in difflib.get_close_matches(name, known, 1)

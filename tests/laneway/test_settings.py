@@ -5,6 +5,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from laneway.settings import connections_of, load
+from model.agent import Agent, AgentPolicy
 from model.errors import Refused
 
 KEY = {"LINEAR_API_KEY": "lin_api_hunter2"}
@@ -16,6 +17,17 @@ tenant = "acme"
 host = "https://code.example.com/"
 scopes = ["Acme/*", "https://code.example.com/tools/cli.git"]
 token_env = "ACME_TOKEN"
+"""
+
+
+TENANT = """
+agent = ["Ryo=ryo@example.com"]
+agent_completes = ["*"]
+[[connections]]
+provider = "linear"
+name = "acme"
+tenant = "acme"
+api_key_env = "LINEAR_API_KEY"
 """
 
 
@@ -117,3 +129,31 @@ def test_a_misspelt_variable_is_warned_of(read):
     assert [each["event"] for each in logs] == [
         "LANEWAY_FORGE_LINEAR_TEAM is not a setting; did you mean LANEWAY_FORGE_LINEAR_TEAMS?"
     ]
+
+
+def test_a_tenant_has_its_own_agent_settings_and_inherits_none(read):
+    own = '[tenants.Acme]\nagent = ["Kai=kai@example.com"]\nagent-attempts = 1'
+    with capture_logs() as logs:
+        _, (default, acme) = read(TENANT + own, KEY)
+    kai = AgentPolicy(agents=(Agent("Kai", "kai@example.com"),), attempts=1)
+    assert (default.agents, acme.agents, logs) == (None, kai, [])
+
+    with capture_logs() as logs:
+        read(TENANT, KEY)
+    assert "give it its own under [tenants.acme]" in logs[0]["event"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TENANT + "[tenants.acne]", "tenants.acne: no connection names this tenant"),
+        (TENANT + "[tenants.default]", "at the top of the file"),
+        (TENANT + "[tenants.acme]\nport = 1", "port is not a tenant's setting"),
+        (TENANT + "[tenants.acme]\nagent = 'Kai'", "tenants.acme: agent: .*NAME=IDENTITY"),
+        (TENANT + "[tenants.acme]\n[tenants.ACME]", "set twice"),
+        ("tenants = ['acme']", "under its own"),
+    ],
+)
+def test_a_bad_tenant_table_stops_the_boot(read, text, message):
+    with pytest.raises(Refused, match=message):
+        read(text, KEY)
