@@ -15,7 +15,7 @@ from model.catalog import Catalog
 from model.coordinate import Handle, ScopeName
 from model.item import Status
 from model.sweep import ChangedItem, OpenPull
-from model.ticket import Dossier, Move, Ticket
+from model.ticket import Move, Ticket, TicketDetails
 from model.walk import Position, Window
 
 
@@ -185,7 +185,7 @@ class Desk(Protocol):
         """Live. One that the tracker does not have is left out."""
         ...
 
-    async def dossier(self, id: str) -> Dossier | None: ...
+    async def dossier(self, id: str) -> TicketDetails | None: ...
 
     async def ticket_and_states(self, id: str) -> tuple[Ticket, list[Status]] | None:
         """With the states that its team has."""

@@ -7,6 +7,11 @@ from enum import StrEnum
 
 from model.errors import Refused
 
+HOW_TO_ADD_AGENTS = (
+    "start it with --agent NAME=IDENTITY, or for another tenant than the default one set agent"
+    " under [tenants.NAME]"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Agent:
@@ -56,7 +61,7 @@ class AgentPolicy:
     # The wait before the second attempt; it doubles each time.
     backoff: timedelta = timedelta(seconds=30)
     daily_runs: int = 5
-    # The emails or ids of those whose tickets may start an agent. Empty: anyone's.
+    # The emails or ids of those whose tickets and words count. Empty: any member's.
     requesters: frozenset[str] = frozenset()
     sweep_interval: timedelta = timedelta(minutes=5)
     states: tuple[StateName, ...] = ()
@@ -70,7 +75,7 @@ class AgentPolicy:
         known = ", ".join(agent.name for agent in self.agents)
         raise Refused(
             f"this server has no agent {name.strip()[:100]!r}; "
-            + (f"its agents are: {known}" if known else "start it with --agent NAME=IDENTITY")
+            + (f"its agents are: {known}" if known else HOW_TO_ADD_AGENTS)
         )
 
     def agent_among(self, identities: Collection[str]) -> Agent | None:

@@ -12,13 +12,49 @@ WAITING_AGENT = "waiting:agent"
 WAITING_USER = "waiting:user"
 
 
-class Mover(StrEnum):
-    """Who put a ticket in its state."""
+class ActorKind(StrEnum):
+    MEMBER = "MEMBER"
+    GUEST = "GUEST"
+    # Someone with no account, or whose words were synced from another service.
+    EXTERNAL = "EXTERNAL"
+    BOT = "BOT"
+    # The tracker names nobody, as it may for an automation or a deleted account.
+    UNNAMED = "UNNAMED"
 
-    PERSON = "PERSON"
-    INTEGRATION = "INTEGRATION"
-    # The move is so recent that the tracker's history may yet tell.
-    NOT_YET_KNOWN = "NOT_YET_KNOWN"
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """`identities` are its id and email, in lower case."""
+
+    kind: ActorKind
+    name: str = ""
+    identities: frozenset[str] = frozenset()
+    # Laneway's own writes appear under this user, who may also be a person.
+    is_credential: bool = False
+
+
+class Field(StrEnum):
+    TITLE = "title"
+    DESCRIPTION = "description"
+    PROJECT = "project"
+    PRIORITY = "priority"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TicketEvent:
+    """One actor's entry in a ticket's history. The tracker may add to it until `ended_at`."""
+
+    actor: Actor
+    at: datetime
+    ended_at: datetime
+    state_id: str | None = None
+    from_status: str | None = None
+    # The identities of those whom it assigned or delegated, if they still hold the ticket.
+    assigned: frozenset[str] = frozenset()
+    # Labels, in lower case.
+    added: frozenset[str] = frozenset()
+    removed: frozenset[str] = frozenset()
+    edited: frozenset[Field] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +62,9 @@ class Remark:
     """A comment, without its text. `at` is when it was written or last edited."""
 
     id: str
+    author: Actor
+    created_at: datetime
     at: datetime
-    by_person: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +77,7 @@ class Blocker:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Ticket:
-    """One live read. `holders` and `creator` are ids and emails, in lower case."""
+    """One live read. `holders` are ids and emails, in lower case."""
 
     id: str
     handle: Handle
@@ -55,12 +92,21 @@ class Ticket:
     # Completed, cancelled, archived or trashed.
     closed: bool
     holders: frozenset[str]
-    creator: frozenset[str]
+    creator: Actor
     blockers: tuple[Blocker, ...]
-    # The latest few.
     remarks: tuple[Remark, ...]
-    mover: Mover
+    # Oldest first.
+    history: tuple[TicketEvent, ...]
+    # The last change is so recent that the history may yet tell who made it.
+    history_lags: bool
+    created_at: datetime
     updated_at: datetime
+
+    @property
+    def last_move(self) -> TicketEvent | None:
+        """The event that put it in its state, if the history has it."""
+        last = next((event for event in reversed(self.history) if event.state_id), None)
+        return last if last and last.state_id == self.status.id else None
 
     @property
     def waiting(self) -> frozenset[str]:
@@ -79,10 +125,19 @@ class TicketLink:
 
 
 @dataclass(frozen=True, slots=True)
+class Attachment:
+    """`at` is when it last changed."""
+
+    title: str
+    url: str
+    author: Actor
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class TicketComment:
-    author: str
+    remark: Remark
     body: str
-    created_at: datetime
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,16 +150,43 @@ class TicketProject:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Dossier:
-    """A ticket with all that an agent is told of it."""
+class TicketDetails:
+    """A ticket with all its text, whoever wrote it. An agent is told a `Dossier`."""
 
     ticket: Ticket
     url: str
     branch_name: str
     assignee_email: str | None
     project: TicketProject | None
-    links: tuple[TicketLink, ...]
+    attachments: tuple[Attachment, ...]
     comments: tuple[TicketComment, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ScreenedComment:
+    author: str
+    body: str
+    created_at: datetime
+    outside: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Dossier:
+    """What an agent is told. `ticket` is the read that it came from, whose text is not screened."""
+
+    ticket: Ticket
+    title: str
+    title_outside: bool
+    description: str
+    description_outside: bool
+    url: str
+    branch_name: str
+    assignee_email: str | None
+    labels: tuple[str, ...]
+    project: TicketProject | None
+    links: tuple[TicketLink, ...]
+    outside_links: tuple[TicketLink, ...]
+    comments: tuple[ScreenedComment, ...]
 
 
 @dataclass(frozen=True, slots=True)

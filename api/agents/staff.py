@@ -12,6 +12,10 @@ from ingest.errors import ProviderError
 from ingest.source import Desk
 from model.agent import Agent, AgentPolicy
 from model.errors import Refused
+from model.rules.screening import screen
+from model.store.agents.watches import approval_now
+from model.store.database import Store
+from model.ticket import Dossier
 
 T = TypeVar("T")
 
@@ -23,23 +27,42 @@ class Unread(Refused):
 
 
 @dataclass(frozen=True)
+class TicketReader:
+    """Reads tickets for runners, which are given nothing that has not been screened."""
+
+    store: Store
+    policy: AgentPolicy
+    connection_id: UUID
+    desk: Desk
+
+    async def dossier(self, id: str) -> Dossier | None:
+        if not (details := await self.desk.dossier(id)):
+            return None
+        async with self.store.snapshot() as tx:
+            approval, own = await approval_now(tx, self.connection_id, self.policy, details.ticket)
+        # A long thread takes a while to screen, and the server must go on answering.
+        return await asyncio.to_thread(screen, details, self.policy, approval, own)
+
+
+@dataclass(frozen=True)
 class Staff:
+    store: Store
     policy: AgentPolicy
     desks: dict[UUID, Desk]
 
     def named_or_all(self, name: str | None) -> tuple[Agent, ...]:
         return self.policy.agents if name is None else (self.policy.named(name),)
 
-    def desk(self, connection_id: UUID) -> Desk:
+    def desk(self, connection_id: UUID) -> TicketReader:
         if connection_id not in self.desks:
             raise Refused("this server has no agents for the tracker that the ticket is in")
-        return self.desks[connection_id]
+        return TicketReader(self.store, self.policy, connection_id, self.desks[connection_id])
 
 
 def staff_of(context: Context) -> Staff:
     desks = {front.connection.id: front.desk for front in context.fronts if front.desk}
     policy = next((front.agents for front in context.fronts if front.desk), AgentPolicy())
-    return Staff(policy, desks)
+    return Staff(context.store, policy, desks)
 
 
 async def read_live(read: Awaitable[T]) -> T:

@@ -1,13 +1,13 @@
 """What the agent reads on its standard input."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from string import Template
 
 from laneway.agent.errors import RunnerError
 from laneway.agent.files import STATE_DOC, markdown_under, text_of
-from laneway.agent.ticket import Link, Ticket
+from laneway.agent.ticket import Comment, Link, Ticket
 
 BACKLOG_DOC = "docs/10-linear-backlog.md"
 LONGEST_SECTION = 100_000
@@ -17,6 +17,7 @@ FIELDS = (
     *("ticket", "comments", "last_attempt", "project_state", "backlog", "other_docs"),
 )
 _NONE = "(none)"
+_OUTSIDE = "a quotation from outside the workspace"
 
 
 def load_template(path: Path | None) -> Template:
@@ -39,15 +40,10 @@ def sections(
     names = (str(path.relative_to(directory)) for path in markdown_under(directory / "docs"))
     others = (f"- {name}" for name in names if name not in (STATE_DOC, BACKLOG_DOC))
     listed = (directory / "docs").resolve().is_relative_to(directory)
-    comments = "\n\n".join(
-        f"## {each.author}, {each.created_at}\n\n{_quoted(each.body)}" for each in ticket.comments
-    )
-    if len(comments) > LONGEST_SECTION:
-        comments = f"(Earlier ones are in $LANEWAY_TICKET.)\n\n> …{comments[-LONGEST_SECTION:]}"
     found = {
         "identifier": ticket.identifier,
         "ticket": _ticket(ticket),
-        "comments": comments,
+        "comments": _comments(ticket.comments),
         "last_attempt": _quoted(last_summary or ""),
         "project_state": _quoted(_cut(state, STATE_DOC)) if state else _doc(directory, STATE_DOC),
         "backlog": _doc(directory, BACKLOG_DOC),
@@ -56,12 +52,32 @@ def sections(
     return {name: text or _NONE for name, text in found.items()}
 
 
+def _comments(comments: Sequence[Comment]) -> str:
+    """The latest that fit. One that is cut keeps its heading, which says whose it is."""
+    shown: list[str] = []
+    room = LONGEST_SECTION
+    for each in reversed(comments):
+        heading = f"## {each.author}, {each.created_at}" + (
+            f" ({_OUTSIDE})" if each.outside else ""
+        )
+        body = _quoted(each.body)
+        if len(body) > room:
+            shown += [f"{heading}\n\n> …{body[-room:]}"] if room > 0 else []
+            shown.append("(Earlier ones are in $LANEWAY_TICKET.)")
+            break
+        shown.append(f"{heading}\n\n{body}")
+        room -= len(shown[-1])
+    return "\n\n".join(reversed(shown))
+
+
 def _ticket(ticket: Ticket) -> str:
+    title = f'"{ticket.title}" ({_OUTSIDE})' if ticket.title_outside else ticket.title
     parts = [
-        f"{ticket.identifier}: {ticket.title}\n{ticket.url}\nStatus: {ticket.state}."
+        f"{ticket.identifier}: {title}\n{ticket.url}\nStatus: {ticket.state}."
         f" Priority: {ticket.priority.lower()}. Labels: {', '.join(ticket.labels) or _NONE}.",
         _quoted(_cut(ticket.description, "$LANEWAY_TICKET")),
         _links(ticket.links),
+        _links(ticket.outside_links, f" ({_OUTSIDE})"),
     ]
     if project := ticket.project:
         about = _quoted(_cut(project.description, "$LANEWAY_TICKET"))
@@ -69,8 +85,8 @@ def _ticket(ticket: Ticket) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _links(links: Iterable[Link]) -> str:
-    return "\n".join(f"- {link.title}: {link.url}" for link in links)
+def _links(links: Iterable[Link], mark: str = "") -> str:
+    return "\n".join(f"- {link.title}: {link.url}{mark}" for link in links)
 
 
 def _doc(directory: Path, name: str) -> str:

@@ -21,6 +21,7 @@ class Comment(Record):
     author: str
     body: str
     created_at: str = ""
+    outside: bool = False
 
 
 class Project(Record):
@@ -35,7 +36,9 @@ class Ticket(Record):
     id: str
     identifier: str
     title: str
+    title_outside: bool = False
     description: str = ""
+    description_outside: bool = False
     url: str = ""
     team_key: str
     state: str = ""
@@ -45,6 +48,7 @@ class Ticket(Record):
     assignee_email: str | None = None
     project: Project | None = None
     links: list[Link] = []
+    outside_links: list[Link] = []
     comments: list[Comment] = []
 
     @property
@@ -53,6 +57,8 @@ class Ticket(Record):
 
     @property
     def words(self) -> list[str]:
-        """What people wrote, newest first, so that an answer to "Blocked" overrides the rest."""
-        theirs = [each.body for each in self.comments if not each.body.startswith("🤖")]
-        return [*reversed(theirs), self.description]
+        """What members wrote, newest first, so that an answer to "Blocked" overrides the rest."""
+        theirs = [
+            each.body for each in self.comments if not (each.outside or each.body.startswith("🤖"))
+        ]
+        return [*reversed(theirs), *([] if self.description_outside else [self.description])]

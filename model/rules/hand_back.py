@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from model.agent import AgentPolicy, StateRole
 from model.item import Status
 from model.job import AttemptOutcome, Note, Report, WriteBack, WriteBackKind
+from model.rules.authority import Approval, who_counts
 from model.rules.trigger import Action, for_job, trigger
-from model.ticket import WAITING_AGENT, WAITING_USER, Move, Mover, Ticket
+from model.ticket import WAITING_AGENT, WAITING_USER, ActorKind, Move, Ticket
 
 LONGEST_COMMENT = 20_000
 _CUT = "\n\n… (cut short)"
@@ -22,9 +23,9 @@ def starting(agent: str, remarks: Iterable[str], *, again: bool, announce: bool)
     return [*comments, Note(WriteBackKind.MOVE, StateRole.IN_PROGRESS)]
 
 
-def ending(agent: str, report: Report) -> list[Note]:
+def ending(agent: str, report: Report, policy: AgentPolicy) -> list[Note]:
     if report.outcome is AttemptOutcome.BLOCKED:
-        return blocked(agent, reasons_in(report), report.needed)
+        return blocked(agent, reasons_in(report), report.needed, policy)
     summary = (report.summary or "").strip() or "finished, but the agent reported nothing."
     aim = StateRole.DONE if report.outcome is AttemptOutcome.DONE else StateRole.REVIEW
     return [_comment(agent, summary), Note(WriteBackKind.MOVE, aim)]
@@ -35,23 +36,30 @@ def reasons_in(report: Report) -> list[str]:
     return given or [(report.summary or report.error or "").strip() or "The agent gave no reason."]
 
 
-def blocked(agent: str, reasons: Sequence[str], needed: Sequence[str]) -> list[Note]:
+def blocked(
+    agent: str, reasons: Sequence[str], needed: Sequence[str], policy: AgentPolicy
+) -> list[Note]:
     # Each list has its own share, so that a long reason does not push out what is needed.
     why, what = (_cut(_bullets(each), LONGEST_COMMENT // 2 - 200) for each in (reasons, needed))
-    text = f"Blocked.\n\nReason:\n{why}\n\nNeeded to continue:\n{what or '- A look by a person.'}"
+    text = (
+        f"Blocked.\n\nReason:\n{why}\n\nNeeded to continue:\n{what or '- A look by a person.'}\n\n"
+        f"{agent} continues when {who_counts(policy)} comments here."
+    )
     return [_comment(agent, text), Note(WriteBackKind.MOVE, StateRole.BLOCKED)]
 
 
 def overruled(write: WriteBack, ticket: Ticket, policy: AgentPolicy) -> str | None:
     """Why a move must be dropped, by a fresh read: what a person did stands."""
-    verdict = for_job(trigger(ticket, policy), write.agent)
+    verdict = for_job(trigger(ticket, policy, Approval()), write.agent)
     if verdict.action is Action.STOP:
         return verdict.why
     working = policy.plays(ticket.team_key, ticket.status.name, StateRole.IN_PROGRESS)
     if working or write.state_id in (ticket.status.id, None):
         return None
     # An integration's move to review may be improved on, but is never undone for a start.
-    if ticket.mover is Mover.INTEGRATION and write.text != StateRole.IN_PROGRESS:
+    move = ticket.last_move
+    automatic = move and move.actor.kind in (ActorKind.BOT, ActorKind.UNNAMED)
+    if automatic and write.text != StateRole.IN_PROGRESS:
         return None
     return f"it was moved to {ticket.status.name}"
 
@@ -67,7 +75,8 @@ def move_for(
     state_id = state.id if state and state.id != ticket.status.id else None
     name = state.name if state and state_id else None
     if aim is StateRole.IN_PROGRESS:
-        stale = {WAITING_AGENT, WAITING_USER} if write.requeued else {WAITING_AGENT}
+        keeps_hold = not write.requeued and _is_held_by_person(ticket)
+        stale = {WAITING_AGENT} if keeps_hold else {WAITING_AGENT, WAITING_USER}
         return Move(state_id, remove=tuple(sorted(ticket.waiting & stale)), state_name=name)
     if state:
         return Move(state_id, state_name=name)
@@ -77,6 +86,12 @@ def move_for(
         remove=(WAITING_AGENT,) if WAITING_AGENT in ticket.waiting else (),
         comment=said(write.agent, "Ready for review") if aim is StateRole.REVIEW else None,
     )
+
+
+def _is_held_by_person(ticket: Ticket) -> bool:
+    """Whether waiting:user is a person's word since the claim, and not the last hand-back's."""
+    last = next((each for each in reversed(ticket.history) if WAITING_USER in each.added), None)
+    return not last.actor.is_credential if last else ticket.history_lags
 
 
 def _state_for(

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from model.agent import AgentPolicy, StateRole
+from model.rules import authority
+from model.rules.authority import Approval
 from model.ticket import WAITING_AGENT, WAITING_USER, Ticket
 
 
 class Action(StrEnum):
     RUN = "RUN"
-    # It will be executable once its blockers are closed.
+    # It will be executable once its blockers are closed, or a member lets an edit in.
     WAIT = "WAIT"
     LEAVE = "LEAVE"
     # It is no longer the agent's at all, so even a run under way must end.
@@ -21,6 +23,8 @@ class Verdict:
     action: Action
     why: str
     agent: str | None = None
+    # It would be executable but for what an outsider did.
+    held: bool = False
 
 
 UNASSIGNED = Verdict(Action.STOP, "it is not assigned to an agent")
@@ -28,32 +32,61 @@ GONE = Verdict(Action.STOP, "it was deleted or archived")
 OUT_OF_SCOPE = Verdict(Action.STOP, "its team is not enabled")
 
 
-def trigger(ticket: Ticket, policy: AgentPolicy, *, requeued: bool = False) -> Verdict:
-    """An operator who has `requeued` a job overrules the marks that a blocked one leaves."""
+def trigger(
+    ticket: Ticket, policy: AgentPolicy, approval: Approval, *, requeued: bool = False
+) -> Verdict:
+    """An operator who has `requeued` a job hands its ticket over, but lets in nobody's words."""
     if not (agent := policy.agent_among(ticket.holders)):
         return UNASSIGNED
-    return Verdict(*_row(ticket, policy, requeued), agent.name)
+    action, why = _row(ticket, policy, approval, requeued)
+    if action in (Action.RUN, Action.WAIT) and (hold := _hold(ticket, policy, approval, requeued)):
+        return Verdict(*hold, agent.name, held=True)
+    return Verdict(action, why, agent.name)
 
 
-def _row(ticket: Ticket, policy: AgentPolicy, requeued: bool) -> tuple[Action, str]:
+def _hold(
+    ticket: Ticket, policy: AgentPolicy, approval: Approval, requeued: bool
+) -> tuple[Action, str] | None:
+    if why := authority.unapproved_origin(ticket, policy, approval):
+        return Action.LEAVE, why
+    if not requeued and (why := authority.unapproved_hand_over(ticket, policy, approval)):
+        return Action.LEAVE, why
+    if why := authority.unapproved_edit(ticket, policy, approval):
+        return Action.WAIT, why
+    return None
+
+
+def _row(
+    ticket: Ticket, policy: AgentPolicy, approval: Approval, requeued: bool
+) -> tuple[Action, str]:
     team, status = ticket.team_key, ticket.status.name
+    blocked, todo = (policy.plays(team, status, x) for x in (StateRole.BLOCKED, StateRole.TODO))
     if ticket.closed:
         return Action.STOP, "it is closed"
-    if policy.requesters and ticket.creator.isdisjoint(map(str.lower, policy.requesters)):
+    if policy.requesters and not authority.is_requester(ticket.creator, policy):
         return Action.LEAVE, "its creator is not one of those whose tickets may start an agent"
+    asked = approval.asked and (blocked or WAITING_USER in ticket.waiting)
+    if asked and approval.answered:
+        return (todo and _blockers(ticket)) or (Action.RUN, "a member has answered the agent")
+    if asked and not requeued:
+        return Action.LEAVE, f"the agent is blocked until {authority.who_counts(policy)} comments"
     if WAITING_USER in ticket.waiting and not requeued:
         return Action.LEAVE, f"it is labelled {WAITING_USER}"
     if policy.plays(team, status, StateRole.IN_PROGRESS):
         return Action.RUN, f"it is {status}"
-    if requeued and policy.plays(team, status, StateRole.BLOCKED):
+    if requeued and blocked:
         return Action.RUN, "an operator requeued it"
-    if not policy.plays(team, status, StateRole.TODO):
+    if not todo:
         return Action.LEAVE, f"its status is {status}"
-    if WAITING_AGENT not in ticket.waiting:
+    # A job that was blocked before it started has left waiting:user in place of waiting:agent.
+    if WAITING_AGENT not in ticket.waiting and not (requeued and ticket.waiting):
         return Action.LEAVE, f"it is in {status} without the label {WAITING_AGENT}"
-    if ticket.blockers:
-        return Action.WAIT, f"it is blocked by {', '.join(each.name for each in ticket.blockers)}"
-    return Action.RUN, f"it is in {status} with the label {WAITING_AGENT}"
+    return _blockers(ticket) or (Action.RUN, f"it is in {status} with the label {WAITING_AGENT}")
+
+
+def _blockers(ticket: Ticket) -> tuple[Action, str] | None:
+    names = ", ".join(each.name for each in ticket.blockers)
+    return (Action.WAIT, f"it is blocked by {names}") if ticket.blockers else None
 
 
 def for_job(verdict: Verdict, agent: str) -> Verdict:

@@ -1,4 +1,4 @@
-"""Tells what people do to a ticket from the echo of Laneway's own writes."""
+"""Tells what members do to a ticket from outsiders' doings and the echo of Laneway's own."""
 
 import hashlib
 import json
@@ -6,8 +6,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from model.agent import AgentPolicy
+from model.rules.authority import Approval, may_hand_over, may_instruct
 from model.rules.trigger import Action, Verdict
-from model.ticket import Move, Mover, Ticket, folded
+from model.ticket import (
+    WAITING_AGENT,
+    WAITING_USER,
+    Actor,
+    ActorKind,
+    Move,
+    Remark,
+    Ticket,
+    TicketEvent,
+    folded,
+)
+
+_WAITING = {WAITING_AGENT, WAITING_USER}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,7 +39,12 @@ class Watch:
     commented_at: datetime | None
     updated_at: datetime
     read_at: datetime
-    # A person has done something that no run has seen yet.
+    # The two times of its `Approval`, which no single read can tell.
+    approved_at: datetime | None
+    unrecorded_at: datetime | None
+    # The entries of its history up to this time have been judged.
+    history_at: datetime | None
+    # A member has done something that no run has seen yet.
     owed: bool
 
 
@@ -37,6 +56,27 @@ class Circumstances:
     own_comments: Collection[str] = ()
     # Moves that the outbox has begun and not yet seen confirmed.
     own_moves: Sequence[Move] = ()
+    # The comment with which its last job that reported anything said that it was blocked.
+    blocked_comment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """What others than Laneway did between two reads, each kind by the events that tell of it.
+
+    A kind is None if there was no such change, and empty if the history does not have it.
+    """
+
+    edits: Sequence[TicketEvent] | None
+    relabellings: Sequence[TicketEvent] | None
+    moves: Sequence[TicketEvent] | None
+
+    def __bool__(self) -> bool:
+        return any(each is not None for each in (self.edits, self.relabellings, self.moves))
+
+    @property
+    def unrecorded(self) -> bool:
+        return [] in (self.edits, self.relabellings, self.moves)
 
 
 def is_stale(before: Watch | None, ticket: Ticket, read_at: datetime) -> bool:
@@ -44,13 +84,26 @@ def is_stale(before: Watch | None, ticket: Ticket, read_at: datetime) -> bool:
 
 
 def look(
-    before: Watch | None, ticket: Ticket, verdict: Verdict, read_at: datetime, known: Circumstances
+    before: Watch | None,
+    ticket: Ticket,
+    verdict: Verdict,
+    read_at: datetime,
+    *,
+    policy: AgentPolicy,
+    approval: Approval,
+    known: Circumstances,
 ) -> Watch | None:
-    """The watch after this read, or None if that hangs on who moved it: read it again soon."""
+    """The watch after this read, or None if that hangs on who changed it: read it again soon."""
     assert verdict.agent
-    wanted = _wanted(before, ticket, verdict, known) if known.baseline else False
-    if wanted is None:
+    own = before if before and before.agent == verdict.agent else None
+    if known.baseline and _hangs_on_history(own, ticket, verdict, known):
         return None
+    if not known.baseline:
+        wanted = False
+    elif own:
+        wanted = _released(own, verdict, approval) or _wanted(own, ticket, policy, known)
+    else:
+        wanted = _wanted_since(known.baseline, ticket, policy, known)
     times = [remark.at for remark in ticket.remarks]
     times += [before.commented_at] if before and before.commented_at else []
     return Watch(
@@ -64,43 +117,96 @@ def look(
         commented_at=max(times, default=None),
         updated_at=ticket.updated_at,
         read_at=read_at,
+        approved_at=approval.at,
+        unrecorded_at=approval.unrecorded_at,
+        history_at=max([ticket.updated_at, *(event.ended_at for event in ticket.history)]),
         owed=wanted or bool(before and before.owed),
     )
 
 
-def _wanted(
-    before: Watch | None, ticket: Ticket, verdict: Verdict, known: Circumstances
-) -> bool | None:
-    if not before or before.agent != verdict.agent:
-        assert known.baseline
-        return ticket.updated_at > known.baseline or _commented(ticket, known.baseline, known)
-    unblocked = before.action is Action.WAIT and verdict.action is Action.RUN
-    if (
-        unblocked
-        or _content(ticket) != before.content
-        or _commented(ticket, before.commented_at, known)
-        or _relabelled(before, ticket, known.own_moves)
-    ):
-        return True
-    if ticket.status.id in (before.state_id, *(move.state_id for move in known.own_moves)):
-        return False
-    if not known.has_had_job or ticket.mover is Mover.PERSON:
-        return True
-    return None if ticket.mover is Mover.NOT_YET_KNOWN and verdict.action is Action.RUN else False
-
-
-def _commented(ticket: Ticket, since: datetime | None, known: Circumstances) -> bool:
-    return any(
-        remark.by_person and remark.id not in known.own_comments
-        for remark in ticket.remarks
-        if not since or remark.at > since
+def changes_since(before: Watch, ticket: Ticket, known: Circumstances) -> Changes:
+    since, own = before.history_at or before.updated_at, known.own_moves
+    events = [event for event in ticket.history if event.ended_at > since]
+    added = (ticket.waiting - before.waiting).difference(*(move.add for move in own))
+    removed = (before.waiting - ticket.waiting).difference(*(move.remove for move in own))
+    moved = ticket.status.id not in (before.state_id, *(move.state_id for move in own))
+    edits = [each for each in events if each.edited or (each.added | each.removed) - _WAITING]
+    relabellings = [each for each in events if each.added & added or each.removed & removed]
+    last_move = ticket.last_move
+    return Changes(
+        edits if _content(ticket) != before.content else None,
+        relabellings if added or removed else None,
+        [each for each in events if each is last_move] if moved else None,
     )
 
 
-def _relabelled(before: Watch, ticket: Ticket, own_moves: Sequence[Move]) -> bool:
-    added = (ticket.waiting - before.waiting).difference(*(move.add for move in own_moves))
-    removed = (before.waiting - ticket.waiting).difference(*(move.remove for move in own_moves))
-    return bool(added or removed)
+def instructions(ticket: Ticket, policy: AgentPolicy, known: Circumstances) -> list[Remark]:
+    """The comments of those who may instruct an agent."""
+    return [
+        remark
+        for remark in ticket.remarks
+        if may_instruct(remark.author, policy) and remark.id not in known.own_comments
+    ]
+
+
+def _hangs_on_history(
+    before: Watch | None, ticket: Ticket, verdict: Verdict, known: Circumstances
+) -> bool:
+    if not ticket.history_lags:
+        return False
+    changed = not before or bool(changes_since(before, ticket, known))
+    return verdict.held or (changed and verdict.action in (Action.RUN, Action.WAIT))
+
+
+def _released(before: Watch, verdict: Verdict, approval: Approval) -> bool:
+    """Its last blocker has closed, or a member has handed over again what an outsider had."""
+    if verdict.action is not Action.RUN or before.action is Action.RUN:
+        return False
+    # A watch from before approvals were kept has none, though members may have given many.
+    approved = before.history_at is not None and approval.at != before.approved_at
+    return before.action is Action.WAIT or approved
+
+
+def _wanted(before: Watch, ticket: Ticket, policy: AgentPolicy, known: Circumstances) -> bool:
+    changes = changes_since(before, ticket, known)
+    # A move that names nobody is an automation's, which must not restart what was handed back.
+    pulled_back = known.has_had_job and any(
+        move.actor.kind is ActorKind.UNNAMED for move in changes.moves or ()
+    )
+    return (
+        _commented(ticket, before.commented_at, policy, known)
+        or any(may_instruct(actor, policy) for actor in _actors(changes.edits, ticket))
+        or any(may_hand_over(actor, policy) for actor in _actors(changes.relabellings, ticket))
+        or any(
+            may_hand_over(actor, policy) and not pulled_back
+            for actor in _actors(changes.moves, ticket)
+        )
+    )
+
+
+def _wanted_since(
+    baseline: datetime, ticket: Ticket, policy: AgentPolicy, known: Circumstances
+) -> bool:
+    """For a ticket that is seen as this agent's for the first time."""
+    events = [event for event in ticket.history if event.ended_at > baseline]
+    actors = _actors(events if ticket.updated_at > baseline else None, ticket)
+    actors += [ticket.creator] if ticket.created_at > baseline else []
+    by_member = any(may_hand_over(actor, policy) for actor in actors)
+    return by_member or _commented(ticket, baseline, policy, known)
+
+
+def _actors(events: Sequence[TicketEvent] | None, ticket: Ticket) -> list[Actor]:
+    """Who made a change. Where the history names nobody, it was the creator."""
+    if events is None:
+        return []
+    named = [event.actor for event in events if event.actor.kind is not ActorKind.UNNAMED]
+    return named or [ticket.creator]
+
+
+def _commented(
+    ticket: Ticket, since: datetime | None, policy: AgentPolicy, known: Circumstances
+) -> bool:
+    return any(not since or each.at > since for each in instructions(ticket, policy, known))
 
 
 def _content(ticket: Ticket) -> str:

@@ -61,6 +61,9 @@ class WatchRow(Tenanted, table=True):
     updated_at: datetime = time()
     read_at: datetime = time()
     owed: bool = flag()
+    approved_at: datetime | None = time()
+    unrecorded_at: datetime | None = time()
+    history_at: datetime | None = time()
 
 
 class JobRow(Tenanted, table=True):

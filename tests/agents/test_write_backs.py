@@ -47,7 +47,8 @@ async def test_a_blocked_ticket_says_why_and_what_is_needed(desk):
     assert (job["status"], job["detail"]) == ("BLOCKED", "No key No host")
     assert desk.place_of(id) == ("Blocked", [])
     assert desk.linear.comments_on(id)[1] == (
-        "🤖 Ryo: Blocked.\n\nReason:\n- No key\n- No host\n\nNeeded to continue:\n- A key"
+        "🤖 Ryo: Blocked.\n\nReason:\n- No key\n- No host\n\nNeeded to continue:\n- A key\n\n"
+        "Ryo continues when a member of the workspace comments here."
     )
 
 

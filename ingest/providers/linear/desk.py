@@ -11,14 +11,15 @@ from gql import GraphQLRequest
 from ingest.batch import Envelope
 from ingest.errors import Forbidden, Unavailable
 from ingest.providers.linear import desk_queries as queries
-from ingest.providers.linear.tickets import dossier_of, identities, status_of, ticket_of
+from ingest.providers.linear.activity import identities
+from ingest.providers.linear.tickets import dossier_of, status_of, ticket_of
 from ingest.replies import Json, dig, nodes, required_moment, text_at
 from ingest.source import Declined
 from ingest.transport.batch_size import in_parts
 from ingest.transport.graphql import Answer, GraphQL, connection_in
 from ingest.transport.nested import complete
 from model.item import Status
-from model.ticket import Dossier, Move, Ticket, folded
+from model.ticket import Move, Ticket, TicketDetails, folded
 
 
 class LinearDesk:
@@ -35,7 +36,7 @@ class LinearDesk:
             tickets += [ticket_of(issue, now) for issue, now in found]
         return tickets
 
-    async def dossier(self, id: str) -> Dossier | None:
+    async def dossier(self, id: str) -> TicketDetails | None:
         return next((dossier_of(*each) for each in await self._read(queries.DOSSIER, [id])), None)
 
     async def ticket_and_states(self, id: str) -> tuple[Ticket, list[Status]] | None:
@@ -98,11 +99,17 @@ class LinearDesk:
             answer = await self._ask(query, ids=[id], first=1, **{name: cursor})
             return next((issue[name] for issue in nodes(answer.data, "issues")), None)
 
+        async def older(id: str, name: str, cursor: str) -> Json | None:
+            answer = await self._ask(queries.OLDER[name], id=id, after=cursor)
+            return next((issue[name] for issue in nodes(answer.data, "issues")), None)
+
         answer = await self._ask(query, ids=ids, first=len(ids))
         issues = nodes(connection_in(answer.data, "issues"))
         for issue in issues:
             for name in issue.keys() & queries.LISTS:
                 await complete(issue[name], partial(after, issue["id"], name))
+            for name in issue.keys() & queries.OLDER.keys():
+                await complete(issue[name], partial(older, issue["id"], name))
         return [(issue, answer.date) for issue in issues]
 
     async def _ask(self, query: GraphQLRequest, **variables: Any) -> Answer:

@@ -2,30 +2,91 @@
 
 from gql import gql
 
+# A ticket costs some 300 of the 10,000 points that a query may, by the published formula.
 TICKETS_AT_ONCE = 25
 # The lists that are paged to their end, each by a variable of its own name.
 LISTS = ("labels", "inverseRelations", "attachments", "thread")
 
-_TICKET = """
+_ACTOR = """
+fragment Actor on User { id email name app guest isMe }
+"""
+
+_REMARK = """
+fragment Remark on Comment {
+  id createdAt editedAt
+  user { ...Actor } externalUser { name } botActor { name }
+  externalThread { type } syncedWith { id }
+}
+"""
+
+_EVENT = """
+fragment Event on IssueHistory {
+  createdAt updatedAt actor { ...Actor } botActor { name }
+  fromState { name } toStateId toAssigneeId toDelegate { id }
+  addedLabels { name } removedLabels { name }
+  toTitle toPriority fromProjectId toProjectId updatedDescription descriptionUpdatedBy { ...Actor }
+}
+"""
+
+_TICKET = (
+    """
 fragment Ticket on Issue {
-  id number title description priority updatedAt archivedAt
+  id number title description priority createdAt updatedAt archivedAt
   team { id key }
   state { id name type }
   project { id }
-  creator { id email }
+  creator { ...Actor } botActor { name } integrationSourceType
+  externalUserCreator { name } asksExternalUserRequester { name }
   assignee { id email }
   delegate { id email }
-  labels(first: 25, after: $labels) { nodes { id name } pageInfo { hasNextPage endCursor } }
-  inverseRelations(first: 25, after: $inverseRelations) {
+  labels(first: 15, after: $labels) { nodes { id name } pageInfo { hasNextPage endCursor } }
+  inverseRelations(first: 10, after: $inverseRelations) {
     nodes { type issue { id identifier archivedAt state { type } } }
     pageInfo { hasNextPage endCursor }
   }
-  comments(first: 15, orderBy: updatedAt) {
-    nodes { id createdAt editedAt user { app } externalUser { name } }
-  }
-  history(first: 15) { nodes { createdAt toStateId actor { app } botActor { type } } }
+  comments(first: 10, orderBy: updatedAt) { nodes { ...Remark } pageInfo { hasNextPage endCursor } }
+  history(first: 12) { nodes { ...Event } pageInfo { hasNextPage endCursor } }
 }
 """
+    + _ACTOR
+    + _REMARK
+    + _EVENT
+)
+
+OLDER_COMMENTS = gql(
+    """
+query OlderComments($id: ID!, $after: String!) {
+  issues(filter: { id: { in: [$id] } }, first: 1, includeArchived: true) {
+    nodes {
+      comments(first: 100, after: $after, orderBy: updatedAt) {
+        nodes { ...Remark }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+}
+"""
+    + _ACTOR
+    + _REMARK
+)
+
+OLDER_HISTORY = gql(
+    """
+query OlderHistory($id: ID!, $after: String!) {
+  issues(filter: { id: { in: [$id] } }, first: 1, includeArchived: true) {
+    nodes {
+      history(first: 100, after: $after) { nodes { ...Event } pageInfo { hasNextPage endCursor } }
+    }
+  }
+}
+"""
+    + _ACTOR
+    + _EVENT
+)
+
+# These lists are often long, so the rest of each has a query with a large page. They are read
+# whole, or an outsider could push an edit out of sight with a few more.
+OLDER = {"comments": OLDER_COMMENTS, "history": OLDER_HISTORY}
 
 TICKETS = gql(
     """
@@ -63,11 +124,11 @@ query Dossier(
         externalLinks(first: 100) { nodes { label url } }
       }
       attachments(first: 100, after: $attachments) {
-        nodes { title url }
+        nodes { title url updatedAt creator { ...Actor } externalUserCreator { name } }
         pageInfo { hasNextPage endCursor }
       }
       thread: comments(first: 100, after: $thread) {
-        nodes { body createdAt user { name } externalUser { name } botActor { name } }
+        nodes { ...Remark body }
         pageInfo { hasNextPage endCursor }
       }
     }

@@ -1,29 +1,27 @@
 """Linear's issues as agents' tickets."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from ingest.errors import UnexpectedReply
+from ingest.providers.linear.activity import (
+    creator_of,
+    history_lags,
+    history_of,
+    identities,
+    remark_of,
+)
 from ingest.providers.linear.translate import handle_of, priority_of, stage_of
-from ingest.replies import Json, dig, moment, nodes, required_moment, text_at
+from ingest.replies import Json, dig, nodes, required_moment, text_at
 from model.item import ForgeState, Status
 from model.ticket import (
+    Attachment,
     Blocker,
-    Dossier,
-    Mover,
-    Remark,
     Ticket,
     TicketComment,
+    TicketDetails,
     TicketLink,
     TicketProject,
 )
-
-# An entry reaches an issue's history within seconds, or never.
-HISTORY_LAG = timedelta(seconds=10)
-
-
-def identities(issue: Json, *roles: str) -> frozenset[str]:
-    facets = (text_at(issue, role, facet) for role in roles for facet in ("id", "email"))
-    return frozenset(facet.lower() for facet in facets if facet)
 
 
 def status_of(state: Json) -> Status:
@@ -54,27 +52,28 @@ def _ticket(issue: Json, now: datetime) -> Ticket:
         label_ids={label["name"]: label["id"] for label in nodes(issue, "labels")},
         closed=_is_closed(issue),
         holders=identities(issue, "assignee", "delegate"),
-        creator=identities(issue, "creator"),
+        creator=creator_of(issue),
         blockers=_blockers(issue),
-        remarks=tuple(map(_remark, nodes(issue, "comments"))),
-        mover=_mover(issue, now),
+        remarks=tuple(map(remark_of, nodes(issue, "comments"))),
+        history=history_of(issue),
+        history_lags=history_lags(issue, now),
+        created_at=required_moment(issue, "createdAt"),
         updated_at=required_moment(issue, "updatedAt"),
     )
 
 
-def dossier_of(issue: Json, now: datetime) -> Dossier:
+def dossier_of(issue: Json, now: datetime) -> TicketDetails:
     comments = (
-        TicketComment(_author(each), each["body"], required_moment(each, "createdAt"))
-        for each in reversed(nodes(issue, "thread"))
+        TicketComment(remark_of(each), each["body"]) for each in reversed(nodes(issue, "thread"))
     )
-    return Dossier(
+    return TicketDetails(
         ticket=ticket_of(issue, now),
         url=issue["url"],
         branch_name=issue["branchName"],
         assignee_email=text_at(issue, "assignee", "email"),
         project=_project(issue["project"]) if issue["project"] else None,
-        links=tuple(TicketLink(each["title"], each["url"]) for each in nodes(issue, "attachments")),
-        comments=tuple(sorted(comments, key=lambda comment: comment.created_at)),
+        attachments=tuple(map(_attachment, nodes(issue, "attachments"))),
+        comments=tuple(sorted(comments, key=lambda comment: comment.remark.created_at)),
     )
 
 
@@ -93,25 +92,9 @@ def _blockers(issue: Json) -> tuple[Blocker, ...]:
     )
 
 
-def _remark(comment: Json) -> Remark:
-    at = moment(comment["editedAt"]) or required_moment(comment, "createdAt")
-    user = comment["user"]
-    return Remark(comment["id"], at, bool(comment["externalUser"] or (user and not user["app"])))
-
-
-def _mover(issue: Json, now: datetime) -> Mover:
-    moves = [entry for entry in nodes(issue, "history") if entry["toStateId"]]
-    last = max(moves, key=lambda entry: entry["createdAt"], default=None)
-    if last and last["toStateId"] == issue["state"]["id"]:
-        automatic = last["botActor"] or not last["actor"] or last["actor"]["app"]
-        return Mover.INTEGRATION if automatic else Mover.PERSON
-    recent = now - required_moment(issue, "updatedAt") < HISTORY_LAG
-    return Mover.NOT_YET_KNOWN if recent else Mover.PERSON
-
-
-def _author(comment: Json) -> str:
-    names = (text_at(comment, kind, "name") for kind in ("user", "externalUser", "botActor"))
-    return next(filter(None, names), "An integration")
+def _attachment(attachment: Json) -> Attachment:
+    at = required_moment(attachment, "updatedAt")
+    return Attachment(attachment["title"], attachment["url"], creator_of(attachment), at)
 
 
 def _project(project: Json) -> TicketProject:

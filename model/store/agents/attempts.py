@@ -102,7 +102,7 @@ async def _end(change: Change, policy: AgentPolicy, attempt: Row, report: Report
             change, JobPhase.QUEUED, {id: error}, timedelta(seconds=report.retry_after)
         )
     elif outcome not in (AttemptOutcome.FAILED, AttemptOutcome.EXPIRED):
-        await jobs.write_back(change, id, hand_back.ending(agent, report))
+        await jobs.write_back(change, id, hand_back.ending(agent, report, policy))
         blocked = outcome is AttemptOutcome.BLOCKED
         await jobs.end(change, JobStatus.BLOCKED if blocked else JobStatus.DONE, {id: error})
     elif counted < policy.attempts:
@@ -110,8 +110,8 @@ async def _end(change: Change, policy: AgentPolicy, attempt: Row, report: Report
         await jobs.enter(change, JobPhase.QUEUED, {id: error}, backoff)
     else:
         why = f"Attempt {counted} of {policy.attempts} failed: {error}"
-        needed = "Fix the cause, then hand the ticket over again or requeue its job."
-        await jobs.write_back(change, id, hand_back.blocked(agent, [why], [needed]))
+        needed = "Fix the cause of the failure."
+        await jobs.write_back(change, id, hand_back.blocked(agent, [why], [needed], policy))
         await jobs.end(change, JobStatus.BLOCKED, {id: why})
 
 

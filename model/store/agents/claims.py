@@ -10,7 +10,7 @@ from model.job import JobPhase, JobStatus
 from model.rules import hand_back
 from model.rules.trigger import GONE, OUT_OF_SCOPE, Action, Verdict, for_job, trigger
 from model.store.agents import jobs
-from model.store.agents.watches import Watches
+from model.store.agents.watches import Watches, approval_now
 from model.store.changes import Change, changing
 from model.store.database import Store
 from model.store.reads.jobs import IN_ORDER
@@ -21,6 +21,7 @@ from model.ticket import Ticket
 sql = Statements(__file__)
 
 _CAUSE = "a runner"
+_HISTORY_PAUSE = timedelta(seconds=1)
 
 
 def digest_of(token: str) -> str:
@@ -77,7 +78,10 @@ async def grant(
         # A late repeat of a claim must not take the job from under a runner that has it.
         if attempt["heard_at"]:
             return ticket is not None
-        id, verdict = attempt["job_id"], _verdict(attempt, ticket, policy)
+        id, verdict = attempt["job_id"], await _verdict(tx, attempt, ticket, policy)
+        if ticket and ticket.history_lags and verdict.action is not Action.STOP:
+            await withdraw(change, attempt, "Linear has yet to say who changed it", _HISTORY_PAUSE)
+            return False
         if verdict.action is Action.WAIT:
             await jobs.enter(change, JobPhase.WAITING, {id: verdict.why})
         elif not ticket or verdict.action is not Action.RUN:
@@ -109,17 +113,19 @@ async def withdraw(change: Change, attempt: Row, why: str | None, delay: timedel
         await jobs.enter(change, JobPhase.QUEUED, {attempt["job_id"]: why}, delay)
 
 
-def _verdict(attempt: Row, ticket: Ticket | None, policy: AgentPolicy) -> Verdict:
+async def _verdict(tx: Tx, attempt: Row, ticket: Ticket | None, policy: AgentPolicy) -> Verdict:
     if attempt["phase"] == JobPhase.STOPPING:
         return Verdict(Action.STOP, attempt["detail"])
     if not ticket or not attempt["enabled"]:
         return OUT_OF_SCOPE if ticket else GONE
-    return for_job(trigger(ticket, policy, requeued=attempt["requeued"]), attempt["agent"])
+    approval, _ = await approval_now(tx, attempt["connection_id"], policy, ticket)
+    verdict = trigger(ticket, policy, approval, requeued=attempt["requeued"])
+    return for_job(verdict, attempt["agent"])
 
 
 async def _block_for_today(change: Change, attempt: Row, policy: AgentPolicy) -> None:
     why = f"This ticket has reached its daily limit of runs ({policy.daily_runs} in 24 hours)."
-    needed = "Hand it over again tomorrow, or raise the setting agent_daily_runs."
-    notes = hand_back.blocked(attempt["agent"], [why], [needed])
+    needed = "Wait until tomorrow, or raise the setting agent_daily_runs."
+    notes = hand_back.blocked(attempt["agent"], [why], [needed], policy)
     await jobs.write_back(change, attempt["job_id"], notes)
     await jobs.end(change, JobStatus.BLOCKED, {attempt["job_id"]: why})

@@ -7,10 +7,12 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from model.agent import AgentPolicy
+from model.agent import Agent, AgentPolicy
 from model.coordinate import ScopeName
 from model.item import Presence
 from model.job import Dispatched, JobPhase, JobStatus
+from model.rules.approval import approval_of
+from model.rules.authority import Approval
 from model.rules.trigger import (
     GONE,
     OUT_OF_SCOPE,
@@ -27,10 +29,21 @@ from model.store.agents import jobs
 from model.store.changes import Change
 from model.store.lookup import handle_of
 from model.store.sql import Statements
-from model.store.tx import Row
+from model.store.tx import Row, Tx
 from model.ticket import Move, Ticket
 
 sql = Statements(__file__)
+
+
+async def approval_now(
+    tx: Tx, connection_id: UUID, policy: AgentPolicy, ticket: Ticket
+) -> tuple[Approval, Collection[str]]:
+    """By this read, without storing it. Also the ids of Laneway's own comments on the ticket."""
+    remarks = [remark.id for remark in ticket.remarks]
+    if not (row := await tx.row(sql.load, connection_id, [ticket.id], [], remarks)):
+        return Approval(), ()
+    known = _circumstances(row, policy.agent_among(ticket.holders))
+    return approval_of(_watch(row), ticket, policy, known), known.own_comments
 
 
 class Watches:
@@ -116,14 +129,21 @@ class _Findings:
     def _look(self, row: Row, before: Watch | None, ticket: Ticket) -> None:
         if not (agent := self._policy.agent_among(ticket.holders)):
             return self._release(row, UNASSIGNED)
-        verdict = trigger(ticket, self._policy)
-        known = _circumstances(row, agent.identity.lower())
-        if not (watch := look(before, ticket, verdict, self._read_at, known)):
-            return self.unsettled.append(row)
+        policy, known = self._policy, _circumstances(row, agent)
+        approval = approval_of(before, ticket, policy, known)
+        verdict = trigger(ticket, policy, approval)
+        watch = look(
+            before, ticket, verdict, self._read_at, policy=policy, approval=approval, known=known
+        )
         if row["job_id"]:
-            own = trigger(ticket, self._policy, requeued=row["requeued"])
-            self._steer(row, for_job(own, row["job_agent"]))
-        elif verdict.action not in (Action.RUN, Action.WAIT):
+            own = trigger(ticket, policy, approval, requeued=row["requeued"])
+            own = for_job(own, row["job_agent"])
+            # Taking a ticket back needs no authority, so it does not wait for the history.
+            if watch or own.action is Action.STOP:
+                self._steer(row, own)
+        if not watch:
+            return self.unsettled.append(row)
+        if not row["job_id"] and verdict.action not in (Action.RUN, Action.WAIT):
             watch = replace(watch, owed=False)
         lists = {"waiting": sorted(watch.waiting), "blocker_ids": sorted(watch.blocker_ids)}
         return self.watches.append(asdict(watch) | lists | {"item_id": row["id"]})
@@ -155,11 +175,13 @@ def _watch(row: Row) -> Watch | None:
     return Watch(**stored)
 
 
-def _circumstances(row: Row, identity: str) -> Circumstances:
+def _circumstances(row: Row, agent: Agent | None) -> Circumstances:
+    identity = agent.identity.lower() if agent else ""
     baselines: Mapping[str, str] = row["baselines"] or {}
     return Circumstances(
         baseline=datetime.fromisoformat(baselines[identity]) if identity in baselines else None,
         has_had_job=row["has_had_job"],
         own_comments=row["own_comments"],
         own_moves=[Move(**move) for move in row["own_moves"] or ()],
+        blocked_comment=row["blocked_comment"],
     )

@@ -21,7 +21,14 @@ SELECT item.id, item.key, item.connection_id, item.provider_id, item.scope_provi
            WHERE own.item_id = item.id AND write_back.id::text = ANY($4::text[])
        ) AS own_comments,
        (SELECT jsonb_agg(move) FROM write_back
-        WHERE job_id = job.id AND status = 'PENDING' AND move IS NOT NULL) AS own_moves
+        WHERE job_id = job.id AND status = 'PENDING' AND move IS NOT NULL) AS own_moves,
+       (SELECT write_back.id::text FROM write_back, (
+            SELECT id, ending FROM job reported
+            WHERE reported.item_id = item.id AND ending IN ('BLOCKED', 'DONE')
+            ORDER BY detected_at DESC LIMIT 1
+        ) latest
+        WHERE job_id = latest.id AND latest.ending = 'BLOCKED' AND kind = 'COMMENT'
+        ORDER BY position DESC LIMIT 1) AS blocked_comment
 FROM item
 LEFT JOIN scope ON scope.id = item.scope_id
 LEFT JOIN watch ON watch.item_id = item.id
@@ -32,16 +39,18 @@ WHERE item.id = ANY(ARRAY(SELECT id FROM concerned))
 WITH released AS (DELETE FROM watch WHERE item_id = ANY($2::uuid[]))
 INSERT INTO watch (
     item_id, agent, action, why, content, state_id, waiting, blocker_ids, commented_at, updated_at,
-    read_at, owed
+    read_at, owed, approved_at, unrecorded_at, history_at
 )
 SELECT item_id, agent, action, why, content, state_id, waiting, blocker_ids, commented_at,
-       updated_at, read_at, owed
+       updated_at, read_at, owed, approved_at, unrecorded_at, history_at
 FROM jsonb_populate_recordset(NULL::watch, $1)
 ON CONFLICT (item_id) DO UPDATE SET
     agent = excluded.agent, action = excluded.action, why = excluded.why,
     content = excluded.content, state_id = excluded.state_id, waiting = excluded.waiting,
     blocker_ids = excluded.blocker_ids, commented_at = excluded.commented_at,
-    updated_at = excluded.updated_at, read_at = excluded.read_at, owed = excluded.owed
+    updated_at = excluded.updated_at, read_at = excluded.read_at, owed = excluded.owed,
+    approved_at = excluded.approved_at, unrecorded_at = excluded.unrecorded_at,
+    history_at = excluded.history_at
 
 -- name: unblocked
 SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number

@@ -1,47 +1,34 @@
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
-from model.agent import Agent, AgentPolicy, StateName, StateRole
-from model.coordinate import Handle
-from model.item import Priority, Status
+from model.agent import StateName, StateRole
 from model.job import WriteBack, WriteBackKind
 from model.rules import hand_back
+from model.rules.authority import Approval
 from model.rules.trigger import Action, trigger
-from model.rules.watch import Circumstances, is_stale, look
-from model.ticket import Blocker, Move, Mover, Remark, Ticket
+from model.rules.watch import is_stale
+from model.ticket import Blocker, Move
+from tests.model.rules.tickets import (
+    ASKED,
+    BOT,
+    DANA,
+    GUEST,
+    HELD,
+    KEY,
+    LATER,
+    NOBODY,
+    NOON,
+    POLICY,
+    comment,
+    event,
+    judge,
+    status,
+    ticket,
+)
 
-POLICY = AgentPolicy(agents=(Agent("Ryo", "Ryo@example.com"),))
-NOON = datetime(2026, 3, 2, 12, tzinfo=UTC)
-LATER = NOON + timedelta(minutes=1)
-ASKED, HELD = ("waiting:agent",), ("waiting:user",)
 BLOCKED = {"blockers": (Blocker("b", "RIG-2"),)}
-
-
-def status(name):
-    return Status(name, name, "started")
-
-
-def ticket(state="In Progress", labels=(), **fields):
-    usual = {
-        "id": "id",
-        "handle": Handle("id"),
-        "team_key": "RIG",
-        "title": "Seal the valve",
-        "description": "",
-        "priority": Priority.NONE,
-        "project_id": None,
-        "label_ids": {},
-        "closed": False,
-        "holders": frozenset({"ryo@example.com"}),
-        "creator": frozenset({"dana@example.com"}),
-        "blockers": (),
-        "remarks": (),
-        "mover": Mover.PERSON,
-        "updated_at": NOON,
-    }
-    return Ticket(status=status(state), labels=labels, **usual | fields)
 
 
 TRIGGERS = {
@@ -62,7 +49,7 @@ TRIGGERS = {
 @pytest.mark.parametrize("row", TRIGGERS)
 def test_the_trigger_table(row):
     given, action = TRIGGERS[row]
-    assert trigger(given, POLICY).action is action
+    assert trigger(given, POLICY, Approval()).action is action
 
 
 def test_a_teams_own_status_names_beat_the_general_ones():
@@ -75,46 +62,54 @@ def test_a_teams_own_status_names_beat_the_general_ones():
         (team, name)
         for team in ("RIG", "OPS")
         for name in ("Doing", "Active", "In Progress")
-        if trigger(ticket(name, team_key=team), policy).action is Action.RUN
+        if trigger(ticket(name, team_key=team), policy, Approval()).action is Action.RUN
     ] == [("RIG", "Doing"), ("OPS", "Active")]
 
 
 @pytest.mark.parametrize(
     ("creator", "action"),
-    [({"dana@example.com"}, Action.RUN), ({"guest@example.com"}, Action.LEAVE), ((), Action.LEAVE)],
+    [(DANA, Action.RUN), (KEY, Action.LEAVE), (GUEST, Action.LEAVE), (NOBODY, Action.LEAVE)],
 )
 def test_only_the_requesters_tickets_run_even_when_requeued(creator, action):
     policy = replace(POLICY, requesters=frozenset({"Dana@example.com"}))
-    assert trigger(ticket(creator=frozenset(creator)), policy, requeued=True).action is action
+    assert (
+        trigger(ticket(creator=creator), policy, Approval(at=LATER), requeued=True).action is action
+    )
 
 
 def watched(given, before=None, **known):
-    known = Circumstances(**{"baseline": NOON, "has_had_job": True} | known)
-    return look(before, given, trigger(given, POLICY), LATER, known)
+    return judge(given, before, **known).watch
 
 
-def remark(id="new", at=LATER, by_person=True):
-    return ticket(remarks=(Remark(id, at, by_person),))
+def remark(minute=1, by=DANA):
+    return ticket(remarks=(comment(by, minute, id="new"),))
+
+
+def moved(state, by, **fields):
+    return ticket(state, history=(event(by, 1, state_id=state),), **fields)
 
 
 START = {"own_moves": [Move("In Progress", remove=ASKED)]}
-PULLED = ticket(mover=Mover.INTEGRATION)
+PULLED = moved("In Progress", BOT)
+NEW = {"has_had_job": False}
 CHANGES = {
     "nothing but the time": (ticket(), ticket(updated_at=LATER), {}, False),
     "an edit": (ticket(), ticket(description="More"), {}, True),
     "a label": (ticket(), ticket(labels=("bug",)), {}, True),
     "a comment": (ticket(), remark(), {}, True),
     "the same comment": (remark(), remark(), {}, False),
-    "an edited comment": (remark(at=NOON), remark(), {}, True),
+    "an edited comment": (remark(minute=0), remark(), {}, True),
     "our comment": (ticket(), remark(), {"own_comments": ["new"]}, False),
-    "a bot's comment": (ticket(), remark(by_person=False), {}, False),
+    "a bot's comment": (ticket(), remark(by=BOT), {}, False),
     "our move": (ticket("Todo", ASKED), ticket(), START, False),
     "our move, not yet made": (ticket("Todo", ASKED), ticket("Todo", ASKED), START, False),
     "our move and an edit": (ticket("Todo", ASKED), ticket(title="New"), START, True),
     "a person's move": (ticket("In Review"), ticket(), {}, True),
     "a person's answer": (ticket(labels=HELD), ticket(), {}, True),
     "an integration's pull back": (ticket("In Review"), PULLED, {}, False),
-    "an integration's first move": (ticket("Todo"), PULLED, {"has_had_job": False}, True),
+    "an integration's first move": (ticket("Todo"), PULLED, NEW, False),
+    "a first move that names nobody": (ticket("Todo"), moved("In Progress", NOBODY), NEW, True),
+    "a pull back that names nobody": (ticket("In Review"), moved("In Progress", NOBODY), {}, False),
     "a blocker closes": (ticket("Todo", ASKED, **BLOCKED), ticket("Todo", ASKED), {}, True),
     "older than the baseline": (None, ticket(), {}, False),
     "newer than the baseline": (None, ticket(updated_at=LATER), {}, True),
@@ -170,9 +165,9 @@ def test_where_a_ticket_goes(aim, states, completes, move):
         ("review", ticket(), True),
         ("review", ticket("Backlog"), False),
         ("review", ticket(holders=frozenset()), False),
-        ("blocked", ticket("In Review", mover=Mover.INTEGRATION), True),
-        ("blocked", ticket("Done", mover=Mover.INTEGRATION, closed=True), False),
-        ("in_progress", ticket("In Review", mover=Mover.INTEGRATION), False),
+        ("blocked", moved("In Review", BOT), True),
+        ("blocked", moved("Done", BOT, closed=True), False),
+        ("in_progress", moved("In Review", BOT), False),
     ],
 )
 def test_a_move_gives_way_to_a_person(aim, now, stands):
@@ -180,6 +175,15 @@ def test_a_move_gives_way_to_a_person(aim, now, stands):
 
 
 def test_a_long_reason_does_not_push_out_what_is_needed():
-    comment, _ = hand_back.blocked("Ryo", ["why " * 50_000], ["A key\nor a token"])
-    assert len(comment.text) <= hand_back.LONGEST_COMMENT
-    assert comment.text.endswith("Needed to continue:\n- A key\n  or a token")
+    note, _ = hand_back.blocked("Ryo", ["why " * 50_000], ["A key\nor a token"], POLICY)
+    assert len(note.text) <= hand_back.LONGEST_COMMENT
+    assert note.text.endswith(
+        "Needed to continue:\n- A key\n  or a token\n\n"
+        "Ryo continues when a member of the workspace comments here."
+    )
+
+
+@pytest.mark.parametrize(("by", "removed"), [(KEY, HELD), (DANA, ())])
+def test_a_start_removes_the_hand_backs_label_and_not_a_persons(by, removed):
+    now = ticket(labels=HELD, history=(event(by, 1, added=HELD),))
+    assert hand_back.move_for(write("in_progress"), now, [], POLICY) == Move(remove=removed)

@@ -4,10 +4,11 @@ import pytest
 from aiohttp import web
 
 from ingest.errors import CredentialRefused, ProviderError
+from ingest.providers.linear.desk_queries import TICKETS_AT_ONCE
 from ingest.providers.linear.tickets import ticket_of
 from ingest.replies import nodes
 from model.coordinate import Handle, Key, ScopeName
-from model.ticket import Mover
+from model.ticket import ActorKind, Field
 from model.walk import Position, Window
 
 
@@ -116,14 +117,49 @@ async def test_a_repeated_comment_is_known_whatever_the_words_of_the_refusal(lin
     assert linear.comments_on(id) == ["Hello"]
 
 
-def test_an_unreadable_blocker_blocks_and_a_move_never_recorded_is_a_persons(linear):
-    issue = dict.fromkeys(("title", "description", "archivedAt")) | {
+def test_an_unreadable_blocker_blocks_and_a_move_never_recorded_has_no_event(linear):
+    issue = dict.fromkeys(("title", "description", "creator", "externalUserCreator")) | {
         "id": "id",
         "team": {"id": "team", "key": "RIG"},
         "state": {"id": "state", "name": "Todo", "type": "unstarted"},
+        "createdAt": "2019-01-01T00:00:00.000Z",
         "updatedAt": "2020-01-01T00:00:00.000Z",
         "inverseRelations": {"nodes": [{"type": "blocks", "issue": None}]},
     }
     ticket = ticket_of(issue, linear.now())
     assert [blocker.name for blocker in ticket.blockers] == ["an unreadable issue"]
-    assert ticket.mover is Mover.PERSON
+    assert (ticket.last_move, ticket.history_lags) == (None, False)
+
+
+async def test_authors_are_told_apart(linear, source):
+    space = linear.workspace
+    space.guests, space.apps, space.externals = {"gus"}, {"bolt"}, {"eve"}
+    logins, ids = ("dana", "gus", "bolt", "eve", None), []
+    for login in logins:
+        with linear.acting_as(login):
+            ids.append(linear.create_issue("RIG"))
+        linear.comment(ids[0], "Hello", by=login)
+    for origin in (
+        {"integrationSourceType": "email"},
+        {"asksExternalUserRequester": {"name": "E"}},
+    ):
+        ids.append(linear.create_issue("RIG"))
+        linear.issue(ids[-1]).origin = origin
+    for synced in ({"syncedWith": [{"id": "1"}]}, {"externalThread": {"type": "email"}}):
+        linear.comment(ids[0], "Hello")
+        linear.issue(ids[0]).comments[-1] |= synced
+    linear.edit_issue(ids[0], body="Together")
+    linear.issue(ids[0]).history[0]["descriptionUpdatedBy"].append(space.user("gus"))
+
+    tickets = {each.id: each for each in await source.desk.tickets(ids)}
+
+    usual, first = ["MEMBER", "GUEST", "BOT", "EXTERNAL", "BOT"], tickets[ids[0]]
+    assert [tickets[id].creator.kind for id in ids] == [*usual, "BOT", "EXTERNAL"]
+    assert [each.author.kind for each in first.remarks][::-1] == [*usual, "EXTERNAL", "EXTERNAL"]
+    editors = [each.actor.kind for each in first.history if Field.DESCRIPTION in each.edited]
+    assert editors == [ActorKind.MEMBER, ActorKind.GUEST]
+
+
+async def test_a_full_batch_of_tickets_is_not_too_complex(linear, source):
+    ids = [linear.create_issue("RIG") for _ in range(TICKETS_AT_ONCE)]
+    assert len(await source.desk.tickets(ids)) == TICKETS_AT_ONCE

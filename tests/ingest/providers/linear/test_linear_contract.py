@@ -55,6 +55,9 @@ async def test_every_filter_and_input_that_is_sent_fits_its_type(contract, linea
     linear.answer = lambda request, payload: sent.append(payload) or answer(request, payload)
     source.take_on([Agent("Ryo", "ryo@example.com"), Agent("Kai", user("kai")["id"])])
     id = linear.create_issue("RIG", labels=["waiting:agent", *map(str, range(60))])
+    for number in range(20):
+        linear.comment(id, "Hello")
+        linear.set_priority(id, number % 4)
     linear.add_project("Leave", linear.scope_names)
     since, desk = linear.now() - timedelta(days=1), source.desk
 

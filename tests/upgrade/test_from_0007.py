@@ -1,0 +1,31 @@
+"""Watches that were stored before they held what members had approved."""
+
+from tests.agents.desk import Desk
+
+AS_THE_MIGRATION_LEAVES_IT = """
+UPDATE watch SET approved_at = NULL, unrecorded_at = NULL, history_at = NULL"""
+
+
+async def test_a_stored_watch_starts_no_run_and_a_members_next_comment_does(rig_for):
+    desk = await Desk.open(rig_for)
+    linear, rig = desk.linear, desk.rig
+    blocked, cancelled = await desk.ticket(), await desk.ticket(labels=[])
+    await desk.run("BLOCKED")
+    await desk.settled()
+    linear.comment(blocked, "An answer that started nothing")
+    linear.set_state(cancelled, "In Progress")
+    await rig.deliver()
+    # The release before had queued no job for the one, and an operator had cancelled the other's.
+    await rig.sql("DELETE FROM job WHERE finished_at IS NULL")
+    await rig.sql("UPDATE watch SET action = 'LEAVE' WHERE why LIKE '%answered%'")
+    await rig.sql(AS_THE_MIGRATION_LEAVES_IT)
+
+    for _ in range(2):
+        await rig.sync(full=True)
+    assert await rig.sql("SELECT FROM watch WHERE history_at IS NULL") == []
+    assert await desk.statuses() == ["BLOCKED"]
+
+    for id in (blocked, cancelled):
+        linear.comment(id, "Go on")
+    await rig.deliver()
+    assert await desk.pending() == ["RIG-1", "RIG-2"]
