@@ -12,8 +12,15 @@ def write_scaffold(directory: Path, ticket: Ticket, repository: str | None) -> N
     create_if_absent(directory, STATE_DOC, _state(ticket, repository))
 
 
+def _title(ticket: Ticket) -> str:
+    """Later tickets read these docs, where an outsider's title would no longer be marked."""
+    return ticket.identifier if ticket.title_outside else f"{ticket.identifier}, {ticket.title}"
+
+
 def _name(ticket: Ticket) -> str:
-    return ticket.project.name if ticket.project else ticket.title
+    if ticket.project:
+        return ticket.project.name
+    return ticket.identifier if ticket.title_outside else ticket.title
 
 
 def _index(ticket: Ticket) -> str:
@@ -30,6 +37,6 @@ def _state(ticket: Ticket, repository: str | None) -> str:
     return (
         f"# {_name(ticket)}: project state\n\n{about.description}\n\n"
         f"- Linear: {about.url}\n- Repository: {repository or 'none; this project is docs only'}\n"
-        f"- First ticket: {ticket.identifier}, {ticket.title}\n\n"
+        f"- First ticket: {_title(ticket)}\n\n"
         "## State\n\n## Decisions\n\n## Hand-off\n\n## Blockers\n"
     )

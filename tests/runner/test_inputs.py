@@ -12,6 +12,7 @@ from laneway.agent.client import Unauthorized, Unreachable, answer_in
 from laneway.agent.environment import without_secrets
 from laneway.agent.errors import AttemptFailed
 from laneway.agent.outcome import Outcome, read_outcome
+from laneway.agent.scaffold import write_scaffold
 from laneway.agent.settings import load
 from laneway.loader import variables_of
 from laneway.secret_variables import secret_variables
@@ -172,3 +173,9 @@ def test_an_outage_is_told_from_a_refusal(status, body, kind, words):
     with pytest.raises(Refused, match=words) as raised:
         answer_in(status, body, "http://board.test")
     assert raised.type is kind
+
+
+def test_an_outsiders_title_stays_out_of_a_new_projects_docs(tmp_path):
+    write_scaffold(tmp_path, ticket(project=None, title_outside=True), None)
+    docs = "".join(each.read_text() for each in (tmp_path / "docs").iterdir())
+    assert ("RIG-7" in docs, "Carry leave over" in docs) == (True, False)

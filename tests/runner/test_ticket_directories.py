@@ -70,6 +70,5 @@ async def test_with_no_directory_a_ticket_is_blocked_until_a_person_names_one(
     assert (ticket.state, ticket.directories) == ("Blocked", [])
     assert reason in comment
     office.linear.comment(ticket.id, "Directory: projects/p01-twice")
-    office.linear.set_state(ticket.id, "In Progress")
     await eventually(lambda: ticket.state == "In Review")
     assert ticket.directories[0].name == "p01-twice"

@@ -90,6 +90,7 @@ async def test_a_ticket_is_blocked_once_it_has_run_often_enough_in_a_day(office)
 BLOCKED = reports("blocked", reason=["No rate table.", "No access."], needed=["The 2027 rates."])
 BLOCKED_COMMENT = (
     "Blocked.\n\nReason:\n- No rate table.\n- No access.\n\nNeeded to continue:\n- The 2027 rates."
+    "\n\nRyo continues when a member of the workspace comments here."
 )
 DONE = reports("done", summary="Shipped.")
 
