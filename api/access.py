@@ -1,34 +1,27 @@
 """Who a request is from, and whether it may be served at all."""
 
 import asyncio
-import ipaddress
 
+import structlog
 from aiohttp import web
 from yarl import URL
 
 from api.services import Services
-from model.access import Grant, Role
-from model.store import tokens
+from model.access import Exposure, Grant, Role
+from model.rules.exposure import is_forwarded, is_loopback, why_locked
+from model.store import exposure, tokens
+
+log = structlog.get_logger()
 
 COOKIE = "laneway_token"
 POLL_SECONDS = 1.0
-_FORWARDING = ("forwarded", "via", "x-real-ip", "x-client-ip", "true-client-ip", "x-original-host")
-_FORWARDING_PREFIXES = ("x-forwarded-", "cf-", "ngrok-", "tailscale-")
 
 
-def refusal(status: type[web.HTTPError], message: str) -> web.HTTPError:
+def refusal(status: type[web.HTTPError], message: str, code: str | None = None) -> web.HTTPError:
     """In the shape of a GraphQL response, and of a plain one, since both kinds of client ask."""
-    body = web.json_response({"error": message, "errors": [{"message": message}]})
+    error = {"message": message, **({"extensions": {"code": code}} if code else {})}
+    body = web.json_response({"error": message, "errors": [error]})
     return status(text=body.text, content_type="application/json")
-
-
-def is_loopback(host: str | None) -> bool:
-    if host == "localhost" or (host or "").endswith(".localhost"):
-        return True
-    try:
-        return ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 class Access:
@@ -39,7 +32,20 @@ class Access:
         self._grants: dict[str, Grant | None] = {}
         self._refreshing: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
+        self._unrecorded: Exposure | None = None
+        # A token exists, or has existed.
         self.locked = False
+        # Strangers can send requests that look like those of this machine's own user.
+        self.exposed = False
+
+    @property
+    def awaits_token(self) -> bool:
+        """Whether nobody at all is served, since it is exposed and has no token."""
+        return self.exposed and not self.locked
+
+    @property
+    def _is_open(self) -> bool:
+        return not (self.locked or self.exposed)
 
     async def watch(self) -> None:
         with self._services.store.bell(*tokens.BELL) as bell:
@@ -59,19 +65,35 @@ class Access:
         digest = tokens.digest_of(token) if token else None
         if digest and digest not in self._grants:
             await self.refresh()
-        if not self.locked:
+        if self._is_open:
             return Grant(self._services.store.tenant_id, Role.ADMIN)
         return self._grants.get(digest) if digest else None
 
     async def required(self, request: web.Request) -> Grant:
         if not (grant := await self.grant(request)):
-            error = refusal(web.HTTPUnauthorized, "send a valid token: Authorization: Bearer …")
-            error.headers["WWW-Authenticate"] = "Bearer"
-            raise error
+            raise self.denial()
         return grant
 
+    def denial(self) -> web.HTTPError:
+        if self.awaits_token:
+            return refusal(web.HTTPForbidden, why_locked(), "LOCKED")
+        error = refusal(web.HTTPUnauthorized, "send a valid token: Authorization: Bearer …")
+        error.headers["WWW-Authenticate"] = "Bearer"
+        return error
+
+    def note_exposure(self, seen: Exposure) -> None:
+        """It holds in this process at once, and in the others after `record_exposure`."""
+        self._unrecorded = seen
+        self._become_exposed(seen)
+
+    async def record_exposure(self) -> None:
+        """Raises `DatabaseDown`. Every refresh then tries again."""
+        if self._unrecorded:
+            await exposure.record(self._services.store, self._unrecorded)
+            self._unrecorded = None
+
     def holds(self, grant: Grant) -> bool:
-        return self._grants.get(grant.digest) == grant if grant.digest else not self.locked
+        return self._grants.get(grant.digest) == grant if grant.digest else self._is_open
 
     async def until_revoked(self, grant: Grant) -> None:
         while self.holds(grant):
@@ -80,6 +102,8 @@ class Access:
     def check_place(self, request: web.Request) -> None:
         """Refuses another site's page, and, with no token, all but this machine's own user."""
         if not self.locked and not _is_local(request):
+            if self.exposed:
+                raise self.denial()
             raise refusal(
                 web.HTTPForbidden,
                 "with no token, Laneway serves only requests made on its own machine to a loopback"
@@ -99,8 +123,20 @@ class Access:
         if grants != self._grants:
             # Deleting the tenant that had the tokens must not open a running server.
             self._grants, self.locked = grants, self.locked or bool(grants)
-            changed, self._changed = self._changed, asyncio.Event()
-            changed.set()
+            self._notify()
+        await self.record_exposure()
+        if self._is_open and (seen := await exposure.recorded(self._services.store)):
+            self._become_exposed(seen)
+
+    def _become_exposed(self, seen: Exposure) -> None:
+        if self._is_open:
+            log.warning(why_locked(seen))
+        self.exposed = True
+        self._notify()
+
+    def _notify(self) -> None:
+        changed, self._changed = self._changed, asyncio.Event()
+        changed.set()
 
 
 def _authority(url: str) -> str:
@@ -112,6 +148,4 @@ def _is_local(request: web.Request) -> bool:
         host = URL(f"http://{request.host}").host
     except ValueError:
         return False
-    headers = [name.lower() for name in request.headers]
-    forwarded = any(n in _FORWARDING or n.startswith(_FORWARDING_PREFIXES) for n in headers)
-    return is_loopback(host) and is_loopback(request.remote) and not forwarded
+    return is_loopback(host) and is_loopback(request.remote) and not is_forwarded(request.headers)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -12,7 +12,7 @@ import orjson
 
 from ingest.batch import describe
 from ingest.dag.runner import Trace
-from ingest.errors import ProviderError
+from ingest.errors import BadSignature, Malformed, ProviderError
 from ingest.feeds.by_id import ById
 from ingest.feeds.intake import Intake, Receipt
 from ingest.feeds.ping import Pinger
@@ -65,6 +65,15 @@ class Front:
 
     async def receive(self, headers: Mapping[str, str], body: bytes) -> Receipt:
         return await self._intake.receive(headers, body)
+
+    def is_signed(self, headers: Mapping[str, str], body: bytes) -> bool:
+        if not (secret := self.account.webhook_secret):
+            return False
+        try:
+            self.plugin.verify(secret.get_secret_value(), headers, body, datetime.now(UTC))
+        except (BadSignature, Malformed):
+            return False
+        return True
 
     async def make_up_for_refusals(self) -> None:
         """Wait until a delivery could not be stored, and record that as a gap."""

@@ -37,6 +37,12 @@ class Account(BaseModel):
         """The host in its items' URLs: lower case, with no port."""
 
     @property
+    def api_host(self) -> str:
+        """Where requests go: the host of the setting `api_url` if it has one, else its items'."""
+        api_url = getattr(self, "api_url", None)
+        return str(api_url.host if api_url else self.item_host).strip("[]")
+
+    @property
     def item_root(self) -> str:
         """The path, such as `/gitlab`, that comes before a repository's in its items' URLs."""
         return ""

@@ -1,6 +1,7 @@
 """Who may do what."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
@@ -15,6 +16,11 @@ class Role(StrEnum):
     def covers(self, needed: "Role") -> bool:
         return list(Role).index(self) >= list(Role).index(needed)
 
+    @property
+    def may_read_output(self) -> bool:
+        """An agent's command may print anything that it can read."""
+        return self.covers(Role.AGENT)
+
 
 @dataclass(frozen=True, slots=True)
 class Grant:
@@ -23,3 +29,11 @@ class Grant:
     tenant_id: UUID
     role: Role
     digest: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Exposure:
+    """A signed delivery from outside that looked like a request made on this machine."""
+
+    webhook_path: str
+    seen_at: datetime

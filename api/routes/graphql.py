@@ -1,5 +1,7 @@
 """GraphQL over HTTP."""
 
+from functools import partial
+
 from aiohttp import web
 from graphql import GraphQLError, OperationType
 from strawberry.http.ides import get_graphql_ide_html
@@ -24,13 +26,17 @@ routes = web.RouteTableDef()
 
 @routes.post("/graphql")
 async def answer(request: web.Request) -> web.Response:
-    grant = await request.app[ACCESS].required(request)
+    access = request.app[ACCESS]
+    grant = await access.required(request)
     # A form on another site cannot send this type.
     if request.content_type != "application/json":
         raise refusal(web.HTTPUnsupportedMediaType, "send Content-Type: application/json")
     if (body := await read_at_most(request, LARGEST_MESSAGE)) is None:
         message = "the request is larger than 1 MB; a document may be 100 kB"
         return web.json_response({"errors": [{"message": message}]}, status=413)
+    # A sender can hold its body back for as long as it likes.
+    if not access.holds(grant):
+        raise access.denial()
     try:
         payload = load_json(body)
     except ValueError as error:
@@ -39,10 +45,13 @@ async def answer(request: web.Request) -> web.Response:
         checked = prepare(payload, grant.role)
         if checked.operation.type is OperationType.SUBSCRIPTION:
             raise Rejected(GraphQLError("subscribe over a WebSocket, with graphql-transport-ws"))
-        caller.serving(request)
+        caller.serving(request, partial(access.holds, grant))
         result = await request.app[RUNNER].answer(checked, grant)
     except Rejected as rejected:
         return web.json_response({"data": None, "errors": results.formatted(rejected.errors)})
+    # A runner's call may have waited for a minute.
+    if not access.holds(grant):
+        raise access.denial()
     return web.Response(body=result, content_type="application/json")
 
 

@@ -18,7 +18,8 @@ _SIGNED_IN_SECONDS = 30 * 24 * 3600
 
 async def page(request: web.Request) -> web.FileResponse:
     """The page holds no data; without a token it asks for one."""
-    status = 200 if await request.app[ACCESS].grant(request) else 401
+    access = request.app[ACCESS]
+    status = 200 if await access.grant(request) else access.denial().status
     return web.FileResponse(FOLDER / "index.html", status=status)
 
 

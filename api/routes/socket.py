@@ -25,6 +25,10 @@ LARGEST_MESSAGE = 1024 * 1024
 MOST_OPERATIONS = 100
 INIT_SECONDS = 10
 HEARTBEAT_SECONDS = 20
+# A close frame has room for 123 bytes.
+_LOCKED = (
+    "Laneway has locked itself: it has no token, and is reached from outside; run: laneway doctor"
+)
 
 
 class _Close(Exception):
@@ -121,7 +125,7 @@ class Socket:
         given = {str(k).lower(): v for k, v in payload.items()} if isinstance(payload, dict) else {}
         token = str(given.get("token") or given.get("authorization") or "").removeprefix("Bearer ")
         if not (grant := await self._access.grant(self._request, token)):
-            raise _Close(4403, "send a valid token")
+            raise _Close(4403, self._why_denied())
         assert self._guard
         self._guard.cancel()
         self._grant, self._guard = grant, asyncio.create_task(self._await_revocation(grant))
@@ -166,7 +170,10 @@ class Socket:
         await self._access.until_revoked(grant)
         for task in self._operations.values():
             task.cancel()
-        await self._close(4403, "the token was revoked" if grant.digest else "send a valid token")
+        await self._close(4403, "the token was revoked" if grant.digest else self._why_denied())
+
+    def _why_denied(self) -> str:
+        return _LOCKED if self._access.awaits_token else "send a valid token"
 
     async def _send(self, **message: Any) -> None:
         with suppress(ConnectionError):

@@ -23,6 +23,8 @@ from laneway.settings import connections_of
 from laneway.wiring import ConnectionConfig, Laneway
 from model.budget import Urgency
 from model.coordinate import ScopeName
+from model.rules.exposure import why_locked
+from model.store import exposure, tokens
 from model.walk import Position, Window
 
 T = TypeVar("T")
@@ -51,6 +53,7 @@ def doctor(*, public_url: str | None = None, flags: MirrorFlags | None = None) -
         place = "the database URL" if general.database_url else general.data_dir
         print("Database")
         examination.say("ok", f"reached at {place}, migration {latest_revision()}")
+        await examination.access(laneway)
         for engine, config in zip(laneway.engines, connections, strict=True):
             await examination.connection(engine, config)
 
@@ -73,6 +76,12 @@ class _Examination:
     def say(self, mark: str, text: str) -> None:
         self.failed = self.failed or mark == "FIX"
         print(f"  {mark:4}  {text}", flush=True)
+
+    async def access(self, laneway: Laneway) -> None:
+        seen = await exposure.recorded(laneway.store)
+        if seen and not await tokens.grants(laneway.database):
+            print("Access")
+            self.say("FIX", why_locked(seen))
 
     async def connection(self, engine: Engine, config: ConnectionConfig) -> None:
         plugin, path = engine.plugin, engine.connection.webhook_path

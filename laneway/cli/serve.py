@@ -8,7 +8,6 @@ from functools import partial
 
 import structlog
 
-from api.access import is_loopback
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.server import listening
@@ -16,6 +15,7 @@ from laneway.settings import connections_of
 from laneway.settings.fields import General
 from laneway.wiring import Laneway
 from model.errors import Refused
+from model.rules.exposure import is_loopback
 from model.store import tokens
 
 log = structlog.get_logger()

@@ -2,16 +2,30 @@
 
 from sqlmodel import SQLModel
 
-from model.tables import agents, board, feeds, hooks, items, links, scopes, teams, tenants
+from model.tables import (
+    agents,
+    board,
+    exposure,
+    feeds,
+    hooks,
+    items,
+    links,
+    runners,
+    scopes,
+    teams,
+    tenants,
+)
 
 __all__ = [
     "agents",
     "board",
+    "exposure",
     "feeds",
     "hooks",
     "items",
     "links",
     "metadata",
+    "runners",
     "scopes",
     "teams",
     "tenants",

@@ -1,9 +1,11 @@
 """The commands that run once, as real processes."""
 
 import asyncio
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from fixtures.jira.server import GATEWAY_PATH
+from model.access import Exposure
+from model.store import exposure
 from tests.process import free_port, laneway
 from tests.support import running
 
@@ -35,13 +37,18 @@ async def test_a_wrong_key_or_an_unreachable_provider_fails_with_its_cause(env):
     assert "LINEAR_API_KEY" in wrong.out
     assert "hunter2" not in wrong.out + wrong.err
     assert "FIX   the credential: " in away.out
+    assert "locked" not in away.out
     assert "Traceback" not in wrong.err + away.err
 
 
-async def test_doctor_names_each_fix_and_stores_no_scope(env, database):
+async def test_doctor_names_each_fix_and_stores_no_scope(env, database, store):
+    seen = Exposure("/webhooks/github", datetime(2026, 3, 4, 5, 6, tzinfo=UTC))
+    await exposure.record(store, seen)
     flags = ("--forge-linear-teams", "rig,nope", "--public-url", "https://board.example.com")
     done = await laneway("doctor", *flags, env=env)
     assert done.code == 1
+    assert "FIX   Laneway has locked itself" in done.out
+    assert "at /webhooks/github on 2026-03-04 05:06 UTC" in done.out
     assert "ok    team RIG: readable" in done.out
     assert "FIX   team NOPE: not found" in done.out
     assert "https://board.example.com/webhooks/linear" in done.out

@@ -11,14 +11,24 @@ export const signInNeeded = new Store(false);
  */
 export async function request(query, variables) {
   const response = await send("POST", "/graphql", { query, variables });
-  if (response.status === 401) {
+  const reply = await response.json().catch(() => ({}));
+  if (response.status === 401 || lockIn(reply)) {
     signInNeeded.set(true);
     throw new Error("Sign in to go on.");
   }
-  const reply = await response.json().catch(() => ({}));
   if (reply.errors?.length) throw new Error(reply.errors[0].message);
   if (!reply.data) throw new Error(reply.error ?? `Laneway answered HTTP ${response.status}.`);
   return reply.data;
+}
+
+/** Why the server serves nobody until a token exists, if that is so. @returns {Promise<string | undefined>} */
+export async function whyLocked() {
+  return send("POST", "/graphql", { query: "{ __typename }" }).then((response) => response.json()).then(lockIn, () => undefined);
+}
+
+/** @param {any} reply */
+function lockIn(reply) {
+  return reply.errors?.[0]?.extensions?.code === "LOCKED" ? reply.error : undefined;
 }
 
 /** @param {string} method @param {string} path @param {unknown} [body] */

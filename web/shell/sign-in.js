@@ -1,14 +1,20 @@
-import { messageOf, send } from "../api/client.js";
+import { messageOf, send, whyLocked } from "../api/client.js";
 import { draw, h, region, submitted } from "../lib/dom.js";
-import { errorNote } from "../parts/controls.js";
+import { errorNote, withCode } from "../parts/controls.js";
+import { icon } from "../parts/icons.js";
 import { toast } from "../parts/toast.js";
 
+/** @type {string | undefined} */
+let lock;
+
 /** Takes the place of the whole page. The URL stays, so signing in leads back to it. */
-export function showSignIn() {
+export async function showSignIn() {
   document.title = "Sign in · Laneway";
   for (const id of ["top", "view", "panel", "toasts"]) region(id).replaceChildren();
   redraw();
   document.getElementById("token")?.focus();
+  lock = await whyLocked();
+  if (lock) redraw();
 }
 
 export function signOut() {
@@ -21,6 +27,7 @@ function redraw(error) {
     h("form.sign-in", { onsubmit: submitted(signIn) },
       h("img", { src: "/static/icon.svg", alt: "", width: 40, height: 40 }),
       h("h1", "Sign in to Laneway"),
+      h("div.lock", { role: "status" }, lock && h("p.problem", icon("warning", { tone: "warn" }), h("span", withCode(lock)))),
       h("label", { for: "token" }, "Access token"),
       h("input", { id: "token", name: "token", type: "password", required: true, autocomplete: "current-password" }),
       errorNote(error),
