@@ -1,6 +1,7 @@
 """Jobs, their attempts, and what is written back about them."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
@@ -29,6 +30,17 @@ class JobPhase(StrEnum):
     FINISHED = "FINISHED"
 
 
+class JobResult(StrEnum):
+    """What came of a job whose status is DONE, which says only that it ran to its end."""
+
+    # Laneway moved the ticket to its team's done status.
+    COMPLETED = "COMPLETED"
+    # The agent said that it is done, and no move is known to have followed.
+    REPORTED_DONE = "REPORTED_DONE"
+    READY_FOR_REVIEW = "READY_FOR_REVIEW"
+    NOTHING_REPORTED = "NOTHING_REPORTED"
+
+
 class AttemptOutcome(StrEnum):
     REVIEW = "REVIEW"
     DONE = "DONE"
@@ -50,6 +62,27 @@ class WriteBackStatus(StrEnum):
     SENT = "SENT"
     DROPPED = "DROPPED"
     REFUSED = "REFUSED"
+
+
+class WriteKind(StrEnum):
+    COMMENT = "COMMENT"
+    STATUS = "STATUS"
+    LABEL_ADDED = "LABEL_ADDED"
+    LABEL_REMOVED = "LABEL_REMOVED"
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """One change that the tracker took. Older releases did not keep a status's name."""
+
+    kind: WriteKind
+    text: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class RunnerPause:
+    until: datetime
+    reason: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -34,7 +34,7 @@ class _SeveralExecutor(ColumnExecutor):
 
 
 class Events:
-    """Of one `manner`: a tenant, a document and the variables that are used below its root."""
+    """Of one `manner`: a tenant, a role, a document and the variables used below its root."""
 
     def __init__(
         self, gathering: Gathering, manner: Hashable, request: Request, new: Callable[[], Context]

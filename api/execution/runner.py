@@ -42,7 +42,7 @@ class Runner:
         if not request.operation.revisioned:
             async with context:
                 return results.encoded(await execute(request, context))
-        key = (grant.tenant_id, *_identity(request, request.variables))
+        key = _identity(request, request.variables, grant)
         if key in self._answers:
             now = await self._services.database.revision_of(grant.tenant_id)
             if kept := self._answers.get(key, now):
@@ -62,7 +62,7 @@ class Runner:
             for name in request.operation.inner_variables
             if name in request.variables
         }
-        manner = (grant.tenant_id, *_identity(request, inner))
+        manner = _identity(request, inner, grant)
         new_context = partial(Context, self._services, self.tails, grant, routine=True)
         events = Events(self._gathering, manner, request, new_context)
         source = await self._source(request, grant)
@@ -95,9 +95,10 @@ class Runner:
         return stream
 
 
-def _identity(request: Request, variables: dict[str, Any]) -> tuple[Hashable, ...]:
+def _identity(request: Request, variables: dict[str, Any], grant: Grant) -> Hashable:
+    """Requests share an answer or a broadcast only where this is equal. Fields differ by role."""
     try:
         values = orjson.dumps(variables, option=orjson.OPT_SORT_KEYS)
     except orjson.JSONEncodeError:
         raise Rejected(GraphQLError("a variable is too large or nested too deeply")) from None
-    return request.operation.digest, hashlib.sha256(values).digest()
+    return grant.tenant_id, grant.role, request.operation.digest, hashlib.sha256(values).digest()

@@ -3,11 +3,13 @@
 from collections.abc import AsyncGenerator
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 import strawberry
 
 from api.agents import activity
 from api.agents.adoption import Adoption, adopt
+from api.agents.requeue import requeue
 from api.agents.staff import staff_of
 from api.context import Context, Info
 from api.schema import refs
@@ -20,7 +22,9 @@ from model.card import IssueState
 from model.coordinate import Kind
 from model.errors import Refused
 from model.job import JobStatus
+from model.rules.waiting import still_waits
 from model.store.agents import jobs
+from model.store.reads import items, job_facts
 from model.store.reads import jobs as reads
 from model.store.reads.items import Listing
 from model.ticket import WAITING_USER
@@ -55,7 +59,10 @@ class Query:
     async def job(self, info: Info, id: strawberry.ID) -> Job | None:
         return await job_now(info.context, job_id(id))
 
-    @strawberry.field(description="Open issues labelled waiting:user, whoever is assigned.")
+    @strawberry.field(
+        description="Open issues labelled waiting:user, whoever is assigned, and those that an"
+        " agent blocked and that nobody has moved or reassigned since."
+    )
     async def waiting_on_user(
         self,
         info: Info,
@@ -65,7 +72,10 @@ class Query:
     ) -> IssueConnection:
         selection = selection_of(info.context, filter, Kind.ISSUE)
         wanted = (*selection.wanted, ("labels", frozenset({WAITING_USER})))
-        listing = Listing(replace(selection, wanted=wanted), _OPEN)
+        labelled = Listing(replace(selection, wanted=wanted), _OPEN)
+        # Each half is found by an index, which one condition for both could not use.
+        ids = await info.context.read(items.ids_in, labelled) + await _still_blocked(info.context)
+        listing = Listing(selection.narrowed("card.item_id = ANY({}::uuid[])", ids), _OPEN)
         return shown(await connection(info, listing, first, after))
 
     @strawberry.field(description="Agents' open tickets that have no open job, and why not.")
@@ -134,10 +144,16 @@ class Mutation:
 
     @strawberry.mutation(
         description="A new job for a blocked or cancelled one's ticket; of a pending one, it ends"
-        " the backoff."
+        " the backoff. It is refused, with the reason, where the ticket would not run."
     )
     async def requeue_job(self, info: Info, id: strawberry.ID) -> Job:
-        return await job_now(info.context, await jobs.requeue(info.context.store, job_id(id)))
+        context = info.context
+        return await job_now(context, await requeue(context.store, staff_of(context), job_id(id)))
+
+
+async def _still_blocked(context: Context) -> list[UUID]:
+    blocked, policy = await context.read(job_facts.blocked_tickets), staff_of(context).policy
+    return [id for id, ticket in blocked.items() if still_waits(ticket, policy)]
 
 
 async def _enqueue(context: Context, texts: list[str], agent: str | None) -> list[Adoption]:

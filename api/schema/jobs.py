@@ -8,18 +8,62 @@ import strawberry
 
 from api.agents.staff import staff_of
 from api.context import Context, Info
+from api.schema import badges
 from api.schema.fields import batched, by_id, shown
 from api.schema.items import Issue
+from model import job
+from model.access import Role
 from model.errors import Refused
 from model.item import Priority
-from model.job import REASON, AttemptOutcome, JobPhase, JobStatus, WriteBackKind, WriteBackStatus
-from model.store.reads import items, jobs
+from model.job import (
+    REASON,
+    AttemptOutcome,
+    JobPhase,
+    JobResult,
+    JobStatus,
+    WriteBackKind,
+    WriteBackStatus,
+    WriteKind,
+)
+from model.rules import job_result
+from model.rules.requeue import why_not_requeue
+from model.store.reads import items, job_facts, jobs
 from model.store.tx import Row
+from model.ticket import Move
 
 
 async def _issues(context: Context, rows: Sequence[Row]) -> list[Row | None]:
     found = await context.read(items.by_id, {row["item_id"] for row in rows})
     return [found.get(row["item_id"]) for row in rows]
+
+
+async def _history(context: Context, rows: Sequence[Row]) -> list[list[Row]]:
+    ids, with_output = [row["id"] for row in rows], context.grant.role.may_read_output
+    return await context.read(jobs.attempts, ids, with_output=with_output)
+
+
+async def _written(_: Context, rows: Sequence[Row]) -> list[list[job.Write]]:
+    return [
+        job_result.written(
+            WriteBackKind(row["kind"]),
+            WriteBackStatus(row["status"]),
+            row["text"],
+            Move(**row["move"]) if row["move"] else None,
+        )
+        for row in rows
+    ]
+
+
+async def _requeue_refusals(context: Context, rows: Sequence[Row]) -> list[str | None]:
+    if not context.grant.role.covers(Role.ADMIN):
+        return ["this needs a token with the role admin"] * len(rows)
+    facts = await context.read(job_facts.for_requeue, [row["id"] for row in rows])
+    policy = staff_of(context).policy
+    return [why_not_requeue(facts[row["id"]], policy) for row in rows]
+
+
+async def _runners(context: Context, rows: Sequence[Row]) -> list[list[Row]]:
+    return await context.read(jobs.runners, [row["name"] for row in rows])
 
 
 @strawberry.type
@@ -35,7 +79,18 @@ class Attempt:
     summary: str | None
     error: str | None
     exit_code: int | None
-    output: str = strawberry.field(description="The tail of the command's output.")
+    output: str = strawberry.field(
+        description="The tail of the command's output. Empty for the role READ."
+    )
+    output_hidden: bool = strawberry.field(description="It has output that this role may not read.")
+
+
+@strawberry.type
+class Write:
+    kind: WriteKind
+    text: str | None = strawberry.field(
+        description="The comment, the label, or the status's own name where that was kept."
+    )
 
 
 @strawberry.type
@@ -47,6 +102,7 @@ class WriteBack:
     text: str = strawberry.field(description="The comment, or the state that a move aims for.")
     error: str | None
     created_at: datetime
+    written: list[Write] = batched(_written, "What the tracker has really taken of it.")
 
 
 @strawberry.type
@@ -71,8 +127,12 @@ class Job:
     not_before: datetime | None = strawberry.field(description="When its backoff ends.")
     finished_at: datetime | None
     issue: Issue | None = batched(_issues)
-    history: list[Attempt] = batched(by_id(jobs.attempts), "The last 20 attempts, oldest first.")
+    history: list[Attempt] = batched(_history, "The last 20 attempts, oldest first.")
     write_backs: list[WriteBack] = batched(by_id(jobs.write_backs))
+    result: JobResult | None = batched(badges.results, badges.RESULT)
+    requeue_refusal: str | None = batched(
+        _requeue_refusals, "Why `requeueJob` would be refused, as far as the mirror knows."
+    )
 
     @strawberry.field
     def reason(self) -> str:
@@ -84,6 +144,13 @@ class Job:
 
 
 @strawberry.type
+class AgentRunner:
+    name: str
+    paused_until: datetime | None = strawberry.field(description="Null unless it is paused.")
+    pause_reason: str | None
+
+
+@strawberry.type
 class Agent:
     name: str
     identity: str
@@ -92,6 +159,7 @@ class Agent:
     running: int
     baselined: list[str] = strawberry.field(description="Teams whose first sweep is recorded.")
     last_seen_at: datetime | None = strawberry.field(description="When a runner last called.")
+    runners: list[AgentRunner] = batched(_runners, "Those connected in the last few seconds.")
 
 
 @strawberry.type

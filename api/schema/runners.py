@@ -1,10 +1,11 @@
 """What a runner asks of the server. Each call may be repeated after a lost reply."""
 
 from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
 
 import strawberry
 
-from api.agents import leases
+from api.agents import leases, presence
 from api.agents.staff import read_live, staff_of
 from api.context import Info
 from api.schema.fields import ROLE
@@ -13,7 +14,7 @@ from api.schema.tickets import Ticket, ticket_from
 from model import job
 from model.access import Role
 from model.errors import Refused
-from model.job import AttemptOutcome
+from model.job import AttemptOutcome, RunnerPause
 from model.store.agents import attempts, jobs
 from model.store.reads import jobs as reads
 
@@ -100,9 +101,10 @@ class Mutation:
         if not 16 <= len(token) <= 200:
             raise Refused("`token` must be from 16 to 200 characters long")
         name = staff.policy.named(agent).name
-        claimant = leases.Claimant(context.store, staff, name, runner.strip()[:200], token)
+        claimant = leases.Claimant(context.store, staff, name, _runner_name(runner), token)
         wait = _seconds("wait", wait, LONGEST_WAIT)
-        granted, outlook = await claimant.claim(wait, until_empty=until_empty)
+        async with presence.claiming(context.store, name, claimant.runner):
+            granted, outlook = await claimant.claim(wait, until_empty=until_empty)
         claim = Claim(open=outlook["open"], paused=outlook["paused"])
         if granted:
             claim.job = await job_now(context, granted.attempt["job_id"])
@@ -137,7 +139,8 @@ class Mutation:
         self, info: Info, token: str, output: str | None = None, wait: float = 0
     ) -> Lease:
         store, lease = info.context.store, staff_of(info.context).policy.lease
-        return _lease(info, await leases.heartbeat(store, token, lease, output, wait))
+        async with presence.working(store, token, lease, wait):
+            return _lease(info, await leases.heartbeat(store, token, lease, output, wait))
 
     @strawberry.mutation(
         description="Ends the attempt, started or not. Call it too once a stopped command is dead.",
@@ -156,6 +159,26 @@ class Mutation:
     )
     async def wake_job(self, info: Info, id: strawberry.ID) -> bool:
         return await jobs.wake(info.context.store, job_id(id))
+
+    @strawberry.mutation(
+        description="Says that this runner takes no job for `seconds`, and why. It then waits up"
+        " to `wait` seconds. Repeat it while the pause lasts, or the runner counts as gone.",
+        metadata=_FOR_RUNNERS,
+    )
+    async def pause_runner(
+        self, info: Info, agent: str, runner: str, reason: str, seconds: float, wait: float = 0
+    ) -> bool:
+        context = info.context
+        name = staff_of(context).policy.named(agent).name
+        until = datetime.now(UTC) + timedelta(seconds=_seconds("seconds", seconds, LONGEST_RELEASE))
+        wait = min(_seconds("wait", wait, LONGEST_WAIT), seconds)
+        told = RunnerPause(until, reason.strip()[:1000])
+        await presence.pause(context.store, name, _runner_name(runner), told, wait)
+        return True
+
+
+def _runner_name(given: str) -> str:
+    return given.strip()[:200]
 
 
 def _lease(info: Info, why_not: str | None) -> Lease:

@@ -68,6 +68,7 @@ class Courier:
             return await outbox.settle(write.id, WriteBackStatus.DROPPED, why)
         if move.comment:
             await self._desk.comment(ticket.id, write.id, move.comment)
-        if move.edits and await outbox.intend(write.id, move):
+        wanted = (move.edits or move.comment) and await outbox.intend(write.id, move)
+        if wanted and move.edits:
             moved_at = await self._desk.move(ticket, move)
         return await outbox.settle(write.id, WriteBackStatus.SENT, moved_at=moved_at)

@@ -17,6 +17,7 @@ from laneway.agent.ending import Ending, released
 from laneway.agent.lease import LeaseLost, Tenure
 from laneway.agent.pacing import TEMPORARY_FAILURE
 from laneway.agent.parking import Parking
+from laneway.agent.pause_notice import PauseNotice
 from laneway.agent.process import Output
 from model.errors import Refused
 
@@ -34,11 +35,15 @@ _STOPPED = "The runner was stopped."
 class Runner:
     def __init__(self, client: Client, attempts: Attempts, concurrency: int, once: bool) -> None:
         self._client, self._attempts, self._once = client, attempts, once
-        self._agent = attempts.sessions.agent
+        self._who = {
+            "agent": attempts.sessions.agent,
+            "runner": f"{socket.gethostname()}:{os.getpid()}",
+        }
         self._parking = Parking(client, attempts.workspace)
         self._room = asyncio.Semaphore(concurrency)
         self._patience = ONCE_PATIENCE if once else FOR_EVER
         self._paused_until = 0.0
+        self._notice = PauseNotice(client, self._who)
         # Draining takes no more jobs; stopping also ends those that run.
         self._draining, self._stopping = asyncio.Event(), asyncio.Event()
         self._fatal: BaseException | None = None
@@ -70,6 +75,7 @@ class Runner:
                 await _unless(self._draining, self._take_jobs(jobs))
             except Refused as error:
                 self._give_up(error)
+        await self._notice.close()
         await self._parking.close()
         if self._fatal:
             raise self._fatal
@@ -96,11 +102,14 @@ class Runner:
                 return
 
     async def _claim(self, token: str) -> Any:
-        who = {"agent": self._agent, "runner": f"{socket.gethostname()}:{os.getpid()}"}
-        wait = 0 if self._once and self._excused else CLAIM_WAIT
         try:
             return await self._client.insist(
-                "Claim", self._patience, **who, token=token, wait=wait, untilEmpty=self._once
+                "Claim",
+                self._patience,
+                **self._who,
+                token=token,
+                wait=0 if self._once and self._excused else CLAIM_WAIT,
+                untilEmpty=self._once,
             )
         except asyncio.CancelledError:
             # The server may have handed a job over just now.
@@ -172,6 +181,7 @@ class Runner:
         elif ending.pause:
             log.warning("pausing", seconds=ending.pause)
             self._paused_until = time.monotonic() + ending.pause
+            self._notice.show(ending.report.error or "", self._paused_until)
 
     async def _report(self, claim: Claim, token: str, report: Report) -> None:
         """Work that is done is worth waiting for the server, though not through a shutdown."""

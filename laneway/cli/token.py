@@ -32,7 +32,8 @@ def create(
     name
         Whose it is, or what it is for.
     role
-        `read` sees everything; `agent` also takes jobs; `admin` also changes things.
+        `read` sees all but agents' output; `agent` also reads that and takes jobs; `admin` also
+        changes things.
     """
     name = name.strip()
     if not name or len(name) > LONGEST_NAME or not name.isprintable():

@@ -19,6 +19,7 @@ FOR_AGENTS = {
     "enqueueJobs",
     "jobTicket",
     "wakeJob",
+    "pauseRunner",
 }
 PING = {"query": "{ __typename }"}
 

@@ -92,7 +92,7 @@ async def test_a_job_is_watched_from_the_queue_to_review(rig, open_tab):
     await expect(job.locator("summary")).to_contain_text(["Ready for review", "Failed"])
     await expect(job.get_by_label("Written to Linear")).to_contain_text("Mended, with a test.")
     await rig.simulator.deliver()
-    await expect(board.card("RIG-2", "IN_REVIEW")).to_contain_text("Ryo finished")
+    await expect(board.card("RIG-2", "IN_REVIEW")).to_contain_text("Ryo asked for review")
 
     await board.card("RIG-2").click()
     await board.link("2 attempts").click()
@@ -142,3 +142,67 @@ async def test_a_reader_sees_jobs_and_no_control(rig, open_tab):
 async def test_with_no_agent_the_view_says_how_to_add_one(rig_for, open_tab):
     tab = await open_tab((await rig_for()).url, "/agents")
     await expect(tab.text("laneway serve --agent")).to_be_visible()
+
+
+async def test_finished_jobs_say_what_happened(rig, open_tab):
+    for title, report in (
+        ("Said done", {"outcome": "DONE", "summary": "Mended.", "output": "hunter2"}),
+        ("Said nothing", {"outcome": "REVIEW"}),
+        ("Stuck", {"outcome": "BLOCKED", "reason": ["No key"]}),
+    ):
+        await assign(rig, title)
+        await finish(rig, await start_attempt(rig), **report)
+    tab = await open_tab(rig.url, "/agents", expected=["401"])
+    finished, job = tab.page.locator(group("Finished")), tab.page.get_by_role("region", name="Job")
+    await tab.shows("RIG-4", within=group("Waiting on a person"))
+    for key, standing in (("RIG-2", "Ready for review"), ("RIG-3", "Reported nothing")):
+        await expect(finished.locator(f"[data-key={key}] .chip")).to_have_text(standing)
+
+    await tab.link("RIG-4 Stuck").last.click()
+    await expect(tab.button("Requeue")).to_be_visible()
+    rig.simulator.set_state(list(rig.simulator.workspace.issues)[-1], "Done")
+    await rig.simulator.deliver()
+    await expect(job).to_contain_text("RIG-4 would not run: it is closed")
+    await expect(tab.button("Requeue")).to_have_count(0)
+    await expect(tab.page.locator(group("Waiting on a person"))).to_have_count(0)
+
+    await tab.link("RIG-2 Said done").click()
+    await expect(job.locator(".write-backs .lines")).to_have_text(
+        ["🤖 Ryo: started work", "🤖 Ryo: Mended.", "Moved to In Review"]
+    )
+    await expect(job.locator(".output")).to_have_text("hunter2")
+    token = await tokens.create(rig.store, "wall", Role.READ)
+    await expect(tab.button("Sign in")).to_be_visible()
+    await tab.sign_in(token)
+    await expect(job).to_contain_text("The output is hidden from this role")
+    await tab.visit("/")
+    await expect(tab.card("RIG-3")).to_contain_text("Ryo reported nothing")
+
+
+async def test_a_runner_is_shown_as_ready_paused_and_gone(rig, open_tab, monkeypatch):
+    monkeypatch.setattr("api.agents.presence.PERIOD", timedelta(hours=1))
+    tab = await open_tab(rig.url, "/agents")
+    agent = tab.page.locator(".agent")
+    await rig.query(
+        'mutation($t: String!) { claimJob(agent: "Ryo", runner: "desk:7", token: $t) { open } }',
+        t=secrets.token_urlsafe(),
+    )
+    await expect(agent).to_contain_text("Ready")
+    await rig.query(
+        'mutation { pauseRunner(agent: "Ryo", runner: "desk:7", reason: "No quota.",'
+        " seconds: 900) }"
+    )
+    await expect(agent).to_contain_text("Runner paused")
+    await expect(tab.text("desk:7 is paused until")).to_contain_text("No quota.")
+    await rig.sql("UPDATE runner SET present_until = now()")
+    await expect(agent).to_contain_text("No runner, last seen")
+
+
+async def test_a_wrong_job_or_agent_leaves_the_lists_on_show(rig, open_tab):
+    tab = await open_tab(rig.url, "/agents?job=7&agent=Rio")
+    await expect(tab.text("There is no such job")).to_be_visible()
+    await expect(tab.text("There is no agent named “Rio”")).to_be_visible()
+    await tab.shows("RIG-1")
+    await tab.visit("/agents?agent=ryo")
+    await expect(tab.link("Ryo")).to_have_attribute("aria-current", "true")
+    await expect(tab.page.get_by_role("alert")).to_have_count(0)

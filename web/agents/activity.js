@@ -4,18 +4,18 @@
 import { watch } from "../api/follow.js";
 import { ISSUE_CARD } from "../api/fragments.js";
 
-const ROW = "id status phase agent identifier title priority attempts maxAttempts detail notBefore detectedAt finishedAt";
+const ROW = "id status phase result agent identifier title priority attempts maxAttempts detail notBefore detectedAt finishedAt";
 
 const FRAGMENTS = `fragment Row on Job { ${ROW} }
 fragment Details on Job {
-  ${ROW} url projectName
-  history { id number runner directory claimedAt startedAt endedAt outcome summary error exitCode output }
-  writeBacks { kind status text error createdAt }
+  ${ROW} url projectName requeueRefusal
+  history { id number runner directory claimedAt startedAt endedAt outcome summary error exitCode output outputHidden }
+  writeBacks { kind status text error createdAt written { kind text } }
 } ${ISSUE_CARD}`;
 
 const ACTIVITY = `subscription Activity($agent: String, $job: ID!, $chosen: Boolean!) {
   update: agentActivity {
-    agents { name identity paused pending running lastSeenAt }
+    agents { name identity paused pending running lastSeenAt runners { name pausedUntil pauseReason } }
     running: jobs(agent: $agent, statuses: [RUNNING], first: 100) { ...Row }
     queued: jobs(agent: $agent, statuses: [PENDING], first: 100) { ...Row }
     finished: jobs(agent: $agent, statuses: [DONE, BLOCKED, CANCELLED], first: 50) { ...Row }
@@ -26,11 +26,16 @@ const ACTIVITY = `subscription Activity($agent: String, $job: ID!, $chosen: Bool
   }
 } ${FRAGMENTS}`;
 
+const JOB_ID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
+/** It is asked for in place of text that is no id, which would fail the whole subscription. */
+const NO_JOB = "0".repeat(32);
+
 /**
  * @param {{agent: string | null, job: string | null}} choices
  * @param {(activity: Activity) => void} apply @param {(reason: string) => void} failed
  * @param {AbortSignal} signal
  */
 export function watchActivity({ agent, job }, apply, failed, signal) {
-  watch({ query: ACTIVITY, variables: { agent, job: job ?? "", chosen: Boolean(job) }, apply, failed }, signal);
+  const id = job && JOB_ID.test(job) ? job : NO_JOB;
+  watch({ query: ACTIVITY, variables: { agent, job: id, chosen: Boolean(job) }, apply, failed }, signal);
 }

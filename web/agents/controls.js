@@ -1,6 +1,6 @@
 // What an operator can do. The view hears of the result as it does of any change.
 
-/** @import { Agent, Job } from "./schema.js" */
+/** @import { Agent, JobDetails } from "./schema.js" */
 import { messageOf, request } from "../api/client.js";
 import { mayEdit, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
@@ -23,8 +23,8 @@ export function pauseButton({ name, paused }) {
   return mayEdit() && h("button", { onclick, "aria-label": `${verb} ${name}` }, icon(shape), verb);
 }
 
-/** @param {Job} job */
-export function jobButtons({ id, identifier, status, phase, notBefore }) {
+/** @param {JobDetails} job */
+export function jobButtons({ id, identifier, status, phase, notBefore, requeueRefusal }) {
   if (!mayEdit()) return null;
   async function cancel() {
     go(urlWith({ job: id }), { replace: true });
@@ -37,8 +37,8 @@ export function jobButtons({ id, identifier, status, phase, notBefore }) {
   const open = status === "PENDING" || status === "RUNNING";
   // Keyed by job, so that a press that began on one job cannot end on the next.
   return [
-    (status === "BLOCKED" || status === "CANCELLED") && h("button", { key: `requeue ${id}`, onclick: requeue }, icon("refresh"), "Requeue"),
-    phase === "WAITING" && notBefore && h("button", { key: `now ${id}`, onclick: requeue }, icon("play"), "Run now"),
+    !requeueRefusal && !open && h("button", { key: `requeue ${id}`, onclick: requeue }, icon("refresh"), "Requeue"),
+    !requeueRefusal && phase === "WAITING" && notBefore && h("button", { key: `now ${id}`, onclick: requeue }, icon("play"), "Run now"),
     open && h("button", { key: `cancel ${id}`, onclick: cancel, disabled: phase === "STOPPING" }, "Cancel job"),
   ];
 }

@@ -12,6 +12,14 @@ import { when } from "../parts/time.js";
 import { urlWith } from "../shell/router.js";
 import { enqueueButton } from "./controls.js";
 
+/** @type {Record<string, string>} */
+const RESULTS = {
+  COMPLETED: "Done",
+  REPORTED_DONE: "Reported done",
+  READY_FOR_REVIEW: "Ready for review",
+  NOTHING_REPORTED: "Reported nothing",
+};
+
 /** @param {Activity} activity @param {string | null} agent @param {Job | null | undefined} shown */
 export function lists({ agents, running, queued, waiting, idle, finished }, agent, shown) {
   const chosen = agents.filter(({ name }) => !agent || name.toLowerCase() === agent.toLowerCase());
@@ -31,9 +39,9 @@ export function lists({ agents, running, queued, waiting, idle, finished }, agen
     group("Assigned, and not ready", icon("backlog", { tone: "quiet" }), others.map(idleRow)));
 }
 
-/** Where a job stands, in a word. @param {Job} job */
-export function standing({ status, phase }) {
-  return words(phase === "FINISHED" ? status : phase);
+/** Where a job stands, as a mark and a few words. @param {Job} job */
+export function standing({ status, phase, result }) {
+  return [jobIcon(result ?? status), result ? RESULTS[result] : words(phase === "FINISHED" ? status : phase)];
 }
 
 /**
@@ -49,7 +57,7 @@ function group(title, mark, rows, { total, none, action } = {}) {
 
 /** @param {Job} job @param {boolean} shown @param {boolean} withAgent */
 function jobRow(job, shown, withAgent) {
-  const { id, identifier, title, status, attempts, detail } = job;
+  const { id, identifier, title, attempts, detail } = job;
   const link = { id: `job-${id}`, href: urlWith({ job: id }), "aria-label": `${identifier} ${title}`, "aria-current": shown };
   return h("li.card", { key: id, "data-key": identifier, "data-open": shown },
     h("span.card-key", priorityIcon(job.priority), h("span.clip", identifier)),
@@ -57,7 +65,7 @@ function jobRow(job, shown, withAgent) {
     h("span.badges",
       attempts > 1 && h("span.chip", `Attempt ${attempts} of ${job.maxAttempts}`),
       withAgent && h("span.chip", icon("agent"), job.agent),
-      h("span.chip", jobIcon(status), standing(job))),
+      h("span.chip", standing(job))),
     h("span.card-time", when(job.finishedAt ?? job.detectedAt)));
 }
 

@@ -10,6 +10,10 @@ const STANDINGS = {
   PENDING: "queued",
   RUNNING: "working",
   DONE: "finished",
+  COMPLETED: "done",
+  REPORTED_DONE: "reported done",
+  READY_FOR_REVIEW: "asked for review",
+  NOTHING_REPORTED: "reported nothing",
   BLOCKED: "blocked",
   CANCELLED: "cancelled",
 };
@@ -18,7 +22,7 @@ const STANDINGS = {
 export function jobBadge(item) {
   const job = item.__typename === "Issue" && item.job;
   return job && h("span.chip.job-badge", { "data-status": job.status },
-    jobIcon(job.status), h("span.clip", `${job.agent} ${STANDINGS[job.status]}`));
+    jobIcon(job.result ?? job.status), h("span.clip", `${job.agent} ${STANDINGS[job.result ?? job.status]}`));
 }
 
 /** @param {Item} item */

@@ -3,12 +3,9 @@
 /** @import { Agent } from "./schema.js" */
 import { h } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";
-import { when } from "../parts/time.js";
+import { moment, when } from "../parts/time.js";
 import { urlWith } from "../shell/router.js";
 import { pauseButton } from "./controls.js";
-
-/** A runner that is alive asks for work at least once a minute. */
-const SILENT_AFTER = 150_000;
 
 /** @param {Agent[]} agents @param {string | null} chosen */
 export function roster(agents, chosen) {
@@ -25,9 +22,7 @@ export function roster(agents, chosen) {
           h("strong", { title: agent.identity }, agent.name),
           condition(agent),
           pauseButton(agent)))),
-    shown.filter((agent) => agent.pending > 0 && !hasRunner(agent)).map(({ name }) =>
-      h("p.problem.no-runner", icon("warning", { tone: "warn" }),
-        h("span", `${name} has jobs and no runner. Start one: `, h("code", runCommand(name))))),
+    shown.map(notices),
   ];
 }
 
@@ -44,13 +39,20 @@ function condition(agent) {
   /** @param {string} tone @param {import("../lib/dom.js").Child[]} text */
   const line = (tone, ...text) => h("span.inline.quiet", h("span.dot", { "data-tone": tone }), h("span", text));
   if (agent.paused) return line("warn", "Paused");
-  if (hasRunner(agent)) return line("good", agent.running ? "Working" : "Ready");
-  return line("quiet", "No runner", agent.lastSeenAt && [", last seen ", when(agent.lastSeenAt)]);
+  if (!agent.runners.length) return line("quiet", "No runner", agent.lastSeenAt && [", last seen ", when(agent.lastSeenAt)]);
+  if (agent.runners.every((runner) => runner.pausedUntil)) return line("warn", agent.runners.length > 1 ? "Runners paused" : "Runner paused");
+  return line("good", agent.running ? "Working" : "Ready");
 }
 
 /** @param {Agent} agent */
-function hasRunner({ running, lastSeenAt }) {
-  return running > 0 || Date.now() - Date.parse(lastSeenAt ?? "") < SILENT_AFTER;
+function notices({ name, pending, runners }) {
+  /** @param {import("../lib/dom.js").Child[]} text */
+  const notice = (...text) => h("p.problem.runner-notice", icon("warning", { tone: "warn" }), h("span", text));
+  return [
+    pending > 0 && !runners.length && notice(`${name} has jobs and no runner. Start one: `, h("code", runCommand(name))),
+    runners.map((runner) => runner.pausedUntil &&
+      notice(`${name}'s runner `, h("code", runner.name), " is paused until ", moment(runner.pausedUntil), ". ", runner.pauseReason)),
+  ];
 }
 
 /** @param {string} name */

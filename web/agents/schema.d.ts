@@ -2,6 +2,8 @@
 
 import { Issue } from "../api/schema.js";
 
+export interface Runner { name: string; pausedUntil: string | null; pauseReason: string | null }
+
 export interface Agent {
   name: string;
   identity: string;
@@ -9,12 +11,14 @@ export interface Agent {
   pending: number;
   running: number;
   lastSeenAt: string | null;
+  runners: Runner[];
 }
 
 export interface Job {
   id: string;
   status: string;
   phase: string;
+  result: string | null;
   agent: string;
   identifier: string;
   title: string;
@@ -40,13 +44,24 @@ export interface Attempt {
   error: string | null;
   exitCode: number | null;
   output: string;
+  outputHidden: boolean;
 }
 
-export interface WriteBack { kind: string; status: string; text: string; error: string | null; createdAt: string }
+export interface Write { kind: string; text: string | null }
+
+export interface WriteBack {
+  kind: string;
+  status: string;
+  text: string;
+  error: string | null;
+  createdAt: string;
+  written: Write[];
+}
 
 export interface JobDetails extends Job {
   url: string;
   projectName: string | null;
+  requeueRefusal: string | null;
   history: Attempt[];
   writeBacks: WriteBack[];
 }

@@ -18,14 +18,26 @@ export function open(root, signal) {
   let activity;
   /** @type {string | null} */
   let error = null;
+  /** @type {string[]} */
+  let names = [];
 
   const choice = (/** @type {string} */ name) => route.value.params.get(name)?.trim() || null;
+  /** The server refuses a name that it does not know, so only one that it has given is sent. */
+  const chosenAgent = () => names.find((name) => name.toLowerCase() === choice("agent")?.toLowerCase()) ?? null;
 
+  /** Whether it had to ask anew. */
   function navigated() {
-    const choices = { agent: choice("agent"), job: choice("job") };
-    if (JSON.stringify(choices) === asked) return;
+    const choices = { agent: chosenAgent(), job: choice("job") };
+    if (JSON.stringify(choices) === asked) return false;
     asked = JSON.stringify(choices);
-    watchActivity(choices, (latest) => settle(latest, null), (reason) => settle(activity, reason), watches.next());
+    watchActivity(choices, received, (reason) => settle(activity, reason), watches.next());
+    return true;
+  }
+
+  /** @param {Activity} latest */
+  function received(latest) {
+    names = latest.agents.map(({ name }) => name);
+    if (!navigated()) settle(latest, null);
   }
 
   /** @param {Activity | undefined} latest @param {string | null} reason */
@@ -44,12 +56,13 @@ export function open(root, signal) {
     if (!activity.agents.length && !activity.foremost?.length && !activity.chosen && !activity.waiting.totalCount) return noAgent();
     const job = activity.foremost ? activity.foremost[0] : activity.chosen;
     return [
-      roster(activity.agents, choice("agent")),
-      h("div.jobs", lists(activity, choice("agent"), job), jobPane(job, !activity.foremost)),
+      roster(activity.agents, chosenAgent()),
+      choice("agent") && !chosenAgent() && errorNote(`There is no agent named “${choice("agent")?.slice(0, 100)}”, so all are shown.`),
+      h("div.jobs", lists(activity, chosenAgent(), job), jobPane(job, !activity.foremost)),
     ];
   }
 
-  route.watch(navigated, signal);
+  route.watch(() => navigated() || redraw(), signal);
   workspace.watch(redraw, signal);
   navigated();
 }

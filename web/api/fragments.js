@@ -6,7 +6,7 @@ const WORK_ITEM = `__typename id key title sortKey labels updatedAt archiveReaso
 const PULL_STATUS = "state draft checks review unresolvedThreads mergeBlocker";
 
 export const ISSUE_CARD = `fragment Card on Issue {
-  ${WORK_ITEM} state priority movedLocally job { id agent status attempts }
+  ${WORK_ITEM} state priority movedLocally job { id agent status result attempts }
   pullRequests { id key title ${PULL_STATUS} }
 }`;
 

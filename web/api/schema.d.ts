@@ -47,7 +47,7 @@ export interface Issue extends WorkItem {
   state: string;
   priority: string;
   movedLocally: boolean;
-  job: { id: string; agent: string; status: string; attempts: number } | null;
+  job: { id: string; agent: string; status: string; result: string | null; attempts: number } | null;
   pullRequests: PullSummary[];
 }
 

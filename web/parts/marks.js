@@ -25,6 +25,10 @@ const JOBS = {
   PENDING: LANES.QUEUED,
   RUNNING: LANES.IN_PROGRESS,
   DONE: LANES.DONE,
+  COMPLETED: LANES.DONE,
+  REPORTED_DONE: ["check", "quiet"],
+  READY_FOR_REVIEW: LANES.IN_REVIEW,
+  NOTHING_REPORTED: ["question", "warn"],
   BLOCKED: LANES.BLOCKED,
   CANCELLED: ["cancelled", "quiet"],
 };
@@ -66,7 +70,7 @@ export function laneIcon(lane, { labelled } = {}) {
   return icon(shape, { tone, label: labelled ? words(lane) : undefined });
 }
 
-/** @param {string} status */
+/** @param {string} status Or the result of a job that has one. */
 export function jobIcon(status) {
   const [shape, tone] = JOBS[status];
   return icon(shape, { tone });

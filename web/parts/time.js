@@ -3,6 +3,7 @@ import { relative } from "../lib/format.js";
 
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 
 /** Keeps its own text current, so that no view redraws just because time passed. */
 class RelativeTime extends HTMLElement {
@@ -33,6 +34,13 @@ setInterval(() => {
 /** @param {string} datetime */
 export function day(datetime) {
   return h("time", { datetime }, date.format(new Date(datetime)));
+}
+
+/** The time of day, with the date unless that is today's. @param {string} datetime */
+export function moment(datetime) {
+  const time = new Date(datetime);
+  const today = time.toDateString() === new Date().toDateString();
+  return h("time", { datetime }, (today ? clock : exact).format(time));
 }
 
 /** @param {string | null | undefined} datetime @param {string} [otherwise] */

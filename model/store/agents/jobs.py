@@ -78,7 +78,7 @@ async def read_again(tx: Tx, items: Sequence[Row]) -> None:
 
 async def cancel(store: Store, job_id: UUID) -> None:
     async with changing(store, _OPERATOR) as change:
-        job = await _existing(change.tx, job_id)
+        job = await existing(change.tx, job_id)
         if job["finished_at"]:
             raise Refused(f"the job for {job['key']} has already finished")
         await change.tx.rows(sql.forgive, job["item_id"])
@@ -89,23 +89,15 @@ async def cancel(store: Store, job_id: UUID) -> None:
             await end(change, JobStatus.CANCELLED, why)
 
 
-async def requeue(store: Store, job_id: UUID) -> UUID:
-    """Gives the job that is now pending."""
-    async with changing(store, _OPERATOR) as change:
-        job = await _existing(change.tx, job_id)
-        if job["phase"] in PENDING:
-            await enter(change, JobPhase.QUEUED, {job_id: None})
-            return job_id
-        if job["status"] not in (JobStatus.BLOCKED, JobStatus.CANCELLED):
-            raise Refused(
-                f"the job for {job['key']} is {job['status'].lower()}; only a blocked, cancelled"
-                " or waiting one can be requeued"
-            )
-        new_id: UUID | None = await change.tx.value(sql.requeue, job["item_id"], job["agent"])
-        if not new_id:
-            raise Refused(f"{job['key']} already has an open job")
+async def requeue(change: Change, job: Row) -> UUID:
+    """Gives the job that is now pending: this one, or a new one for its ticket."""
+    id: UUID = job["id"]
+    if job["phase"] in PENDING:
+        await enter(change, JobPhase.QUEUED, {id: None})
+    else:
+        id = await change.tx.value(sql.requeue, job["item_id"], job["agent"])
         await announce(change, [job["item_id"]])
-        return new_id
+    return id
 
 
 async def wake(store: Store, job_id: UUID) -> bool:
@@ -122,7 +114,7 @@ async def set_paused(store: Store, agents: Sequence[str], paused: bool) -> None:
         tx.ring(BELL, store.tenant_id)
 
 
-async def _existing(tx: Tx, job_id: UUID) -> Row:
+async def existing(tx: Tx, job_id: UUID) -> Row:
     if not (job := await tx.row(sql.one, job_id)):
         raise Refused(f"there is no job {job_id}")
     return job

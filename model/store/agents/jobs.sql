@@ -1,5 +1,6 @@
 -- name: one
-SELECT job.*, item.key FROM job JOIN item ON item.id = job.item_id WHERE job.id = $1
+SELECT job.*, item.key, item.connection_id, item.provider_id
+FROM job JOIN item ON item.id = job.item_id WHERE job.id = $1
 
 -- name: queue_owed
 WITH queued AS (
@@ -11,9 +12,7 @@ WITH queued AS (
 UPDATE watch SET owed = false WHERE item_id IN (SELECT item_id FROM queued) RETURNING item_id
 
 -- name: requeue
-INSERT INTO job (item_id, agent, requeued) VALUES ($1, $2, true)
-ON CONFLICT (item_id) WHERE finished_at IS NULL DO NOTHING
-RETURNING id
+INSERT INTO job (item_id, agent, requeued) VALUES ($1, $2, true) RETURNING id
 
 -- name: enter
 UPDATE job SET phase = $3, detail = given.detail, not_before = now() + $4::interval

@@ -41,7 +41,7 @@ class Outbox:
     async def intend(self, id: UUID, move: Move) -> bool:
         """Before it is sent, so that its echo is known. False if it is no longer wanted."""
         async with self._store.transaction() as tx:
-            return bool(await tx.rows(sql.intend, id, move))
+            return bool(await tx.rows(sql.intend, id, move, move.edits))
 
     async def postpone(self, id: UUID, error: str, backoff: timedelta) -> None:
         async with self._store.bookkeeping() as tx:

@@ -27,7 +27,9 @@ WHERE status = 'PENDING' AND due_at > now()
 UPDATE write_back SET lease_until = now() + $2::interval WHERE id = $1 AND lease_until IS NOT NULL
 
 -- name: intend
-UPDATE write_back SET move = $2 WHERE id = $1 AND status = 'PENDING' RETURNING id
+-- A repeat that finds nothing left to edit keeps the record of what the first try wrote.
+UPDATE write_back SET move = CASE WHEN $3 OR move IS NULL THEN $2 ELSE move END
+WHERE id = $1 AND status = 'PENDING' RETURNING id
 
 -- name: postpone
 -- Doubles, with jitter, up to a minute.

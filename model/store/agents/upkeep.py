@@ -4,7 +4,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from model.agent import AgentPolicy
-from model.store.agents import attempts, jobs
+from model.store.agents import attempts, jobs, runners
 from model.store.database import Store
 from model.store.sql import Statements
 
@@ -34,3 +34,4 @@ class JobUpkeep:
     async def prune(self) -> None:
         async with self._store.bookkeeping() as tx:
             await tx.rows(sql.prune, JOBS_KEPT_FOR)
+        await runners.prune(self._store)

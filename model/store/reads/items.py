@@ -50,6 +50,11 @@ async def among(tx: Tx, selection: Selection, ids: Collection[UUID]) -> set[UUID
     return set(await tx.column(sql.among.format(where=where), *where.arguments))
 
 
+async def ids_in(tx: Tx, listing: Listing) -> list[UUID]:
+    where = await listing.selection.where(tx, listing.states)
+    return await tx.column(sql.among.format(where=where), *where.arguments)
+
+
 async def page(tx: Tx, listing: Listing, first: int, after: str | None) -> Page:
     order = _IN_LANE if listing.in_lane else _BY_UPDATE
     if not listing.in_lane:

@@ -19,6 +19,12 @@ async def agents(tx: Tx, agents: Sequence[Agent]) -> list[Row]:
     return await tx.rows(sql.agents, [a.name for a in agents], [a.identity for a in agents])
 
 
+async def runners(tx: Tx, agents: Sequence[str]) -> list[list[Row]]:
+    """Each agent's that are connected."""
+    rows = await tx.rows(sql.runners, agents)
+    return [[row for row in rows if row["agent"] == agent] for agent in agents]
+
+
 async def listed(
     tx: Tx,
     statuses: Sequence[JobStatus] | None,
@@ -40,8 +46,8 @@ async def badges(tx: Tx, item_ids: Sequence[UUID]) -> list[Row | None]:
     return [found.get(id) for id in item_ids]
 
 
-async def attempts(tx: Tx, job_ids: Sequence[UUID]) -> list[list[Row]]:
-    return _per_job(await tx.rows(sql.attempts, job_ids, ATTEMPTS_SHOWN), job_ids)
+async def attempts(tx: Tx, job_ids: Sequence[UUID], *, with_output: bool) -> list[list[Row]]:
+    return _per_job(await tx.rows(sql.attempts, job_ids, ATTEMPTS_SHOWN, with_output), job_ids)
 
 
 async def write_backs(tx: Tx, job_ids: Sequence[UUID]) -> list[list[Row]]:

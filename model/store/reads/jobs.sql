@@ -36,13 +36,16 @@ WHERE item_id = ANY($1::uuid[])
 ORDER BY item_id, finished_at DESC NULLS FIRST, detected_at DESC
 
 -- name: attempts
-SELECT latest.*, place AS number FROM (SELECT DISTINCT unnest($1::uuid[]) AS id) job, LATERAL (
+SELECT latest.id, job_id, place AS number, runner, directory, claimed_at, started_at, ended_at,
+       outcome, summary, error, exit_code,
+       CASE WHEN $3 THEN output ELSE '' END AS output, NOT $3 AND output <> '' AS output_hidden
+FROM (SELECT DISTINCT unnest($1::uuid[]) AS id) job, LATERAL (
     SELECT * FROM attempt WHERE job_id = job.id ORDER BY claimed_at DESC LIMIT $2
 ) latest
 ORDER BY claimed_at
 
 -- name: write_backs
-SELECT job_id, kind, status, body AS text, error, created_at FROM write_back
+SELECT job_id, kind, status, body AS text, move, error, created_at FROM write_back
 WHERE job_id = ANY($1::uuid[]) ORDER BY position
 
 -- name: last_summary
@@ -53,7 +56,11 @@ ORDER BY ended_at DESC LIMIT 1
 
 -- name: agents
 SELECT given.name, given.identity, coalesce(agent.paused, false) AS paused, open.pending,
-       open.running, greatest(agent.seen_at, open.heard_at) AS last_seen_at,
+       open.running,
+       greatest(
+           agent.seen_at, open.heard_at,
+           (SELECT max(seen_at) FROM runner WHERE runner.agent = given.name)
+       ) AS last_seen_at,
        ARRAY(
            SELECT repo FROM baseline JOIN scope ON scope.id = baseline.scope_id
            WHERE baseline.identity = lower(given.identity) AND enabled ORDER BY repo
@@ -67,6 +74,11 @@ LATERAL (
     WHERE finished_at IS NULL AND job.agent = given.name
 ) open
 ORDER BY given.place
+
+-- name: runners
+SELECT agent, name, CASE WHEN paused_until > now() THEN paused_until END AS paused_until,
+       CASE WHEN paused_until > now() THEN pause_reason END AS pause_reason
+FROM runner WHERE agent = ANY($1::text[]) AND present_until > now() ORDER BY name
 
 -- name: idle
 SELECT item_id, watch.agent, action = 'RUN' AS executable,
@@ -103,6 +115,10 @@ SELECT md5(concat_ws(
     '/',
     (SELECT revision FROM log_head),
     (SELECT string_agg(concat(name, paused, seen_at), ',' ORDER BY name) FROM agent),
+    (SELECT string_agg(
+         concat(agent, name, CASE WHEN paused_until > now() THEN paused_until END), ','
+         ORDER BY agent, name
+     ) FROM runner WHERE present_until > now()),
     (SELECT max(heard_at) FROM attempt WHERE ended_at IS NULL),
     (SELECT concat(count(*), ' ', sum(failures)) FROM write_back WHERE status = 'PENDING'),
     (SELECT count(*) FROM job WHERE finished_at IS NULL AND not_before > now()),

@@ -1,0 +1,37 @@
+"""Runs a job's ticket again at an operator's word, unless that could not lead to a run."""
+
+from uuid import UUID
+
+from api.agents.staff import Staff, Unread, read_live
+from model.errors import Refused
+from model.job import JobStatus
+from model.rules.requeue import why_not_requeue
+from model.rules.trigger import GONE, Verdict, trigger
+from model.store.agents import jobs
+from model.store.changes import changing
+from model.store.database import Store
+from model.store.reads import job_facts
+
+
+async def requeue(store: Store, staff: Staff, job_id: UUID) -> UUID:
+    """Gives the job that is now pending. Raises `Refused`."""
+    live = await _live_verdict(store, staff, job_id)
+    async with changing(store, "an operator") as change:
+        job = await jobs.existing(change.tx, job_id)
+        facts = (await job_facts.for_requeue(change.tx, [job_id]))[job_id]
+        if why := why_not_requeue(facts, staff.policy, live):
+            raise Refused(why)
+        return await jobs.requeue(change, job)
+
+
+async def _live_verdict(store: Store, staff: Staff, job_id: UUID) -> Verdict | None:
+    """None where the mirror must do: an outage of the tracker stops no operator."""
+    async with store.snapshot() as tx:
+        job = await jobs.existing(tx, job_id)
+    if job["status"] not in (JobStatus.BLOCKED, JobStatus.CANCELLED):
+        return None
+    try:
+        tickets = await read_live(staff.desk(job["connection_id"]).tickets([job["provider_id"]]))
+    except Unread:
+        return None
+    return trigger(tickets[0], staff.policy, requeued=True) if tickets else GONE

@@ -1,0 +1,34 @@
+"""Which runners are connected. Each counts as present for `period`, unless that is extended."""
+
+from datetime import timedelta
+
+from model.job import RunnerPause
+from model.store.agents.claims import digest_of
+from model.store.database import Store
+from model.store.sql import Statements
+
+sql = Statements(__file__)
+
+
+async def put(
+    store: Store, agent: str, runner: str, period: timedelta, pause: RunnerPause | None = None
+) -> None:
+    """It replaces any earlier pause, where the two ways to extend leave that alone."""
+    until, reason = (pause.until, pause.reason) if pause else (None, None)
+    async with store.bookkeeping() as tx:
+        await tx.rows(sql.put, agent, runner, period, until, reason)
+
+
+async def extend(store: Store, agent: str, runner: str, period: timedelta) -> None:
+    async with store.bookkeeping() as tx:
+        await tx.rows(sql.extend, agent, runner, period)
+
+
+async def extend_for_attempt(store: Store, token: str, period: timedelta) -> None:
+    async with store.bookkeeping() as tx:
+        await tx.rows(sql.extend_for_attempt, digest_of(token), period)
+
+
+async def prune(store: Store) -> None:
+    async with store.bookkeeping() as tx:
+        await tx.rows(sql.prune)

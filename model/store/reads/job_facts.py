@@ -1,0 +1,58 @@
+"""What the rules about finished jobs need to know."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from model.job import AttemptOutcome, JobStatus
+from model.rules.job_result import HandBack
+from model.rules.requeue import RequeueFacts
+from model.rules.trigger import Action, Verdict
+from model.rules.waiting import BlockedTicket
+from model.store.sql import Statements
+from model.store.tx import Row, Tx
+from model.ticket import Move
+
+sql = Statements(__file__)
+
+
+async def hand_backs(tx: Tx, job_ids: Collection[UUID]) -> dict[UUID, HandBack]:
+    """Of those of these jobs whose status is DONE."""
+    return {
+        row["id"]: HandBack(
+            team=row["team"],
+            outcome=AttemptOutcome(row["outcome"]),
+            has_summary=row["has_summary"],
+            move=Move(**row["move"]) if row["move"] else None,
+            completed_in=row["completed_in"],
+        )
+        for row in await tx.rows(sql.hand_backs, list(job_ids))
+    }
+
+
+async def blocked_tickets(tx: Tx) -> dict[UUID, BlockedTicket]:
+    """By item."""
+    return {
+        id: BlockedTicket(team=team, status=status, state_id=state_id, left_in=left_in)
+        for id, team, status, state_id, left_in in await tx.rows(sql.blocked_tickets)
+    }
+
+
+async def for_requeue(tx: Tx, job_ids: Collection[UUID]) -> dict[UUID, RequeueFacts]:
+    return {row["id"]: _requeue_facts(row) for row in await tx.rows(sql.for_requeue, list(job_ids))}
+
+
+def _requeue_facts(row: Row) -> RequeueFacts:
+    return RequeueFacts(
+        agent=row["agent"],
+        status=JobStatus(row["status"]),
+        key=row["key"],
+        team=row["team"],
+        ticket_status=row["ticket_status"],
+        labels=row["labels"],
+        present=row["present"],
+        closed=row["closed"],
+        in_scope=row["in_scope"],
+        has_open_job=row["has_open_job"],
+        runs_today=row["runs_today"],
+        detected=row["action"] and Verdict(Action(row["action"]), row["why"], row["holder"]),
+    )

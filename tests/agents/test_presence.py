@@ -1,0 +1,101 @@
+"""Which runners the server shows as connected, and as paused."""
+
+import asyncio
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+
+import pytest
+
+from laneway.agent.attempt import Ending, released
+from laneway.agent.client import connected
+from laneway.agent.runner import Runner
+from tests.agents.desk import Desk
+from tests.support import eventually
+
+PAUSE = """mutation($wait: Float!) {
+  pauseRunner(agent: "ryo", runner: "test", reason: "No quota.", seconds: 3600, wait: $wait)
+}"""
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    monkeypatch.setattr("api.agents.presence.PERIOD", timedelta(seconds=0.2))
+    monkeypatch.setattr("api.agents.presence.EXTEND_SECONDS", 0.02)
+
+
+@pytest.fixture
+def lasting(monkeypatch):
+    monkeypatch.setattr("api.agents.presence.PERIOD", timedelta(hours=1))
+
+
+async def runners(desk):
+    data = await desk.rig.query("{ agents { runners { name pausedUntil pauseReason } } }")
+    return data["agents"][0]["runners"]
+
+
+async def shows(desk, *names):
+    async def check():
+        return [each["name"] for each in await runners(desk)] == list(names)
+
+    await eventually(check)
+
+
+@pytest.mark.usefixtures("brief")
+@pytest.mark.parametrize("call", ["claim", "heartbeat", "pause"])
+async def test_a_runner_is_present_for_as_long_as_its_call_is_open(desk_with, rig_for, call):
+    desk = await desk_with(lease=timedelta(hours=1))
+    elsewhere = await Desk.open(rig_for, desk.linear)
+    await desk.ticket()
+    token = await desk.begin()
+    await shows(elsewhere)
+    calls = {
+        "claim": lambda: desk.claim(wait=60),
+        "heartbeat": lambda: desk.heartbeat(token, wait=60),
+        "pause": lambda: desk.rig.query(PAUSE, wait=60),
+    }
+    waiting = asyncio.create_task(calls[call]())
+    await shows(elsewhere, "test")
+    await desk.rig.sql("UPDATE runner SET present_until = now()")
+    await shows(elsewhere, "test")
+
+    waiting.cancel()
+    await shows(elsewhere)
+
+
+@pytest.mark.usefixtures("lasting")
+async def test_it_outlasts_the_gap_between_calls_and_only_a_new_claim_ends_its_pause(desk):
+    await desk.ticket()
+    token = await desk.begin()
+    assert await runners(desk) == [{"name": "test", "pausedUntil": None, "pauseReason": None}]
+    await desk.rig.query(PAUSE, wait=0)
+    await desk.heartbeat(token)
+    assert (await runners(desk))[0]["pauseReason"] == "No quota."
+    await desk.claim()
+    assert (await runners(desk))[0]["pauseReason"] is None
+
+
+@pytest.mark.usefixtures("brief")
+async def test_a_real_runner_tells_of_its_pause_and_not_of_a_deferred_job(desk):
+    endings = [
+        Ending(released("Only the job waits.", 3600)),
+        Ending(released("The quota is spent.", 3600), pause=3600),
+    ]
+
+    async def make(*_):
+        return endings.pop(0)
+
+    async def paused():
+        return [each for each in await runners(desk) if each["pausedUntil"]]
+
+    await desk.ticket()
+    await desk.ticket()
+    attempts = SimpleNamespace(sessions=SimpleNamespace(agent="Ryo"), workspace=None, make=make)
+    async with connected(desk.rig.url, {}) as client:
+        running = asyncio.create_task((runner := Runner(client, attempts, 1, False)).run())
+        [shown] = await eventually(paused)
+        runner.stop()
+        await running
+
+    assert shown["pauseReason"] == "The quota is spent."
+    assert datetime.fromisoformat(shown["pausedUntil"]) > datetime.now(UTC) + timedelta(minutes=30)
+    await shows(desk)
