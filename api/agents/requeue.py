@@ -6,7 +6,7 @@ from api.agents.staff import Staff, Unread, read_live
 from model.errors import Refused
 from model.job import JobStatus
 from model.rules.requeue import why_not_requeue
-from model.rules.trigger import GONE, Verdict, trigger
+from model.rules.trigger import Verdict
 from model.store.agents import jobs
 from model.store.changes import changing
 from model.store.database import Store
@@ -31,7 +31,7 @@ async def _live_verdict(store: Store, staff: Staff, job_id: UUID) -> Verdict | N
     if job["status"] not in (JobStatus.BLOCKED, JobStatus.CANCELLED):
         return None
     try:
-        tickets = await read_live(staff.desk(job["connection_id"]).tickets([job["provider_id"]]))
+        reader = staff.desk(job["connection_id"])
+        return await read_live(reader.verdict_if_requeued(job["provider_id"]))
     except Unread:
         return None
-    return trigger(tickets[0], staff.policy, requeued=True) if tickets else GONE

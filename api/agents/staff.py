@@ -13,6 +13,7 @@ from ingest.source import Desk
 from model.agent import Agent, AgentPolicy
 from model.errors import Refused
 from model.rules.screening import screen
+from model.rules.trigger import GONE, Verdict, trigger
 from model.store.agents.watches import approval_now
 from model.store.database import Store
 from model.ticket import Dossier
@@ -42,6 +43,13 @@ class TicketReader:
             approval, own = await approval_now(tx, self.connection_id, self.policy, details.ticket)
         # A long thread takes a while to screen, and the server must go on answering.
         return await asyncio.to_thread(screen, details, self.policy, approval, own)
+
+    async def verdict_if_requeued(self, id: str) -> Verdict:
+        for ticket in await self.desk.tickets([id]):
+            async with self.store.snapshot() as tx:
+                approval, _ = await approval_now(tx, self.connection_id, self.policy, ticket)
+            return trigger(ticket, self.policy, approval, requeued=True)
+        return GONE
 
 
 @dataclass(frozen=True)

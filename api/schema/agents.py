@@ -18,6 +18,7 @@ from api.schema.fields import ROLE, page_size, shown
 from api.schema.filters import MOST_VALUES, ItemFilter, selection_of
 from api.schema.jobs import Agent, IdleTicket, Job, agents_now, job_id, job_now
 from model.access import Role
+from model.agent import HOW_TO_ADD_AGENTS
 from model.card import IssueState
 from model.coordinate import Kind
 from model.errors import Refused
@@ -159,7 +160,7 @@ async def _still_blocked(context: Context) -> list[UUID]:
 async def _enqueue(context: Context, texts: list[str], agent: str | None) -> list[Adoption]:
     staff = staff_of(context)
     if not (agents := staff.named_or_all(agent)):
-        raise Refused("this server has no agents; start it with --agent NAME=IDENTITY")
+        raise Refused(f"this server has no agents; {HOW_TO_ADD_AGENTS}")
     if len(texts) > MOST_VALUES:
         raise Refused(f"name at most {MOST_VALUES} tickets at once")
     ids, unknown = [] if texts else await context.read(reads.assigned, agents), []

@@ -119,10 +119,8 @@ class Runner:
             raise
 
     async def _serve(self, claim: Claim, token: str) -> None:
-        tenure, output = (
-            Tenure(self._client, token, claim.lease),
-            Output(self._attempts.launcher.mask),
-        )
+        tenure = Tenure(self._client, token, claim.lease)
+        output = Output(self._attempts.launcher.mask)
         keeping = asyncio.create_task(tenure.keep(output))
         try:
             ending = await self._attempt(claim, tenure, output, keeping)

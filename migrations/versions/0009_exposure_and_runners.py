@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0009"
-down_revision = "0007"
+down_revision = "0008"
 
 CURRENT_TENANT = "(NULLIF(current_setting('laneway.tenant', true), ''))::uuid"
 

@@ -1,12 +1,10 @@
 """Whether an operator's requeue would lead to a run."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from model.agent import AgentPolicy, StateRole
+from model.agent import AgentPolicy
 from model.job import JobStatus
 from model.rules.trigger import GONE, OUT_OF_SCOPE, UNASSIGNED, Action, Verdict, for_job
-from model.ticket import WAITING_AGENT, WAITING_USER, folded
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,16 +14,14 @@ class RequeueFacts:
     agent: str
     status: JobStatus
     key: str
-    team: str
-    ticket_status: str
-    labels: Sequence[str]
     present: bool
     closed: bool
     in_scope: bool
     has_open_job: bool
     runs_today: int
-    # What detection last made of the ticket. None where it is no agent's.
-    detected: Verdict | None
+    # By the last read of the ticket: whose it is, and why it would not run even as requeued.
+    holder: str | None
+    refusal: str | None
 
 
 def why_not_requeue(
@@ -42,7 +38,7 @@ def why_not_requeue(
             return f"{job.key} already has an open job"
         if all(agent.name != job.agent for agent in policy.agents):
             return f"this server no longer has the agent {job.agent}"
-        verdict = (live or _stored_verdict(job, policy)) if job.in_scope else OUT_OF_SCOPE
+        verdict = (live or _stored_verdict(job)) if job.in_scope else OUT_OF_SCOPE
         verdict = for_job(verdict, job.agent)
         if verdict.action in (Action.STOP, Action.LEAVE):
             return f"{job.key} would not run: {verdict.why}"
@@ -51,27 +47,14 @@ def why_not_requeue(
     return None
 
 
-def _stored_verdict(job: RequeueFacts, policy: AgentPolicy) -> Verdict:
+def _stored_verdict(job: RequeueFacts) -> Verdict:
     """What `trigger` would say of the ticket as requeued, worked out with no request."""
     if not job.present:
         return GONE
     if job.closed:
         return Verdict(Action.STOP, "it is closed")
-    if not (detected := job.detected):
+    if not job.holder:
         return UNASSIGNED
-    if detected.action is not Action.LEAVE:
-        return detected
-
-    def plays(role: StateRole) -> bool:
-        return policy.plays(job.team, job.ticket_status, role)
-
-    # Detection names the mark of a blocked job only where nothing graver holds the ticket back.
-    marks = (
-        [WAITING_USER, folded(job.ticket_status)] if plays(StateRole.BLOCKED) else [WAITING_USER]
-    )
-    if not any(mark in detected.why.lower() for mark in marks):
-        return detected
-    handed_over = plays(StateRole.TODO) and WAITING_AGENT in map(folded, job.labels)
-    if handed_over or plays(StateRole.IN_PROGRESS) or plays(StateRole.BLOCKED):
-        return Verdict(Action.RUN, "an operator requeued it", detected.agent)
-    return Verdict(Action.LEAVE, f"its status is {job.ticket_status}", detected.agent)
+    if job.refusal:
+        return Verdict(Action.LEAVE, job.refusal, job.holder)
+    return Verdict(Action.RUN, "an operator requeued it", job.holder)

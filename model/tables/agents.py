@@ -61,6 +61,8 @@ class WatchRow(Tenanted, table=True):
     updated_at: datetime = time()
     read_at: datetime = time()
     owed: bool = flag()
+    # Why it would not run even if an operator requeued it.
+    requeue_refusal: str | None = text()
     approved_at: datetime | None = time()
     unrecorded_at: datetime | None = time()
     history_at: datetime | None = time()

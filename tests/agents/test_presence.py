@@ -2,14 +2,13 @@
 
 import asyncio
 from datetime import UTC, datetime, timedelta
-from types import SimpleNamespace
 
 import pytest
 
-from laneway.agent.attempt import Ending, released
 from laneway.agent.client import connected
 from laneway.agent.runner import Runner
 from tests.agents.desk import Desk
+from tests.runner.launchers import attempts_with
 from tests.support import eventually
 
 PAUSE = """mutation($wait: Float!) {
@@ -75,27 +74,24 @@ async def test_it_outlasts_the_gap_between_calls_and_only_a_new_claim_ends_its_p
 
 
 @pytest.mark.usefixtures("brief")
-async def test_a_real_runner_tells_of_its_pause_and_not_of_a_deferred_job(desk):
-    endings = [
-        Ending(released("Only the job waits.", 3600)),
-        Ending(released("The quota is spent.", 3600), pause=3600),
-    ]
-
-    async def make(*_):
-        return endings.pop(0)
+async def test_a_real_runner_tells_of_its_pause_and_not_of_a_deferred_job(desk_with, tmp_path):
+    desk = await desk_with(attempts=1)
+    # The first ticket's failure only defers its job. The second one's pauses the runner.
+    command = ["sh", "-c", 'case "$PWD" in *rig-1) exit 1;; *) exit 75;; esac']
 
     async def paused():
         return [each for each in await runners(desk) if each["pausedUntil"]]
 
     await desk.ticket()
     await desk.ticket()
-    attempts = SimpleNamespace(sessions=SimpleNamespace(agent="Ryo"), workspace=None, make=make)
+    settings = {"project": "RIG=docs-only", "pause": "1h", "quick_failure": "1h"}
+    attempts = await attempts_with(tmp_path, command=command, **settings)
     async with connected(desk.rig.url, {}) as client:
         running = asyncio.create_task((runner := Runner(client, attempts, 1, False)).run())
         [shown] = await eventually(paused)
         runner.stop()
         await running
 
-    assert shown["pauseReason"] == "The quota is spent."
+    assert shown["pauseReason"] == "The command exited with status 75, so its runner is paused."
     assert datetime.fromisoformat(shown["pausedUntil"]) > datetime.now(UTC) + timedelta(minutes=30)
     await shows(desk)

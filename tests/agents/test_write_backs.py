@@ -183,7 +183,7 @@ async def test_refused_writes_are_shown_and_the_ticket_waits_for_a_person(desk):
     assert sent(job) == ["REFUSED"] * 4
     assert "write access" in job["writeBacks"][0]["error"]
     assert await desk.statuses() == ["DONE"]
-    assert "no person has changed it since its last job" in (await desk.idle())["RIG-1"]
+    assert "no member has changed it since its last job" in (await desk.idle())["RIG-1"]
 
     desk.linear.edit_issue(id, title="Once more")
     await desk.rig.deliver()

@@ -5,7 +5,7 @@ from laneway.agent.settings import load
 from tests.process import environment_with
 
 
-async def attempts_with(workspace, env=None, **flags):
+async def attempts_with(workspace, env=None, command=("true",), **flags):
     environment = environment_with(env)
     settings = load({"workspace": workspace, **flags}, environment)
-    return await attempts_from(settings, "Ryo", ["true"], environment)
+    return await attempts_from(settings, "Ryo", command, environment)

@@ -1,5 +1,8 @@
 """Watches that were stored before they held what members had approved."""
 
+import asyncpg
+
+from laneway.migrate import migrate
 from tests.agents.desk import Desk
 
 AS_THE_MIGRATION_LEAVES_IT = """
@@ -29,3 +32,12 @@ async def test_a_stored_watch_starts_no_run_and_a_members_next_comment_does(rig_
         linear.comment(id, "Go on")
     await rig.deliver()
     assert await desk.pending() == ["RIG-1", "RIG-2"]
+
+
+async def test_each_tenants_handed_back_ticket_is_known_not_to_run_if_requeued(stored_at):
+    url, everything = await stored_at("0004")
+    await migrate(url)
+    superuser = await asyncpg.connect(everything)
+    refusals = await superuser.fetch("SELECT requeue_refusal FROM watch ORDER BY 1")
+    await superuser.close()
+    assert [each[0] for each in refusals] == [*["its status is In Review"] * 2, *[None] * 4]

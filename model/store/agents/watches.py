@@ -132,12 +132,12 @@ class _Findings:
         policy, known = self._policy, _circumstances(row, agent)
         approval = approval_of(before, ticket, policy, known)
         verdict = trigger(ticket, policy, approval)
+        requeued = trigger(ticket, policy, approval, requeued=True)
         watch = look(
             before, ticket, verdict, self._read_at, policy=policy, approval=approval, known=known
         )
         if row["job_id"]:
-            own = trigger(ticket, policy, approval, requeued=row["requeued"])
-            own = for_job(own, row["job_agent"])
+            own = for_job(requeued if row["requeued"] else verdict, row["job_agent"])
             # Taking a ticket back needs no authority, so it does not wait for the history.
             if watch or own.action is Action.STOP:
                 self._steer(row, own)
@@ -146,7 +146,9 @@ class _Findings:
         if not row["job_id"] and verdict.action not in (Action.RUN, Action.WAIT):
             watch = replace(watch, owed=False)
         lists = {"waiting": sorted(watch.waiting), "blocker_ids": sorted(watch.blocker_ids)}
-        return self.watches.append(asdict(watch) | lists | {"item_id": row["id"]})
+        refusal = None if requeued.action in (Action.RUN, Action.WAIT) else requeued.why
+        more = {"item_id": row["id"], "requeue_refusal": refusal}
+        return self.watches.append(asdict(watch) | lists | more)
 
     def _release(self, row: Row, verdict: Verdict) -> None:
         self.released.append(row["id"])

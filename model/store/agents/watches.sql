@@ -39,10 +39,10 @@ WHERE item.id = ANY(ARRAY(SELECT id FROM concerned))
 WITH released AS (DELETE FROM watch WHERE item_id = ANY($2::uuid[]))
 INSERT INTO watch (
     item_id, agent, action, why, content, state_id, waiting, blocker_ids, commented_at, updated_at,
-    read_at, owed, approved_at, unrecorded_at, history_at
+    read_at, owed, approved_at, unrecorded_at, history_at, requeue_refusal
 )
 SELECT item_id, agent, action, why, content, state_id, waiting, blocker_ids, commented_at,
-       updated_at, read_at, owed, approved_at, unrecorded_at, history_at
+       updated_at, read_at, owed, approved_at, unrecorded_at, history_at, requeue_refusal
 FROM jsonb_populate_recordset(NULL::watch, $1)
 ON CONFLICT (item_id) DO UPDATE SET
     agent = excluded.agent, action = excluded.action, why = excluded.why,
@@ -50,7 +50,7 @@ ON CONFLICT (item_id) DO UPDATE SET
     blocker_ids = excluded.blocker_ids, commented_at = excluded.commented_at,
     updated_at = excluded.updated_at, read_at = excluded.read_at, owed = excluded.owed,
     approved_at = excluded.approved_at, unrecorded_at = excluded.unrecorded_at,
-    history_at = excluded.history_at
+    history_at = excluded.history_at, requeue_refusal = excluded.requeue_refusal
 
 -- name: unblocked
 SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number

@@ -6,7 +6,6 @@ from uuid import UUID
 from model.job import AttemptOutcome, JobStatus
 from model.rules.job_result import HandBack
 from model.rules.requeue import RequeueFacts
-from model.rules.trigger import Action, Verdict
 from model.rules.waiting import BlockedTicket
 from model.store.sql import Statements
 from model.store.tx import Row, Tx
@@ -46,13 +45,11 @@ def _requeue_facts(row: Row) -> RequeueFacts:
         agent=row["agent"],
         status=JobStatus(row["status"]),
         key=row["key"],
-        team=row["team"],
-        ticket_status=row["ticket_status"],
-        labels=row["labels"],
         present=row["present"],
         closed=row["closed"],
         in_scope=row["in_scope"],
         has_open_job=row["has_open_job"],
         runs_today=row["runs_today"],
-        detected=row["action"] and Verdict(Action(row["action"]), row["why"], row["holder"]),
+        holder=row["holder"],
+        refusal=row["requeue_refusal"],
     )

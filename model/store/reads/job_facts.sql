@@ -18,8 +18,7 @@ FROM watch JOIN item ON item.id = watch.item_id, LATERAL (
 WHERE watch.action <> 'STOP' AND latest.status = 'BLOCKED' AND latest.agent = watch.agent
 
 -- name: for_requeue
-SELECT job.id, job.agent, job.status, item.key, item.repo AS team, item.labels,
-       coalesce(item.status ->> 'name', '') AS ticket_status,
+SELECT job.id, job.agent, job.status, item.key,
        item.presence IN ('PRESENT', 'DISPLACED') AS present,
        item.stage IN ('COMPLETED', 'CANCELLED') AS closed,
        coalesce(scope.enabled, false) AS in_scope,
@@ -28,7 +27,7 @@ SELECT job.id, job.agent, job.status, item.key, item.repo AS team, item.labels,
        (SELECT count(*) FROM job other JOIN attempt ON attempt.job_id = other.id
         WHERE other.item_id = item.id AND started_at > now() - interval '1 day'
           AND outcome <> 'RELEASED') AS runs_today,
-       watch.action, watch.why, watch.agent AS holder
+       watch.requeue_refusal, watch.agent AS holder
 FROM job JOIN item ON item.id = job.item_id
 LEFT JOIN scope ON scope.id = item.scope_id
 LEFT JOIN watch ON watch.item_id = item.id

@@ -82,7 +82,7 @@ FROM runner WHERE agent = ANY($1::text[]) AND present_until > now() ORDER BY nam
 
 -- name: idle
 SELECT item_id, watch.agent, action = 'RUN' AS executable,
-       CASE action WHEN 'RUN' THEN why || ', but no person has changed it since '
+       CASE action WHEN 'RUN' THEN why || ', but no member has changed it since '
            || CASE WHEN EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id)
               THEN 'its last job' ELSE 'the baseline' END
        ELSE why END AS why
