@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 
 from api.schema.refs import Named
+from model.job import JobStatus
 from model.store.reads import jobs
 from model.store.tx import Tx
 
@@ -11,7 +12,9 @@ async def agent_findings(tx: Tx, wanted: Named) -> AsyncIterator[tuple[str, str]
     ids = [item["id"] for item in wanted.items]
     latest = next(iter(await jobs.listed(tx, None, None, ids, 1)), None)
     if latest:
-        state = (latest["status"] if latest["finished_at"] else latest["phase"]).lower()
+        # The status DONE says only that the job ran to its end, and so does its phase.
+        has_ending = latest["finished_at"] and latest["status"] != JobStatus.DONE
+        state = (latest["status"] if has_ending else latest["phase"]).lower()
         detail = f": {latest['detail'].rstrip('.')}" if latest["detail"] else ""
         yield "agent", f"{latest['agent']}'s latest job for it is {state}{detail}."
     for idle in await jobs.idle(tx, None, ids, len(ids)):
