@@ -1,6 +1,7 @@
 """One private PostgreSQL for the run, and a clone of a migrated template for each test."""
 
 import asyncio
+import gc
 import itertools
 import os
 from contextlib import AsyncExitStack
@@ -38,6 +39,12 @@ stamina.instrumentation.set_on_retry_hooks([])
 _numbers = itertools.count()
 
 
+def pytest_collection_finish():
+    """Collect garbage as the program does, and never look again at what has been imported."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
+
+
 async def _execute(url, statement):
     connection = await asyncpg.connect(url)
     try:
@@ -48,7 +55,7 @@ async def _execute(url, statement):
 
 @pytest.fixture(scope="session")
 def cluster_url():
-    with data_directory() as directory, private_cluster(directory, durable=False) as url:
+    with data_directory(in_memory=True) as directory, private_cluster(directory, durable=False) as url:
         yield url
 
 

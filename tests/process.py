@@ -15,6 +15,7 @@ from pathlib import Path
 import aiohttp
 
 LANEWAY = (sys.executable, "-m", "laneway")
+_MEMORY = Path("/dev/shm")
 _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR")
 
 
@@ -30,9 +31,10 @@ def free_port():
 
 
 @contextmanager
-def data_directory():
+def data_directory(in_memory=False):
     """One that the private cluster's user can reach, even when the tests run as root."""
-    directory = Path(tempfile.mkdtemp(prefix="laneway-test-"))
+    roomy = in_memory and _MEMORY.is_dir() and shutil.disk_usage(_MEMORY).free > 4 << 30
+    directory = Path(tempfile.mkdtemp(prefix="laneway-test-", dir=_MEMORY if roomy else None))
     directory.chmod(0o755)
     try:
         yield directory

@@ -56,6 +56,8 @@ def main() -> None:
         with stopping.postponed():
             for name in _COMMANDS.keys() & sys.argv[1:2]:
                 _ = app[name]  # The look-up imports the command's module.
+        # What is imported lives as long as the process, so no collection need look at it.
+        gc.freeze()
         app()
     except (Refused, DatabaseDown) as error:
         sys.exit(f"laneway: {error}")
