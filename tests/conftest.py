@@ -55,7 +55,10 @@ async def _execute(url, statement):
 
 @pytest.fixture(scope="session")
 def cluster_url():
-    with data_directory(in_memory=True) as directory, private_cluster(directory, durable=False) as url:
+    with (
+        data_directory(in_memory=True) as directory,
+        private_cluster(directory, durable=False) as url,
+    ):
         yield url
 
 

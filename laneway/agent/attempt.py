@@ -11,7 +11,7 @@ from laneway.agent.client import Claim, Report
 from laneway.agent.confinement import probe
 from laneway.agent.directories import Directories, Plan
 from laneway.agent.ending import Ending, released
-from laneway.agent.errors import AttemptFailed, NeedsPerson, RunnerError
+from laneway.agent.errors import AttemptFailed, NeedsPerson, RemoteUnreachable, RunnerError
 from laneway.agent.lease import LeaseLost, Tenure
 from laneway.agent.parking import PARKED_SECONDS
 from laneway.agent.process import Launcher, Output
@@ -44,6 +44,8 @@ class Attempts:
             return Ending(Report(outcome="BLOCKED", reason=reason, needed=needed))
         except LeaseLost as lost:
             return Ending(released(str(lost)))
+        except RemoteUnreachable as unreachable:
+            return self.sessions.failed_before_start(claim, str(unreachable))
         except AttemptFailed as failed:
             try:
                 await probe(self.launcher)

@@ -12,7 +12,7 @@ from laneway.agent.checkouts.checkout import Checkout, mirror_of
 from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, Mirror, Source
 from laneway.agent.checkouts.remotes import Remotes
 from laneway.agent.directories import Plan
-from laneway.agent.errors import AttemptFailed
+from laneway.agent.errors import AttemptFailed, RemoteUnreachable
 from laneway.agent.git import Git, repository_of
 from laneway.agent.process import Launcher
 from laneway.agent.repositories import is_allowed
@@ -34,7 +34,8 @@ class Ready:
     access: Access
     notes: list[str]
     launcher: Launcher
-    # The project's state document, where it may differ from the directory's own.
+    # For a ticket's own checkout: the project's folder, and its state document as it stands now.
+    project: Path | None = None
     state: str | None = None
     # Once the work is over: why its commits could not be kept, if they could not.
     unkept: str | None = None
@@ -57,7 +58,7 @@ class Bootstrap:
         repository = self._repository(plan)
         if not repository or not self._source(repository, await self._remote(plan, repository)):
             return plan.directory
-        checkout = Checkout(self.workspace, repository, ticket.identifier)
+        checkout = Checkout.of(self.workspace, repository, ticket)
         return checkout.path / plan.directory.relative_to(repository)
 
     @asynccontextmanager
@@ -68,14 +69,14 @@ class Bootstrap:
         if repository and (
             source := self._source(repository, await self._remote(plan, repository))
         ):
-            checkout = Checkout(self.workspace, repository, ticket.identifier)
+            checkout = Checkout.of(self.workspace, repository, ticket)
             with self.workspace.locked(checkout.path) as own:
                 git = Git(replace(launcher, locks=own))
                 notes, has_commits = await self._check_out(checkout, source, plan, ticket, git)
                 if has_commits:
                     access = replace(checkout.access, directory=checkout.inside(plan.directory))
                     state = await checkout.hand_over(git, plan.directory)
-                    yield (ready := Ready(access, notes, git.launcher, state))
+                    yield (ready := Ready(access, notes, git.launcher, plan.directory, state))
                     ready.unkept = await checkout.collect(git, source)
                     return
         with self.workspace.locked(plan.directory) as own:
@@ -112,8 +113,10 @@ class Bootstrap:
                 await mirror.update(git, source)
             except AttemptFailed as error:
                 # New work must start from the remote as it is now; work under way can go on.
-                if not checkout.is_whole or not plan.directory.exists():
+                if not plan.directory.exists():
                     raise
+                if not checkout.is_whole:
+                    raise RemoteUnreachable(str(error)) from None
                 log.warning(str(error), ticket=ticket.identifier)
             notes = [] if plan.directory.exists() else await self._provide(plan, ticket, git)
             default_branch = await mirror.default_branch(git)

@@ -34,9 +34,16 @@ def load_template(path: Path | None) -> Template:
 
 
 def sections(
-    ticket: Ticket, directory: Path, last_summary: str | None, state: str | None = None
+    ticket: Ticket,
+    directory: Path,
+    last_summary: str | None,
+    state: str | None = None,
+    project: Path | None = None,
 ) -> dict[str, str]:
-    """The fields that come from the ticket and from the project's docs."""
+    """The fields that come from the ticket and from the project's docs.
+
+    `project` is the project's own folder, whose backlog may be in no commit.
+    """
     names = (str(path.relative_to(directory)) for path in markdown_under(directory / "docs"))
     others = (f"- {name}" for name in names if name not in (STATE_DOC, BACKLOG_DOC))
     listed = (directory / "docs").resolve().is_relative_to(directory)
@@ -46,7 +53,7 @@ def sections(
         "comments": _comments(ticket.comments),
         "last_attempt": _quoted(last_summary or ""),
         "project_state": _quoted(_cut(state, STATE_DOC)) if state else _doc(directory, STATE_DOC),
-        "backlog": _doc(directory, BACKLOG_DOC),
+        "backlog": _doc(directory, BACKLOG_DOC) or _doc(project or directory, BACKLOG_DOC),
         "other_docs": "\n".join(islice(others, MOST_DOCS if listed else 0)),
     }
     return {name: text or _NONE for name, text in found.items()}

@@ -141,6 +141,7 @@ async def _git_config(agent: str, environment: Mapping[str, str]) -> str:
         "user.name": agent,
         "user.email": f"{slug(agent)}@agents.invalid",
         "safe.directory": "*",
+        "push.autoSetupRemote": "true",
     }
     lines = []
     for key, value in (usual | own).items():

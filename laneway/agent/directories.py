@@ -17,8 +17,8 @@ T = TypeVar("T")
 
 DOCS_ONLY = "docs-only"
 _ASK = (
-    "Comment `Repository: <URL>` or `Directory: projects/<folder>`, or add the label `docs-only`"
-    " if the project has no code."
+    "Comment `Repository: <URL>` or `Directory: projects/<folder>`, or, if the project has no code,"
+    " add the label `docs-only` and comment."
 )
 _CHOOSE = "Comment `Directory: projects/<folder>`, naming the folder to work in."
 _LABELLED = re.compile(
@@ -55,9 +55,12 @@ class Directories:
                 return plan
         if _is_docs_only(ticket):
             return self._new(ticket, "docs-only label")
-        if not ticket.project:
-            raise NeedsPerson("The ticket has no project, path or repository link.", _ASK)
-        raise NeedsPerson(f'No directory was found for the project "{ticket.project.name}".', _ASK)
+        why = "The ticket has no project, path or repository link."
+        if ticket.project:
+            why = f'No directory was found for the project "{ticket.project.name}".'
+        if ticket.description_outside:
+            why += " Its description does not count, since an outsider wrote or edited it."
+        raise NeedsPerson(why, _ASK)
 
     def _mapped(self, ticket: Ticket) -> Plan | None:
         name = slug(ticket.project.name if ticket.project else ticket.team_key)

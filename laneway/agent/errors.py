@@ -11,6 +11,10 @@ class AttemptFailed(Exception):
     """This attempt is spent; another may do better."""
 
 
+class RemoteUnreachable(AttemptFailed):
+    """A project's remote could not be fetched, which may be no fault of the ticket's."""
+
+
 class NeedsPerson(Exception):
     """Trying again cannot help: the ticket is blocked."""
 

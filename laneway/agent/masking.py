@@ -8,9 +8,20 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 MASK = b"***"
-# A shorter value is a setting such as `1` or `on`, and masking it would garble everything.
+# A shorter value, or one of `_SETTINGS`, is no secret, and masking it would garble everything.
 SHORTEST = 4
 _SHORTEST_ENCODED = 8
+_SETTINGS = (
+    "true",
+    "false",
+    "none",
+    "test",
+    "debug",
+    "info",
+    "development",
+    "staging",
+    "production",
+)
 
 
 class Mask:
@@ -42,7 +53,7 @@ class Mask:
 
 def _forms(value: str) -> Iterator[bytes]:
     """Yields the value as programs commonly print it: plain, by line, in JSON, a URL or Base64."""
-    if len(value) < SHORTEST:
+    if len(value) < SHORTEST or value.lower() in _SETTINGS:
         return
     raw = os.fsencode(value)
     yield from (raw, json.dumps(value)[1:-1].encode(), quote(raw, safe="").encode())

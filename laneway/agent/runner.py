@@ -95,7 +95,7 @@ class Runner:
                 continue
             self._room.release()
             if self._once and self._excused:
-                log.warning("the command failed at once, so its jobs wait for another run")
+                log.warning("some jobs failed at once, and wait for another run")
                 return
             if self._once and (answer["paused"] or not answer["open"]):
                 log.info("dispatch is paused" if answer["paused"] else "the queue is empty")

@@ -67,9 +67,8 @@ class Sessions:
             outcome = None
         if not ended.expired and not ended.timed_out:
             took = time.monotonic() - began
-            is_last = claim.job.attempts + 1 >= claim.job.max_attempts
-            if excuse := self.pacing.excuse(claim.ticket.id, ended.code, took, is_last=is_last):
-                return _excused(excuse, ended)
+            if excuse := self._excuse(claim, ended.code, took):
+                return _excused(excuse, ended.code)
         if not ended.ok:
             summary = outcome.summary if outcome else None
             error = self._failure(ended)
@@ -83,11 +82,21 @@ class Sessions:
         fields = {"outcome": outcome.outcome.upper(), "summary": summary or None, "exit_code": 0}
         return Ending(Report.model_validate(outcome.model_dump() | fields))
 
+    def failed_before_start(self, claim: Claim, why: str) -> Ending:
+        """It counts as a quick failure does, so that an outage blocks no ticket."""
+        if excuse := self._excuse(claim, code=1, seconds=0):
+            return _excused(replace(excuse, why=why), None)
+        return Ending(Report(outcome="FAILED", error=why))
+
+    def _excuse(self, claim: Claim, code: int, seconds: float) -> Excuse | None:
+        is_last = claim.job.attempts + 1 >= claim.job.max_attempts
+        return self.pacing.excuse(claim.ticket.id, code, seconds, is_last=is_last)
+
     def _write_files(self, claim: Claim, ready: Ready) -> Path:
         directory = ready.directory
         files = self.workspace.fresh("runs", claim.ticket.slug)
         brief = self.template.safe_substitute(
-            sections(claim.ticket, directory, claim.last_summary, ready.state),
+            sections(claim.ticket, directory, claim.last_summary, ready.state, ready.project),
             agent=self.agent,
             attempt=claim.job.attempts + 1,
             directory=directory,
@@ -121,8 +130,8 @@ class Sessions:
         return f"{summary}\n\nThe after-success command {failure}."
 
 
-def _excused(excuse: Excuse, ended: Exit) -> Ending:
+def _excused(excuse: Excuse, code: int | None) -> Ending:
     report = Report(
-        outcome="RELEASED", error=excuse.why, exit_code=ended.code, retry_after=excuse.seconds
+        outcome="RELEASED", error=excuse.why, exit_code=code, retry_after=excuse.seconds
     )
     return Ending(report, pause=excuse.seconds if excuse.pauses_runner else 0, excused=True)

@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from model.rules import markup_grammar as grammar
 from model.rules.hidden_text import visible_characters
 
+REMOVED = "(hidden markup removed)"
+
 
 def visible_markdown(markdown: str) -> str:
     return _Scan(visible_characters(markdown)).run()
@@ -178,13 +180,19 @@ class _Scan:
         if not (tag := grammar.TAG.match(text, start)):
             return self._keep(start, start + 1)
         name, attributes = tag["name"].lower(), grammar.ATTRIBUTE.findall(tag["attributes"])
+        in_sentence = start >= self._html_until
         if not tag["closing"] and grammar.is_hidden(name, attributes):
             if name in grammar.VOID:
                 return tag.end()
             if (found := self._end_of_element(name, tag.end())) is not None:
+                # The two tags may be a sentence's and a later example's, so the gap is shown.
+                if in_sentence and grammar.BLANK_LINE.search(text, start, found):
+                    self._kept.append(REMOVED)
                 return found
-            if attributes or start < self._html_until:
+            if not in_sentence:
                 return len(text)
+        if in_sentence and grammar.is_mention(tag[0], attributes):
+            return self._keep(start, tag.end())
         address = "".join(
             f" {key}={value}"
             for key, value in attributes

@@ -68,6 +68,8 @@ PREFORMATTED_END = re.compile(r"</(?:pre|textarea)>", re.IGNORECASE)
 VOID = frozenset({"br", "hr", "img", "input", "link", "meta", "source", "wbr"})
 # The attributes that stay, since a person can follow them.
 ADDRESSES = frozenset({("a", "href"), ("img", "src")})
+_LONGEST_MENTION = 60
+_CARRIES_TEXT = re.compile(r"alt|title|label|placeholder|aria-|data-", re.IGNORECASE)
 _NEVER_SHOWN = frozenset({"script", "style", "template", "noscript"})
 _HIDING_STYLE = re.compile(
     r"display\s*+:\s*+none|visibility\s*+:\s*+(?:hidden|collapse)|color\s*+:\s*+transparent"
@@ -80,4 +82,11 @@ def is_hidden(element: str, attributes: Sequence[tuple[str, str]]) -> bool:
     return element in _NEVER_SHOWN or any(
         name.lower() == "hidden" or (name.lower() == "style" and _HIDING_STYLE.search(value))
         for name, value in attributes
+    )
+
+
+def is_mention(tag: str, attributes: Sequence[tuple[str, str]]) -> bool:
+    """Whether it reads as people write of a tag or a generic type, with no room for a message."""
+    return len(tag) <= _LONGEST_MENTION and not any(
+        _CARRIES_TEXT.match(name) or len(value.split()) > 1 for name, value in attributes
     )

@@ -27,9 +27,10 @@ class Project:
         return self._made[key]
 
     @asynccontextmanager
-    async def ready(self, number=7, about=None, **flags):
+    async def ready(self, number=7, about=None, key=None, **flags):
         attempts = await self.attempts(**flags)
         wanted = ticket(about=self.url if about is None else about, number=number)
+        wanted = wanted.model_copy(update={"identifier": key or wanted.identifier})
         plan = attempts.directories.plan(wanted)
         foreseen = await attempts.bootstrap.directory(plan, wanted)
         async with attempts.bootstrap.ready(plan, wanted, attempts.launcher) as ready:

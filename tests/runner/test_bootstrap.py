@@ -77,15 +77,34 @@ async def test_another_machine_takes_up_the_pushed_branch(project):
     assert ((await project.work()).directory / "pushed.txt").exists()
 
 
-async def test_a_linked_worktree_becomes_a_clone_with_all_its_work(project):
+@pytest.mark.parametrize("branch", ["agent/rig-7", "feature/x"])
+async def test_a_linked_worktree_becomes_a_clone_with_its_work(project, branch):
     git(project.directory, "clone", project.url, project.clone)
     git(project.clone, "worktree", "add", "-b", "agent/rig-7", path := project.checkout())
+    git(path, "switch", "-C", branch)
     commit(path, "committed.txt")
     (path / "README.md").write_text("Edited.")
+    for folder, notes in ((project.clone, "State\nShared.\n"), (path, "State\nIts own.\n")):
+        (folder / "docs").mkdir()
+        (folder / STATE).write_text(notes)
     tip = git(path, "rev-parse", "HEAD")
-    await project.work("git commit -qam Finish")
+    ready = await project.work("git commit -qam Finish")
+    assert git(path, "branch", "--show-current") == branch
     assert git(project.kept, "rev-parse", "agent/rig-7~") == tip
     assert git(project.kept, "show", "agent/rig-7:README.md") == "Edited."
+    assert ready.state == (path / STATE).read_text() == "State\nShared.\nIts own.\n"
+
+
+async def test_work_on_a_detached_head_is_kept_and_follows_a_ticket_to_its_new_key(project):
+    await project.work(f"git switch -q --detach; {commits('work.txt')}")
+    assert git(project.kept, "show", "agent/rig-7:work.txt") == "work"
+    assert (await project.work(key="OPS-42")).directory == project.checkout()
+
+
+async def test_a_passed_value_stays_out_of_the_next_tickets_state_doc(project):
+    passing = {"pass_env": "MODEL_KEY,MODE", "env": {"MODEL_KEY": "hunter2", "MODE": "test"}}
+    await project.work(f'echo "Used $MODEL_KEY in $MODE." >> {STATE}', **passing)
+    assert "Used *** in test." in (project.clone / STATE).read_text()
 
 
 async def test_only_submodules_that_may_be_cloned_are(project):

@@ -114,6 +114,11 @@ def test_the_first_rule_that_applies_chooses(workspace, given, expected):
     [
         row("nothing", {}, 'No directory was found for the project "Leave Management"'),
         row("no project", {"project": None}, "has no project"),
+        row(
+            "an outsider's",
+            {"description": "Directory: hr", "description_outside": True},
+            "outsider",
+        ),
         row("a longer name", {"docs": "Leave Management Two: hr"}, "No directory"),
         row("a link to its docs", {"docs": "[Leave Management](../leave)"}, "No directory"),
         row(

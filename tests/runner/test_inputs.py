@@ -179,3 +179,9 @@ def test_an_outsiders_title_stays_out_of_a_new_projects_docs(tmp_path):
     write_scaffold(tmp_path, ticket(project=None, title_outside=True), None)
     docs = "".join(each.read_text() for each in (tmp_path / "docs").iterdir())
     assert ("RIG-7" in docs, "Carry leave over" in docs) == (True, False)
+
+
+def test_a_backlog_that_is_in_no_commit_comes_from_the_projects_own_folder(tmp_path):
+    (docs := tmp_path / "project" / "docs").mkdir(parents=True)
+    (docs / "10-linear-backlog.md").write_text("Later.")
+    assert sections(ticket(), tmp_path, None, project=docs.parent)["backlog"] == "> Later."

@@ -23,7 +23,7 @@ from tests.support import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-AGENTS = [f"agent{number}" for number in range(16)]
+AGENTS = [f"agent{number}" for number in range(18)]
 
 
 def older_ticket(linear):
@@ -239,6 +239,17 @@ async def test_only_a_closed_ticket_with_nothing_unpushed_loses_its_checkout(off
     runner = await office.start_runner(name, *flags)
     await eventually(lambda: "it has unpushed work" in runner.log and "removed a" in runner.log)
     assert [each.directories[0].exists() for each in tickets.values()] == [False, True, True]
+
+
+async def test_a_remote_that_is_down_blocks_no_ticket(office, name):
+    repository(clone := office.workspace / "projects" / "remote-down")
+    git(clone, "remote", "add", "origin", office.forge / "down")
+    ticket = office.ticket(assignee=name, project=office.linear.add_project("Remote down"))
+    await ticket.job(status="PENDING")
+    assert (await office.run_once(name)).code == 75
+    job = await ticket.job(status="PENDING")
+    assert outcomes(job) == ["FAILED", "FAILED", "RELEASED"]
+    assert "does not appear to be a git repository" in job["detail"]
 
 
 async def test_a_command_that_always_fails_blocks_nothing_until_another_ticket_works(office, name):

@@ -78,3 +78,9 @@ async def test_what_a_command_leaves_in_its_home_is_removed(project):
     deep = f"mkdir -p {'d/' * 1500}"
     await project.work(f"cd; mkdir -p cache/module; chmod -R 0 cache || true; {deep}")
     assert not list((project.root / ".laneway/tmp").iterdir())
+
+
+async def test_a_checkout_that_poses_as_a_worktree_gets_nothing_of_the_projects_clone(project):
+    await project.work(f"rm -rf .git; echo 'gitdir: {project.clone}/.git' > .git")
+    commit(project.clone, "local.txt")
+    await project.work("git cat-file -e HEAD:README.md; ! git cat-file -e HEAD:local.txt")

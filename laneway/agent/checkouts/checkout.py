@@ -10,7 +10,7 @@ import structlog
 
 from laneway.agent.checkouts.commits import KeptCommits
 from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, Mirror, Source
-from laneway.agent.checkouts.record import Record
+from laneway.agent.checkouts.record import Record, records_in
 from laneway.agent.checkouts.state import StateDocs
 from laneway.agent.checkouts.submodules import clone_submodules
 from laneway.agent.errors import AttemptFailed, NeedsPerson
@@ -18,6 +18,7 @@ from laneway.agent.files import remove_tree
 from laneway.agent.git import Git
 from laneway.agent.names import slug
 from laneway.agent.sandbox.access import Access
+from laneway.agent.ticket import Ticket
 from laneway.agent.workspace import Workspace
 
 log = structlog.get_logger()
@@ -28,6 +29,12 @@ _REFRESH = f"""
 [ -e .gitmodules ] || [ -n "$(git status --porcelain)" ] || for branch; do
     git merge -q --ff-only "refs/remotes/origin/$branch" 2>/dev/null || true
 done
+"""
+_TAKE_OVER = """
+git fetch -q --update-head-ok "$1" "+refs/heads/$2:refs/heads/$2" || true
+git fetch -q "$1" HEAD
+branch=$(git -C "$1" symbolic-ref -q --short HEAD) || branch=$2
+git checkout -q --force -B "$branch" FETCH_HEAD
 """
 _UNSAVED_WORK = f"""
 {FETCH_FROM_MIRROR} || true; shift
@@ -49,6 +56,17 @@ class Checkout:
     workspace: Workspace
     repository: Path
     identifier: str
+    ticket_id: str
+
+    @classmethod
+    def of(cls, workspace: Workspace, repository: Path, ticket: Ticket) -> "Checkout":
+        """A ticket whose key has changed keeps the checkout that it had."""
+        new = cls(workspace, repository, ticket.identifier, ticket.id)
+        if not new._record_file.exists():
+            for record in records_in(new._record_file.parent):
+                if (record.ticket_id, record.project) == (ticket.id, workspace.shown(repository)):
+                    return replace(new, identifier=record.identifier)
+        return new
 
     @property
     def path(self) -> Path:
@@ -83,15 +101,16 @@ class Checkout:
 
     async def create(self, git: Git, source: Source, allowed: Sequence[str]) -> list[str]:
         """Returns what the ticket should be told. Files that are already there are kept."""
-        if has_files := self.path.exists():
-            # A linked worktree has its branch in the project's own clone.
-            await self._keep_commits(git, source, [self.repository])
+        has_files = self.path.exists()
         # It is made aside and then moved, so that no command ever finds half of one.
         draft = await asyncio.to_thread(self.workspace.fresh, "drafts", slug(self.identifier))
         await self.mirror.clone(git, source, draft, borrow=True)
         await git.run(draft, "checkout", "--quiet", "-B", self.branch, doing="Checking out")
         left_out = [] if has_files else await clone_submodules(git, draft, allowed)
         await self._resume(git, draft)
+        # In a checkout that has a record, only a command can have left such a file.
+        if (self.path / ".git").is_file() and not self._record_file.exists():
+            await self._take_over_worktree(git, draft)
         self._write_record()
         if has_files:
             (self.path / ".git").unlink(missing_ok=True)
@@ -172,12 +191,11 @@ class Checkout:
 
     def _write_record(self) -> None:
         project = self.workspace.shown(self.repository)
-        Record(identifier=self.identifier, project=project).save(self._record_file)
+        record = Record(identifier=self.identifier, ticket_id=self.ticket_id, project=project)
+        record.save(self._record_file)
 
-    async def _keep_commits(
-        self, git: Git, source: Source, more: Sequence[Path] = ()
-    ) -> str | None:
-        access = Access(self.path, readable=[self.path, self.mirror.path, *more])
+    async def _keep_commits(self, git: Git, source: Source) -> str | None:
+        access = Access(self.path, readable=[self.path, self.mirror.path])
         async with self.workspace.turn_at(self._commits.path) as locks:
             holding = Git(replace(git.launcher, locks=[*git.launcher.locks, *locks]))
             try:
@@ -185,6 +203,17 @@ class Checkout:
             except AttemptFailed as error:
                 return str(error)
         return None
+
+    async def _take_over_worktree(self, git: Git, draft: Path) -> None:
+        """A linked worktree has its commits in the project's own clone."""
+        readable = [self.path, self.repository, self.mirror.path]
+        try:
+            access = Access(draft, writable=[draft], readable=readable)
+            await git.confined(
+                access, _TAKE_OVER, self.path, self.branch, doing="Reading a worktree"
+            )
+        except AttemptFailed as error:
+            log.warning(str(error), ticket=self.identifier)
 
     async def _resume(self, git: Git, draft: Path) -> None:
         """Takes up the ticket's earlier commits, whether they were kept here or pushed."""

@@ -10,7 +10,7 @@ import structlog
 
 from laneway.agent.checkouts.checkout import Checkout
 from laneway.agent.checkouts.mirror import Source
-from laneway.agent.checkouts.record import Record
+from laneway.agent.checkouts.record import records_in
 from laneway.agent.checkouts.remotes import Remotes
 from laneway.agent.client import Client
 from laneway.agent.errors import AttemptFailed, NeedsPerson
@@ -64,11 +64,9 @@ class Cleanup:
                 log.warning("kept a closed ticket's checkout", path=str(checkout.path), why=why)
 
     def checkouts(self) -> Iterator[Checkout]:
-        for file in sorted((self._workspace.own / "checkouts").rglob("*.json")):
-            with suppress(OSError, ValueError):
-                record = Record.load(file)
-                project = self._workspace.root / record.project
-                yield Checkout(self._workspace, project, record.identifier)
+        for record in records_in(self._workspace.own / "checkouts"):
+            project = self._workspace.root / record.project
+            yield Checkout(self._workspace, project, record.identifier, record.ticket_id)
 
     async def collect(self, checkout: Checkout) -> None:
         """Takes the work of a run that was stopped, or whose runner was killed. Raises `Busy`."""

@@ -19,13 +19,20 @@ class KeptCommits:
     mirror: Mirror
 
     async def take(self, git: Git, checkout: Access, branch: str, source: Source) -> None:
-        """Keeps all of a checkout's branches, and its ticket's one under that branch's own name."""
+        """Keeps all of a checkout's branches, and its ticket's one under that branch's own name.
+
+        That one also takes the commits that a command made on top of it under another name.
+        """
         await git.create_bare(self.path)
         (self.path / "objects/info/alternates").write_text(f"{self.mirror.path / 'objects'}\n")
         doing, own = "Keeping the checkout's commits", f"refs/checkouts/{branch}"
-        await git.from_untrusted(self.path, checkout, _FETCH, f"+refs/heads/*:{own}/*", doing=doing)
-        if tip := await git.commit_at(self.path, f"{own}/{branch}"):
-            await git.run(self.path, "update-ref", f"refs/heads/{branch}", tip, doing=doing)
+        head, tip = f"refs/checked-out/{branch}", f"{own}/{branch}"
+        wanted = (f"+refs/heads/*:{own}/*", f"+HEAD:{head}")
+        await git.from_untrusted(self.path, checkout, _FETCH, *wanted, doing=doing)
+        # Git also prints nothing where the command has renamed or deleted the branch.
+        if not await git.read(self.path, "rev-list", "-1", f"{head}..{tip}", "--"):
+            tip = head
+        await git.run(self.path, "update-ref", f"refs/heads/{branch}", tip, doing=doing)
         # With an origin, a person can push from here, and git records that they did.
         url = public_url(str(source))
         if await git.read(self.path, "config", "remote.origin.url") != f"{url}\n":

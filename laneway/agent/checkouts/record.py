@@ -1,5 +1,7 @@
 """What the runner remembers of a checkout, out of the command's reach."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -18,10 +20,19 @@ class Stored(BaseModel):
 
 
 class Record(Stored):
+    # The ticket's key when the checkout was made, and its id, which a move to another team keeps.
     identifier: str
+    ticket_id: str
     # The project's own clone, from the workspace's root.
     project: str
     # A command has run in it since its commits were last taken.
     needs_collecting: bool = False
     # Each state document by its path in the checkout, as the runner last wrote or read it there.
     state_docs: dict[str, str] = {}
+
+
+def records_in(folder: Path) -> Iterator[Record]:
+    for file in sorted(folder.rglob("*.json")):
+        # Another runner may have removed it meanwhile.
+        with suppress(OSError, ValueError):
+            yield Record.load(file)

@@ -36,9 +36,14 @@ class StateDocs:
 
     async def hand_over(self, git: Git, project: Path) -> str:
         """Returns the document for a folder of the project's clone, as it stands now."""
+        name = str(project.relative_to(self.repository) / STATE_DOC)
+        if name not in Record.load(self.record_file).state_docs and not await self._unmerged(
+            git, name
+        ):
+            # A copy that the runner did not put there is all the command's own work.
+            self._remember(name, "")
         # A runner that was killed has not collected what its command wrote.
         await self.collect(git)
-        name = str(project.relative_to(self.repository) / STATE_DOC)
         async with self.workspace.turn_at(self._unmerged_file(name)):
             if unmerged := await self._unmerged(git, name):
                 text = unmerged.text
@@ -56,13 +61,15 @@ class StateDocs:
             if len(after) >= LARGEST_DOC:
                 log.warning("a state document is too large to pass on", path=self.checkout / name)
                 continue
+            # Other tickets read it, and the project's own folder is not private.
+            base, changed = map(git.launcher.mask.text, (before, after))
             async with self.workspace.turn_at(self._unmerged_file(name)):
                 if unmerged := await self._unmerged(git, name):
-                    unmerged.text = await self._merged(git, unmerged.text, before, after)
+                    unmerged.text = await self._merged(git, unmerged.text, base, changed)
                     unmerged.save(self._unmerged_file(name))
                 else:
                     shared = text_of(path := self.repository / name, self.repository)
-                    write_plainly(path, await self._merged(git, shared or before, before, after))
+                    write_plainly(path, await self._merged(git, shared or base, base, changed))
             self._remember(name, after)
 
     def _remember(self, name: str, text: str) -> None:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 Address = IPv4Address | IPv6Address
 
+IS_SERVER = "it is Laneway's server"
 WEB_PORTS = {"http": 80, "https": 443}
 _NAME = re.compile(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -109,7 +110,7 @@ class Policy(NamedTuple):
         at_server = wanted.name == self.server.name or self._is_servers(address)
         if at_server and wanted.port == self.server.port:
             # Allowing a whole host or network must not open the server by the way.
-            return None if any(each.port for each in named) else "it is Laneway's server"
+            return None if any(each.port for each in named) else IS_SERVER
         if named:
             return None
         if address and is_this_machine(address):

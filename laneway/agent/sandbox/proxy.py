@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from laneway.agent.sandbox.hosts import Address, Host, Policy, addresses_of, parse_host
+from laneway.agent.sandbox.hosts import IS_SERVER, Address, Host, Policy, addresses_of, parse_host
 
 CONNECT_SECONDS = 20
 _HOP_HEADERS = ("connection", "proxy-connection", "proxy-authorization", "keep-alive")
@@ -92,10 +92,9 @@ def _permitted(target: Host, policy: Policy) -> list[Address]:
     found: list[Address | None] = [*addresses_of(target.name)] or [None]
     objections = {address: policy.objection(target, address) for address in found}
     if all(objections.values()):
-        message = (
-            f"The sandbox refused a connection to {target}: {objections[found[0]]}."
-            f" To allow it, start the runner with --allow-host {target}"
-        )
+        message = f"The sandbox refused a connection to {target}: {objections[found[0]]}."
+        if objections[found[0]] != IS_SERVER:
+            message += f" To allow it, start the runner with --allow-host {target}"
         _tell_once(message)
         raise Denied(message)
     return [address for address in found if address and not objections[address]]
