@@ -66,9 +66,8 @@ class Bootstrap:
         """Holds the directory's lock meanwhile. Raises `Busy`."""
         repository = self._repository(plan)
         notes: list[str] = []
-        if repository and (
-            source := self._source(repository, await self._remote(plan, repository))
-        ):
+        source = repository and self._source(repository, await self._remote(plan, repository))
+        if repository and source:
             checkout = Checkout.of(self.workspace, repository, ticket)
             with self.workspace.locked(checkout.path) as own:
                 git = Git(replace(launcher, locks=own))

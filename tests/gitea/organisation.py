@@ -1,6 +1,7 @@
 """What people do in an organisation of a real Gitea, through its API."""
 
 import itertools
+import time
 from base64 import b64encode
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -15,6 +16,7 @@ _PROGRESS_LABELS = {"started": "in progress", "cancelled": "wontfix"}
 _EVENTS = {"approved": "APPROVED", "changes_requested": "REQUEST_CHANGES", "commented": "COMMENT"}
 _DRAFT = "WIP: "
 _BLOCKED_BY_DEPENDENCIES = 412
+_STUCK_SECONDS = 10
 _CHECKING = 1
 
 
@@ -185,11 +187,18 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
             return {id for [id] in self.server.sql(checking, self.owner, _CHECKING)}
 
         def has_gone_on():
-            """Each try reads again, since one read has not always been enough."""
-            self.call("GET", self._route(min(ids), "pulls"))
+            nonlocal asked_at
+            if time.monotonic() > asked_at + _STUCK_SECONDS:
+                self.server.forget_queued_checks()
+                asked_at = ask()
             return waiting() != ids
 
+        def ask():
+            self.call("GET", self._route(min(ids), "pulls"))
+            return time.monotonic()
+
         while ids := waiting():
+            asked_at = ask()
             self.server.wait_until(has_gone_on)
 
     def key_of(self, id):
@@ -243,6 +252,7 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
         except Refusal as refusal:
             if "try again later" not in str(refusal):
                 raise
+            self.settle()
             return False
         return True
 

@@ -133,12 +133,32 @@ class Gitea:
 
     def submit(self, person, path, **fields):
         """Post a form of the web pages, for what the API cannot do."""
+        self._signed_in(person)(path, fields)
+
+    def forget_queued_checks(self):
+        """Empty the queue of pull requests that wait for a check for conflicts.
+
+        Gitea notes an entry as queued only after it has sent it. If its worker is quicker than
+        that, the note stays, and the pull request is never checked again.
+        """
+        visit = self._signed_in("boss")
+        listed = visit("-/admin/monitor/queue").partition("pr_patch_checker")[2]
+        queue = re.search(r"-/admin/monitor/queue/\d+", listed)[0]
+        visit(f"{queue}/remove-all-items", {})
+
+    def _signed_in(self, person):
+        """Gives a function that reads a page, or posts a form to it."""
         cookies = CookieJar()
         browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(cookies))
-        login = {"user_name": person, "password": _PASSWORD}
-        for page, form in (("user/login", login), (path, fields)):
-            form = form | {each.name: each.value for each in cookies if each.name == "_csrf"}
-            browser.open(f"{self.url}/{page}", urlencode(form).encode(), PATIENCE).close()
+
+        def visit(page, form=None):
+            guard = {each.name: each.value for each in cookies if each.name == "_csrf"}
+            body = None if form is None else urlencode(form | guard).encode()
+            with browser.open(f"{self.url}/{page}", body, PATIENCE) as response:
+                return response.read().decode()
+
+        visit("user/login", {"user_name": person, "password": _PASSWORD})
+        return visit
 
     def wait_until(self, check):
         """For what Gitea does after it has answered."""
@@ -146,7 +166,7 @@ class Gitea:
         while not check():
             assert self._process.poll() is None, f"Gitea has ended:\n{self._log.read_text()}"
             assert time.monotonic() < deadline, f"Gitea never finished:\n{self._log.read_text()}"
-            time.sleep(0.005)
+            time.sleep(0.02)
 
     def start(self):
         settings = self._directory / "custom" / "conf" / "app.ini"

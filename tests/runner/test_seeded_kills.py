@@ -22,7 +22,8 @@ SCRIPTS = {
     "blocked": reports("blocked", reason=["No rates."]),
     "fails once": first("exit 1", REVIEW),
     "fails always": "exit 1",
-    "runner dies": first(HOLD, REVIEW),
+    # A server's restart may end a run first, so it holds until its runner has really been killed.
+    "runner dies": f'if [ -e "$RECORD.killed" ]; then {REVIEW}; else {HOLD}; fi',
 }
 KINDS = Counter({"review": 172, "blocked": 12, "fails once": 10, "fails always": 2})
 KINDS["runner dies"] = TICKETS - KINDS.total()
@@ -75,8 +76,12 @@ async def test_no_ticket_is_lost_run_twice_at_once_or_told_anything_twice(databa
         async def make_trouble():
             """Gives the number of tickets that have been handed back."""
             for ticket in [each for each in doomed if each.lines("children")]:
-                doomed.remove(ticket)
-                await crew.replace(ticket.directories[0].parent.parent)
+                workspace = ticket.directories[-1].parent.parent
+                files = workspace / ".laneway" / "runs" / ticket.key.lower()
+                if processes_with("LANEWAY_TICKET", f"{files}/"):
+                    doomed.remove(ticket)
+                    ticket.record("killed").touch()
+                    await crew.replace(workspace)
             handed_back = sum(ticket.state in ("In Review", "Blocked") for ticket in tickets)
             while schedule and schedule[0][0] <= handed_back:
                 match schedule.pop(0)[1]:

@@ -37,9 +37,8 @@ class StateDocs:
     async def hand_over(self, git: Git, project: Path) -> str:
         """Returns the document for a folder of the project's clone, as it stands now."""
         name = str(project.relative_to(self.repository) / STATE_DOC)
-        if name not in Record.load(self.record_file).state_docs and not await self._unmerged(
-            git, name
-        ):
+        is_new = name not in Record.load(self.record_file).state_docs
+        if is_new and not await self._unmerged(git, name):
             # A copy that the runner did not put there is all the command's own work.
             self._remember(name, "")
         # A runner that was killed has not collected what its command wrote.
