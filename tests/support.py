@@ -34,7 +34,8 @@ async def running(simulator, scopes=None):
 
 async def eventually(check, patience=30):
     """Poll until `check`, sync or async, gives something true. A failed assert is false."""
-    deadline = time.monotonic() + patience
+    began = time.monotonic()
+    deadline = began + patience
     while True:
         try:
             result = check()
@@ -44,7 +45,8 @@ async def eventually(check, patience=30):
         except AssertionError:
             if time.monotonic() > deadline:
                 raise
-            await asyncio.sleep(0.02)
+            # A long wait asks less often, since asking takes processor time from what it awaits.
+            await asyncio.sleep(min(0.1, 0.02 + (time.monotonic() - began) / 10))
         else:
             return result
 

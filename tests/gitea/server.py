@@ -226,6 +226,8 @@ class Gitea:
                 "PATH": f"{self._program.parent}:{os.defpath}",
                 "HOME": str(self._directory),
                 "USER": user.pw_name,
+                # Each push starts this program three times, so its garbage can wait.
+                "GOGC": "400",
             },
             stdin=subprocess.DEVNULL,
             stdout=output,
