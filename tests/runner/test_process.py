@@ -43,6 +43,13 @@ class Shell:
         assert len(pids) >= 2
         return pids
 
+    @property
+    def guard_process(self):
+        pids = self.pids
+        (own,) = (each for each in psutil.Process().children() if each.pid in pids)
+        assert guard.__file__ in own.cmdline()
+        return own
+
 
 @pytest.fixture(params=[pytest.param(True, id="confined", marks=linux), False])
 async def shell(request, tmp_path):
@@ -80,6 +87,8 @@ async def test_a_stopped_command_may_tidy_up_and_keeps_its_lock_meanwhile(shell,
     with workspace.locked(folder := workspace.projects / "a") as locks:
         running = shell.start(f"trap '{tidy}' TERM; sleep 600 & echo $$ $!; wait", locks=locks)
         pids = await shell.pids_once_it_prints()
+    # The guard frees the lock by exiting, so it is the one process that may still be seen then.
+    pids.remove(shell.guard_process.pid)
     running.cancel()
     await eventually((tmp_path / "tidying").exists)
     with pytest.raises(Busy), workspace.locked(folder):
@@ -101,9 +110,7 @@ async def test_the_deadline_ends_a_command_that_will_not_stop(shell):
 async def test_a_command_does_not_outlive_its_guard(shell):
     running = shell.start("sleep 600 & echo $$ $!; wait")
     pids = await shell.pids_once_it_prints()
-    (own,) = (each for each in psutil.Process().children() if each.pid in pids)
-    assert guard.__file__ in own.cmdline()
-    own.kill()
+    shell.guard_process.kill()
     assert not (await running).ok
     await eventually(lambda: not any(map(is_running, pids)))
 
