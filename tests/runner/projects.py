@@ -13,9 +13,18 @@ class Project:
         self.directory, self.root = directory, directory / "work"
         self.origin = directory / "forge" / "leave"
         self.url = repository(self.origin)
-        self.clone = self.root / "projects" / "leave-management"
-        self.kept = self.root / ".laneway/commits/leave-management.git"
         self._made = {}
+
+    @property
+    def clone(self):
+        return self.root / "projects" / "leave-management"
+
+    @property
+    def kept(self):
+        return self.root / ".laneway/commits/leave-management.git"
+
+    def move(self, name):
+        self.root, self._made = self.root.rename(self.directory / name), {}
 
     def checkout(self, number=7):
         return self.root / "worktrees" / "leave-management" / f"rig-{number}"

@@ -1,5 +1,6 @@
 """A closed ticket's checkout is removed, but never with work that exists nowhere else."""
 
+import shutil
 from contextlib import suppress
 
 import pytest
@@ -40,6 +41,19 @@ async def test_a_branch_that_was_pushed_goes_even_once_the_remote_has_dropped_it
     await clean(project)
     assert not project.checkout().exists()
     assert git(project.kept, "show", "agent/rig-7:work.txt") == "work"
+
+
+async def test_a_workspace_that_was_moved_keeps_its_checkouts_and_commits(project):
+    for number in (1, 2, 3):
+        await project.work(commits("work.txt"), number)
+    git(project.kept, "push", "origin", "agent/rig-3")
+    shutil.rmtree(project.checkout(2))
+    project.move("renamed")
+    assert git(project.kept, "show", "agent/rig-1:README.md")
+    for number in (1, 2):
+        await project.work(commits("more.txt"), number)
+        assert git(project.kept, "show", f"agent/rig-{number}~:work.txt") == "work"
+    assert await clean(project) == [*["it has unpushed work"] * 2, None]
 
 
 async def test_a_checkout_in_use_is_left_alone(project):

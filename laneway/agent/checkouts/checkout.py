@@ -14,7 +14,7 @@ from laneway.agent.checkouts.record import Record, records_in
 from laneway.agent.checkouts.state import StateDocs
 from laneway.agent.checkouts.submodules import clone_submodules
 from laneway.agent.errors import AttemptFailed, NeedsPerson
-from laneway.agent.files import remove_tree
+from laneway.agent.files import remove_tree, text_of, write_plainly
 from laneway.agent.git import Git
 from laneway.agent.names import slug
 from laneway.agent.sandbox.access import Access
@@ -125,6 +125,7 @@ class Checkout:
     async def refresh(self, git: Git, default_branch: str) -> None:
         if not self._record_file.exists():
             self._write_record()
+        self._follow_mirror()
         try:
             later = (self.branch, default_branch)
             await git.confined(self.access, _REFRESH, self.mirror.path, *later, doing="Fetching")
@@ -142,6 +143,7 @@ class Checkout:
 
     async def collect(self, git: Git, source: Source) -> str | None:
         """Takes the state document and the commits. Returns why not, if it could not."""
+        self._follow_mirror()
         await self._state_docs.collect(git)
         failure = await self._keep_commits(git, source)
         self._note(needs_collecting=False)
@@ -188,6 +190,13 @@ class Checkout:
         record = Record.load(self._record_file)
         record.needs_collecting = needs_collecting
         record.save(self._record_file)
+
+    def _follow_mirror(self) -> None:
+        """The workspace may have been moved. A relative path would break a copy of the checkout."""
+        alternates = self.path / ".git/objects/info/alternates"
+        borrowed = f"{self.mirror.path / 'objects'}\n"
+        if text_of(alternates, self.path) not in ("", borrowed):
+            write_plainly(alternates, borrowed)
 
     def _write_record(self) -> None:
         project = self.workspace.shown(self.repository)

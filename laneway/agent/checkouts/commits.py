@@ -1,5 +1,6 @@
 """The repository that keeps every ticket's commits. No command ever sees it."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +25,7 @@ class KeptCommits:
         That one also takes the commits that a command made on top of it under another name.
         """
         await git.create_bare(self.path)
-        (self.path / "objects/info/alternates").write_text(f"{self.mirror.path / 'objects'}\n")
+        self._borrow_objects()
         doing, own = "Keeping the checkout's commits", f"refs/checkouts/{branch}"
         head, tip = f"refs/checked-out/{branch}", f"{own}/{branch}"
         wanted = (f"+refs/heads/*:{own}/*", f"+HEAD:{head}")
@@ -45,3 +46,8 @@ class KeptCommits:
 
     async def pushed_tip(self, git: Git, branch: str) -> str | None:
         return await git.commit_at(self.path, f"refs/remotes/origin/{branch}")
+
+    def _borrow_objects(self) -> None:
+        """A relative path stays true when the workspace is moved."""
+        own, borrowed = ((each / "objects").resolve() for each in (self.path, self.mirror.path))
+        (own / "info/alternates").write_text(f"{os.path.relpath(borrowed, own)}\n")
