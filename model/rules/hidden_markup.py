@@ -181,6 +181,10 @@ class _Scan:
             return self._keep(start, start + 1)
         name, attributes = tag["name"].lower(), grammar.ATTRIBUTE.findall(tag["attributes"])
         in_sentence = start >= self._html_until
+        is_mention = grammar.is_mention(tag[0], attributes)
+        is_written_of = is_mention and name in grammar.WRITTEN_OF
+        if is_written_of and grammar.SENTENCE_GOES_ON.match(text, tag.end()):
+            return self._keep(start, tag.end())
         if not tag["closing"] and grammar.is_hidden(name, attributes):
             if name in grammar.VOID:
                 return tag.end()
@@ -189,9 +193,9 @@ class _Scan:
                 if in_sentence and grammar.BLANK_LINE.search(text, start, found):
                     self._kept.append(REMOVED)
                 return found
-            if not in_sentence:
+            if not in_sentence and not is_written_of:
                 return len(text)
-        if in_sentence and grammar.is_mention(tag[0], attributes):
+        if in_sentence and is_mention:
             return self._keep(start, tag.end())
         address = "".join(
             f" {key}={value}"

@@ -71,6 +71,9 @@ ADDRESSES = frozenset({("a", "href"), ("img", "src")})
 _LONGEST_MENTION = 60
 _CARRIES_TEXT = re.compile(r"alt|title|label|placeholder|aria-|data-", re.IGNORECASE)
 _NEVER_SHOWN = frozenset({"script", "style", "template", "noscript"})
+# GitHub's Markdown shows these two tags as text, and people write of them without backticks.
+WRITTEN_OF = frozenset({"script", "style"})
+SENTENCE_GOES_ON = re.compile(r"[,.:;)?!]? ")
 _HIDING_STYLE = re.compile(
     r"display\s*+:\s*+none|visibility\s*+:\s*+(?:hidden|collapse)|color\s*+:\s*+transparent"
     r"|(?:opacity|font-size)\s*+:\s*+0(?!\.0*+[1-9])",
