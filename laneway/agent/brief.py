@@ -12,9 +12,10 @@ from laneway.agent.ticket import Comment, Link, Ticket
 BACKLOG_DOC = "docs/10-linear-backlog.md"
 LONGEST_SECTION = 100_000
 MOST_DOCS = 200
+DOC_FIELDS = ("project_state", "backlog", "other_docs")
 FIELDS = (
     *("agent", "identifier", "attempt", "directory", "result_file", "ticket_file"),
-    *("ticket", "comments", "last_attempt", "project_state", "backlog", "other_docs"),
+    *("ticket", "comments", "last_attempt", *DOC_FIELDS),
 )
 _NONE = "(none)"
 _OUTSIDE = "a quotation from outside the workspace"

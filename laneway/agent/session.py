@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 
 from laneway.agent.bootstrap import Ready
-from laneway.agent.brief import sections
+from laneway.agent.brief import DOC_FIELDS, sections
 from laneway.agent.client import Claim, Report
 from laneway.agent.ending import Ending
 from laneway.agent.errors import AttemptFailed, RunnerError
@@ -95,8 +95,11 @@ class Sessions:
     def _write_files(self, claim: Claim, ready: Ready) -> Path:
         directory = ready.directory
         files = self.workspace.fresh("runs", claim.ticket.slug)
+        fields = sections(claim.ticket, directory, claim.last_summary, ready.state, ready.project)
+        # A command that worked in place may have written a passed value into the docs.
+        docs = {name: ready.launcher.mask.text(fields[name]) for name in DOC_FIELDS}
         brief = self.template.safe_substitute(
-            sections(claim.ticket, directory, claim.last_summary, ready.state, ready.project),
+            fields | docs,
             agent=self.agent,
             attempt=claim.job.attempts + 1,
             directory=directory,

@@ -199,7 +199,7 @@ async def test_the_command_gets_the_ticket_as_text_and_no_secret(office):
     docs = office.workspace / "projects" / "brief" / "docs"
     docs.mkdir(parents=True)
     for name in ("00-project-state", "10-linear-backlog", "20-design"):
-        (docs / f"{name}.md").write_text(f"All about {name}")
+        (docs / f"{name}.md").write_text(f"All about {name}, with the key its own")
     body = 'Rename `$(touch run)`; keep "Zoë\'s" 休暇.'
     script = 'cat > "$RECORD.brief"; env > "$RECORD.env"; cp "$LANEWAY_TICKET" "$RECORD.json"'
     project = office.linear.add_project("Brief", description="Time off.")
@@ -209,6 +209,7 @@ async def test_the_command_gets_the_ticket_as_text_and_no_secret(office):
     brief, env = ticket.record("brief").read_text(), ticket.record("env").read_text()
     for words in (body, "Time off.", "leap year", "about 00-", "about 10-", "- docs/20-design.md"):
         assert words in brief
+    assert brief.count("with the key ***") == 2
     assert json.loads(ticket.record("json").read_text())["description"] == body
     assert sorted(re.findall(r"LANEWAY_\w+", env)) == ["LANEWAY_RESULT", "LANEWAY_TICKET"]
     assert ("hunter2" in env, "Zoë" in env, "MODEL_KEY=its own" in env) == (False, False, True)
