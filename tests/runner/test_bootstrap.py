@@ -1,6 +1,7 @@
 """Clones, scaffolds and each ticket's own checkout."""
 
 import asyncio
+import shlex
 import shutil
 
 import pytest
@@ -93,6 +94,39 @@ async def test_a_linked_worktree_becomes_a_clone_with_its_work(project, branch):
     assert git(project.kept, "rev-parse", "agent/rig-7~") == tip
     assert git(project.kept, "show", "agent/rig-7:README.md") == "Edited."
     assert ready.state == (path / STATE).read_text() == "State\nShared.\nIts own.\n"
+
+
+async def test_a_linked_worktree_keeps_what_is_staged(project):
+    git(project.directory, "clone", project.url, project.clone)
+    git(project.clone, "worktree", "add", "-b", "agent/rig-7", path := project.checkout())
+    (path / "README.md").write_text("Staged.")
+    git(path, "add", "README.md")
+    (path / "README.md").write_text("Edited.")
+    await project.work()
+    assert git(path, "show", ":README.md") == "Staged."
+    assert (path / "README.md").read_text() == "Edited."
+
+
+async def test_a_linked_worktree_that_cannot_be_read_is_left_for_a_person(project):
+    git(project.directory, "clone", project.url, project.clone)
+    git(project.clone, "worktree", "add", "-b", "agent/rig-7", project.checkout())
+    commit(project.checkout(), "committed.txt")
+    project.move("renamed")
+    with pytest.raises(NeedsPerson) as blocked:
+        await project.work()
+    _, *arguments = shlex.split(blocked.value.needed.split("`")[1])
+    git(project.root, *arguments)
+    await project.work("git cat-file -e HEAD:committed.txt")
+
+
+async def test_commits_that_a_follow_up_leaves_behind_stay_in_the_reflog(project):
+    await project.work(f"git switch -q --detach; {commits('first.txt')}")
+    await project.work(f"git switch -q agent/rig-7; {commits('second.txt')}")
+    await project.work(f"git switch -q --detach HEAD~; {commits('third.txt')}")
+    await project.work("git switch -q agent/rig-7")
+    git(project.kept, "gc", "--prune=now")
+    kept = git(project.kept, "log", "--reflog", "--format=%s").splitlines()
+    assert {"Write first.txt", "Write second.txt", "Write third.txt"} <= set(kept)
 
 
 async def test_work_on_a_detached_head_is_kept_and_follows_a_ticket_to_its_new_key(project):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,6 +36,7 @@ git fetch -q --update-head-ok "$1" "+refs/heads/$2:refs/heads/$2" || true
 git fetch -q "$1" HEAD
 branch=$(git -C "$1" symbolic-ref -q --short HEAD) || branch=$2
 git checkout -q --force -B "$branch" FETCH_HEAD
+git -C "$1" diff-index --cached --binary HEAD | git apply --cached 2>/dev/null || true
 """
 _UNSAVED_WORK = f"""
 {FETCH_FROM_MIRROR} || true; shift
@@ -223,6 +225,15 @@ class Checkout:
             )
         except AttemptFailed as error:
             log.warning(str(error), ticket=self.identifier)
+            raise self._unreadable_worktree() from None
+
+    def _unreadable_worktree(self) -> NeedsPerson:
+        project, path = map(self.workspace.shown, (self.repository, self.path))
+        repair = ["git", "-C", project, "worktree", "repair", os.path.relpath(path, project)]
+        return NeedsPerson(
+            f"`{path}` is a worktree whose commits git cannot read; the runner's log says why.",
+            f"In the workspace, run `{shlex.join(repair)}`, or move that folder away.",
+        )
 
     async def _resume(self, git: Git, draft: Path) -> None:
         """Takes up the ticket's earlier commits, whether they were kept here or pushed."""

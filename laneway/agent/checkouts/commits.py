@@ -12,6 +12,12 @@ _FETCH = (
     *("-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--prune", "--no-tags"),
     *("--no-write-fetch-head", "--no-recurse-submodules"),
 )
+# A command may abandon commits that an earlier run made, and then only the reflog leads to them.
+_REFLOGS = {
+    "gc.reflogExpire": "never",
+    "gc.reflogExpireUnreachable": "never",
+    "core.logAllRefUpdates": "always",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +32,7 @@ class KeptCommits:
         """
         await git.create_bare(self.path)
         self._borrow_objects()
+        await self._keep_reflogs(git)
         doing, own = "Keeping the checkout's commits", f"refs/checkouts/{branch}"
         head, tip = f"refs/checked-out/{branch}", f"{own}/{branch}"
         wanted = (f"+refs/heads/*:{own}/*", f"+HEAD:{head}")
@@ -51,3 +58,8 @@ class KeptCommits:
         """A relative path stays true when the workspace is moved."""
         own, borrowed = ((each / "objects").resolve() for each in (self.path, self.mirror.path))
         (own / "info/alternates").write_text(f"{os.path.relpath(borrowed, own)}\n")
+
+    async def _keep_reflogs(self, git: Git) -> None:
+        if not await git.read(self.path, "config", "--local", "core.logAllRefUpdates"):
+            for name, value in _REFLOGS.items():
+                await git.run(self.path, "config", name, value, doing="Running git")
