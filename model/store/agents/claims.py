@@ -13,7 +13,7 @@ from model.store.agents import jobs
 from model.store.agents.watches import Watches, approval_now
 from model.store.changes import Change, changing
 from model.store.database import Store
-from model.store.reads.jobs import IN_ORDER
+from model.store.reads.jobs import IN_ORDER, RUNS_TODAY
 from model.store.sql import Statements
 from model.store.tx import Row, Tx
 from model.ticket import Ticket
@@ -88,7 +88,7 @@ async def grant(
             await jobs.end(change, JobStatus.CANCELLED, {id: verdict.why})
         else:
             await tx.rows(sql.briefed, id, ticket.status.id, ticket.updated_at, read_at)
-            if await tx.value(sql.runs_today, attempt["item_id"]) < policy.daily_runs:
+            if await tx.value(RUNS_TODAY.format(item="$1"), attempt["item_id"]) < policy.daily_runs:
                 await tx.rows(sql.lease, attempt["id"], policy.lease)
                 return True
             await _block_for_today(change, attempt, policy)

@@ -50,10 +50,6 @@ WHERE id = $1 AND (state_id IS NULL OR NOT EXISTS (
     SELECT FROM watch WHERE watch.item_id = job.item_id AND updated_at > $3
 ))
 
--- name: runs_today
-SELECT count(*) FROM job JOIN attempt ON attempt.job_id = job.id
-WHERE item_id = $1 AND started_at > now() - interval '1 day' AND outcome <> 'RELEASED'
-
 -- name: lease
 UPDATE attempt SET lease_until = clock_timestamp() + $2::interval WHERE id = $1
 

@@ -7,6 +7,7 @@ from model.job import AttemptOutcome, JobStatus
 from model.rules.job_result import HandBack
 from model.rules.requeue import RequeueFacts
 from model.rules.waiting import BlockedTicket
+from model.store.reads.jobs import RUNS_TODAY
 from model.store.sql import Statements
 from model.store.tx import Row, Tx
 from model.ticket import Move
@@ -37,7 +38,8 @@ async def blocked_tickets(tx: Tx) -> dict[UUID, BlockedTicket]:
 
 
 async def for_requeue(tx: Tx, job_ids: Collection[UUID]) -> dict[UUID, RequeueFacts]:
-    return {row["id"]: _requeue_facts(row) for row in await tx.rows(sql.for_requeue, list(job_ids))}
+    statement = sql.for_requeue.format(runs_today=RUNS_TODAY.format(item="item.id"))
+    return {row["id"]: _requeue_facts(row) for row in await tx.rows(statement, list(job_ids))}
 
 
 def _requeue_facts(row: Row) -> RequeueFacts:

@@ -24,9 +24,7 @@ SELECT job.id, job.agent, job.status, item.key,
        coalesce(scope.enabled, false) AS in_scope,
        EXISTS (SELECT FROM job other WHERE other.item_id = item.id AND other.finished_at IS NULL)
            AS has_open_job,
-       (SELECT count(*) FROM job other JOIN attempt ON attempt.job_id = other.id
-        WHERE other.item_id = item.id AND started_at > now() - interval '1 day'
-          AND outcome <> 'RELEASED') AS runs_today,
+       ({runs_today}) AS runs_today,
        watch.requeue_refusal, watch.agent AS holder
 FROM job JOIN item ON item.id = job.item_id
 LEFT JOIN scope ON scope.id = item.scope_id

@@ -12,6 +12,7 @@ from model.store.tx import Row, Tx
 sql = Statements(__file__)
 
 IN_ORDER = sql.in_order
+RUNS_TODAY = sql.runs_today
 ATTEMPTS_SHOWN = 20
 
 

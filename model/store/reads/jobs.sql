@@ -4,6 +4,10 @@ item.stage <> 'STARTED',
 array_position(ARRAY['URGENT', 'HIGH', 'MEDIUM', 'LOW', 'NONE'], item.priority),
 item.created_at, item.number, item.id
 
+-- name: runs_today
+SELECT count(*) FROM job JOIN attempt ON attempt.job_id = job.id
+WHERE item_id = {item} AND started_at > now() - interval '1 day' AND outcome <> 'RELEASED'
+
 -- name: columns
 job.id, job.item_id, job.agent, job.status, job.attempts, job.detail, job.detected_at,
 job.finished_at, CASE WHEN job.not_before > now() THEN job.not_before END AS not_before,
