@@ -79,8 +79,8 @@ def _labels(ticket: Ticket, policy: AgentPolicy, approval: Approval) -> Iterator
             yield one_line(label)
 
 
-def _links(attachments: Iterable[Attachment]) -> tuple[TicketLink, ...]:
-    return tuple(TicketLink(one_line(each.title), one_line(each.url)) for each in attachments)
+def _links(links: Iterable[Attachment | TicketLink]) -> tuple[TicketLink, ...]:
+    return tuple(TicketLink(one_line(each.title), one_line(each.url)) for each in links)
 
 
 def _comments(
@@ -101,5 +101,5 @@ def _project(project: TicketProject) -> TicketProject:
         description=visible_markdown(project.description),
         url=one_line(project.url),
         labels=tuple(map(one_line, project.labels)),
-        links=tuple(TicketLink(one_line(x.title), one_line(x.url)) for x in project.links),
+        links=_links(project.links),
     )
