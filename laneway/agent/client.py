@@ -22,6 +22,8 @@ DOCUMENT = "".join(
 )
 TOKEN_VARIABLE = "LANEWAY_TOKEN"
 REPLY_SECONDS = 60
+# The server may hold a call this long, which is less than proxies commonly allow a silent request.
+WAIT_SECONDS = 50
 FOR_EVER = 1e9
 _PASSING = ("UNAVAILABLE", "INTERNAL")
 

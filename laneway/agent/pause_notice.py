@@ -6,13 +6,10 @@ from collections.abc import Mapping
 
 import structlog
 
-from laneway.agent.client import Client
+from laneway.agent.client import WAIT_SECONDS, Client
 from model.errors import Refused
 
 log = structlog.get_logger()
-
-# Under the time after which proxies commonly drop a silent request.
-WAIT_SECONDS = 50
 
 
 class PauseNotice:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import structlog
 
 from laneway.agent.attempt import Attempts
-from laneway.agent.client import FOR_EVER, Claim, Client, Report
+from laneway.agent.client import FOR_EVER, WAIT_SECONDS, Claim, Client, Report
 from laneway.agent.ending import Ending, released
 from laneway.agent.lease import LeaseLost, Tenure
 from laneway.agent.pacing import TEMPORARY_FAILURE
@@ -25,8 +25,6 @@ log = structlog.get_logger()
 
 T = TypeVar("T")
 
-# Under the time after which proxies commonly drop a silent request.
-CLAIM_WAIT = 50
 ONCE_PATIENCE = 120
 FAREWELL_SECONDS = 5
 _STOPPED = "The runner was stopped."
@@ -108,7 +106,7 @@ class Runner:
                 self._patience,
                 **self._who,
                 token=token,
-                wait=0 if self._once and self._excused else CLAIM_WAIT,
+                wait=0 if self._once and self._excused else WAIT_SECONDS,
                 untilEmpty=self._once,
             )
         except asyncio.CancelledError:
