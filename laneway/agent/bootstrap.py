@@ -70,7 +70,7 @@ class Bootstrap:
         if repository and source:
             checkout = Checkout.of(self.workspace, repository, ticket)
             with self.workspace.locked(checkout.path) as own:
-                git = Git(replace(launcher, locks=own))
+                git = Git(launcher).holding(own)
                 notes, has_commits = await self._check_out(checkout, source, plan, ticket, git)
                 if has_commits:
                     access = replace(checkout.access, directory=checkout.inside(plan.directory))
@@ -79,7 +79,7 @@ class Bootstrap:
                     ready.unkept = await checkout.collect(git, source)
                     return
         with self.workspace.locked(plan.directory) as own:
-            git = Git(replace(launcher, locks=own))
+            git = Git(launcher).holding(own)
             ready = await self._in_place(plan, ticket, git)
             yield replace(ready, notes=[*notes, *ready.notes])
 
@@ -152,7 +152,7 @@ class Bootstrap:
     @asynccontextmanager
     async def _turn_at(self, mirror: Mirror, own: Git) -> AsyncIterator[Git]:
         async with self.workspace.turn_at(mirror.path) as shared:
-            yield Git(replace(own.launcher, locks=[*own.launcher.locks, *shared]))
+            yield own.holding(shared)
 
     async def _provide(self, plan: Plan, ticket: Ticket, git: Git) -> list[str]:
         """Creates the project's folder. A repository's mirror is up to date by now."""

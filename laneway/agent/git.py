@@ -56,6 +56,10 @@ def settings_in(listed: str | None) -> dict[str, str]:
 class Git:
     launcher: Launcher
 
+    def holding(self, locks: Sequence[int]) -> "Git":
+        """Its processes inherit these locks as well, and so keep them if the runner dies."""
+        return Git(replace(self.launcher, locks=[*self.launcher.locks, *locks]))
+
     async def run(
         self, repository: Path, *arguments: str | Path, doing: str, seconds: float = CLONE_SECONDS
     ) -> str:

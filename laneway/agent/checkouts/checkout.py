@@ -208,9 +208,8 @@ class Checkout:
     async def _keep_commits(self, git: Git, source: Source) -> str | None:
         access = Access(self.path, readable=[self.path, self.mirror.path])
         async with self.workspace.turn_at(self._commits.path) as locks:
-            holding = Git(replace(git.launcher, locks=[*git.launcher.locks, *locks]))
             try:
-                await self._commits.take(holding, access, self.branch, source)
+                await self._commits.take(git.holding(locks), access, self.branch, source)
             except AttemptFailed as error:
                 return str(error)
         return None

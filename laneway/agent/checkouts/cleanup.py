@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import structlog
 
@@ -31,7 +30,7 @@ class Cleanup:
         self, workspace: Workspace, remotes: Remotes, allowed: Sequence[str], launcher: Launcher
     ) -> None:
         self._workspace, self._remotes, self._allowed = workspace, remotes, allowed
-        self._launcher = launcher
+        self._git = Git(launcher)
         # Why each checkout of a closed ticket was kept, and when that was found.
         self._kept: dict[Checkout, tuple[str, float]] = {}
 
@@ -72,19 +71,19 @@ class Cleanup:
         """Takes the work of a run that was stopped, or whose runner was killed. Raises `Busy`."""
         if checkout.needs_collecting and checkout.is_whole:
             with self._workspace.locked(checkout.path) as own:
-                if failure := await checkout.collect(self._git(own), await self._source(checkout)):
+                git = self._git.holding(own)
+                if failure := await checkout.collect(git, await self._source(checkout)):
                     log.warning(failure, ticket=checkout.identifier)
 
     async def remove(self, checkout: Checkout) -> str | None:
         """Returns why it was kept, if it was. Raises `Busy`."""
         with self._workspace.locked(checkout.path) as own:
             if checkout.path.exists():
-                source = await self._source(checkout)
+                git, source = self._git.holding(own), await self._source(checkout)
                 async with self._workspace.turn_at(checkout.mirror.path) as shared:
                     # With the remote out of reach, what was known to be pushed still counts.
                     with suppress(AttemptFailed):
-                        await checkout.mirror.update(self._git([*own, *shared]), source)
-                git = self._git(own)
+                        await checkout.mirror.update(git.holding(shared), source)
                 if why := await checkout.collect(git, source) or await checkout.unsaved_work(git):
                     return why
             await asyncio.to_thread(checkout.remove)
@@ -92,9 +91,6 @@ class Cleanup:
 
     async def _source(self, checkout: Checkout) -> Source:
         return await self._remotes.of(checkout.repository, self._allowed) or checkout.repository
-
-    def _git(self, locks: Sequence[int]) -> Git:
-        return Git(replace(self._launcher, locks=locks))
 
 
 async def _is_closed(client: Client, identifier: str) -> bool:
