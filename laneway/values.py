@@ -18,8 +18,14 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 
 
 def _duration(given: Any) -> timedelta:
-    if not (match := _DURATION.fullmatch(lowered(str(given)))):
+    text = str(given).strip()
+    if not (match := _DURATION.fullmatch(text.lower())):
         raise ValueError("write a number and its unit, such as 90s, 30m, 12h or 30d")
+    if match[2] == "m" and text.endswith("M"):
+        raise ValueError(
+            f"{match[1]}M is ambiguous, since M may mean months or minutes;"
+            f" write {float(match[1]) * 30:.10g}d or {match[1]}m"
+        )
     duration = timedelta(**{_UNITS[match[2][0]]: float(match[1])})
     if not timedelta() < duration <= _LONGEST:
         raise ValueError("it must be more than nothing, and at most a hundred years")
