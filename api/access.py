@@ -8,6 +8,7 @@ from yarl import URL
 
 from api.services import Services
 from model.access import Exposure, Grant, Role
+from model.program import PROGRAM
 from model.rules.exposure import is_forwarded, is_loopback, why_locked
 from model.store import exposure, tokens
 
@@ -76,7 +77,7 @@ class Access:
 
     def denial(self) -> web.HTTPError:
         if self.awaits_token:
-            return refusal(web.HTTPForbidden, why_locked(), "LOCKED")
+            return refusal(web.HTTPForbidden, why_locked(PROGRAM), "LOCKED")
         error = refusal(web.HTTPUnauthorized, "send a valid token: Authorization: Bearer …")
         error.headers["WWW-Authenticate"] = "Bearer"
         return error
@@ -107,7 +108,7 @@ class Access:
             raise refusal(
                 web.HTTPForbidden,
                 "with no token, Laneway serves only requests made on its own machine to a loopback"
-                " name; to share it, run: laneway token create NAME --role admin",
+                f" name; to share it, run: {PROGRAM} token create NAME --role admin",
             )
         origin = request.headers.get("Origin")
         own = {request.host.lower(), _authority(self._services.public_url or "")}
@@ -130,7 +131,7 @@ class Access:
 
     def _become_exposed(self, seen: Exposure) -> None:
         if self._is_open:
-            log.warning(why_locked(seen))
+            log.warning(why_locked(PROGRAM, seen))
         self.exposed = True
         self._notify()
 

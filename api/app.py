@@ -8,7 +8,7 @@ from aiohttp.typedefs import Handler
 
 from api.access import Access, refusal
 from api.execution.runner import Runner
-from api.routes import graphql, health, pages, webhooks
+from api.routes import explorer, graphql, health, pages, webhooks
 from api.routes.keys import ACCESS, RUNNER, SERVICES, SOCKETS
 from api.services import Services
 from ingest.forever import forever
@@ -33,7 +33,7 @@ def create_app(services: Services, *, serve_api: bool = True) -> web.Application
     app[SOCKETS] = set()
     app.add_routes([*webhooks.routes, *health.routes])
     if serve_api:
-        app.add_routes([*graphql.routes, *pages.routes])
+        app.add_routes([*graphql.routes, *explorer.routes, *pages.routes])
     app.on_response_prepare.append(_add_headers)
     app.on_shutdown.append(_close_sockets)
     app.cleanup_ctx.append(_watch_tokens)

@@ -22,6 +22,7 @@ from laneway.migrate import latest_revision, migrate
 from model.agent import AgentPolicy
 from model.coordinate import ScopeName
 from model.errors import Refused
+from model.program import PROGRAM
 from model.rules.references import ItemUrls
 from model.store import boot_pass, journal, passes, receivers, search_index, tenants
 from model.store.database import Database, Store
@@ -158,7 +159,7 @@ async def connect(
         if config.tenant not in tenant_ids:
             raise Refused(
                 f"the connection {config.name!r} names the tenant {config.tenant!r}, which does not"
-                f" exist; run: laneway tenant create {config.tenant}"
+                f" exist; run: {PROGRAM} tenant create {config.tenant}"
             )
         tenants_store = replace(store, tenant_id=tenant_ids[config.tenant])
         usual = policy.agents if config.tenant == tenants.BOOTSTRAP else AgentPolicy()

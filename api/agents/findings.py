@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 
 from api.schema.refs import Named
 from model.job import JobStatus
+from model.program import PROGRAM
 from model.store.reads import jobs
 from model.store.tx import Tx
 
@@ -18,5 +19,5 @@ async def agent_findings(tx: Tx, wanted: Named) -> AsyncIterator[tuple[str, str]
         detail = f": {latest['detail'].rstrip('.')}" if latest["detail"] else ""
         yield "agent", f"{latest['agent']}'s latest job for it is {state}{detail}."
     for idle in await jobs.idle(tx, None, ids, len(ids)):
-        hint = " `laneway agent enqueue` adopts it." if idle["executable"] else ""
+        hint = f" `{PROGRAM} agent enqueue` adopts it." if idle["executable"] else ""
         yield "agent", f"It is {idle['agent']}'s, and has no open job: {idle['why']}.{hint}"

@@ -4,22 +4,16 @@ from functools import partial
 
 from aiohttp import web
 from graphql import GraphQLError, OperationType
-from strawberry.http.ides import get_graphql_ide_html
 
 from api import caller
 from api.access import refusal
 from api.execution import results
 from api.execution.operation import Rejected, prepare
+from api.routes import explorer
 from api.routes.bodies import read_at_most
 from api.routes.keys import ACCESS, RUNNER
 from api.routes.socket import LARGEST_MESSAGE, Socket
 from model.text import load_json
-
-# GraphiQL is the one page with scripts from elsewhere; Strawberry pins each by its hash.
-_GRAPHIQL_POLICY = (
-    "default-src 'self' data:; script-src 'unsafe-inline' https://unpkg.com;"
-    " style-src 'unsafe-inline' https://unpkg.com; frame-ancestors 'none'"
-)
 
 routes = web.RouteTableDef()
 
@@ -59,9 +53,4 @@ async def answer(request: web.Request) -> web.Response:
 async def connect(request: web.Request) -> web.StreamResponse:
     if request.headers.get("Upgrade", "").lower() == "websocket":
         return await Socket(request).serve()
-    await request.app[ACCESS].required(request)
-    return web.Response(
-        text=get_graphql_ide_html(graphql_ide="graphiql"),
-        content_type="text/html",
-        headers={"Content-Security-Policy": _GRAPHIQL_POLICY},
-    )
+    return await explorer.page(request)

@@ -8,6 +8,7 @@ import web as pages
 from api.access import COOKIE, refusal
 from api.routes.bodies import read_at_most
 from api.routes.keys import ACCESS
+from model.program import PROGRAM
 from model.text import load_json
 
 FOLDER = Path(pages.__file__).parent
@@ -21,6 +22,11 @@ async def page(request: web.Request) -> web.FileResponse:
     access = request.app[ACCESS]
     status = 200 if await access.grant(request) else access.denial().status
     return web.FileResponse(FOLDER / "index.html", status=status)
+
+
+async def before_sign_in(_: web.Request) -> web.Response:
+    """The sign-in form names the command that makes a token, and cannot ask the API for it."""
+    return web.json_response({"program": PROGRAM})
 
 
 async def sign_in(request: web.Request) -> web.Response:
@@ -52,6 +58,7 @@ async def sign_out(_: web.Request) -> web.Response:
 routes = [
     *(web.get(path, page) for path in _PATHS),
     web.static("/static", FOLDER),
+    web.get("/session", before_sign_in),
     web.post("/session", sign_in),
     web.delete("/session", sign_out),
 ]

@@ -18,6 +18,7 @@ from api.execution.operation import Rejected, prepare
 from api.routes.keys import ACCESS, RUNNER, SOCKETS
 from model.access import Grant
 from model.errors import DatabaseDown
+from model.program import PROGRAM
 from model.text import load_json
 
 PROTOCOL = "graphql-transport-ws"
@@ -27,7 +28,8 @@ INIT_SECONDS = 10
 HEARTBEAT_SECONDS = 20
 # A close frame has room for 123 bytes.
 _LOCKED = (
-    "Laneway has locked itself: it has no token, and is reached from outside; run: laneway doctor"
+    "Laneway has locked itself: it has no token, and is reached from outside;"
+    f" run: {PROGRAM} doctor"
 )
 
 

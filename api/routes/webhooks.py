@@ -10,6 +10,7 @@ from api.routes.keys import ACCESS, SERVICES
 from ingest.front import Front
 from model.access import Exposure
 from model.errors import DatabaseDown
+from model.program import PROGRAM
 from model.rules.exposure import came_unmarked
 from model.scope import DEFAULT_CONNECTION
 
@@ -27,7 +28,7 @@ async def receive(request: web.Request) -> web.Response:
         if (front.connection.provider, front.connection.name) == (provider, name):
             break
     else:
-        raise web.HTTPNotFound(text="no such connection; `laneway doctor` prints each one's URL")
+        raise web.HTTPNotFound(text=f"no such connection; `{PROGRAM} doctor` prints each one's URL")
     access, body = request.app[ACCESS], await read_at_most(request, LARGEST_BODY)
     if body is not None and not access.exposed and _shows_exposure(request, front, body):
         access.note_exposure(Exposure(front.connection.webhook_path, datetime.now(UTC)))

@@ -12,6 +12,7 @@ from api.schema import attribution, refs
 from api.schema.refs import Named
 from model.card import ArchiveReason
 from model.item import MergeBlocker, Pull
+from model.program import PROGRAM
 from model.rules.references import ItemUrls
 from model.rules.resolver import resolve
 from model.run import DeliveryResult
@@ -130,7 +131,7 @@ def _unread(scope: Mapping[str, Any]) -> str:
     return (
         "Its scope is enabled. If it exists, it is newer than the last sweep, or outside the cold"
         " start, which leaves out old backlog and old finished work. Read it again, or run"
-        " `laneway backfill`."
+        f" `{PROGRAM} backfill`."
     )
 
 

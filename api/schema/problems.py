@@ -8,6 +8,7 @@ from typing import Any
 
 import strawberry
 
+from model.program import PROGRAM
 from model.sweep import UNANNOUNCED_SWEEPS
 
 # A key that has waited this long is old, and so is a sweep that is due and that nobody has begun.
@@ -15,7 +16,7 @@ LATE = timedelta(seconds=20)
 _LONGEST_SWEEP = timedelta(minutes=10)
 
 _ERRORS = ("last_error", "bulk_error", "read_error")
-_IS_IT_RUNNING = "Check that a `laneway serve` with the role `all` or `ingest` is running."
+_IS_IT_RUNNING = f"Check that a `{PROGRAM} serve` with the role `all` or `ingest` is running."
 
 
 class Severity(StrEnum):
@@ -67,12 +68,12 @@ def of_connection(status: Mapping[str, Any], title: str) -> Iterator[Problem]:
         minutes = math.ceil((status["interval_seconds"] or 90) / 60)
         yield _note(
             f"{title} is sweep-only, so its cards can be {minutes} min behind.",
-            f"Set {secret}, and run `laneway webhooks install`.",
+            f"Set {secret}, and run `{PROGRAM} webhooks install`.",
         )
     elif status["bad_signature"]:
         yield _warning(
             f"The last delivery to {title}'s webhook had a wrong signature, so sweeps stand in.",
-            f"Check that {secret} is the webhook's secret, or run `laneway webhooks install`.",
+            f"Check that {secret} is the webhook's secret, or run `{PROGRAM} webhooks install`.",
         )
     if status["checking"]:
         yield _note(
@@ -91,7 +92,7 @@ def _delay(status: Mapping[str, Any], title: str) -> Problem | None:
     if trouble := status["trouble"]:
         return _error(
             f"These cards may be behind: {trouble}.",
-            "Reads wait, and none is dropped; `laneway doctor` tests it now.",
+            f"Reads wait, and none is dropped; `{PROGRAM} doctor` tests it now.",
         )
     if until := status["rate_limited_until"]:
         return _warning(
@@ -118,7 +119,7 @@ def _delay(status: Mapping[str, Any], title: str) -> Problem | None:
     if sweep_is_late and status["sweeping"]:
         return _warning(
             f"A sweep of {title} is taking longer than its interval, so cards may be behind.",
-            f"It goes on by itself. If it lasts, `laneway doctor` shows whether {title} is slow.",
+            f"It goes on by itself. If it lasts, `{PROGRAM} doctor` shows whether {title} is slow.",
         )
     if sweep_is_late:
         return _warning(f"A sweep of {title} is overdue, so cards may be behind.", _IS_IT_RUNNING)
@@ -134,7 +135,7 @@ def of_scope(scope: Mapping[str, Any], title: str, trouble: str | None) -> Itera
             "Give the credential access to it again, or disable the scope.",
         )
     elif error := own.get("last_error") or own.get("bulk_error"):
-        yield _error(error, "It is tried again by itself; `laneway doctor` tests it now.")
+        yield _error(error, f"It is tried again by itself; `{PROGRAM} doctor` tests it now.")
     elif error := own.get("read_error"):
         yield _error(
             f"Reads from {title} are failing, so these cards may be behind: {error}",
@@ -148,7 +149,8 @@ def of_scope(scope: Mapping[str, Any], title: str, trouble: str | None) -> Itera
     if scope["unannounced"] >= UNANNOUNCED_SWEEPS and not scope["sweep_only"]:
         yield _warning(
             "Sweeps keep finding changes that no webhook announced, so they stand in for it.",
-            f"Its hook at {title} may be missing or switched off; run `laneway webhooks install`.",
+            f"Its hook at {title} may be missing or switched off;"
+            f" run `{PROGRAM} webhooks install`.",
         )
     if scope["skipped"]:
         yield _note(f"Items skipped for having no update time: {scope['skipped']}.")

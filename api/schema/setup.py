@@ -9,6 +9,7 @@ from api.context import Context, Info
 from ingest.plugin import Plugin
 from model.access import Role
 from model.coordinate import Provider
+from model.program import PROGRAM
 
 VERSION = version("laneway")
 
@@ -38,6 +39,7 @@ class ProviderSetup:
 class Setup:
     demo: bool
     version: str
+    program: str = strawberry.field(description="What runs its commands: `laneway` or `./run`.")
     role: Role
     signed_in: bool = strawberry.field(description="Whether this request came with a token.")
     providers: list[ProviderSetup]
@@ -75,6 +77,7 @@ class Query:
         return Setup(
             demo=context.services.demo,
             version=VERSION,
+            program=PROGRAM,
             role=context.grant.role,
             signed_in=context.grant.digest is not None,
             providers=[_provider(context, each) for each in context.services.plugins.values()],

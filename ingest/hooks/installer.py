@@ -21,6 +21,7 @@ from ingest.source import Source
 from ingest.transport.http import Wire
 from model.coordinate import ScopeName
 from model.hook import Target
+from model.program import PROGRAM
 
 
 @dataclass
@@ -189,7 +190,7 @@ class Installer:
             plan.say(
                 Mark.NOTE,
                 f"{url.host} is a private address, to which a provider may not deliver;"
-                " see: laneway doctor",
+                f" see: {PROGRAM} doctor",
             )
 
     def _by_hand(self, what: str, targets: Sequence[Target], refusal: str) -> Line:

@@ -14,6 +14,7 @@ import structlog
 
 from laneway.agent.ticket import Record, Ticket
 from model.errors import Refused
+from model.program import PROGRAM
 
 log = structlog.get_logger()
 
@@ -108,7 +109,7 @@ def answer_in(status: int, body: bytes, server: str) -> Any:
     if status == 401:
         raise Unauthorized(
             f"{server} wants a valid token in {TOKEN_VARIABLE}; make one there with:"
-            " laneway token create NAME --role agent"
+            f" {PROGRAM} token create NAME --role agent"
         )
     if status >= 500 or status in (408, 429):
         raise Unreachable(f"the server at {server} answered with HTTP status {status}")

@@ -23,6 +23,7 @@ from laneway.agent.sandbox.system import is_system
 from laneway.agent.settings import RunnerSettings
 from laneway.agent.workspace import Workspace
 from model.errors import Refused
+from model.program import PROGRAM
 
 log = structlog.get_logger()
 
@@ -81,8 +82,8 @@ async def require_token(settings: RunnerSettings, patience: float) -> None:
     flag = "--allow-host" if settings.sandbox else "--no-sandbox"
     raise Refused(
         f"{flag} would let the command reach {settings.server}, which has no token and takes any"
-        " local process for an administrator. There, run: laneway token create runner --role agent;"
-        " then set LANEWAY_TOKEN here"
+        f" local process for an administrator. There, run: {PROGRAM} token create runner"
+        " --role agent; then set LANEWAY_TOKEN here"
     )
 
 

@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 
 from laneway.cli import stopping
 from model.errors import DatabaseDown, Refused
+from model.program import PROGRAM
 
 _COMMANDS = {
     "demo": ("demo:demo", "Serve a moving board from simulated providers."),
@@ -30,7 +31,7 @@ _COMMANDS = {
 }
 
 app = App(
-    name="laneway",
+    name=PROGRAM,
     help="A live board that mirrors Linear, GitHub, GitLab, Gitea and Jira into PostgreSQL.",
     version=lambda: version("laneway"),
     default_parameter=Parameter(negative=()),

@@ -22,6 +22,7 @@ from laneway.agent.preview import OPEN, preview, printable
 from laneway.agent.runner import ONCE_PATIENCE, Runner
 from laneway.agent.settings import RunnerSettings, load
 from model.errors import Refused
+from model.program import PROGRAM
 
 log = structlog.get_logger()
 
@@ -154,7 +155,7 @@ def enqueue(
         Every executable ticket that has no job.
     """
     if bool(tickets) == everything:
-        raise Refused("name tickets, as in: laneway agent enqueue KEY-7; or give --all")
+        raise Refused(f"name tickets, as in: {PROGRAM} agent enqueue KEY-7; or give --all")
     results = _call(_settings(at), "Enqueue", refs=list(tickets) or None, all=everything)
     for each in results:
         said = f"queued for {each['job']['agent']}" if each["job"] else f"no job. {each['why']}"
@@ -208,7 +209,7 @@ def _call(settings: RunnerSettings, operation: str, **variables: Any) -> Any:
 
 def _change_job(settings: RunnerSettings, ticket: str, operation: str) -> str:
     if not (jobs := _call(settings, "Jobs", ref=ticket)):
-        raise Refused(f"{ticket.strip()} has no job; to give it one: laneway agent enqueue")
+        raise Refused(f"{ticket.strip()} has no job; to give it one: {PROGRAM} agent enqueue")
     changed = _with_client(settings, lambda client: client.call(operation, id=jobs[0]["id"]))
     return str(changed["identifier"])
 

@@ -9,6 +9,7 @@ from laneway.cli.running import database_of
 from laneway.cluster import backups, databases
 from laneway.settings import Settings
 from model.errors import Refused
+from model.program import PROGRAM
 
 
 def migrate(*, flags: DatabaseFlags | None = None) -> None:
@@ -46,7 +47,7 @@ def restore(file: Path, /, *, replace: bool = False, flags: DatabaseFlags | None
                 " --data-dir, or give --replace"
             )
         backups.restore(settings.general.data_dir, url, file)
-    print(f"Restored {file}. Check who has access: laneway token list")
+    print(f"Restored {file}. Check who has access: {PROGRAM} token list")
 
 
 def _private(flags: DatabaseFlags | None) -> Settings:

@@ -23,6 +23,7 @@ from laneway.settings import connections_of
 from laneway.wiring import ConnectionConfig, Laneway
 from model.budget import Urgency
 from model.coordinate import ScopeName
+from model.program import PROGRAM
 from model.rules.exposure import why_locked
 from model.store import exposure, tokens
 from model.walk import Position, Window
@@ -81,7 +82,7 @@ class _Examination:
         seen = await exposure.recorded(laneway.store)
         if seen and not await tokens.grants(laneway.database):
             print("Access")
-            self.say("FIX", why_locked(seen))
+            self.say("FIX", why_locked(PROGRAM, seen))
 
     async def connection(self, engine: Engine, config: ConnectionConfig) -> None:
         plugin, path = engine.plugin, engine.connection.webhook_path
@@ -96,7 +97,7 @@ class _Examination:
             self.say(
                 "note",
                 f"sweep-only; set {plugin.provider}_WEBHOOK_SECRET, and add this webhook by hand or"
-                " with `laneway webhooks install`",
+                f" with `{PROGRAM} webhooks install`",
             )
         self.say("hook", f"{self._public_url or 'https://YOUR-ADDRESS'}{path}")
         self.say("", f"events: {'; '.join(plugin.webhook_events)}")

@@ -14,6 +14,7 @@ from laneway.cli.running import run
 from laneway.settings import connections_of
 from laneway.wiring import Laneway
 from model.errors import Refused
+from model.program import PROGRAM
 
 Pass = Callable[[Engine, walker.Progress], Awaitable[list[Outcome]]]
 
@@ -71,7 +72,7 @@ def _start(since: str) -> datetime | None:
 def _everywhere(flags: MirrorFlags | None, one_pass: Pass, verb: str) -> int:
     settings = settings_from(flags)
     if not (connections := connections_of(settings)):
-        raise Refused("no provider has a credential; `laneway doctor` says what to set")
+        raise Refused(f"no provider has a credential; `{PROGRAM} doctor` says what to set")
 
     async def work(laneway: Laneway) -> int:
         if one_pass is not Engine.verify:

@@ -12,6 +12,7 @@ from laneway.settings import Settings
 from laneway.values import checked_name
 from laneway.wiring import ConnectionConfig, Laneway, assemble
 from model.errors import Refused
+from model.program import PROGRAM
 from model.store import tenants
 from model.store.database import Store
 
@@ -46,7 +47,7 @@ def run_in_tenant(settings: Settings, tenant: str, work: Callable[[Store], Await
 
     async def in_store(laneway: Laneway) -> T:
         if not (id := (await tenants.by_name(laneway.database)).get(name)):
-            raise Refused(f"there is no tenant {name!r}; see: laneway tenant list")
+            raise Refused(f"there is no tenant {name!r}; see: {PROGRAM} tenant list")
         return await work(replace(laneway.store, tenant_id=id))
 
     return run(settings, in_store)

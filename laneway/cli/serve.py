@@ -15,6 +15,7 @@ from laneway.settings import connections_of
 from laneway.settings.fields import General
 from laneway.wiring import Laneway
 from model.errors import Refused
+from model.program import PROGRAM
 from model.rules.exposure import is_loopback
 from model.store import tokens
 
@@ -67,7 +68,7 @@ async def _serve(general: General, laneway: Laneway) -> None:
     if not is_loopback(general.host) and not await tokens.grants(laneway.database):
         raise Refused(
             f"with no token, Laneway listens on loopback only; to listen on {general.host}, first"
-            " run: laneway token create NAME --role admin"
+            f" run: {PROGRAM} token create NAME --role admin"
         )
     application = laneway.application(
         public_url=general.outside_url, serve_api=general.role != "ingest"
@@ -87,7 +88,7 @@ async def _serve(general: General, laneway: Laneway) -> None:
 
 async def _warn_of_gaps(laneway: Laneway) -> None:
     if not laneway.engines:
-        log.warning("no provider has a credential; `laneway doctor` says what to set")
+        log.warning(f"no provider has a credential; `{PROGRAM} doctor` says what to set")
     for engine in laneway.engines:
         if not engine.account.webhook_secret:
             interval = engine.sweeper.interval_in(await engine.mirror.sweeps.state())

@@ -16,6 +16,7 @@ from laneway.settings import connections_of
 from laneway.wiring import ConnectionConfig, Laneway
 from model.coordinate import ScopeName
 from model.errors import Refused
+from model.program import PROGRAM
 from model.store.hooks import InstalledHooks
 
 app = App(name="webhooks", help="Create and mend the providers' webhooks.")
@@ -43,7 +44,7 @@ def install(
     settings = settings_from(flags, public_url=public_url)
     url = checked_public_url(settings.general.outside_url)
     if not (connections := connections_of(settings)):
-        raise Refused("no provider is connected; see what to set with: laneway doctor")
+        raise Refused(f"no provider is connected; see what to set with: {PROGRAM} doctor")
 
     async def work(laneway: Laneway) -> int:
         confirm = (lambda: True) if yes else _confirm

@@ -31,12 +31,12 @@ def came_unmarked(provider_host: str, header_names: Iterable[str]) -> bool:
     return not is_loopback(provider_host) and not is_forwarded(header_names)
 
 
-def why_locked(exposure: Exposure | None = None) -> str:
+def why_locked(program: str, exposure: Exposure | None = None) -> str:
     """Without `exposure` it names no provider and no time, and so is fit for a stranger."""
     when = f" at {exposure.webhook_path} on {exposure.seen_at:%F %R} UTC" if exposure else ""
     return (
         f"Laneway has locked itself: a webhook delivery arrived from outside{when} with no"
         " forwarding header, so anyone who can reach that tunnel or proxy would be an"
         " administrator. It takes webhooks, and serves no data until a token exists. Run:"
-        " `laneway token create NAME --role admin`"
+        f" `{program} token create NAME --role admin`"
     )

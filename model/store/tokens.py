@@ -8,6 +8,7 @@ from sqlmodel import col, func, insert, select, update
 
 from model.access import Grant, Role
 from model.errors import Refused
+from model.program import PROGRAM
 from model.store.database import Database, Store
 from model.store.tx import Row
 from model.tables.tenants import TokenRow
@@ -36,7 +37,7 @@ async def revoke(store: Store, name: str) -> None:
     async with store.transaction() as tx:
         named = update(TokenRow).where(_LIVE, col(TokenRow.name) == name)
         if not await tx.perform(named.values(revoked_at=func.now()).returning(col(TokenRow.id))):
-            raise Refused(f"there is no live token named {name!r}; see: laneway token list")
+            raise Refused(f"there is no live token named {name!r}; see: {PROGRAM} token list")
         tx.ring(*BELL)
 
 

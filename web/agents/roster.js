@@ -1,6 +1,7 @@
 // The agents themselves: whether each can work, and what to run if not.
 
 /** @import { Agent } from "./schema.js" */
+import { command } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";
 import { moment, when } from "../parts/time.js";
@@ -30,7 +31,7 @@ export function noAgent() {
   return h("div.empty", h("div.empty-body",
     h("h2", "Hand tickets to an agent"),
     h("p.quiet", "Assign a ticket to an agent in Linear. A runner starts your command on it, and Laneway reports back on the ticket."),
-    h("div.recipe", h("h3", "Name the agent and its Linear account"), h("pre", "laneway serve --agent Ryo=ryo@example.com")),
+    h("div.recipe", h("h3", "Name the agent and its Linear account"), h("pre", command("serve --agent Ryo=ryo@example.com"))),
     h("div.recipe", h("h3", "Start a runner"), h("pre", runCommand("Ryo")))));
 }
 
@@ -58,5 +59,5 @@ function notices({ name, pending, runners }) {
 /** @param {string} name */
 function runCommand(name) {
   const word = /^[\w.-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
-  return `laneway agent run --server ${location.origin} --name ${word} --workspace DIR -- COMMAND`;
+  return command(`agent run --server ${location.origin} --name ${word} --workspace DIR -- COMMAND`);
 }

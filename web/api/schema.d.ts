@@ -104,6 +104,7 @@ export interface ProviderSetup {
 export interface Setup {
   demo: boolean;
   version: string;
+  program: string;
   role: "READ" | "AGENT" | "ADMIN";
   signedIn: boolean;
   providers: ProviderSetup[];

@@ -8,7 +8,7 @@ import { messageOf, request } from "./client.js";
 
 const WORKSPACE = `query Workspace {
   setup {
-    demo version role signedIn
+    demo version program role signedIn
     providers {
       provider title connected missing scopeFlag scopeNoun scopeExample webhookEvents
       connections { name host webhookPath sweepOnly }
@@ -41,6 +41,11 @@ export async function refreshWorkspace() {
   const failed = typeof answer === "string";
   unreadable.set(failed ? answer : "");
   if (!failed) workspace.set(answer);
+}
+
+/** A command as whoever runs this server types it. @param {string} rest Such as `doctor`. */
+export function command(rest) {
+  return `${workspace.value?.setup.program ?? "laneway"} ${rest}`;
 }
 
 export function mayEdit() {

@@ -3,7 +3,7 @@
 /** @import { Counts, ItemFilter, ProviderSetup } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Board } from "./boards.js" */
-import { connections, workspace } from "../api/workspace.js";
+import { command, connections, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural, sum } from "../lib/format.js";
 import { itemLink } from "../parts/item-link.js";
@@ -35,7 +35,7 @@ export function emptyView(board, filter, counts) {
   if (!problems.length) return notice("Reading for the first time…", h("p.quiet", "Cards appear here as they arrive."));
   return notice("Nothing could be read yet.",
     problems.map(problemLine),
-    h("p.quiet", h("code", "laneway doctor"), " checks every credential and scope."));
+    h("p.quiet", h("code", command("doctor")), " checks every credential and scope."));
 }
 
 /** @param {ProviderSetup[]} providers */
@@ -43,7 +43,7 @@ function noProvider(providers) {
   return notice("Connect a provider",
     h("p.quiet", "Laneway has no credential yet. Set one, and start it again with what to mirror."),
     providers.map((provider) => recipe(provider, ["Set ", h("code", provider.missing), ", then run:"])),
-    h("p.quiet", "To look around first, run ", h("code", "laneway demo"), "."));
+    h("p.quiet", "To look around first, run ", h("code", command("demo")), "."));
 }
 
 /** @param {ProviderSetup[]} providers */
@@ -55,7 +55,7 @@ function noScope(providers) {
 
 /** @param {ProviderSetup} provider @param {Child} advice */
 function recipe({ title, scopeFlag, scopeExample }, advice) {
-  return h("div.recipe", h("h3", title), h("p.quiet", advice), h("pre", `laneway serve ${scopeFlag} ${scopeExample}`));
+  return h("div.recipe", h("h3", title), h("p.quiet", advice), h("pre", command(`serve ${scopeFlag} ${scopeExample}`)));
 }
 
 /** @param {string} title @param {Child[]} children */

@@ -1,7 +1,7 @@
 // How each of a provider's connections is kept up to date: its sweeps and its webhook.
 
 /** @import { Connection, ProviderSetup } from "../api/schema.js" */
-import { connections, hasSeveralConnections } from "../api/workspace.js";
+import { command, connections, hasSeveralConnections } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { count, interval } from "../lib/format.js";
 
@@ -31,5 +31,5 @@ export function webhooks({ connections, webhookEvents }) {
     h("summary", "Webhook"),
     connections.map(({ webhookPath, sweepOnly }) =>
       h("p", h("code", location.origin + webhookPath), sweepOnly && " has no secret, and refuses deliveries.")),
-    h("p", "Run ", h("code", "laneway webhooks install"), ` to set it up, or add it by hand with these events: ${webhookEvents.join(", ")}.`));
+    h("p", "Run ", h("code", command("webhooks install")), ` to set it up, or add it by hand with these events: ${webhookEvents.join(", ")}.`));
 }

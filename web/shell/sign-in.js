@@ -6,6 +6,7 @@ import { toast } from "../parts/toast.js";
 
 /** @type {string | undefined} */
 let lock;
+let program = "laneway";
 
 /** Takes the place of the whole page. The URL stays, so signing in leads back to it. */
 export async function showSignIn() {
@@ -13,8 +14,13 @@ export async function showSignIn() {
   for (const id of ["top", "view", "panel", "toasts"]) region(id).replaceChildren();
   redraw();
   document.getElementById("token")?.focus();
-  lock = await whyLocked();
-  if (lock) redraw();
+  [lock, program] = await Promise.all([whyLocked(), askProgram()]);
+  redraw();
+}
+
+/** @returns {Promise<string>} */
+function askProgram() {
+  return send("GET", "/session").then((response) => response.json()).then((reply) => reply.program ?? program).catch(() => program);
 }
 
 export function signOut() {
@@ -32,7 +38,14 @@ function redraw(error) {
       h("input", { id: "token", name: "token", type: "password", required: true, autocomplete: "current-password" }),
       errorNote(error),
       h("button.primary", "Sign in"),
-      h("p.quiet", "Whoever runs this server makes one with ", h("code", "laneway token create"), ".")));
+      h("p.quiet", "Whoever runs this server makes one with ", h("code", `${program} token create`), "."),
+      location.pathname === "/graphql" && aboutTheApi()));
+}
+
+function aboutTheApi() {
+  return h("p.quiet",
+    "This is the address of the GraphQL API. Sign in for its query editor and its schema, which ",
+    h("code", `${program} schema`), " prints too. A program sends its token as ", h("code", "Authorization: Bearer TOKEN"), ".");
 }
 
 /** @param {Record<string, string>} fields */
