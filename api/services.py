@@ -24,6 +24,7 @@ class Services:
     fronts: Sequence[Front]
     plugins: Mapping[Provider, Plugin[Any]]
     revision: str
+    version: str
     history: timedelta
     demo: bool = False
     public_url: str | None = None

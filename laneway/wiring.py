@@ -18,6 +18,7 @@ from ingest.forever import forever
 from ingest.plugin import Account, Plugin
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
+from laneway import version
 from laneway.migrate import latest_revision, migrate
 from model.agent import AgentPolicy
 from model.coordinate import ScopeName
@@ -73,6 +74,7 @@ class Laneway:
                 fronts=[engine.front for engine in self.engines],
                 plugins=PLUGINS,
                 revision=latest_revision(),
+                version=version.running(),
                 history=self.history,
                 demo=demo,
                 public_url=public_url,

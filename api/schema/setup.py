@@ -1,6 +1,5 @@
 """What is connected, and what is not yet."""
 
-from importlib.metadata import version
 from typing import Any
 
 import strawberry
@@ -10,8 +9,6 @@ from ingest.plugin import Plugin
 from model.access import Role
 from model.coordinate import Provider
 from model.program import PROGRAM
-
-VERSION = version("laneway")
 
 
 @strawberry.type
@@ -76,7 +73,7 @@ class Query:
         context = info.context
         return Setup(
             demo=context.services.demo,
-            version=VERSION,
+            version=context.services.version,
             program=PROGRAM,
             role=context.grant.role,
             signed_in=context.grant.digest is not None,

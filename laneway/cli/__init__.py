@@ -3,11 +3,11 @@
 import gc
 import os
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
 from cyclopts import App, Parameter
 
+from laneway import version
 from laneway.cli import stopping
 from model.errors import DatabaseDown, Refused
 from model.program import PROGRAM
@@ -33,7 +33,7 @@ _COMMANDS = {
 app = App(
     name=PROGRAM,
     help="A live board that mirrors Linear, GitHub, GitLab, Gitea and Jira into PostgreSQL.",
-    version=lambda: version("laneway"),
+    version=version.running,
     default_parameter=Parameter(negative=()),
 )
 for _name, (_target, _help) in _COMMANDS.items():
