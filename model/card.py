@@ -26,6 +26,10 @@ class PullRequestLane(StrEnum):
     MERGED = "MERGED"
 
 
+# The state of a pull request that was closed unmerged.
+NO_LANE = "CLOSED"
+
+
 class ArchiveReason(StrEnum):
     ARCHIVED_AT_PROVIDER = "ARCHIVED_AT_PROVIDER"
     TRASHED = "TRASHED"

@@ -53,7 +53,10 @@ class Lane:
     count: int
     selection: strawberry.Private[Selection]
 
-    @strawberry.field(description="By priority, then newest update; DONE by newest close.")
+    @strawberry.field(
+        description="By priority, then newest update; DONE by newest close; ARCHIVED by the latest"
+        " to leave the board."
+    )
     async def issues(
         self, info: Info, first: int = 50, after: str | None = None
     ) -> IssueConnection:

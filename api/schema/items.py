@@ -74,6 +74,9 @@ class Link:
     relation: Relation
     origin: Origin
     target_ref: str
+    replaced: bool = strawberry.field(
+        description="Whether the pull request's explicit links keep it off this issue's card."
+    )
     target: "WorkItem | None" = batched(
         _targets, "Null while the target is not mirrored, or is ambiguous."
     )
@@ -97,6 +100,7 @@ class WorkItem:
     updated_at: datetime = strawberry.field(description="The provider's time.")
     closed_at: datetime | None
     archive_reason: ArchiveReason | None
+    archived_at: datetime | None = strawberry.field(description="When its card left the board.")
     sort_key: str = strawberry.field(description="A lane is in descending order of this text.")
     body: str = batched(_bodies, "Markdown, owner header stripped.")
     body_html: str = batched(_rendered, "Sanitised, with keys as links to their cards.")

@@ -11,10 +11,11 @@ from api.schema.filters import ItemFilter, selection_of
 from api.schema.items import Issue, PullRequest
 from api.schema.pulls import PULL_STATES
 from api.views import Following, Step, View
-from model.card import IssueState, PullRequestLane
+from model.card import NO_LANE, IssueState, PullRequestLane
 from model.coordinate import Kind
 from model.errors import Refused
 from model.store.reads import log
+from model.store.reads.selection import Selection
 
 _RESET = "True where `since` is too old or the reader fell too far behind: query the board again."
 
@@ -63,6 +64,13 @@ class PullRequestUpdate:
     counts: PullRequestCounts
 
 
+@strawberry.type
+class ItemUpdate:
+    revision: str
+    reset: bool = strawberry.field(description=_RESET)
+    ids: list[strawberry.ID]
+
+
 def _counts(step: Step, last: Step | None) -> Counts | None:
     counts = Counts.of(step.counts)
     return None if last and counts == Counts.of(last.counts) else counts
@@ -88,6 +96,13 @@ def _pull_update(step: Step, _: Step | None) -> PullRequestUpdate | None:
         changes=shown(step.moved),
         counts=shown({lane.lower(): step.counts.get(lane, 0) for lane in PULL_STATES}),
     )
+
+
+def _item_update(step: Step, _: Step | None) -> ItemUpdate | None:
+    if not step.moved and not step.reset:
+        return None
+    ids = [moved.id for moved in step.moved]
+    return ItemUpdate(revision=str(step.revision), reset=step.reset, ids=shown(ids))
 
 
 async def _following(context: Context, view: View, since: str | None = None) -> Following:
@@ -132,4 +147,14 @@ class Subscription:
         view = View(
             selection_of(info.context, filter, Kind.PULL_REQUEST), PULL_STATES, _pull_update
         )
+        return shown(await _following(info.context, view, since))
+
+    @strawberry.subscription(
+        description="The ids of the items that change after revision `since` (default: now): of"
+        " both kinds, and on a board or not."
+    )
+    async def changed_items(
+        self, info: Info, since: str | None = None
+    ) -> AsyncGenerator[ItemUpdate, None]:
+        view = View(Selection(None), (*IssueState, *PULL_STATES, NO_LANE), _item_update)
         return shown(await _following(info.context, view, since))

@@ -8,7 +8,7 @@ from api.schema.connections import PullRequestConnection, connection
 from api.schema.fields import BY_REVISION, shown
 from api.schema.filters import ItemFilter, selection_of
 from api.schema.items import PullRequest
-from model.card import PullRequestLane
+from model.card import NO_LANE, PullRequestLane
 from model.coordinate import Kind
 from model.store.reads import items, log
 from model.store.reads.items import Listing
@@ -56,7 +56,7 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> PullRequestConnection:
-        states: list[str] = [*lanes] if lanes else [*PULL_STATES, "CLOSED"]
+        states: list[str] = [*lanes] if lanes else [*PULL_STATES, NO_LANE]
         listing = Listing(selection_of(info.context, filter, Kind.PULL_REQUEST), states)
         return shown(await connection(info, listing, first, after))
 

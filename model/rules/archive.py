@@ -32,3 +32,12 @@ def archive_reason(
     if finished and seen.closed_at and seen.closed_at < now - done_for:
         return ArchiveReason.AGED_OUT
     return None
+
+
+def archived_at(
+    reason: ArchiveReason, seen: Observation, noticed_at: datetime, done_for: timedelta
+) -> datetime:
+    """A card ages out at a fixed time, however much later Laneway first reads or resolves it."""
+    if reason is ArchiveReason.AGED_OUT and seen.closed_at:
+        return seen.closed_at + done_for
+    return noticed_at

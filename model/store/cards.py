@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from model.card import IssueState, Observation, Placement, Standing, StatusRule
+from model.card import NO_LANE, IssueState, Observation, Placement, Standing, StatusRule
 from model.coordinate import Kind, Provider
 from model.item import (
     CheckState,
@@ -19,7 +20,7 @@ from model.item import (
     Status,
 )
 from model.read import Settled
-from model.rules.archive import archive_reason
+from model.rules.archive import archive_reason, archived_at
 from model.rules.pull_lane import pull_lane
 from model.rules.resolver import move_locally, place
 from model.store import status_rules
@@ -31,9 +32,8 @@ from model.store.tx import Row, Tx
 sql = Statements(__file__)
 
 _WEIGHT = {priority: weight for weight, priority in enumerate(reversed(Priority))}
-_NO_LANE = "CLOSED"
-_FINISHED = ("DONE", "MERGED", _NO_LANE)
-_LOGGED = ("state", "provider", "repo", "labels", "assignees", "agent", "team")
+_FINISHED = ("DONE", "MERGED", NO_LANE)
+_LOGGED = ("state", "provider", "repo", "labels", "assignees", "agent", "job_agent", "team")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +58,14 @@ async def settle(
 ) -> list[Settled]:
     """Resolve these items, and the issues that their pull requests work on.
 
-    A card is logged if it differs from the stored one, or if it is among the `changed`.
+    A card is logged if it differs from the stored one, or if it is among the `changed`. So is each
+    item that is linked with such a card, since it shows that card's key, title and state.
     """
     if not ids:
         return []
     tx = change.tx
-    worked_on = await tx.rows(sql.worked_on, list(ids))
-    rows = await tx.rows(sql.observe, list({*ids, *(issue for _, issue in worked_on)}))
+    worked_on = await tx.column(sql.worked_on, list(ids))
+    rows = await tx.rows(sql.observe, list({*ids, *worked_on}))
     rules = await status_rules.load(tx)
     differing: dict[UUID, dict[str, Any]] = {}
 
@@ -77,7 +78,6 @@ async def settle(
 
     resolved = await tx.meanwhile(resolve, rows)
     logged = {*differing, *changed}
-    logged.update([issue for pull, issue in worked_on if pull in logged])
     resolved = [(item, card) for item, card in resolved if item.id in logged]
     if differing:
         tx.postpone(sql.put, list(differing.values()))
@@ -98,7 +98,10 @@ async def _log(change: Change, cards: Sequence[tuple[Observed, dict[str, Any] | 
         return
     recount = Recount()
     entries = await change.tx.meanwhile(lambda pair: recount.add(_entry(*pair)), cards)
-    await change.tx.rows(sql.log, change.revision, change.cause, entries, recount.rows())
+    ids = [item.id for item, _ in cards]
+    await change.tx.rows(
+        sql.log, change.revision, change.cause, entries, recount.rows(), ids, _LOGGED
+    )
     change.logged = True
 
 
@@ -109,18 +112,20 @@ def _card(
     placement = None
     lane: str
     if seen.pull:
-        lane = pull_lane(seen.pull) or _NO_LANE
+        lane = pull_lane(seen.pull) or NO_LANE
     else:
         placement = place(item.placement, seen, rules, news=change.news)
         placement = move_locally(placement, move) if move else placement
         lane = placement.lane
     reason = archive_reason(seen, placement, change.now, change.store.done_for)
+    left_at = reason and archived_at(reason, seen, _noticed_at(change, row), change.store.done_for)
     closed_at = seen.closed_at if lane in _FINISHED else None
     people = (text for person in row["people"] for text in person.values() if text)
     return {
         "kind": Kind.PULL_REQUEST if seen.pull else Kind.ISSUE,
         "state": IssueState.ARCHIVED if reason else lane,
         "archive_reason": reason,
+        "archived_at": left_at,
         "lane": lane,
         "resolved_state": placement and placement.resolved_state,
         "resolved_status_id": placement and placement.resolved_status_id,
@@ -130,12 +135,19 @@ def _card(
         "labels": sorted({label.strip().lower() for label in seen.labels}),
         "assignees": sorted({text.strip().lower() for text in people}),
         "agent": row["claimed_agent"],
+        "job_agent": row["latest_job_agent"],
         "team": row["attributed_team"],
         "weight": 0 if reason or lane in _FINISHED else _WEIGHT[row["priority"]],
-        "sort_at": closed_at or row["item_updated_at"],
+        "sort_at": left_at or closed_at or row["item_updated_at"],
         "updated_at": row["item_updated_at"],
         "ages_from": None if reason else closed_at,
     }
+
+
+def _noticed_at(change: Change, row: Row) -> datetime:
+    """For a card that was never on the board, the item's last update is the best that is known."""
+    was_on_board = row["state"] not in (None, IssueState.ARCHIVED)
+    return change.now if was_on_board else row["archived_at"] or row["item_updated_at"]
 
 
 def _differs(row: Row, card: dict[str, Any]) -> bool:

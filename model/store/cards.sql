@@ -17,6 +17,8 @@ SELECT item.id, item.key, item.kind AS item_kind, item.provider AS item_provider
            WHERE issue_id = item.id AND relation = 'CLOSES' AND pull.stage = 'OPEN'
        ) END AS closing_drafts,
        (SELECT team_id FROM attribution WHERE item_id = item.id) AS attributed_team,
+       (SELECT lower(agent) FROM job WHERE item_id = item.id
+        ORDER BY finished_at DESC NULLS FIRST, detected_at DESC LIMIT 1) AS latest_job_agent,
        card.*
 FROM item
 LEFT JOIN scope ON scope.id = item.scope_id
@@ -25,7 +27,7 @@ WHERE item.id = ANY($1::uuid[])
 
 -- name: worked_on
 -- The issues that these items, where they are pull requests, may show on.
-SELECT link.source_id, link.target_id
+SELECT link.target_id
 FROM link JOIN item ON item.id = link.source_id
 WHERE link.source_id = ANY($1::uuid[]) AND link.target_id IS NOT NULL
   AND link.relation IN ('CLOSES', 'RELATES') AND item.kind = 'PULL_REQUEST'
@@ -34,11 +36,11 @@ WHERE link.source_id = ANY($1::uuid[]) AND link.target_id IS NOT NULL
 INSERT INTO card (
     item_id, kind, state, archive_reason, lane, resolved_state, resolved_status_id,
     archived_by_person, provider, repo, labels, assignees, agent, weight, sort_at, updated_at,
-    ages_from, team
+    ages_from, team, job_agent, archived_at
 )
 SELECT item_id, kind, state, archive_reason, lane, resolved_state, resolved_status_id,
        archived_by_person, provider, repo, labels, assignees, agent, weight, sort_at, updated_at,
-       ages_from, team
+       ages_from, team, job_agent, archived_at
 FROM jsonb_populate_recordset(NULL::card, $1)
 ON CONFLICT (item_id) DO UPDATE SET
     state = excluded.state, archive_reason = excluded.archive_reason, lane = excluded.lane,
@@ -46,10 +48,13 @@ ON CONFLICT (item_id) DO UPDATE SET
     archived_by_person = excluded.archived_by_person, repo = excluded.repo,
     labels = excluded.labels, assignees = excluded.assignees, agent = excluded.agent,
     weight = excluded.weight, sort_at = excluded.sort_at, updated_at = excluded.updated_at,
-    ages_from = excluded.ages_from, team = excluded.team
+    ages_from = excluded.ages_from, team = excluded.team, job_agent = excluded.job_agent,
+    archived_at = excluded.archived_at
 
 -- name: log
--- One entry per card and revision, a move for each whose state changed, and the counts.
+-- One entry per card and revision, a move for each whose state changed, and the counts. The cards
+-- that are linked with these are logged as they stand, with the columns $6. The limit keeps that
+-- look-up on its index while the tables have no statistics.
 WITH given AS (
     SELECT item_id, kind, before, after FROM jsonb_populate_recordset(NULL::change, $3)
 ), counted AS (
@@ -69,6 +74,19 @@ WITH given AS (
         ))
         FROM jsonb_each(excluded.cards) AS steps (state, step)
     )
+), linked AS (
+    INSERT INTO change (revision, item_id, kind, before, after)
+    SELECT $1, id, card.kind, logged, logged
+    FROM (
+        SELECT target_id FROM link WHERE source_id = ANY($5::uuid[])
+        UNION SELECT source_id FROM link WHERE target_id = ANY($5)
+        EXCEPT SELECT unnest($5)
+    ) AS other (id),
+    LATERAL (SELECT * FROM card WHERE item_id = id LIMIT 1) card,
+    LATERAL (
+        SELECT jsonb_object_agg(key, value) FROM jsonb_each(to_jsonb(card)) WHERE key = ANY($6::text[])
+    ) AS stored (logged)
+    ON CONFLICT DO NOTHING
 ), entry AS (
     INSERT INTO change (revision, item_id, kind, before, after)
     SELECT $1, item_id, kind, before, after FROM given

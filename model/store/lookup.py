@@ -12,6 +12,11 @@ async def find(tx: Tx, reference: Reference) -> list[UUID]:
     return list(await tx.value("SELECT items_called($1, $2, $3)", *called))
 
 
+async def is_scope(tx: Tx, name: str) -> bool:
+    """Whether a scope that its provider knows has this name, or had it."""
+    return bool(await tx.value("SELECT any_is_a_scope($1)", [name]))
+
+
 def handle_of(row: Row) -> Handle:
     """Of a row of `item` or `pending_read`."""
     key = Key(row["repo"], row["sigil"], row["number"]) if row["repo"] else None

@@ -30,7 +30,7 @@ class Recount:
         for key in (
             ("labels", kind, *card["labels"]),
             ("assignees", kind, *card["assignees"]),
-            ("agent", kind, card["agent"]),
+            ("agent", kind, *sorted({card["agent"], card["job_agent"]} - {None})),
             ("team", kind, card["team"]),
         ):
             cards = self._steps[key]

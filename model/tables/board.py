@@ -36,6 +36,9 @@ class CardRow(Tenanted, table=True):
         sa.Index("card_by_team", "team", "state"),
         sa.Index("card_by_repo", "repo", "state"),
         sa.Index("card_by_agent", "agent", postgresql_where=sa.text("agent IS NOT NULL")),
+        sa.Index(
+            "card_by_job_agent", "job_agent", postgresql_where=sa.text("job_agent IS NOT NULL")
+        ),
         sa.Index("card_ageing", "ages_from", postgresql_where=sa.text("ages_from IS NOT NULL")),
     )
 
@@ -44,6 +47,7 @@ class CardRow(Tenanted, table=True):
     # An IssueState. For a pull request: its lane, CLOSED if it has none, or ARCHIVED.
     state: str = text()
     archive_reason: str | None = text()
+    archived_at: datetime | None = time()
 
     # A `Placement`. Of a pull request only `lane` is set: its lane, archived or not.
     lane: str | None = text()
@@ -52,12 +56,14 @@ class CardRow(Tenanted, table=True):
     archived_by_person: bool = flag()
 
     # The facets that filters match, all but `provider` in lower case. `assignees` holds each
-    # one's name, identity and email.
+    # one's name, identity and email. The agent facet has both `agent`, which the owner header
+    # claims, and `job_agent`, whose job the card shows.
     provider: str = text()
     repo: str = text()
     labels: list[str] = texts()
     assignees: list[str] = texts()
     agent: str | None = text()
+    job_agent: str | None = text()
     team: UUID | None = Field()
     labels_digest: int = Field(sa_column=_digest("labels"))
     assignees_digest: int = Field(sa_column=_digest("assignees"))

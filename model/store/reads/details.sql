@@ -31,7 +31,13 @@ ORDER BY item.created_at, item.repo, item.number
 SELECT DISTINCT ON (owner, target_ref, target_id) *
 FROM (
     SELECT link.{near} AS owner, link.{far} AS target_id, relation, origin, rank,
-           coalesce(other.key, other_key) AS target_ref
+           coalesce(other.key, other_key) AS target_ref,
+           origin <> 'EXPLICIT' AND relation IN ('CLOSES', 'RELATES') AND EXISTS (
+               SELECT FROM link chosen
+               WHERE chosen.source_id = link.source_id AND chosen.target_id IS NOT NULL
+                 AND chosen.origin = 'EXPLICIT'
+           ) AND (SELECT kind FROM item WHERE id = link.target_id) IS NOT DISTINCT FROM 'ISSUE'
+               AS replaced
     FROM link LEFT JOIN item other ON other.id = link.{far}
     WHERE link.{near} = ANY($1::uuid[]) AND (
         other_id IS NOT NULL OR other_host <> '' OR origin = 'EXPLICIT'

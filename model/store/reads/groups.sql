@@ -5,8 +5,14 @@ JOIN scope ON lower(scope.repo) = found.repo
 GROUP BY found.provider, found.repo
 
 -- name: AGENT
-SELECT agent AS value, coalesce(agent, 'No agent') AS title, NULL AS provider, count(*)
-FROM card WHERE {where} GROUP BY agent
+SELECT value, coalesce(title, value, 'No agent') AS title, NULL AS provider, count
+FROM (
+    SELECT value, count(*)
+    FROM card LEFT JOIN unnest(array_remove(ARRAY[agent, nullif(job_agent, agent)], NULL)) AS value
+        ON true
+    WHERE {where} GROUP BY value
+) found
+LEFT JOIN (SELECT lower(agent) AS value, min(agent) AS title FROM job GROUP BY 1) spelt USING (value)
 
 -- name: LABEL
 SELECT label AS value, coalesce(label, 'No label') AS title, NULL AS provider, count(*)

@@ -3,7 +3,7 @@
 item.id, item.kind, item.key, item.provider, item.host, item.repo, item.number, item.title,
 item.url, item.labels, item.forge_account, item.agent, item.assignees, item.priority,
 item.created_at, item.updated_at, item.closed_at, card.archive_reason, card.state AS shown_in,
-card.team AS team_id,
+card.archived_at, card.team AS team_id,
 coalesce(item.pull ->> 'state', card.state) AS state,
 CASE WHEN item.stage IN ('COMPLETED', 'CANCELLED') THEN 'CLOSED' ELSE 'OPEN' END AS forge_state,
 card.archived_by_person OR card.lane <> card.resolved_state AS moved_locally,

@@ -17,7 +17,7 @@ MOST_ENTRIES = 5000
 
 _ENTRIES = """
 SELECT item_id, before, after FROM change
-WHERE revision > $1 AND kind = $2 ORDER BY revision LIMIT $3
+WHERE revision > $1 AND kind = coalesce($2, kind) ORDER BY revision LIMIT $3
 """
 
 Entry = Mapping[str, Any] | None

@@ -1,6 +1,6 @@
 """Which cards a view holds: as SQL for the cards, and as a test for the change log's entries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -29,6 +29,8 @@ FACET_COLUMNS = {
     Facet.TEAM: "team",
 }
 _LISTS = ("labels", "assignees")
+# The facets whose values are in several columns of `card`.
+_SPREAD_OVER = {"agent": ("agent", "job_agent")}
 _COUNTED = ("provider", "repo")
 _FEW = 5000
 _LOOK_FOR = "SELECT set_config('laneway.search', $1, true)"
@@ -55,7 +57,7 @@ class Where:
         self._conditions.append(condition.format(*map(self.bind, values)))
 
     def __str__(self) -> str:
-        return " AND ".join(self._conditions)
+        return " AND ".join(self._conditions) or "true"
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,10 +99,9 @@ class Selection:
     def admits(self, entry: Mapping[str, Any]) -> bool:
         """But for the search: an entry holds no text."""
         for column, values in self.wanted:
-            held = entry[column] if column in _LISTS else [entry.get(column)]
-            if values.isdisjoint(held):
+            if values.isdisjoint(_held(entry, column)):
                 return False
-        return not any(entry.get(column) for column in self.without)
+        return not any(any(_held(entry, column)) for column in self.without)
 
     async def where(self, tx: Tx, states: Sequence[str] = ()) -> Where:
         """In these states, or in any. Good until the next call in this transaction."""
@@ -114,11 +115,12 @@ class Selection:
         for condition in self.conditions:
             where.add(*condition)
         for column, values in self.wanted:
-            test = "&& {}" if column in _LISTS else "= ANY({})"
-            where.add(f"card.{column} {test}", list(values))
+            test = "&& {0}" if column in _LISTS else "= ANY({0})"
+            either = " OR ".join(f"card.{each} {test}" for each in _columns(column))
+            where.add(f"({either})", list(values))
         for column in self.without:
             empty = "= ARRAY[]::text[]" if column in _LISTS else "IS NULL"
-            where.add(f"card.{column} {empty}")
+            where.add(" AND ".join(f"card.{each} {empty}" for each in _columns(column)))
         for column, values in self._tests:
             if column not in _LISTS:
                 # Statistics tell a small team or scope from a large one.
@@ -136,13 +138,25 @@ class Selection:
         reference = await reference_in(tx, self.urls, self.search)
         named = await lookup.find(tx, reference) if reference else []
         words = words_in(self.search)
-        if named or not words:
+        # As words, BIG-1 would find BIG-10. UTF-8 has a key's shape too, but no scope's prefix.
+        if named or not words or (reference and await lookup.is_scope(tx, reference.key.repo)):
             where.add("card.item_id = ANY({}::uuid[])", named)
             return
         query = " & ".join(f"{word}:*" for word in words)
         if not await _narrow(tx, where, query, states):
             await _look_for(tx, query)
             where.add("card.item_id IN (SELECT item_id FROM item_words)")
+
+
+def _columns(facet: str) -> tuple[str, ...]:
+    return _SPREAD_OVER.get(facet, (facet,))
+
+
+def _held(entry: Mapping[str, Any], facet: str) -> Iterable[str | None]:
+    held: Iterable[str | None] = (
+        entry[facet] if facet in _LISTS else map(entry.get, _columns(facet))
+    )
+    return held
 
 
 async def _narrow(tx: Tx, where: Where, query: str, states: Sequence[str]) -> bool:

@@ -41,9 +41,9 @@ SELECT repo, shared FROM sharing
 SELECT id, key, name FROM team
 
 -- name: reached
-SELECT item.id, coalesce(card.team = ANY($1::uuid[]) AND card.state <> 'ARCHIVED', false) AS renamed
+SELECT item.id, coalesce(card.team = ANY($1::uuid[]), false) AS renamed
 FROM item JOIN card ON card.item_id = item.id
-WHERE (card.team = ANY($1) AND card.state <> 'ARCHIVED')
+WHERE card.team = ANY($1)
    OR card.repo = ANY($2::text[])
    OR card.repo LIKE ANY($3::text[])
    OR EXISTS (SELECT FROM unnest(card.assignees) AS facet WHERE facet = ANY($4::text[]))

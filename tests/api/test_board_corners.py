@@ -1,0 +1,83 @@
+"""Filters, search and the archive, where one value is not the whole story."""
+
+from datetime import datetime, timedelta
+
+from tests.agents.desk import Desk
+from tests.subscriber import connected
+
+OWNED = "<!-- compass:owner v1 agent=atlas owner=dana session=s-1 -->\n"
+FOUND = "query($filter: ItemFilter) { issues(filter: $filter) { totalCount nodes { key } } }"
+ARCHIVE = "{ board { lane(state: ARCHIVED) { issues { nodes { key archivedAt closedAt } } } } }"
+
+
+async def found(rig, **filter):
+    issues = (await rig.query(FOUND, filter=filter))["issues"]
+    assert issues["totalCount"] == len(issues["nodes"])
+    return sorted(node["key"] for node in issues["nodes"])
+
+
+async def groups(rig, arguments):
+    data = await rig.query(f"{{ groups({arguments}) {{ value title count }} }}")
+    return [tuple(group.values()) for group in data["groups"]]
+
+
+async def test_a_key_that_is_not_mirrored_finds_no_other_item(rig, linear):
+    long_ago = linear.now() - timedelta(days=200)
+    for _ in range(9):
+        linear.create_issue("RIG", progress="backlog", at=long_ago)
+    linear.create_issue("RIG")
+    linear.create_issue("OPS", title="Reads UTF-8", body="Like RIG-1")
+    await rig.sync()
+    assert await found(rig, search="rig-1") == []
+    assert await found(rig, search="RIG-10") == ["RIG-10"]
+    assert await found(rig, search="UTF-8") == ["OPS-1"]
+
+
+async def test_an_agent_has_what_it_wrote_and_what_it_works_on(rig_for):
+    desk = await Desk.open(rig_for)
+    rig = desk.rig
+    await desk.ticket(body=OWNED)
+    await desk.ticket(body=OWNED, assignee=None)
+    await desk.ticket(assignee=None)
+    follow = """subscription($since: String) {
+      lanes(filter: {agents: ["Ryo"]}, since: $since) { changes { issue { key } } }
+    }"""
+    since = (await rig.query("{ board { revision } }"))["board"]["revision"]
+    await desk.ticket()
+
+    assert await found(rig, agents=["Ryo"]) == ["RIG-1", "RIG-4"]
+    assert await found(rig, agents=["atlas"]) == ["RIG-1", "RIG-2"]
+    assert await found(rig, agents=["atlas", "ryo"]) == ["RIG-1", "RIG-2", "RIG-4"]
+    assert await found(rig, without=["AGENT"]) == ["RIG-3"]
+    assert set(await groups(rig, "by: AGENT")) == {
+        ("atlas", "atlas", 2),
+        ("ryo", "Ryo", 2),
+        (None, "No agent", 1),
+    }
+    async with connected(rig.url) as client:
+        await client.subscribe(follow, since=since)
+        assert await client.next() == {"changes": [{"issue": {"key": "RIG-4"}}]}
+
+
+async def test_the_archive_is_by_when_each_card_left(rig, linear):
+    def ago(days):
+        return linear.now() - timedelta(days=days)
+
+    oldest = linear.create_issue("RIG", at=ago(20))
+    linear.create_issue("RIG", at=ago(10))
+    linear.edit_issue(linear.create_issue("RIG", progress="done", at=ago(32)), title="Aged out")
+    newest = linear.create_issue("RIG")
+    await rig.sync()
+    linear.archive(newest)
+    await rig.deliver()
+    await rig.query('mutation { setIssueState(ref: "RIG-2", state: ARCHIVED) { id } }')
+    linear.delete_issue(oldest)
+    await rig.deliver()
+    linear.edit_issue(newest, title="An edit in the archive moves nothing")
+    await rig.deliver()
+    await rig.laneway.resolve_again()
+
+    cards = (await rig.query(ARCHIVE))["board"]["lane"]["issues"]["nodes"]
+    assert [card["key"] for card in cards] == ["RIG-1", "RIG-2", "RIG-4", "RIG-3"]
+    closed, left = (datetime.fromisoformat(cards[-1][time]) for time in ("closedAt", "archivedAt"))
+    assert left - closed == rig.store.done_for

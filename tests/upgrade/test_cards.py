@@ -1,0 +1,30 @@
+import asyncpg
+
+from laneway.migrate import migrate
+from model.store.database import Database
+from tests.rig import open_rig
+from tests.upgrade.test_from_0004 import ANSWERS, sign_in
+
+LEFT = "SELECT item_id, at FROM move WHERE to_state = 'ARCHIVED' ORDER BY 1"
+SORTED_BY = "SELECT item_id, sort_at FROM card WHERE state = 'ARCHIVED' ORDER BY 1"
+WORKED_ON = """{
+  jobs { identifier } issues(filter: {agents: ["Ryo"]}) { totalCount nodes { key } }
+}"""
+
+
+async def test_older_cards_get_their_archive_time_and_their_jobs_agent(stored_at):
+    url, everything = await stored_at("0004")
+    superuser = await asyncpg.connect(everything)
+    left = dict(await superuser.fetch(LEFT))
+    await superuser.close()
+    await migrate(url)
+    async with Database.open(url) as database, open_rig(database, everything, []) as rig:
+        await rig.laneway.resolve_again()
+        assert len(left) == 4
+        assert dict(await rig.sql(SORTED_BY)) == left
+        for tenant in ANSWERS:
+            sign_in(rig, tenant, "reader")
+            data = await rig.query(WORKED_ON)
+            keys = {job["identifier"] for job in data["jobs"]}
+            assert {node["key"] for node in data["issues"]["nodes"]} == keys
+            assert data["issues"]["totalCount"] == len(keys) > 0
