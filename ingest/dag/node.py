@@ -17,7 +17,10 @@ class Input:
 
 
 class Node:
-    """Each parameter names another node or a resource; `rest` names those for `*args`."""
+    """Each parameter names another node or a resource; `rest` names those for `*args`.
+
+    A function that is not `async` runs in a thread, so it must be pure.
+    """
 
     def __init__(
         self, function: Callable[..., Any], *, rest: Sequence[str] = (), shared: bool = False

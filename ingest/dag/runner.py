@@ -11,6 +11,7 @@ from opentelemetry import trace
 
 from ingest.dag.node import Node
 from ingest.dag.pipeline import Pipeline
+from ingest.dag.threads import in_thread
 
 _tracer = trace.get_tracer("laneway")
 
@@ -65,9 +66,10 @@ async def _visit(node: Node, result: Trace) -> None:
     started = time.perf_counter()
     try:
         with _tracer.start_as_current_span(node.name):
-            output = node.function(*arguments)
-            if inspect.isawaitable(output):
-                output = await output
+            if inspect.iscoroutinefunction(node.function):
+                output = await node.function(*arguments)
+            else:
+                output = await in_thread(node.function, *arguments)
     except Exception as error:
         result.visits.append(Visit(node, items_in, 0, time.perf_counter() - started, error))
         raise

@@ -48,6 +48,8 @@ _MAGIC = re.compile(
     rf"(?:{_SPACE}[:\uff1a]{_EMPHASIS}(?:{_NEXT_LINE}(?:{_BULLET})?)?)?{_SPACE}",
     re.IGNORECASE,
 )
+_LONGEST_MAGIC = 500
+_WINDOW = 10_000
 # In `core-7.29` and `core-7.x` the number is the start of a version.
 _VERSION = r"\.(?:[0-9]|[xX](?![A-Za-z0-9]))"
 _END = rf"(?!{LETTER_OR_DIGIT}|_{LETTER_OR_DIGIT}|-[0-9]|{_VERSION})"
@@ -170,7 +172,7 @@ def _after_magic_words(
     position = 0
     # Of two definitions of a name, the first counts.
     defined = {name.lower(): url for name, url in reversed(_DEFINITION.findall(text))}
-    while word := _MAGIC.search(text, position):
+    while word := _next_magic_word(text, position):
         relation = None if word["negated"] else next(each for each in _WORDS if word[each])
         position = word.end()
         while target := _target_at(text, position, own, urls, defined):
@@ -179,6 +181,15 @@ def _after_magic_words(
                 yield reference, relation
             separator = _SEPARATOR.match(text, end)
             position = separator.end() if separator else end
+
+
+def _next_magic_word(text: str, position: int) -> re.Match[str] | None:
+    """Search a window at a time: no other thread, nor the event loop, runs during one search."""
+    for start in range(position, len(text), _WINDOW):
+        word = _MAGIC.search(text, start, start + _WINDOW + _LONGEST_MAGIC)
+        if word and word.start() < start + _WINDOW:
+            return word
+    return None
 
 
 def _target_at(

@@ -7,6 +7,8 @@ from itertools import islice
 from model.item import Draft
 
 MOST_WORDS = 5000
+# Finding the words in more characters than this can take several milliseconds.
+LONG_TEXT = 20_000
 _LONGEST = 30
 # Chinese and Japanese are written without spaces, so there each character is a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -28,8 +30,11 @@ def words_in(text: str) -> list[str]:
         words = list(dict.fromkeys(text.translate(_ASCII).split()))
         if max(map(len, words), default=0) <= _LONGEST:
             return words[:MOST_WORDS]
+    is_long = len(text) > LONG_TEXT
     plain = _ACCENTED.sub(lambda found: _PLAIN.get(found[0], ""), text.casefold())
-    return list(islice(dict.fromkeys(_WORD.findall(plain)), MOST_WORDS))
+    # `findall` is quicker, but no other thread, nor the event loop, runs until it ends.
+    found = (word[0] for word in _WORD.finditer(plain)) if is_long else _WORD.findall(plain)
+    return list(islice(dict.fromkeys(found), MOST_WORDS))
 
 
 def searchable(draft: Draft) -> list[str]:

@@ -1,5 +1,6 @@
 """Writes one connection's items, their former keys and their tombstones."""
 
+import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -7,7 +8,7 @@ from uuid import UUID
 
 from model.item import Presence
 from model.read import Stored, Write
-from model.rules.words import searchable, words_in
+from model.rules.words import LONG_TEXT, searchable, words_in
 from model.scope import Connection
 from model.store import cards
 from model.store.changes import Change
@@ -65,7 +66,11 @@ class Items:
         self.written += len(writes)
         rows = [_row(write) for write in writes]
         self._tx.postpone(sql.put, rows, at.id, at.provider, at.host, began, selection)
-        words = await self._tx.meanwhile(lambda write: " ".join(searchable(write.draft)), writes)
+        if any(len(write.draft.body) > LONG_TEXT for write in writes):
+            await self._tx.catch_up()
+            words = await asyncio.to_thread(lambda: list(map(_words, writes)))
+        else:
+            words = await self._tx.meanwhile(_words, writes)
         self._tx.postpone(sql.put_words, [write.id for write in writes], words)
 
     async def remember_keys(self, former: Collection[tuple[str, UUID]]) -> None:
@@ -107,6 +112,10 @@ class Items:
         """What `verify` compares, by provider id."""
         rows = await self._tx.rows(sql.contents, self._connection.id, list(provider_ids))
         return {row["provider_id"]: row["content"] for row in rows}
+
+
+def _words(write: Write) -> str:
+    return " ".join(searchable(write.draft))
 
 
 def _row(write: Write) -> dict[str, Any]:

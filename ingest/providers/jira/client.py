@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from ingest.batch import Envelope, Gone, SetAside
+from ingest.dag.threads import in_thread
 from ingest.errors import ProviderError
 from ingest.providers.jira import history, jql
 from ingest.providers.jira.account import JiraAccount
@@ -156,7 +157,8 @@ class JiraClient:
 
     async def _envelopes(self, issues: Sequence[Json]) -> list[Envelope]:
         await self._statuses.learn({id for issue in issues for id in history.status_ids(issue)})
-        return [envelope_of(issue, self._statuses.categories) for issue in issues]
+        categories = dict(self._statuses.categories)
+        return await in_thread(lambda: [envelope_of(issue, categories) for issue in issues])
 
     def _is_secret(self, issue: Json) -> bool:
         return is_restricted(issue) and not self._account.include_confidential

@@ -14,13 +14,15 @@ LINE_BREAK = "  \n"
 BARE_URL = r"https?://[^\s<>\[\]{}|\\`]*[\w/=#]"
 
 _BREAK = {"type": "hardBreak"}
+_KEYS_OF_TEXT = {"type", "text", "marks"}
 # From the outermost in.
 _MARKS = ("link", "strong", "em", "strike", "code")
 _DELIMITERS = {"strong": "**", "em": "*", "strike": "~~"}
 _SYNTAX = r"[\\`*\[\]<~]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])"
-_SYNTAX_OR_URL = re.compile(rf"{_SYNTAX}|({BARE_URL})")
+# The look-ahead spares trying every branch at each letter.
+_SYNTAX_OR_URL = re.compile(rf"(?=[\\`*\[\]<~&_h])(?:{_SYNTAX}|({BARE_URL}))")
 _SYNTAX_ALONE = re.compile(_SYNTAX)
-_OPENS_A_BLOCK = re.compile(r"^(?:[0-9]{1,9}(?=[.)](?:\s|$))|(?=[#>+=|:-]))")
+_OPENS_A_BLOCK = re.compile(r"[0-9]{1,9}(?=[.)](?:\s|$))|(?=[#>+=|:-])")
 _FOLLOWABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
@@ -32,16 +34,21 @@ class Span:
     marks: dict[str, str] = field(default_factory=dict)
 
 
+_NEW_LINE = Span("\n")
+
+
 def kind(node: Json) -> str:
-    return text_at(node, "type") or ""
+    name = node.get("type")
+    return name if isinstance(name, str) else ""
 
 
 def children(node: Json) -> list[Json]:
-    return objects(node.get("content"))
+    return objects(node["content"]) if "content" in node else []
 
 
 def text_node(text: str, *marks: str) -> Json:
-    return {"type": "text", "text": text, "marks": [{"type": mark} for mark in marks]}
+    node: Json = {"type": "text", "text": text}
+    return node | {"marks": [{"type": mark} for mark in marks]} if marks else node
 
 
 def is_inline(node: Json) -> bool:
@@ -55,8 +62,16 @@ def fence_for(code: str, shortest: int) -> str:
 
 def paragraph(nodes: Sequence[Json]) -> str:
     """All the text at and under these nodes."""
-    lines = (line.strip() for line in _marked(list(_spans(nodes)), _MARKS).split("\n"))
-    return LINE_BREAK.join(_OPENS_A_BLOCK.sub(r"\g<0>\\", line) for line in lines if line)
+    spans = list(_spans(nodes))
+    used = {mark for span in spans for mark in span.marks}
+    text = _marked(spans, [mark for mark in _MARKS if mark in used])
+    return LINE_BREAK.join(map(_as_text, filter(None, map(str.strip, text.split("\n")))))
+
+
+def _as_text(line: str) -> str:
+    """Escape what would make the line a heading, a list item or another block."""
+    opening = _OPENS_A_BLOCK.match(line)
+    return f"{opening[0]}\\{line[opening.end() :]}" if opening else line
 
 
 def _spans(nodes: Sequence[Json]) -> Iterator[Span]:
@@ -64,29 +79,48 @@ def _spans(nodes: Sequence[Json]) -> Iterator[Span]:
     waiting = list(reversed(nodes))
     while waiting:
         node = waiting.pop()
-        if kind(node) == "codeBlock":
+        # Nearly every node is one of the first two, and a pasted log has thousands.
+        if node == _BREAK:
+            yield _NEW_LINE
+        elif _is_only_text(node):
+            yield Span(node["text"].replace("\r", "\n"), _marks_of(node))
+        elif kind(node) == "codeBlock":
             code = "".join(text_at(child, "text") or "" for child in children(node))
             for line in filter(str.strip, code.splitlines()):
-                yield from (Span("\n"), Span(line, {"code": "code"}), Span("\n"))
+                yield from (_NEW_LINE, Span(line, {"code": "code"}), _NEW_LINE)
         elif inside := children(node):
-            title = text_node(text_at(node, "attrs", "title") or "", "strong")
-            waiting += [_BREAK, *reversed(inside), _BREAK, title, _BREAK]
+            waiting += [_BREAK, *reversed(inside), _BREAK]
+            if title := text_at(node, "attrs", "title"):
+                waiting += [text_node(title, "strong"), _BREAK]
         elif (span := _leaf(node)).text:
             alone = kind(node) in ("blockCard", "embedCard", "media")
-            yield from (Span("\n"), span, Span("\n")) if alone else (span,)
+            yield from (_NEW_LINE, span, _NEW_LINE) if alone else (span,)
+
+
+def _is_only_text(node: Json) -> bool:
+    text = node.get("text")
+    is_text = node.get("type") == "text" and isinstance(text, str) and text != ""
+    return is_text and node.keys() <= _KEYS_OF_TEXT
+
+
+def _marks_of(node: Json) -> dict[str, str]:
+    if "marks" not in node:
+        return {}
+    return {
+        name: _address(text_at(mark, "attrs", "href")) if name == "link" else name
+        for mark in objects(node["marks"])
+        if (name := kind(mark))
+    }
 
 
 def _leaf(node: Json) -> Span:
-    marks = {
-        kind(mark): _address(text_at(mark, "attrs", "href")) if kind(mark) == "link" else kind(mark)
-        for mark in objects(node.get("marks"))
-    }
+    marks = _marks_of(node)
     # A pasted address may be nowhere but in a card's attributes.
     if url := text_at(node, "attrs", "url") or text_at(node, "attrs", "data", "url"):
         return Span(text_at(node, "attrs", "alt") or url, marks | {"link": _address(url)})
     match kind(node):
         case "hardBreak" | "rule":
-            return Span("\n")
+            return _NEW_LINE
         case "date":
             return Span(_day(text_at(node, "attrs", "timestamp") or ""), marks)
         case "media" | "mediaInline":
@@ -100,18 +134,19 @@ def _leaf(node: Json) -> Span:
 
 def _marked(spans: list[Span], marks: Sequence[str], *, linked: bool = False) -> str:
     """Neighbours that share a mark share its delimiters."""
+    if not marks:
+        return _escaped(_plain(spans), linked=linked)
     mark, written = marks[0], [""]
     for value, group in groupby(spans, lambda span: span.marks.get(mark, "")):
         run = list(group)
-        plain = "".join(span.text for span in run)
-        if mark == "code":
-            written.append(_code(plain) if value else _escaped(plain, linked=linked))
-        elif not value:
+        if not value:
             written.append(_marked(run, marks[1:], linked=linked))
+        elif mark == "code":
+            written.append(_code(_plain(run)))
         elif mark != "link":
             delimiter = _DELIMITERS[mark]
             written.append(_around(_marked(run, marks[1:], linked=linked), delimiter, delimiter))
-        elif plain == value:
+        elif _plain(run) == value:
             written.append(f"<{value}>")
         else:
             if written[-1].endswith("!"):  # It would make an image of the link.
@@ -119,6 +154,10 @@ def _marked(spans: list[Span], marks: Sequence[str], *, linked: bool = False) ->
             target = value.replace("(", "%28").replace(")", "%29")
             written.append(_around(_marked(run, marks[1:], linked=True), "[", f"]({target})"))
     return "".join(written)
+
+
+def _plain(spans: list[Span]) -> str:
+    return "".join([span.text for span in spans])
 
 
 def _around(text: str, opening: str, closing: str) -> str:

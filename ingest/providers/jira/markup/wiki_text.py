@@ -7,8 +7,10 @@ from ingest.replies import Json
 
 _MARKS = {"*": "strong", "_": "em", "??": "em", "-": "strike", "+": "underline"}
 # Each branch stops at the next opening of its own kind, so no text is scanned over and over.
+# The look-ahead spares trying every branch at each letter.
 _TOKEN = re.compile(
     rf"""
+    (?=[-*_+?!{{\[\\h]) (?:
       (?P<newline>(?<!\\)\\\\(?![^\s\\]*\\))
     | \\(?P<escaped>[-*_+?!|^~#\[\]{{}}])
     | \{{\{{(?P<code>(?:(?!\{{\{{).)+?)\}}\}}(?!\}})
@@ -18,6 +20,7 @@ _TOKEN = re.compile(
     | (?P<unseen>\{{(?:color|anchor)(?::[^{{}}]*)?\}})
     | \{{(?P<forced>[-*_+]|\?\?)\}}
     | (?P<marker>[-*_+]|\?\?)
+    )
     """,
     re.VERBOSE,
 )
@@ -32,21 +35,27 @@ def running_text(line: str) -> list[Json]:
     position = 0
     for token in _TOKEN.finditer(line):
         start, end = token.span()
-        nodes.append(text_node(line[position:start]))
-        position = end
-        if not (marker := token["marker"] or token["forced"]):
-            nodes.append(_node(token))
+        forced = token["forced"]
+        marker = token["marker"] or forced
+        before, after = line[start - 1 : start], line[end : end + 1]
+        closes = marker in opened and (forced or (before.strip() and not after.isalnum()))
+        opens = forced or (after.strip() and not before.isalnum())
+        if marker and not (closes or opens):
+            # As in `request_id` and `2026-01-31`, it stays in the text around it.
             continue
-        before, after, forced = line[start - 1 : start], line[end : end + 1], token["forced"]
-        if marker in opened and (forced or (before.strip() and not after.isalnum())):
+        if position < start:
+            nodes.append(text_node(line[position:start]))
+        position = end
+        if not marker:
+            nodes.append(_node(token))
+        elif closes:
             opening, *inside = nodes[opened.pop(marker) :]
             opening["text"] = ""
             for node in inside:
                 node.setdefault("marks", []).append({"type": _MARKS[marker]})
-            continue
-        if forced or (after.strip() and not before.isalnum()):
+        else:
             opened[marker] = len(nodes)
-        nodes.append(text_node(marker))
+            nodes.append(text_node(marker))
     return [*nodes, text_node(line[position:])]
 
 
