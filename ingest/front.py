@@ -12,15 +12,16 @@ import orjson
 
 from ingest.batch import describe
 from ingest.dag.runner import Trace
-from ingest.errors import BadSignature, Malformed, ProviderError
+from ingest.errors import BadSignature, Malformed, ProviderError, TimedOut
 from ingest.feeds.by_id import ById
 from ingest.feeds.intake import Intake, Receipt
+from ingest.feeds.look_up import kind_at_provider
 from ingest.feeds.ping import Pinger
 from ingest.feeds.teams import TeamImporter
 from ingest.flow import Flow, steps_of
 from ingest.ports import Writer
 from ingest.source import Desk
-from model.coordinate import Handle, Provider, Reference, ScopeName
+from model.coordinate import Handle, Kind, Provider, Reference, ScopeName
 from model.errors import DatabaseDown, Refused
 from model.read import Arrival
 from model.run import DeliveryResult
@@ -135,14 +136,25 @@ class Front:
         backlog = backlog and self.plugin.leaves_out_backlog
         await self._scopes.request_backfill(ids, finished_since, backlog=backlog)
 
+    def could_have(self, reference: Reference) -> bool:
+        """By its shape and its host alone."""
+        is_here = reference.host in ("", self.connection.host)
+        return is_here and reference.key.sigil in self.plugin.sigils
+
     async def covers(self, reference: Reference) -> bool:
-        if reference.key.sigil not in self.plugin.sigils:
-            return False
-        if reference.host not in ("", self.connection.host):
+        if not self.could_have(reference):
             return False
         name = ScopeName(reference.key.repo)
         scope = (await self._scopes.near(name)).nearest(name)
         return bool(scope and scope.enabled and in_workspace(reference, scope.workspaces))
+
+    async def kind_at_provider(self, reference: Reference) -> Kind | None:
+        """Read it live, in a mirrored scope or not, and store nothing. None if it is not there."""
+        try:
+            async with asyncio.timeout(CHECK_SECONDS):
+                return await kind_at_provider(self._flow, reference)
+        except TimeoutError:
+            raise TimedOut("it is slow or rate limited; try again later") from None
 
     async def resync(self, handle: Handle) -> None:
         await self._flow.mirror.inbox.resync(handle)

@@ -10,6 +10,7 @@ from api.schema import (
     data_range,
     edits,
     explain,
+    links,
     live,
     pipelines,
     pulls,
@@ -39,6 +40,7 @@ _QUERIES = (
 )
 _MUTATIONS = (
     edits.Mutation,
+    links.Mutation,
     scopes.Mutation,
     data_range.Mutation,
     pipelines.Mutation,

@@ -71,7 +71,7 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> IssueConnection:
-        selection = selection_of(info.context, filter, Kind.ISSUE)
+        selection = await selection_of(info.context, filter, Kind.ISSUE)
         wanted = (*selection.wanted, ("labels", frozenset({WAITING_USER})))
         labelled = Listing(replace(selection, wanted=wanted), _OPEN)
         # Each half is found by an index, which one condition for both could not use.

@@ -13,6 +13,7 @@ from api.schema.items import Issue
 from api.schema.pulls import PULL_STATES
 from model.card import IssueState
 from model.coordinate import Kind, Provider
+from model.errors import Refused
 from model.store import status_rules
 from model.store.reads import groups, items, log
 from model.store.reads.groups import Grouping
@@ -27,6 +28,7 @@ LANES = (
     IssueState.DONE,
 )
 SHOWN_STATES = (IssueState.BACKLOG, IssueState.TODO, *LANES)
+MOST_GROUPS = 1000
 
 
 @strawberry.type
@@ -107,7 +109,7 @@ class Group:
 class Query:
     @strawberry.field(metadata=BY_REVISION)
     async def board(self, info: Info, filter: ItemFilter | None = None) -> Board:
-        selection = selection_of(info.context, filter, Kind.ISSUE)
+        selection = await selection_of(info.context, filter, Kind.ISSUE)
         by_state = await info.context.read(items.counts, selection)
         return Board(
             revision=str(await info.context.read(log.head)),
@@ -128,7 +130,9 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> IssueConnection:
-        listing = Listing(selection_of(info.context, filter, Kind.ISSUE), states or SHOWN_STATES)
+        listing = Listing(
+            await selection_of(info.context, filter, Kind.ISSUE), states or SHOWN_STATES
+        )
         return shown(await connection(info, listing, first, after))
 
     @strawberry.field(
@@ -139,7 +143,9 @@ class Query:
         return shown((await refs.named(info.context, ref)).one(Kind.ISSUE))
 
     @strawberry.field(
-        description="The hundred most used values of one facet.", metadata=BY_REVISION
+        description="The most used values of one facet. `search` keeps those whose title holds it."
+        " `onlyFiltered` keeps those that `filter` names, if it names any of this facet.",
+        metadata=BY_REVISION,
     )
     async def groups(
         self,
@@ -148,11 +154,21 @@ class Query:
         filter: ItemFilter | None = None,
         kind: Kind = Kind.ISSUE,
         states: list[IssueState] | None = None,
+        first: int = 100,
+        search: str = "",
+        only_filtered: bool = False,
     ) -> list[Group]:
-        among = states or (SHOWN_STATES if kind is Kind.ISSUE else PULL_STATES)
+        if not 1 <= first <= MOST_GROUPS:
+            raise Refused(f"`first` must be from 1 to {MOST_GROUPS}")
         return shown(
             await info.context.read(
-                groups.groups, by, selection_of(info.context, filter, kind), among
+                groups.groups,
+                by,
+                await selection_of(info.context, filter, kind),
+                states or (SHOWN_STATES if kind is Kind.ISSUE else PULL_STATES),
+                first=first,
+                search=search.strip(),
+                only_filtered=only_filtered,
             )
         )
 

@@ -7,7 +7,8 @@ import strawberry
 from api.context import Context
 from model.coordinate import Kind, Provider
 from model.errors import Refused
-from model.store.reads import teams
+from model.rules.people import with_other_accounts
+from model.store.reads import people, teams
 from model.store.reads.selection import FACET_COLUMNS, Facet, Selection
 
 MOST_VALUES = 250
@@ -21,9 +22,11 @@ class ItemFilter:
     teams: list[strawberry.ID] | None = None
     labels: list[str] | None = None
     assignees: list[str] | None = strawberry.field(
-        default=None, description="Names, identities or emails."
+        default=None, description="Names, identities or emails. Each stands for its aliases too."
     )
-    agents: list[str] | None = None
+    agents: list[str] | None = strawberry.field(
+        default=None, description="The agent of the card's job, or the one that wrote the item."
+    )
     without: list[Facet] | None = strawberry.field(
         default=None, description="Only items that have none of these."
     )
@@ -32,7 +35,7 @@ class ItemFilter:
     )
 
 
-def selection_of(context: Context, filter: ItemFilter | None, kind: Kind | None) -> Selection:
+async def selection_of(context: Context, filter: ItemFilter | None, kind: Kind | None) -> Selection:
     """An empty list, like a missing one, filters nothing."""
     if not filter:
         return Selection(kind)
@@ -51,6 +54,8 @@ def selection_of(context: Context, filter: ItemFilter | None, kind: Kind | None)
         column: frozenset(value.strip().lower() for value in values or ())
         for column, values in typed.items()
     }
+    if assignees := wanted["assignees"]:
+        wanted["assignees"] = with_other_accounts(assignees, await context.read(people.aliased))
     return Selection(
         kind,
         tuple((column, values) for column, values in wanted.items() if values),

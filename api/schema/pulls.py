@@ -57,7 +57,7 @@ class Query:
         after: str | None = None,
     ) -> PullRequestConnection:
         states: list[str] = [*lanes] if lanes else [*PULL_STATES, NO_LANE]
-        listing = Listing(selection_of(info.context, filter, Kind.PULL_REQUEST), states)
+        listing = Listing(await selection_of(info.context, filter, Kind.PULL_REQUEST), states)
         return shown(await connection(info, listing, first, after))
 
     @strawberry.field(
@@ -71,7 +71,7 @@ class Query:
     async def pull_request_board(
         self, info: Info, filter: ItemFilter | None = None
     ) -> PullRequestBoard:
-        selection = selection_of(info.context, filter, Kind.PULL_REQUEST)
+        selection = await selection_of(info.context, filter, Kind.PULL_REQUEST)
         counts = await info.context.read(items.counts, selection)
         lanes = [
             PullRequestColumn(

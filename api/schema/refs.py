@@ -56,6 +56,15 @@ async def named_in(tx: Tx, urls: ItemUrls, text: str) -> Named:
     return Named(text, reference, found)
 
 
+async def id_of(context: Context, text: str, kind: Kind) -> UUID:
+    id: UUID = (await named(context, text)).required(kind)["id"]
+    return id
+
+
+async def as_it_is_now(context: Context, id: UUID) -> Row:
+    return (await context.read(items.by_id, [id]))[id]
+
+
 async def recorded_names(tx: Tx, wanted: Named) -> list[str]:
     """Every name under which the feeds may know it."""
     names = await feeds.names(tx, [item["id"] for item in wanted.items])

@@ -160,7 +160,7 @@ class Query:
     )
     async def attribution_coverage(self, info: Info, filter: ItemFilter | None = None) -> Coverage:
         context = info.context
-        rows = await context.read(figures.coverage, selection_of(info.context, filter, None))
+        rows = await context.read(figures.coverage, await selection_of(info.context, filter, None))
         sharing = await context.read(teams.shared_repos, context.store)
         by_source = [
             {"source": source, "items": _items([row for row in rows if row["source"] == source])}
@@ -196,7 +196,7 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> WorkItemConnection:
-        selection = figures.covered(selection_of(info.context, filter, kind), source)
+        selection = figures.covered(await selection_of(info.context, filter, kind), source)
         return shown(await _behind(info, selection, first, after))
 
     @strawberry.field(description="The items behind one pair of `teamExchange`.")

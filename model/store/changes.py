@@ -37,3 +37,9 @@ async def changing(store: Store, cause: str) -> AsyncIterator[Change]:
         if change.logged:
             await tx.rows(sql.advance, change.revision)
             tx.ring("log", store.tenant_id)
+
+
+async def reset_subscribers(change: Change) -> None:
+    """For a change that the log's entries cannot tell: no earlier revision can be resumed."""
+    await change.tx.rows(sql.raise_floor, change.revision)
+    change.logged = True

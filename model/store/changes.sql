@@ -3,3 +3,6 @@ SELECT revision, now() FROM log_head FOR UPDATE
 
 -- name: advance
 UPDATE log_head SET revision = $1
+
+-- name: raise_floor
+UPDATE log_head SET floor = $1

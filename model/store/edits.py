@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from model.card import IssueState, StatusRule
-from model.coordinate import Reference
+from model.coordinate import Key, Reference
 from model.errors import Refused
 from model.link import Assertion, Origin, Relation
 from model.rules.status_rules import checked
 from model.run import Feed
-from model.store import cards, lookup, passes, queue, status_rules
+from model.store import cards, passes, queue, status_rules
 from model.store.changes import changing
 from model.store.contention import giving_way
 from model.store.database import Store
@@ -47,21 +47,22 @@ async def set_status_rules(store: Store, rules: Sequence[StatusRule]) -> list[St
 async def link_pull_request(store: Store, pull_id: UUID, reference: Reference) -> None:
     """The issue need not be mirrored: the link then waits for it."""
     async with changing(store, "a pull request was linked") as change:
-        links = Links(change.tx)
-        ends = await links.add([(pull_id, Assertion(reference, Relation.CLOSES, Origin.EXPLICIT))])
-        await links.fetch_waiting(keys=[str(reference.key)])
+        link = Assertion(reference, Relation.CLOSES, Origin.EXPLICIT)
+        ends = await Links(change.tx).add([(pull_id, link)])
         await attribution.settle(change, ends, ends)
 
 
-async def unlink_pull_request(store: Store, pull_id: UUID, reference: Reference) -> None:
-    """Only an explicit link can go: the others mirror what a provider says."""
+async def unlink_pull_request(store: Store, pull_id: UUID, key: Key, issues: list[UUID]) -> None:
+    """Only an explicit link can go: the others mirror what a provider says.
+
+    `issues` are the mirrored items that the key names.
+    """
     async with changing(store, "a pull request was unlinked") as change:
         tx = change.tx
-        issues = await lookup.find(tx, reference)
-        unlinked = await tx.column(sql.unlink, pull_id, str(reference.key), issues)
+        unlinked = await tx.column(sql.unlink, pull_id, str(key), issues)
         if not unlinked and (origin := await tx.value(sql.shown_by, pull_id, issues)):
             raise Refused(
-                f"the link to {reference.key} comes from {_WHERE_TO_EDIT[origin]}; change that, or"
+                f"the link to {key} comes from {_WHERE_TO_EDIT[origin]}; change that, or"
                 " link the pull request to the right issue, which replaces it"
             )
         ends = {pull_id, *filter(None, unlinked)} if unlinked else set()

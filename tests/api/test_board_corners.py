@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from tests.agents.desk import Desk
 from tests.subscriber import connected
+from tests.teams.steps import edit
 
 OWNED = "<!-- compass:owner v1 agent=atlas owner=dana session=s-1 -->\n"
 FOUND = "query($filter: ItemFilter) { issues(filter: $filter) { totalCount nodes { key } } }"
@@ -81,3 +82,43 @@ async def test_the_archive_is_by_when_each_card_left(rig, linear):
     assert [card["key"] for card in cards] == ["RIG-1", "RIG-2", "RIG-4", "RIG-3"]
     closed, left = (datetime.fromisoformat(cards[-1][time]) for time in ("closedAt", "archivedAt"))
     assert left - closed == rig.store.done_for
+
+
+async def test_aliases_make_one_assignee_of_several_accounts(rig_for, linear, github):
+    rig = await rig_for(linear, github)
+    linear.create_issue("RIG", assignee="dana")
+    linear.create_issue("RIG", assignee="omar")
+    for login in ("dk", "dk-old"):
+        github.create_issue("acme/web", assignee=login)
+    await rig.sync()
+    async with connected(rig.url) as client:
+        since = (await rig.query("{ board { revision } }"))["board"]["revision"]
+        await client.subscribe(f'subscription {{ lanes(since: "{since}") {{ reset }} }}')
+        await edit(rig, "setAlias", "alias", alias="github:dk", canonical="dana@example.com")
+        await edit(rig, "setAlias", "alias", alias="github:dk-old", canonical="github:dk")
+        for name in ("Dana", "dk", "GitHub:dk-old", "dana@example.com"):
+            assert await found(rig, assignees=[name]) == ["RIG-1", "acme/web#1", "acme/web#2"]
+        assert await client.next() == {"reset": True}
+    assert await groups(rig, "by: ASSIGNEE") == [("dana", "Dana", 3), ("omar", "Omar", 1)]
+
+    await edit(rig, "setAlias", "alias", alias="github:dk")
+    assert await found(rig, assignees=["dana"]) == ["RIG-1"]
+    assert await found(rig, assignees=["dk"]) == ["acme/web#1", "acme/web#2"]
+
+
+async def test_groups_are_searched_counted_off_and_held_to_the_filter(rig, linear):
+    linear.create_issue("RIG", labels=[f"Area {n:03}" for n in range(130)], assignee="dana")
+    linear.create_issue("OPS", labels=["Area 129", "100%"])
+    await rig.sync()
+    assert len(await groups(rig, "by: LABEL")) == 100
+    assert len(await groups(rig, "by: LABEL, first: 1000")) == 131
+    assert await groups(rig, 'by: LABEL, search: " AREA 128"') == [("area 128", "area 128", 1)]
+    assert await groups(rig, 'by: LABEL, search: "%"') == [("100%", "100%", 1)]
+    for by, filter, group in [
+        ("LABEL", 'labels: ["Area 129"]', ("area 129", "area 129", 2)),
+        ("ASSIGNEE", 'assignees: ["dana@example.com"]', ("dana", "Dana", 1)),
+        ("SCOPE", 'repos: ["ops"]', ("OPS", "OPS", 1)),
+    ]:
+        assert await groups(rig, f"by: {by}, filter: {{{filter}}}, onlyFiltered: true") == [group]
+    [error] = (await rig.post("{ groups(by: LABEL, first: 0) { value } }"))["errors"]
+    assert error["message"] == "`first` must be from 1 to 1000"

@@ -125,10 +125,11 @@ async def test_a_read_leaves_the_links_that_others_state(rig, linear, github):
     linear.attach(linear.create_issue("RIG"), github.url_of(pull))
     linear.create_issue("RIG")
     await rig.deliver()
-    await edit_link(rig, "link", "RIG-9")
+    linear.create_issue("WEB")
+    await edit_link(rig, "link", "WEB-1")
     github.edit_pull(pull, body="No closing words")
     await rig.deliver()
-    assert await links(rig) == ["ATTACHMENT CLOSES RIG-1", "EXPLICIT CLOSES RIG-9?"]
+    assert await links(rig) == ["ATTACHMENT CLOSES RIG-1", "EXPLICIT CLOSES WEB-1?"]
     assert await shown(rig, "RIG-2") == []
 
 
@@ -139,11 +140,10 @@ async def test_an_explicit_link_stands_alone_once_its_issue_is_mirrored(rig, lin
     [refusal] = await edit_link(rig, "unlink", "RIG-1")
     assert "title or description" in refusal
 
-    assert await edit_link(rig, "link", f" {URL.format(2)} ") == []
-    await rig.drain()
-    assert await shown(rig, "RIG-1") == [PULL]
     linear.create_issue("RIG")
-    await rig.deliver()
+    assert await edit_link(rig, "link", f" {URL.format(2)} ") == []
+    assert await shown(rig, "RIG-1") == [PULL]
+    await rig.drain()
     assert (await shown(rig, "RIG-1"), await shown(rig, "RIG-2")) == ([], [PULL])
 
     assert await edit_link(rig, "unlink", "rig-2") == []

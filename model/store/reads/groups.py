@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+from model.store.reads import people
 from model.store.reads.selection import Selection
 from model.store.sql import Statements
 from model.store.tx import Row, Tx
 
 sql = Statements(__file__)
-
-MOST_GROUPS = 100
 
 
 class Grouping(StrEnum):
@@ -22,10 +21,38 @@ class Grouping(StrEnum):
     TEAM = "TEAM"
 
 
-async def groups(tx: Tx, by: Grouping, selection: Selection, states: Sequence[str]) -> list[Row]:
+_COLUMNS = {
+    Grouping.ASSIGNEE: "assignees",
+    Grouping.AGENT: "agent",
+    Grouping.SCOPE: "repo",
+    Grouping.LABEL: "labels",
+    Grouping.TEAM: "team",
+}
+
+
+async def groups(
+    tx: Tx,
+    by: Grouping,
+    selection: Selection,
+    states: Sequence[str],
+    *,
+    first: int,
+    search: str,
+    only_filtered: bool,
+) -> list[Row]:
+    """The largest first. `only_filtered` keeps those that the selection names, if it names any."""
     where = await selection.where(tx)
     where.add("card.state = ANY({})", states)
-    statement = getattr(sql, by).format(where=where)
-    return await tx.rows(
-        f"{statement} ORDER BY count DESC, title LIMIT {MOST_GROUPS}", *where.arguments
+    names = where.bind(await _names_by_identity(tx)) if by is Grouping.ASSIGNEE else None
+    values = dict(selection.wanted).get(_COLUMNS[by], ()) if only_filtered else ()
+    statement = sql.largest.format(
+        groups=getattr(sql, by).format(where=where, names=names),
+        search=where.bind(search),
+        values=where.bind(list(values)),
+        first=where.bind(first),
     )
+    return await tx.rows(statement, *where.arguments)
+
+
+async def _names_by_identity(tx: Tx) -> dict[str, str]:
+    return {id: person.name for person in await people.aliased(tx) for id in person.identities}

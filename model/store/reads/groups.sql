@@ -1,11 +1,13 @@
 -- name: SCOPE
-SELECT min(scope.repo) AS value, min(scope.repo) AS title, found.provider, max(cards) AS count
+SELECT min(scope.repo) AS value, min(scope.repo) AS title, found.provider, max(cards) AS count,
+       ARRAY[found.repo] AS terms
 FROM (SELECT provider, repo, count(*) AS cards FROM card WHERE {where} GROUP BY 1, 2) found
 JOIN scope ON lower(scope.repo) = found.repo
 GROUP BY found.provider, found.repo
 
 -- name: AGENT
-SELECT value, coalesce(title, value, 'No agent') AS title, NULL AS provider, count
+SELECT value, coalesce(title, value, 'No agent') AS title, NULL AS provider, count,
+       ARRAY[value] AS terms
 FROM (
     SELECT value, count(*)
     FROM card LEFT JOIN unnest(array_remove(ARRAY[agent, nullif(job_agent, agent)], NULL)) AS value
@@ -15,17 +17,22 @@ FROM (
 LEFT JOIN (SELECT lower(agent) AS value, min(agent) AS title FROM job GROUP BY 1) spelt USING (value)
 
 -- name: LABEL
-SELECT label AS value, coalesce(label, 'No label') AS title, NULL AS provider, count(*)
+SELECT label AS value, coalesce(label, 'No label') AS title, NULL AS provider, count(*),
+       ARRAY[label] AS terms
 FROM card LEFT JOIN unnest(labels) AS label ON true WHERE {where} GROUP BY label
 
 -- name: ASSIGNEE
--- By name, so that one person's accounts at several providers are one group.
--- One item stands for all that have the same set of assignees.
-SELECT value, coalesce(min(name), 'Unassigned') AS title, NULL AS provider, sum(cards)::int AS count
+-- By name, so that one person's accounts at several providers are one group. An aliased account
+-- goes by its person's name. One item stands for all that have the same set of assignees.
+SELECT value, coalesce(min(name), 'Unassigned') AS title, NULL AS provider, sum(cards)::int AS count,
+       ARRAY[value] || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
 FROM (SELECT assignees_digest, count(*) AS cards FROM card WHERE {where} GROUP BY 1) sets
 CROSS JOIN LATERAL (
-    SELECT lower(btrim(person ->> 'name')) AS value, min(person ->> 'name') AS name
-    FROM item LEFT JOIN jsonb_array_elements(item.assignees) AS person ON true
+    SELECT lower(btrim(name)) AS value, min(name) AS name, min(identity) AS identity,
+           min(lower(person ->> 'email')) AS email
+    FROM item LEFT JOIN jsonb_array_elements(item.assignees) AS person ON true,
+         lower(person ->> 'identity') AS identity,
+         coalesce({names}::jsonb ->> identity, person ->> 'name') AS name
     WHERE id = (
         SELECT item_id FROM card WHERE assignees_digest = sets.assignees_digest
         ORDER BY state LIMIT 1
@@ -35,5 +42,13 @@ CROSS JOIN LATERAL (
 GROUP BY value
 
 -- name: TEAM
-SELECT team.id::text AS value, coalesce(team.name, 'No team') AS title, NULL AS provider, count(*)
+SELECT team.id::text AS value, coalesce(team.name, 'No team') AS title, NULL AS provider, count(*),
+       ARRAY[team.id::text] AS terms
 FROM card LEFT JOIN team ON team.id = card.team WHERE {where} GROUP BY team.id
+
+-- name: largest
+-- `terms` are the values by which a filter names a group. Without values, any group will do.
+SELECT value, title, provider, count FROM ({groups}) groups
+WHERE strpos(lower(title), lower({search})) > 0
+  AND (cardinality({values}::text[]) = 0 OR terms && {values})
+ORDER BY count DESC, title LIMIT {first}

@@ -8,7 +8,7 @@ from model.rules import team_input as typed
 from model.rules.identity import would_loop
 from model.rules.references import ItemUrls
 from model.scope import Connection
-from model.store.changes import Change
+from model.store.changes import Change, reset_subscribers
 from model.store.database import Store
 from model.store.reads import teams
 from model.store.sql import Statements
@@ -65,6 +65,8 @@ async def set_alias(store: Store, alias: str, canonical: str | None) -> None:
             raise Refused(f"{target} already stands for {alias}")
         else:
             await change.tx.rows(sql.set_alias, alias, target)
+        # A filter by assignee now holds other cards, though none of them has changed.
+        await reset_subscribers(change)
 
 
 async def set_bot(store: Store, identity: str, bot: bool) -> None:
