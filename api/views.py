@@ -40,15 +40,18 @@ class View:
         if last and not selection.search:
             kind = selection.kind
             change = await tail.shared((kind, since), tail.read, log.since, since, kind)
-            if not change.reset:
+            if not change.reset and not change.merges.widen(selection):
+                selection = change.merges.follow(selection)
                 moved = change.moved_in(selection, self.states, change.rows)
                 counts = change.recounted(selection, last.counts)
                 return Step(change.revision, False, moved, counts)
         return await tail.shared((self, since), tail.read, self._read, since)
 
     async def _read(self, tx: Tx, since: int) -> Step:
-        selection = self.selection
-        change = await log.since(tx, since, selection.kind)
+        change = await log.since(tx, since, self.selection.kind)
+        selection = change.merges.follow(self.selection)
+        if change.merges.widen(self.selection):
+            return Step(change.revision, True, [], await items.counts(tx, selection))
         found = await items.among(tx, selection, change.rows) if selection.search else change.rows
         moved = change.moved_in(selection, self.states, found)
         return Step(change.revision, change.reset, moved, await items.counts(tx, selection))

@@ -1,5 +1,6 @@
 """Why an item belongs to a team: the records of the catalog, and what the ladder makes of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -149,3 +150,41 @@ class Candidate:
     source: AttributionSource
     team_id: UUID | None
     evidence: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tenure:
+    """A team's member, project or repository, for a period. A person wrote one with no origin."""
+
+    id: UUID
+    team_id: UUID
+    origin_id: UUID | None
+    trait: str
+    target: str
+    title: str
+    provider: str | None
+    host: str | None
+    email: str | None
+    priority: int
+    valid_from: datetime | None
+    valid_to: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class TeamName:
+    """An id and a key that lead to a team. They are `former` if a merged team had them."""
+
+    team_id: UUID
+    id: UUID | None
+    key: str
+    former: bool
+
+
+@dataclass(frozen=True, slots=True)
+class TeamHeading:
+    """What tells one team from another. One made by hand has no `providers`."""
+
+    id: UUID
+    key: str
+    name: str
+    providers: Sequence[str]

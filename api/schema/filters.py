@@ -19,7 +19,9 @@ LONGEST_SEARCH = 500
 class ItemFilter:
     providers: list[Provider] | None = None
     repos: list[str] | None = None
-    teams: list[strawberry.ID] | None = None
+    teams: list[strawberry.ID] | None = strawberry.field(
+        default=None, description="Ids or keys. Those of a merged team stand for its survivor."
+    )
     labels: list[str] | None = None
     assignees: list[str] | None = strawberry.field(
         default=None, description="Names, identities or emails. Each stands for its aliases too."
@@ -44,12 +46,14 @@ async def selection_of(context: Context, filter: ItemFilter | None, kind: Kind |
         "labels": filter.labels,
         "assignees": filter.assignees,
         "agent": filter.agents,
-        "team": [_team_id(each) for each in filter.teams or ()],
+        "team": filter.teams,
     }
     if any(len(values or ()) > MOST_VALUES for values in typed.values()):
         raise Refused(f"a filter's field may have at most {MOST_VALUES} values")
     if len(search := (filter.search or "").strip()) > LONGEST_SEARCH:
         raise Refused(f"a search may be at most {LONGEST_SEARCH} characters long")
+    if filter.teams:
+        typed["team"] = [str(id) for id in await context.read(teams.in_filter, filter.teams)]
     wanted = {"provider": frozenset(map(str, filter.providers or ()))} | {
         column: frozenset(value.strip().lower() for value in values or ())
         for column, values in typed.items()
@@ -63,9 +67,3 @@ async def selection_of(context: Context, filter: ItemFilter | None, kind: Kind |
         search,
         urls=context.store.urls,
     )
-
-
-def _team_id(text: str) -> str:
-    if not (id := teams.id_in(text)):
-        raise Refused(f"{text.strip()[:100]!r} is no team's id; the query `teams` lists them")
-    return str(id)

@@ -14,16 +14,22 @@ from model.catalog import Held
 from model.coordinate import Provider
 from model.errors import Refused
 from model.store.reads import teams
-from model.store.teams import decisions, edits, rules
+from model.store.teams import decisions, edits, rules, tenures
 from model.team import DriftStatus, FallbackScope, SyncPolicy
 
 IMPORT_SECONDS = 300
-_SINCE = "Without `since` it covers finished work too."
+_SINCE = "Without `since` or `fromNow` it covers finished work too."
 _HISTORY = "With `keepHistory`, finished work keeps the team."
 
 
 async def _team(info: Info, id: UUID) -> Team:
     return shown(await info.context.read(teams.one, str(id)))
+
+
+def _start(since: datetime | None, from_now: bool) -> tenures.Start:
+    if since and from_now:
+        raise Refused("give `since` or `fromNow`, not both")
+    return "now" if from_now else in_utc(since)
 
 
 async def _decide(
@@ -67,12 +73,16 @@ class Mutation:
     ) -> Team:
         return await _team(info, await edits.edit_team(info.context.store, team, name, description))
 
-    @strawberry.mutation(description="Only a team that no provider has.")
+    @strawberry.mutation(
+        description="Only a team that no provider has. Its members, ownership and fallbacks go too."
+    )
     async def delete_team(self, info: Info, team: ID) -> bool:
         await edits.delete_team(info.context.store, team)
         return True
 
-    @strawberry.mutation(description="`into` takes over all that `team` has. It cannot be undone.")
+    @strawberry.mutation(
+        description="`into` takes over all that `team` has, even its id and key, for good."
+    )
     async def merge_teams(self, info: Info, team: ID, into: ID) -> Team:
         return await _team(info, await edits.merge_teams(info.context.store, team, into))
 
@@ -88,14 +98,16 @@ class Mutation:
         identity: str,
         name: str | None = None,
         since: datetime | None = None,
+        from_now: bool = False,
     ) -> Team:
-        id = await edits.add_member(info.context.store, team, identity, name, in_utc(since))
+        store = info.context.store
+        id = await tenures.add_member(store, team, identity, name, _start(since, from_now))
         return await _team(info, id)
 
     @strawberry.mutation(description=_HISTORY)
     async def remove_member(self, info: Info, id: ID, keep_history: bool = False) -> Team:
         store = info.context.store
-        team = await edits.end_tenure(store, id, member=True, keep_history=keep_history)
+        team = await tenures.end(store, id, member=True, keep_history=keep_history)
         return await _team(info, team)
 
     @strawberry.mutation(description=f"A repository's `target` may hold `*`. {_SINCE}")
@@ -107,19 +119,30 @@ class Mutation:
         target: str,
         priority: int = 0,
         since: datetime | None = None,
+        from_now: bool = False,
     ) -> Team:
         store = info.context.store
-        id = await edits.add_ownership(store, team, kind, target, priority, in_utc(since))
+        id = await tenures.add_ownership(
+            store, team, kind, target, priority, _start(since, from_now)
+        )
         return await _team(info, id)
 
     @strawberry.mutation(description=_HISTORY)
     async def remove_ownership(self, info: Info, id: ID, keep_history: bool = False) -> Team:
         store = info.context.store
-        team = await edits.end_tenure(store, id, member=False, keep_history=keep_history)
+        team = await tenures.end(store, id, member=False, keep_history=keep_history)
         return await _team(info, team)
 
     @strawberry.mutation(
-        description="`scopeId` is a repository path, project key, identity or key prefix."
+        description="Moves a member or an ownership to another team at one instant, which is now"
+        " unless `at` is given. Work that was finished before keeps its team. Returns `to`."
+    )
+    async def hand_over(self, info: Info, id: ID, to: ID, at: datetime | None = None) -> Team:
+        return await _team(info, await tenures.hand_over(info.context.store, id, to, in_utc(at)))
+
+    @strawberry.mutation(
+        description="`scopeId` is a repository path, project key, identity or key prefix. The"
+        " rule's `matchedItems` says whether it matches anything."
     )
     async def add_fallback(
         self,

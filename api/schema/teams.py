@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
+from uuid import UUID
 
 import strawberry
 from strawberry.scalars import JSON
@@ -10,12 +12,15 @@ from api.context import Batch, Context, Info
 from api.schema.fields import batched, by_id, shown
 from model.catalog import Held
 from model.coordinate import Provider
+from model.rules import team_names
+from model.rules.tenures import Listed
 from model.store.reads import teams
 from model.store.tx import Row
 from model.team import (
     DriftStatus,
     FallbackScope,
     SyncPolicy,
+    Trait,
 )
 
 strawberry.enum(Held, name="OwnershipKind")
@@ -29,6 +34,57 @@ def team_in(column: str = "team_id") -> Batch:
     return batch
 
 
+async def labels(context: Context) -> dict[UUID, str]:
+    titles = {str(provider): each.title for provider, each in context.services.plugins.items()}
+    return team_names.labels(await context.read(teams.headings), titles)
+
+
+async def _labels(context: Context, rows: Sequence[Row]) -> list[str]:
+    found = await labels(context)
+    return [found.get(row["id"], row["name"]) for row in rows]
+
+
+async def _duplicated(context: Context, rows: Sequence[Row]) -> Sequence[Row | None]:
+    kept = team_names.duplicates(await context.read(teams.headings))
+    return await team_in()(context, shown([{"team_id": kept.get(row["id"])} for row in rows]))
+
+
+def _former(column: str) -> Batch:
+    async def batch(context: Context, rows: Sequence[Row]) -> list[list[str]]:
+        found = await by_id(teams.former_names)(context, rows)
+        return [sorted({str(name[column]) for name in each if name[column]}) for each in found]
+
+    return batch
+
+
+def _listed(*, members: bool) -> Batch:
+    async def batch(context: Context, rows: Sequence[Row]) -> list[list[dict[str, Any]]]:
+        return [
+            [_record(row) for row in each if (row.first.trait == Trait.MEMBER) is members]
+            for each in await by_id(teams.listed)(context, rows)
+        ]
+
+    return batch
+
+
+def _record(row: Listed) -> dict[str, Any]:
+    """Return the fields of both a `Member` and an `Ownership`."""
+    first = row.first
+    return {
+        "id": first.id,
+        "imported": bool(first.origin_id),
+        "valid_from": row.valid_from,
+        "name": row.title,
+        "identity": first.target,
+        "identities": sorted({each.target for each in row.current}),
+        "email": row.email,
+        "kind": first.trait,
+        "target": first.target,
+        "title": row.title,
+        "priority": first.priority,
+    }
+
+
 @strawberry.type(description="A provider's team.")
 class TeamOrigin:
     provider: Provider
@@ -38,11 +94,12 @@ class TeamOrigin:
     gone: bool = strawberry.field(description="Whether the provider no longer has it.")
 
 
-@strawberry.type
+@strawberry.type(description="One person, however many of the team's providers list them.")
 class Member:
     id: strawberry.ID
     name: str
     identity: str
+    identities: list[str] = strawberry.field(description="All that the team knows them by.")
     email: str | None
     imported: bool
     valid_from: datetime | None
@@ -64,13 +121,20 @@ class Team:
     id: strawberry.ID
     key: str = strawberry.field(description="A Linear or Jira key, a GitHub slug, a GitLab path.")
     name: str
+    label: str = batched(_labels, "The name, and what tells it from other teams of that name.")
     description: str
     policy: SyncPolicy
     origins: list[TeamOrigin] = batched(
         by_id(teams.origins), "None if it was made by hand, several once merged."
     )
-    members: list[Member] = batched(by_id(teams.members))
-    ownership: list[Ownership] = batched(by_id(teams.ownership))
+    members: list[Member] = batched(_listed(members=True))
+    ownership: list[Ownership] = batched(_listed(members=False))
+    fallbacks: list["Fallback"] = batched(by_id(teams.fallbacks_of))
+    former_ids: list[strawberry.ID] = batched(_former("id"), "Of the teams merged into it.")
+    former_keys: list[str] = batched(_former("key"), "Of the teams merged into it.")
+    duplicate_of: "Team | None" = batched(
+        _duplicated, "A team of the same name from elsewhere, into which it could be merged."
+    )
 
 
 @strawberry.type
@@ -82,6 +146,9 @@ class Fallback:
     reason: str
     priority: int
     created_at: datetime
+    matched_items: int = batched(
+        by_id(teams.matched_by), "How many mirrored items it matches, outranked or not."
+    )
 
 
 @strawberry.type
@@ -122,11 +189,17 @@ class DriftChange:
     field: str = strawberry.field(
         description="name, description, project_keys, projects, repo_patterns or members"
     )
+    target: str | None = strawberry.field(
+        description="The member, repository or project. Null for a change to the whole field."
+    )
     old_value: JSON | None
     new_value: JSON | None
     added: list[str]
     removed: list[str]
     status: DriftStatus
+    holds: bool = strawberry.field(
+        description="Whether it is a dismissal that is still in force, and so can be approved."
+    )
     seen_at: datetime
 
 
@@ -136,7 +209,7 @@ class Query:
     async def teams(self, info: Info) -> list[Team]:
         return shown(await info.context.read(teams.every))
 
-    @strawberry.field(description="By id or key.")
+    @strawberry.field(description="By id or key, its own or that of a team merged into it.")
     async def team(self, info: Info, id: strawberry.ID) -> Team | None:
         return shown(await info.context.read(teams.one, id))
 

@@ -1,11 +1,8 @@
 """How what a provider shows of a team differs from the catalog."""
 
-import hashlib
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypedDict
-from uuid import UUID
+from typing import Any, NamedTuple, TypedDict
 
 from model.catalog import Held, ObservedTeam
 from model.team import Trait
@@ -17,6 +14,8 @@ LIST_FIELDS = {
     "repo_patterns": Trait.REPO,
     "members": Trait.MEMBER,
 }
+# A new project key takes the place of the old one, so the two are one change.
+_WHOLE_FIELDS = (*TEXT_FIELDS, "project_keys")
 
 
 class Entry(TypedDict):
@@ -31,17 +30,22 @@ class Entry(TypedDict):
 Fields = dict[str, Any]
 
 
+class Part(NamedTuple):
+    """What one decision is about: a member, repository or project, or else a whole field."""
+
+    field: str
+    target: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Drift:
-    field: str
+    """The catalog has `old_value` for this part, and the provider has `new_value`."""
+
+    part: Part
     old_value: Any
     new_value: Any
     added: list[str]
     removed: list[str]
-
-    def fingerprint(self, tenant_id: UUID, entity: UUID) -> str:
-        parts = [str(tenant_id), str(entity), self.field, self.old_value, self.new_value]
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def fields_of(team: ObservedTeam, project_names: Mapping[str, str]) -> Fields:
@@ -67,22 +71,54 @@ def fields_of(team: ObservedTeam, project_names: Mapping[str, str]) -> Fields:
     return fields
 
 
-def weight(entry: Entry) -> tuple[int, str | None]:
-    """The part of an entry that can change an attribution."""
-    return entry["strength"], entry["email"]
-
-
 def drifts(curated: Fields, observed: Fields) -> list[Drift]:
     found = []
-    for field in curated.keys() & observed.keys():
-        old, new = curated[field], observed[field]
-        if field in LIST_FIELDS:
+    for part in sorted(_parts(curated, observed)):
+        old, new = content(curated, part), content(observed, part)
+        if part.field in LIST_FIELDS:
             added, removed = _titles(new, old), _titles(old, new)
             if added or removed:
-                found.append(Drift(field, _value(field, old), _value(field, new), added, removed))
+                values = value_of(curated, part), value_of(observed, part)
+                found.append(Drift(part, *values, added, removed))
         elif old != new:
-            found.append(Drift(field, old, new, [], []))
-    return sorted(found, key=lambda drift: drift.field)
+            found.append(Drift(part, old, new, [], []))
+    return found
+
+
+def part_of(field: str, target: str) -> Part:
+    return Part(field) if field in _WHOLE_FIELDS else Part(field, target)
+
+
+def content(fields: Fields, part: Part) -> Any:
+    """Return the part's text, or its entries by target."""
+    whole = fields[part.field]
+    if not part.target:
+        return whole
+    return {part.target: whole[part.target]} if part.target in whole else {}
+
+
+def value_of(fields: Fields, part: Part) -> Any:
+    """Return the part's content without what is only for show."""
+    found = content(fields, part)
+    if part.field in TEXT_FIELDS:
+        return found
+    if part.field == "project_keys":
+        return sorted(entry["title"] for entry in found.values())
+    weight = "email" if part.field == "members" else "strength"
+    return {target: entry[weight] for target, entry in found.items()}
+
+
+def _parts(curated: Fields, observed: Fields) -> Iterator[Part]:
+    for field in curated.keys() & observed.keys():
+        if field in _WHOLE_FIELDS:
+            yield Part(field)
+        else:
+            yield from (Part(field, target) for target in {*curated[field], *observed[field]})
+
+
+def _weight(entry: Entry) -> tuple[int, str | None]:
+    """Return what can change an attribution."""
+    return entry["strength"], entry["email"]
 
 
 def _entry(title: str, strength: int = 0, email: str | None = None) -> Entry:
@@ -94,17 +130,9 @@ def _titles(entries: Mapping[str, Entry], others: Mapping[str, Entry]) -> list[s
     return sorted(
         f"{entry['title']} ({_detail(entry)})" if target in others else entry["title"]
         for target, entry in entries.items()
-        if target not in others or weight(entry) != weight(others[target])
+        if target not in others or _weight(entry) != _weight(others[target])
     )
 
 
 def _detail(entry: Entry) -> str:
     return f"strength {entry['strength']}" if entry["strength"] else entry["email"] or "no email"
-
-
-def _value(field: str, entries: Mapping[str, Entry]) -> Iterable[str]:
-    if field == "project_keys":
-        return sorted(entry["title"] for entry in entries.values())
-    if field == "members":
-        return {target: entry["email"] for target, entry in entries.items()}
-    return {target: entry["strength"] for target, entry in entries.items()}

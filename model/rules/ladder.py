@@ -24,10 +24,16 @@ def candidates(item: Subject, linked: Sequence[Linked], directory: Directory) ->
     shared = item.is_pull and _is_shared(item, matches, directory)
     by_key = {record.team_id for record, _ in matches if record.source is Source.ISSUE_PROJECT}
     found: list[Candidate] = []
+    memberships = set()
     for record, value in matches:
         repeats = record.source is Source.PROJECT_OWNERSHIP and record.team_id in by_key
         if repeats or (shared and record.source in _OWNERSHIP):
             continue
+        if record.source is Source.ASSIGNEE_MEMBERSHIP:
+            # A team may know one person by several accounts, as after a merge.
+            if (record.team_id, value) in memberships:
+                continue
+            memberships.add((record.team_id, value))
         candidate = Candidate(record.source, record.team_id, _evidence(item, record, value))
         if candidate not in found:
             found.append(candidate)

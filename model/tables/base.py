@@ -39,8 +39,8 @@ def flag(default: bool = False, **options: Any) -> Any:
     return _column(sa.Boolean, str(default).lower(), **options)
 
 
-def document() -> Any:
-    return _column(postgresql.JSONB, None)
+def document(default: str | None = None) -> Any:
+    return _column(postgresql.JSONB, default and f"'{default}'")
 
 
 def own_id() -> Any:

@@ -31,6 +31,20 @@ class TeamRow(Tenanted, table=True):
     policy: str = text("AUTO")
 
 
+class MergedTeamRow(Tenanted, table=True):
+    """The id and key of a team that was merged away, and the team that they now lead to."""
+
+    __tablename__ = "merged_team"
+
+    id: UUID = Field(primary_key=True)
+    key: str = text()
+    team_id: UUID = belongs_to("team.id")
+    # A team made by hand takes the issues that have its key, and the survivor goes on doing so.
+    made_by_hand: bool = flag()
+    # The revision of the change log at which `team_id` was last set.
+    revision: int = number()
+
+
 class TeamOriginRow(Tenanted, table=True):
     """A provider's team, as last observed. A merged team has several."""
 
@@ -50,6 +64,8 @@ class TeamOriginRow(Tenanted, table=True):
     gone: bool = flag()
     # `drift.Fields`.
     observed: dict[str, Any] = document()
+    # Each `review.Hold`, with its part.
+    holds: list[Any] = document("[]")
 
 
 class TenureRow(Tenanted, table=True):
@@ -125,6 +141,8 @@ class DriftRow(Tenanted, table=True):
     change_id: str = text(primary_key=True)
     origin_id: UUID = belongs_to("team_origin.id")
     field: str = text()
+    # The member, repository or project. It is empty where the change is to the whole field.
+    target: str = text("")
     old_value: Any = document()
     new_value: Any = document()
     added: list[str] = texts()

@@ -33,7 +33,8 @@ async def test_attribution_keeps_the_curated_value_until_it_is_approved(rig, git
     pending = await ask(rig, "driftChanges", "changeId field added removed team { key }")
     assert [(each["field"], each["added"], each["removed"]) for each in pending] == [
         ("description", [], []),
-        ("members", ["lee"], ["dana"]),
+        ("members", [], ["dana"]),
+        ("members", ["lee"], []),
         ("repo_patterns", [], ["acme/web"]),
     ]
     assert await ladder(rig) == ["REPO_OWNERSHIP web", "ASSIGNEE_MEMBERSHIP web"]
@@ -44,7 +45,7 @@ async def test_attribution_keeps_the_curated_value_until_it_is_approved(rig, git
     assert await ladder(rig) == ["REPO_OWNERSHIP web"]
     assert await edit(rig, "approveDrift", "status", changeIds=[]) == []
 
-    assert len(await edit(rig, "approveDrift", "status", all=True)) == 2
+    assert len(await edit(rig, "approveDrift", "status", all=True)) == 3
     assert await ladder(rig) == ["UNASSIGNED"]
     await import_teams(rig)
     assert await names(rig) == []
@@ -65,12 +66,12 @@ async def test_a_newer_value_supersedes_and_a_vanished_difference_resolves(rig, 
     assert await ask(rig, "driftChanges", "changeId") == [first]
 
 
-async def test_a_decided_change_never_comes_back(rig, team):
+async def test_a_dismissal_holds_until_the_providers_value_changes(rig, team):
     await observe(rig, team, "B")
     assert await edit(rig, "dismissDrift", "status", all=True) == [{"status": "DISMISSED"}]
     assert await observe(rig, team, "B") == []
     assert await observe(rig, team, "C") == ["A>C"]
-    assert await observe(rig, team, "B") == []
+    assert await observe(rig, team, "B") == ["A>B"]
     assert await ask(rig, "team", "name", id="web") == {"name": "A"}
 
     await observe(rig, team, "C")

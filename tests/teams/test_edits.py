@@ -135,5 +135,5 @@ async def test_a_bad_edit_is_refused_with_its_cause(rig, github):
     ]:
         assert message in await refusal(rig, field, selection, **arguments)
     assert await ask(rig, "board", "revision") == revision
-    [error] = (await rig.post('{ board(filter: {teams: ["RIG"]}) { revision } }'))["errors"]
-    assert "is no team's id" in error["message"]
+    [error] = (await rig.post('{ board(filter: {teams: ["nobody"]}) { revision } }'))["errors"]
+    assert "no team has the id or key 'nobody'" in error["message"]

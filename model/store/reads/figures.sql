@@ -15,7 +15,8 @@ FROM card JOIN attribution ON attribution.item_id = card.item_id
 WHERE {where} GROUP BY 1, 2, 3, 4
 
 -- name: exchanged
--- Each item that is active in the period, once for each other team that it meets.
+-- Each item that is active in the period, once for each other team that it meets. A team is
+-- in a repository or project, and can be linked to, only through its own active items.
 WITH work AS MATERIALIZED (
     SELECT item.id, card.team, item.created_at < {1} AND item.updated_at >= {0} AS active,
            array_remove(ARRAY[
@@ -25,7 +26,7 @@ WITH work AS MATERIALIZED (
     FROM card JOIN item ON item.id = card.item_id
     WHERE card.team IS NOT NULL AND {is_counted}
 ), presence AS MATERIALIZED (
-    SELECT DISTINCT place, team FROM work, unnest(places) AS place
+    SELECT DISTINCT place, team FROM work, unnest(places) AS place WHERE active
 )
 SELECT work.id, work.team AS from_id, presence.team AS to_id
 FROM work, unnest(places) AS own (place) JOIN presence USING (place)
@@ -35,7 +36,7 @@ SELECT work.id, work.team, other.team
 FROM work JOIN link ON link.source_id = work.id, LATERAL (
     SELECT team FROM card WHERE item_id = link.target_id AND {is_counted} LIMIT 1
 ) other
-WHERE active AND other.team <> work.team
+WHERE active AND other.team <> work.team AND other.team IN (SELECT team FROM work WHERE active)
 
 -- name: exchange
 SELECT from_id, to_id, count(*) AS items FROM ({exchanged}) exchanged

@@ -7,7 +7,8 @@ from typing import Any
 from uuid import UUID
 
 from model.coordinate import Kind
-from model.store.reads import items
+from model.store.reads import items, merges
+from model.store.reads.merges import Merges
 from model.store.reads.selection import Selection
 from model.store.tx import Row, Tx
 
@@ -44,6 +45,7 @@ class Difference:
     reset: bool = False
     entries: Mapping[UUID, tuple[Entry, Entry]] = field(default_factory=dict)
     rows: Mapping[UUID, Row] = field(default_factory=dict)
+    merges: Merges = field(default_factory=Merges)
 
     def moved_in(
         self, selection: Selection, states: Collection[str], found: Container[UUID]
@@ -78,15 +80,16 @@ async def head(tx: Tx) -> int:
 async def since(tx: Tx, revision: int, kind: Kind | None) -> Difference:
     """Needs a snapshot."""
     now, floor = await tx.row("SELECT revision, floor FROM log_head") or (0, 0)
+    merged = await merges.since(tx, revision)
     if not floor <= revision <= now:
-        return Difference(now, reset=True)
+        return Difference(now, reset=True, merges=merged)
     logged = await tx.rows(_ENTRIES, revision, kind, MOST_ENTRIES + 1) if revision < now else []
     entries: dict[UUID, tuple[Entry, Entry]] = {}
     for id, before, after in logged:
         entries[id] = entries[id][0] if id in entries else before, after
     if len(logged) > MOST_ENTRIES or len(entries) > MOST_CARDS:
-        return Difference(now, reset=True)
-    return Difference(now, False, entries, await items.by_id(tx, entries))
+        return Difference(now, reset=True, merges=merged)
+    return Difference(now, False, entries, await items.by_id(tx, entries), merged)
 
 
 def _state(entry: Entry, selection: Selection) -> str | None:

@@ -1,47 +1,61 @@
 """The catalog of teams and items' attributions, as the API shows them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NoReturn
 from uuid import UUID
 
 from model.errors import Refused
+from model.rules import tenures
 from model.rules.ladder import is_tied
+from model.rules.team_names import id_in, meant_by
+from model.rules.tenures import Listed
 from model.store.database import Store
 from model.store.reads.details import by_owner
 from model.store.sql import Statements
 from model.store.teams import directory
 from model.store.tx import Row, Tx
-from model.team import DriftStatus, Trait
+from model.team import DriftStatus, TeamHeading, TeamName, Tenure, Trait
 from model.text import storable
 
 sql = Statements(__file__)
 
 
-def id_in(text: str) -> UUID | None:
-    try:
-        return UUID(text.strip())
-    except ValueError:
-        return None
-
-
-async def called(tx: Tx, text: str) -> list[Row]:
-    """By id or key. Several providers may each have a team of one key."""
-    return await tx.rows(sql.called, id_in(text), storable(text).strip())
+async def called(tx: Tx, texts: Sequence[str]) -> list[TeamName]:
+    """Return the names, current or former, that may be meant by these ids or keys."""
+    keys = [storable(text).strip() for text in texts]
+    return [TeamName(**row) for row in await tx.rows(sql.called, list(map(id_in, texts)), keys)]
 
 
 async def one(tx: Tx, text: str) -> Row | None:
-    """Case tells Linear's WEB from GitHub's web, and is otherwise ignored."""
-    found = await called(tx, text)
-    if len(found := [row for row in found if row["key"] == text.strip()] or found) > 1:
-        raise Refused(f"several teams have the key {text.strip()!r}; give the team's id")
-    return found[0] if found else None
+    id = meant_by(text, await called(tx, [text]))
+    return (await by_id(tx, [id]))[id] if id else None
 
 
 async def required(tx: Tx, text: str) -> UUID:
-    if not (team := await one(tx, text)):
-        raise Refused(f"no team has the id or key {text.strip()[:100]!r}")
-    id: UUID = team["id"]
-    return id
+    return meant_by(text, await called(tx, [text])) or _refuse_unknown(text)
+
+
+async def in_filter(tx: Tx, texts: Sequence[str]) -> set[UUID]:
+    """The id of a deleted team is no error: it matches nothing.
+
+    A merged team's id stays beside its survivor's, for a subscription that resumes from before.
+    """
+    names = await called(tx, texts)
+    ids = {meant_by(text, names) or id_in(text) or _refuse_unknown(text) for text in texts}
+    return ids | {name.id for name in names if name.id and name.team_id in ids}
+
+
+def _refuse_unknown(text: str) -> NoReturn:
+    raise Refused(f"no team has the id or key {text.strip()[:100]!r}")
+
+
+async def former_names(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
+    return await by_owner(tx, sql.former_names, ids)
+
+
+async def headings(tx: Tx) -> list[TeamHeading]:
+    return [TeamHeading(**row) for row in await tx.rows(sql.headings)]
 
 
 async def project_called(tx: Tx, text: str) -> Row | None:
@@ -73,16 +87,33 @@ async def origins(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.origins, ids)
 
 
-async def members(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
-    return await by_owner(tx, sql.tenures.format(is_member="="), ids)
+async def listed(tx: Tx, ids: Sequence[UUID]) -> list[list[Listed]]:
+    """Return each team's members and ownership."""
+    known_as = dict(map(tuple, await aliases(tx)))
+    by_team = defaultdict(list)
+    for row in await tx.rows(sql.tenures, ids):
+        by_team[row["team_id"]].append(Tenure(**row))
+    return [tenures.listed(by_team[id], known_as) for id in ids]
 
 
-async def ownership(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
-    return await by_owner(tx, sql.tenures.format(is_member="<>"), ids)
+async def listed_with(tx: Tx, tenure_id: UUID | None) -> Listed | None:
+    """Return the member or ownership that this open record is part of."""
+    [rows] = await listed(tx, [await tx.value(sql.team_of_tenure, tenure_id)])
+    return next((row for row in rows for each in row.current if each.id == tenure_id), None)
 
 
 async def fallbacks(tx: Tx) -> list[Row]:
     return await tx.rows(sql.fallbacks)
+
+
+async def fallbacks_of(tx: Tx, team_ids: Sequence[UUID]) -> list[list[Row]]:
+    return await by_owner(tx, sql.fallbacks_of, team_ids)
+
+
+async def matched_by(tx: Tx, fallback_ids: Sequence[UUID]) -> list[int]:
+    """Count the items that have each fallback among their candidates."""
+    counts = dict(map(tuple, await tx.rows(sql.matched_by, fallback_ids)))
+    return [counts.get(id, 0) for id in fallback_ids]
 
 
 async def aliases(tx: Tx) -> list[Row]:

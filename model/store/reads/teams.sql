@@ -1,5 +1,21 @@
 -- name: called
-SELECT * FROM team WHERE id = $1 OR lower(key) = lower($2)
+-- The key of a merged team follows its provider's, and the one that it had at the merge stays.
+SELECT * FROM (
+    SELECT id AS team_id, id, key, false AS former FROM team
+    UNION ALL SELECT team_id, id, key, true FROM merged_team
+    UNION ALL SELECT team_id, NULL, key, true FROM team_origin WHERE NOT leads
+) names
+WHERE id = ANY($1::uuid[]) OR lower(key) IN (SELECT lower(unnest($2::text[])))
+
+-- name: former_names
+SELECT team_id AS owner, id, key FROM merged_team WHERE team_id = ANY($1::uuid[])
+UNION ALL
+SELECT team_id, NULL, key FROM team_origin WHERE team_id = ANY($1) AND NOT leads
+ORDER BY key, id
+
+-- name: headings
+SELECT team.id, team.key, name, array_remove(array_agg(DISTINCT provider), NULL) AS providers
+FROM team LEFT JOIN team_origin ON team_id = team.id GROUP BY team.id
 
 -- name: projects_called
 SELECT DISTINCT project.provider_id, key, project.name, provider, host
@@ -30,13 +46,32 @@ SELECT team_id AS owner, provider, host, key, observed ->> 'name' AS name, gone 
 WHERE team_id = ANY($1::uuid[]) ORDER BY NOT leads, provider, key
 
 -- name: tenures
-SELECT team_id AS owner, id, trait AS kind, target, title, target AS identity, title AS name, email,
-       priority, origin_id IS NOT NULL AS imported, valid_from
-FROM tenure WHERE team_id = ANY($1::uuid[]) AND trait {is_member} 'MEMBER' AND valid_to IS NULL
-ORDER BY trait, lower(title), target, id
+SELECT id, team_id, origin_id, trait, target, title, provider, host, email, priority, valid_from,
+       valid_to
+FROM tenure WHERE team_id = ANY($1::uuid[])
+
+-- name: team_of_tenure
+SELECT team_id FROM tenure WHERE id = $1
 
 -- name: fallbacks
 SELECT * FROM fallback ORDER BY scope_type, scope_id, priority DESC, created_at DESC
+
+-- name: fallbacks_of
+SELECT team_id AS owner, * FROM fallback WHERE team_id = ANY($1::uuid[])
+ORDER BY scope_type, scope_id
+
+-- name: matched_by
+WITH matches AS MATERIALIZED (
+    SELECT (candidate ->> 'team_id')::uuid AS team_id, count(*) AS items,
+           candidate #>> '{evidence,scope_type}' AS scope_type,
+           candidate #>> '{evidence,scope_id}' AS scope_id
+    FROM attribution, jsonb_array_elements(candidates) AS candidate
+    WHERE candidates @> '[{"source": "MANUAL_FALLBACK"}]'
+      AND candidate ->> 'source' = 'MANUAL_FALLBACK'
+    GROUP BY 1, 3, 4
+)
+SELECT id, items FROM fallback JOIN matches USING (team_id, scope_type, scope_id)
+WHERE id = ANY($1::uuid[])
 
 -- name: projects
 SELECT DISTINCT provider, key, project.name
@@ -51,6 +86,10 @@ FROM connection LEFT JOIN team_import ON connection.id = connection_id
 SELECT lower(repo), provider, host FROM scope JOIN connection ON connection.id = connection_id
 
 -- name: drift
-SELECT drift.*, team_id, provider FROM drift JOIN team_origin origin ON origin.id = origin_id
+SELECT change_id, team_id, provider, field, nullif(target, '') AS target, old_value, new_value,
+       added, removed, status, seen_at,
+       status = 'DISMISSED'
+       AND holds @> jsonb_build_array(jsonb_build_object('change_id', change_id)) AS holds
+FROM drift JOIN team_origin origin ON origin.id = origin_id
 WHERE coalesce(status = $1, true) AND coalesce(change_id = ANY($2::text[]), true)
-ORDER BY seen_at DESC, origin.key, field LIMIT 1000
+ORDER BY seen_at DESC, origin.key, field, target LIMIT 1000

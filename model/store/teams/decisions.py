@@ -1,14 +1,20 @@
 """What people decide about drift: a team's policy, and each pending change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from model.errors import Refused
+from model.rules import review
+from model.rules.drift import Part
+from model.rules.review import Reason
 from model.store.database import Store
 from model.store.reads import teams
 from model.store.sql import Statements
 from model.store.teams import origins
+from model.store.teams.origins import Origin
 from model.store.teams.recompute import revising
+from model.store.tx import Row
 from model.team import DriftStatus, SyncPolicy
 from model.text import storable
 
@@ -16,33 +22,52 @@ sql = Statements(__file__)
 
 
 async def set_policy(store: Store, team: str, policy: SyncPolicy) -> UUID:
-    """AUTO applies at once all that was last observed."""
+    """AUTO applies at once all that was last observed, but for what is dismissed."""
     async with revising(store) as change:
         id = await teams.required(change.tx, team)
+        loaded = [
+            replace(each, policy=policy, holds=review.after_policy(each.holds, each.policy, policy))
+            for each in await origins.load(change.tx, [id])
+        ]
         await change.tx.rows(sql.set_policy, id, policy)
-        if policy is SyncPolicy.AUTO:
-            loaded = await origins.load(change.tx, [id])
-            await origins.apply(change, [(o, f, change.now) for o in loaded for f in o.fields])
-        await origins.review(change, [id])
+        await origins.reconcile(change, loaded)
     return id
 
 
 async def decide(store: Store, change_ids: Sequence[str] | None, status: DriftStatus) -> list[str]:
-    """These changes, or all that are pending. To decide one the same way again does nothing."""
+    """Decide these changes, or all that are pending.
+
+    To decide one the same way again does nothing. A dismissal that still holds can be approved.
+    """
     wanted = change_ids and [storable(id).strip().lower() for id in change_ids]
     async with revising(store) as change:
         tx = change.tx
         rows = {row["change_id"]: row for row in await tx.rows(sql.changes, wanted)}
-        for id in wanted or ():
-            if id not in rows:
-                raise Refused(f"no change has the id {id[:100]!r}")
-            if (stands := rows[id]["status"]) not in (DriftStatus.PENDING, status):
-                raise Refused(f"the change {id} is {stands.lower()}, and no longer pending")
-        pending = [row for row in rows.values() if row["status"] == DriftStatus.PENDING]
-        await tx.rows(sql.decide, [row["change_id"] for row in pending], status)
-        if status is DriftStatus.APPROVED:
-            loaded = await origins.load(tx, {row["team_id"] for row in pending})
-            by_id = {origin.id: origin for origin in loaded}
-            fields = [(by_id[row["origin_id"]], row["field"], change.now) for row in pending]
-            await origins.apply(change, fields)
+        _refuse_closed(wanted or (), rows, status)
+        deciding = {id: row for id, row in rows.items() if row["status"] != status}
+        await tx.rows(sql.decide, list(deciding), status)
+        loaded = await origins.load(tx, {row["team_id"] for row in deciding.values()})
+        await origins.reconcile(change, [_decided(each, deciding, status) for each in loaded])
     return list(rows)
+
+
+def _refuse_closed(ids: Iterable[str], rows: Mapping[str, Row], status: DriftStatus) -> None:
+    for id in ids:
+        if id not in rows:
+            raise Refused(f"no change has the id {id[:100]!r}")
+        stands = rows[id]["status"]
+        if stands not in (DriftStatus.PENDING, status) and not rows[id]["holds"]:
+            raise Refused(f"the change {id} is {stands.lower()}, and no longer pending")
+
+
+def _decided(origin: Origin, rows: Mapping[str, Row], status: DriftStatus) -> Origin:
+    dismissed = {
+        part: id for part, hold in origin.holds.items() if (id := hold.change_id) and id in rows
+    }
+    pending = {
+        Part(row["field"], row["target"]): id
+        for id, row in rows.items()
+        if row["origin_id"] == origin.id and row["status"] == DriftStatus.PENDING
+    }
+    holds = review.after_decision(origin.holds, dismissed | pending, Reason(status))
+    return replace(origin, holds=holds)

@@ -2,7 +2,9 @@
 UPDATE team SET policy = $2 WHERE id = $1
 
 -- name: changes
-SELECT change_id, origin_id, team_id, field, status
+SELECT change_id, origin_id, team_id, field, target, status,
+       status = 'DISMISSED'
+       AND holds @> jsonb_build_array(jsonb_build_object('change_id', change_id)) AS holds
 FROM drift JOIN team_origin origin ON origin.id = origin_id
 WHERE coalesce(change_id = ANY($1::text[]), status = 'PENDING')
 

@@ -6,7 +6,7 @@ UPDATE log_head SET catalog_stamp = gen_random_uuid()
 
 -- name: facts
 -- A member of a subgroup counts for it before its parent. A team made by hand stands in for a
--- provider's team of the same key.
+-- provider's team of the same key, and so does the team that it was merged into.
 SELECT team.id AS team_id, team.key AS team_key, fact.*
 FROM team, LATERAL (
     SELECT trait, target, tenure.provider, tenure.host, email, priority, valid_from, valid_to,
@@ -21,6 +21,9 @@ FROM team, LATERAL (
     UNION ALL
     SELECT 'TEAM_KEY', lower(team.key), NULL, NULL, NULL, 0, NULL, NULL, 0, NULL
     WHERE NOT EXISTS (SELECT FROM team_origin WHERE team_id = team.id AND leads)
+    UNION ALL
+    SELECT 'TEAM_KEY', lower(key), NULL, NULL, NULL, 0, NULL, NULL, 0, NULL
+    FROM merged_team WHERE team_id = team.id AND made_by_hand
 ) fact
 
 -- name: fallbacks

@@ -1,6 +1,6 @@
 """Stores what one connection's provider shows of its teams."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
@@ -8,14 +8,11 @@ from uuid import UUID, uuid4
 from model.catalog import Catalog, LastImport
 from model.rules.drift import LIST_FIELDS, fields_of
 from model.scope import Connection
-from model.store.changes import Change
 from model.store.database import Store
 from model.store.sql import Statements
 from model.store.teams import origins
-from model.store.teams.origins import Origin
 from model.store.teams.recompute import revising
 from model.store.tx import Row
-from model.team import SyncPolicy
 
 sql = Statements(__file__)
 
@@ -57,8 +54,7 @@ class TeamImports:
             before = {each["id"]: known.get(each["provider_id"]) for each in seen}
             team_ids = list({each["team_id"] for each in seen})
             loaded = [each for each in await origins.load(tx, team_ids) if each.id in before]
-            await origins.apply(change, _automatic(change, loaded, before, saw_all))
-            await origins.review(change, team_ids)
+            await origins.reconcile(change, loaded, set(_first_seen(before, saw_all)))
 
     def _seen(self, catalog: Catalog, known: Mapping[str, Row]) -> Iterator[dict[str, Any]]:
         """Each origin as it now stands. A part that could not be read stays as it was."""
@@ -79,20 +75,14 @@ def _unknown(provider_id: str) -> dict[str, Any]:
     return ids | {"leads": True, "observed": None}
 
 
-def _automatic(
-    change: Change, loaded: Sequence[Origin], before: Mapping[UUID, Row | None], saw_all: bool
-) -> Iterator[tuple[Origin, str, datetime | None]]:
-    """What to apply, and from when. `saw_all`: the last import could see all that this one can.
+def _first_seen(before: Mapping[UUID, Row | None], saw_all: bool) -> Iterator[tuple[UUID, str]]:
+    """Yield the lists that count from the beginning, each as its origin and field.
 
-    A list counts from the beginning when it first comes into sight, but not where its team is new
-    in life too. A name that a person typed holds until the provider's next changes.
+    A list does so when it first comes into sight, but not where its team is new in life too.
+    `saw_all` says that the last import could see all that this one can.
     """
-    for origin in loaded:
-        was = before[origin.id]
+    for id, was in before.items():
         shown = was["observed"] if was and not was["gone"] else None
-        for field in origin.fields if origin.policy is SyncPolicy.AUTO else ():
-            if field in LIST_FIELDS:
-                first_sight = field not in shown if shown else not saw_all
-                yield origin, field, None if first_sight else change.now
-            elif was and was["observed"][field] != origin.observed[field]:
-                yield origin, field, None
+        for field in LIST_FIELDS:
+            if field not in shown if shown else not saw_all:
+                yield id, field

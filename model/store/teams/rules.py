@@ -7,12 +7,13 @@ from model.errors import Refused
 from model.rules import team_input as typed
 from model.rules.identity import would_loop
 from model.rules.references import ItemUrls
+from model.rules.team_names import id_in
 from model.scope import Connection
 from model.store.changes import Change, reset_subscribers
 from model.store.database import Store
 from model.store.reads import teams
 from model.store.sql import Statements
-from model.store.teams import directory
+from model.store.teams import directory, origins
 from model.store.teams.recompute import revising
 from model.team import FallbackScope
 
@@ -53,7 +54,7 @@ async def add_fallback(
 
 async def remove_fallback(store: Store, id: str) -> bool:
     async with revising(store) as change:
-        return bool(await change.tx.rows(sql.remove_fallback, teams.id_in(id)))
+        return bool(await change.tx.rows(sql.remove_fallback, id_in(id)))
 
 
 async def set_alias(store: Store, alias: str, canonical: str | None) -> None:
@@ -88,4 +89,5 @@ async def follow_rename(change: Change, at: Connection, former: str, name: str) 
     """Carry what names a scope over to its new name. Returns the items to attribute again."""
     before = await directory.current(change.tx, change.store)
     await change.tx.rows(sql.follow_rename, former, name, at.provider, at.host)
+    await origins.follow_rename(change, at, former, name)
     return list(await directory.renew(change, before))
