@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import strawberry
 
 from api.context import Info
-from api.schema import refs
+from api.schema import refs, teams
 from api.schema.connections import IssueConnection, connection
 from api.schema.fields import BY_REVISION, shown
 from api.schema.filters import ItemFilter, selection_of
@@ -160,17 +160,16 @@ class Query:
     ) -> list[Group]:
         if not 1 <= first <= MOST_GROUPS:
             raise Refused(f"`first` must be from 1 to {MOST_GROUPS}")
-        return shown(
-            await info.context.read(
-                groups.groups,
-                by,
-                await selection_of(info.context, filter, kind),
-                states or (SHOWN_STATES if kind is Kind.ISSUE else PULL_STATES),
-                first=first,
-                search=search.strip(),
-                only_filtered=only_filtered,
-            )
+        found = await info.context.read(
+            groups.groups,
+            by,
+            await selection_of(info.context, filter, kind),
+            states or (SHOWN_STATES if kind is Kind.ISSUE else PULL_STATES),
+            first=first,
+            search=search.strip(),
+            only_filtered=only_filtered,
         )
+        return shown(await teams.labelled(info.context, found) if by is Grouping.TEAM else found)
 
     @strawberry.field
     async def status_rules(self, info: Info) -> list[StatusRule]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
-from uuid import UUID
 
 import strawberry
 from strawberry.scalars import JSON
@@ -34,14 +33,21 @@ def team_in(column: str = "team_id") -> Batch:
     return batch
 
 
-async def labels(context: Context) -> dict[UUID, str]:
-    titles = {str(provider): each.title for provider, each in context.services.plugins.items()}
-    return team_names.labels(await context.read(teams.headings), titles)
+async def labelled(context: Context, groups: Sequence[Row]) -> list[dict[str, Any]]:
+    """Give groups of items by team their teams' labels as titles."""
+    found = await _labels_by_id(context)
+    return [dict(group, title=found.get(group["value"], group["title"])) for group in groups]
 
 
 async def _labels(context: Context, rows: Sequence[Row]) -> list[str]:
-    found = await labels(context)
-    return [found.get(row["id"], row["name"]) for row in rows]
+    found = await _labels_by_id(context)
+    return [found.get(str(row["id"]), row["name"]) for row in rows]
+
+
+async def _labels_by_id(context: Context) -> dict[str, str]:
+    titles = {str(provider): each.title for provider, each in context.services.plugins.items()}
+    found = team_names.labels(await context.read(teams.headings), titles)
+    return {str(id): label for id, label in found.items()}
 
 
 async def _duplicated(context: Context, rows: Sequence[Row]) -> Sequence[Row | None]:

@@ -5,6 +5,7 @@
 import { request } from "../api/client.js";
 import { connections, providerTitle } from "../api/workspace.js";
 import { scopeNames } from "../parts/scope-names.js";
+import { KNOWN, teamCalled } from "../teams/names.js";
 import { totalsQuery } from "./queries.js";
 
 /**
@@ -16,6 +17,7 @@ import { totalsQuery } from "./queries.js";
  * @property {string} [none] What the items without one are called, where an item can lack it.
  * @property {boolean} [swimlanes]
  * @property {string} [names] Where values are ids: a query for every `value` and `title`.
+ * @property {(value: string, names: any[]) => string | undefined} [meant] The id that a key, or a former id, stands for.
  * @property {(text: string) => Promise<string[]>} [find] Searches every value, and not only the most used.
  */
 
@@ -23,7 +25,8 @@ import { totalsQuery } from "./queries.js";
 export const FACETS = [
   {
     param: "team", title: "Team", field: "teams", grouping: "TEAM", none: "No team", swimlanes: true,
-    names: "query TeamNames { names: teams { value: id title: name } }",
+    names: `query TeamNames { names: teams { value: id title: label ${KNOWN} } }`,
+    meant: (value, names) => teamCalled(value, names)?.id,
   },
   { param: "assignee", title: "Assignee", field: "assignees", grouping: "ASSIGNEE", none: "Unassigned", swimlanes: true },
   { param: "label", title: "Label", field: "labels", grouping: "LABEL", none: "No label" },

@@ -35,7 +35,8 @@ export class FilterMenu {
   }
 
   get #chosen() {
-    return chosen(this.facet, route.value.params);
+    const values = chosen(this.facet, route.value.params);
+    return [...new Set(values.map((value) => (value && this.facet.meant?.(value, this.#names)) ?? value))];
   }
 
   get #isCutOff() {

@@ -4,6 +4,9 @@ import type { DataRange, IssueSummary, PullSummary } from "../api/schema.js";
 
 export interface TeamName { id: string; key: string; name: string }
 
+/** With the ids and keys of the teams that were merged into it. */
+export interface KnownTeam extends TeamName { formerIds: string[]; formerKeys: string[] }
+
 export interface Attribution {
   team: TeamName | null;
   source: string;
