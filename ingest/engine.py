@@ -60,7 +60,7 @@ class Engine:
         session: aiohttp.ClientSession,
     ) -> None:
         gate = RateGate(mirror.gates, plugin.title, policy.silence)
-        self.wire = Wire(session, gate, policy.backoff.total_seconds() / 4)
+        self.wire = Wire(session, gate, policy.backoff.total_seconds() / 4, account.in_own_names)
         self.plugin = plugin
         self.account = account
         self.mirror = mirror

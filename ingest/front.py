@@ -10,7 +10,7 @@ from uuid import UUID
 
 import orjson
 
-from ingest.batch import describe
+from ingest.batch import Batch, Envelope, describe
 from ingest.dag.runner import Trace
 from ingest.errors import BadSignature, Malformed, ProviderError, TimedOut
 from ingest.feeds.by_id import ById
@@ -47,6 +47,7 @@ class DryRun:
     pipeline: str
     provider: Provider
     error: str | None
+    absence: str | None
     steps: list[DryRunStep]
 
 
@@ -55,6 +56,7 @@ class Front:
         self.plugin = flow.plugin
         self.account = flow.account
         self.connection = flow.mirror.connection
+        self.secret_variable = flow.plugin.secret_variable(flow.account)
         self.teams = TeamImporter(flow)
         self.pinger = Pinger(flow)
         self.agents = flow.policy.agents
@@ -95,6 +97,14 @@ class Front:
         name = self.plugin.parse_scope(entry, self.account)
         await self.check_workspace(entry)
         return await self._scopes.set_enabled(name, enabled)
+
+    async def has_scope(self, entry: str) -> bool:
+        """Whether it is stored, enabled or not."""
+        try:
+            name = ScopeName(self.plugin.parse_scope(entry, self.account))
+        except Refused:
+            return False
+        return bool((await self._scopes.near(name)).nearest(name))
 
     async def check_workspace(self, entry: str) -> None:
         """Refuse the URL of another company's scope. Where the provider is silent, let it pass."""
@@ -182,7 +192,17 @@ class Front:
                 output = {"teams": teams} | output
             steps.append(DryRunStep(step.node, step.milliseconds, step.error, inputs, output))
         error = describe(trace.error) if trace.error else None
-        return DryRun(pipeline.name, self.plugin.provider, error, steps)
+        absence = _absence(trace.values.get("fetch"), self.plugin.title)
+        return DryRun(pipeline.name, self.plugin.provider, error, absence, steps)
+
+
+def _absence(fetched: Batch[Envelope] | None, title: str) -> str | None:
+    """Say why a read that did not fail gave no item."""
+    if fetched is None or fetched.items or fetched.aside:
+        return None
+    if any(each.erase for each in fetched.gone):
+        return f"It is confidential at {title}, and so is not mirrored."
+    return f"{title} has no such item, or hides it from this credential."
 
 
 def _plain(value: Any) -> Any:

@@ -1,12 +1,13 @@
 """What a provider registers: all that the rest of Laneway knows of it."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, SecretStr
+from pydantic import BaseModel, ConfigDict, PrivateAttr, SecretStr
 
 from ingest.dag.pipeline import Pipeline
 from ingest.hooks.ports import HookApi
@@ -15,6 +16,8 @@ from ingest.transport.http import Wire
 from model.coordinate import Provider, Sigil
 from model.hint import Delivery
 from model.rules.references import UrlShape
+
+_VARIABLE = re.compile(r"\b[A-Z]+_[A-Z_]+\b")
 
 
 class Account(BaseModel):
@@ -30,6 +33,18 @@ class Account(BaseModel):
 
     webhook_secret: SecretStr | None = None
     import_teams: bool = True
+
+    # What a connection from the file calls each of its provider's usual variables.
+    _own_names: Mapping[str, str] = PrivateAttr({})
+
+    def with_own_names(self, names: Mapping[str, str]) -> Self:
+        named = self.model_copy()
+        named._own_names = names
+        return named
+
+    def in_own_names(self, message: str) -> str:
+        """Make a message that names the usual variables name this connection's."""
+        return _VARIABLE.sub(lambda usual: self._own_names.get(usual[0], usual[0]), message)
 
     @property
     @abstractmethod
@@ -99,6 +114,10 @@ class Plugin(Generic[A]):
 
     def variable(self, secret_field: str) -> str:
         return f"{self.provider}_{secret_field.upper()}"
+
+    def secret_variable(self, account: Account) -> str:
+        """Say where that connection's webhook secret is set, or would be."""
+        return account.in_own_names(self.variable("webhook_secret"))
 
     @property
     def scope_flag(self) -> str:

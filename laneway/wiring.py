@@ -46,8 +46,6 @@ class ConnectionConfig:
     tenant: str = tenants.BOOTSTRAP
     scopes: Sequence[str] = ()
     entries: Sequence[str] = ()
-    # Where its webhook secret is set, if not in its provider's usual variable.
-    secret_variable: str | None = None
     # Its tenant's own agents. Those of the `Policy` are the default tenant's alone.
     agents: AgentPolicy | None = None
 
@@ -188,4 +186,6 @@ async def _register(
     renamed = await engine.mirror.scopes.insert_missing([ScopeName(repo) for repo in config.scopes])
     for former, current in renamed.items():
         log.warning(f"{former} is a former name of {current}; update the list of scopes")
+    for repo in await engine.mirror.scopes.removed_among(config.scopes):
+        log.warning(f"{repo} was removed, and stays so; add it on the settings page to mirror it")
     return engine

@@ -63,10 +63,25 @@ class Scope:
         return self.repo.removesuffix("/*") if self.repo.endswith("/*") else None
 
 
+@dataclass(frozen=True, slots=True)
+class RemovedScope:
+    """A scope that a person removed, by every name that it had. Only a person adds it again."""
+
+    repos: list[str]
+    provider_id: str | None
+
+    def is_called(self, name: ScopeName) -> bool:
+        """A new repository under one of its names is another one."""
+        if self.provider_id and name.provider_id:
+            return self.provider_id == name.provider_id
+        return name.repo in self.repos
+
+
 class ScopeIndex:
     """Finds the scope of an item, whose team or repository may have been renamed."""
 
-    def __init__(self, scopes: Iterable[Scope]) -> None:
+    def __init__(self, scopes: Iterable[Scope], removed: Iterable[RemovedScope] = ()) -> None:
+        self._removed = list(removed)
         self._by_id: dict[str | None, Scope] = {}
         self._by_name: dict[str, Scope] = {}
         self._by_former_name: dict[str, Scope] = {}
@@ -92,6 +107,9 @@ class ScopeIndex:
         scope = self._by_name.get(repo)
         return scope if scope and scope.left_out else None
 
+    def was_removed(self, name: ScopeName) -> bool:
+        return any(each.is_called(name) for each in self._removed)
+
     def outdated_by(self, name: ScopeName) -> Scope | None:
         """The scope whose stored name or id this contradicts, or the `owner/*` that lacks it.
 
@@ -102,6 +120,8 @@ class ScopeIndex:
                 return scope if name.repo and scope.repo != name.repo else None
         elif (scope := self._by_name.get(name.repo)) and not scope.left_out:
             return scope if name.provider_id else None
+        elif self.was_removed(name):
+            return None
         return next(filter(None, map(self._by_name.get, patterns_over(name.repo))), None)
 
 

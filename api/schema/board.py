@@ -14,6 +14,7 @@ from api.schema.pulls import PULL_STATES
 from model.card import IssueState
 from model.coordinate import Kind, Provider
 from model.errors import Refused
+from model.rules.status_rules import version_of
 from model.store import status_rules
 from model.store.reads import groups, items, log
 from model.store.reads.groups import Grouping
@@ -174,3 +175,7 @@ class Query:
     @strawberry.field
     async def status_rules(self, info: Info) -> list[StatusRule]:
         return shown(await info.context.read(status_rules.load))
+
+    @strawberry.field(description="Give it to `setStatusRules`, to overwrite nobody's change.")
+    async def status_rules_version(self, info: Info) -> str:
+        return version_of(await info.context.read(status_rules.load))

@@ -32,7 +32,12 @@ class Mutation:
         await edits.set_issue_state(info.context.store, id, state)
         return shown(await refs.as_it_is_now(info.context, id))
 
-    @strawberry.mutation(description="Replaces every rule, and resolves every card again.")
-    async def set_status_rules(self, info: Info, rules: list[StatusRuleInput]) -> list[StatusRule]:
+    @strawberry.mutation(
+        description="Replaces every rule, and resolves every card again. Given a `version`, it is"
+        " refused unless that is still the `statusRulesVersion`."
+    )
+    async def set_status_rules(
+        self, info: Info, rules: list[StatusRuleInput], version: str | None = None
+    ) -> list[StatusRule]:
         wanted = [card.StatusRule(**asdict(rule)) for rule in rules]
-        return shown(await edits.set_status_rules(info.context.store, wanted))
+        return shown(await edits.set_status_rules(info.context.store, wanted, version))

@@ -85,7 +85,9 @@ async def _absence(tx: Tx, wanted: Named) -> Findings:
     there = [scope for scope in scopes if reference.host in ("", scope["host"])]
     own = [scope for scope in there if repo in (scope["repo"], *scope["former_repos"])]
     scope = next(iter(own or [s for s in there if s["repo"] in patterns_over(repo)]), None)
-    if scope and not in_workspace(reference, scope["workspaces"]):
+    if not own and await statuses.was_removed(tx, repo, reference.host):
+        yield "scope", f"The scope {repo} was removed. Add it in the settings to mirror it again."
+    elif scope and not in_workspace(reference, scope["workspaces"]):
         yield "scope", f"It is in the workspace {reference.workspace}, which is not mirrored."
     elif scope and scope["archived"]:
         yield "scope", f"The scope {repo} is archived at the provider. Enable it to mirror it."

@@ -116,6 +116,7 @@ class DryRun:
     pipeline: str
     provider: Provider
     error: str | None
+    absence: str | None = strawberry.field(description="Why the provider gave no item, if so.")
     steps: list[DryRunStep]
 
 

@@ -59,9 +59,11 @@ def not_connected(title: str) -> Problem:
     )
 
 
-def of_connection(status: Mapping[str, Any], title: str) -> Iterator[Problem]:
-    """What all of its scopes have. `status` is one of `reads.scopes.connections`."""
-    secret = f"{status['provider']}_WEBHOOK_SECRET"
+def of_connection(status: Mapping[str, Any], title: str, secret: str) -> Iterator[Problem]:
+    """What all of its scopes have. `status` is one of `reads.scopes.connections`.
+
+    `secret` is the variable that holds its webhook secret.
+    """
     if delay := _delay(status, title):
         yield delay
     if status["sweep_only"]:

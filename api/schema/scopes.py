@@ -38,6 +38,10 @@ class Scope:
         description="Whether it is disabled only because its provider has archived it."
     )
     items: int = strawberry.field(description="Those that are not archived.")
+    archived_items: int = strawberry.field(description="All of a disabled scope's are among them.")
+    found: bool = strawberry.field(
+        description="Whether its provider has shown it; for `owner/*`, any scope under it."
+    )
     watermark: datetime | None
     last_sweep_at: datetime | None = strawberry.field(description="When a sweep last ended well.")
     last_audit_at: datetime | None
@@ -63,22 +67,23 @@ class ScopeConnection:
     total_count: int
 
 
-def _problems(scope: statuses.Status, title: str, connected: bool) -> list[Problem]:
+def _problems(scope: statuses.Status, title: str, front: Front | None) -> list[Problem]:
     if not scope["enabled"]:
         return []
-    if not connected:
+    if not front:
         return [problems.not_connected(title)]
     connection = scope["of_connection"]
     own = problems.of_scope(scope, title, connection["trouble"])
-    return sorted([*own, *problems.of_connection(connection, title)], key=problems.gravity)
+    shared = problems.of_connection(connection, title, front.secret_variable)
+    return sorted([*own, *shared], key=problems.gravity)
 
 
 async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[Scope]:
-    connected = {front.connection.id for front in context.fronts}
+    fronts = {front.connection.id: front for front in context.fronts}
     found = await context.read(statuses.scopes, ids)
     for scope in found:
         title = context.services.plugins[scope["provider"]].title
-        scope["problems"] = _problems(scope, title, scope["connection_id"] in connected)
+        scope["problems"] = _problems(scope, title, fronts.get(scope["connection_id"]))
         scope["last_error"] = scope["error"]
     return shown(found)
 
@@ -92,7 +97,9 @@ def _searched(context: Context, provider: Provider | None, search: str) -> str:
     return search.strip()
 
 
-def _front(context: Context, provider: Provider, host: str | None, name: str | None) -> Front:
+async def _front(
+    context: Context, provider: Provider, repo: str, host: str | None, name: str | None
+) -> Front:
     plugin = context.services.plugins[provider]
     fronts = [front for front in context.fronts if front.plugin is plugin]
     if not fronts:
@@ -101,8 +108,10 @@ def _front(context: Context, provider: Provider, host: str | None, name: str | N
         front
         for front in fronts
         if (host or "").strip().lower() in ("", front.connection.host)
-        and (name or "").strip() in ("", front.connection.name)
+        and name in (None, front.connection.name)
     ]
+    if len(chosen) > 1:
+        chosen = [front for front in chosen if await front.has_scope(repo)]
     if len(chosen) != 1:
         known = ", ".join(f"{f.connection.name} at {f.connection.host}" for f in fronts)
         raise Refused(f"give the `host` or `connection` of one {plugin.title} connection: {known}")
@@ -142,7 +151,10 @@ class Query:
 
 @strawberry.type
 class Mutation:
-    @strawberry.mutation(description="Adds the scope if need be. `repo` may be a pasted URL.")
+    @strawberry.mutation(
+        description="Adds the scope if need be. `repo` may be a pasted URL. Of several connections,"
+        " the one that has the scope is meant, unless `host` or `connection` names another."
+    )
     async def set_scope(
         self,
         info: Info,
@@ -152,22 +164,13 @@ class Mutation:
         host: str | None = None,
         connection: str | None = None,
     ) -> Scope:
-        context = info.context
-        if enabled or any(front.plugin.provider is provider for front in context.fronts):
-            id = await _front(context, provider, host, connection).set_scope(repo, enabled)
+        context, name = info.context, (connection or "").strip().lower() or None
+        names = [f.connection.name for f in context.fronts if f.plugin.provider is provider]
+        if enabled or (name in names if name else names):
+            id = await (await _front(context, provider, repo, host, name)).set_scope(repo, enabled)
         else:
-            id = await stored_scopes.disable_unconnected(context.store, provider, repo)
+            id = await stored_scopes.disable_unconnected(context.store, provider, repo, name)
         return (await _scopes(context, [id]))[0]
-
-    @strawberry.mutation(description="Only a scope that has no items, such as a mistyped one.")
-    async def remove_scope(self, info: Info, id: strawberry.ID) -> bool:
-        try:
-            wanted = UUID(id.strip())
-        except ValueError:
-            wanted = None
-        if not (wanted and await stored_scopes.remove(info.context.store, wanted)):
-            raise Refused(f"{id.strip()[:100]!r} is no scope's id; the query `scopes` lists them")
-        return True
 
     @strawberry.mutation(
         description="Sweeps now, ends any backoff, and returns at once. `full` adds the audit."

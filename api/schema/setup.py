@@ -38,6 +38,7 @@ class Setup:
     version: str
     program: str = strawberry.field(description="What runs its commands: `laneway` or `./run`.")
     role: Role
+    public_url: str | None = strawberry.field(description="Webhook paths follow it, if it is set.")
     signed_in: bool = strawberry.field(description="Whether this request came with a token.")
     providers: list[ProviderSetup]
 
@@ -76,6 +77,7 @@ class Query:
             version=context.services.version,
             program=PROGRAM,
             role=context.grant.role,
+            public_url=context.services.public_url,
             signed_in=context.grant.digest is not None,
             providers=[_provider(context, each) for each in context.services.plugins.values()],
         )

@@ -10,6 +10,7 @@ from api.schema import problems
 from api.schema.fields import shown
 from api.schema.problems import Problem, Severity
 from api.schema.scopes import Budget
+from ingest.front import Front
 from model.coordinate import Provider
 from model.store.reads import scopes
 from model.store.reads.scopes import Status
@@ -36,6 +37,9 @@ class ConnectionStatus:
     scopes: int
     enabled_scopes: int
     starting_scopes: int = strawberry.field(description="Those whose cold start has not ended.")
+    failing: bool = strawberry.field(
+        description="Whether its provider refuses the credential, is down, or fails every scope."
+    )
     sweeping: bool
     sweep_only: bool
     last_sweep_at: datetime | None = strawberry.field(description="The oldest of its scopes'.")
@@ -57,8 +61,15 @@ def _shared(problem: Problem, count: int, names: Sequence[str] = ()) -> SharedPr
     return SharedProblem(**vars(problem), scope_count=count, scopes=list(names[:MOST_NAMED]))
 
 
-def _problems(status: Status, troubled: Sequence[Row], title: str) -> list[SharedProblem]:
-    found = [_shared(p, status["enabled_scopes"]) for p in problems.of_connection(status, title)]
+def _is_failing(status: Status) -> bool:
+    all_fail = 0 < status["failing_scopes"] == status["enabled_scopes"]
+    return bool(status["trouble"] or status["scopes_in_outage"] or all_fail)
+
+
+def _problems(status: Status, troubled: Sequence[Row], front: Front) -> list[SharedProblem]:
+    title = front.plugin.title
+    of_connection = problems.of_connection(status, title, front.secret_variable)
+    found = [_shared(problem, status["enabled_scopes"]) for problem in of_connection]
     by_text: dict[str, tuple[Problem, list[str]]] = {}
     for scope in troubled:
         if scope["connection_id"] == status["id"]:
@@ -90,9 +101,9 @@ class Query:
                 listed = []
             elif front:
                 front.pinger.watch()
-                listed = _problems(status, troubled, title)
+                listed = _problems(status, troubled, front)
             else:
                 listed = [_shared(problems.not_connected(title), status["enabled_scopes"])]
             if front or status["scopes"]:
-                found.append(status | {"problems": listed})
+                found.append(status | {"problems": listed, "failing": _is_failing(status)})
         return shown(found)

@@ -57,8 +57,8 @@ class Identifier:
         """Add the scopes that `owner/*` stands for."""
         found = await self._flow.source.scopes_under(owner)
         self._directory.add(found)
-        self._expanded.add(f"{owner}/*")
-        await self._scopes.insert_missing(found)
+        self._expanded.add(pattern := f"{owner}/*")
+        await self._scopes.insert_missing(found, pattern)
 
     async def load(self, scopes: Sequence[Scope]) -> None:
         """One that its `owner/*` no longer lists is asked for by itself, which tells why."""

@@ -57,7 +57,7 @@ class Intake:
 
     def _read(self, headers: Mapping[str, str], body: bytes) -> Arrival:
         if not (secret := self._account.webhook_secret):
-            variable = f"{self._plugin.provider}_WEBHOOK_SECRET"
+            variable = self._plugin.secret_variable(self._account)
             return Arrival(
                 "", DeliveryResult.NO_SECRET, f"no webhook secret is set: set {variable}"
             )
@@ -65,7 +65,7 @@ class Intake:
             self._plugin.verify(secret.get_secret_value(), headers, body, datetime.now(UTC))
             delivery = self._plugin.parse(self._account, headers, body)
         except BadSignature as error:
-            return Arrival("", DeliveryResult.BAD_SIGNATURE, str(error))
+            return Arrival("", DeliveryResult.BAD_SIGNATURE, self._account.in_own_names(str(error)))
         except Malformed as error:
             return Arrival("", DeliveryResult.MALFORMED, str(error))
         return Arrival(delivery.event, DeliveryResult.QUEUED, hints=delivery.hints)

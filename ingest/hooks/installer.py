@@ -41,7 +41,7 @@ class Plan:
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
-    """One connection, as far as its hooks go. `secret_variable` is where its secret is set."""
+    """One connection, as far as its hooks go."""
 
     plugin: Plugin[Any]
     account: Account
@@ -50,7 +50,10 @@ class Setup:
     records: HookRecords
     scopes: Sequence[ScopeName]
     url: str
-    secret_variable: str
+
+    @property
+    def secret_variable(self) -> str:
+        return self.plugin.secret_variable(self.account)
 
 
 class Installer:
@@ -199,7 +202,12 @@ class Installer:
             f"secret: the value of {self._setup.secret_variable}",
             f"events: {'; '.join(self._setup.plugin.webhook_events)}",
             f"Laneway was refused ({refusal})",
-            *(f"for the {each.kind} it needs {self._api.permission(each)}" for each in targets),
+            *(
+                self._setup.account.in_own_names(
+                    f"for the {each.kind} it needs {self._api.permission(each)}"
+                )
+                for each in targets
+            ),
         )
         return Line(Mark.BY_HAND, what, details)
 

@@ -52,6 +52,8 @@ class Wire:
     session: aiohttp.ClientSession
     gate: Gate
     backoff_seconds: float = 1
+    # Providers' messages name the usual variables; this makes them name the connection's own.
+    in_own_names: Callable[[str], str] = str
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +88,17 @@ class Http:
             wait_initial=wait,
             wait_jitter=wait,
         ):
-            with attempt:
+            with attempt, self._naming_own_variables():
                 reply = await self._send_renewing(method, URL(url), options)
         return reply
+
+    @contextmanager
+    def _naming_own_variables(self) -> Iterator[None]:
+        try:
+            yield
+        except ProviderError as error:
+            error.args = (self._wire.in_own_names(str(error)),)
+            raise
 
     async def _send_renewing(self, method: str, url: URL, options: Mapping[str, Any]) -> Reply:
         renewed = False

@@ -96,7 +96,7 @@ class _Examination:
         if not engine.account.webhook_secret:
             self.say(
                 "note",
-                f"sweep-only; set {plugin.provider}_WEBHOOK_SECRET, and add this webhook by hand or"
+                f"sweep-only; set {engine.front.secret_variable}, and add this webhook by hand or"
                 f" with `{PROGRAM} webhooks install`",
             )
         self.say("hook", f"{self._public_url or 'https://YOUR-ADDRESS'}{path}")
@@ -107,7 +107,10 @@ class _Examination:
         plugin = engine.plugin
         stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
         names = [scope.name for scope in stored.values() if scope.enabled]
-        names += [ScopeName(repo) for repo in config.scopes if repo not in stored]
+        removed = await engine.mirror.scopes.removed_among(config.scopes)
+        names += [ScopeName(repo) for repo in config.scopes if repo not in (*stored, *removed)]
+        for repo in removed:
+            self.say("note", f"{plugin.scope_noun} {repo} was removed on the settings page")
         if not names:
             self.say("note", f"no scope; give {plugin.scope_flag} {plugin.scope_example}")
         readable: list[ScopeName] = []

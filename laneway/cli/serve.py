@@ -95,6 +95,6 @@ async def _warn_of_gaps(laneway: Laneway) -> None:
             log.warning(
                 f"{engine.plugin.title} is sweep-only, since it has no webhook secret: its cards"
                 f" can be {math.ceil(interval / 60)} minutes stale; set"
-                f" {engine.plugin.provider}_WEBHOOK_SECRET",
+                f" {engine.front.secret_variable}",
                 connection=engine.connection.name,
             )

@@ -105,7 +105,8 @@ async def _setup(
     connection = engine.connection
     stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
     scopes = [scope.name for scope in stored.values() if scope.enabled]
-    scopes += [ScopeName(repo) for repo in config.scopes if repo not in stored]
+    removed = await engine.mirror.scopes.removed_among(config.scopes)
+    scopes += [ScopeName(repo) for repo in config.scopes if repo not in (*stored, *removed)]
     store = replace(laneway.store, tenant_id=connection.tenant_id)
     return Setup(
         plugin=engine.plugin,
@@ -115,7 +116,6 @@ async def _setup(
         records=InstalledHooks(store, connection.id),
         scopes=scopes,
         url=f"{public_url}{connection.webhook_path}",
-        secret_variable=config.secret_variable or engine.plugin.variable("webhook_secret"),
     )
 
 

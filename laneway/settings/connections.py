@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from ingest.plugin import Account, Plugin
 from ingest.providers import PLUGINS
-from laneway.loader import Given, checked
+from laneway.loader import PREFIX, Given, checked
 from laneway.settings.fields import Settings
 from laneway.settings.tenants import with_agents
 from laneway.values import Entries, checked_name, complaint, lowered
@@ -77,15 +76,19 @@ def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> Conn
                 ["provider", "name", "tenant", "scopes", *secret_keys, *_plain(plugin)]
             )
             raise Refused(f"{source} is not a key of a {plugin.title} connection; it has {keys}")
-    account = checked(plugin.account, given)
+    account = checked(plugin.account, given).with_own_names(_own_names(plugin, rest))
     if needed := account.missing:
-        for field in plugin.secret_fields:
-            needed = re.sub(rf"\b{plugin.variable(field)}\b", f"{field}_env", needed)
-        needed = re.sub(rf"LANEWAY_{plugin.provider}_(\w+)", lambda m: m[1].lower(), needed)
-        raise Refused(f"{place}: set {needed}")
-    config = _config(plugin, account, _scopes(plugin, account, listed), name, tenant)
-    variable = rest.get("webhook_secret_env", "a variable that its webhook_secret_env names")
-    return replace(config, secret_variable=str(variable).strip())
+        raise Refused(f"{place}: set {account.in_own_names(needed)}")
+    return _config(plugin, account, _scopes(plugin, account, listed), name, tenant)
+
+
+def _own_names(plugin: Plugin[Any], table: Mapping[str, Any]) -> dict[str, str]:
+    """A secret goes by the variable that the table names for it, and the rest by their keys."""
+    names = {f"{PREFIX}{plugin.variable(field)}": field for field in _plain(plugin)}
+    keys = {"webhook_secret_env": "a variable that its webhook_secret_env names", **table}
+    for field in plugin.secret_fields:
+        names[plugin.variable(field)] = str(keys.get(f"{field}_env", f"{field}_env")).strip()
+    return names
 
 
 def _config(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from model.card import IssueState, Observation, Placement, StatusRule
 from model.item import ForgeState, Stage
-from model.rules.status_rules import fold, matches, status_of
+from model.rules.status_rules import breadth, fold, matches, status_of
 
 _BY_NAME = {
     "in review": IssueState.IN_REVIEW,
@@ -35,9 +35,7 @@ def resolve(seen: Observation, rules: Sequence[StatusRule]) -> Resolution:
     matching = [rule for rule in rules if (rule.status_name or not closed) and matches(rule, seen)]
     if matching:
         # The narrowest rule wins; among equals, the first.
-        rule = min(
-            matching, key=lambda each: (not each.repo, not (each.status_name and each.label))
-        )
+        rule = min(matching, key=breadth)
         return Resolution(rule.state, f"Your rule for {_described(rule)} applies.")
     if closed:
         return Resolution(IssueState.DONE, "It is closed at the provider.")
@@ -105,4 +103,5 @@ def _default(seen: Observation) -> Resolution:
 def _described(rule: StatusRule) -> str:
     named = (("the status", rule.status_name), ("the label", rule.label))
     match = " with ".join(f'{noun} "{name}"' for noun, name in named if name)
-    return f"{match} in {rule.repo or 'any scope'}"
+    anywhere = "any scope of its provider" if rule.provider else "any scope"
+    return f"{match} in {rule.repo or anywhere}"

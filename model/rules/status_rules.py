@@ -1,7 +1,9 @@
 """What a user's status rules may say, and what they match."""
 
+import hashlib
+import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from model.card import IssueState, Observation, StatusRule
 from model.errors import Refused
@@ -32,6 +34,20 @@ def checked(rules: Sequence[StatusRule]) -> list[StatusRule]:
         if (first := first_with.setdefault(match, number)) != number:
             raise Refused(f"rules {first} and {number} have the same match")
     return trimmed
+
+
+def version_of(rules: Sequence[StatusRule]) -> str:
+    """A digest, so that whatever changes the rules, as a scope's rename does, changes it too."""
+    return hashlib.sha256(json.dumps(list(map(astuple, rules))).encode()).hexdigest()[:16]
+
+
+def breadth(rule: StatusRule) -> tuple[int, bool, bool]:
+    """Order rules from the narrowest: one scope, then one provider's scopes, then every scope.
+
+    Where those are alike, a status with a label is narrower than either alone.
+    """
+    place = 0 if rule.repo else 1 if rule.provider else 2
+    return place, not (rule.status_name and rule.label), not rule.provider
 
 
 def matches(rule: StatusRule, seen: Observation) -> bool:

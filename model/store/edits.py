@@ -7,7 +7,7 @@ from model.card import IssueState, StatusRule
 from model.coordinate import Key, Reference
 from model.errors import Refused
 from model.link import Assertion, Origin, Relation
-from model.rules.status_rules import checked
+from model.rules.status_rules import checked, version_of
 from model.run import Feed
 from model.store import cards, passes, queue, status_rules
 from model.store.changes import changing
@@ -34,10 +34,17 @@ async def set_issue_state(store: Store, item_id: UUID, state: IssueState) -> Non
         await cards.settle(change, [item_id], moves={item_id: state})
 
 
-async def set_status_rules(store: Store, rules: Sequence[StatusRule]) -> list[StatusRule]:
+async def set_status_rules(
+    store: Store, rules: Sequence[StatusRule], version: str | None = None
+) -> list[StatusRule]:
     tidy = checked(rules)
     cause = "a change of status rules"
     async with changing(store, cause) as change:
+        if version is not None and version != version_of(await status_rules.load(change.tx)):
+            raise Refused(
+                "the status rules have changed since that version, so nothing was saved;"
+                " read them again"
+            )
         await status_rules.replace(change.tx, tidy)
         mark = await passes.owe(change)
     await passes.resolve_again(store, cause, mark=mark)

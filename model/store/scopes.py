@@ -8,7 +8,14 @@ from uuid import UUID
 from model.coordinate import Provider, ScopeName
 from model.errors import Refused
 from model.run import Feed
-from model.scope import MISSES_UNTIL_MISSING, Connection, Scope, ScopeIndex, patterns_over
+from model.scope import (
+    MISSES_UNTIL_MISSING,
+    Connection,
+    RemovedScope,
+    Scope,
+    ScopeIndex,
+    patterns_over,
+)
 from model.store import passes, queue
 from model.store.changes import Change, changing
 from model.store.contention import giving_way
@@ -34,7 +41,12 @@ async def index(tx: Tx, connection_id: UUID, names: Iterable[ScopeName]) -> Scop
     distinct = set(names)
     repos = [repo for name in distinct for repo in (name.repo, *patterns_over(name.repo))]
     ids = [name.provider_id for name in distinct]
-    return ScopeIndex(map(scope_of, await tx.rows(sql.near, connection_id, repos, ids)))
+    scopes = list(map(scope_of, await tx.rows(sql.near, connection_id, repos, ids)))
+    # Nearly every batch and delivery is of scopes that exist, and is spared the second statement.
+    if all(map((found := ScopeIndex(scopes)).of, distinct)):
+        return found
+    removed = await tx.rows(sql.removed_near, connection_id, repos, ids)
+    return ScopeIndex(scopes, (RemovedScope(**row) for row in removed))
 
 
 async def request_sweep(tx: Tx, connection_id: UUID, ids: Collection[UUID], *, audit: bool) -> None:
@@ -43,32 +55,16 @@ async def request_sweep(tx: Tx, connection_id: UUID, ids: Collection[UUID], *, a
         tx.ring("sweep", connection_id)
 
 
-async def disable_unconnected(store: Store, provider: Provider, repo: str) -> UUID:
-    """For a scope whose provider no longer has a credential."""
+async def disable_unconnected(
+    store: Store, provider: Provider, repo: str, connection: str | None
+) -> UUID:
+    """For a scope whose connection no longer has a credential."""
     async with store.snapshot() as tx:
-        row = await tx.row(sql.with_connection, provider, repo.strip())
+        row = await tx.row(sql.with_connection, provider, repo.strip(), connection)
     if not row:
         raise Refused(f"no scope is called {repo.strip()[:100]!r}")
     at = Connection(row["id"], store.tenant_id, provider, row["name"], row["host"], False)
     return await Scopes(store, at).set_enabled(row["repo"], enabled=False)
-
-
-async def remove(store: Store, id: UUID) -> bool:
-    """False if there is no such scope."""
-    async with changing(store, "a scope was removed") as change:
-        if not (scope := await change.tx.row(sql.in_use, id)):
-            return False
-        if scope["has_items"]:
-            instead = "disable it instead" if scope["enabled"] else "leave it disabled instead"
-            raise Refused(
-                f"{scope['repo']} has items, on the board or archived, so it cannot be removed;"
-                f" {instead}"
-            )
-        if scope["sweeping"]:
-            raise Refused(f"{scope['repo']} is being read right now; try again in a moment")
-        await change.tx.rows(sql.remove, id)
-        change.logged = True
-    return True
 
 
 async def _settle(change: Change, changed: list[UUID]) -> None:
@@ -89,20 +85,34 @@ class Scopes:
         async with self._store.snapshot() as tx:
             return await index(tx, self._connection.id, [name])
 
-    async def insert_missing(self, names: Sequence[ScopeName]) -> dict[str, str]:
+    async def removed_among(self, repos: Sequence[str]) -> list[str]:
+        """Return those of these names that a person removed, and that no scope has."""
+        names = list(map(ScopeName, repos))
+        async with self._store.snapshot() as tx:
+            known = await index(tx, self._connection.id, names)
+        return [name.repo for name in names if known.was_removed(name) and not known.nearest(name)]
+
+    async def insert_missing(
+        self, names: Sequence[ScopeName], pattern: str | None = None
+    ) -> dict[str, str]:
         """Returns the current name for each name that is a former one.
 
-        A name with an id is one that `owner/*` stands for; any other was named by a person. Of the
-        existing scopes, only those that were left out are enabled.
+        A name with an id is one that `pattern` stands for; any other was named by a person. Of the
+        existing scopes, only those that were left out are enabled. A removed one stays removed.
         """
         renamed, existing, added, id = {}, {}, [], self._connection.id
         async with changing(self._store, "a new scope") as change:
+            # It may have been disabled or removed while the provider was listing its scopes.
+            if pattern and not await change.tx.value(sql.is_enabled, id, pattern):
+                return {}
             known = await index(change.tx, id, names)
             for name in dict.fromkeys(names):
                 if name.provider_id:
                     scope = known.of(name) or known.left_out_as(name.repo)
                 else:
                     scope = known.nearest(name)
+                if not scope and known.was_removed(name):
+                    continue
                 if not scope:
                     await change.tx.rows(sql.insert, id, name.repo, name.provider_id)
                     added.append(name.repo)
@@ -120,7 +130,10 @@ class Scopes:
         return renamed
 
     async def set_enabled(self, repo: str, enabled: bool) -> UUID:
-        """Inserts it if need be. `owner/*` takes the scopes under it along."""
+        """Inserts it if need be. Disabling `owner/*` takes the scopes under it along.
+
+        Enabling it brings back those, and not one that a person disabled by its own name.
+        """
         cause = "its scope was enabled" if enabled else "its scope was disabled"
         id = self._connection.id
         async with changing(self._store, cause) as change:
@@ -128,10 +141,14 @@ class Scopes:
             scope = (await index(tx, id, [name])).nearest(name)
             scope_id: UUID = scope.id if scope else await tx.value(sql.insert, id, repo, None)
             change.logged = not scope
+            if not scope:
+                await tx.rows(sql.forget_removal, id, repo)
             if enabled:
                 await tx.rows(sql.mark_named, [scope_id])
-            under = repo.removesuffix("*") if repo.endswith("/*") else None
-            toggled = await tx.column(sql.set_enabled, id, scope_id, under, enabled)
+            toggled = await tx.column(sql.set_enabled, scope_id, enabled)
+            if repo.endswith("/*"):
+                under = sql.enable_under if enabled else sql.disable_under
+                toggled += await tx.column(under, id, repo)
             # Nothing was heard of a disabled scope's deletions, so it comes back with an audit.
             await request_sweep(
                 tx, id, {scope_id, *toggled} if enabled else (), audit=bool(toggled)
@@ -171,7 +188,8 @@ class Scopes:
     async def identify(self, scope: Scope, found: ScopeName) -> Scope | None:
         """Follow what the provider now says of it.
 
-        None if it proves to be another scope's twin, or leaves the board for being archived.
+        None if it proves to be another scope's twin, leaves the board for being archived, or has
+        been removed meanwhile.
         """
         if found.archived and not scope.named:
             await self._set_left_out([scope.id], left_out=True)
@@ -183,6 +201,8 @@ class Scopes:
         id = self._connection.id
         async with changing(self._store, cause) as change:
             tx = change.tx
+            if not await tx.value(sql.exists, scope.id):
+                return None
             change.logged = scope.repo != found.repo
             if twin := await tx.value(sql.twin, id, found.provider_id, scope.id):
                 await tx.rows(sql.merge, scope.id, twin)

@@ -6,9 +6,22 @@ SELECT * FROM scope
 WHERE connection_id = $1
   AND (repo = ANY($2::text[]) OR former_repos && $2 OR provider_id = ANY($3::text[]))
 
+-- name: removed_near
+SELECT repos, provider_id FROM removed_scope
+WHERE connection_id = $1 AND (repos && $2::text[] OR provider_id = ANY($3::text[]))
+
+-- name: forget_removal
+DELETE FROM removed_scope WHERE connection_id = $1 AND $2 = ANY(repos)
+
+-- name: exists
+SELECT EXISTS (SELECT FROM scope WHERE id = $1)
+
+-- name: is_enabled
+SELECT EXISTS (SELECT FROM scope WHERE connection_id = $1 AND repo = $2 AND enabled)
+
 -- name: with_connection
 SELECT connection.*, repo FROM scope JOIN connection ON connection.id = connection_id
-WHERE provider = $1 AND lower(repo) = lower($2)
+WHERE provider = $1 AND lower(repo) = lower($2) AND coalesce(name = $3, true)
 ORDER BY enabled DESC
 
 -- name: insert
@@ -21,10 +34,19 @@ RETURNING id
 UPDATE scope SET named = true WHERE id = ANY($1::uuid[]) AND NOT named
 
 -- name: set_enabled
--- A person's word about a scope that is left out stands; a word about its `owner/*` passes it by.
-UPDATE scope SET enabled = $4, left_out = false
-WHERE connection_id = $1 AND (id = $2 OR (starts_with(repo, $3) AND NOT left_out))
-  AND (enabled <> $4 OR left_out)
+-- A person's word about the scope itself stands, even if it is left out or off with its `owner/*`.
+UPDATE scope SET enabled = $2, left_out = false, disabled_with = NULL
+WHERE id = $1 AND (enabled <> $2 OR left_out OR disabled_with IS NOT NULL)
+RETURNING id
+
+-- name: disable_under
+UPDATE scope SET enabled = false, disabled_with = $2
+WHERE connection_id = $1 AND starts_with(repo, left($2, -1)) AND enabled
+RETURNING id
+
+-- name: enable_under
+UPDATE scope SET enabled = true, disabled_with = NULL
+WHERE connection_id = $1 AND disabled_with = $2
 RETURNING id
 
 -- name: set_left_out
@@ -62,6 +84,10 @@ DELETE FROM scope WHERE id = $1
 WITH restarted AS (
     DELETE FROM walk USING scope
     WHERE scope_id = $1 AND scope.id = $1 AND scope.provider_id <> $3
+), added_again AS (
+    DELETE FROM removed_scope USING scope
+    WHERE scope.id = $1 AND removed_scope.connection_id = scope.connection_id
+      AND removed_scope.provider_id = $3
 )
 UPDATE scope SET
     former_repos = array_remove(CASE WHEN repo = ANY(former_repos) THEN former_repos
@@ -98,12 +124,3 @@ RETURNING id, key
 
 -- name: rename_in_rules
 UPDATE status_rule SET repo = $3 WHERE lower(repo) = lower($2) AND coalesce(provider, $1) = $1
-
--- name: in_use
-SELECT repo, enabled, coalesce(lease_until > now(), false) AS sweeping,
-       EXISTS (SELECT FROM item WHERE scope_id = scope.id) AS has_items
-FROM scope WHERE id = $1
-FOR UPDATE
-
--- name: remove
-DELETE FROM scope WHERE id = $1

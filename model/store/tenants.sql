@@ -22,6 +22,8 @@ WITH forgotten AS (
     UPDATE scope SET provider_id = NULL, watermark = NULL, finished_since = NULL,
         backlog_since = NULL, sweep_due_at = now()
     WHERE connection_id = $1
+), removed AS (
+    UPDATE removed_scope SET provider_id = NULL WHERE connection_id = $1
 )
 UPDATE connection SET host = $2 WHERE id = $1
 

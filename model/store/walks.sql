@@ -2,8 +2,9 @@
 SELECT * FROM walk WHERE scope_id = $1 AND purpose = $2
 
 -- name: save
+-- The scope may have been removed while this segment was read.
 INSERT INTO walk (scope_id, purpose, since, until, started_at, positions)
-VALUES ($1, $2, $3, $4, $5, $6)
+SELECT id, $2, $3, $4, $5, $6 FROM scope WHERE id = $1
 ON CONFLICT (scope_id, purpose) DO UPDATE
 SET since = excluded.since, until = excluded.until, started_at = excluded.started_at,
     positions = excluded.positions

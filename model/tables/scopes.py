@@ -43,6 +43,8 @@ class ScopeRow(Tenanted, table=True):
     # True while it is disabled only because its `owner/*` no longer stands for it: it is archived
     # or missing at the provider.
     left_out: bool = flag()
+    # The `owner/*` that was disabled and took it along. Enabling that one enables it again.
+    disabled_with: str | None = text()
     created_at: datetime = time(now=True)
 
     watermark: datetime | None = time()
@@ -82,6 +84,17 @@ class ScopeRow(Tenanted, table=True):
     bulk_failures: int = number(0)
     lease_owner: UUID | None = Field()
     lease_until: datetime | None = time()
+
+
+class RemovedScopeRow(Tenanted, table=True):
+    """A `RemovedScope`, under the id that the scope had."""
+
+    __tablename__ = "removed_scope"
+
+    id: UUID = Field(primary_key=True)
+    connection_id: UUID = belongs_to("connection.id")
+    repos: list[str] = texts()
+    provider_id: str | None = text()
 
 
 class WalkRow(Tenanted, table=True):

@@ -13,8 +13,10 @@ async def test_a_mistyped_scope_is_reported_and_removed_on_a_phone(rig, open_tab
 
     await tab.page.get_by_label("Linear team").fill("rgi")
     await tab.press("Enter")
-    await expect(tab.text("RGI is now mirrored")).to_be_visible()
+    await expect(tab.text("not found yet")).to_be_visible()
+    await expect(tab.text("RGI is now mirrored")).to_have_count(0)
     await rig.sync()
+    await expect(tab.page.locator(".toast")).to_contain_text("Linear has no team RGI")
     await tab.visit("/settings")
     await expect(tab.page.locator(".banner")).to_contain_text(". It is tried again")
     await tab.button("Remove RGI").click()

@@ -105,6 +105,7 @@ export interface Setup {
   demo: boolean;
   version: string;
   program: string;
+  publicUrl: string | null;
   role: "READ" | "AGENT" | "ADMIN";
   signedIn: boolean;
   providers: ProviderSetup[];
@@ -120,9 +121,11 @@ export interface Budget { limit: number; remaining: number; resetsAt: string | n
 export interface Connection {
   provider: string;
   name: string;
+  host: string;
   scopes: number;
   enabledScopes: number;
   startingScopes: number;
+  failing: boolean;
   sweeping: boolean;
   sweepOnly: boolean;
   pending: number;
@@ -143,6 +146,8 @@ export interface DataRange {
   fetchingBacklog: boolean;
 }
 
+export interface ScopeRemoval { scopesUnder: number; items: number; localMoves: number; links: number; jobs: number; openJobs: number }
+
 export interface Scope {
   id: string;
   provider: string;
@@ -152,7 +157,9 @@ export interface Scope {
   enabled: boolean;
   archived: boolean;
   missing: boolean;
+  found: boolean;
   items: number;
+  archivedItems: number;
   pending: number;
   sweeping: boolean;
   watermark: string | null;
@@ -222,7 +229,7 @@ export interface Run {
   steps: Step[];
 }
 
-export interface DryRun { provider: string; error: string | null; steps: Step[] }
+export interface DryRun { provider: string; error: string | null; absence: string | null; steps: Step[] }
 
 export interface Delivery {
   id: string;

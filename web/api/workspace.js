@@ -8,14 +8,14 @@ import { messageOf, request } from "./client.js";
 
 const WORKSPACE = `query Workspace {
   setup {
-    demo version program role signedIn
+    demo version program publicUrl role signedIn
     providers {
       provider title connected missing scopeFlag scopeNoun scopeExample webhookEvents
       connections { name host webhookPath sweepOnly }
     }
   }
   connections {
-    provider name scopes enabledScopes startingScopes sweeping sweepOnly pending
+    provider name host scopes enabledScopes startingScopes failing sweeping sweepOnly pending
     lastSweepAt lastDeliveryAt intervalSeconds budgetShare budget { limit remaining resetsAt }
     problems { severity text fix retryable scopeCount scopes }
   }

@@ -1,6 +1,6 @@
 // The pane beside the graph: a node, a run, a dry run, or the pipeline as a whole.
 
-/** @import { PipelineNode, Run, Step } from "../api/schema.js" */
+/** @import { DryRun, PipelineNode, Run, Step } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Scene } from "./scene.js" */
 import { h } from "../lib/dom.js";
@@ -72,11 +72,20 @@ function ofRun(run) {
 function ofDryRun({ dryRun, ref }) {
   return [
     errorNote(dryRun?.error),
-    h("p.quiet", "It was read just now, run through every node and rolled back. Choose a step to see its values."),
+    dryRun?.absence && h("p.problem", icon("warning", { tone: "warn" }), h("span", dryRun.absence)),
+    h("p.quiet", dryRun && outcomeOf(dryRun), " Choose a step to see its values."),
     h("h3", "Steps"),
     waterfall(dryRun?.steps ?? []),
     ref && h("p", itemLink("issue", ref, {}, `Why is ${ref} where it is?`)),
   ];
+}
+
+/** @param {DryRun} dryRun */
+function outcomeOf({ absence, error, steps }) {
+  if (absence) return "So there was nothing to run.";
+  const failed = steps.find((step) => step.error);
+  if (failed) return `It got no further than ${failed.node}, and nothing was stored.`;
+  return error ? "The run failed, and nothing was stored." : "It was read just now, run through every node and rolled back.";
 }
 
 /** @param {PipelineNode} node @param {Scene} scene */

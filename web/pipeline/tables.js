@@ -58,7 +58,7 @@ function scopeRow(scope, refresh) {
   const sweep = (full) => perform(SWEEP, { provider, repo, full }, `${full ? "Auditing" : "Sweeping"} ${repo}`).then(refresh);
   return h("tr", { key: scope.id },
     h("th", { scope: "row" }, repo, hasSeveralConnections(provider) && h("span.quiet", ` ${scope.connection}`)),
-    h("td", count(scope.items)),
+    h("td", count(enabled ? scope.items : scope.items + scope.archivedItems)),
     h("td", when(scope.watermark, "none")),
     h("td", scope.lastError
       ? h("span.inline", { title: scope.lastError }, icon("cross", { tone: "bad" }), "Failed")

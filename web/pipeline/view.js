@@ -19,7 +19,7 @@ import { tables } from "./tables.js";
 
 const REFRESH = 2000;
 const DRY_RUN = `mutation DryRun($ref: String!) {
-  dryRun(ref: $ref) { provider error steps { node milliseconds error input output } }
+  dryRun(ref: $ref) { provider error absence steps { node milliseconds error input output } }
 }`;
 
 /** @type {import("../shell/views.js").Open} */
@@ -88,6 +88,8 @@ class PipelineView {
     this.#redraw();
     try {
       dry.result = /** @type {DryRun} */ ((await request(DRY_RUN, { ref })).dryRun);
+      // The later nodes ran on an empty batch, which says nothing of this key.
+      if (dry.result.absence) dry.result.steps.length = 1;
       const { provider, steps } = dry.result;
       const node = steps.find((step) => step.error)?.node ?? null;
       if (!this.signal.aborted && this.#ref === ref) go(urlWith({ provider: provider.toLowerCase(), node }), { replace: true });

@@ -1,15 +1,37 @@
-// How each of a provider's connections is kept up to date: its sweeps and its webhook.
+// How each of a provider's connections is doing, and is kept up to date: its sweeps and its webhook.
 
 /** @import { Connection, ProviderSetup } from "../api/schema.js" */
-import { command, connections, hasSeveralConnections } from "../api/workspace.js";
+import { command, connections, hasSeveralConnections, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { count, interval } from "../lib/format.js";
+import { icon } from "../parts/icons.js";
+
+const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+
+/** "Connected" is said only of a credential that has read something, and works still. @param {ProviderSetup} setup */
+export function reachability(setup) {
+  return h("div.reachability", withCredential(setup).map((each) => {
+    const where = hasSeveralConnections(each.provider) ? `${each.host} (${each.name})` : each.host;
+    if (each.failing) return h("span.inline", icon("warning", { tone: "bad" }), `Cannot read from ${where}`);
+    if (each.startingScopes === each.enabledScopes) return h("span.quiet", `Set up for ${where}`);
+    return h("span.inline.quiet", icon("check", { tone: "good" }), `Connected to ${where}`);
+  }));
+}
 
 /** @param {ProviderSetup} setup */
-export function sweeps({ provider, connections: configured }) {
-  const swept = connections(provider).filter((each) => each.enabledScopes && configured.some(({ name }) => name === each.name));
-  return swept.map((each) =>
-    h("p.box-note", { key: each.name }, hasSeveralConnections(provider) && h("strong", `${each.name}: `), pace(each)));
+export function sweeps(setup) {
+  return withCredential(setup).filter((each) => each.enabledScopes).map((each) =>
+    h("p.box-note", { key: each.name }, nameAmongSeveral(setup.provider, each.name), pace(each)));
+}
+
+/** @param {ProviderSetup} setup */
+function withCredential({ provider, connections: configured }) {
+  return connections(provider).filter((each) => configured.some(({ name }) => name === each.name));
+}
+
+/** @param {string} provider @param {string} name */
+function nameAmongSeveral(provider, name) {
+  return hasSeveralConnections(provider) && h("strong", `${name}: `);
 }
 
 /** @param {Connection} connection */
@@ -26,10 +48,14 @@ function percent(share) {
 }
 
 /** @param {ProviderSetup} setup */
-export function webhooks({ connections, webhookEvents }) {
+export function webhooks({ provider, title, connections, webhookEvents }) {
+  const origin = workspace.value?.setup.publicUrl ?? location.origin;
   return h("details.box-note",
     h("summary", "Webhook"),
-    connections.map(({ webhookPath, sweepOnly }) =>
-      h("p", h("code", location.origin + webhookPath), sweepOnly && " has no secret, and refuses deliveries.")),
+    connections.map(({ name, webhookPath, sweepOnly }) =>
+      h("p", nameAmongSeveral(provider, name), h("code", origin + webhookPath), sweepOnly && " has no secret, and refuses deliveries.")),
+    LOOPBACK.test(new URL(origin).hostname) && h("p.problem", icon("warning", { tone: "warn" }), h("span",
+      `This is a loopback address, which ${title} cannot reach from another machine. Put a proxy or a tunnel in front of Laneway, and give its address as `,
+      h("code", "--public-url"), ".")),
     h("p", "Run ", h("code", command("webhooks install")), ` to set it up, or add it by hand with these events: ${webhookEvents.join(", ")}.`));
 }

@@ -1,51 +1,79 @@
 /** @import { StatusRule } from "../api/schema.js" */
+/** @import { Saved } from "./rule-draft.js" */
 import { messageOf, request } from "../api/client.js";
 import { connections, mayEdit, providerTitle } from "../api/workspace.js";
 import { h, submitted, valueOf } from "../lib/dom.js";
 import { words } from "../lib/format.js";
+import { coalesced } from "../lib/tasks.js";
 import { errorNote, iconButton, select } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { ISSUE_STATES } from "../parts/marks.js";
 import { scopeNameField } from "../parts/scope-names.js";
 import { toast } from "../parts/toast.js";
+import { keepDraft, keptDraft, merged } from "./rule-draft.js";
 
-const FIELDS = "provider repo statusName label state";
-const READ = `query Rules { rules: statusRules { ${FIELDS} } }`;
-const SAVE = `mutation SaveRules($rules: [StatusRuleInput!]!) { rules: setStatusRules(rules: $rules) { ${FIELDS} } }`;
+const READ = "query Rules { rules: statusRules { provider repo statusName label state } version: statusRulesVersion }";
+const SAVE = `mutation SaveRules($rules: [StatusRuleInput!]!, $version: String!) {
+  setStatusRules(rules: $rules, version: $version) { state }
+}`;
+const CONFLICT = "Someone else has changed the rules, so yours were not saved. The list now has their changes and yours: check it, and save again.";
 /** @type {[string, string][]} */
 const TARGETS = ISSUE_STATES.filter((state) => state !== "ARCHIVED").map((state) => [state, words(state)]);
 
 /** The rules are edited as a whole, and nothing changes on the server until Save. */
 export class RulesEditor {
-  /** @type {{key: number, rule: StatusRule}[] | undefined} */
-  #rows;
-  #saved = "";
+  /** @type {{key: number, rule: StatusRule}[]} */
+  #rows = [];
+  /** What the rows were made from. Undefined until first read. @type {Saved | undefined} */
+  #base;
   #lastKey = 0;
+  #saving = false;
+  #isKept = true;
   /** @type {string | null} */
   #error = null;
 
   /** @param {() => void} changed */
   constructor(changed) {
     this.changed = changed;
-    this.#exchange(READ);
   }
 
   get #rules() {
-    return this.#rows?.map((row) => row.rule) ?? [];
+    return this.#rows.map((row) => row.rule);
   }
 
+  get #isEdited() {
+    return Boolean(this.#base) && JSON.stringify(this.#rules) !== JSON.stringify(this.#base?.rules);
+  }
+
+  /** Follows what others save, for as long as nothing is edited here. */
+  refresh = coalesced(async () => {
+    const before = this.#base;
+    try {
+      /** @type {Saved} */
+      const saved = await request(READ);
+      if (this.#isEdited || this.#base !== before || saved.version === before?.version) return;
+      const draft = !before && mayEdit() && keptDraft();
+      if (draft) this.#show(draft.base, draft.rules);
+      else this.#show(saved);
+    } catch (error) {
+      if (!this.#base) this.#error = messageOf(error);
+    }
+    this.changed();
+  }, 0);
+
   tags() {
-    if (!this.#rows) return errorNote(this.#error);
-    const edited = JSON.stringify(this.#rules) !== this.#saved;
-    const save = async () => (await this.#exchange(SAVE, { rules: this.#rules })) && toast("Rules saved");
-    return h("form.box", { onsubmit: submitted(save) },
+    if (!this.#base) return errorNote(this.#error);
+    const edited = this.#isEdited;
+    return h("form.box", { onsubmit: submitted(() => this.#save()) },
       this.#rows.map((row, index) => this.#row(row, index + 1)),
       !this.#rows.length && h("p.box-row.quiet", "No rules of your own; the built-in ones apply."),
       errorNote(this.#error),
+      edited && h("p.box-note", { role: "status" },
+        this.#isKept ? "Not saved yet. This browser keeps your changes until you save or discard them." : "Not saved yet. Leaving this page loses your changes."),
       mayEdit() && h("div.box-row",
-        h("button.add-rule", { type: "button", onclick: () => this.#add() }, icon("plus"), "Add a rule"),
-        edited && h("button.plain", { type: "button", onclick: () => this.#exchange(READ) }, "Discard"),
-        h("button.primary", { disabled: !edited }, "Save rules")));
+        h("button.add-rule", { type: "button", disabled: this.#saving, onclick: () => this.#add() }, icon("plus"), "Add a rule"),
+        edited && h("button.plain", { type: "button", disabled: this.#saving, onclick: () => this.#discard() }, "Discard"),
+        h("button.primary", { disabled: !edited || this.#saving }, this.#saving ? "Saving…" : "Save rules")));
   }
 
   /** @param {{key: number, rule: StatusRule}} row @param {number} number */
@@ -53,7 +81,7 @@ export class RulesEditor {
     /** @param {Partial<StatusRule>} change */
     const edit = (change) => {
       Object.assign(rule, change);
-      this.changed();
+      this.#keep();
     };
     /** @param {"statusName" | "label" | "repo"} name */
     const textProps = (name) => ({
@@ -63,10 +91,10 @@ export class RulesEditor {
       oninput: (/** @type {Event} */ event) => edit({ [name]: valueOf(event) || null }),
     });
     const remove = () => {
-      this.#rows = this.#rows?.filter((row) => row.key !== key);
-      this.changed();
+      this.#rows = this.#rows.filter((row) => row.key !== key);
+      this.#keep();
     };
-    return h("fieldset.box-row.rule", { key, disabled: !mayEdit(), "aria-label": `Rule ${number}` },
+    return h("fieldset.box-row.rule", { key, disabled: !mayEdit() || this.#saving, "aria-label": `Rule ${number}` },
       h("label", "Status name", h("input", textProps("statusName"))),
       h("label", "Label", h("input", textProps("label"))),
       h("label", "Provider", select({ value: rule.provider ?? "" }, providers(rule), (provider) => edit({ provider: provider || null }))),
@@ -77,24 +105,50 @@ export class RulesEditor {
 
   #add() {
     const rule = { provider: null, repo: null, statusName: null, label: null, state: "IN_REVIEW" };
-    this.#rows?.push({ key: ++this.#lastKey, rule });
-    this.changed();
+    this.#rows.push({ key: ++this.#lastKey, rule });
+    this.#keep();
     document.getElementById(`rule-${this.#lastKey}-statusName`)?.focus();
   }
 
-  /** @param {string} query @param {Record<string, unknown>} [variables] */
-  async #exchange(query, variables) {
-    try {
-      /** @type {{rules: StatusRule[]}} */
-      const { rules } = await request(query, variables);
-      this.#rows = rules.map((rule) => ({ key: ++this.#lastKey, rule }));
-      this.#saved = JSON.stringify(rules);
-      this.#error = null;
-    } catch (error) {
-      this.#error = messageOf(error);
-    }
+  #discard() {
+    if (this.#base) this.#show(this.#base);
+    this.#keep();
+    this.refresh();
+  }
+
+  async #save() {
+    const base = this.#base;
+    if (!base) return;
+    this.#saving = true;
     this.changed();
-    return !this.#error;
+    const rules = this.#rules;
+    const refusal = await request(SAVE, { rules, version: base.version }).then(() => null, messageOf);
+    /** @type {Saved | null} */
+    const saved = await request(READ).catch(() => null);
+    if (!refusal) {
+      // Without the new version, the next refresh shows the rules as the server wrote them.
+      this.#show(saved ?? { rules, version: base.version });
+      toast("Rules saved");
+    } else if (saved && saved.version !== base.version) {
+      this.#show(saved, merged({ base, rules }, saved.rules));
+      if (this.#isEdited) this.#error = CONFLICT;
+    } else {
+      this.#error = refusal;
+    }
+    this.#saving = false;
+    this.#keep();
+  }
+
+  /** @param {Saved} base @param {StatusRule[]} rules */
+  #show(base, rules = base.rules) {
+    this.#base = base;
+    this.#rows = rules.map((rule) => ({ key: ++this.#lastKey, rule: { ...rule } }));
+    this.#error = null;
+  }
+
+  #keep() {
+    this.#isKept = keepDraft(this.#base && this.#isEdited ? { base: this.#base, rules: this.#rules } : null);
+    this.changed();
   }
 }
 

@@ -1,12 +1,14 @@
 import { connections, mayEdit, workspace } from "../api/workspace.js";
 import { draw, h } from "../lib/dom.js";
 import { ScopePages } from "../parts/scope-pages.js";
+import { RemovalDialog } from "./removal.js";
 import { RulesEditor } from "./rules.js";
 import { providerCard } from "./scopes.js";
 
 /** @type {import("../shell/views.js").Open} */
 export function open(root, signal) {
   const rules = new RulesEditor(redraw);
+  const removal = new RemovalDialog(redraw);
   /** By provider. @type {Map<string, ScopePages>} */
   const lists = new Map();
 
@@ -16,6 +18,7 @@ export function open(root, signal) {
       lists.set(provider, list);
       list.refresh();
     }
+    if (workspace.value) rules.refresh();
     redraw();
   }
 
@@ -29,13 +32,14 @@ export function open(root, signal) {
           !mayEdit() && h("p.quiet", "Your token can read these. Changing them takes an admin token."),
           h("section", { "aria-labelledby": "scopes" },
             h("h2", { id: "scopes" }, "Scopes"),
-            h("p.quiet", "The teams, projects and repositories that are mirrored. Switching one off hides its cards and deletes nothing."),
-            setup.providers.map((provider) => providerCard(provider, lists.get(provider.provider)))),
+            h("p.quiet", "The teams, projects and repositories that are mirrored. Switching one off hides its cards and deletes nothing; removing it deletes its items."),
+            setup.providers.map((provider) => providerCard(provider, lists.get(provider.provider), (scope) => removal.ask(scope)))),
           h("section", { "aria-labelledby": "rules" },
             h("h2", { id: "rules" }, "Status rules"),
-            h("p.quiet", "A rule sends issues with a status name, a label or both to a lane. Yours come before the built-in ones, and a rule for one scope before a rule for all."),
+            h("p.quiet", "A rule sends issues with a status name, a label or both to a lane. Yours come before the built-in ones, and the narrowest wins: one scope, then one provider, then any."),
             rules.tags()),
-          h("p.quiet", `Laneway ${setup.version}`))));
+          h("p.quiet", `Laneway ${setup.version}`))),
+      removal.tags());
   }
 
   workspace.watch(refresh, signal);

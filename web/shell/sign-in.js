@@ -3,6 +3,7 @@ import { draw, h, region, submitted } from "../lib/dom.js";
 import { errorNote, withCode } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { toast } from "../parts/toast.js";
+import { keepDraft } from "../settings/rule-draft.js";
 
 /** @type {string | undefined} */
 let lock;
@@ -24,6 +25,8 @@ function askProgram() {
 }
 
 export function signOut() {
+  // Whoever signs in next may be of another tenant.
+  keepDraft(null);
   send("DELETE", "/session").then(() => location.reload(), (error) => toast(messageOf(error), { failed: true }));
 }
 

@@ -27,6 +27,7 @@ class Rest:
         headers = {"Authorization": authorization(account), "Accept": "application/json"}
         self._http = Http(wire, DIALECT, Fixed(headers))
         self._base = account.rest_url
+        self._wrong_place = account.in_own_names(_WRONG_PLACE)
 
     async def get(self, path: str, **params: Any) -> Any:
         return (await self._send("GET", path, params=params)).json
@@ -64,7 +65,7 @@ class Rest:
         if reply.status == 404 and isinstance(reply.json, dict):
             raise NotFound(said)
         what = "" if reply.json is not None else ", and not in JSON"
-        raise ProviderError(f"{said}{what}; {_WRONG_PLACE}")
+        raise ProviderError(f"{said}{what}; {self._wrong_place}")
 
 
 def is_live(project: Json) -> bool:

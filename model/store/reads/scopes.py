@@ -34,6 +34,11 @@ async def troubled(tx: Tx) -> list[Row]:
     return await tx.rows(sql.scopes, None, True)
 
 
+async def was_removed(tx: Tx, repo: str, host: str) -> bool:
+    """An empty `host` stands for any."""
+    return bool(await tx.value(sql.was_removed, repo, host))
+
+
 async def search(tx: Tx, provider: Provider | None, connection: str | None, text: str) -> list[Row]:
     """The ids and names of the scopes whose name holds that text, in the order of names."""
     return await tx.rows(sql.search, provider, connection, text)

@@ -18,6 +18,9 @@ JOIN sweep_state ON sweep_state.connection_id = connection.id,
 LATERAL (
     SELECT count(*) AS scopes, count(*) FILTER (WHERE enabled) AS enabled_scopes,
            count(*) FILTER (WHERE enabled AND last_sweep_at IS NULL) AS starting_scopes,
+           count(*) FILTER (WHERE enabled AND coalesce(last_error, bulk_error) IS NOT NULL)
+               AS failing_scopes,
+           count(*) FILTER (WHERE enabled AND outage) AS scopes_in_outage,
            min(last_sweep_at) FILTER (WHERE enabled) AS last_sweep_at,
            min(sweep_due_at) FILTER (WHERE enabled) AS next_sweep_at,
            min(sweep_due_at) FILTER (WHERE enabled AND last_error IS NULL) AS healthy_due_at
@@ -41,7 +44,13 @@ SELECT scope.*, connection.provider, connection.host, connection.name AS connect
        scope.enabled AND scope.sweep_due_at <= now() AS is_due,
        CASE WHEN scope.enabled THEN scope.sweep_due_at END AS next_sweep_at,
        coalesce(waiting.keys, 0) AS pending, coalesce(waiting.aside, 0) AS aside,
-       waiting.read_error, coalesce(counted.items, 0) AS items
+       waiting.read_error, coalesce(counted.items, 0) AS items,
+       coalesce(counted.archived_items, 0) AS archived_items,
+       CASE WHEN right(scope.repo, 2) = '/*' THEN EXISTS (
+           SELECT FROM scope under
+           WHERE under.connection_id = scope.connection_id AND under.provider_id IS NOT NULL
+             AND starts_with(under.repo, left(scope.repo, -1))
+       ) ELSE scope.provider_id IS NOT NULL AND scope.misses = 0 END AS found
 FROM scope JOIN connection ON connection.id = scope.connection_id
 LEFT JOIN (
     SELECT connection_id, repo, count(*) FILTER (WHERE feed = 'WEBHOOK') AS keys,
@@ -50,14 +59,21 @@ LEFT JOIN (
     FROM pending_read WHERE waiting GROUP BY 1, 2
 ) waiting ON waiting.connection_id = connection.id AND waiting.repo = scope.repo
 LEFT JOIN (
-    SELECT provider, repo, sum(cards)::int AS items FROM card_count
-    WHERE state <> 'ARCHIVED' AND NOT $2 GROUP BY 1, 2
+    SELECT provider, repo, sum(cards) FILTER (WHERE state <> 'ARCHIVED')::int AS items,
+           sum(cards) FILTER (WHERE state = 'ARCHIVED')::int AS archived_items
+    FROM card_count WHERE NOT $2 GROUP BY 1, 2
 ) counted ON counted.provider = connection.provider AND counted.repo = lower(scope.repo)
 WHERE ($1::uuid[] IS NULL OR scope.id = ANY($1)) AND (NOT $2 OR (scope.enabled AND (
     coalesce(last_error, bulk_error, read_error) IS NOT NULL OR misses >= 2 OR aside > 0
     OR (unannounced > 1 AND has_webhook_secret) OR skipped > 0 OR notes <> '{}'
 )))
 ORDER BY connection.provider DESC, connection.name, scope.repo
+
+-- name: was_removed
+SELECT EXISTS (
+    SELECT FROM removed_scope JOIN connection ON connection.id = connection_id
+    WHERE $1 = ANY(repos) AND $2 IN ('', host)
+)
 
 -- name: search
 SELECT scope.id, repo FROM scope JOIN connection ON connection.id = connection_id

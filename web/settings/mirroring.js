@@ -1,0 +1,57 @@
+// Switching a scope on or off, and saying no more than is known of how that went.
+
+/** @import { Scope } from "../api/schema.js" */
+import { messageOf, request } from "../api/client.js";
+import { providerTitle, refreshWorkspace } from "../api/workspace.js";
+import { pause } from "../lib/tasks.js";
+import { toast } from "../parts/toast.js";
+
+const FIELDS = "id provider connection repo enabled found lastError";
+const SET_SCOPE = `mutation SetScope($provider: Provider!, $repo: String!, $enabled: Boolean!, $connection: String) {
+  setScope(provider: $provider, repo: $repo, enabled: $enabled, connection: $connection) { ${FIELDS} }
+}`;
+const LOOK_UP = `query ScopeLookUp($provider: Provider!, $connection: String!, $repo: String!) {
+  searchScopes(provider: $provider, connection: $connection, search: $repo) { nodes { ${FIELDS} } }
+}`;
+const LOOKS = 20;
+const BETWEEN_LOOKS = 750;
+
+/**
+ * Returns the scope's name as the server writes it, or nothing if the server refused.
+ * @param {{provider: string, repo: string, connection?: string, enabled: boolean}} wanted
+ */
+export async function setScope(wanted) {
+  /** @type {Scope | undefined} */
+  let scope;
+  try {
+    scope = /** @type {Scope} */ ((await request(SET_SCOPE, wanted)).setScope);
+    if (!scope.enabled) toast(`${scope.repo} is no longer mirrored`);
+    else if (scope.found && !scope.lastError) reportOutcome(scope);
+    else awaitOutcome(scope);
+  } catch (error) {
+    toast(messageOf(error), { failed: true });
+  }
+  await refreshWorkspace();
+  return scope?.repo;
+}
+
+/** @param {Scope} scope */
+function reportOutcome({ repo, lastError }) {
+  if (lastError) toast(`${repo} is on, but cannot be read: ${lastError}`, { failed: true });
+  else toast(`${repo} is now mirrored`);
+}
+
+/** The server looks it up with its next sweep. If that is slow, its row tells the rest. @param {Scope} scope */
+async function awaitOutcome({ id, provider, connection, repo }) {
+  toast(`${repo} is on. Looking for it at ${providerTitle(provider)}…`);
+  for (let look = 0; look < LOOKS; look++) {
+    await pause(BETWEEN_LOOKS);
+    /** @type {{searchScopes: {nodes: Scope[]}} | null} */
+    const answer = await request(LOOK_UP, { provider, connection, repo }).catch(() => null);
+    const scope = answer?.searchScopes.nodes.find((each) => each.id === id);
+    if (!scope?.enabled) return;
+    if (!scope.found && !scope.lastError) continue;
+    reportOutcome(scope);
+    return refreshWorkspace();
+  }
+}

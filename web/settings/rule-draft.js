@@ -1,0 +1,47 @@
+// Rules that are edited and not yet saved. The browser keeps them, so that leaving loses nothing.
+
+/** @import { StatusRule } from "../api/schema.js" */
+
+/**
+ * @typedef {{rules: StatusRule[], version: string}} Saved
+ * @typedef {{base: Saved, rules: StatusRule[]}} Draft `base` is what the editing began from.
+ */
+
+const KEY = "laneway-unsaved-rules";
+
+/** @returns {Draft | null} */
+export function keptDraft() {
+  try {
+    return JSON.parse(localStorage.getItem(KEY) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+/** Null forgets it. Returns false where the browser keeps nothing. @param {Draft | null} draft */
+export function keepDraft(draft) {
+  try {
+    if (draft) localStorage.setItem(KEY, JSON.stringify(draft));
+    else localStorage.removeItem(KEY);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The draft's changes, made to rules that someone else has saved since. Where both changed one rule,
+ * both results are listed, for a person to choose.
+ * @param {Draft} draft @param {StatusRule[]} theirs
+ */
+export function merged({ base, rules: mine }, theirs) {
+  const removedByThem = (/** @type {StatusRule} */ rule) => holds(base.rules, rule) && !holds(theirs, rule);
+  const addedByThem = (/** @type {StatusRule} */ rule) => !holds(base.rules, rule) && !holds(mine, rule);
+  return [...mine.filter((rule) => !removedByThem(rule)), ...theirs.filter(addedByThem)];
+}
+
+/** @param {StatusRule[]} rules @param {StatusRule} rule */
+function holds(rules, rule) {
+  const text = JSON.stringify(rule);
+  return rules.some((each) => JSON.stringify(each) === text);
+}
