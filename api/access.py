@@ -6,6 +6,7 @@ import structlog
 from aiohttp import web
 from yarl import URL
 
+from api.abandoned import may_be_abandoned
 from api.services import Services
 from model.access import Exposure, Grant, Role
 from model.program import PROGRAM
@@ -57,7 +58,7 @@ class Access:
     async def refresh(self) -> None:
         """One read for all who ask meanwhile, so that wrong tokens cannot flood the database."""
         if not self._refreshing or self._refreshing.done():
-            self._refreshing = asyncio.create_task(self._read())
+            self._refreshing = may_be_abandoned(asyncio.create_task(self._read()))
         await asyncio.shield(self._refreshing)
 
     async def grant(self, request: web.Request, token: str | None = None) -> Grant | None:

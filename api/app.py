@@ -7,12 +7,13 @@ from aiohttp import WSCloseCode, web
 from aiohttp.typedefs import Handler
 
 from api.access import Access, refusal
+from api.buffers import Buffers
 from api.execution.runner import Runner
-from api.routes import explorer, graphql, health, pages, webhooks
-from api.routes.keys import ACCESS, RUNNER, SERVICES, SOCKETS
+from api.routes import bodies, explorer, graphql, health, pages, webhooks
+from api.routes.keys import ACCESS, RECEIVING, RUNNER, SENDING, SERVICES, SOCKETS
 from api.services import Services
 from ingest.forever import forever
-from model.errors import DatabaseDown
+from model.errors import DatabaseDown, Overloaded
 
 _PUBLIC = (webhooks.receive, health.alive, health.ready)
 _HEADERS = {
@@ -31,6 +32,8 @@ def create_app(services: Services, *, serve_api: bool = True) -> web.Application
     app[ACCESS] = Access(services)
     app[RUNNER] = Runner(services)
     app[SOCKETS] = set()
+    app[RECEIVING] = Buffers(bodies.MOST_RECEIVING)
+    app[SENDING] = Buffers(bodies.MOST_SENDING)
     app.add_routes([*webhooks.routes, *health.routes])
     if serve_api:
         app.add_routes([*graphql.routes, *explorer.routes, *pages.routes])
@@ -46,8 +49,8 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         request.app[ACCESS].check_place(request)
     try:
         return await handler(request)
-    except DatabaseDown as error:
-        unavailable = refusal(web.HTTPServiceUnavailable, str(error))
+    except (DatabaseDown, Overloaded) as error:
+        unavailable = refusal(web.HTTPServiceUnavailable, str(error), "UNAVAILABLE")
         unavailable.headers["Retry-After"] = "5"
         raise unavailable from None
 

@@ -63,8 +63,10 @@ class Audiences(Generic[Place]):
                 self._close(audience)
                 for seat in list(audience.seats):
                     if not seat.left_at.done() and not await seat.outlet.send(message):
-                        del audience.seats[seat]
-                        seat.left_at.set_result(place)
+                        audience.seats.pop(seat, None)
+                        # It may have been cancelled during the send.
+                        if not seat.left_at.done():
+                            seat.left_at.set_result(place)
                 audience.place = place
                 if (other := self._at.setdefault(place, audience)) is not audience:
                     for seat in audience.seats:

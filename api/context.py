@@ -10,33 +10,55 @@ import strawberry
 
 from api.abandoned import may_be_abandoned
 from api.gathering import Gathering
+from api.markdown.pending import PendingHtml
 from api.services import Services
 from api.tail import Tails
 from model.access import Grant
 from model.errors import Refused
+from model.store.pools import Workload
 from model.store.tx import Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 MOST_NODES = 25_000
+MOST_BYTES = 16_000_000
 # From a list of parents to each one's value.
 Batch = Callable[["Context", Sequence[Any]], Awaitable[Sequence[Any]]]
 
 
+class TooLarge(Refused):
+    """It ends the whole operation, and not just the field that met it."""
+
+    @classmethod
+    def in_bytes(cls) -> Self:
+        return cls(f"the answer would be larger than {MOST_BYTES / 1e6:g} MB; ask for less")
+
+
 class Context:
-    """Inside `async with`, every read is of one snapshot; outside, each read has its own."""
+    """Inside `async with`, every read is of one snapshot; without it, each read has its own."""
 
     def __init__(
-        self, services: Services, tails: Tails, grant: Grant, *, routine: bool = False
+        self,
+        services: Services,
+        tails: Tails,
+        grant: Grant,
+        *,
+        routine: bool = False,
+        workload: Workload = Workload.READERS,
     ) -> None:
         self.services = services
         self.tails = tails
         self.grant = grant
-        self.store = services.store_of(grant.tenant_id)
+        self.store = services.store_of(grant.tenant_id, workload)
         self.fronts = [f for f in services.fronts if f.connection.tenant_id == grant.tenant_id]
         self._snapshot = partial(self.store.snapshot, routine=routine)
         self._nodes = 0
+        self.bytes_left = MOST_BYTES
+        self.pending_html: list[PendingHtml] = []
+        # That of its snapshot, where the answer may be kept.
+        self.revision: int | None = None
+        self._ended = False
         self._pinned: AsyncExitStack | None = None
         self._tx: Tx | None = None
         self._turn = asyncio.Lock()
@@ -48,12 +70,17 @@ class Context:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._ended = True
+        self._gathering.cancel()
         await asyncio.shield(may_be_abandoned(asyncio.create_task(self._unpin())))
 
     async def read(
         self, read: Callable[Concatenate[Tx, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         async with self._turn:
+            # The executor lets a failed field's siblings run on, though nobody waits for them.
+            if self._ended:
+                raise asyncio.CancelledError
             if not self._pinned:
                 async with self._snapshot() as tx:
                     return await read(tx, *args, **kwargs)
@@ -75,7 +102,12 @@ class Context:
     def spend(self, nodes: int) -> None:
         self._nodes += nodes
         if self._nodes > MOST_NODES:
-            raise Refused(f"the answer would hold more than {MOST_NODES:,} objects; ask for less")
+            raise TooLarge(f"the answer would hold more than {MOST_NODES:,} objects; ask for less")
+
+    def spend_bytes(self, size: int) -> None:
+        self.bytes_left -= size
+        if self.bytes_left < 0:
+            raise TooLarge.in_bytes()
 
     async def _unpin(self) -> None:
         async with self._turn:

@@ -19,14 +19,22 @@ class Gathering:
     def __init__(self, busy: asyncio.Lock | None = None) -> None:
         self._busy = busy or asyncio.Lock()
         self._open: dict[Hashable, tuple[list[Any], asyncio.Task[Sequence[Any]]]] = {}
+        self._running: set[asyncio.Task[Sequence[Any]]] = set()
 
     async def ask(self, key: Hashable, work: Work, inputs: Sequence[Any]) -> Sequence[Any]:
         if key not in self._open:
-            self._open[key] = [], may_be_abandoned(asyncio.create_task(self._run(key, work)))
+            task = may_be_abandoned(asyncio.create_task(self._run(key, work)))
+            self._open[key] = [], task
+            self._running.add(task)
+            task.add_done_callback(self._running.discard)
         gathered, working = self._open[key]
         start = len(gathered)
         gathered += inputs
         return (await asyncio.shield(working))[start : start + len(inputs)]
+
+    def cancel(self) -> None:
+        for task in self._running:
+            task.cancel()
 
     async def _run(self, key: Hashable, work: Work) -> Sequence[Any]:
         async with self._busy:

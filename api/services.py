@@ -10,11 +10,12 @@ from ingest.front import Front
 from ingest.plugin import Plugin
 from model.coordinate import Provider
 from model.store.database import Database, Store
+from model.store.pools import Workload
 
 
 @dataclass(frozen=True, kw_only=True)
 class Services:
-    """`store` is the bootstrap tenant's, and `revision` the migration that this release needs.
+    """`store` is the bootstrap tenant's.
 
     `history` is how far back finished work is fetched unasked.
     """
@@ -23,11 +24,10 @@ class Services:
     store: Store
     fronts: Sequence[Front]
     plugins: Mapping[Provider, Plugin[Any]]
-    revision: str
     version: str
     history: timedelta
     demo: bool = False
     public_url: str | None = None
 
-    def store_of(self, tenant_id: UUID) -> Store:
-        return replace(self.store, tenant_id=tenant_id)
+    def store_of(self, tenant_id: UUID, workload: Workload = Workload.GENERAL) -> Store:
+        return replace(self.store, tenant_id=tenant_id, workload=workload)

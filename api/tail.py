@@ -1,15 +1,16 @@
 """Each process follows a tenant's change log once, and works out each distinct view once."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
-from contextlib import asynccontextmanager
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any, TypeVar, TypeVarTuple
 from uuid import UUID
 
 from api.abandoned import may_be_abandoned
 from api.audiences import Audiences
 from ingest.forever import forever
-from model.errors import DatabaseDown
+from model.errors import DatabaseDown, Refused
 from model.store.database import Store
 from model.store.tx import Tx
 
@@ -19,6 +20,8 @@ Work = Coroutine[Any, Any, T]
 
 POLL_SECONDS = 1.0
 MOST_SHARED = 200
+MOST_SEARCHES = 500
+SEARCHES_AT_ONCE = 2
 
 
 class Tail:
@@ -30,6 +33,12 @@ class Tail:
         self.moved = asyncio.Event()
         self.audiences: Audiences[Any] = Audiences()
         self.subscribers = 0
+        # Each search is read again after every change. They take turns, so that the database's
+        # load does not grow with their number, and one that has waited covers several changes.
+        self.search_turns = asyncio.Semaphore(SEARCHES_AT_ONCE)
+        # Views take turns to work through a large change, so that the loop goes on between them.
+        self.large_change_turns = asyncio.Lock()
+        self._searches: Counter[Hashable] = Counter()
 
     async def follow(self) -> None:
         with self._store.bell("log", self._store.tenant_id) as bell:
@@ -40,6 +49,22 @@ class Tail:
                     self.revision, self._shared = revision, {}
                     moved.set()
                 await bell.wait(POLL_SECONDS)
+
+    @contextmanager
+    def searching(self, search: Hashable) -> Iterator[None]:
+        """Raises `Refused`."""
+        if search not in self._searches and len(self._searches) >= MOST_SEARCHES:
+            raise Refused(
+                f"this server follows {MOST_SEARCHES} different searches already; query this one"
+                " instead, or subscribe without `search`"
+            )
+        self._searches[search] += 1
+        try:
+            yield
+        finally:
+            self._searches[search] -= 1
+            if not self._searches[search]:
+                del self._searches[search]
 
     async def shared(self, key: Hashable, work: Callable[[*A], Work[T]], *arguments: *A) -> T:
         """Done once for all who ask with this key at this revision."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,8 @@ from api.tail import Tail
 from model.store.reads import items, log
 from model.store.reads.selection import Selection
 from model.store.tx import Tx
+
+LARGE_CHANGE = 20
 
 # From an event, and how many cards it holds, to its message.
 Show = Callable[[Any, int], Awaitable[bytes]]
@@ -37,9 +40,15 @@ class View:
     async def step(self, tail: Tail, since: int, last: Step | None) -> Step:
         """The log alone says what enters, leaves and counts in a view, unless it has a search."""
         selection = self.selection
-        if last and not selection.search:
+        if selection.search:
+            async with tail.search_turns:
+                return await tail.read(self._read, since)
+        if last:
             kind = selection.kind
             change = await tail.shared((kind, since), tail.read, log.since, since, kind)
+            if len(change.entries) > LARGE_CHANGE:
+                async with tail.large_change_turns:
+                    await asyncio.sleep(0)
             if not change.reset and not change.merges.widen(selection):
                 selection = change.merges.follow(selection)
                 moved = change.moved_in(selection, self.states, change.rows)
@@ -93,7 +102,9 @@ class Following:
             return place, await show(event, cards)
 
         async with self.context.tails.of(self.context.store) as tail:
-            await tail.audiences.attend(_Place(self.view, manner, self.since), advance, outlet)
+            is_search = self.view.selection.search
+            with tail.searching((self.view, manner)) if is_search else nullcontext():
+                await tail.audiences.attend(_Place(self.view, manner, self.since), advance, outlet)
 
 
 async def _next_event(tail: Tail, place: _Place) -> tuple[_Place, Any, int]:

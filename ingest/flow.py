@@ -140,7 +140,7 @@ class Flow:
                 pipeline=self.plugin.pipeline.name,
                 feed=feed,
                 repo=repo,
-                started_at=request.began,
+                started_at=request.began.at,
                 error=describe(trace.error)
                 if trace.error
                 else next((step.error for step in steps if step.error), None),

@@ -24,7 +24,6 @@ from ingest.source import Desk
 from model.coordinate import Handle, Kind, Provider, Reference, ScopeName
 from model.errors import DatabaseDown, Refused
 from model.read import Arrival
-from model.run import DeliveryResult
 from model.scope import in_workspace
 
 DRY_RUN_SECONDS = 20
@@ -66,8 +65,11 @@ class Front:
         self._scopes = flow.mirror.scopes
         self._intake = Intake(flow.plugin, flow.account, flow.mirror.inbox)
 
-    async def receive(self, headers: Mapping[str, str], body: bytes) -> Receipt:
-        return await self._intake.receive(headers, body)
+    def read(self, headers: Mapping[str, str], body: bytes) -> Arrival:
+        return self._intake.read(headers, body)
+
+    async def accept(self, arrival: Arrival) -> Receipt:
+        return await self._intake.accept(arrival)
 
     def is_signed(self, headers: Mapping[str, str], body: bytes) -> bool:
         if not (secret := self.account.webhook_secret):
@@ -87,11 +89,6 @@ class Front:
         except DatabaseDown:
             self._intake.has_lost.set()
             raise
-
-    async def too_large(self) -> Receipt:
-        return await self._intake.accept(
-            Arrival("", DeliveryResult.TOO_LARGE, "the body is larger than 25 MB")
-        )
 
     async def set_scope(self, entry: str, enabled: bool) -> UUID:
         name = self.plugin.parse_scope(entry, self.account)
@@ -170,7 +167,7 @@ class Front:
         await self._flow.mirror.inbox.resync(handle)
 
     async def dry_run(self, handle: Handle) -> DryRun:
-        request = ById(await self._flow.mirror.sweeps.now(), [handle], self._flow.read_size)
+        request = ById(await self._flow.mirror.sweeps.begin_read(), [handle], self._flow.read_size)
         pipeline = self.plugin.pipeline
         teams = []
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, Self, TypeVar
+from urllib.parse import urljoin
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr, SecretStr
 
@@ -83,6 +84,8 @@ class Plugin(Generic[A]):
     sigils: frozenset[Sigil]
     # How its items' URLs look, so that they can be pasted and linked.
     url_shapes: tuple[UrlShape, ...]
+    # (an item's URL, a relative link in its body), to where the link leads at the provider.
+    resolve_link: Callable[[str, str], str] = urljoin
     # Whether it can tell backlog from live work, and so leaves old backlog out of a cold start.
     leaves_out_backlog: bool = False
 

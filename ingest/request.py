@@ -7,6 +7,7 @@ from datetime import datetime
 from ingest.batch import Batch, Envelope
 from ingest.source import Source
 from model.coordinate import Handle, ScopeName
+from model.read import ReadStart
 
 
 class Request(ABC):
@@ -22,8 +23,7 @@ class Request(ABC):
     # Where this ends a sweep's walk: its scope, and when it began by the provider's clock.
     completes: tuple[ScopeName, datetime] | None = None
 
-    def __init__(self, began: datetime) -> None:
-        """`began` is by the database's clock, and before the first request is sent."""
+    def __init__(self, began: ReadStart) -> None:
         self.began = began
         self.notes: set[str] = set()
 

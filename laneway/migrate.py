@@ -18,6 +18,12 @@ from model.store.database import APPLICATION_ROLE
 
 OLDEST_POSTGRESQL = 15
 _LOCK = int.from_bytes(b"laneway")
+# Every transaction that writes shares the advisory lock, in `require_migration`. Processes from
+# before that function are held back by their tenant's lock.
+_WAIT_FOR_WRITERS = (
+    "SELECT pg_advisory_xact_lock(hashtextextended('laneway writers', 0))",
+    "LOCK TABLE log_head IN EXCLUSIVE MODE",
+)
 
 # A comment, not a table: it is nobody's data, and it travels with every dump.
 _READ_CHECKSUMS = "SELECT obj_description(to_regclass('alembic_version'), 'pg_class')"
@@ -44,6 +50,8 @@ DO $$ BEGIN
                 || ' TO {APPLICATION_ROLE}';
             EXECUTE 'GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA '
                 || quote_ident(current_schema()) || ' TO {APPLICATION_ROLE}';
+            EXECUTE 'GRANT USAGE ON ALL SEQUENCES IN SCHEMA '
+                || quote_ident(current_schema()) || ' TO {APPLICATION_ROLE}';
         END IF;
     END IF;
 END $$
@@ -54,10 +62,6 @@ async def migrate(url: str, target: str = "head") -> list[str]:
     """Returns the revisions that it applied. Raises `Refused`."""
     async with connect(url) as connection:
         return await connection.run_sync(_upgrade, target)
-
-
-def latest_revision() -> str:
-    return str(ScriptDirectory.from_config(_config()).get_current_head())
 
 
 @asynccontextmanager
@@ -111,6 +115,9 @@ def _upgrade(connection: Connection, target: str) -> list[str]:
     if current := _current(connection):
         applied.setdefault(current, known.get(current, ""))
     _refuse_strange(applied, known)
+    if current and current != migrations.LATEST:
+        for statement in _WAIT_FOR_WRITERS:
+            connection.exec_driver_sql(statement)
     command.upgrade(config, target)
     reached = list(known)[: list(known).index(_current(connection) or "") + 1]
     if fresh := [revision for revision in reached if revision not in applied]:

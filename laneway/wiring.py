@@ -19,19 +19,20 @@ from ingest.plugin import Account, Plugin
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
 from laneway import version
-from laneway.migrate import latest_revision, migrate
+from laneway.migrate import migrate
 from model.agent import AgentPolicy
 from model.coordinate import ScopeName
 from model.errors import Refused
 from model.program import PROGRAM
 from model.rules.references import ItemUrls
-from model.store import boot_pass, journal, passes, receivers, search_index, tenants
+from model.store import boot_pass, clock, journal, passes, receivers, search_index, tenants
 from model.store.database import Database, Store
 from model.store.mirror import Mirror
 
 log = structlog.get_logger()
 
 UPKEEP_SECONDS = 30
+CLOCK_SECONDS = 2
 # How long the first sweeps wait for the teams, which spares attributing each item twice.
 TEAMS_FIRST_SECONDS = 2
 
@@ -71,7 +72,6 @@ class Laneway:
                 store=self.store,
                 fronts=[engine.front for engine in self.engines],
                 plugins=PLUGINS,
-                revision=latest_revision(),
                 version=version.running(),
                 history=self.history,
                 demo=demo,
@@ -84,6 +84,7 @@ class Laneway:
         """Run every feed and timer until cancelled."""
         resolved = asyncio.Event()
         async with asyncio.TaskGroup() as loops:
+            loops.create_task(forever("clock", self.check_clock, CLOCK_SECONDS))
             for engine in self.engines:
                 loops.create_task(engine.run(resolved))
                 loops.create_task(forever("teams", engine.front.teams.run))
@@ -113,6 +114,11 @@ class Laneway:
         """The boot pass: the rules or the settings may not be those of the last run."""
         for store in await self.stores():
             await boot_pass.run(store)
+
+    async def check_clock(self) -> None:
+        steps = [await clock.correct_step_back(store) for store in await self.stores()]
+        if step := max(filter(None, steps), default=None):
+            log.warning(f"the database's clock went back {step.total_seconds():,.0f} s")
 
     async def upkeep(self) -> None:
         for store in await self.stores():

@@ -11,3 +11,7 @@ class DatabaseDown(Exception):
 
 class Unstorable(Exception):
     """The database refused a value."""
+
+
+class Overloaded(Exception):
+    """This process has too much of some work just now. The message says which."""

@@ -20,6 +20,17 @@ class Arrival:
     hints: tuple[Hint, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class ReadStart:
+    """It is taken before a read's first request. A later one has a higher `number`.
+
+    `at` is by the database's clock, which may step back, so it never decides an order.
+    """
+
+    number: int
+    at: datetime
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Claim:
     """A queued read that one reader holds. `handle` is the best that is known of the item now."""
@@ -41,7 +52,7 @@ class Stored:
     holds_key: bool
     scope_id: UUID | None
     updated_at: datetime
-    read_at: datetime
+    read_number: int
     digest: str
 
 

@@ -37,7 +37,8 @@ def account_of(simulator, **overrides):
 class Rig:
     """Nothing runs by itself until `start`: `sync` and `deliver` return when their work is done."""
 
-    def __init__(self, laneway, simulators, database_url, url, session):
+    def __init__(self, laneway, simulators, database_url, url, session, application):
+        self.application = application
         self.laneway = laneway
         self.database = laneway.database
         self.store = laneway.store
@@ -157,13 +158,14 @@ async def open_rig(
             configs.append(ConnectionConfig(plugin, account, tenant=tenant, scopes=enabled))
         session = await stack.enter_async_context(aiohttp.ClientSession())
         laneway = await connect(database, session, configs, replace(QUICK, **policy))
-        runner = web.AppRunner(laneway.application(), access_log=None, shutdown_timeout=0.1)
+        application = laneway.application()
+        runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.TCPSite(runner, "127.0.0.1", 0).start()
         url = f"http://127.0.0.1:{runner.addresses[0][1]}"
         for simulator in simulators:
             simulator.webhook_url = f"{url}/webhooks/{simulator.name}"
-        rig = Rig(laneway, simulators, database_url, url, session)
+        rig = Rig(laneway, simulators, database_url, url, session, application)
         stack.push_async_callback(rig.stop)
         yield rig

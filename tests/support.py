@@ -2,12 +2,14 @@
 
 import asyncio
 import inspect
+import signal
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from unittest import mock
 
 import asyncpg
+import psutil
 import pytest
 
 from model.store.tx import Tx
@@ -85,3 +87,24 @@ async def database_down(cluster_url, name):
     finally:
         await outside.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
         await outside.close()
+
+
+@asynccontextmanager
+async def frozen(cluster_url):
+    """Every process of the cluster is stopped. Its sockets stay open, and nothing answers."""
+    outside = await asyncpg.connect(cluster_url)
+    postmaster = psutil.Process(outside.get_server_pid()).parent()
+    await outside.close()
+    postmaster.suspend()
+    stopped = [postmaster, *postmaster.children()]
+    try:
+        _signal(stopped, signal.SIGSTOP)
+        yield
+    finally:
+        _signal(stopped, signal.SIGCONT)
+
+
+def _signal(processes, number):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)

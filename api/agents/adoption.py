@@ -7,6 +7,7 @@ from uuid import UUID
 from api.agents.staff import Staff, read_live
 from model.agent import Agent
 from model.rules.trigger import UNASSIGNED
+from model.store import clock
 from model.store.agents.watches import Watches
 from model.store.changes import changing
 from model.store.database import Store
@@ -33,10 +34,11 @@ async def adopt(
         own = [row for row in rows if row["connection_id"] == connection_id]
         for start in range(0, len(own), CHUNK):
             chunk = own[start : start + CHUNK]
+            began = await clock.begin_read(store)
             tickets = await read_live(desk.tickets([row["provider_id"] for row in chunk]))
             async with changing(store, "an operator") as change:
                 watches = Watches(change, connection_id)
-                await watches.observe(staff.policy, tickets, chunk[0]["now"])
+                await watches.observe(staff.policy, tickets, began.number)
                 await watches.adopt([row["id"] for row in chunk], names)
     async with store.snapshot() as tx:
         return [_result(row, names) for row in await jobs.standing(tx, item_ids)]

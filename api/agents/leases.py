@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from api import caller
 from api.agents.staff import READ_SECONDS, Staff, Unread, read_live
+from model.store import clock
 from model.store.agents import attempts, claims, jobs
 from model.store.database import Store
 from model.store.tx import Row
@@ -69,6 +70,7 @@ class Claimant:
         if not attempt or attempt["ended_at"]:
             return None
         desk = self.staff.desk(attempt["connection_id"])
+        began = await clock.begin_read(store)
         try:
             dossier = await read_live(desk.dossier(attempt["provider_id"]))
         except Unread as error:
@@ -76,7 +78,7 @@ class Claimant:
             await claims.put_back(store, token, str(error), pause)
             raise
         ticket = dossier.ticket if dossier else None
-        granted = await claims.grant(store, policy, attempt, token, ticket)
+        granted = await claims.grant(store, policy, attempt, token, ticket, began.number)
         return Granted(attempt, dossier) if granted and dossier else None
 
 

@@ -30,10 +30,13 @@ from graphql.execution import Executor
 from graphql.execution.collect_fields import FieldDetailsList
 
 from api.abandoned import may_be_abandoned
-from api.context import Batch, Context
+from api.context import Batch, Context, TooLarge
 from api.execution.operation import SCHEMA, Request, metadata_of
 from api.schema.fields import BATCH, value_of
 from model.store.tx import Row
+
+# An answer is weighed as it grows, by its keys and its strings. This is the least that JSON adds.
+_PUNCTUATION = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,19 @@ class ColumnExecutor(Executor[Any]):
 
     def collect_subfields(self, type: GraphQLObjectType, selected: FieldDetailsList) -> Any:
         return self._kept("fields", super().collect_subfields, type, selected)
+
+    def complete_value(
+        self, return_type: Any, fields: Any, info: Any, path: Any, result: Any, position: Any
+    ) -> Any:
+        if not isinstance(return_type, GraphQLNonNull):
+            text = len(result) if type(result) is str else 0
+            self.context_value.spend_bytes(_PUNCTUATION + len(str(path.key)) + text)
+        return super().complete_value(return_type, fields, info, path, result, position)
+
+    def handle_field_error(self, error: Exception, type: Any, fields: Any, path: Any) -> None:
+        if isinstance(getattr(error, "original_error", error), TooLarge):
+            raise graphql.located_error(error, path=path.as_list())
+        super().handle_field_error(error, type, fields, path)
 
     def complete_list_value(
         self,
@@ -117,13 +133,17 @@ class ColumnExecutor(Executor[Any]):
                 return values
             ends = accumulate(map(len, values), initial=0)
             return [done[start:end] for start, end in pairwise(ends)]
-        return (
-            await self._objects(columns, values, kinds) if columns else _leaves(of, values, kinds)
-        )
+        if columns:
+            return await self._objects(columns, values, kinds)
+        if kinds == {str}:
+            self.context_value.spend_bytes(sum(map(len, values)) + 2 * len(values))
+        return _leaves(of, values, kinds)
 
     async def _objects(
         self, columns: list[_Column], sources: Sequence[Any], kinds: set[type]
     ) -> list[Any]:
+        keys = sum([len(each.key) + _PUNCTUATION for each in columns])
+        self.context_value.spend_bytes(keys * len(sources))
         blank = {each.key: None if each.attribute else each.type.name for each in columns}
         objects = [blank.copy() for _ in sources]
 

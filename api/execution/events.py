@@ -9,11 +9,12 @@ from graphql import ExecutionResult, GraphQLList
 
 from api.context import Context
 from api.execution import results
-from api.execution.columns import ColumnExecutor, execute
+from api.execution.answering import result_of
+from api.execution.columns import ColumnExecutor
 from api.execution.operation import Request
 from api.gathering import Gathering
 from api.tail import POLL_SECONDS
-from model.errors import DatabaseDown
+from model.errors import DatabaseDown, Overloaded
 
 # Together, events hold at most the product of these in cards.
 SMALL = 10
@@ -66,10 +67,9 @@ class Events:
         """An event is never dropped for an outage: it waits."""
         while True:
             try:
-                async with self._new_context() as context:
-                    result = await execute(self._request, context, event, executor)
-                if not results.met_outage(result):
+                result = await result_of(self._request, self._new_context(), event, executor)
+                if not results.outage_in(result):
                     return result
-            except DatabaseDown:
+            except (DatabaseDown, Overloaded):
                 pass
             await asyncio.sleep(POLL_SECONDS)

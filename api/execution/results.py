@@ -5,27 +5,46 @@ from typing import Any
 
 import orjson
 import structlog
-from graphql import ExecutionResult, GraphQLError
+from graphql import ExecutionResult, GraphQLError, located_error
 
-from model.errors import DatabaseDown, Refused, Unstorable
+from api import context
+from api.markdown.pending import PendingHtml
+from model.errors import DatabaseDown, Overloaded, Refused, Unstorable
 
 log = structlog.get_logger()
 
-_CODES = {Refused: "REFUSED", Unstorable: "REFUSED", DatabaseDown: "UNAVAILABLE"}
+_CODES = {
+    Refused: "REFUSED",
+    Unstorable: "REFUSED",
+    DatabaseDown: "UNAVAILABLE",
+    Overloaded: "UNAVAILABLE",
+}
 MOST_ERRORS = 20
 
 
 def encoded(result: ExecutionResult) -> bytes:
     errors = {"errors": formatted(result.errors)} if result.errors else {}
-    return orjson.dumps({"data": result.data, **errors})
+    answer = orjson.dumps({"data": result.data, **errors}, _html, orjson.OPT_PASSTHROUGH_SUBCLASS)
+    if len(answer) > context.MOST_BYTES:
+        return encoded(ExecutionResult(None, [located_error(context.TooLarge.in_bytes())]))
+    return answer
 
 
 def formatted(errors: Iterable[GraphQLError]) -> list[dict[str, Any]]:
     return [_formatted(error) for error in list(errors)[:MOST_ERRORS]]
 
 
-def met_outage(result: ExecutionResult) -> bool:
-    return any(isinstance(error.original_error, DatabaseDown) for error in result.errors or ())
+def outage_in(result: ExecutionResult) -> DatabaseDown | None:
+    causes = (error.original_error for error in result.errors or ())
+    return next((cause for cause in causes if isinstance(cause, DatabaseDown)), None)
+
+
+def _html(value: object) -> orjson.Fragment | str:
+    if isinstance(value, PendingHtml):
+        return orjson.Fragment(value.encoded)
+    if isinstance(value, str):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} is not JSON")
 
 
 def _formatted(error: GraphQLError) -> dict[str, Any]:

@@ -15,8 +15,8 @@ from graphql.execution import Executor, create_source_event_stream
 from api.audiences import Outlet
 from api.context import Context
 from api.execution import results
+from api.execution.answering import result_of
 from api.execution.answers import Answers
-from api.execution.columns import execute
 from api.execution.events import Events
 from api.execution.operation import SCHEMA, Rejected, Request
 from api.gathering import Gathering
@@ -24,7 +24,7 @@ from api.services import Services
 from api.tail import Tails
 from api.views import Following
 from model.access import Grant
-from model.store.reads import log
+from model.store.pools import Workload
 
 
 class Runner:
@@ -35,24 +35,25 @@ class Runner:
         self.tails = Tails()
 
     async def answer(self, request: Request, grant: Grant) -> bytes:
-        """A query or a mutation. Raises `DatabaseDown`."""
-        context = Context(self._services, self.tails, grant, routine=request.operation.revisioned)
-        if request.operation.type is OperationType.MUTATION:
-            return results.encoded(await execute(request, context))
-        if not request.operation.revisioned:
-            async with context:
-                return results.encoded(await execute(request, context))
-        key = _identity(request, request.variables, grant)
+        """A query or a mutation. Raises `DatabaseDown` or `Overloaded`."""
+        operation = request.operation
+        key = _identity(request, request.variables, grant) if operation.revisioned else None
         if key in self._answers:
             now = await self._services.database.revision_of(grant.tenant_id)
             if kept := self._answers.get(key, now):
                 return kept
-        async with context:
-            revision = await context.read(log.head)
-            result = await execute(request, context)
+        is_mutation = operation.type is OperationType.MUTATION
+        workload = Workload.GENERAL if is_mutation else Workload.READERS
+        context = Context(
+            self._services, self.tails, grant, routine=operation.revisioned, workload=workload
+        )
+        result = await result_of(request, context)
+        # Where a part of a mutation was done, its client must get that part.
+        if (outage := results.outage_in(result)) and not (is_mutation and result.data):
+            raise outage
         answer = results.encoded(result)
-        if not result.errors:
-            self._answers.keep(key, revision, answer)
+        if key and not result.errors and context.revision is not None:
+            self._answers.keep(key, context.revision, answer)
         return answer
 
     async def follow(self, request: Request, grant: Grant, outlet: Outlet) -> None:

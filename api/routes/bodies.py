@@ -1,15 +1,55 @@
-"""Reading a request's body within a limit."""
+"""Reading a request's body and sending an answer, within the limits on memory."""
+
+import asyncio
+from contextlib import suppress
 
 from aiohttp import web
 
+from api.routes.keys import RECEIVING, SENDING
+from model.errors import Overloaded
+
+MOST_RECEIVING = 64_000_000
+MOST_SENDING = 100_000_000
+# The kernel takes a shorter answer at once.
+_SHORT = 16_000
+
 
 async def read_at_most(request: web.Request, limit: int) -> bytes | None:
-    """None if it is longer: known from its header where it has one, so nothing is read."""
+    """None if it is longer: known from its header where it has one, so nothing is read.
+
+    Raises `Overloaded`.
+    """
     if (request.content_length or 0) > limit:
         return None
+    buffers, chunks, size = request.app[RECEIVING], [], 0
     try:
-        return await request.clone(client_max_size=limit + 1).read()
-    except web.HTTPRequestEntityTooLarge:
-        return None
+        async with asyncio.timeout(None) as reading:
+            with buffers.open(lambda: reading.reschedule(0)) as buffer:
+                async for chunk in request.content.iter_any():
+                    chunks.append(chunk)
+                    if (size := size + len(chunk)) > limit:
+                        return None
+                    if not request.content.at_eof():
+                        buffers.resize(buffer, size)
+        return b"".join(chunks)
+    except TimeoutError:
+        raise Overloaded("too many large bodies are arriving at once") from None
     except web.RequestPayloadError:
         raise web.HTTPBadRequest(text="the body is not in its stated encoding") from None
+    except ConnectionError:
+        raise web.HTTPBadRequest(text="the body was cut short") from None
+    finally:
+        # An error's traceback would keep them for as long as its answer takes.
+        chunks.clear()
+
+
+async def send_json(request: web.Request, body: bytes) -> web.Response:
+    """A client that does not read its answer is cut off once the memory is needed."""
+    response = web.Response(body=body, content_type="application/json")
+    if len(body) > _SHORT and request.transport:
+        buffers = request.app[SENDING]
+        with buffers.open(request.transport.abort) as buffer, suppress(ConnectionError):
+            buffers.resize(buffer, len(body))
+            await response.prepare(request)
+            await response.write_eof()
+    return response

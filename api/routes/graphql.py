@@ -10,7 +10,7 @@ from api.access import refusal
 from api.execution import results
 from api.execution.operation import Rejected, prepare
 from api.routes import explorer
-from api.routes.bodies import read_at_most
+from api.routes.bodies import read_at_most, send_json
 from api.routes.keys import ACCESS, RUNNER
 from api.routes.socket import LARGEST_MESSAGE, Socket
 from model.text import load_json
@@ -40,13 +40,16 @@ async def answer(request: web.Request) -> web.Response:
         if checked.operation.type is OperationType.SUBSCRIPTION:
             raise Rejected(GraphQLError("subscribe over a WebSocket, with graphql-transport-ws"))
         caller.serving(request, partial(access.holds, grant))
-        result = await request.app[RUNNER].answer(checked, grant)
+        answering = request.app[RUNNER].answer(checked, grant)
+        # A mutation runs to its end, whoever is left to hear of it.
+        is_query = checked.operation.type is OperationType.QUERY
+        result = await (caller.unless_gone(answering) if is_query else answering)
     except Rejected as rejected:
         return web.json_response({"data": None, "errors": results.formatted(rejected.errors)})
     # A runner's call may have waited for a minute.
     if not access.holds(grant):
         raise access.denial()
-    return web.Response(body=result, content_type="application/json")
+    return await send_json(request, result or b"")
 
 
 @routes.get("/graphql")

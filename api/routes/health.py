@@ -1,6 +1,5 @@
 """What an orchestrator and a monitor ask."""
 
-import asyncio
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -19,8 +18,6 @@ from model.store.reads import feeds
 from model.store.reads import scopes as statuses
 from model.store.tx import Row
 
-READY_SECONDS = 3
-
 routes = web.RouteTableDef()
 
 
@@ -31,14 +28,8 @@ async def alive(_: web.Request) -> web.Response:
 
 @routes.get("/readyz")
 async def ready(request: web.Request) -> web.Response:
-    services = request.app[SERVICES]
-    try:
-        async with asyncio.timeout(READY_SECONDS), services.database.directory() as tx:
-            revision = await tx.value("SELECT version_num FROM alembic_version")
-    except TimeoutError:
-        raise web.HTTPServiceUnavailable(text="the database does not answer") from None
-    if revision != services.revision:
-        raise web.HTTPServiceUnavailable(text="the database is at another release's migration")
+    if problem := await request.app[SERVICES].database.health.problem():
+        raise web.HTTPServiceUnavailable(text=problem)
     return web.Response(text="ready")
 
 

@@ -6,24 +6,27 @@ that subscribers share.
 
 import asyncio
 import sys
-from contextlib import suppress
+from contextlib import nullcontext
 from typing import Any
 
-import orjson
 from aiohttp import WSMsgType, web
 from graphql import GraphQLError, OperationType, located_error
 
 from api.execution import results
 from api.execution.operation import Rejected, prepare
 from api.routes.keys import ACCESS, RUNNER, SOCKETS
+from api.routes.outlet import OperationOutlet, SocketWriter
 from model.access import Grant
-from model.errors import DatabaseDown
+from model.errors import DatabaseDown, Overloaded
 from model.program import PROGRAM
 from model.text import load_json
 
 PROTOCOL = "graphql-transport-ws"
 LARGEST_MESSAGE = 1024 * 1024
 MOST_OPERATIONS = 100
+# Of the messages that started a connection's operations, which are kept while those run.
+MOST_REQUEST_BYTES = 4_000_000
+QUERIES_AT_ONCE = 2
 INIT_SECONDS = 10
 HEARTBEAT_SECONDS = 20
 # A close frame has room for 123 bytes.
@@ -36,29 +39,6 @@ _LOCKED = (
 class _Close(Exception):
     def __init__(self, code: int, reason: str) -> None:
         self.code, self.reason = code, reason
-
-
-class _Outlet:
-    """Where one operation's results go."""
-
-    def __init__(self, request: web.Request, socket: web.WebSocketResponse, id: str) -> None:
-        self._protocol = request.protocol
-        self._writer = request.writer
-        self._socket = socket
-        self._opening = b'{"type":"next","id":%b,"payload":' % orjson.dumps(id)
-        self._lost = False
-
-    async def send(self, message: bytes) -> bool:
-        try:
-            await self._socket.send_frame(self._opening + message + b"}", WSMsgType.TEXT)
-        except ConnectionError:
-            self._lost = True
-        return not (self._lost or self._protocol.writing_paused)
-
-    async def drain(self) -> None:
-        if self._lost:
-            raise ConnectionResetError
-        await self._writer.drain()
 
 
 class Socket:
@@ -75,8 +55,11 @@ class Socket:
             # A write never waits: whoever writes drains, where it can afford to.
             writer_limit=sys.maxsize,
         )
+        self._writer = SocketWriter(request, self._socket)
         self._grant: Grant | None = None
         self._operations: dict[str, asyncio.Task[None]] = {}
+        self._request_bytes = 0
+        self._query_turns = asyncio.Semaphore(QUERIES_AT_ONCE)
         self._guard: asyncio.Task[None] | None = None
 
     async def serve(self) -> web.WebSocketResponse:
@@ -99,6 +82,7 @@ class Socket:
             open_sockets.discard(socket)
             for task in (self._guard, *self._operations.values()):
                 task.cancel()
+            self._writer.close()
         return socket
 
     async def _handle(self, text: str) -> None:
@@ -110,12 +94,12 @@ class Socket:
             case {"type": "connection_init"}:
                 await self._init(message.get("payload"))
             case {"type": "subscribe", "id": str(id), "payload": payload} if len(id) <= 200:
-                await self._start(id, payload)
+                await self._start(id, payload, len(text))
             case {"type": "complete", "id": str(id)}:
                 if task := self._operations.pop(id, None):
                     task.cancel()
             case {"type": "ping"}:
-                await self._send(type="pong")
+                await self._writer.tell(type="pong")
             case {"type": "pong"}:
                 pass
             case _:
@@ -131,38 +115,52 @@ class Socket:
         assert self._guard
         self._guard.cancel()
         self._grant, self._guard = grant, asyncio.create_task(self._await_revocation(grant))
-        await self._send(type="connection_ack")
+        await self._writer.tell(type="connection_ack")
 
-    async def _start(self, id: str, payload: Any) -> None:
+    async def _start(self, id: str, payload: Any, size: int) -> None:
         if not self._grant or not self._access.holds(self._grant):
             raise _Close(4401, "unauthorized")
         if id in self._operations:
             raise _Close(4409, "a subscriber with this id already exists")
         if len(self._operations) >= MOST_OPERATIONS:
-            error = GraphQLError(f"a connection may hold at most {MOST_OPERATIONS} subscriptions")
-            await self._send(type="error", id=id, payload=results.formatted([error]))
+            limit = f"{MOST_OPERATIONS} subscriptions"
+        elif self._request_bytes + size > MOST_REQUEST_BYTES:
+            limit = "4 MB of requests"
         else:
-            self._operations[id] = asyncio.create_task(self._operate(id, payload, self._grant))
+            task = self._operations[id] = asyncio.create_task(
+                self._operate(id, payload, self._grant)
+            )
+            self._count_request(size)
+            task.add_done_callback(lambda _: self._count_request(-size))
+            return
+        error = GraphQLError(f"a connection may hold at most {limit}")
+        await self._writer.tell(type="error", id=id, payload=results.formatted([error]))
+
+    def _count_request(self, size: int) -> None:
+        self._request_bytes += size
 
     async def _operate(self, id: str, payload: Any, grant: Grant) -> None:
-        outlet = _Outlet(self._request, self._socket, id)
+        outlet = OperationOutlet(self._writer, id)
         ending: dict[str, Any] = {"type": "complete"}
         try:
             request = prepare(payload, grant.role)
             if request.operation.type is OperationType.SUBSCRIPTION:
                 await self._runner.follow(request, grant, outlet)
             else:
-                answer = await self._runner.answer(request, grant)
-                await outlet.send(answer)
-                await outlet.drain()
+                # A query keeps its turn until it is read, so a client that does not read starts
+                # no more. A runner's mutation may wait for a minute, and takes none.
+                is_query = request.operation.type is OperationType.QUERY
+                async with self._query_turns if is_query else nullcontext():
+                    await outlet.send(await self._runner.answer(request, grant))
+                    await outlet.drain()
         except Rejected as rejected:
             ending = {"type": "error", "payload": results.formatted(rejected.errors)}
-        except DatabaseDown as error:
+        except (DatabaseDown, Overloaded) as error:
             ending = {"type": "error", "payload": results.formatted([located_error(error)])}
         except ConnectionError:
             return
         del self._operations[id]
-        await self._send(id=id, **ending)
+        await self._writer.tell(id=id, **ending)
 
     async def _await_init(self) -> None:
         await asyncio.sleep(INIT_SECONDS)
@@ -176,11 +174,6 @@ class Socket:
 
     def _why_denied(self) -> str:
         return _LOCKED if self._access.awaits_token else "send a valid token"
-
-    async def _send(self, **message: Any) -> None:
-        with suppress(ConnectionError):
-            await self._socket.send_frame(orjson.dumps(message), WSMsgType.TEXT)
-            await self._request.writer.drain()
 
     async def _close(self, code: int, reason: str) -> None:
         await self._socket.close(code=code, message=reason.encode(), drain=False)

@@ -9,9 +9,11 @@ from api.routes.bodies import read_at_most
 from api.routes.keys import ACCESS, SERVICES
 from ingest.front import Front
 from model.access import Exposure
-from model.errors import DatabaseDown
+from model.errors import DatabaseDown, Overloaded
 from model.program import PROGRAM
+from model.read import Arrival
 from model.rules.exposure import came_unmarked
+from model.run import DeliveryResult
 from model.scope import DEFAULT_CONNECTION
 
 LARGEST_BODY = 25 * 1024 * 1024
@@ -29,14 +31,26 @@ async def receive(request: web.Request) -> web.Response:
             break
     else:
         raise web.HTTPNotFound(text=f"no such connection; `{PROGRAM} doctor` prints each one's URL")
-    access, body = request.app[ACCESS], await read_at_most(request, LARGEST_BODY)
-    if body is not None and not access.exposed and _shows_exposure(request, front, body):
-        access.note_exposure(Exposure(front.connection.webhook_path, datetime.now(UTC)))
-    receipt = await (front.too_large() if body is None else front.receive(request.headers, body))
+    try:
+        arrival = await _read(request, front)
+    except Overloaded as error:
+        await front.accept(Arrival("", DeliveryResult.TOO_LARGE, str(error)))
+        raise
+    receipt = await front.accept(arrival)
     # The delivery is stored by now, so its sender must not be told that it failed.
     with suppress(DatabaseDown):
-        await access.record_exposure()
+        await request.app[ACCESS].record_exposure()
     return web.Response(status=receipt.status, text=receipt.message)
+
+
+async def _read(request: web.Request, front: Front) -> Arrival:
+    """The body is let go here, so that none is kept while the database is waited for."""
+    access, body = request.app[ACCESS], await read_at_most(request, LARGEST_BODY)
+    if body is None:
+        return Arrival("", DeliveryResult.TOO_LARGE, "the body is larger than 25 MB")
+    if not access.exposed and _shows_exposure(request, front, body):
+        access.note_exposure(Exposure(front.connection.webhook_path, datetime.now(UTC)))
+    return front.read(request.headers, body)
 
 
 def _shows_exposure(request: web.Request, front: Front, body: bytes) -> bool:

@@ -1,6 +1,5 @@
 """Issues and pull requests. Their values are rows of `model.store.reads.items`."""
 
-import asyncio
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 import strawberry
 
 from api import markdown
-from api.context import Context
+from api.context import Context, TooLarge
+from api.markdown.pending import PendingHtml
 from api.schema import attribution, teams
 from api.schema.badges import JobBadge
 from api.schema.fields import batched, by_id
@@ -23,14 +23,26 @@ strawberry.enum(Relation, name="LinkRelation")
 strawberry.enum(Origin, name="LinkOrigin")
 strawberry.enum(Kind, name="ItemKind")
 
-_bodies = by_id(details.bodies)
+
+async def _bodies(context: Context, rows: Sequence[Row], longest: int | None = None) -> list[str]:
+    ids = [row["id"] for row in rows]
+    if (bodies := await context.read(details.bodies, ids, longest, context.bytes_left)) is None:
+        raise TooLarge.in_bytes()
+    return bodies
 
 
-async def _rendered(context: Context, rows: Sequence[Row]) -> list[str]:
-    bodies, prefixes = await _bodies(context, rows), await context.read(details.scope_names)
+async def _rendered(context: Context, rows: Sequence[Row]) -> list[PendingHtml]:
+    # One character more tells that there is a rest.
+    bodies = await _bodies(context, rows, markdown.LONGEST + 1)
     # Rendering is the slowest thing that a field does, so a long body counts as many objects.
     context.spend(sum(map(len, bodies)) // 50)
-    return await asyncio.to_thread(lambda: [markdown.render(body, prefixes) for body in bodies])
+    prefixes = frozenset(await context.read(details.scope_names))
+    pending = [
+        PendingHtml.of(body, Provider(row["provider"]), row["url"], prefixes)
+        for body, row in zip(bodies, rows, strict=True)
+    ]
+    context.pending_html += pending
+    return pending
 
 
 async def _targets(context: Context, links: Sequence[Row]) -> list[Row | None]:

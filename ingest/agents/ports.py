@@ -21,7 +21,7 @@ class Watches(Protocol):
         self,
         policy: AgentPolicy,
         tickets: Sequence[Ticket],
-        read_at: datetime,
+        read_number: int,
         others: Collection[UUID] = (),
     ) -> Dispatched: ...
     async def unblock(self, changed: Collection[UUID]) -> None: ...

@@ -1,7 +1,6 @@
 """A live read of named items."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
 
 from ingest.batch import Batch, Envelope, Gone
 from ingest.feeds.identify import Directory
@@ -9,6 +8,7 @@ from ingest.request import Request
 from ingest.source import Reading, Source
 from ingest.transport.batch_size import BatchSize
 from model.coordinate import Handle
+from model.read import ReadStart
 
 
 class ById(Request):
@@ -16,7 +16,7 @@ class ById(Request):
 
     def __init__(
         self,
-        began: datetime,
+        began: ReadStart,
         handles: Sequence[Handle],
         size: BatchSize,
         moved: Collection[str] = (),

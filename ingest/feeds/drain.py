@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from datetime import datetime
 from uuid import UUID, uuid4
 
 from ingest.batch import describe
@@ -15,7 +14,7 @@ from ingest.gate import spending
 from ingest.ports import Writer
 from model.budget import Urgency
 from model.errors import DatabaseDown
-from model.read import Claim
+from model.read import Claim, ReadStart
 from model.run import Feed
 
 POLL_SECONDS = 1.0
@@ -77,13 +76,13 @@ class Drain:
         rest = self._policy.key_rest.total_seconds()
         return rest if self._flow.gate.share_left < 0.5 else rest * min(1, (keys - 1) / 10)
 
-    async def _claim(self, feed: Feed) -> tuple[UUID, list[Claim], datetime]:
+    async def _claim(self, feed: Feed) -> tuple[UUID, list[Claim], ReadStart]:
         await self._flow.gate.admit()
         reader, most = uuid4(), self._flow.source.read_size
         claims, began = await self._queue.claim(reader, feed, most=most, lease=self._policy.lease)
         return reader, claims, began
 
-    async def _read_held(self, reader: UUID, claims: Sequence[Claim], began: datetime) -> None:
+    async def _read_held(self, reader: UUID, claims: Sequence[Claim], began: ReadStart) -> None:
         tokens, lease = [claim.token for claim in claims], self._policy.lease
         async with renewing(lambda: self._queue.renew(reader, tokens, lease), lease):
             # Were it to wait for the budget half way, its keys' deliveries would wait too.
@@ -91,7 +90,7 @@ class Drain:
                 await self._read(reader, claims, began, Probe(self._flow))
 
     async def _read(
-        self, reader: UUID, claims: Sequence[Claim], began: datetime, probe: Probe
+        self, reader: UUID, claims: Sequence[Claim], began: ReadStart, probe: Probe
     ) -> bool:
         """Hold a failure to the least that has it. False if that is the whole connection."""
         if not (error := await self._try(reader, claims, began)):
@@ -113,7 +112,7 @@ class Drain:
         return True
 
     async def _try(
-        self, reader: UUID, claims: Sequence[Claim], began: datetime
+        self, reader: UUID, claims: Sequence[Claim], began: ReadStart
     ) -> Exception | None:
         request = ById(
             began,
@@ -137,7 +136,7 @@ class Drain:
         sweeps = self._flow.mirror.sweeps
         await sweeps.add_notes({claim.handle.scope for claim in claims}, request.notes)
         if claims[0].feed is Feed.SWEEP and not request.on_demand:
-            await sweeps.count_unannounced(trace.values["upsert"].edited_in, began)
+            await sweeps.count_unannounced(trace.values["upsert"].edited_in, began.at)
         await sweeps.end_outage()
         return None
 

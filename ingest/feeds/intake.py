@@ -42,12 +42,11 @@ class Intake:
         # Set when a delivery could not be stored. Most providers never send one again.
         self.has_lost = asyncio.Event()
 
-    async def receive(self, headers: Mapping[str, str], body: bytes) -> Receipt:
-        """Raises `DatabaseDown`."""
-        return await self.accept(self._read(headers, body))
-
     async def accept(self, arrival: Arrival) -> Receipt:
+        """Raises `DatabaseDown`."""
         stored: asyncio.Future[Arrival] = asyncio.get_running_loop().create_future()
+        # Its sender may have gone by the time that it fails, which asyncio would log as a fault.
+        stored.add_done_callback(lambda done: done.exception())
         self._gathered.append((arrival, stored))
         if not self._committer or self._committer.done():
             self._committer = asyncio.create_task(self._commit_gathered())
@@ -55,7 +54,7 @@ class Intake:
         metrics.DELIVERIES.labels(self._plugin.provider, arrival.result).inc()
         return Receipt(_STATUS[arrival.result], arrival.detail or arrival.result.lower())
 
-    def _read(self, headers: Mapping[str, str], body: bytes) -> Arrival:
+    def read(self, headers: Mapping[str, str], body: bytes) -> Arrival:
         if not (secret := self._account.webhook_secret):
             variable = self._plugin.secret_variable(self._account)
             return Arrival(

@@ -20,7 +20,9 @@ async def kind_at_provider(flow: Flow, reference: Reference) -> Kind | None:
     if not scope or not in_workspace(reference, scope.workspaces):
         return None
     handle = Handle(key=replace(reference.key, repo=scope.repo))
-    trace = await flow.rehearse(ById(await flow.mirror.sweeps.now(), [handle], flow.read_size))
+    trace = await flow.rehearse(
+        ById(await flow.mirror.sweeps.begin_read(), [handle], flow.read_size)
+    )
     if trace.error:
         raise trace.error
     read: Batch[Draft] = trace.values["translate"]

@@ -14,6 +14,7 @@ from ingest.source import Page, Source
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.http import without_retries
 from model.coordinate import Handle, ScopeName
+from model.read import ReadStart
 from model.walk import Position, Walk, Window
 
 
@@ -28,7 +29,7 @@ class Segment(Request):
 
     def __init__(
         self,
-        began: datetime,
+        began: ReadStart,
         scope: ScopeName,
         walk: Walk,
         *,

@@ -61,7 +61,7 @@ class TeamImporter:
         """Import now. Returns the error, which is also stored, if the provider failed."""
         if not self.enabled or not (scopes := await self._scopes()):
             return None
-        began = await self._mirror.sweeps.now()
+        began = await self._mirror.sweeps.begin_read()
         try:
             catalog = await self._flow.source.catalog(scopes)
         except (ProviderError, KeyError, TypeError, ValueError) as failure:

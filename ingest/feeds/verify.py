@@ -41,7 +41,7 @@ async def _compare(flow: Flow, handles: Sequence[Handle]) -> list[Difference]:
 
     async with flow.mirror.writing("a dry run") as store:
         before = await store.items.contents(ids)
-    request = ById(await flow.mirror.sweeps.now(), handles, flow.read_size)
+    request = ById(await flow.mirror.sweeps.begin_read(), handles, flow.read_size)
     trace = await flow.rehearse(request, look)
     if trace.error:
         raise trace.error

@@ -95,7 +95,7 @@ class Walker:
     async def _segment(self, walk: Walk, previous: Segment | None = None) -> Segment:
         policy, is_backfill = self._flow.policy, walk.purpose.is_backfill
         return Segment(
-            await self._flow.mirror.sweeps.now(),
+            await self._flow.mirror.sweeps.begin_read(),
             self._scope.name,
             walk,
             size=policy.segment_size,
@@ -132,6 +132,6 @@ class Walker:
         sweeps = self._flow.mirror.sweeps
         await sweeps.add_notes([self._scope.name], segment.notes, segment.skipped)
         if segment.done and segment.walk.purpose is Purpose.CHANGES and self._scope.watermark:
-            await sweeps.count_unannounced(edited, segment.began)
+            await sweeps.count_unannounced(edited, segment.began.at)
         if self._progress:
             self._progress(self._scope.repo, taken)

@@ -45,7 +45,9 @@ async def dispatch(
     if not policy.agents.agents:
         return Dispatched()
     read = upsert.changed.union(each.id for each in upsert.accepted)
-    result = await store.watches.observe(policy.agents, agent_tickets.items, request.began, read)
+    result = await store.watches.observe(
+        policy.agents, agent_tickets.items, request.began.number, read
+    )
     await store.watches.unblock(upsert.changed)
     if request.completes:
         scope, began = request.completes

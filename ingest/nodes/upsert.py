@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from uuid import UUID
 
 import orjson
@@ -66,7 +65,7 @@ class _Upsert:
         self._store = store
         self._by_id: dict[str | None, Stored] = {}
         self._by_key: dict[str, Stored] = {}
-        self._buried: dict[str, datetime] = {}
+        self._buried: dict[str, int] = {}
         self._misnamed: set[str] = set()
         self.result = Upserted()
 
@@ -104,7 +103,7 @@ class _Upsert:
             token = each.handle.token
             stored = self._by_id.get(token) or self._by_key.get(token)
             # A miss by key says too little of an item that has an id to ask by.
-            if stored and (stored.read_at > began or not each.handle.provider_id):
+            if stored and (stored.read_number > began.number or not each.handle.provider_id):
                 self.result.read_again.append(stored.handle)
                 continue
             tombstones[token] = each.erase
@@ -142,7 +141,7 @@ class _Upsert:
             verdict = judge(
                 updated_at=draft.updated_at,
                 digest=digest,
-                began=request.began,
+                began=request.began.number,
                 by_id=request.by_id,
                 stored=stored,
                 buried_at=max(map(self._buried.__getitem__, graves), default=None),
@@ -156,7 +155,7 @@ class _Upsert:
             lifted += graves
             if stored and verdict is Verdict.CONFIRM:
                 confirmed.append(stored.id)
-                fresh = request.by_id and request.began >= stored.read_at
+                fresh = request.by_id and request.began.number >= stored.read_number
                 result.accepted.append(Accepted(stored.id, handle, fresh))
             else:
                 writes[key] = Write(stored.id if stored else next(new_ids), draft, scope_id, digest)

@@ -8,6 +8,7 @@ from laneway.cli.flags import DatabaseFlags, settings_from
 from laneway.cli.running import database_of
 from laneway.cluster import backups, databases
 from laneway.settings import Settings
+from migrations import LATEST
 from model.errors import Refused
 from model.program import PROGRAM
 
@@ -17,7 +18,7 @@ def migrate(*, flags: DatabaseFlags | None = None) -> None:
     with database_of(settings_from(flags)) as url:
         applied = asyncio.run(migrations.migrate(url))
     done = f"Applied {', '.join(applied)}. " if applied else ""
-    print(f"{done}The database is at migration {migrations.latest_revision()}.")
+    print(f"{done}The database is at migration {LATEST}.")
 
 
 def backup(file: Path, /, *, flags: DatabaseFlags | None = None) -> None:

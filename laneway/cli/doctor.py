@@ -18,9 +18,9 @@ from ingest.source import Advisor, Forge
 from ingest.transport.http import TIMEOUT_SECONDS
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
-from laneway.migrate import latest_revision
 from laneway.settings import connections_of
 from laneway.wiring import ConnectionConfig, Laneway
+from migrations import LATEST
 from model.budget import Urgency
 from model.coordinate import ScopeName
 from model.program import PROGRAM
@@ -53,7 +53,7 @@ def doctor(*, public_url: str | None = None, flags: MirrorFlags | None = None) -
     async def examine(laneway: Laneway) -> None:
         place = "the database URL" if general.database_url else general.data_dir
         print("Database")
-        examination.say("ok", f"reached at {place}, migration {latest_revision()}")
+        examination.say("ok", f"reached at {place}, migration {LATEST}")
         await examination.access(laneway)
         for engine, config in zip(laneway.engines, connections, strict=True):
             await examination.connection(engine, config)

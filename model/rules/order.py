@@ -19,12 +19,12 @@ def judge(
     *,
     updated_at: datetime,
     digest: str,
-    began: datetime,
+    began: int,
     by_id: bool,
     stored: Stored | None,
-    buried_at: datetime | None,
+    buried_at: int | None,
 ) -> Verdict:
-    """`began` and `buried_at`, a tombstone's time, are by the database's clock."""
+    """`began` is this read's number, and `buried_at` that of the read that left a tombstone."""
     if stored and updated_at < stored.updated_at:
         return Verdict.REFUSE
     if buried_at and not (by_id and began >= buried_at):
@@ -34,4 +34,4 @@ def judge(
     if digest == stored.digest:
         return Verdict.CONFIRM
     # A live read that lost is not simply dropped: the winner may have been a stale listing.
-    return Verdict.WRITE if by_id and began >= stored.read_at else Verdict.READ_AGAIN
+    return Verdict.WRITE if by_id and began >= stored.read_number else Verdict.READ_AGAIN

@@ -38,7 +38,7 @@ class Watch:
     blocker_ids: frozenset[str]
     commented_at: datetime | None
     updated_at: datetime
-    read_at: datetime
+    read_number: int
     # The two times of its `Approval`, which no single read can tell.
     approved_at: datetime | None
     unrecorded_at: datetime | None
@@ -79,15 +79,17 @@ class Changes:
         return [] in (self.edits, self.relabellings, self.moves)
 
 
-def is_stale(before: Watch | None, ticket: Ticket, read_at: datetime) -> bool:
-    return bool(before and (ticket.updated_at, read_at) < (before.updated_at, before.read_at))
+def is_stale(before: Watch | None, ticket: Ticket, read_number: int) -> bool:
+    return bool(
+        before and (ticket.updated_at, read_number) < (before.updated_at, before.read_number)
+    )
 
 
 def look(
     before: Watch | None,
     ticket: Ticket,
     verdict: Verdict,
-    read_at: datetime,
+    read_number: int,
     *,
     policy: AgentPolicy,
     approval: Approval,
@@ -116,7 +118,7 @@ def look(
         blocker_ids=frozenset(each.id for each in ticket.blockers if each.id),
         commented_at=max(times, default=None),
         updated_at=ticket.updated_at,
-        read_at=read_at,
+        read_number=read_number,
         approved_at=approval.at,
         unrecorded_at=approval.unrecorded_at,
         history_at=max([ticket.updated_at, *(event.ended_at for event in ticket.history)]),

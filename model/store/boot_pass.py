@@ -4,7 +4,7 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-from model.store import passes, status_rules
+from model.store import kept_counts, passes, status_rules
 from model.store.database import Store
 
 
@@ -18,6 +18,7 @@ async def run(store: Store) -> None:
         return
     # A pass that is cut short leaves cards of both kinds, whichever terms the next boot has.
     await _record(store, None)
+    await kept_counts.rebuild(store)
     await passes.resolve_again(store, "the pass at start-up")
     await _record(store, terms)
 

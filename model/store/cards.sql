@@ -18,7 +18,7 @@ SELECT item.id, item.key, item.kind AS item_kind, item.provider AS item_provider
        ) END AS closing_drafts,
        (SELECT team_id FROM attribution WHERE item_id = item.id) AS attributed_team,
        (SELECT lower(agent) FROM job WHERE item_id = item.id
-        ORDER BY finished_at DESC NULLS FIRST, detected_at DESC LIMIT 1) AS latest_job_agent,
+        ORDER BY serial DESC LIMIT 1) AS latest_job_agent,
        card.*
 FROM item
 LEFT JOIN scope ON scope.id = item.scope_id

@@ -1,5 +1,6 @@
 """Transactions that may write the change log."""
 
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -10,6 +11,10 @@ from model.store.sql import Statements
 from model.store.tx import Tx
 
 sql = Statements(__file__)
+
+# A revision is a random step above the last, so that a restored database does not use again the
+# numbers that its subscribers hold.
+LONGEST_STEP = 2**20
 
 
 @dataclass
@@ -32,7 +37,9 @@ async def changing(store: Store, cause: str) -> AsyncIterator[Change]:
     """`cause` is recorded with each move. No revision is spent unless something is logged."""
     async with store.transaction() as tx:
         [head] = await tx.rows(sql.lock)
-        change = Change(tx, store, cause, head["revision"] + 1, head["now"])
+        change = Change(
+            tx, store, cause, head["revision"] + 1 + secrets.randbelow(LONGEST_STEP), head["now"]
+        )
         yield change
         if change.logged:
             await tx.rows(sql.advance, change.revision)

@@ -13,6 +13,7 @@ from model.store import queue, scopes
 from model.store.contention import giving_way
 from model.store.database import Store
 from model.store.lookup import handle_of
+from model.store.pools import Workload
 from model.store.sql import Statements
 from model.store.tx import Tx
 
@@ -47,7 +48,7 @@ class Inbox:
             await tx.rows(sql.record, self._connection.id, records, heard_from, good, bad)
             return [arrival for arrival, _ in outcomes]
 
-        return await giving_way(self._store, admit)
+        return await giving_way(replace(self._store, workload=Workload.INTAKE), admit)
 
     async def resync(self, handle: Handle) -> None:
         """A person's request: no gate."""

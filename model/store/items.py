@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from model.item import Presence
-from model.read import Stored, Write
+from model.read import ReadStart, Stored, Write
 from model.rules.words import LONG_TEXT, searchable, words_in
 from model.scope import Connection
 from model.store import cards
@@ -36,36 +35,40 @@ class Items:
                 holds_key=row["holds_key"],
                 scope_id=row["scope_id"],
                 updated_at=row["updated_at"],
-                read_at=row["read_at"],
+                read_number=row["read_number"],
                 digest=row["digest"],
             )
             for row in rows
         ]
 
-    async def tombstones(self, tokens: Collection[str]) -> dict[str, datetime]:
+    async def tombstones(self, tokens: Collection[str]) -> dict[str, int]:
         rows = await self._tx.rows(sql.tombstones, self._connection.id, list(tokens))
-        return {row["token"]: row["read_at"] for row in rows}
+        return {row["token"]: row["read_number"] for row in rows}
 
     async def lift(self, tokens: Collection[str]) -> None:
         if tokens:
             await self._tx.rows(sql.lift, self._connection.id, list(tokens))
 
-    async def bury(self, erased_by_token: Mapping[str, bool], began: datetime) -> None:
+    async def bury(self, erased_by_token: Mapping[str, bool], began: ReadStart) -> None:
         if erased_by_token:
             tokens, erased = list(erased_by_token), list(erased_by_token.values())
-            await self._tx.rows(sql.bury, self._connection.id, tokens, erased, began)
+            await self._tx.rows(
+                sql.bury, self._connection.id, tokens, erased, began.at, began.number
+            )
 
     async def release_keys(self, ids: Collection[UUID]) -> None:
         if ids:
             await self._tx.rows(sql.release_keys, list(ids))
 
-    async def put(self, writes: Sequence[Write], began: datetime, selection: int) -> None:
+    async def put(self, writes: Sequence[Write], began: ReadStart, selection: int) -> None:
         if not writes:
             return
         at = self._connection
         self.written += len(writes)
         rows = [_row(write) for write in writes]
-        self._tx.postpone(sql.put, rows, at.id, at.provider, at.host, began, selection)
+        self._tx.postpone(
+            sql.put, rows, at.id, at.provider, at.host, began.at, selection, began.number
+        )
         if any(len(write.draft.body) > LONG_TEXT for write in writes):
             await self._tx.catch_up()
             words = await asyncio.to_thread(lambda: list(map(_words, writes)))
@@ -77,15 +80,16 @@ class Items:
         if former:
             await self._tx.rows(sql.remember_keys, *map(list, zip(*former, strict=True)))
 
-    async def confirm(self, ids: Collection[UUID], began: datetime, selection: int) -> None:
+    async def confirm(self, ids: Collection[UUID], began: ReadStart, selection: int) -> None:
         if ids:
-            await self._tx.rows(sql.confirm, list(ids), began, selection)
+            await self._tx.rows(sql.confirm, list(ids), began.at, selection, began.number)
 
-    async def mark_gone(self, presence: Mapping[UUID, Presence], began: datetime) -> list[UUID]:
+    async def mark_gone(self, presence: Mapping[UUID, Presence], began: ReadStart) -> list[UUID]:
         """Returns those that were not already."""
         if not presence:
             return []
-        rows = await self._tx.rows(sql.mark_gone, list(presence), list(presence.values()), began)
+        ids, values = list(presence), list(presence.values())
+        rows = await self._tx.rows(sql.mark_gone, ids, values, began.at, began.number)
         return await self._index_by_key(rows)
 
     async def drop_text_in(self, scope_id: UUID) -> list[UUID]:

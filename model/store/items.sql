@@ -1,22 +1,23 @@
 -- name: stored
 -- The items with these ids, and those that hold these keys.
 SELECT id, provider_id, scope_provider_id, repo, sigil, number, holds_key, scope_id, updated_at,
-       read_at, digest
+       read_number, digest
 FROM item
 WHERE provider = $1 AND host = $2
   AND (provider_id = ANY($3::text[]) OR (key = ANY($4::text[]) AND holds_key))
 
 -- name: tombstones
-SELECT token, read_at FROM tombstone WHERE token = ANY($2::text[]) AND connection_id = $1
+SELECT token, read_number FROM tombstone WHERE token = ANY($2::text[]) AND connection_id = $1
 
 -- name: lift
 DELETE FROM tombstone WHERE token = ANY($2::text[]) AND connection_id = $1
 
 -- name: bury
-INSERT INTO tombstone (connection_id, token, erased, read_at)
-SELECT $1, token, erased, $4 FROM unnest($2::text[], $3::boolean[]) AS given (token, erased)
+INSERT INTO tombstone (connection_id, token, erased, read_at, read_number)
+SELECT $1, token, erased, $4, $5 FROM unnest($2::text[], $3::boolean[]) AS given (token, erased)
 ON CONFLICT (token, connection_id) DO UPDATE
-SET read_at = greatest(tombstone.read_at, excluded.read_at), erased = excluded.erased
+SET read_number = greatest(tombstone.read_number, $5), erased = excluded.erased,
+    read_at = CASE WHEN tombstone.read_number > $5 THEN tombstone.read_at ELSE $4 END
 
 -- name: release_keys
 -- The empty digest makes the next read of it a change, whatever that read says.
@@ -34,12 +35,12 @@ INSERT INTO item (
     id, scope_id, digest, kind, provider_id, scope_provider_id, key, repo, sigil, number, title,
     body, url, stage, presence, priority, labels, assignees, forge_account, agent, status, project,
     native_team_id, pull, head_sha, created_at, updated_at, started_at, closed_at,
-    connection_id, provider, host, read_at, selection
+    connection_id, provider, host, read_at, selection, read_number
 )
 SELECT id, scope_id, digest, kind, provider_id, scope_provider_id, key, repo, sigil, number, title,
        body, url, stage, presence, priority, labels, assignees, forge_account, agent, status,
        project, native_team_id, pull, head_sha, created_at, updated_at, started_at, closed_at,
-       $2, $3, $4, $5, $6
+       $2, $3, $4, $5, $6, $7
 FROM jsonb_populate_recordset(NULL::item, $1)
 ON CONFLICT (id) DO UPDATE SET
     scope_id = excluded.scope_id, digest = excluded.digest,
@@ -52,7 +53,7 @@ ON CONFLICT (id) DO UPDATE SET
     head_sha = excluded.head_sha, created_at = excluded.created_at,
     updated_at = excluded.updated_at, started_at = excluded.started_at,
     closed_at = excluded.closed_at, connection_id = excluded.connection_id,
-    read_at = excluded.read_at, selection = excluded.selection
+    read_at = excluded.read_at, selection = excluded.selection, read_number = excluded.read_number
 
 -- name: put_words
 INSERT INTO item_words (item_id, words)
@@ -64,12 +65,14 @@ INSERT INTO former_key (key, item_id) SELECT * FROM unnest($1::text[], $2::uuid[
 ON CONFLICT DO NOTHING
 
 -- name: confirm
-UPDATE item SET read_at = greatest(read_at, $2), selection = $3 WHERE id = ANY($1::uuid[])
+UPDATE item SET read_number = greatest(read_number, $4), selection = $3,
+    read_at = CASE WHEN read_number > $4 THEN read_at ELSE $2 END
+WHERE id = ANY($1::uuid[])
 
 -- name: mark_gone
 -- One that is known to have moved stays so when a later read finds nothing again. An item that was
 -- hidden from the credential looks deleted, so the text goes, also where a URL holds the title.
-UPDATE item SET digest = '', read_at = $3, title = key, body = '',
+UPDATE item SET digest = '', read_at = $3, read_number = $4, title = key, body = '',
     presence = CASE item.presence WHEN 'MOVED' THEN 'MOVED' ELSE given.presence END,
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
 FROM unnest($1::uuid[], $2::text[]) AS given (id, presence)
@@ -99,7 +102,8 @@ SELECT ARRAY(
 
 -- name: contents
 SELECT provider_id,
-       to_jsonb(item) - '{id,digest,read_at,selection,repo,sigil,number,head_sha}'::text[]
+       to_jsonb(item) - '{id,digest,read_at,read_number,selection}'::text[]
+       - '{repo,sigil,number,head_sha}'::text[]
        || jsonb_build_object('links', ARRAY(
            SELECT concat_ws(' ', other_host, other_workspace, other_key, origin, relation) FROM link
            WHERE owner_id = item.id ORDER BY 1

@@ -50,4 +50,5 @@ SELECT greatest(
 UPDATE log_head SET floor = greatest(floor, $1)
 
 -- name: prune_log
+WITH unlisted AS (DELETE FROM revision WHERE number <= $1)
 DELETE FROM change WHERE revision <= $1

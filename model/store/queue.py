@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from model.coordinate import Handle
-from model.read import Claim
+from model.read import Claim, ReadStart
 from model.run import Feed
 from model.store.bells import Bell
 from model.store.contention import giving_way
@@ -97,8 +97,8 @@ class Queue:
 
     async def claim(
         self, reader: UUID, feed: Feed, *, most: int, lease: timedelta
-    ) -> tuple[list[Claim], datetime]:
-        """Also the time, by the database's clock, from which their read counts as begun."""
+    ) -> tuple[list[Claim], ReadStart]:
+        """Also the point from which their read counts as begun."""
         async with self._store.bookkeeping() as tx:
             rows = await tx.rows(sql.claim, self._id, reader, feed, most, lease)
         claims = [
@@ -113,7 +113,7 @@ class Queue:
             for row in rows
             if row["token"]
         ]
-        return claims, rows[0]["began"]
+        return claims, ReadStart(rows[0]["read_number"], rows[0]["began"])
 
     async def renew(self, reader: UUID, tokens: Sequence[str], lease: timedelta) -> None:
         async with self._store.bookkeeping() as tx:

@@ -59,12 +59,13 @@ WITH due AS (
     WHERE connection_id = $1 AND token = ANY(ARRAY(SELECT token FROM due))
     RETURNING *
 )
-SELECT began, token, generation, feed, moved, on_demand, claimed.provider_id,
+SELECT read_number.read_number, began, token, generation, feed, moved, on_demand, claimed.provider_id,
        coalesce(item.scope_provider_id, claimed.scope_provider_id) AS scope_provider_id,
        coalesce(item.repo, claimed.repo) AS repo,
        coalesce(item.sigil, claimed.sigil) AS sigil,
        coalesce(item.number, claimed.number) AS number
 FROM clock_timestamp() AS began
+CROSS JOIN nextval('read_number') AS read_number
 LEFT JOIN claimed ON true
 LEFT JOIN item ON item.provider_id = claimed.provider_id AND item.connection_id = $1
 

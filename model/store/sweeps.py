@@ -7,6 +7,8 @@ from typing import Any
 from uuid import UUID
 
 from model.coordinate import ScopeName
+from model.read import ReadStart
+from model.store import clock
 from model.store.bells import Bell
 from model.store.contention import giving_way
 from model.store.database import Store
@@ -105,10 +107,13 @@ class Sweeps:
         await self._write(sql.end_check, self._id, served)
 
     async def now(self) -> datetime:
-        """By the database's clock, which orders reads across processes."""
+        """By the database's clock, which schedules work across processes."""
         async with self._store.snapshot() as tx:
             now: datetime = await tx.value("SELECT clock_timestamp()")
             return now
+
+    async def begin_read(self) -> ReadStart:
+        return await clock.begin_read(self._store)
 
     async def _write(self, statement: str, *arguments: Any) -> list[Row]:
         return await giving_way(self._store, lambda tx: tx.rows(statement, *arguments))

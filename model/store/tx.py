@@ -1,7 +1,8 @@
 """The statements of one transaction, and what their failures mean."""
 
 import asyncio
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 from uuid import UUID
 
@@ -19,11 +20,20 @@ UNREACHABLE = (
     asyncpg.CannotConnectNowError,
     asyncpg.AdminShutdownError,
     asyncpg.CrashShutdownError,
-    asyncpg.TooManyConnectionsError,
+    asyncpg.InsufficientResourcesError,
     asyncpg.IdleInTransactionSessionTimeoutError,
 )
 # What a statement may raise whose connection dies under it.
 CONNECTION_LOST = (asyncpg.InterfaceError, asyncpg.InternalClientError, *UNREACHABLE)
+WRITE_FAILED = (
+    asyncpg.DiskFullError,
+    asyncpg.PostgresIOError,
+    asyncpg.ReadOnlySQLTransactionError,
+)
+SUPERSEDED = (
+    "another release of Laneway has migrated the database, so this process has stopped writing;"
+    " upgrade it and start it again"
+)
 _PLAN_EACH = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)"
 _DIALECT = dialect()  # type: ignore[no-untyped-call]
 
@@ -32,6 +42,20 @@ _SLICE = 10
 Row = asyncpg.Record
 T = TypeVar("T")
 U = TypeVar("U")
+
+
+class CannotWrite(DatabaseDown):
+    """The database answers, but stores nothing."""
+
+
+def cannot_write(error: Exception) -> CannotWrite:
+    full = isinstance(error, asyncpg.DiskFullError)
+    why = "its disk is full" if full else type(error).__name__
+    return CannotWrite(f"the database cannot write ({why})")
+
+
+def out_of_reach(error: Exception) -> DatabaseDown:
+    return DatabaseDown(f"the database is out of reach ({type(error).__name__})")
 
 
 class Tally(Protocol):
@@ -51,15 +75,19 @@ class Tx:
 
     async def rows(self, statement: str, *arguments: Any) -> list[Row]:
         self._tally.statements += 1
-        try:
+        with _explained():
             rows: list[Row] = await self._connection.fetch(statement, *arguments)
-        except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:
-            raise Unstorable(f"the database refused a value ({type(error).__name__})") from error
-        except asyncpg.QueryCanceledError as error:
-            raise Refused(f"the database gave up after {STATEMENT_TIMEOUT}") from error
-        except CONNECTION_LOST as error:
-            raise DatabaseDown("the connection to the database was lost") from error
         return rows
+
+    async def control(self, statements: str) -> None:
+        """Begin or end the transaction."""
+        try:
+            with _explained():
+                await self._connection.execute(statements)
+        except asyncpg.ObjectNotInPrerequisiteStateError as error:
+            raise DatabaseDown(SUPERSEDED) from error
+        except Refused as error:
+            raise DatabaseDown(f"the database was busy for {STATEMENT_TIMEOUT}") from error
 
     async def row(self, statement: str, *arguments: Any) -> Row | None:
         return next(iter(await self.rows(statement, *arguments)), None)
@@ -112,3 +140,17 @@ class Tx:
 
     def commit_statement(self) -> str:
         return "".join(f"NOTIFY {CHANNEL}, '{topic}';" for topic in self._rings) + "COMMIT"
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:
+        raise Unstorable(f"the database refused a value ({type(error).__name__})") from error
+    except asyncpg.QueryCanceledError as error:
+        raise Refused(f"the database gave up after {STATEMENT_TIMEOUT}") from error
+    except WRITE_FAILED as error:
+        raise cannot_write(error) from error
+    except CONNECTION_LOST as error:
+        raise DatabaseDown("the connection to the database was lost") from error

@@ -5,6 +5,7 @@ from sqlmodel import SQLModel
 from model.tables import (
     agents,
     board,
+    clock,
     exposure,
     feeds,
     hooks,
@@ -19,6 +20,7 @@ from model.tables import (
 __all__ = [
     "agents",
     "board",
+    "clock",
     "exposure",
     "feeds",
     "hooks",

@@ -9,6 +9,7 @@ from sqlmodel import Field
 
 from model.tables.base import (
     Tenanted,
+    ascending,
     belongs_to,
     document,
     flag,
@@ -60,6 +61,7 @@ class WatchRow(Tenanted, table=True):
     commented_at: datetime | None = time()
     updated_at: datetime = time()
     read_at: datetime = time()
+    read_number: int = number(0)
     owed: bool = flag()
     # Why it would not run even if an operator requeued it.
     requeue_refusal: str | None = text()
@@ -83,6 +85,7 @@ class JobRow(Tenanted, table=True):
 
     id: UUID = own_id()
     item_id: UUID = belongs_to("item.id")
+    serial: int = ascending()
     agent: str = text()
     phase: str = text("QUEUED")
     # The status that it has once its write-backs are settled.
@@ -113,6 +116,7 @@ class AttemptRow(Tenanted, table=True):
 
     id: UUID = own_id()
     job_id: UUID = belongs_to("job.id")
+    serial: int = ascending()
     digest: str = text()
     place: int = number()
     runner: str = text()
@@ -139,7 +143,7 @@ class WriteBackRow(Tenanted, table=True):
 
     id: UUID = own_id()
     job_id: UUID = belongs_to("job.id")
-    position: int = Field(sa_column=sa.Column(sa.BigInteger, sa.Identity(), nullable=False))
+    position: int = ascending()
     kind: str = text()
     body: str = text()
     status: str = text("PENDING")

@@ -35,6 +35,11 @@ def number(default: int | None = None, **options: Any) -> Any:
     return _column(sa.BigInteger, None if default is None else str(default), **options)
 
 
+def ascending() -> Any:
+    """A later row gets a higher number, whatever the clock does."""
+    return Field(sa_column=sa.Column(sa.BigInteger, sa.Identity(), nullable=False))
+
+
 def flag(default: bool = False, **options: Any) -> Any:
     return _column(sa.Boolean, str(default).lower(), **options)
 

@@ -142,6 +142,15 @@ class LogHeadRow(Tenanted, table=True):
     catalog_stamp: UUID | None = Field()
 
 
+class RevisionRow(Tenanted, table=True):
+    """Each revision above the floor. A number that is not here is of a history that was undone."""
+
+    __tablename__ = "revision"
+    __table_args__ = (sa.PrimaryKeyConstraint("tenant_id", "number"),)
+
+    number: int = number()
+
+
 class ChangeRow(Tenanted, table=True):
     """`before` and `after` hold the card's state and facets, or are null where it did not exist."""
 

@@ -81,8 +81,9 @@ class ItemRow(Tenanted, table=True):
     closed_at: datetime | None = time()
 
     digest: str = text()
-    # When the last accepted read began, by the database's clock.
+    # When the last accepted read began, by the database's clock, and its `ReadStart.number`.
     read_at: datetime = time()
+    read_number: int = Field(sa_type=sa.BigInteger, sa_column_kwargs={"server_default": "0"})
     selection: int = Field()
 
 
@@ -120,4 +121,5 @@ class TombstoneRow(Tenanted, table=True):
     token: str = text(primary_key=True)
     connection_id: UUID = belongs_to("connection.id", primary_key=True)
     read_at: datetime = time()
+    read_number: int = number(0)
     erased: bool = flag()

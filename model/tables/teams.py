@@ -158,6 +158,7 @@ class TeamImportRow(Tenanted, table=True):
 
     connection_id: UUID = belongs_to("connection.id", primary_key=True)
     began_at: datetime | None = time()
+    read_number: int = number(0)
     scopes: list[str] = texts()
     complete: bool = flag()
     notes: list[str] = texts()

@@ -75,7 +75,11 @@ async def test_the_first_sweep_is_a_baseline_and_enqueue_adopts(rig_for):
         rig = desk.rig
         await rig.sync(full=True)
         trace = await rig.engine.flow.rehearse(
-            ById(linear.now(), [Handle(ids[0])], rig.engine.flow.read_size)
+            ById(
+                await rig.engine.mirror.sweeps.begin_read(),
+                [Handle(ids[0])],
+                rig.engine.flow.read_size,
+            )
         )
         assert (trace.values["dispatch"].result, await desk.jobs()) == ("NO_CHANGES", [])
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from fixtures.jira.server import GATEWAY_PATH
 from model.access import Exposure
 from model.store import exposure
+from tests.bench.postgres import connected
 from tests.process import free_port, laneway
 from tests.support import running
 
@@ -54,7 +55,8 @@ async def test_doctor_names_each_fix_and_stores_no_scope(env, database, store):
     assert "https://board.example.com/webhooks/linear" in done.out
     assert "not connected: set GITLAB_TOKEN" in done.out
     assert "sweeps come every 90 s until deliveries come, and take 0.0% of the budget" in done.out
-    assert not await database._pool.fetch("SELECT FROM scope")
+    async with connected(database.url) as connection:
+        assert not await connection.fetch("SELECT FROM scope")
 
 
 async def test_bad_input_is_refused_in_a_sentence(env):

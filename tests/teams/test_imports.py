@@ -230,7 +230,7 @@ async def test_an_import_that_began_earlier_loses(rig, github):
     github.grant(team, "acme/web")
     github.open_pull("acme/web")
     engine = rig.engines[1]
-    began = await engine.mirror.sweeps.now()
+    began = await engine.mirror.sweeps.begin_read()
     stale = await engine.source.catalog([scope.name for scope in await engine.mirror.scopes.all()])
     github.grant(team, "acme/web", None)
     await start(rig)

@@ -3,6 +3,7 @@
 from ingest.plugin import Plugin
 from ingest.providers.gitea import webhook
 from ingest.providers.gitea.account import GiteaAccount, parse_repository
+from ingest.providers.gitea.body_links import resolve_link
 from ingest.providers.gitea.client import GiteaClient
 from ingest.providers.gitea.hooks import GiteaHooks
 from ingest.providers.gitea.pipeline import PIPELINE
@@ -21,6 +22,7 @@ PLUGIN = Plugin(
         UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/pulls/(?P<number>{NUMBER})", "#", pull=True),
         UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/issues/(?P<number>{NUMBER})", "#"),
     ),
+    resolve_link=resolve_link,
     scope_setting="forge_gitea_repos",
     scope_noun="repository",
     scope_example="acme/shop",

@@ -3,6 +3,7 @@
 from ingest.plugin import Plugin
 from ingest.providers.gitlab import webhook
 from ingest.providers.gitlab.account import URL_SHAPES, GitLabAccount, parse_project
+from ingest.providers.gitlab.body_links import resolve_link
 from ingest.providers.gitlab.client import GitLabClient
 from ingest.providers.gitlab.hooks import GitLabHooks
 from ingest.providers.gitlab.pipeline import PIPELINE
@@ -17,6 +18,7 @@ PLUGIN = Plugin(
     selection=2,
     sigils=frozenset({"#", "!"}),
     url_shapes=URL_SHAPES,
+    resolve_link=resolve_link,
     scope_setting="forge_gitlab_projects",
     scope_noun="project",
     scope_example="acme/platform/api",

@@ -12,7 +12,7 @@ WHERE digest = $1 AND ended_at IS NULL AND job.id = attempt.job_id
 WITH started AS (UPDATE attempt SET started_at = now(), directory = $3 WHERE id = $1),
      counted AS (UPDATE job SET phase = 'WORKING', attempts = attempts + 1 WHERE id = $2)
 SELECT outcome FROM attempt WHERE job_id = $2 AND started_at IS NOT NULL
-ORDER BY claimed_at DESC LIMIT 1
+ORDER BY serial DESC LIMIT 1
 
 -- name: end
 WITH counted AS (UPDATE job SET attempts = $3 WHERE id = $2)

@@ -65,13 +65,18 @@ async def reserve(
 
 
 async def grant(
-    store: Store, policy: AgentPolicy, reserved: Row, token: str, ticket: Ticket | None
+    store: Store,
+    policy: AgentPolicy,
+    reserved: Row,
+    token: str,
+    ticket: Ticket | None,
+    read_number: int,
 ) -> bool:
     """`ticket` was read after `reserved` was. Where it may not run, no attempt has been made."""
     async with changing(store, _CAUSE) as change:
-        tx, read_at = change.tx, reserved["now"]
+        tx = change.tx
         if ticket:
-            await Watches(change, reserved["connection_id"]).observe(policy, [ticket], read_at)
+            await Watches(change, reserved["connection_id"]).observe(policy, [ticket], read_number)
         attempt = await attempt_of(tx, token)
         if not attempt or attempt["ended_at"]:
             return False
@@ -87,7 +92,7 @@ async def grant(
         elif not ticket or verdict.action is not Action.RUN:
             await jobs.end(change, JobStatus.CANCELLED, {id: verdict.why})
         else:
-            await tx.rows(sql.briefed, id, ticket.status.id, ticket.updated_at, read_at)
+            await tx.rows(sql.briefed, id, ticket.status.id, ticket.updated_at, read_number)
             if await tx.value(RUNS_TODAY.format(item="$1"), attempt["item_id"]) < policy.daily_runs:
                 await tx.rows(sql.lease, attempt["id"], policy.lease)
                 return True

@@ -1,8 +1,7 @@
 -- name: attempt_of
 SELECT attempt.id, job_id, place, heard_at, attempt.started_at, ended_at, outcome, error,
        item_id, job.agent, phase, detail, attempts, requeued,
-       item.connection_id, item.provider_id, coalesce(scope.enabled, false) AS enabled,
-       clock_timestamp() AS now
+       item.connection_id, item.provider_id, coalesce(scope.enabled, false) AS enabled
 FROM attempt
 JOIN job ON job.id = attempt.job_id
 JOIN item ON item.id = job.item_id
@@ -43,7 +42,7 @@ SELECT item_id FROM taken
 -- The run will see all that was done up to this read. A newer read or write of the ticket stands.
 WITH seen AS (
     UPDATE watch SET owed = false
-    WHERE item_id = (SELECT item_id FROM job WHERE id = $1) AND read_at = $4
+    WHERE item_id = (SELECT item_id FROM job WHERE id = $1) AND read_number = $4
 )
 UPDATE job SET state_id = $2
 WHERE id = $1 AND (state_id IS NULL OR NOT EXISTS (

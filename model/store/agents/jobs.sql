@@ -49,7 +49,7 @@ UPDATE watch SET owed = false WHERE item_id = $1
 -- name: wake
 UPDATE job SET not_before = NULL
 WHERE id = $1 AND phase = 'QUEUED' AND 'RELEASED' = (
-    SELECT outcome FROM attempt WHERE job_id = job.id ORDER BY claimed_at DESC LIMIT 1
+    SELECT outcome FROM attempt WHERE job_id = job.id ORDER BY serial DESC LIMIT 1
 )
 RETURNING item_id
 

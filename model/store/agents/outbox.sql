@@ -57,7 +57,7 @@ WITH written AS (
     UPDATE watch SET
         state_id = coalesce(written.state_id, watch.state_id),
         waiting = ARRAY(SELECT unnest(waiting || add) EXCEPT SELECT unnest(remove)),
-        updated_at = $2, read_at = clock_timestamp()
+        updated_at = $2, read_number = nextval('read_number')
     FROM written WHERE watch.item_id = written.item_id AND watch.updated_at <= $2
 )
 SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number

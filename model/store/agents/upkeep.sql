@@ -15,5 +15,5 @@ WHERE connection_id = $1 AND id = ANY(ARRAY(
 -- name: prune
 -- A ticket's latest job stays: its card shows it, and it marks the ticket as handed back.
 DELETE FROM job WHERE finished_at < now() - $1::interval AND EXISTS (
-    SELECT FROM job later WHERE later.item_id = job.item_id AND later.detected_at > job.detected_at
+    SELECT FROM job later WHERE later.item_id = job.item_id AND later.serial > job.serial
 )

@@ -58,14 +58,14 @@ class Watches:
         self,
         policy: AgentPolicy,
         tickets: Sequence[Ticket],
-        read_at: datetime,
+        read_number: int,
         others: Collection[UUID] = (),
     ) -> Dispatched:
         """`others` are items that were read with them, and may have ceased to be an agent's."""
         by_id = {ticket.id: ticket for ticket in tickets}
         remarks = [remark.id for ticket in tickets for remark in ticket.remarks]
         rows = await self._tx.rows(sql.load, self._id, list(by_id), list(others), remarks)
-        findings = _Findings(policy, read_at)
+        findings = _Findings(policy, read_number)
         for row in rows:
             findings.add(row, by_id.get(row["provider_id"]))
         if findings.watches or findings.released:
@@ -104,9 +104,9 @@ class Watches:
 
 
 class _Findings:
-    def __init__(self, policy: AgentPolicy, read_at: datetime) -> None:
+    def __init__(self, policy: AgentPolicy, read_number: int) -> None:
         self._policy = policy
-        self._read_at = read_at
+        self._read_at = read_number
         self.watches: list[dict[str, Any]] = []
         self.released: list[UUID] = []
         self.unsettled: list[Row] = []

@@ -25,7 +25,7 @@ SELECT item.id, item.key, item.connection_id, item.provider_id, item.scope_provi
        (SELECT write_back.id::text FROM write_back, (
             SELECT id, ending FROM job reported
             WHERE reported.item_id = item.id AND ending IN ('BLOCKED', 'DONE')
-            ORDER BY detected_at DESC LIMIT 1
+            ORDER BY serial DESC LIMIT 1
         ) latest
         WHERE job_id = latest.id AND latest.ending = 'BLOCKED' AND kind = 'COMMENT'
         ORDER BY position DESC LIMIT 1) AS blocked_comment
@@ -39,16 +39,17 @@ WHERE item.id = ANY(ARRAY(SELECT id FROM concerned))
 WITH released AS (DELETE FROM watch WHERE item_id = ANY($2::uuid[]))
 INSERT INTO watch (
     item_id, agent, action, why, content, state_id, waiting, blocker_ids, commented_at, updated_at,
-    read_at, owed, approved_at, unrecorded_at, history_at, requeue_refusal
+    read_number, owed, approved_at, unrecorded_at, history_at, requeue_refusal, read_at
 )
 SELECT item_id, agent, action, why, content, state_id, waiting, blocker_ids, commented_at,
-       updated_at, read_at, owed, approved_at, unrecorded_at, history_at, requeue_refusal
+       updated_at, read_number, owed, approved_at, unrecorded_at, history_at, requeue_refusal,
+       now()
 FROM jsonb_populate_recordset(NULL::watch, $1)
 ON CONFLICT (item_id) DO UPDATE SET
-    agent = excluded.agent, action = excluded.action, why = excluded.why,
+    read_at = now(), agent = excluded.agent, action = excluded.action, why = excluded.why,
     content = excluded.content, state_id = excluded.state_id, waiting = excluded.waiting,
     blocker_ids = excluded.blocker_ids, commented_at = excluded.commented_at,
-    updated_at = excluded.updated_at, read_at = excluded.read_at, owed = excluded.owed,
+    updated_at = excluded.updated_at, read_number = excluded.read_number, owed = excluded.owed,
     approved_at = excluded.approved_at, unrecorded_at = excluded.unrecorded_at,
     history_at = excluded.history_at, requeue_refusal = excluded.requeue_refusal
 

@@ -11,9 +11,13 @@ from model.store.tx import Row, Tx
 sql = Statements(__file__)
 
 
-async def bodies(tx: Tx, ids: Sequence[UUID]) -> list[str]:
-    found = {row["id"]: row["body"] for row in await tx.rows(sql.bodies, ids)}
-    return [found.get(id, "") for id in ids]
+async def bodies(
+    tx: Tx, ids: Sequence[UUID], longest: int | None, most_bytes: int
+) -> list[str] | None:
+    """Each is cut to `longest` characters. None, with nothing loaded, where they are too large."""
+    rows = await tx.rows(sql.bodies, list(set(ids)), longest, most_bytes)
+    found = {row["id"]: row["body"] for row in rows}
+    return None if None in found.values() else [found.get(id, "") for id in ids]
 
 
 async def trackers(tx: Tx, ids: Sequence[UUID]) -> list[Row | None]:

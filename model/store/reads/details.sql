@@ -1,5 +1,8 @@
 -- name: bodies
-SELECT id, body FROM item WHERE id = ANY($1::uuid[])
+-- The length in bytes is known without reading a body.
+SELECT id, CASE WHEN sum(least(octet_length(body), $2::int)) OVER () <= $3::int
+                THEN CASE WHEN $2 IS NULL THEN body ELSE substr(body, 1, $2) END END AS body
+FROM item WHERE id = ANY($1::uuid[])
 
 -- name: trackers
 SELECT id AS owner, lower(provider) AS kind, key AS id, url, status ->> 'name' AS status,

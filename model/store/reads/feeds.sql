@@ -42,7 +42,7 @@ WHERE waiting AND set_aside ORDER BY queued_at, token LIMIT $1
 SELECT * FROM pending_read WHERE waiting AND (token = ANY($1::text[]) OR key = ANY($1))
 
 -- name: buried
-SELECT * FROM tombstone WHERE token = ANY($1::text[]) ORDER BY read_at DESC LIMIT 1
+SELECT * FROM tombstone WHERE token = ANY($1::text[]) ORDER BY read_number DESC, read_at DESC LIMIT 1
 
 -- name: origin
 SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number, read_at

@@ -4,7 +4,7 @@ SELECT job.id, item.repo AS team, last.outcome, coalesce(last.summary ~ '\S', fa
        (SELECT CASE write_back.status WHEN 'SENT' THEN move END FROM write_back
         WHERE job_id = job.id AND kind = 'MOVE' ORDER BY position DESC LIMIT 1) AS move
 FROM job JOIN item ON item.id = job.item_id, LATERAL (
-    SELECT outcome, summary FROM attempt WHERE job_id = job.id ORDER BY claimed_at DESC LIMIT 1
+    SELECT outcome, summary FROM attempt WHERE job_id = job.id ORDER BY serial DESC LIMIT 1
 ) last
 WHERE job.id = ANY($1::uuid[]) AND job.status = 'DONE'
 
@@ -13,7 +13,7 @@ SELECT item.id, item.repo AS team, coalesce(item.status ->> 'name', '') AS statu
        latest.state_id AS left_in
 FROM watch JOIN item ON item.id = watch.item_id, LATERAL (
     SELECT agent, status, state_id FROM job WHERE job.item_id = watch.item_id
-    ORDER BY finished_at DESC NULLS FIRST, detected_at DESC LIMIT 1
+    ORDER BY serial DESC LIMIT 1
 ) latest
 WHERE watch.action <> 'STOP' AND latest.status = 'BLOCKED' AND latest.agent = watch.agent
 

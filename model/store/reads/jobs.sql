@@ -37,16 +37,16 @@ LIMIT $4
 -- name: badges
 SELECT DISTINCT ON (item_id) item_id, id, agent, status, attempts FROM job
 WHERE item_id = ANY($1::uuid[])
-ORDER BY item_id, finished_at DESC NULLS FIRST, detected_at DESC
+ORDER BY item_id, serial DESC
 
 -- name: attempts
 SELECT latest.id, job_id, place AS number, runner, directory, claimed_at, started_at, ended_at,
        outcome, summary, error, exit_code,
        CASE WHEN $3 THEN output ELSE '' END AS output, NOT $3 AND output <> '' AS output_hidden
 FROM (SELECT DISTINCT unnest($1::uuid[]) AS id) job, LATERAL (
-    SELECT * FROM attempt WHERE job_id = job.id ORDER BY claimed_at DESC LIMIT $2
+    SELECT * FROM attempt WHERE job_id = job.id ORDER BY serial DESC LIMIT $2
 ) latest
-ORDER BY claimed_at
+ORDER BY serial
 
 -- name: write_backs
 SELECT job_id, kind, status, body AS text, move, error, created_at FROM write_back
@@ -56,7 +56,7 @@ WHERE job_id = ANY($1::uuid[]) ORDER BY position
 -- A release says nothing of the work, unless the agent left a summary.
 SELECT coalesce(summary, error) FROM job JOIN attempt ON attempt.job_id = job.id
 WHERE item_id = $1 AND ended_at IS NOT NULL AND (outcome <> 'RELEASED' OR summary IS NOT NULL)
-ORDER BY ended_at DESC LIMIT 1
+ORDER BY attempt.serial DESC LIMIT 1
 
 -- name: agents
 SELECT given.name, given.identity, coalesce(agent.paused, false) AS paused, open.pending,
@@ -106,7 +106,7 @@ WHERE enabled AND presence = 'PRESENT' AND stage NOT IN ('COMPLETED', 'CANCELLED
 
 -- name: standing
 SELECT item.id, item.key, item.connection_id, item.provider_id, watch.agent, watch.action,
-       watch.why, job.id AS job_id, job.agent AS job_agent, clock_timestamp() AS now
+       watch.why, job.id AS job_id, job.agent AS job_agent
 FROM item
 LEFT JOIN watch ON watch.item_id = item.id
 LEFT JOIN job ON job.item_id = item.id AND job.finished_at IS NULL
@@ -126,6 +126,6 @@ SELECT md5(concat_ws(
     (SELECT max(heard_at) FROM attempt WHERE ended_at IS NULL),
     (SELECT concat(count(*), ' ', sum(failures)) FROM write_back WHERE status = 'PENDING'),
     (SELECT count(*) FROM job WHERE finished_at IS NULL AND not_before > now()),
-    (SELECT concat(count(*), max(read_at)) FROM watch),
+    (SELECT concat(count(*), max(read_number)) FROM watch),
     (SELECT count(*) FROM baseline)
 ))

@@ -16,6 +16,10 @@ from model.store.tx import Row, Tx
 MOST_CARDS = 1000
 MOST_ENTRIES = 5000
 
+_HEAD = """
+SELECT revision, $1 = floor OR ($1 > floor AND EXISTS (SELECT FROM revision WHERE number = $1))
+FROM log_head
+"""
 _ENTRIES = """
 SELECT item_id, before, after FROM change
 WHERE revision > $1 AND kind = coalesce($2, kind) ORDER BY revision LIMIT $3
@@ -79,9 +83,9 @@ async def head(tx: Tx) -> int:
 
 async def since(tx: Tx, revision: int, kind: Kind | None) -> Difference:
     """Needs a snapshot."""
-    now, floor = await tx.row("SELECT revision, floor FROM log_head") or (0, 0)
+    now, is_known = await tx.row(_HEAD, revision) or (0, revision == 0)
     merged = await merges.since(tx, revision)
-    if not floor <= revision <= now:
+    if not is_known:
         return Difference(now, reset=True, merges=merged)
     logged = await tx.rows(_ENTRIES, revision, kind, MOST_ENTRIES + 1) if revision < now else []
     entries: dict[UUID, tuple[Entry, Entry]] = {}

@@ -1,11 +1,11 @@
 """Stores what one connection's provider shows of its teams."""
 
 from collections.abc import Collection, Iterator, Mapping
-from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
 
 from model.catalog import Catalog, LastImport
+from model.read import ReadStart
 from model.rules.drift import LIST_FIELDS, fields_of
 from model.scope import Connection
 from model.store.database import Store
@@ -34,15 +34,16 @@ class TeamImports:
         async with self._store.bookkeeping() as tx:
             await tx.rows(sql.fail, self._connection.id, error)
 
-    async def take(self, catalog: Catalog, scopes: Collection[str], began: datetime) -> None:
+    async def take(self, catalog: Catalog, scopes: Collection[str], began: ReadStart) -> None:
         """An import that began before the stored one changes nothing."""
         at = self._connection
         async with revising(self._store) as change:
             tx = change.tx
             last = await tx.row(sql.last, at.id)
-            if last and last["began_at"] > began:
+            if last and last["read_number"] > began.number:
                 return
-            await tx.rows(sql.done, at.id, began, list(scopes), catalog.complete, catalog.notes)
+            found = list(scopes), catalog.complete, catalog.notes
+            await tx.rows(sql.done, at.id, began.at, *found, began.number)
             await tx.rows(sql.put_projects, at.id, catalog.projects, catalog.complete)
             known = {
                 row["provider_id"]: row for row in await tx.rows(sql.known, at.provider, at.host)

@@ -6,10 +6,10 @@ INSERT INTO team_import (connection_id, error) VALUES ($1, $2)
 ON CONFLICT (connection_id) DO UPDATE SET error = $2
 
 -- name: done
-INSERT INTO team_import (connection_id, began_at, scopes, complete, notes)
-VALUES ($1, $2, $3, $4, $5)
+INSERT INTO team_import (connection_id, began_at, scopes, complete, notes, read_number)
+VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (connection_id) DO UPDATE
-SET began_at = $2, scopes = $3, complete = $4, notes = $5, error = NULL
+SET began_at = $2, scopes = $3, complete = $4, notes = $5, read_number = $6, error = NULL
 
 -- name: put_projects
 WITH given AS (

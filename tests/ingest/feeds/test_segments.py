@@ -7,6 +7,7 @@ from ingest.feeds.segment import Segment
 from ingest.source import Page
 from ingest.transport.batch_size import BatchSize
 from model.coordinate import Handle, ScopeName
+from model.read import ReadStart
 from model.walk import Purpose, Walk, Window
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -40,7 +41,12 @@ async def never():
 async def listed(source):
     walk = Walk(Purpose.BACKFILL, Window(None))
     segment = Segment(
-        NOW, ScopeName("RIG"), walk, size=1000, page_size=BatchSize(2), out_of_budget=never
+        ReadStart(1, NOW),
+        ScopeName("RIG"),
+        walk,
+        size=1000,
+        page_size=BatchSize(2),
+        out_of_budget=never,
     )
     await segment.fetch(source)
     return {handle.provider_id for handle in segment.named}
@@ -67,7 +73,13 @@ async def test_cursors_that_go_round_are_noticed_across_segments():
         walk = previous.walk if previous else Walk(Purpose.BACKFILL, Window(None))
         scope = ScopeName("RIG")
         segment = Segment(
-            NOW, scope, walk, size=1, page_size=BatchSize(2), out_of_budget=never, previous=previous
+            ReadStart(1, NOW),
+            scope,
+            walk,
+            size=1,
+            page_size=BatchSize(2),
+            out_of_budget=never,
+            previous=previous,
         )
         await segment.fetch(Circular((), []))
         return segment

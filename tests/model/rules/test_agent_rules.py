@@ -19,7 +19,6 @@ from tests.model.rules.tickets import (
     KEY,
     LATER,
     NOBODY,
-    NOON,
     POLICY,
     comment,
     event,
@@ -127,9 +126,9 @@ def test_what_is_owed_a_run(row):
 
 def test_an_older_read_is_stale_by_the_trackers_time_and_then_by_ours():
     before = watched(ticket(updated_at=LATER))
-    assert is_stale(before, ticket(), LATER + timedelta(hours=1))
-    assert is_stale(before, ticket(updated_at=LATER), NOON)
-    assert not is_stale(before, ticket(updated_at=LATER + timedelta(seconds=1)), NOON)
+    assert is_stale(before, ticket(), before.read_number + 1)
+    assert is_stale(before, ticket(updated_at=LATER), before.read_number - 1)
+    assert not is_stale(before, ticket(updated_at=LATER + timedelta(seconds=1)), 0)
 
 
 def write(aim, **fields):

@@ -11,7 +11,7 @@ WRITE, CONFIRM, REFUSE, READ_AGAIN = Verdict
 
 
 def at(minute):
-    return minute and datetime(2026, 1, 1, 0, minute, tzinfo=UTC)
+    return datetime(2026, 1, 1, 0, minute, tzinfo=UTC)
 
 
 ROW = Stored(
@@ -20,7 +20,7 @@ ROW = Stored(
     holds_key=True,
     scope_id=None,
     updated_at=at(10),
-    read_at=at(20),
+    read_number=20,
     digest="same",
 )
 
@@ -46,8 +46,8 @@ def test_order_guard(stored, updated, digest, began, by_id, buried, verdict):
     assert verdict is judge(
         updated_at=at(updated),
         digest=digest,
-        began=at(began),
+        began=began,
         by_id=by_id,
         stored=stored,
-        buried_at=at(buried),
+        buried_at=buried,
     )

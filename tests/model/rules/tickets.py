@@ -78,5 +78,5 @@ def judge(given, before=None, policy=POLICY, requeued=False, **known):
     known = Circumstances(**{"baseline": NOON, "has_had_job": True} | known)
     approval = approval_of(before, given, policy, known)
     verdict = trigger(given, policy, approval, requeued=requeued)
-    watch = look(before, given, verdict, LATER, policy=policy, approval=approval, known=known)
+    watch = look(before, given, verdict, 2, policy=policy, approval=approval, known=known)
     return SimpleNamespace(approval=approval, verdict=verdict, watch=watch)

@@ -59,8 +59,9 @@ async def test_a_database_that_cannot_be_dialled_is_down_for_every_caller(
     async def connect(*_, **__):
         raise refusal
 
-    await database._pool.expire_connections()
-    monkeypatch.setattr(database._pool, "_connect", connect)
+    for pool in database.pools._pools.values():
+        await pool.expire_connections()
+        monkeypatch.setattr(pool, "_connect", connect)
     with pytest.raises(DatabaseDown):
         await database.revision_of(uuid4())
     with pytest.raises(DatabaseDown):

@@ -5,7 +5,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from laneway.migrate import connect, latest_revision, migrate
+from laneway.migrate import connect, migrate
+from migrations import LATEST
 from model.errors import Refused
 from model.store import tenants
 from model.store.database import Database, Store
@@ -45,7 +46,7 @@ async def test_processes_that_boot_together_migrate_once(new_database):
     url = await new_database()
     applied = await asyncio.gather(migrate(url), migrate(url))
     assert min(applied) == []
-    assert max(applied)[-1] == latest_revision()
+    assert max(applied)[-1] == LATEST
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from ingest.providers.github import PLUGIN
 from ingest.providers.github.translate import draft_from
 from ingest.transport.batch_size import BatchSize
 from model.coordinate import Handle, ScopeName
+from model.read import ReadStart
 from model.rules.references import parse_key
 from model.walk import Purpose, Walk, Window
 
@@ -43,7 +44,7 @@ async def segment(client, walk=None, size=1000):
     walk = walk if isinstance(walk, Walk) else Walk(Purpose.CHANGES, walk)
     scope = await client.find_scope(ScopeName("acme/web"))
     taken = Segment(
-        datetime.now(UTC),
+        ReadStart(1, datetime.now(UTC)),
         scope,
         walk,
         size=size,

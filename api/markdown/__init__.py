@@ -1,21 +1,24 @@
 """A body as safe HTML, with the keys in it as references."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 from heapq import merge
-from urllib.parse import quote
+from html import escape
+from urllib.parse import quote, urlsplit
 
 import nh3
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from api.markdown import budget
+from api.markdown.raw_html import TAGS, RawHtml
 from model.coordinate import Key
 from model.rules.link_grammar import LETTER_OR_DIGIT, mentions
 from model.rules.references import NUMBER, ItemUrls, parse_key
 
 LONGEST = 100_000
-_CUT = "\n\n*The rest is too long to show here; open the item at its provider.*"
-_TAGS = nh3.ALLOWED_TAGS - {"img", "area", "map"}
+_CUT = "<p><em>The rest is too long to show here; open the item at its provider.</em></p>\n"
 _TASK = re.compile(r"\[([ xX])\][ \t]")
 _FORGE_KEY = re.compile(
     rf"(?<!{LETTER_OR_DIGIT})(?<![_./-])[A-Za-z0-9_./-]{{1,300}}+[#!]{NUMBER}"
@@ -25,23 +28,50 @@ _FORGE_KEY = re.compile(
 _NO_URLS = ItemUrls()
 
 _parser = MarkdownIt("gfm-like", {"breaks": True})
+_parser.use(budget.enforce)
 
 
-def render(body: str, prefixes: Collection[str]) -> str:
-    """`prefixes` are those of the keys that count."""
-    tokens = _parser.parse(body if len(body) <= LONGEST else body[:LONGEST] + _CUT)
+def render(body: str, prefixes: Collection[str], resolve: Callable[[str], str]) -> str:
+    """`prefixes` are those of the keys that count. `resolve` makes a relative link absolute."""
+    shown = body[:LONGEST]
+    try:
+        html = _formatted(shown, prefixes, cache(partial(_absolute, resolve)))
+    except budget.OverBudget:
+        html = f"<pre>{escape(shown)}</pre>\n"
+    return html + _CUT if len(body) > LONGEST else html
+
+
+def _formatted(body: str, prefixes: Collection[str], resolve: Callable[[str], str]) -> str:
+    tokens, raw, most = _parser.parse(body), RawHtml(body, resolve), budget.most_html(body)
+    inline = [child for token in tokens for child in token.children or ()]
+    budget.require(budget.link_bytes(inline) <= most)
     for index, token in enumerate(tokens):
         if token.type == "list_item_open" and tokens[index + 1].type == "paragraph_open":
             _tick(token, tokens[index + 2])
+        elif token.type == "html_block":
+            token.content = raw.rewrite(token.content)
         elif token.children:
-            token.children = list(_linked(token.children, prefixes))
-    return nh3.clean(
-        _parser.renderer.render(tokens, _parser.options, {}),
-        tags=_TAGS,
+            token.children = list(_linked(token.children, prefixes, resolve, raw))
+    html = _parser.renderer.render(tokens, _parser.options, {})
+    budget.require(len(html) <= most and raw.tags <= budget.MOST_RAW_TAGS)
+    budget.require(html.count("<") * raw.reopened_bytes <= budget.MOST_REOPENED_BYTES)
+    html = nh3.clean(
+        html,
+        tags=TAGS,
         attributes={"a": {"href", "title"}, "ol": {"start"}},
         allowed_classes={"a": {"reference"}, "li": {"task"}},
         url_schemes={"http", "https", "mailto"},
     )
+    budget.require(len(html) <= most)
+    return html
+
+
+def _absolute(resolve: Callable[[str], str], href: str) -> str:
+    """What is no address at all leads where the empty link does: to the item itself."""
+    try:
+        return href if urlsplit(href).scheme else resolve(href)
+    except ValueError:
+        return resolve("")
 
 
 def _tick(item: Token, inline: Token) -> None:
@@ -53,18 +83,25 @@ def _tick(item: Token, inline: Token) -> None:
             item.attrSet("class", "task")
 
 
-def _linked(tokens: list[Token], prefixes: Collection[str]) -> Iterator[Token]:
-    in_link = False
+def _linked(
+    tokens: list[Token], prefixes: Collection[str], resolve: Callable[[str], str], raw: RawHtml
+) -> Iterator[Token]:
     for token in tokens:
-        in_link = token.type == "link_open" or (in_link and token.type != "link_close")
+        if token.type in ("link_open", "link_close"):
+            raw.in_link = token.type == "link_open"
         if token.type == "image":
             # As a link, so that a page loads nothing from another site.
             label = "".join(each.content for each in token.children or ()).strip() or "image"
-            yield from [_text(label)] if in_link else _link(label, href=str(token.attrs["src"]))
-        elif in_link or token.type != "text":
-            yield token
-        else:
+            href = resolve(str(token.attrs["src"]))
+            yield from [_text(label)] if raw.in_link else _link(label, href=href)
+        elif token.type == "text" and not raw.in_link:
             yield from _with_references(token.content, prefixes)
+        else:
+            if token.type == "link_open":
+                token.attrs["href"] = resolve(str(token.attrs["href"]))
+            elif token.type == "html_inline":
+                token.content = raw.rewrite(token.content)
+            yield token
 
 
 def _with_references(text: str, prefixes: Collection[str]) -> Iterator[Token]:

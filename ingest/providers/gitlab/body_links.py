@@ -1,0 +1,16 @@
+"""Where a relative link in a description leads."""
+
+import re
+from urllib.parse import urljoin
+
+_ITEM_PATH = re.compile(r"(/-)?/(issues|work_items|merge_requests)/\d+$")
+
+
+def resolve_link(item_url: str, href: str) -> str:
+    """An upload belongs to the project, and a bare path names a file of its repository."""
+    project = _ITEM_PATH.sub("", item_url)
+    if href.startswith(("/uploads/", "uploads/")):
+        return f"{project}/{href.lstrip('/')}"
+    if not href or href.startswith(("/", "#", "?")):
+        return urljoin(item_url, href)
+    return urljoin(f"{project}/-/blob/HEAD/", href)
