@@ -34,10 +34,10 @@ class RandomChanges:
         self._teams = await import_teams(rig)
         return self
 
-    async def each_kind(self):
+    async def each_kind(self, most=None):
         """Make one change of each kind, in random order, and yield its name once it is read."""
         kinds = [
-            *(self._create_issue, self._retitle_issues, self._progress_issues, self._label_issue),
+            *(self._create_issue, self.retitle_issues, self._progress_issues, self._label_issue),
             *(self._relate_issues, self._move_issue, self._archive_issue, self._delete_issue),
             *(self._open_pull, self._retitle_pulls, self._relink_pull, self._draft_pulls),
             *(self._review_pull, self._merge_pull, self._close_pull, self._rename_repository),
@@ -45,7 +45,7 @@ class RandomChanges:
             *(self._rename_team, self._toggle_scope, self._toggle_scope),
         ]
         self._linked, self._is_enabled = None, True
-        for kind in self._random.sample(kinds, len(kinds)):
+        for kind in self._random.sample(kinds, most or len(kinds)):
             if waiting := kind():
                 await waiting
             await self._rig.deliver()
@@ -68,7 +68,7 @@ class RandomChanges:
     def _create_issue(self):
         self._issues.append(self._linear.create_issue("RIG", title=self._title()))
 
-    def _retitle_issues(self):
+    def retitle_issues(self):
         for issue in (self._issues[0], self._pick(self._issues)):
             self._linear.edit_issue(issue, title=self._title())
 

@@ -30,8 +30,10 @@ async def open_tab(rig_for):
     async with async_playwright() as playwright:
         browser = await launch(playwright)
 
-        async def open_(origin, path="/", *, expected=(), **options):
+        async def open_(origin, path="/", *, expected=(), script=None, **options):
             context = await browser.new_context(**{"viewport": DESKTOP} | options)
+            if script:
+                await context.add_init_script(script)
             tabs.append(tab := Tab(await context.new_page(), origin, expected))
             await tab.visit(path)
             return tab

@@ -40,6 +40,22 @@ export async function follow({ snapshot, query, variables, apply, failed }, sign
 }
 
 /**
+ * Tries a read until it succeeds, so that its error does not outlive an outage.
+ * @param {() => Promise<unknown>} read @param {(reason: string) => void} failed @param {AbortSignal} signal
+ */
+export async function retrying(read, failed, signal) {
+  while (!signal.aborted) {
+    try {
+      await read();
+      return;
+    } catch (error) {
+      if (!signal.aborted) failed(messageOf(error));
+      await pause(RETRY, signal);
+    }
+  }
+}
+
+/**
  * Takes a subscription whose every update is a whole snapshot, and starts it again if it ends.
  * @param {Omit<Parameters<typeof follow>[0], "snapshot">} feed @param {AbortSignal} signal
  */

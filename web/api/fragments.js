@@ -1,6 +1,6 @@
 // What a card shows. A field that a new badge needs goes here and in schema.d.ts.
 
-const WORK_ITEM = `__typename id key title sortKey labels updatedAt archiveReason
+const WORK_ITEM = `__typename id key title sortKey labels updatedAt archiveReason archivedAt
   assignees { name identity } agent { agent owner } team { name }`;
 
 const PULL_STATUS = "state draft checks review unresolvedThreads mergeBlocker";

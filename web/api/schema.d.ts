@@ -26,6 +26,7 @@ interface WorkItem {
   team: { name: string } | null;
   updatedAt: string;
   archiveReason: string | null;
+  archivedAt: string | null;
 }
 
 export interface PullSummary {
@@ -65,7 +66,8 @@ export interface Link {
   relation: string;
   origin: string;
   targetRef: string;
-  target: { __typename: Item["__typename"]; key: string; title: string } | null;
+  replaced: boolean;
+  target: { __typename: Item["__typename"]; id: string; key: string; title: string } | null;
 }
 
 interface Details {

@@ -34,7 +34,7 @@ function build(item, row) {
       related.slice(0, MOST_RELATED),
       related.length > MOST_RELATED && h("div.related-line", `${related.length - MOST_RELATED} more`)),
     item.team && h("span.card-team.clip", { title: `Team: ${item.team.name}` }, h("span.unseen", "Team "), item.team.name),
-    h("span.card-time", when(item.updatedAt)),
+    h("span.card-time", when(item.archivedAt ?? item.updatedAt)),
     h("span.people", item.assignees.slice(0, MOST_PEOPLE).map(marks.avatar)));
 }
 

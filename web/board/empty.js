@@ -3,17 +3,16 @@
 /** @import { Counts, ItemFilter, ProviderSetup } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Board } from "./boards.js" */
+/** @import { SearchedItem } from "./searched-item.js" */
 import { command, connections, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural, sum } from "../lib/format.js";
-import { itemLink } from "../parts/item-link.js";
 import { isGrave, problemLine, problemsOf } from "../parts/problems.js";
 import { urlWith } from "../shell/router.js";
 import { NO_FILTERS } from "./facets.js";
-import { namesAnItem } from "./search.js";
 
-/** @param {Board} board @param {ItemFilter} filter @param {Counts | undefined} counts */
-export function emptyView(board, filter, counts) {
+/** @param {Board} board @param {ItemFilter} filter @param {Counts | undefined} counts @param {SearchedItem | null} searched */
+export function emptyView(board, filter, counts, searched) {
   if (!workspace.value) return null;
   const { providers } = workspace.value.setup;
   const connected = providers.filter((provider) => provider.connected);
@@ -23,9 +22,8 @@ export function emptyView(board, filter, counts) {
   const backlog = waiting > 0 &&
     h("a.button", { href: `/backlog${location.search}` }, `${plural(waiting, "issue")} in the backlog`);
   if (Object.keys(filter).length) {
-    const { search = "" } = filter;
-    return notice("Nothing here matches.", h("p.inline",
-      namesAnItem(search) && itemLink("issue", search, { class: "button" }, "Where is it?"),
+    return notice("Nothing here matches.", searched && h("p.quiet", { role: "status" }, searched.whereabouts()), h("p.inline",
+      searched?.link(),
       backlog,
       h("a.button", { href: urlWith(NO_FILTERS) }, "Clear the filters")));
   }

@@ -4,7 +4,6 @@
 /** @import { Board } from "./boards.js" */
 import { request } from "../api/client.js";
 import { connections, providerTitle } from "../api/workspace.js";
-import { scopeNames } from "../parts/scope-names.js";
 import { KNOWN, teamCalled } from "../teams/names.js";
 import { totalsQuery } from "./queries.js";
 
@@ -18,7 +17,6 @@ import { totalsQuery } from "./queries.js";
  * @property {boolean} [swimlanes]
  * @property {string} [names] Where values are ids: a query for every `value` and `title`.
  * @property {(value: string, names: any[]) => string | undefined} [meant] The id that a key, or a former id, stands for.
- * @property {(text: string) => Promise<string[]>} [find] Searches every value, and not only the most used.
  */
 
 /** @type {Facet[]} */
@@ -31,7 +29,7 @@ export const FACETS = [
   { param: "assignee", title: "Assignee", field: "assignees", grouping: "ASSIGNEE", none: "Unassigned", swimlanes: true },
   { param: "label", title: "Label", field: "labels", grouping: "LABEL", none: "No label" },
   { param: "agent", title: "Agent", field: "agents", grouping: "AGENT", none: "No agent", swimlanes: true },
-  { param: "scope", title: "Scope", field: "repos", grouping: "SCOPE", swimlanes: true, find: scopeNames },
+  { param: "scope", title: "Scope", field: "repos", grouping: "SCOPE", swimlanes: true },
   { param: "provider", title: "Provider", field: "providers" },
 ];
 
@@ -39,11 +37,14 @@ export const FACETS = [
 export const NO_FILTERS = Object.fromEntries(
   ["q", "no", ...FACETS.map((facet) => facet.param)].map((param) => [param, null]));
 
-/** The server lists no more values of one facet than this. */
-export const MOST_GROUPS = 100;
+export const GROUPS_AT_ONCE = 100;
 
-const GROUPS = `query Groups($by: Grouping!, $filter: ItemFilter, $kind: ItemKind!, $states: [IssueState!]) {
-  groups(by: $by, filter: $filter, kind: $kind, states: $states) { value title provider count }
+const GROUPS = `query Groups(
+  $by: Grouping!, $filter: ItemFilter, $kind: ItemKind!, $states: [IssueState!], $first: Int!, $search: String!
+) {
+  groups(by: $by, filter: $filter, kind: $kind, states: $states, first: $first, search: $search, onlyFiltered: true) {
+    value title provider count
+  }
 }`;
 
 /** @param {URLSearchParams} params @returns {ItemFilter} */
@@ -68,15 +69,20 @@ export function chosen(facet, params) {
 }
 
 /**
- * The values that a board's cards have, most used first.
- * @param {Facet} facet @param {Board} board @param {ItemFilter} filter @returns {Promise<Group[]>}
+ * The values that a board's cards have, most used first: of those that `filter` names, if it names any.
+ * @param {Facet} facet @param {Board} board @param {ItemFilter} filter
+ * @param {{first?: number, search?: string}} [options]
+ * @returns {Promise<{groups: Group[], isCutOff: boolean}>}
  */
-export async function groupsOf(facet, board, filter) {
-  if (!facet.grouping) return byProvider(board, filter);
+export async function groupsOf(facet, board, filter, { first = GROUPS_AT_ONCE, search = "" } = {}) {
+  if (!facet.grouping) return { groups: await byProvider(board, filter), isCutOff: false };
   const states = board.kind === "ISSUE" ? board.lanes : null;
   /** @type {{groups: Group[]}} */
-  const { groups } = await request(GROUPS, { by: facet.grouping, filter, kind: board.kind, states });
-  return groups.map((group) => ({ ...group, title: group.value === null ? String(facet.none) : group.title }));
+  const { groups } = await request(GROUPS, { by: facet.grouping, filter, kind: board.kind, states, first: first + 1, search });
+  return {
+    groups: groups.slice(0, first).map((group) => ({ ...group, title: group.value === null ? String(facet.none) : group.title })),
+    isCutOff: groups.length > first,
+  };
 }
 
 /** Adding up the scopes' groups would miss all but the most used. @param {Board} board @param {ItemFilter} filter */

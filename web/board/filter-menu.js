@@ -1,7 +1,8 @@
 /** @import { Group } from "../api/schema.js" */
 /** @import { Board } from "./boards.js" */
 /** @import { Facet } from "./facets.js" */
-import { messageOf, request } from "../api/client.js";
+import { request } from "../api/client.js";
+import { retrying } from "../api/follow.js";
 import { providerTitle } from "../api/workspace.js";
 import { h, valueOf } from "../lib/dom.js";
 import { count } from "../lib/format.js";
@@ -9,7 +10,7 @@ import { coalesced } from "../lib/tasks.js";
 import { errorNote, popover } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { go, route, urlWith } from "../shell/router.js";
-import { chosen, filterFrom, groupsOf, MOST_GROUPS } from "./facets.js";
+import { chosen, filterFrom, GROUPS_AT_ONCE, groupsOf } from "./facets.js";
 
 const REST = 150;
 
@@ -17,30 +18,37 @@ const REST = 150;
 export class FilterMenu {
   /** @type {Group[] | undefined} */
   #groups;
-  /** Less used values that hold the typed text. @type {Group[]} */
+  #isCutOff = false;
+  /** Less used values that are chosen, or hold the typed text. @type {Group[]} */
   #found = [];
+  /** The text that `#found` was searched for. */
+  #searched = { text: "", isCutOff: false };
   /** @type {string | null} */
   #error = null;
   #typed = "";
   /** Of the values that no card in this view has, too. @type {Pick<Group, "value" | "title">[]} */
   #names = [];
 
-  /** @param {Facet} facet @param {Board} board @param {() => void} changed */
-  constructor(facet, board, changed) {
+  /** @param {Facet} facet @param {Board} board @param {() => void} changed @param {AbortSignal} signal */
+  constructor(facet, board, changed, signal) {
     this.facet = facet;
     this.board = board;
     this.changed = changed;
+    this.signal = signal;
     // The URL holds values; the button shows their names.
     if (this.#chosen.length) this.#load();
   }
 
+  /** A filter ignores case, so each value is here once, and as the server spells it. */
   get #chosen() {
-    const values = chosen(this.facet, route.value.params);
-    return [...new Set(values.map((value) => (value && this.facet.meant?.(value, this.#names)) ?? value))];
+    const values = chosen(this.facet, route.value.params).map((value) => (value && this.facet.meant?.(value, this.#names)) ?? value);
+    const spellings = [...values, ...this.#known.map(({ value }) => value)];
+    const byLowerCase = new Map(spellings.map((value) => [value?.toLowerCase(), value]));
+    return [...new Set(values.map((value) => byLowerCase.get(value?.toLowerCase()) ?? null))];
   }
 
-  get #isCutOff() {
-    return (this.#groups?.length ?? 0) >= MOST_GROUPS;
+  get #known() {
+    return [...this.#names, ...(this.#groups ?? []), ...this.#found];
   }
 
   /** What the other facets and the search narrow the view to. */
@@ -56,7 +64,7 @@ export class FilterMenu {
     const id = `filter-${param}`;
     const [first, ...others] = this.#chosen.map((value) => this.#titleOf(value));
     const oninput = (/** @type {Event} */ event) => {
-      this.#typed = valueOf(event);
+      this.#typed = valueOf(event).trim();
       this.changed();
       this.#find();
     };
@@ -69,28 +77,32 @@ export class FilterMenu {
           h("input", { "aria-label": `Find by ${param}`, placeholder: `${title}…`, autofocus: true, oninput }),
           errorNote(this.#error),
           this.#options(),
-          this.#isCutOff && !this.#typed && h("p.quiet", `These are the ${MOST_GROUPS} most used.`, this.facet.find && " Type to find another."))),
+          (this.#typed ? this.#searched.isCutOff : this.#isCutOff) &&
+            h("p.quiet", `These are the ${GROUPS_AT_ONCE} most used. Type to find another.`))),
     ];
   }
 
   #options() {
     if (!this.#groups) return null;
     const counts = new Map([...this.#groups, ...this.#found].map(({ value, count }) => [value, count]));
-    const values = [...new Set([...counts.keys(), ...this.#chosen])]
-      .filter((value) => this.#titleOf(value).toLowerCase().includes(this.#typed.trim().toLowerCase()));
-    if (!values.length) return h("p.quiet", "None in this view");
+    const ticked = this.#chosen;
+    const values = [...new Set([...counts.keys(), ...ticked])]
+      .filter((value) => this.#titleOf(value).toLowerCase().includes(this.#typed.toLowerCase()));
+    const isSearching = this.#isCutOff && this.#searched.text !== this.#typed;
+    if (!values.length) return h("p.quiet", isSearching ? "Searching…" : "None in this view");
     return values.map((value) =>
       h("label.option", { key: JSON.stringify(value) },
-        h("input", { type: "checkbox", checked: this.#chosen.includes(value), onchange: () => this.#toggle(value) }),
+        h("input", { type: "checkbox", checked: ticked.includes(value), onchange: () => this.#toggle(value) }),
         h("span.clip", this.#titleOf(value)),
-        h("span.count", count(counts.get(value) ?? 0))));
+        // A chosen email or alias is no group's value, and yet may have cards.
+        counts.has(value) && h("span.count", count(counts.get(value) ?? 0))));
   }
 
   /** @param {string | null} value */
   #titleOf(value) {
     if (value === null) return String(this.facet.none);
     if (this.facet.field === "providers") return providerTitle(value);
-    const known = [...(this.#groups ?? []), ...this.#names].find((each) => each.value === value);
+    const known = this.#known.find((each) => each.value === value);
     return known?.title ?? (!this.facet.names ? value : this.#groups ? "Unknown" : "…");
   }
 
@@ -104,30 +116,33 @@ export class FilterMenu {
     else go(urlWith({ [param]: ticking ? [...others, value] : others, no }));
   }
 
-  #find = coalesced(async () => {
-    const { find, field } = this.facet;
-    if (!find || !this.#isCutOff) return;
-    try {
-      const typed = this.#typed.trim();
-      const values = [...(typed ? await find(typed) : []), ...this.#chosen.filter((each) => each !== null)];
-      this.#found = values.length ? await groupsOf(this.facet, this.board, { ...this.#otherFilters, [field]: values }) : [];
-      this.#error = null;
-    } catch (error) {
-      this.#error = messageOf(error);
-    }
-    this.changed();
-  }, REST);
+  #find = coalesced(() => this.#read(async () => {
+    if (!this.#isCutOff) return;
+    const { facet, board } = this;
+    const [text, values] = [this.#typed, this.#chosen.filter((each) => each !== null)];
+    const [searched, ticked] = await Promise.all([
+      text ? groupsOf(facet, board, this.#otherFilters, { search: text }) : null,
+      values.length ? groupsOf(facet, board, { ...this.#otherFilters, [facet.field]: values }) : null,
+    ]);
+    this.#found = [...(searched?.groups ?? []), ...(ticked?.groups ?? [])];
+    this.#searched = { text, isCutOff: Boolean(searched?.isCutOff) };
+  }), REST);
 
-  async #load() {
-    try {
-      if (this.facet.names) this.#names = (await request(this.facet.names)).names;
-      this.#groups = await groupsOf(this.facet, this.board, this.#otherFilters);
-      this.#error = null;
-      this.#find();
-    } catch (error) {
-      this.#error = messageOf(error);
-    }
-    this.changed();
+  #load = coalesced(() => this.#read(async () => {
+    if (this.facet.names) this.#names = (await request(this.facet.names)).names;
+    const { groups, isCutOff } = await groupsOf(this.facet, this.board, this.#otherFilters);
+    this.#groups = groups;
+    this.#isCutOff = isCutOff;
+    this.#find();
+  }), 0);
+
+  /** @param {() => Promise<void>} read */
+  #read(read) {
+    const show = (/** @type {string | null} */ error) => {
+      this.#error = error;
+      this.changed();
+    };
+    return retrying(() => read().then(() => show(null)), show, this.signal);
   }
 }
 

@@ -27,6 +27,16 @@ export class Lane {
     this.apply(nodes.map((card) => ({ id: card.id, to: this.name, card })));
   }
 
+  /**
+   * Whether the reader of `earlier`, which this replaces, may be further down than this was read.
+   * However many cards arrived above them, it is followed to no more than twice its length.
+   * @param {Lane} earlier
+   */
+  fallsShortOf(earlier) {
+    const last = earlier.cards.at(-1);
+    return Boolean(last && this.#floor > last.sortKey) && this.cards.length < 2 * earlier.cards.length;
+  }
+
   /** A card that lands below the floor is left for paging to find. @param {Change[]} changes */
   apply(changes) {
     const latest = new Map(changes.map((change) => [change.id, change]));

@@ -6,7 +6,7 @@
 import { providerTitle } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { count, words } from "../lib/format.js";
-import { errorNote } from "../parts/controls.js";
+import { errorNote, notice } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { avatar, laneIcon } from "../parts/marks.js";
 import { card } from "./card.js";
@@ -19,6 +19,26 @@ export function lanes(live) {
 /** @param {Swimlanes} model */
 export function swimlanes(model) {
   return h("div.swimlanes", { class: model.board.layout }, model.rows.map((row) => swimlane(model, row)));
+}
+
+/** @param {Swimlanes} model */
+export function cutOffNotice(model) {
+  return model.isCutOff && notice("cut-off", icon("info", { tone: "info" }),
+    `Only the ${count(model.rows.length)} largest swimlanes are shown. A filter finds any other.`,
+    model.canShowMore && h("button", { onclick: () => model.showMore() }, "Show more swimlanes"));
+}
+
+/**
+ * A phone shows one column at a time, and the first may be empty. Returns false while no card is drawn.
+ * @param {Element} root
+ */
+export function revealFirstCard(root) {
+  const lane = root.querySelector(".card")?.closest(".lane");
+  const scroller = root.querySelector(".board > *");
+  if (!lane || !scroller) return false;
+  const { left, right } = lane.getBoundingClientRect();
+  if (right > innerWidth) scroller.scrollLeft += left - (scroller.querySelector(".lane")?.getBoundingClientRect().left ?? 0);
+  return true;
 }
 
 /** @param {Swimlanes} model @param {Row} row */
@@ -42,7 +62,7 @@ function swimlane(model, row) {
 /** @param {LiveLanes} live @param {Lane} lane @param {Row} [row] */
 function lane(live, lane, row) {
   const title = words(lane.name);
-  const more = () => live.loadMore(lane);
+  const more = () => live.loadMore(lane.name);
   // In a swimlane, loading by scroll would keep the reader from ever reaching the next row.
   const created = (/** @type {Element} */ element) =>
     row || watchVisibility(element, ".columns .cards, .lanes.rows", (visible) => visible && more());

@@ -1,8 +1,8 @@
 /** @import { Counts, ItemFilter } from "../api/schema.js" */
 /** @import { Board } from "./boards.js" */
-/** @import { Change } from "./lane.js" */
-import { messageOf, request } from "../api/client.js";
-import { follow } from "../api/follow.js";
+/** @import { Change, Page } from "./lane.js" */
+import { request } from "../api/client.js";
+import { follow, retrying } from "../api/follow.js";
 import { coalesced } from "../lib/tasks.js";
 import { Lane } from "./lane.js";
 import { pageQuery, totalsQuery, updatesQuery } from "./queries.js";
@@ -19,8 +19,10 @@ export class LiveLanes {
   counts;
   /** @type {string | null} */
   error = null;
-  /** For each page on its way, the changes since it was asked for. @type {Map<Lane, Change[][]>} */
+  /** For each lane with a page on its way, the changes since it was asked for. @type {Map<string, Change[][]>} */
   #paging = new Map();
+  /** Aborted while the lanes are not followed. */
+  #signal = AbortSignal.abort();
 
   /** @param {Board} board @param {ItemFilter} filter @param {() => void} changed */
   constructor(board, filter, changed, firstPage = PAGE) {
@@ -37,6 +39,7 @@ export class LiveLanes {
 
   /** @param {AbortSignal} signal */
   follow(signal) {
+    this.#signal = signal;
     follow({
       snapshot: () => this.#snapshot(signal),
       query: updatesQuery(this.board, { cards: true }),
@@ -46,40 +49,52 @@ export class LiveLanes {
     }, signal);
   }
 
-  /** @param {Lane} lane */
-  async loadMore(lane) {
-    if (!lane.cursor || this.#paging.has(lane)) return;
-    /** @type {Change[][]} */
-    const meanwhile = [];
-    this.#paging.set(lane, meanwhile);
-    try {
-      const variables = { filter: this.filter, first: Math.min(PAGE, 4 * this.firstPage), after: lane.cursor };
-      const { board } = await request(pageQuery(this.board, [lane.name]), variables);
-      if (!this.lanes.includes(lane)) return;
-      lane.extend(board[lane.name].cards);
-      // The page may be newer than the other lanes, and older than the changes that overtook it.
-      const here = lane.cards.map(({ id }) => ({ id, to: lane.name, card: null }));
-      for (const each of this.lanes) each.apply([...(each === lane ? [] : here), ...meanwhile.flat()]);
-      this.#settle(null);
-    } catch (error) {
-      this.#settle(messageOf(error));
-    } finally {
-      this.#paging.delete(lane);
-    }
+  /** @param {string} name */
+  async loadMore(name) {
+    if (this.#paging.has(name)) return;
+    await retrying(() => this.#nextPage(name), (reason) => this.#settle(reason), this.#signal);
+    this.#paging.delete(name);
   }
 
-  /** @param {AbortSignal} signal */
+  /** @param {string} name @returns {Promise<void>} */
+  async #nextPage(name) {
+    const lane = this.lanes.find((each) => each.name === name);
+    if (!lane?.cursor) return;
+    /** @type {Change[][]} */
+    const meanwhile = [];
+    this.#paging.set(name, meanwhile);
+    const page = await this.#pageAfter(lane, Math.min(PAGE, 4 * this.firstPage));
+    if (!this.lanes.includes(lane)) return this.#nextPage(name);
+    lane.extend(page);
+    // The page may be newer than the other lanes, and older than the changes that overtook it.
+    const here = lane.cards.map(({ id }) => ({ id, to: name, card: null }));
+    for (const each of this.lanes) each.apply([...(each === lane ? [] : here), ...meanwhile.flat()]);
+    this.#settle(null);
+  }
+
+  /** @param {Lane} lane @param {number} first @returns {Promise<Page>} */
+  async #pageAfter(lane, first) {
+    const { board } = await request(pageQuery(this.board, [lane.name]), { filter: this.filter, first, after: lane.cursor });
+    return board[lane.name].cards;
+  }
+
+  /**
+   * Reads each lane as far down as it was shown, so that its reader keeps their place. The later
+   * pages may be newer than the first, whose revision the updates then start from.
+   * @param {AbortSignal} signal
+   */
   async #snapshot(signal) {
-    const shown = Math.max(this.firstPage, ...this.lanes.map((lane) => lane.cards.length));
-    const variables = { filter: this.filter, first: Math.min(shown, LARGEST_PAGE) };
-    const { board } = await request(pageQuery(this.board, this.board.lanes), variables);
-    signal.throwIfAborted();
-    this.lanes = this.board.lanes.map((name) => {
-      const lane = new Lane(name);
-      lane.count = board[name].count;
-      lane.extend(board[name].cards);
+    const first = Math.min(Math.max(this.firstPage, ...this.lanes.map((lane) => lane.cards.length)), LARGEST_PAGE);
+    const { board } = await request(pageQuery(this.board, this.board.lanes), { filter: this.filter, first });
+    const lanes = await Promise.all(this.lanes.map(async (earlier) => {
+      const lane = new Lane(earlier.name);
+      lane.count = board[lane.name].count;
+      lane.extend(board[lane.name].cards);
+      while (!signal.aborted && lane.fallsShortOf(earlier)) lane.extend(await this.#pageAfter(lane, first));
       return lane;
-    });
+    }));
+    signal.throwIfAborted();
+    this.lanes = lanes;
     this.counts = board.counts;
     this.loaded = true;
     this.#settle(null);
@@ -101,11 +116,11 @@ export class LiveLanes {
   }
 
   /** Updates carry no count of the archive. */
-  #recount = coalesced(async () => {
-    const answer = await request(totalsQuery(this.board), { filter: this.filter }).catch(() => null);
-    for (const lane of answer ? this.lanes : []) lane.count = answer.board[lane.name].count;
-    this.changed();
-  }, 2000);
+  #recount = coalesced(() => retrying(async () => {
+    const { board } = await request(totalsQuery(this.board), { filter: this.filter });
+    for (const lane of this.lanes) lane.count = board[lane.name].count;
+    this.#settle(null);
+  }, (reason) => this.#settle(reason), this.#signal), 2000);
 
   /** @param {string | null} error */
   #settle(error) {

@@ -38,7 +38,7 @@ export function searchField() {
 
 /** One search makes one entry in the history, however many letters it has. @param {string} q */
 function search(q) {
-  go(urlWith({ q }), { replace: route.value.params.has("q") });
+  if (q !== (route.value.params.get("q") ?? "")) go(urlWith({ q }), { series: "search" });
 }
 
 /** Opens the item that `text` names, wherever it is; otherwise goes to the results. @param {string} text */

@@ -1,15 +1,16 @@
 /** @import { Counts, Group, ItemFilter } from "../api/schema.js" */
 /** @import { Board } from "./boards.js" */
 /** @import { Facet } from "./facets.js" */
-import { messageOf, request } from "../api/client.js";
-import { follow } from "../api/follow.js";
+import { request } from "../api/client.js";
+import { follow, retrying } from "../api/follow.js";
 import { coalesced, Succession } from "../lib/tasks.js";
-import { groupsOf } from "./facets.js";
+import { GROUPS_AT_ONCE, groupsOf } from "./facets.js";
 import { LiveLanes } from "./live-lanes.js";
 import { totalsQuery, updatesQuery } from "./queries.js";
 
 /** So that one long lane does not push the next swimlane off the screen. */
 const FIRST_PAGE = { columns: 3, rows: 10 };
+const MOST_ROWS = 500;
 
 /** @typedef {{key: string, group: Group, live: LiveLanes, visits: Succession}} Row */
 
@@ -22,8 +23,11 @@ export class Swimlanes {
   counts;
   /** @type {string | null} */
   error = null;
-  /** @type {AbortSignal | undefined} */
-  #signal;
+  /** Whether there are more groups than rows. */
+  isCutOff = false;
+  #wantedRows = GROUPS_AT_ONCE;
+  /** Aborted while the board is not followed. */
+  #signal = AbortSignal.abort();
 
   /** @param {Board} board @param {ItemFilter} filter @param {Facet} facet @param {() => void} changed */
   constructor(board, filter, facet, changed) {
@@ -37,15 +41,18 @@ export class Swimlanes {
     return this.rows.reduce((sum, row) => sum + row.group.count, 0);
   }
 
+  get canShowMore() {
+    return this.#wantedRows < MOST_ROWS;
+  }
+
+  showMore() {
+    this.#wantedRows = Math.min(this.#wantedRows + GROUPS_AT_ONCE, MOST_ROWS);
+    this.#regroupSoon();
+  }
+
   /** @param {AbortSignal} signal */
   follow(signal) {
     this.#signal = signal;
-    /** @param {string} reason */
-    const failed = (reason) => {
-      this.error = reason;
-      this.changed();
-    };
-    const regroup = coalesced(() => this.#regroup().catch((error) => failed(messageOf(error))), 1000);
     follow({
       snapshot: async () => {
         const { board } = await request(totalsQuery(this.board), { filter: this.filter });
@@ -57,24 +64,30 @@ export class Swimlanes {
       variables: { filter: this.filter },
       apply: ({ counts }) => {
         this.counts = counts;
-        regroup();
+        this.#regroupSoon();
       },
-      failed,
+      failed: this.#failed,
     }, signal);
   }
 
   /** @param {Row} row @param {boolean} visible */
   setVisible(row, visible) {
-    if (visible && !this.#signal?.aborted) row.live.follow(row.visits.next());
+    if (visible && !this.#signal.aborted) row.live.follow(row.visits.next());
     else row.visits.end();
   }
 
+  #failed = (/** @type {string} */ reason) => {
+    this.error = reason;
+    this.changed();
+  };
+
+  #regroupSoon = coalesced(() => retrying(() => this.#regroup(), this.#failed, this.#signal), 1000);
+
   /** Rows keep their order, however their counts change under the reader. */
   async #regroup() {
-    const wanted = this.filter[this.facet.field];
-    const groups = new Map((await groupsOf(this.facet, this.board, this.filter))
-      .filter(({ value }) => !wanted || wanted.some((each) => each.toLowerCase() === value?.toLowerCase()))
-      .map((group) => [JSON.stringify([group.provider, group.value]), group]));
+    const largest = await groupsOf(this.facet, this.board, this.filter, { first: this.#wantedRows });
+    const groups = new Map(largest.groups.map((group) => [JSON.stringify([group.provider, group.value]), group]));
+    this.isCutOff = largest.isCutOff;
     for (const row of this.rows) {
       const group = groups.get(row.key);
       if (group) row.group = group;

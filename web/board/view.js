@@ -1,5 +1,7 @@
+/** @import { ItemFilter } from "../api/schema.js" */
 /** @import { Open } from "../shell/views.js" */
 /** @import { Board } from "./boards.js" */
+/** @import { Facet } from "./facets.js" */
 import { connection } from "../api/socket.js";
 import { workspace } from "../api/workspace.js";
 import { draw, h } from "../lib/dom.js";
@@ -9,10 +11,12 @@ import { route } from "../shell/router.js";
 import { emptyView } from "./empty.js";
 import { FACETS, filterFrom } from "./facets.js";
 import { FilterMenu } from "./filter-menu.js";
-import { lanes, swimlanes } from "./lanes.js";
+import { cutOffNotice, lanes, revealFirstCard, swimlanes } from "./lanes.js";
 import { LiveLanes } from "./live-lanes.js";
 import { withMotion } from "./motion.js";
 import { OldBacklog } from "./old-backlog.js";
+import { namesAnItem } from "./search.js";
+import { SearchedItem } from "./searched-item.js";
 import { Swimlanes } from "./swimlanes.js";
 import { swimlaneFacet, toolbar } from "./toolbar.js";
 
@@ -26,8 +30,11 @@ class BoardView {
   #wanted;
   /** Stays on the screen until `#wanted` has loaded, so that nothing flashes. @type {LiveLanes | Swimlanes | undefined} */
   #shown;
+  /** For the search of `#wanted`, if that is a key or a URL. @type {SearchedItem | null} */
+  #searched = null;
   #choices = "";
   #generation = 0;
+  #hasRevealedCard = false;
 
   /** @param {Board} board @param {HTMLElement} root @param {AbortSignal} signal */
   constructor(board, root, signal) {
@@ -35,7 +42,7 @@ class BoardView {
     this.root = root;
     this.signal = signal;
     this.models = new Succession(signal);
-    this.menus = FACETS.map((facet) => new FilterMenu(facet, board, () => this.#redraw()));
+    this.menus = FACETS.map((facet) => new FilterMenu(facet, board, () => this.#redraw(), signal));
     this.oldBacklog = board.lanes.includes("BACKLOG") ? new OldBacklog(() => this.#redraw(), signal) : null;
   }
 
@@ -52,20 +59,30 @@ class BoardView {
     const choices = JSON.stringify([filter, facet?.param]);
     if (choices !== this.#choices) {
       this.#choices = choices;
-      const changed = () => this.#changed();
-      this.#wanted = facet
-        ? new Swimlanes(this.board, filter, facet, changed)
-        : new LiveLanes(this.board, filter, changed);
-      this.#wanted.follow(this.models.next());
+      this.#follow(filter, facet);
     }
     this.#redraw();
   }
 
+  /** @param {ItemFilter} filter @param {Facet | undefined} facet */
+  #follow(filter, facet) {
+    const [changed, signal] = [() => this.#changed(), this.models.next()];
+    this.#wanted = facet ? new Swimlanes(this.board, filter, facet, changed) : new LiveLanes(this.board, filter, changed);
+    this.#wanted.follow(signal);
+    // Once the item is mirrored the search finds it alone, and no update takes the other cards away.
+    const on = { changed: () => this.#redraw(), arrived: () => this.#follow(filter, facet) };
+    this.#searched = filter.search && namesAnItem(filter.search) ? new SearchedItem(filter.search, on, signal) : null;
+  }
+
   #changed() {
-    if (this.#wanted === this.#shown) return withMotion(this.root, () => this.#redraw());
+    if (this.#wanted === this.#shown) {
+      this.#searched?.read();
+      return withMotion(this.root, () => this.#redraw());
+    }
     if (this.#wanted?.loaded || this.#wanted?.error) {
       this.#shown = this.#wanted;
       this.#generation++;
+      this.#hasRevealedCard = false;
     }
     this.#redraw();
   }
@@ -73,18 +90,22 @@ class BoardView {
   #redraw() {
     if (this.signal.aborted) return;
     const model = this.#shown;
+    const searched = model === this.#wanted ? this.#searched : null;
     draw(this.root,
       h("h1.unseen", this.board.title),
       toolbar(this.menus, this.board.kind === "ISSUE" ? model?.counts : undefined),
       connection.value !== "lost" && errorNote(model?.error),
       this.oldBacklog?.tags(),
-      h("div.board", { key: this.#generation, "aria-busy": model !== this.#wanted }, model?.loaded && this.#cards(model)));
+      model instanceof Swimlanes && cutOffNotice(model),
+      Boolean(model?.total) && searched?.noticeOfAbsence(),
+      h("div.board", { key: this.#generation, "aria-busy": model !== this.#wanted }, model?.loaded && this.#cards(model, searched)));
+    this.#hasRevealedCard ||= revealFirstCard(this.root);
     this.#markOpenCard();
   }
 
-  /** @param {LiveLanes | Swimlanes} model */
-  #cards(model) {
-    if (!model.total) return emptyView(this.board, model.filter, model.counts);
+  /** @param {LiveLanes | Swimlanes} model @param {SearchedItem | null} searched */
+  #cards(model, searched) {
+    if (!model.total) return emptyView(this.board, model.filter, model.counts, searched);
     return model instanceof Swimlanes ? swimlanes(model) : lanes(model);
   }
 

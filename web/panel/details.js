@@ -2,7 +2,7 @@
 import { request } from "../api/client.js";
 import { ISSUE_CARD, PULL_CARD } from "../api/fragments.js";
 
-const LINK = "relation origin targetRef target { __typename key title }";
+const LINK = "relation origin replaced targetRef target { __typename id key title }";
 const DETAILS = `...Card provider repo url bodyHtml forgeAccount createdAt closedAt
   links { ${LINK} } backlinks { ${LINK} } moves { at from to cause }
   attributions { source confidence evidence summary isPrimary team { id key name } }`;
@@ -17,15 +17,7 @@ const QUERIES = {
   } ${PULL_CARD}`,
 };
 
-/** The ids of the items of one kind that change. */
-export const CHANGES = {
-  issue: `subscription Changed($since: String) {
-    update: lanes(since: $since, archived: true) { revision reset changes { id: issueId } }
-  }`,
-  pull: `subscription Changed($since: String) {
-    update: pullRequestLanes(since: $since) { revision reset changes { id: pullRequestId } }
-  }`,
-};
+export const CHANGES = "subscription Changed($since: String) { update: changedItems(since: $since) { revision reset ids } }";
 
 /** @typedef {{board: {revision: string}, explain: Finding[], item: ItemDetails | null}} Details */
 

@@ -1,12 +1,13 @@
 /** @import { Link } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Ends } from "./link-edits.js" */
 /** @import { Subject } from "./sections.js" */
 import { mayEdit } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { iconButton } from "../parts/controls.js";
 import { itemLink, kindOf } from "../parts/item-link.js";
 import * as marks from "../parts/marks.js";
-import { perform } from "../parts/toast.js";
+import * as edits from "./link-edits.js";
 import { section } from "./section.js";
 
 /** @type {Record<string, [outward: string, inward: string]>} */
@@ -30,17 +31,7 @@ const ORIGINS = {
 /** An issue's pull requests, or a pull request's issues. @param {Subject} subject */
 export function work({ item, refresh }) {
   const isIssue = item.__typename === "Issue";
-
-  /** @param {"link" | "unlink"} verb @param {string} other */
-  async function change(verb, other) {
-    const mutation = `mutation Link($pull: String!, $issue: String!) {
-      ${verb}PullRequest(pullRequest: $pull, issue: $issue) { id }
-    }`;
-    const variables = isIssue ? { pull: other, issue: item.id } : { pull: item.id, issue: other };
-    const done = await perform(mutation, variables, verb === "link" ? "Linked" : "Unlinked");
-    refresh();
-    return done;
-  }
+  const endsWith = (/** @type {string} */ other) => (isIssue ? { pull: other, issue: item.id } : { pull: item.id, issue: other });
 
   /** @param {"issue" | "pull"} kind @param {{id: string, key: string, title: string}} other @param {Child} mark @param {Child} [status] */
   function row(kind, other, mark, status) {
@@ -52,14 +43,17 @@ export function work({ item, refresh }) {
         itemLink(kind, other.key, { class: "clip" }, h("span.quiet", other.key), " ", other.title),
         h("span.quiet", found.map((link) => `${RELATIONS[link.relation][0]}, ${ORIGINS[link.origin]}`).join("; "))),
       status,
-      explicit && mayEdit() && iconButton("cross", `Unlink ${other.key}`, { onclick: () => change("unlink", other.id) }));
+      explicit && unlinkButton(other.key, endsWith(other.id), refresh));
   }
 
   const rows = isIssue
     ? item.pullRequests.map((pull) => row("pull", pull, marks.pullIcon(pull), [marks.reviewMark(pull), marks.checksMark(pull)]))
     : item.issues.map((issue) => row("issue", issue, marks.laneIcon(issue.state, { labelled: true })));
   const label = isIssue ? "A pull request's key or URL" : "An issue's key or URL";
-  const onsubmit = submitted(async ({ ref }, form) => (await change("link", ref)) && form.reset());
+  const onsubmit = submitted(async ({ ref }, form) => {
+    if (await edits.link(endsWith(ref))) form.reset();
+    refresh();
+  });
   return (rows.length > 0 || mayEdit()) && section(isIssue ? "Pull requests" : "Issues",
     rows.length > 0 && h("ul.links", rows),
     mayEdit() && h("form.add", { onsubmit },
@@ -68,23 +62,32 @@ export function work({ item, refresh }) {
 }
 
 /** The links that `work` does not show. @param {Subject} subject */
-export function links({ item }) {
+export function links({ item, refresh }) {
   const shown = new Set((item.__typename === "Issue" ? item.pullRequests : item.issues).map(({ key }) => key));
   // Providers state many a relation from both of its ends.
   const rows = new Map([item.links, item.backlinks].flatMap((each, direction) =>
     each.filter(({ target }) => !target || !shown.has(target.key)).map((link) => {
       const relation = RELATIONS[link.relation][direction];
-      return [`${relation} ${link.target?.key ?? link.targetRef}`, linkRow(relation, link)];
+      const other = link.target?.id ?? link.targetRef;
+      const ends = direction ? { pull: other, issue: item.id } : { pull: item.id, issue: other };
+      const action = link.origin === "EXPLICIT" && unlinkButton(link.targetRef, ends, refresh);
+      return [`${relation} ${link.targetRef}`, linkRow(relation, link, action)];
     })));
   return rows.size > 0 && section("Links", h("ul.links", [...rows.values()]));
 }
 
-/** @param {string} relation @param {Link} link */
-function linkRow(relation, { origin, target, targetRef }) {
-  return h("li.link",
+/** @param {string} relation @param {Link} link @param {Child} action */
+function linkRow(relation, { origin, replaced, target, targetRef }, action) {
+  return h("li.link", { key: `${relation} ${targetRef}` },
     h("span.link-text",
       target
         ? itemLink(kindOf(target), target.key, { class: "clip" }, h("span.quiet", target.key), " ", target.title)
-        : h("span.clip", targetRef, h("span.quiet", " is not mirrored")),
-      h("span.quiet", h("strong", relation), `, ${ORIGINS[origin]}`)));
+        : itemLink("issue", targetRef, { class: "clip" }, targetRef, h("span.quiet", " is not mirrored")),
+      h("span.quiet", h("strong", relation), `, ${ORIGINS[origin]}`, replaced && "; replaced by a link made here")),
+    action);
+}
+
+/** @param {string} key @param {Ends} ends @param {() => void} refresh */
+function unlinkButton(key, ends, refresh) {
+  return mayEdit() && iconButton("cross", `Unlink ${key}`, { onclick: () => edits.unlink(ends).then(refresh) });
 }

@@ -2,18 +2,17 @@
 /** @import { Child } from "../lib/dom.js" */
 import { h } from "../lib/dom.js";
 import { sentence, words } from "../lib/format.js";
-import { facts, withCode } from "../parts/controls.js";
-import { ISSUE_STATES, laneIcon } from "../parts/marks.js";
+import { facts } from "../parts/controls.js";
+import { findingText } from "../parts/finding.js";
+import { laneIcon } from "../parts/marks.js";
 import { when } from "../parts/time.js";
 import { ladder } from "../teams/ladder.js";
+import { body } from "./body.js";
 import { links, work } from "./links.js";
 import { properties } from "./properties.js";
 import { section } from "./section.js";
 
 /** @typedef {{item: ItemDetails, findings: Finding[], refresh: () => void}} Subject */
-
-const LANES = [...ISSUE_STATES, "READY", "MERGED", "CLOSED"].join("|");
-const TERMS = new RegExp(`(?<= )(at [\\d-]{10} [\\d:]{8} UTC|${LANES})(?=[ .,:]|$)`);
 
 /** The panel, top to bottom. @type {((subject: Subject) => Child)[]} */
 export const SECTIONS = [title, properties, body, work, links, ladder, explanation, history];
@@ -23,22 +22,9 @@ function title({ item }) {
   return h("h2.panel-title", { dir: "auto" }, item.title);
 }
 
-/** @param {Subject} subject */
-function body({ item }) {
-  return item.bodyHtml && h("div.markdown", { sanitisedHtml: item.bodyHtml, dir: "auto" });
-}
-
 /** @param {Pick<Subject, "findings">} subject */
 export function explanation({ findings }) {
-  return section("Why is it here?", facts(findings.map(({ topic, text }) => [sentence(topic), readable(text)])));
-}
-
-/** The server writes for a terminal too: lanes as constants, and times in UTC. @param {string} text */
-function readable(text) {
-  return text.split(TERMS).map((part, index) => {
-    if (index % 2 === 0) return withCode(part);
-    return part.startsWith("at ") ? when(`${part.slice(3, -4).replace(" ", "T")}Z`) : h("strong", words(part));
-  });
+  return section("Why is it here?", facts(findings.map(({ topic, text }) => [sentence(topic), findingText(text)])));
 }
 
 /** @param {Subject} subject */

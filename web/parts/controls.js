@@ -64,6 +64,11 @@ export function errorNote(message) {
   return message ? h("p.error-note", { role: "alert" }, icon("warning"), h("span", message)) : null;
 }
 
+/** A line above a view. @param {string} kind @param {Child} mark @param {Child} text @param {Child} action */
+export function notice(kind, mark, text, action) {
+  return h("div.notice", { key: kind, class: kind, role: "status" }, h("p.problem", mark, h("span", text)), action);
+}
+
 /** The server's advice marks commands with backticks. @param {string} text */
 export function withCode(text) {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));

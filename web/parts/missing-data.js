@@ -1,10 +1,10 @@
 // Notices that older work is not mirrored, each with the way to fetch it.
 
 /** @import { DataRange } from "../api/schema.js" */
-/** @import { Child } from "../lib/dom.js" */
 import { RANGE } from "../api/data-range.js";
 import { mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
+import { notice } from "./controls.js";
 import { icon } from "./icons.js";
 import { day } from "./time.js";
 import { perform } from "./toast.js";
@@ -45,9 +45,4 @@ export function backlogNotice({ backlogComplete, backlogSince, fetchingBacklog }
 /** @param {string} what @param {boolean} underWay */
 function answer(what, underWay) {
   return underWay ? `Asked for ${what}` : `Asked for ${what}, but a failing scope holds it up`;
-}
-
-/** @param {string} kind @param {Child} mark @param {Child} text @param {Child} action */
-function notice(kind, mark, text, action) {
-  return h("div.notice", { key: kind, class: kind, role: "status" }, h("p.problem", mark, h("span", text)), action);
 }

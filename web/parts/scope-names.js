@@ -10,7 +10,7 @@ const NAMES = `query ScopeNames($provider: Provider, $search: String!) {
 const REST = 150;
 
 /** The first few that hold `search`. @param {string} search @param {string | null} [provider] */
-export async function scopeNames(search, provider) {
+async function scopeNames(search, provider) {
   /** @type {{searchScopes: {nodes: {repo: string}[]}}} */
   const { searchScopes } = await request(NAMES, { provider, search });
   return searchScopes.nodes.map((scope) => scope.repo);

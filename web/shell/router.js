@@ -23,10 +23,14 @@ export function startRouter(known) {
   addEventListener("click", followLink);
 }
 
-/** @param {string} url @param {{replace?: boolean}} [options] */
-export function go(url, { replace } = {}) {
+/**
+ * Steps of one `series` share an entry in the history, for as long as no other step comes between.
+ * @param {string} url @param {{replace?: boolean, series?: string}} [options]
+ */
+export function go(url, { replace, series } = {}) {
   const same = url === location.pathname + location.search;
-  history[replace || same ? "replaceState" : "pushState"](null, "", url);
+  const continues = series !== undefined && history.state?.series === series;
+  history[replace || same || continues ? "replaceState" : "pushState"]({ series }, "", url);
   route.set(read());
 }
 

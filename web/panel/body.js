@@ -1,0 +1,19 @@
+/** @import { Subject } from "./sections.js" */
+import { h } from "../lib/dom.js";
+
+/** @param {Subject} subject */
+export function body({ item: { bodyHtml } }) {
+  // Other text makes another element, so that `created` sees its tables too.
+  return bodyHtml && h("div.markdown", { key: bodyHtml, sanitisedHtml: bodyHtml, dir: "auto", created: letWideBlocksScroll });
+}
+
+/** A keyboard scrolls only what takes the focus. @param {Element} markdown */
+function letWideBlocksScroll(markdown) {
+  for (const table of markdown.querySelectorAll("table")) {
+    const frame = document.createElement("div");
+    frame.className = "table-frame";
+    table.replaceWith(frame);
+    frame.append(table);
+  }
+  for (const block of markdown.querySelectorAll(".table-frame, pre")) block.setAttribute("tabindex", "0");
+}
