@@ -85,7 +85,7 @@ async def test_a_link_is_checked_explained_and_undone(rig, linear, github, open_
 
 
 async def test_a_long_wide_body_scrolls_and_a_new_key_keeps_what_is_typed(rig, linear, open_tab):
-    cells = ["Throughput", "1,234,567.89", "2026-12-29", "`snake_case_name`", "re-indexing"] * 2
+    cells = ["f" * 64, "1,234,567.89", "2026-12-29", "`snake_case_name`", "re-indexing"] * 2
     table = "\n".join("|".join(row) for row in (["Measurement"] * 10, ["-"] * 10, cells))
     body = f"{table}\n\n```\n{'wide ' * 60}\n```\n\n" + "A paragraph.\n\n" * 60
     issue = linear.create_issue("RIG", body=body, progress="started")
@@ -100,7 +100,7 @@ async def test_a_long_wide_body_scrolls_and_a_new_key_keeps_what_is_typed(rig, l
         f"data:image/svg+xml,{picture}",
     )
     assert await markdown.evaluate("(body) => body.scrollWidth <= body.clientWidth")
-    lines = await markdown.locator("th, td:not(:has(code)), code").evaluate_all(LINES)
+    lines = await markdown.locator(":is(th, td) > div:not(:has(code)), code").evaluate_all(LINES)
     assert lines == [1] * 21
     assert await tab.serious_findings() == []
 

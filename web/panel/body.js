@@ -15,5 +15,11 @@ function letWideBlocksScroll(markdown) {
     table.replaceWith(frame);
     frame.append(table);
   }
+  // A cell's own width limit would cut its longest word, where that of a block inside it does not.
+  for (const cell of markdown.querySelectorAll("th, td")) {
+    const content = document.createElement("div");
+    content.append(...cell.childNodes);
+    cell.append(content);
+  }
   for (const block of markdown.querySelectorAll(".table-frame, pre")) block.setAttribute("tabindex", "0");
 }
