@@ -118,6 +118,9 @@ class Ownership:
     target: str
     title: str
     priority: int
+    mirrored: bool = batched(
+        by_id(teams.mirrored), "Whether it names a repository or project that Laneway mirrors."
+    )
     imported: bool
     valid_from: datetime | None
 

@@ -106,7 +106,7 @@ async def test_a_team_is_made_edited_and_merged_and_its_name_stays_text(rig, ope
     await tab.press("Enter")
     await expect(tab.text("'omar' is no identity")).to_be_visible()
     await expect(sheet.get_by_label("Member", exact=True)).to_have_value("omar")
-    await add(tab, "Add a member", identity=" GitHub:Omar ", since="From today")
+    await add(tab, "Add a member", identity=" GitHub:Omar ", since="From now on")
     assert await stray(rig) == ("ASSIGNEE_MEMBERSHIP", HOSTILE)
     await add(tab, "Add ownership", target="https://github.com/acme/api")
     assert await stray(rig) == ("REPO_OWNERSHIP", HOSTILE)

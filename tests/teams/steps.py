@@ -75,3 +75,24 @@ async def left_to_recompute(rig):
         altered,
     )
     return sorted(row["key"] for row in rows)
+
+
+async def _pending_ids(rig):
+    """By what each change adds or removes, as `+lee` or `-acme/web`."""
+    return {
+        " ".join([*(f"+{x}" for x in each["added"]), *(f"-{x}" for x in each["removed"])])
+        or each["field"]: each["changeId"]
+        for each in await ask(rig, "driftChanges", "changeId field added removed")
+    }
+
+
+async def pending(rig):
+    return sorted(await _pending_ids(rig))
+
+
+async def decide(rig, mutation, *changes):
+    """Decide the changes that `pending` lists so, and return their ids."""
+    by_change = await _pending_ids(rig)
+    ids = [by_change[each] for each in changes]
+    await edit(rig, mutation, "status", changeIds=ids)
+    return ids

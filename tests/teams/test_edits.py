@@ -137,3 +137,22 @@ async def test_a_bad_edit_is_refused_with_its_cause(rig, github):
     assert await ask(rig, "board", "revision") == revision
     [error] = (await rig.post('{ board(filter: {teams: ["nobody"]}) { revision } }'))["errors"]
     assert "no team has the id or key 'nobody'" in error["message"]
+
+
+async def test_a_rule_that_matches_nothing_says_so(rig, linear, github):
+    linear.set_project(linear.create_issue("RIG"), linear.add_project("Checkout", []))
+    github.open_pull("acme/web")
+    github.open_pull("acme/api")
+    await start(rig)
+    for scope, id in (("REPO", "acme/*"), ("REPO", "acme/wbe"), ("ISSUE_KEY_PREFIX", "rig")):
+        await fall_back(rig, scope, id, "OPS")
+    for kind, targets in {"REPO": "acme/w* acme/wbe a_me/*", "PROJECT_KEY": "Checkout Chk"}.items():
+        for target in targets.split():
+            await edit(rig, "addOwnership", team="OPS", kind=kind, target=target)
+
+    fields = "fallbacks { scopeId matchedItems } ownership { title mirrored }"
+    team = await ask(rig, "team", fields, id="OPS")
+    matched = {each["scopeId"]: each["matchedItems"] for each in team["fallbacks"]}
+    assert matched == {"RIG": 1, "acme/*": 2, "acme/wbe": 0}
+    unmatched = {each["title"] for each in team["ownership"] if not each["mirrored"]}
+    assert unmatched == {"acme/wbe", "a_me/*", "Chk"}

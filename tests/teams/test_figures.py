@@ -104,3 +104,21 @@ async def test_flow_goes_by_the_providers_own_times(rig, linear, github):
     assert await behind(rig, "flowItems", team="RIG", **window) == ["RIG-1", "RIG-2", "RIG-3"]
     backwards = await rig.post('{ teamFlow(since: "2999-01-01T00:00:00Z") { throughput } }')
     assert "must not lie after" in backwards["errors"][0]["message"]
+
+
+async def test_exchange_leaves_out_a_team_that_was_not_active(rig, linear, github):
+    long_ago = linear.now() - 10 * DAY
+    linear.create_issue("OPS", at=long_ago)
+    linear.create_issue("RIG")
+    github.open_pull("acme/web", body="Fixes OPS-1", at=long_ago)
+    github.open_pull("acme/web", body="Fixes RIG-1\nBlocked by OPS-1")
+    await start(rig)
+
+    async def pairs(days):
+        since = (linear.now() - days * DAY).isoformat()
+        found = await ask(rig, "teamExchange", "from { key } to { key }", since=since)
+        listed = await behind(rig, "exchangeItems", from_="RIG", to="OPS", since=since)
+        return sorted(f"{pair['from']['key']}>{pair['to']['key']}" for pair in found), listed
+
+    assert await pairs(20) == (["OPS>RIG", "RIG>OPS"], ["acme/web#2"])
+    assert await pairs(1) == ([], [])

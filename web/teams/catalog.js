@@ -6,6 +6,7 @@ import { table, withCode } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { avatar, severityIcon } from "../parts/marks.js";
 import { when } from "../parts/time.js";
+import { duplicateNotices } from "./duplicates.js";
 import { edit } from "./edit.js";
 import { addForm, block, field, nothing, teamMark } from "./parts.js";
 import { sheetUrl } from "./sheet.js";
@@ -17,11 +18,12 @@ const FACES = 5;
 const OWNED_SHOWN = 2;
 
 /** @param {Catalog} catalog */
-export function catalog({ teams, names, imports }) {
+export function catalog({ teams, names, duplicates, imports }) {
   const create = addForm("Add a team", (fields) => edit(CREATE, fields, `Added ${fields.name}`),
     field("name", "Name of a new team"), field("key", "Key"));
   return [
     block("Catalog", "Who is in each team, and what it owns.",
+      duplicateNotices(duplicates),
       teams.length
         ? table("Teams", ["Team", "From", "Members", "Owns", "Provider’s changes"], teams.map((team) => row(team, names)))
         : h("div.box", nothing("No teams yet. They are imported from each provider, or added here.")),
@@ -37,7 +39,7 @@ function row(team, names) {
   const providers = new Set(origins.map(({ provider, gone }) => providerTitle(provider) + (gone ? " (gone)" : "")));
   const owned = [...new Set(ownership.map(({ title }) => title))];
   return h("tr.team-row", { key: team.id },
-    h("th", { scope: "row" }, h("a", { href: sheetUrl({ team: team.id }) }, teamMark(team, names))),
+    h("th", { scope: "row" }, h("a", { href: sheetUrl({ team: team.id }) }, teamMark({ ...team, name: team.label }, names))),
     h("td.quiet", [...providers].join(", ") || "Added by hand"),
     h("td", h("span.inline", h("span.faces", members.slice(0, FACES).map(avatar)), h("span.count", count(members.length)))),
     h("td", h("span.inline",

@@ -10,10 +10,9 @@ import { edit } from "./edit.js";
 import { block, nothing, teamMark } from "./parts.js";
 
 const STATUSES = ["PENDING", "APPROVED", "DISMISSED", "SUPERSEDED", "RESOLVED"];
-const VERDICTS = [
-  { title: "Dismiss", done: "Dismissed", mutation: "mutation Dismiss($ids: [ID!]) { dismissDrift(changeIds: $ids) { changeId } }" },
-  { title: "Approve", done: "Approved", mutation: "mutation Approve($ids: [ID!]) { approveDrift(changeIds: $ids) { changeId } }" },
-];
+const DISMISS = { title: "Dismiss", done: "Dismissed", mutation: "mutation Dismiss($ids: [ID!]) { dismissDrift(changeIds: $ids) { changeId } }" };
+const APPROVE = { title: "Approve", done: "Approved", mutation: "mutation Approve($ids: [ID!]) { approveDrift(changeIds: $ids) { changeId } }" };
+const VERDICTS = [DISMISS, APPROVE];
 /** @type {Record<string, string>} */
 const FIELDS = { repo_patterns: "Repositories" };
 
@@ -27,11 +26,11 @@ export function changes({ changes, names }) {
   const deciding = status === "PENDING" && mayEdit();
   const tab = (/** @type {string} */ each) =>
     h("a", { href: urlWith({ status: each === "PENDING" ? null : each.toLowerCase() }), "aria-current": each === status }, words(each));
-  return block("Changes", "What providers changed in the teams that hold changes for review. Nothing applies until it is approved.",
+  return block("Changes", "What providers changed in the teams that hold changes for review. Nothing applies until it is approved, and a dismissal holds until the provider changes that detail again.",
     h("div.spread.wrapping",
       h("nav.tabs.small", { "aria-label": "Status" }, STATUSES.map(tab)),
       // By their ids: "all" never takes in a change that arrived unseen.
-      deciding && changes.length > 1 && verdicts(changes, "all", " all")),
+      deciding && changes.length > 1 && verdicts(VERDICTS, changes, "all", " all")),
     h("div.box", changes.length
       ? changes.map((change) => row(change, names, deciding))
       : nothing(status === "PENDING" ? "Nothing waits for review." : `No change has been ${status.toLowerCase()}.`)));
@@ -40,6 +39,7 @@ export function changes({ changes, names }) {
 /** @param {Change} change @param {TeamName[]} names @param {boolean} deciding */
 function row(change, names, deciding) {
   const field = FIELDS[change.field] ?? words(change.field);
+  const subject = `${change.target ? [...change.added, ...change.removed][0] : field.toLowerCase()} of ${change.team.name}`;
   return h("div.box-row.change", { key: change.changeId },
     h("div.grow",
       h("div.wrapping",
@@ -47,7 +47,7 @@ function row(change, names, deciding) {
         h("span", field),
         h("span.quiet", `in ${providerTitle(change.provider)}, `, when(change.seenAt))),
       difference(change)),
-    deciding && verdicts([change], `${field.toLowerCase()} of ${change.team.name}`));
+    deciding ? verdicts(VERDICTS, [change], subject) : change.holds && mayEdit() && verdicts([APPROVE], [change], subject));
 }
 
 /** @param {Change} change */
@@ -59,9 +59,9 @@ function difference({ oldValue, newValue, added, removed }) {
   return h("ul.difference", gone.map(line("−", "Removed", "bad")), come.map(line("+", "Added", "good")));
 }
 
-/** @param {Change[]} changes @param {string} subject */
-function verdicts(changes, subject, suffix = "") {
+/** @param {typeof VERDICTS} offered @param {Change[]} changes @param {string} subject */
+function verdicts(offered, changes, subject, suffix = "") {
   const ids = changes.map((change) => change.changeId);
-  return h("div.inline", VERDICTS.map(({ title, done, mutation }) =>
+  return h("div.inline", offered.map(({ title, done, mutation }) =>
     h("button", { "aria-label": `${title} ${subject}`, onclick: () => edit(mutation, { ids }, `${done} ${plural(ids.length, "change")}`) }, title + suffix)));
 }

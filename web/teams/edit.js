@@ -9,7 +9,7 @@ const underWay = new Set();
 
 /**
  * Runs a mutation, once however often it is asked for meanwhile. Returns whether it worked.
- * @param {string} mutation @param {Record<string, unknown>} variables @param {string} success
+ * @param {string} mutation @param {Record<string, unknown>} variables @param {Parameters<typeof perform>[2]} success
  */
 export async function edit(mutation, variables, success) {
   const identity = JSON.stringify([mutation, variables]);

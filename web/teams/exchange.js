@@ -7,6 +7,7 @@ import { Store } from "../lib/store.js";
 import { icon } from "../parts/icons.js";
 import { go } from "../shell/router.js";
 import { layOut, weight } from "./chord-layout.js";
+import { duplicateNotices } from "./duplicates.js";
 import { exchangeNotice, periodCovered } from "./partial.js";
 import { firstOf, nothing, teamMark, tint } from "./parts.js";
 import { sheetUrl } from "./sheet.js";
@@ -18,11 +19,12 @@ const PAIRS_SHOWN = 5;
 export const pointedAt = new Store("");
 
 /** @param {Overview} overview */
-export function exchange({ exchange, names, range }) {
+export function exchange({ exchange, names, duplicates, range }) {
   const pairs = exchange.toSorted((a, b) => b.items - a.items);
   return h("section.box.chart", { key: "exchange", "aria-label": "Exchange" },
     h("header", h("h3", "Exchange"), h("p.quiet", "A team’s items that link to another’s, or share a repository or project with them.")),
     exchangeNotice(range),
+    duplicateNotices(duplicates.filter(({ id }) => pairs.some(({ from, to }) => id === from.id || id === to.id))),
     pairs.length
       ? [chord(pairs, names), h("div.figures", firstOf(pairs.map((pair) => row(pair, names)), PAIRS_SHOWN))]
       : nothing(`No team’s work touched another’s in ${periodCovered(range)}.`));

@@ -2,7 +2,7 @@
 
 /** @import { DataRange } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { ListedItem, TeamName } from "./schema.js" */
+/** @import { KnownTeam, ListedItem } from "./schema.js" */
 import { messageOf, request } from "../api/client.js";
 import { RANGE, readRange } from "../api/data-range.js";
 import { providerTitle } from "../api/workspace.js";
@@ -11,6 +11,7 @@ import { plural } from "../lib/format.js";
 import { errorNote } from "../parts/controls.js";
 import { itemLink, kindOf, shortKey } from "../parts/item-link.js";
 import { laneIcon, pullIcon } from "../parts/marks.js";
+import { NAME, teamCalled } from "./names.js";
 import { exchangeNotice, hasGrown, periodNotice } from "./partial.js";
 import { days, since } from "./period.js";
 import { sheet } from "./sheet.js";
@@ -20,7 +21,7 @@ import { SOURCES } from "./sources.js";
 export const KINDS = { ISSUE: "Issues", PULL_REQUEST: "Pull requests" };
 
 const PAGE = `{ totalCount pageInfo { hasNextPage endCursor } nodes {
-  __typename id key title attributions { summary team { id key name } }
+  __typename id key title attributions { summary team ${NAME} }
   ... on Issue { lane: state } ... on PullRequest { state draft }
 } }`;
 
@@ -79,9 +80,9 @@ export class ItemList {
     this.#readOn();
   }
 
-  /** @param {TeamName[]} names */
+  /** @param {KnownTeam[]} names */
   tags(names) {
-    const nameOf = (/** @type {string} */ id) => names.find((team) => team.id === id)?.name ?? id;
+    const nameOf = (/** @type {string} */ id) => teamCalled(id ?? "", names)?.name ?? id;
     return sheet(this.figure.title(this.params, nameOf),
       this.#range && this.figure.notices?.(this.#range),
       h("p.quiet", { role: "status" }, this.#last ? plural(this.#last.totalCount, "item") : !this.#error && "Loading…"),

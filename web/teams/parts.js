@@ -55,17 +55,18 @@ export function priorityField() {
   return field("priority", "Priority", { type: "number", required: false, class: "narrow", title: "Decides between rules that are equally specific" });
 }
 
-/** Keyed, so that a list that changes under it never changes what is chosen. @param {string} name @param {string} label @param {string[][]} options */
-export function choice(name, label, options) {
+/**
+ * Keyed, so that a list that changes under it never changes what is chosen.
+ * @param {string} name @param {string} label @param {string[][]} options @param {string} [initial]
+ */
+export function choice(name, label, options, initial) {
   return h("select", { name, "aria-label": label, required: true },
-    options.map(([value, title]) => h("option", { key: value, value }, title)));
+    options.map(([value, title]) => h("option", { key: value, value, selected: value === initial }, title)));
 }
 
-/** @param {string} label @param {TeamName[]} teams */
-export function teamChoice(label, teams) {
-  const title = (/** @type {TeamName} */ { id, key, name }) =>
-    teams.some((other) => other.name === name && other.id !== id) ? `${name} (${key})` : name;
-  return choice("team", label, [["", "Choose a team"], ...teams.map((team) => [team.id, title(team)])]);
+/** @param {string} label @param {TeamName[]} teams @param {TeamName} [initial] */
+export function teamChoice(label, teams, initial) {
+  return choice("team", label, [["", "Choose a team"], ...teams.map(({ id, name }) => [id, name])], initial?.id);
 }
 
 /**

@@ -1,17 +1,22 @@
 // What people tell the ladder beyond the teams themselves.
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Rules } from "./schema.js" */
+/** @import { Fallback, Rules } from "./schema.js" */
+import { request } from "../api/client.js";
 import { mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
+import { plural } from "../lib/format.js";
 import { iconButton } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
+import { severityIcon } from "../parts/marks.js";
+import { toast } from "../parts/toast.js";
 import { edit } from "./edit.js";
 import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice, teamMark } from "./parts.js";
 
 const ADD_FALLBACK = `mutation AddFallback($scopeType: FallbackScope!, $scopeId: String!, $team: ID!, $reason: String!, $priority: Int!) {
   addFallback(scopeType: $scopeType, scopeId: $scopeId, team: $team, reason: $reason, priority: $priority)
 }`;
+const MATCHES = "query FallbackMatches { fallbacks { id matchedItems } }";
 const REMOVE_FALLBACK = "mutation RemoveFallback($id: ID!) { removeFallback(id: $id) }";
 const SET_SHARED = "mutation SetShared($repo: String!, $shared: Boolean) { setRepoShared(repo: $repo, shared: $shared) { repo } }";
 const SET_ALIAS = "mutation SetAlias($alias: String!, $canonical: String) { setAlias(alias: $alias, canonical: $canonical) { alias } }";
@@ -26,19 +31,28 @@ export function rules(rules) {
   return h("div.rules", fallbacks(rules), shared(rules), aliases(rules), bots(rules));
 }
 
-/** @param {Record<string, string>} fields */
-export function addFallback(fields) {
-  return edit(ADD_FALLBACK, { ...fields, priority: Number(fields.priority ?? 0) }, `Added a fallback for ${fields.scopeId}`);
+/** A rule for work that is yet to come is welcome, but more often one that matches nothing is mistyped. @param {Record<string, string>} fields */
+export async function addFallback(fields) {
+  const added = `Added a fallback for ${fields.scopeId}`;
+  let id = "";
+  const done = await edit(ADD_FALLBACK, { ...fields, priority: Number(fields.priority ?? 0) }, (data) => {
+    id = data.addFallback;
+    return added;
+  });
+  /** @type {Pick<Fallback, "id" | "matchedItems">[]} */
+  const rules = done ? await request(MATCHES).then((data) => data.fallbacks, () => []) : [];
+  if (rules.some((rule) => rule.id === id && !rule.matchedItems)) toast(`${added}, but it matches no mirrored item`);
+  return done;
 }
 
 /** @param {Rules} rules */
 function fallbacks({ fallbacks, names }) {
   return block("Fallbacks", "A team for items that nothing else gives one. A fallback never overrides, and linked items do not inherit it.",
     list(
-      fallbacks.map(({ id, scopeType, scopeId, team, reason, priority }) =>
+      fallbacks.map(({ id, scopeType, scopeId, team, reason, priority, matchedItems }) =>
         row(id,
-          [h("strong", scopeId), icon("arrow", { tone: "quiet", label: "falls back to" }), teamMark(team, names)],
-          [SCOPE_TYPES[scopeType], reason, priority && `priority ${priority}`].filter(Boolean).join(" · "),
+          [h("strong", scopeId), icon("arrow", { tone: "quiet", label: "falls back to" }), teamMark(team, names), !matchedItems && unmatched()],
+          [SCOPE_TYPES[scopeType], reason, priority && `priority ${priority}`, matchedItems && `matches ${plural(matchedItems, "item")}`].filter(Boolean).join(" · "),
           remover(`Remove the fallback for ${scopeId}`, () => edit(REMOVE_FALLBACK, { id }, `Removed the fallback for ${scopeId}`)))),
       addForm("Add a fallback", addFallback,
         choice("scopeType", "Applies to", Object.entries(SCOPE_TYPES)),
@@ -46,6 +60,10 @@ function fallbacks({ fallbacks, names }) {
         teamChoice("Team", names),
         field("reason", "Reason"),
         priorityField())));
+}
+
+function unmatched() {
+  return h("span.inline", severityIcon("WARNING"), "Matches no mirrored item. Check its kind and spelling.");
 }
 
 /** @param {Rules} rules */

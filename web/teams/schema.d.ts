@@ -18,11 +18,15 @@ export interface Attribution {
 
 /** A membership or an ownership. */
 export interface TeamRecord { id: string; imported: boolean; validFrom: string | null }
-export interface Member extends TeamRecord { name: string; identity: string; email: string | null }
-export interface Ownership extends TeamRecord { kind: string; title: string; priority: number }
+export interface Member extends TeamRecord { name: string; identity: string; identities: string[]; email: string | null }
+export interface Ownership extends TeamRecord { kind: string; title: string; priority: number; mirrored: boolean }
 export interface Origin { provider: string; host: string; key: string; name: string; gone: boolean }
 
+export interface Duplicate { id: string; name: string; duplicateOf: { id: string; name: string } | null }
+
 export interface Team extends TeamName {
+  label: string;
+  fallbacks: { scopeId: string }[];
   description: string;
   policy: string;
   origins: Origin[];
@@ -59,17 +63,19 @@ export interface TeamImport {
   notes: string[];
 }
 
-export interface Fallback { id: string; scopeType: string; scopeId: string; team: TeamName; reason: string; priority: number }
+export interface Fallback { id: string; scopeType: string; scopeId: string; team: TeamName; reason: string; priority: number; matchedItems: number }
 
 export interface Change {
   changeId: string;
   team: TeamName;
   provider: string;
   field: string;
+  target: string | null;
   oldValue: unknown;
   newValue: unknown;
   added: string[];
   removed: string[];
+  holds: boolean;
   seenAt: string;
 }
 
@@ -80,15 +86,15 @@ export type ListedItem = { attributions: Pick<Attribution, "team" | "summary">[]
 
 /** What every tab reads. */
 export interface Common {
-  names: TeamName[];
+  names: KnownTeam[];
   pending: { changeId: string }[];
   /** The period that was chosen when it was asked for. */
   days: number;
   /** Only where the tab has a period. */
   range?: DataRange;
 }
-export interface Overview extends Common { range: DataRange; coverage: Coverage; exchange: Exchange[]; flow: Flow[] }
-export interface Catalog extends Common { teams: Team[]; imports: TeamImport[]; projects: { key: string; name: string }[] }
+export interface Overview extends Common { range: DataRange; coverage: Coverage; exchange: Exchange[]; flow: Flow[]; duplicates: Duplicate[] }
+export interface Catalog extends Common { teams: Team[]; duplicates: Duplicate[]; imports: TeamImport[]; projects: { key: string; name: string }[] }
 export interface Changes extends Common { changes: Change[] }
 
 export interface Rules extends Common {

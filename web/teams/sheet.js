@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { iconButton } from "../parts/controls.js";
 import { go, route, urlWith } from "../shell/router.js";
 
-const PARAMS = ["items", "team", "to", "provider", "scope", "kind", "source"];
+const PARAMS = ["items", "team", "to", "into", "provider", "scope", "kind", "source"];
 
 /** @param {Record<string, string>} params None closes the sheet. */
 export function sheetUrl(params) {

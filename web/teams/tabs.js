@@ -7,14 +7,15 @@ import { h } from "../lib/dom.js";
 import { catalog } from "./catalog.js";
 import { changes, chosenStatus } from "./changes.js";
 import { coverage } from "./coverage.js";
+import { DUPLICATES } from "./duplicates.js";
 import { exchange } from "./exchange.js";
+import { KNOWN, NAME } from "./names.js";
 import { periodNotice } from "./partial.js";
 import { days, periodTabs, since } from "./period.js";
 import { quadrant } from "./quadrant.js";
 import { rules } from "./rules.js";
 
-const NAME = "{ id key name }";
-const COMMON = `names: teams ${NAME} pending: driftChanges { changeId }`;
+const COMMON = `names: teams { ${KNOWN} } pending: driftChanges { changeId }`;
 const RECORD = "id imported validFrom";
 
 /** @typedef {{name: string, query: string, variables?: () => Record<string, unknown>, tags: (data: any) => Child}} Tab */
@@ -23,7 +24,7 @@ const RECORD = "id imported validFrom";
 export const TABS = [
   {
     name: "overview",
-    query: `query TeamFigures($since: DateTime) { ${COMMON}
+    query: `query TeamFigures($since: DateTime) { ${COMMON} ${DUPLICATES}
       range: dataRange(since: $since) ${RANGE}
       coverage: attributionCoverage {
         total attributed byProvider { provider total attributed } byKind { kind total attributed }
@@ -37,10 +38,10 @@ export const TABS = [
   },
   {
     name: "catalog",
-    query: `query TeamCatalog { ${COMMON}
+    query: `query TeamCatalog { ${COMMON} ${DUPLICATES}
       teams {
-        id key name description policy origins { provider host key name gone }
-        members { ${RECORD} name identity email } ownership { ${RECORD} kind title priority }
+        id key name label description policy origins { provider host key name gone } fallbacks { scopeId }
+        members { ${RECORD} name identity identities email } ownership { ${RECORD} kind title priority mirrored }
       }
       imports: teamImports { provider connection enabled importedAt error notes }
       projects { key name }
@@ -50,7 +51,7 @@ export const TABS = [
   {
     name: "rules",
     query: `query TeamRules { ${COMMON}
-      fallbacks { id scopeType scopeId team ${NAME} reason priority }
+      fallbacks { id scopeType scopeId team ${NAME} reason priority matchedItems }
       sharedRepos { repo shared byDefault } aliases { alias canonical } bots
     }`,
     tags: rules,
@@ -58,7 +59,7 @@ export const TABS = [
   {
     name: "changes",
     query: `query TeamChanges($status: DriftStatus!) { ${COMMON}
-      changes: driftChanges(status: $status) { changeId team ${NAME} provider field oldValue newValue added removed seenAt }
+      changes: driftChanges(status: $status) { changeId team ${NAME} provider field target oldValue newValue added removed holds seenAt }
     }`,
     variables: () => ({ status: chosenStatus() }),
     tags: changes,

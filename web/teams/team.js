@@ -1,29 +1,23 @@
 // One team of the catalog, to read or to edit.
 
-/** @import { Child } from "../lib/dom.js" */
-/** @import { Catalog, Team, TeamName, TeamRecord } from "./schema.js" */
+/** @import { Child, Props } from "../lib/dom.js" */
+/** @import { Catalog, Team, TeamName } from "./schema.js" */
 import { mayEdit, providerTitle } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
+import { plural } from "../lib/format.js";
 import { facts } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
-import { avatar } from "../parts/marks.js";
-import { go } from "../shell/router.js";
+import { go, route } from "../shell/router.js";
 import { edit } from "./edit.js";
-import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice } from "./parts.js";
+import { teamCalled } from "./names.js";
+import { teamChoice } from "./parts.js";
+import { members, ownership } from "./records.js";
 import { closeSheet, sheet, sheetUrl } from "./sheet.js";
 
 const SAVE = `mutation SaveTeam($team: ID!, $policy: SyncPolicy!, $name: String, $description: String, $newPolicy: Boolean!, $newText: Boolean!) {
   setTeamPolicy(team: $team, policy: $policy) @include(if: $newPolicy) { id }
   editTeam(team: $team, name: $name, description: $description) @include(if: $newText) { id }
 }`;
-const ADD_MEMBER = `mutation AddMember($team: ID!, $identity: String!, $since: DateTime) {
-  addMember(team: $team, identity: $identity, since: $since) { id }
-}`;
-const ADD_OWNERSHIP = `mutation AddOwnership($team: ID!, $kind: OwnershipKind!, $target: String!, $priority: Int!, $since: DateTime) {
-  addOwnership(team: $team, kind: $kind, target: $target, priority: $priority, since: $since) { id }
-}`;
-const REMOVE_MEMBER = "mutation RemoveMember($id: ID!, $keepHistory: Boolean!) { removeMember(id: $id, keepHistory: $keepHistory) { id } }";
-const REMOVE_OWNERSHIP = "mutation RemoveOwnership($id: ID!, $keepHistory: Boolean!) { removeOwnership(id: $id, keepHistory: $keepHistory) { id } }";
 const MERGE = "mutation MergeTeams($team: ID!, $into: ID!) { mergeTeams(team: $team, into: $into) { id } }";
 const DELETE = "mutation DeleteTeam($team: ID!) { deleteTeam(team: $team) }";
 
@@ -33,22 +27,21 @@ export const POLICIES = {
   FLAG: { choice: "Hold them for review", done: "Held for review" },
   MANUAL: { choice: "Ignore them", done: "Ignored" },
 };
-/** @type {Record<string, string>} */
-const OWNED = { REPO: "Repository", PROJECT: "Project", PROJECT_KEY: "Project key" };
-const ROWS_SHOWN = 12;
-const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
-/** @param {string} wanted An id or a key. @param {Catalog} catalog */
-export function teamSheet(wanted, catalog) {
-  const folded = wanted.trim().toLowerCase();
-  const team = catalog.teams.find(({ id, key }) => id === folded || key === wanted)
-    ?? catalog.teams.find(({ key }) => key.toLowerCase() === folded);
-  if (!team) return sheet("No such team", h("p.quiet", "It may have been merged into another, or deleted."));
-  return sheet(team.name,
+/** @param {string} wanted An id or a key, current or former. @param {Catalog} catalog */
+export function teamSheet(wanted, { teams, names, projects }) {
+  const id = teamCalled(wanted, names)?.id;
+  const team = teams.find((each) => each.id === id);
+  if (!team) return sheet("No such team", h("p.quiet", "It may have been deleted."));
+  const others = names.filter((each) => each.id !== id);
+  const offered = teamCalled(route.value.params.get("into") ?? "", others);
+  return sheet(team.label,
+    // A merge that was offered is what the reader came for, so it comes first.
+    mayEdit() && offered && h("div.box", { key: "offer" }, merging(team, others, offered)),
     about(team),
-    members(team),
-    ownership(team, catalog),
-    mayEdit() && retirement(team, catalog.names.filter(({ id }) => id !== team.id)));
+    members(team, others),
+    ownership(team, others, projects),
+    mayEdit() && retirement(team, offered ? [] : others));
 }
 
 /** @param {Team} team */
@@ -77,73 +70,37 @@ function about(team) {
   ];
 }
 
-/** @param {Team} team */
-function members(team) {
-  const rows = team.members.map((member) =>
-    record(member, member.name, REMOVE_MEMBER, [avatar(member), h("bdi.clip", member.name), h("span.quiet.clip", member.email ?? member.identity)]));
-  return block("Members", null, h("div.box",
-    rows.length ? firstOf(rows, ROWS_SHOWN) : nothing("Nobody."),
-    addForm("Add a member",
-      ({ identity, since }) => edit(ADD_MEMBER, { team: team.id, identity, since: start(since) }, `Added ${identity}`),
-      field("identity", "Member", { placeholder: "Email, or github:login" }),
-      sinceChoice())));
-}
-
-/** @param {Team} team @param {Catalog} catalog */
-function ownership(team, { projects }) {
-  const rows = team.ownership.map((owned) =>
-    record(owned, owned.title, REMOVE_OWNERSHIP, [
-      h("bdi.clip", owned.title),
-      h("span.quiet.clip", OWNED[owned.kind], owned.priority !== 0 && ` · priority ${owned.priority}`),
-    ]));
-  return block("Owns", null, h("div.box",
-    rows.length ? firstOf(rows, ROWS_SHOWN) : nothing("Nothing."),
-    addForm("Add ownership",
-      ({ kind, target, priority, since }) =>
-        edit(ADD_OWNERSHIP, { team: team.id, kind, target, priority: Number(priority), since: start(since) }, `${team.name} owns ${target}`),
-      choice("kind", "Kind", Object.entries(OWNED)),
-      scopeField("target", "What it owns", { placeholder: "Path, pattern, name or key", class: "broad" }, projects.map(({ name }) => name)),
-      priorityField(),
-      sinceChoice())));
-}
-
-function sinceChoice() {
-  return choice("since", "Counts for", [["always", "Past work too"], ["today", "From today"]]);
-}
-
-/** Not this instant: a clock that runs ahead of the server's would name the future. @param {string} since */
-function start(since) {
-  return since === "today" ? new Date(new Date().setHours(0, 0, 0, 0)).toISOString() : null;
-}
-
-/** @param {TeamRecord} record @param {string} name @param {string} mutation Removes it. @param {Child} summary */
-function record({ id, imported, validFrom }, name, mutation, summary) {
-  const remove = (/** @type {boolean} */ keepHistory) => () => edit(mutation, { id, keepHistory }, `Removed ${name}`);
-  return h("details.record", { key: id },
-    h("summary.box-row", summary, icon("chevron", { tone: "quiet" })),
-    h("div.record-body",
-      h("p.quiet.grow", imported ? "Imported" : "Added by hand", validFrom && `, since ${day.format(new Date(validFrom))}`),
-      mayEdit() && [
-        h("button", { title: "Finished work keeps this team", onclick: remove(true) }, "Remove from now on"),
-        h("button", { title: "As if it had never been so", onclick: remove(false) }, "Remove from past work too"),
-      ]));
-}
-
-/** @param {Team} team @param {TeamName[]} others */
+/** @param {Team} team @param {TeamName[]} others Those that it may be merged into. */
 function retirement(team, others) {
-  const merge = submitted(async ({ team: into }) =>
-    (await edit(MERGE, { team: team.id, into }, `Merged ${team.name}`)) && go(sheetUrl({ team: into }), { replace: true }));
-  const remove = async () => (await edit(DELETE, { team: team.id }, `Deleted ${team.name}`)) && closeSheet();
-  /** @param {string} title @param {string} warning @param {Child} action */
-  const step = (title, warning, action) =>
-    h("details.record", { key: title },
-      h("summary.box-row", title, icon("chevron", { tone: "quiet" })),
-      h("div.record-body", h("p.quiet.whole", `${warning} This cannot be undone.`), action));
-  const steps = [
-    others.length > 0 && step("Merge into another team", "For two teams that are one in life. The other takes over this one’s members, ownership and items.",
-      h("form.adding", { onsubmit: merge }, teamChoice("Merge into", others), h("button", "Merge"))),
-    team.origins.every(({ gone }) => gone) && step("Delete this team", "Its items go to whichever team the ladder finds next.",
-      h("button", { "data-tone": "bad", onclick: remove }, "Delete")),
-  ];
+  const steps = [others.length > 0 && merging(team, others), team.origins.every(({ gone }) => gone) && deleting(team)];
   return steps.some(Boolean) && h("div.box", steps);
+}
+
+/** @param {Team} team @param {TeamName[]} others @param {TeamName} [offered] */
+function merging(team, others, offered) {
+  const onsubmit = submitted(async ({ team: into }) =>
+    (await edit(MERGE, { team: team.id, into }, `Merged ${team.label}`)) && go(sheetUrl({ team: into }), { replace: true }));
+  return step("Merge into another team", { open: Boolean(offered) },
+    "For two teams that are one in life. The other takes over this one’s members, ownership, fallbacks and items. Links and filters lead to it.",
+    h("form.adding", { onsubmit }, teamChoice("Merge into", others, offered), h("button", "Merge")));
+}
+
+/** @param {Team} team */
+function deleting({ id, label, fallbacks }) {
+  const rules = plural(fallbacks.length, "fallback");
+  const onclick = async () =>
+    (await edit(DELETE, { team: id }, `Deleted ${label}${fallbacks.length ? ` and its ${rules}` : ""}`)) && closeSheet();
+  const lost = fallbacks.length
+    ? `Its members, its ownership and its ${rules} (${fallbacks.map(({ scopeId }) => scopeId).join(", ")})`
+    : "Its members and its ownership";
+  return step("Delete this team", {},
+    `${lost} are deleted with it. Its items, finished ones too, go to whichever team the ladder finds next.`,
+    h("button", { "data-tone": "bad", onclick }, "Delete"));
+}
+
+/** @param {string} title @param {Props} props @param {string} warning @param {Child} action */
+function step(title, props, warning, action) {
+  return h("details.record", { key: title, ...props },
+    h("summary.box-row", title, icon("chevron", { tone: "quiet" })),
+    h("div.record-body", h("p.quiet.whole", `${warning} This cannot be undone.`), action));
 }

@@ -12,6 +12,7 @@ import { pointedAt } from "./exchange.js";
 import { FIGURES, ItemList } from "./items.js";
 import { hasGrown } from "./partial.js";
 import { days, since } from "./period.js";
+import { openedRecords } from "./records.js";
 import { closeSheet, sheetIdentity } from "./sheet.js";
 import { TABS } from "./tabs.js";
 import { teamSheet } from "./team.js";
@@ -95,7 +96,7 @@ export function open(root, signal) {
     if (event.key === "Escape" && free && sheetIdentity()) closeSheet();
   }, { signal });
   pointedAt.set("");
-  for (const store of [workspace, pointedAt]) store.watch(redraw, signal);
+  for (const store of [workspace, pointedAt, openedRecords]) store.watch(redraw, signal);
   workspace.watch(awaitOlderWork, signal);
   route.watch(routeChanged, signal);
   edits.watch(read, signal);

@@ -102,6 +102,11 @@ async def listed_with(tx: Tx, tenure_id: UUID | None) -> Listed | None:
     return next((row for row in rows for each in row.current if each.id == tenure_id), None)
 
 
+async def mirrored(tx: Tx, tenure_ids: Sequence[UUID]) -> list[bool]:
+    found = set(await tx.column(sql.mirrored, tenure_ids))
+    return [id in found for id in tenure_ids]
+
+
 async def fallbacks(tx: Tx) -> list[Row]:
     return await tx.rows(sql.fallbacks)
 

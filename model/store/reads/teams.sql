@@ -53,6 +53,18 @@ FROM tenure WHERE team_id = ANY($1::uuid[])
 -- name: team_of_tenure
 SELECT team_id FROM tenure WHERE id = $1
 
+-- name: mirrored
+-- The items are searched only for a key that no import has seen.
+SELECT id FROM tenure WHERE id = ANY($1::uuid[]) AND CASE
+    WHEN trait = 'PROJECT' THEN target IN (SELECT lower(provider_id) FROM project)
+    WHEN trait = 'PROJECT_KEY' THEN target IN (SELECT lower(key) FROM project)
+        OR target IN (SELECT DISTINCT lower(project ->> 'key') FROM item)
+    WHEN strpos(target, '*') = 0 THEN target IN (SELECT lower(repo) FROM scope)
+    ELSE EXISTS (
+        SELECT FROM scope WHERE lower(repo) LIKE replace(replace(target, '_', '\_'), '*', '%')
+    )
+END
+
 -- name: fallbacks
 SELECT * FROM fallback ORDER BY scope_type, scope_id, priority DESC, created_at DESC
 

@@ -1,0 +1,25 @@
+// Teams of one name that may be one team, each with the way to merge them.
+
+/** @import { Duplicate, TeamName } from "./schema.js" */
+import { mayEdit } from "../api/workspace.js";
+import { h } from "../lib/dom.js";
+import { icon } from "../parts/icons.js";
+import { firstOf } from "./parts.js";
+
+export const DUPLICATES = "duplicates: teams { id name: label duplicateOf { id name: label } }";
+const SHOWN = 2;
+
+/** @param {Duplicate[]} teams */
+export function duplicateNotices(teams) {
+  const notices = teams.flatMap((team) => (team.duplicateOf ? [notice(team, team.duplicateOf)] : []));
+  return notices.length > 0 && h("div.duplicates", { key: "duplicates" }, firstOf(notices, SHOWN));
+}
+
+/** @param {Duplicate} team @param {Pick<TeamName, "id" | "name">} kept */
+function notice(team, kept) {
+  const href = `/teams?${new URLSearchParams({ tab: "catalog", team: team.id, into: kept.id })}`;
+  return h("div.notice", { key: team.id },
+    h("p.problem", icon("info", { tone: "info" }),
+      h("span", h("bdi", team.name), " and ", h("bdi", kept.name), " may be one team.", !mayEdit() && " An admin can merge them.")),
+    mayEdit() && h("a.button", { href, "aria-label": `Merge ${team.name} into ${kept.name}` }, "Merge…"));
+}

@@ -1,0 +1,105 @@
+// A team's members and what it owns: each can be added, handed over or removed.
+
+/** @import { Child } from "../lib/dom.js" */
+/** @import { Catalog, Team, TeamName, TeamRecord } from "./schema.js" */
+import { mayEdit } from "../api/workspace.js";
+import { h, submitted } from "../lib/dom.js";
+import { Store } from "../lib/store.js";
+import { icon } from "../parts/icons.js";
+import { avatar, severityIcon } from "../parts/marks.js";
+import { edit } from "./edit.js";
+import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice } from "./parts.js";
+
+const ADD_MEMBER = `mutation AddMember($team: ID!, $identity: String!, $fromNow: Boolean!) {
+  addMember(team: $team, identity: $identity, fromNow: $fromNow) { id }
+}`;
+const ADD_OWNERSHIP = `mutation AddOwnership($team: ID!, $kind: OwnershipKind!, $target: String!, $priority: Int!, $fromNow: Boolean!) {
+  addOwnership(team: $team, kind: $kind, target: $target, priority: $priority, fromNow: $fromNow) { id }
+}`;
+const REMOVE_MEMBER = `mutation RemoveMember($id: ID!, $keepHistory: Boolean!) {
+  team: removeMember(id: $id, keepHistory: $keepHistory) { left: members { id } }
+}`;
+const REMOVE_OWNERSHIP = `mutation RemoveOwnership($id: ID!, $keepHistory: Boolean!) {
+  team: removeOwnership(id: $id, keepHistory: $keepHistory) { left: ownership { id } }
+}`;
+const HAND_OVER = "mutation HandOver($id: ID!, $to: ID!) { handOver(id: $id, to: $to) { label } }";
+
+/** @type {Record<string, string>} */
+const OWNED = { REPO: "Repository", PROJECT: "Project", PROJECT_KEY: "Project key" };
+const ROWS_SHOWN = 12;
+const instant = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** The rows that have been opened. Only these get a menu of teams, since a team may have thousands of rows. */
+export const openedRecords = new Store(/** @type {Set<string>} */ (new Set()));
+
+/** @param {Team} team @param {TeamName[]} others */
+export function members(team, others) {
+  const list = { removal: REMOVE_MEMBER, all: team.members, others };
+  const rows = team.members.map((member) =>
+    record(member, member.name, list,
+      [avatar(member), h("bdi.clip", member.name), h("span.quiet.clip", member.email ?? member.identity)],
+      member.identities.length > 1 && h("p.quiet.whole", `Known as ${member.identities.join(", ")}`)));
+  return block("Members", null, h("div.box",
+    rows.length ? firstOf(rows, ROWS_SHOWN) : nothing("Nobody."),
+    addForm("Add a member",
+      ({ identity, since }) => edit(ADD_MEMBER, { team: team.id, identity, fromNow: since === "now" }, `Added ${identity}`),
+      field("identity", "Member", { placeholder: "Email, or github:login" }),
+      sinceChoice())));
+}
+
+/** @param {Team} team @param {TeamName[]} others @param {Catalog["projects"]} projects */
+export function ownership(team, others, projects) {
+  const list = { removal: REMOVE_OWNERSHIP, all: team.ownership, others };
+  const rows = team.ownership.map((owned) =>
+    record(owned, owned.title, list, [
+      h("bdi.clip", owned.title),
+      h("span.quiet.clip", OWNED[owned.kind], owned.priority !== 0 && ` · priority ${owned.priority}`),
+      !owned.imported && !owned.mirrored && h("span.inline.quiet", severityIcon("WARNING"), "Matches nothing mirrored"),
+    ]));
+  return block("Owns", null, h("div.box",
+    rows.length ? firstOf(rows, ROWS_SHOWN) : nothing("Nothing."),
+    addForm("Add ownership",
+      ({ kind, target, priority, since }) =>
+        edit(ADD_OWNERSHIP, { team: team.id, kind, target, priority: Number(priority), fromNow: since === "now" }, `${team.label} owns ${target}`),
+      choice("kind", "Kind", Object.entries(OWNED)),
+      scopeField("target", "What it owns", { placeholder: "Path, pattern, name or key", class: "broad" }, projects.map(({ name }) => name)),
+      priorityField(),
+      sinceChoice())));
+}
+
+function sinceChoice() {
+  return choice("since", "Counts for", [["always", "Past work too"], ["now", "From now on"]]);
+}
+
+/**
+ * @param {TeamRecord} record @param {string} name
+ * @param {{removal: string, all: TeamRecord[], others: TeamName[]}} list
+ * @param {Child} summary @param {Child} [note]
+ */
+function record({ id, imported, validFrom }, name, { removal, all, others }, summary, note) {
+  // Where the provider lists it too, an imported row takes the place of the removed one.
+  const outcome = (/** @type {{team: {left: {id: string}[]}}} */ { team }) =>
+    team.left.some((left) => !all.some((before) => before.id === left.id)) && team.left.length >= all.length
+      ? `Removed what was added by hand. ${name} stays, as the provider has it`
+      : `Removed ${name}`;
+  const remove = (/** @type {boolean} */ keepHistory) => () => edit(removal, { id, keepHistory }, outcome);
+  const ontoggle = () => openedRecords.set(new Set([...openedRecords.value, id]));
+  return h("details.record", { key: id, ontoggle },
+    h("summary.box-row", summary, icon("chevron", { tone: "quiet" })),
+    h("div.record-body",
+      h("p.quiet.whole", imported ? "Imported" : "Added by hand", validFrom && `, since ${instant.format(new Date(validFrom))}`),
+      note,
+      mayEdit() && [
+        others.length > 0 && openedRecords.value.has(id) && handOver(id, name, others),
+        h("button", { key: "end", title: "Finished work keeps this team", onclick: remove(true) }, "Remove from now on"),
+        h("button", { key: "erase", title: "As if it had never been so", onclick: remove(false) }, "Remove from past work too"),
+      ]));
+}
+
+/** @param {string} id @param {string} name @param {TeamName[]} others */
+function handOver(id, name, others) {
+  const onsubmit = submitted(({ team: to }) => edit(HAND_OVER, { id, to }, ({ handOver }) => `Handed ${name} over to ${handOver.label}`));
+  return h("form.adding.whole", { key: "hand-over", "aria-label": `Hand over ${name}`, onsubmit },
+    teamChoice("Hand over to", others),
+    h("button", { title: "Open work moves now. Finished work keeps this team" }, "Hand over"));
+}
