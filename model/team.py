@@ -188,3 +188,4 @@ class TeamHeading:
     key: str
     name: str
     providers: Sequence[str]
+    hosts: Sequence[str] = ()

@@ -43,15 +43,19 @@ def labels(teams: Sequence[TeamHeading], provider_titles: Mapping[str, str]) -> 
     """Give each team its name, with as much added as tells it from the others of that name."""
     found = {}
     for namesakes in _by_name(teams):
-        sources = [
-            ", ".join(provider_titles[each] for each in team.providers) or "added by hand"
-            for team in namesakes
-        ]
-        uses = Counter(sources)
-        for team, source in zip(namesakes, sources, strict=True):
-            detail = source if uses[source] == 1 else f"{source}, {team.key}"
-            found[team.id] = f"{team.name} ({detail})" if len(namesakes) > 1 else team.name
+        choices = [_labels_for(team, provider_titles) for team in namesakes]
+        uses = Counter(label.casefold() for labels in choices for label in set(labels))
+        for team, (plain, *fuller) in zip(namesakes, choices, strict=True):
+            unique = (label for label in fuller if uses[label.casefold()] == 1)
+            found[team.id] = next(unique, fuller[-1]) if len(namesakes) > 1 else plain
     return found
+
+
+def _labels_for(team: TeamHeading, provider_titles: Mapping[str, str]) -> list[str]:
+    """Return what the team may be called, the shortest first."""
+    source = ", ".join(provider_titles[each] for each in team.providers) or "added by hand"
+    details = source, f"{source}, {team.key}", ", ".join([*team.hosts, team.key])
+    return [team.name, *(f"{team.name} ({detail})" for detail in details)]
 
 
 def duplicates(teams: Sequence[TeamHeading]) -> dict[UUID, UUID]:

@@ -80,7 +80,7 @@ async def test_a_reorg_and_a_review_are_done_in_the_pages_own_words(rig, open_ta
     await add(tab, "Add ownership", target="acme/*", since="From now on")
     assert await ladder(rig, "acme/api#1") == ["REPO_OWNERSHIP backend"]
     await add(tab, "Add ownership", target="acme/aip")
-    await expect(sheet.locator("summary", has_text="Matches nothing")).to_contain_text("acme/aip")
+    await expect(sheet.locator("summary", has_text="No match")).to_contain_text("acme/aip")
     await tab.text("Delete this team").click()
     await expect(tab.text("its 1 fallback (acme/aip) are deleted with it")).to_be_visible()
 

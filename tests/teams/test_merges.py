@@ -114,6 +114,7 @@ async def test_the_survivor_of_a_team_made_by_hand_takes_its_keys_issues(rig_for
     for key in ("rig", "all"):
         await edit(rig, "createTeam", key=key, name=key)
     await edit(rig, "mergeTeams", team="rig", into="all")
+    assert "was merged into another" in await refusal(rig, "deleteTeam", "", team="rig")
     assert await ladder(rig, "RIG-1") == ["NATIVE_TEAM all"]
 
 

@@ -1,7 +1,7 @@
 // A team's members and what it owns: each can be added, handed over or removed.
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Catalog, Team, TeamName, TeamRecord } from "./schema.js" */
+/** @import { Catalog, Ownership, Team, TeamName, TeamRecord } from "./schema.js" */
 import { mayEdit } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { Store } from "../lib/store.js";
@@ -54,8 +54,8 @@ export function ownership(team, others, projects) {
     record(owned, owned.title, list, [
       h("bdi.clip", owned.title),
       h("span.quiet.clip", OWNED[owned.kind], owned.priority !== 0 && ` · priority ${owned.priority}`),
-      !owned.imported && !owned.mirrored && h("span.inline.quiet", severityIcon("WARNING"), "Matches nothing mirrored"),
-    ]));
+      isUnmatched(owned) && h("span.inline.quiet", severityIcon("WARNING"), "No match"),
+    ], isUnmatched(owned) && h("p.whole", "Nothing that is mirrored has this name. Check its kind and spelling.")));
   return block("Owns", null, h("div.box",
     rows.length ? firstOf(rows, ROWS_SHOWN) : nothing("Nothing."),
     addForm("Add ownership",
@@ -65,6 +65,11 @@ export function ownership(team, others, projects) {
       scopeField("target", "What it owns", { placeholder: "Path, pattern, name or key", class: "broad" }, projects.map(({ name }) => name)),
       priorityField(),
       sinceChoice())));
+}
+
+/** A provider's team often owns more than is mirrored, which is no mistake. @param {Ownership} owned */
+function isUnmatched({ imported, mirrored }) {
+  return !imported && !mirrored;
 }
 
 function sinceChoice() {

@@ -14,7 +14,8 @@ SELECT team_id, NULL, key FROM team_origin WHERE team_id = ANY($1) AND NOT leads
 ORDER BY key, id
 
 -- name: headings
-SELECT team.id, team.key, name, array_remove(array_agg(DISTINCT provider), NULL) AS providers
+SELECT team.id, team.key, name, array_remove(array_agg(DISTINCT provider), NULL) AS providers,
+       array_remove(array_agg(DISTINCT host), NULL) AS hosts
 FROM team LEFT JOIN team_origin ON team_id = team.id GROUP BY team.id
 
 -- name: projects_called

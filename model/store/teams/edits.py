@@ -42,6 +42,9 @@ async def edit_team(store: Store, team: str, name: str | None, description: str 
 async def delete_team(store: Store, team: str) -> None:
     async with revising(store) as change:
         id = await teams.required(change.tx, team)
+        # Whoever names a merged team may not know of the merge, and would lose the other team.
+        if all(name.former for name in await teams.called(change.tx, [team]) if name.team_id == id):
+            raise Refused("that team was merged into another; to delete both, name the other")
         if await change.tx.value(sql.is_shown, id):
             raise Refused(
                 "a provider still has this team, so the next import would bring it back; merge it"

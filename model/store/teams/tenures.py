@@ -123,7 +123,7 @@ async def _owned(tx: Tx, kind: Held, title: str) -> _Stated:
 
 async def _same_project(tx: Tx, row: Listed) -> list[Listed]:
     """A team may own a project both as such and by its key, and either would keep its items."""
-    if not (ids := set(await tx.column(sql.same_project, row.first.id))):
+    if not (ids := set(await tx.column(sql.same_project, row.first.team_id, row.first.id))):
         return []
     [rows] = await teams.listed(tx, [row.first.team_id])
     return [each for each in rows if not ids.isdisjoint(_ids(each.current))]

@@ -32,12 +32,14 @@ WHERE id = ANY($1) AND id NOT IN (SELECT id FROM emptied)
 DELETE FROM tenure WHERE id = ANY($1::uuid[])
 
 -- name: same_project
-SELECT other.id
-FROM tenure own
-JOIN tenure other ON other.team_id = own.team_id AND other.trait <> own.trait
-JOIN project ON ARRAY['PROJECT ' || lower(project.provider_id), 'PROJECT_KEY ' || lower(project.key)]
-             @> ARRAY[own.trait || ' ' || own.target, other.trait || ' ' || other.target]
-JOIN connection ON connection.id = project.connection_id
-WHERE own.id = $1 AND other.valid_to IS NULL
-  AND connection.host = coalesce(own.host, connection.host)
-  AND connection.host = coalesce(other.host, connection.host)
+WITH names AS (
+    SELECT provider_id, host, name.*
+    FROM project JOIN connection ON connection.id = connection_id,
+         LATERAL (VALUES ('PROJECT', lower(provider_id)), ('PROJECT_KEY', lower(key)))
+             AS name (trait, target)
+), owned AS MATERIALIZED (
+    SELECT tenure.id, trait, provider_id, names.host FROM tenure JOIN names USING (trait, target)
+    WHERE team_id = $1 AND valid_to IS NULL AND names.host = coalesce(tenure.host, names.host)
+)
+SELECT other.id FROM owned own JOIN owned other USING (provider_id, host)
+WHERE own.id = $2 AND other.trait <> own.trait

@@ -45,3 +45,12 @@ def test_namesakes_are_told_apart_and_only_those_from_elsewhere_are_duplicates()
         "Web",
     ]
     assert duplicates(teams) == {THREE: ONE}
+
+    twins = [
+        TeamHeading(id, "api", "Api", ["GITHUB"], [host])
+        for id, host in ((ONE, "github.com"), (TWO, "git.example.com"))
+    ]
+    assert labels(twins, TITLES) == {
+        ONE: "Api (github.com, api)",
+        TWO: "Api (git.example.com, api)",
+    }
