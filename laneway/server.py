@@ -11,12 +11,14 @@ from model.errors import Refused
 
 # How long requests that are under way may take to finish, once the server is told to stop.
 GRACE_SECONDS = 5
+# What a connection may read before its handler asks. No limit on bodies counts these bytes.
+READ_AHEAD = 32 * 1024
 
 
 @asynccontextmanager
 async def listening(application: web.Application, host: str, port: int) -> AsyncIterator[str]:
     """Yields its URL. Port 0 takes any free one."""
-    runner = web.AppRunner(application, access_log=None, shutdown_timeout=GRACE_SECONDS)
+    runner = web.AppRunner(application, access_log=None, shutdown_timeout=GRACE_SECONDS, read_bufsize=READ_AHEAD)
     await runner.setup()
     try:
         try:

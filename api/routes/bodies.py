@@ -8,8 +8,8 @@ from aiohttp import web
 from api.routes.keys import RECEIVING, SENDING
 from model.errors import Overloaded
 
-MOST_RECEIVING = 64_000_000
-MOST_SENDING = 100_000_000
+MOST_RECEIVING = 60_000_000
+MOST_SENDING = 64_000_000
 # The kernel takes a shorter answer at once.
 _SHORT = 16_000
 

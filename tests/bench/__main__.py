@@ -26,6 +26,7 @@ from tests.bench.parts import (
     cold_start,
     company,
     fan_out,
+    load,
     page,
     processes,
     requests,
@@ -44,6 +45,7 @@ PARTS = {
     "webhook": webhook,
     "fan-out": fan_out,
     "burst": burst,
+    "load": load,
     "scale": scale,
     "page": page,
     "requests": requests,
@@ -82,7 +84,7 @@ def bench(
 
 
 async def _run(cluster_url, parts, items):
-    figures, failed, load = [], False, os.getloadavg()[0]
+    figures, failed, busy = [], False, os.getloadavg()[0]
     async with Lab(cluster_url, items) as lab:
         for name in parts:
             began = time.monotonic()
@@ -96,7 +98,7 @@ async def _run(cluster_url, parts, items):
             print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
     postgres = (await value(cluster_url, "SHOW server_version")).split()[0]
     print(
-        f"{table(figures)}\n\n{items:,} items unless said. {_hardware()}; load {load:.1f} before."
+        f"{table(figures)}\n\n{items:,} items unless said. {_hardware()}; load {busy:.1f} before."
     )
     print(
         f"PostgreSQL {postgres}, Python {platform.python_version()},"
