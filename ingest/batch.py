@@ -8,8 +8,11 @@ from typing import Any, Generic, Protocol, TypeVar
 from pydantic import ValidationError
 
 from model.coordinate import Handle
-from model.item import AgentClaim
+from model.item import AgentClaim, Draft
 from model.link import Assertion
+from model.rules.words import LONG_TEXT
+
+FEW_ITEMS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +70,11 @@ class Batch(Generic[T]):
 
     def __len__(self) -> int:
         return len(self.items) + len(self.gone)
+
+    @property
+    def is_large(self) -> bool:
+        bodies = (each.body for each in self.items if isinstance(each, Envelope | Draft))
+        return len(self.items) > FEW_ITEMS or sum(map(len, bodies)) > LONG_TEXT
 
     def map(self, convert: Callable[[T], U]) -> "Batch[U]":
         """Convert each item, and set aside any that fails."""

@@ -19,7 +19,7 @@ class Input:
 class Node:
     """Each parameter names another node or a resource; `rest` names those for `*args`.
 
-    A function that is not `async` runs in a thread, so it must be pure.
+    A function that is not `async` runs in a thread when its input is large, so it must be pure.
     """
 
     def __init__(

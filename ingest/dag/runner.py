@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sized
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from opentelemetry import trace
 
@@ -14,6 +14,14 @@ from ingest.dag.pipeline import Pipeline
 from ingest.dag.threads import in_thread
 
 _tracer = trace.get_tracer("laneway")
+
+
+@runtime_checkable
+class MayBeLarge(Protocol):
+    @property
+    def is_large(self) -> bool:
+        """Whether work on this value may hold up the event loop."""
+        ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,13 +74,19 @@ async def _visit(node: Node, result: Trace) -> None:
     started = time.perf_counter()
     try:
         with _tracer.start_as_current_span(node.name):
-            if inspect.iscoroutinefunction(node.function):
-                output = await node.function(*arguments)
-            else:
-                output = await in_thread(node.function, *arguments)
+            output = await _call(node, arguments)
     except Exception as error:
         result.visits.append(Visit(node, items_in, 0, time.perf_counter() - started, error))
         raise
     result.values[node.name] = output
     items_out = len(output) if isinstance(output, Sized) else 0
     result.visits.append(Visit(node, items_in, items_out, time.perf_counter() - started))
+
+
+async def _call(node: Node, arguments: list[Any]) -> Any:
+    if inspect.iscoroutinefunction(node.function):
+        return await node.function(*arguments)
+    # On a busy machine the way to a thread and back takes longer than a small batch's work.
+    if any(isinstance(each, MayBeLarge) and each.is_large for each in arguments):
+        return await in_thread(node.function, *arguments)
+    return node.function(*arguments)

@@ -7,7 +7,7 @@ from itertools import islice
 from model.item import Draft
 
 MOST_WORDS = 5000
-# Finding the words in more characters than this can take several milliseconds.
+# Reading more characters than this can take several milliseconds.
 LONG_TEXT = 20_000
 _LONGEST = 30
 # Chinese and Japanese are written without spaces, so there each character is a word.
