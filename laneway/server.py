@@ -18,7 +18,9 @@ READ_AHEAD = 32 * 1024
 @asynccontextmanager
 async def listening(application: web.Application, host: str, port: int) -> AsyncIterator[str]:
     """Yields its URL. Port 0 takes any free one."""
-    runner = web.AppRunner(application, access_log=None, shutdown_timeout=GRACE_SECONDS, read_bufsize=READ_AHEAD)
+    runner = web.AppRunner(
+        application, access_log=None, shutdown_timeout=GRACE_SECONDS, read_bufsize=READ_AHEAD
+    )
     await runner.setup()
     try:
         try:
