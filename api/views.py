@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from api.audiences import Outlet
 from api.context import Context
 from api.tail import Tail
-from model.store.reads import items, log
+from model.store.reads import items, log, people
 from model.store.reads.selection import Selection
 from model.store.tx import Tx
 
@@ -21,12 +21,16 @@ Show = Callable[[Any, int], Awaitable[bytes]]
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """A view at `revision`, and what changed in it on the way there."""
+    """A view at `revision`, and what changed in it on the way there.
+
+    `selection` is the view's, with the aliases of that revision.
+    """
 
     revision: int
     reset: bool
     moved: Sequence[log.Moved]
     counts: Mapping[str, int]
+    selection: Selection
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,31 +43,45 @@ class View:
 
     async def step(self, tail: Tail, since: int, last: Step | None) -> Step:
         """The log alone says what enters, leaves and counts in a view, unless it has a search."""
-        selection = self.selection
-        if selection.search:
+        if self.selection.search:
             async with tail.search_turns:
-                return await tail.read(self._read, since)
-        if last:
-            kind = selection.kind
-            change = await tail.shared((kind, since), tail.read, log.since, since, kind)
-            if len(change.entries) > LARGE_CHANGE:
-                async with tail.large_change_turns:
-                    await asyncio.sleep(0)
-            if not change.reset and not change.merges.widen(selection):
-                selection = change.merges.follow(selection)
-                moved = change.moved_in(selection, self.states, change.rows)
-                counts = change.recounted(selection, last.counts)
-                return Step(change.revision, False, moved, counts)
-        return await tail.shared((self, since), tail.read, self._read, since)
+                step = await tail.read(self._read, since)
+        elif last and (logged := await self._from_log(tail, last)):
+            return logged
+        else:
+            step = await tail.shared((self, since), tail.read, self._read, since)
+        # Under other aliases the view holds other cards, though they have not changed.
+        is_another_view = last and step.selection != last.selection
+        return replace(step, reset=True, moved=[]) if is_another_view else step
+
+    async def _from_log(self, tail: Tail, last: Step) -> Step | None:
+        since, kind = last.revision, self.selection.kind
+        change = await tail.shared((kind, since), tail.read, log.since, since, kind)
+        if change.reset or change.merges.widen(self.selection):
+            return None
+        if change.reassigns and self.selection.values_of("assignees"):
+            # An account that is seen for the first time may be somebody's alias.
+            aliased = await tail.shared(("aliased", change.revision), tail.read, people.aliased)
+            if people.widened(self.selection, aliased) != last.selection:
+                return None
+        if len(change.entries) > LARGE_CHANGE:
+            async with tail.large_change_turns:
+                await asyncio.sleep(0)
+        selection = change.merges.follow(last.selection)
+        moved = change.moved_in(selection, self.states, change.rows)
+        counts = change.recounted(selection, last.counts)
+        return Step(change.revision, False, moved, counts, last.selection)
 
     async def _read(self, tx: Tx, since: int) -> Step:
         change = await log.since(tx, since, self.selection.kind)
-        selection = change.merges.follow(self.selection)
+        aliased = await people.with_aliases(tx, self.selection)
+        selection = change.merges.follow(aliased)
         if change.merges.widen(self.selection):
-            return Step(change.revision, True, [], await items.counts(tx, selection))
+            return Step(change.revision, True, [], await items.counts(tx, selection), aliased)
         found = await items.among(tx, selection, change.rows) if selection.search else change.rows
         moved = change.moved_in(selection, self.states, found)
-        return Step(change.revision, change.reset, moved, await items.counts(tx, selection))
+        counts = await items.counts(tx, selection)
+        return Step(change.revision, change.reset, moved, counts, aliased)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,6 @@ import strawberry
 from api.context import Context
 from model.coordinate import Kind, Provider
 from model.errors import Refused
-from model.rules.people import with_other_accounts
 from model.store.reads import people, teams
 from model.store.reads.selection import FACET_COLUMNS, Facet, Selection
 
@@ -38,7 +37,15 @@ class ItemFilter:
 
 
 async def selection_of(context: Context, filter: ItemFilter | None, kind: Kind | None) -> Selection:
-    """An empty list, like a missing one, filters nothing."""
+    selection = await selection_as_typed(context, filter, kind)
+    has_assignees = selection.values_of("assignees")
+    return await context.read(people.with_aliases, selection) if has_assignees else selection
+
+
+async def selection_as_typed(
+    context: Context, filter: ItemFilter | None, kind: Kind | None
+) -> Selection:
+    """Its assignees have no aliases yet. An empty list, like a missing one, filters nothing."""
     if not filter:
         return Selection(kind)
     typed: dict[str, Sequence[str] | None] = {
@@ -58,8 +65,6 @@ async def selection_of(context: Context, filter: ItemFilter | None, kind: Kind |
         column: frozenset(value.strip().lower() for value in values or ())
         for column, values in typed.items()
     }
-    if assignees := wanted["assignees"]:
-        wanted["assignees"] = with_other_accounts(assignees, await context.read(people.aliased))
     return Selection(
         kind,
         tuple((column, values) for column, values in wanted.items() if values),

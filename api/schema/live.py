@@ -7,7 +7,7 @@ import strawberry
 from api.context import Context, Info
 from api.schema.board import SHOWN_STATES, Counts
 from api.schema.fields import shown
-from api.schema.filters import ItemFilter, selection_of
+from api.schema.filters import ItemFilter, selection_as_typed
 from api.schema.items import Issue, PullRequest
 from api.schema.pulls import PULL_STATES
 from api.views import Following, Step, View
@@ -122,7 +122,7 @@ class Subscription:
     async def counts(
         self, info: Info, filter: ItemFilter | None = None
     ) -> AsyncGenerator[Counts, None]:
-        view = View(await selection_of(info.context, filter, Kind.ISSUE), (), _counts)
+        view = View(await selection_as_typed(info.context, filter, Kind.ISSUE), (), _counts)
         return shown(await _following(info.context, view))
 
     @strawberry.subscription(
@@ -137,7 +137,9 @@ class Subscription:
         archived: bool = False,
     ) -> AsyncGenerator[LaneUpdate, None]:
         states = tuple(IssueState) if archived else SHOWN_STATES
-        view = View(await selection_of(info.context, filter, Kind.ISSUE), states, _lane_update)
+        view = View(
+            await selection_as_typed(info.context, filter, Kind.ISSUE), states, _lane_update
+        )
         return shown(await _following(info.context, view, since))
 
     @strawberry.subscription(description="As `lanes`, for pull requests.")
@@ -145,7 +147,9 @@ class Subscription:
         self, info: Info, filter: ItemFilter | None = None, since: str | None = None
     ) -> AsyncGenerator[PullRequestUpdate, None]:
         view = View(
-            await selection_of(info.context, filter, Kind.PULL_REQUEST), PULL_STATES, _pull_update
+            await selection_as_typed(info.context, filter, Kind.PULL_REQUEST),
+            PULL_STATES,
+            _pull_update,
         )
         return shown(await _following(info.context, view, since))
 

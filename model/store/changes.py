@@ -37,9 +37,8 @@ async def changing(store: Store, cause: str) -> AsyncIterator[Change]:
     """`cause` is recorded with each move. No revision is spent unless something is logged."""
     async with store.transaction() as tx:
         [head] = await tx.rows(sql.lock)
-        change = Change(
-            tx, store, cause, head["revision"] + 1 + secrets.randbelow(LONGEST_STEP), head["now"]
-        )
+        revision = head["revision"] + 1 + secrets.randbelow(LONGEST_STEP)
+        change = Change(tx, store, cause, revision, head["now"])
         yield change
         if change.logged:
             await tx.rows(sql.advance, change.revision)

@@ -1,6 +1,6 @@
 """Counts the cards again, and replaces the kept counts where they differ."""
 
-from model.store.changes import changing
+from model.store.changes import changing, reset_subscribers
 from model.store.database import Store
 from model.store.sql import Statements
 
@@ -27,8 +27,7 @@ async def rebuild(store: Store) -> bool:
                 await change.tx.rows(sql.clear.format(**each))
                 await change.tx.rows(sql.fill.format(**each))
             # A subscriber adds each change to the counts that it has, so it must start again.
-            await change.tx.rows(sql.reset_subscribers, change.revision)
-            change.logged = True
+            await reset_subscribers(change)
     return bool(wrong)
 
 

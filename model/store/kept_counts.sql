@@ -15,6 +15,3 @@ DELETE FROM {table} WHERE {rows}
 
 -- name: fill
 INSERT INTO {table} ({columns}) {counted}
-
--- name: reset_subscribers
-UPDATE log_head SET floor = $1

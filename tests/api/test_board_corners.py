@@ -106,6 +106,22 @@ async def test_aliases_make_one_assignee_of_several_accounts(rig_for, linear, gi
     assert await found(rig, assignees=["dk"]) == ["acme/web#1", "acme/web#2"]
 
 
+async def test_a_subscription_by_assignee_follows_aliases_and_new_accounts(rig_for, linear, github):
+    rig = await rig_for(linear, github)
+    github.create_issue("acme/web", assignee="dk")
+    await rig.sync()
+    async with connected(rig.url) as client:
+        await client.subscribe('subscription { counts(filter: {assignees: ["Dana"]}) { todo } }')
+        assert await client.next() == {"todo": 0}
+        await edit(rig, "setAlias", "alias", alias="github:dk", canonical="dana@example.com")
+        # Only her first issue in Linear tells that the address is Dana's.
+        linear.create_issue("RIG", assignee="dana")
+        await rig.deliver()
+        assert await client.next() == {"todo": 2}
+        await edit(rig, "setAlias", "alias", alias="github:dk")
+        assert await client.next() == {"todo": 1}
+
+
 async def test_groups_are_searched_counted_off_and_held_to_the_filter(rig, linear):
     linear.create_issue("RIG", labels=[f"Area {n:03}" for n in range(130)], assignee="dana")
     linear.create_issue("OPS", labels=["Area 129", "100%"])

@@ -181,3 +181,16 @@ async def test_a_breach_of_the_protocol_closes_the_socket(rig, messages, code):
     async with connected(rig.url, init=False) as client:
         await asyncio.gather(*map(client.socket.send_str, messages))
         assert await client.closed() == code
+
+
+async def test_a_card_that_passed_through_the_view_is_removed(rig, linear):
+    id = linear.create_issue("RIG")
+    await rig.deliver()
+    since = (await rig.query("{ board { revision } }"))["board"]["revision"]
+    for labels in (["bug"], []):
+        linear.edit_issue(id, labels=labels)
+        await rig.deliver()
+    follow = 'subscription($since: String) { lanes(filter: {labels: ["bug"]}, since: $since) {'
+    async with connected(rig.url) as client:
+        await client.subscribe(follow + " changes { from to issue { key } } } }", since=since)
+        assert await client.next() == {"changes": [{"from": None, "to": None, "issue": None}]}

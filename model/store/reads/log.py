@@ -50,6 +50,9 @@ class Difference:
     entries: Mapping[UUID, tuple[Entry, Entry]] = field(default_factory=dict)
     rows: Mapping[UUID, Row] = field(default_factory=dict)
     merges: Merges = field(default_factory=Merges)
+    # For a card that changed more than once, its entries between the first and the last.
+    between: Mapping[UUID, list[Entry]] = field(default_factory=dict)
+    reassigns: bool = False
 
     def moved_in(
         self, selection: Selection, states: Collection[str], found: Container[UUID]
@@ -60,7 +63,9 @@ class Difference:
             was_in, is_in = (_state(entry, selection) for entry in entries)
             was_in = was_in if was_in in states else None
             item = self.rows[id] if is_in in states and id in found else None
-            if was_in or item:
+            # A page that was read meanwhile may hold a card that only passed through the view.
+            passed = (_state(entry, selection) in states for entry in self.between.get(id, ()))
+            if was_in or item or any(passed):
                 moved.append(Moved(id, was_in, item))
         return moved
 
@@ -89,11 +94,20 @@ async def since(tx: Tx, revision: int, kind: Kind | None) -> Difference:
         return Difference(now, reset=True, merges=merged)
     logged = await tx.rows(_ENTRIES, revision, kind, MOST_ENTRIES + 1) if revision < now else []
     entries: dict[UUID, tuple[Entry, Entry]] = {}
+    between: dict[UUID, list[Entry]] = {}
     for id, before, after in logged:
+        if id in entries:
+            between.setdefault(id, []).append(before)
         entries[id] = entries[id][0] if id in entries else before, after
     if len(logged) > MOST_ENTRIES or len(entries) > MOST_CARDS:
         return Difference(now, reset=True, merges=merged)
-    return Difference(now, False, entries, await items.by_id(tx, entries), merged)
+    reassigns = any(_assignees(before) != _assignees(after) for before, after in entries.values())
+    rows = await items.by_id(tx, entries)
+    return Difference(now, False, entries, rows, merged, between, reassigns)
+
+
+def _assignees(entry: Entry) -> list[str]:
+    return entry["assignees"] if entry else []
 
 
 def _state(entry: Entry, selection: Selection) -> str | None:

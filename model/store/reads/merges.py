@@ -1,7 +1,7 @@
 """What merges of teams mean to a view that is filtered by team."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from model.store.reads.selection import Selection
 from model.store.tx import Tx
@@ -18,15 +18,14 @@ class Merges:
 
     def follow(self, selection: Selection) -> Selection:
         """Add the survivor of each merged team that the selection names."""
-        if not (merged := _teams_in(selection).intersection(self.survivors)):
+        teams = selection.values_of("team")
+        if not (merged := teams.intersection(self.survivors)):
             return selection
-        teams = _teams_in(selection).union(self.survivors[id] for id in merged)
-        wanted = tuple((c, teams if c == "team" else values) for c, values in selection.wanted)
-        return replace(selection, wanted=wanted)
+        return selection.with_values("team", teams.union(self.survivors[id] for id in merged))
 
     def widen(self, selection: Selection) -> bool:
         """Say whether a survivor's cards have entered the view, of which the log says nothing."""
-        return not self.recent.isdisjoint(_teams_in(selection))
+        return not self.recent.isdisjoint(selection.values_of("team"))
 
 
 async def since(tx: Tx, revision: int) -> Merges:
@@ -35,7 +34,3 @@ async def since(tx: Tx, revision: int) -> Merges:
         {id: survivor for id, survivor, _ in rows},
         frozenset(id for id, _, is_recent in rows if is_recent),
     )
-
-
-def _teams_in(selection: Selection) -> frozenset[str]:
-    return dict(selection.wanted).get("team", frozenset())

@@ -1,7 +1,8 @@
 """The assignees that aliases join into one person."""
 
 from model.item import Person
-from model.rules.people import AliasedPerson, aliased_people
+from model.rules.people import AliasedPerson, aliased_people, with_other_accounts
+from model.store.reads.selection import Selection
 from model.store.tx import Tx
 
 _ALIASES = "SELECT jsonb_object_agg(alias, canonical) FROM alias"
@@ -20,3 +21,12 @@ async def aliased(tx: Tx) -> list[AliasedPerson]:
         return []
     accounts = await tx.column(_ACCOUNTS, [*aliases, *aliases.values()])
     return aliased_people([Person(**account) for account in accounts], aliases)
+
+
+def widened(selection: Selection, people: list[AliasedPerson]) -> Selection:
+    assignees = with_other_accounts(selection.values_of("assignees"), people)
+    return selection.with_values("assignees", assignees)
+
+
+async def with_aliases(tx: Tx, selection: Selection) -> Selection:
+    return widened(selection, await aliased(tx)) if selection.values_of("assignees") else selection

@@ -96,6 +96,14 @@ class Selection:
     def _tests(self) -> list[tuple[str, frozenset[str]]]:
         return [*self.wanted, *((column, frozenset()) for column in sorted(self.without))]
 
+    def values_of(self, column: str) -> frozenset[str]:
+        return dict(self.wanted).get(column, frozenset())
+
+    def with_values(self, column: str, values: frozenset[str]) -> "Selection":
+        """Only for a column that it filters by."""
+        wanted = tuple((each, values if each == column else own) for each, own in self.wanted)
+        return replace(self, wanted=wanted)
+
     def admits(self, entry: Mapping[str, Any]) -> bool:
         """But for the search: an entry holds no text."""
         for column, values in self.wanted:
