@@ -30,7 +30,7 @@ from tests.gitea.server import running_gitea
 from tests.process import data_directory
 from tests.support import with_database
 
-pytest.register_assert_rewrite("tests.rig")
+pytest.register_assert_rewrite("tests.rig", "tests.teams.steps")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )

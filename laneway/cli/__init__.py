@@ -20,7 +20,7 @@ _COMMANDS = {
     "sync": ("passes:sync", "Sweep every enabled scope once."),
     "backfill": ("passes:backfill", "Mirror older items than a cold start takes."),
     "verify": ("passes:verify", "Compare the mirror with the providers, and change nothing."),
-    "recompute": ("recompute:recompute", "Work out every item's team again, from stored data."),
+    "recompute": ("recompute:recompute", "Work out every item's team and every count again."),
     "agent": ("agent:app", "Run an agent on Linear's tickets, and manage its queue."),
     "token": ("token:app", "Create, list and revoke access tokens."),
     "tenant": ("tenant:app", "Create, list and delete tenants."),

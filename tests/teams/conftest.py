@@ -1,7 +1,5 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.teams.steps")
-
 
 @pytest.fixture
 async def rig(rig_for, linear, github):
