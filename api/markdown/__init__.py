@@ -5,14 +5,16 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
 from heapq import merge
 from html import escape
+from itertools import pairwise
 from urllib.parse import quote, urlsplit
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
 from markdown_it.token import Token
 
-from api.markdown import budget
-from api.markdown.raw_html import TAGS, RawHtml
+from api.markdown import budget, tags
+from api.markdown.raw_html import ATTRIBUTES, RawHtml
 from model.coordinate import Key
 from model.rules.link_grammar import LETTER_OR_DIGIT, mentions
 from model.rules.references import NUMBER, ItemUrls, parse_key
@@ -20,6 +22,8 @@ from model.rules.references import NUMBER, ItemUrls, parse_key
 LONGEST = 100_000
 _CUT = "<p><em>The rest is too long to show here; open the item at its provider.</em></p>\n"
 _TASK = re.compile(r"\[([ xX])\][ \t]")
+# GitLab writes it after an image.
+_IMAGE_SIZE = re.compile(r"\A\{(?: ?(?:width|height)=[^\s}]+){1,2}\}")
 _FORGE_KEY = re.compile(
     rf"(?<!{LETTER_OR_DIGIT})(?<![_./-])[A-Za-z0-9_./-]{{1,300}}+[#!]{NUMBER}"
     rf"(?!{LETTER_OR_DIGIT}|_)"
@@ -27,7 +31,15 @@ _FORGE_KEY = re.compile(
 # The parser has made a link of every URL already.
 _NO_URLS = ItemUrls()
 
+
+def _link_definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A footnote of one word has the form of a link's definition, but is text."""
+    is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
+    return not is_footnote and reference(state, line, end, silent)
+
+
 _parser = MarkdownIt("gfm-like", {"breaks": True})
+_parser.block.ruler.at("reference", _link_definition)
 _parser.use(budget.enforce)
 
 
@@ -42,14 +54,15 @@ def render(body: str, prefixes: Collection[str], resolve: Callable[[str], str]) 
 
 
 def _formatted(body: str, prefixes: Collection[str], resolve: Callable[[str], str]) -> str:
-    tokens, raw, most = _parser.parse(body), RawHtml(body, resolve), budget.most_html(body)
-    inline = [child for token in tokens for child in token.children or ()]
-    budget.require(budget.link_bytes(inline) <= most)
+    tokens, most = _parser.parse(body), budget.most_html(body)
+    leaves = [leaf for token in tokens for leaf in token.children or (token,)]
+    budget.require(budget.link_bytes(leaves) <= most)
+    raw = RawHtml([each for each in leaves if each.type in ("html_block", "html_inline")], resolve)
     for index, token in enumerate(tokens):
         if token.type == "list_item_open" and tokens[index + 1].type == "paragraph_open":
             _tick(token, tokens[index + 2])
         elif token.type == "html_block":
-            token.content = raw.rewrite(token.content)
+            raw.rewrite(token)
         elif token.children:
             token.children = list(_linked(token.children, prefixes, resolve, raw))
     html = _parser.renderer.render(tokens, _parser.options, {})
@@ -57,8 +70,8 @@ def _formatted(body: str, prefixes: Collection[str], resolve: Callable[[str], st
     budget.require(html.count("<") * raw.reopened_bytes <= budget.MOST_REOPENED_BYTES)
     html = nh3.clean(
         html,
-        tags=TAGS,
-        attributes={"a": {"href", "title"}, "ol": {"start"}},
+        tags=tags.KEPT,
+        attributes=ATTRIBUTES,
         allowed_classes={"a": {"reference"}, "li": {"task"}},
         url_schemes={"http", "https", "mailto"},
     )
@@ -86,6 +99,9 @@ def _tick(item: Token, inline: Token) -> None:
 def _linked(
     tokens: list[Token], prefixes: Collection[str], resolve: Callable[[str], str], raw: RawHtml
 ) -> Iterator[Token]:
+    for before, token in pairwise(tokens):
+        if before.type == "image" and token.type == "text":
+            token.content = _IMAGE_SIZE.sub("", token.content)
     for token in tokens:
         if token.type in ("link_open", "link_close"):
             raw.in_link = token.type == "link_open"
@@ -100,7 +116,7 @@ def _linked(
             if token.type == "link_open":
                 token.attrs["href"] = resolve(str(token.attrs["href"]))
             elif token.type == "html_inline":
-                token.content = raw.rewrite(token.content)
+                raw.rewrite(token)
             yield token
 
 
@@ -116,7 +132,7 @@ def _with_references(text: str, prefixes: Collection[str]) -> Iterator[Token]:
 
 
 def _keys_in(text: str) -> Iterator[tuple[int, int, Key]]:
-    trackers = ((start, end, reference.key) for start, end, reference in mentions(text, _NO_URLS))
+    trackers = ((start, end, found.key) for start, end, found in mentions(text, _NO_URLS))
     forges = (
         (*match.span(), key) for match in _FORGE_KEY.finditer(text) if (key := parse_key(match[0]))
     )

@@ -1,56 +1,31 @@
-"""The HTML that people write in a body, and the text that only looks like it."""
+"""Writes the HTML in a body anew, for the sanitiser."""
 
-import re
 from collections import Counter
-from collections.abc import Callable
-from html import escape, unescape
+from collections.abc import Callable, Sequence
+from html import escape
 
-import nh3
+from markdown_it.token import Token
 
-TAGS = nh3.ALLOWED_TAGS - {"img", "area", "map"}
-# The sanitiser drops these, as the providers do. Any other name is the writer's own word.
-_DROPPED = {
-    *("area", "audio", "button", "font", "form", "iframe", "input", "label", "map", "noscript"),
-    *("object", "picture", "script", "section", "source", "style", "svg", "tfoot"),
+from api.markdown.tags import Markup, markup_of
+
+ATTRIBUTES = {
+    "a": {"href", "title"},
+    "ol": {"start"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
 }
-_NEED_NO_END = {
-    "area",
-    "br",
-    "col",
-    "dd",
-    "dt",
-    "hr",
-    "input",
-    "li",
-    "p",
-    "source",
-    "td",
-    "th",
-    "tr",
-    "wbr",
-}
-_MEDIA = {"img": "image", "video": "video"}
-_ATTRIBUTES = {"a": ("href", "title"), "ol": ("start",)}
+_MEDIA = {"img": "image", "video": "video", "source": "video", "audio": "audio", "iframe": "page"}
 # An HTML parser opens these again in each later block, for as long as they are left open.
 _REOPENED = {"a", "b", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u"}
 _ELEMENT_BYTES = 50
 
-_MARKUP = re.compile(
-    r"<!--(?:(?!<!--).)*?-->"
-    r"""|<(?P<end>/?)(?P<name>[A-Za-z][A-Za-z0-9-]*+)(?=[\s/>])"""
-    r"""(?P<rest>(?:[^<>"']|"[^"]*+"|'[^']*+')*+)>|<""",
-    re.DOTALL,
-)
-_ATTRIBUTE = re.compile(r"""([^\s"'=/]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
-_END_TAG = re.compile(r"</([A-Za-z][A-Za-z0-9-]*+)\s*+>")
-
 
 class RawHtml:
-    """It writes each tag of one body anew, in the body's order, for the sanitiser."""
+    """`tokens` are all the HTML tokens of one body. They are rewritten in that order."""
 
-    def __init__(self, body: str, resolve: Callable[[str], str]) -> None:
+    def __init__(self, tokens: Sequence[Token], resolve: Callable[[str], str]) -> None:
         self._resolve = resolve
-        self._closed = {name.lower() for name in _END_TAG.findall(body)}
+        self._markup = dict(zip(map(id, tokens), markup_of(tokens), strict=True))
         self._formatting: Counter[str] = Counter()
         self._longest_link = 0
         self.in_link = False
@@ -62,26 +37,24 @@ class RawHtml:
         elements = sum(min(count, 3) for count in self._formatting.values())
         return self._longest_link + elements * _ELEMENT_BYTES
 
-    def rewrite(self, html: str) -> str:
-        return _MARKUP.sub(self._rewrite, html)
+    def rewrite(self, token: Token) -> None:
+        parts, position = [], 0
+        for markup in self._markup[id(token)]:
+            parts += token.content[position : markup.start], self._rewritten(markup)
+            position = markup.start + len(markup.text)
+        token.content = "".join(parts) + token.content[position:]
 
-    def _rewrite(self, match: re.Match[str]) -> str:
-        if not match["name"]:
-            return "&lt;" if match[0] == "<" else ""
-        name = match["name"].lower()
-        given = {
-            each[1].lower(): unescape(each[2] or each[3] or each[4] or "")
-            for each in _ATTRIBUTE.finditer(match["rest"])
-        }
-        if name in _MEDIA and (match["end"] or given):
+    def _rewritten(self, markup: Markup) -> str:
+        if not markup.is_tag:
+            return "" if markup.text.startswith("<!--") else escape(markup.text)
+        name, given = markup.name, {key: text or "" for key, text in markup.attributes.items()}
+        if name in _MEDIA:
             return self._media(name, given)
-        # `List<B>` names a type, since nothing ends that tag.
-        is_whole = name in self._closed or name in _NEED_NO_END or given
-        if not is_whole or not (name in TAGS or name in _DROPPED):
-            return escape(match[0])
         if name == "a":
-            self.in_link = not match["end"]
-        return f"</{name}>" if match["end"] else self._open(name, given)
+            self.in_link = "href" in given
+            if not (self.in_link or markup.is_end):
+                return ""
+        return f"</{name}>" if markup.is_end else self._open(name, given)
 
     def _media(self, name: str, given: dict[str, str]) -> str:
         """It becomes a link, so that a page loads nothing from another site."""
@@ -91,7 +64,7 @@ class RawHtml:
         return label if self.in_link else f"{self._open('a', {'href': given['src']})}{label}</a>"
 
     def _open(self, name: str, given: dict[str, str]) -> str:
-        kept = {key: given[key] for key in _ATTRIBUTES.get(name, ()) if key in given}
+        kept = {key: text for key, text in given.items() if key in ATTRIBUTES.get(name, ())}
         if "href" in kept:
             kept["href"] = self._resolve(kept["href"].strip())
         tag = f"<{name}" + "".join(f' {key}="{escape(text)}"' for key, text in kept.items()) + ">"

@@ -39,6 +39,11 @@ CASES = {
     "no scope's key": ("x/acme/api#3 acme/web#3 acme/api#3a",) * 2,
     "a key in code": ("`acme/api#3`", "<code>acme/api#3</code>"),
     "a box outside a list": ("[x] done",) * 2,
+    "a footnote": ("Slow[^1]\n\n[^1]: sometimes", "Slow[^1]</p>\n<p>[^1]: sometimes"),
+    "an image with a size, as GitLab writes it": (
+        "![pic](https://a.test/p){width=900 height=50%} {width=1}",
+        '<a href="https://a.test/p">pic</a> {width=1}',
+    ),
 }
 
 
@@ -75,6 +80,16 @@ RAW = {
         'x <video src="https://a.test/v"></video>',
         'x <a href="https://a.test/v">video</a>',
     ),
+    "a video with a source": (
+        'x <video controls><source src="https://a.test/v"></video>',
+        'x <a href="https://a.test/v">video</a>',
+    ),
+    "a tag in two cases": (
+        'x <A HREF="https://b.test">y</a> z',
+        'x <a href="https://b.test">y</a> z',
+    ),
+    "an emoji": ('x <g-emoji alias="tada">🎉</g-emoji>', "x 🎉"),
+    "an anchor": ('x <a name="top"/> RIG-1', f"x  {reference('/issue/RIG-1', 'RIG-1')}"),
     "an image that runs code": ('x <img src="javascript:alert(1)" onerror=y>', "x <a>image</a>"),
     "a generic type": ("List<String>", "List&lt;String&gt;"),
     "one named like a tag": ("Box<B> or Array<object>", "Box&lt;B&gt; or Array&lt;object&gt;"),
@@ -97,6 +112,33 @@ RAW = {
 @pytest.mark.parametrize(("body", "expected"), RAW.values(), ids=RAW)
 def test_html_and_what_looks_like_it(body, expected):
     assert html(body) == f"<p>{expected}</p>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Vec<Input>", "List<Source>", "List<P>", "Vec<Area>", "Box<A>", "Foo<Summary>"),
+        *("Optional<Style>", "run <script name>", "cat <input file>", "drop <table name>"),
+        *("a <script> is late", 'a <script src="x"> is late', "the <div> lacks its </span>"),
+        *("if a<b and c>d", "if a<b and c=1 or d>e", "give <source> and <input>"),
+    ],
+)
+def test_text_that_looks_like_a_tag_stays_beside_real_tags_of_that_name(text):
+    real = "<details><summary><b>S</b></summary><div><a href='/x'>x</a></div></details>"
+    shown = html(f"{text} end\n\n```\n</script></style></table>\n```\n\n{real}")
+    assert shown.startswith(f"<p>{escape(text, quote=False)} end</p>")
+    assert "<summary><b>S</b></summary>" in shown
+
+
+@pytest.mark.parametrize("tag", ["<details>", "<details open>", "<div>", "<center>"])
+def test_a_block_that_is_left_open_holds_the_rest(tag):
+    name = re.match(r"<(\w+)", tag)[1]
+    assert html(f"{tag}\n\nrest") == f"<{name}>\n<p>rest</p>\n</{name}>"
+
+
+def test_a_cell_keeps_its_span():
+    shown = html('<table><tr><td colspan="2" onclick="x">a<th rowspan=3>b</table>')
+    assert '<td colspan="2">a</td><th rowspan="3">b</th>' in shown
 
 
 def test_an_image_or_a_type_on_a_line_of_its_own():
@@ -135,8 +177,8 @@ AMPLIFIERS = {
     "an image's": f"[a]: {LONG_URL}\n\n" + "![a] " * 7000,
     "wide tables with short rows": ("|a" * 250 + "\n" + "|-" * 250 + "\n" + "x\n" * 260 + "\n") * 6,
     "a link that is left open": f'<p><a href="{LONG_URL}">' + "<p>x" * 4000,
-    "formatting that is left open": "<p>" + "<b x><i x><u x><s x>" * 3 + "\n\n" + "x\n\n" * 9000,
-    "tags in tags": "<div x>" * 9000,
+    "formatting that is left open": "<p>" + "<b><i><u><s>" * 3 + "\n\n" + "x\n\n" * 9000,
+    "tags in tags": "<div>" * 9000,
     "links that each grow by the item's address": "[a]()" * 4000,
 }
 
