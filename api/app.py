@@ -45,14 +45,21 @@ def create_app(services: Services, *, serve_api: bool = True) -> web.Application
 
 @web.middleware
 async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-    if request.match_info.handler not in _PUBLIC:
-        request.app[ACCESS].check_place(request)
     try:
+        if request.match_info.handler not in _PUBLIC:
+            request.app[ACCESS].check_place(request)
         return await handler(request)
     except (DatabaseDown, Overloaded) as error:
-        unavailable = refusal(web.HTTPServiceUnavailable, str(error), "UNAVAILABLE")
-        unavailable.headers["Retry-After"] = "5"
-        raise unavailable from None
+        response = _response(refusal(web.HTTPServiceUnavailable, str(error), "UNAVAILABLE"))
+        response.headers["Retry-After"] = "5"
+        return response
+    except web.HTTPError as error:
+        return _response(error)
+
+
+def _response(error: web.HTTPError) -> web.Response:
+    """Left to aiohttp, an error keeps its handler's frames, and the body, until a collection."""
+    return web.Response(status=error.status, headers=error.headers, body=error.body)
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:

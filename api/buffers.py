@@ -49,6 +49,11 @@ class Buffers:
             self.release(worst)
             worst.evict()
 
+    def filled_within(self, seconds: float) -> int:
+        """The bytes of the clients that have held theirs for less than this long."""
+        since = time.monotonic() - seconds
+        return sum(each.size for each in self._filled if each.since > since)
+
     def release(self, buffer: Buffer) -> None:
         self.total -= buffer.size
         buffer.size, buffer.evicted = 0, True

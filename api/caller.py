@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import closing
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -30,23 +31,31 @@ def has_left() -> bool:
 
 async def unless_gone(work: Awaitable[T]) -> T | None:
     """The work is cancelled once the client has left. Then the result is None."""
-    loop = asyncio.get_running_loop()
-    timer: asyncio.TimerHandle
-
-    def look() -> None:
-        nonlocal timer
-        if has_left():
-            waiting.reschedule(0)
-        else:
-            timer = loop.call_later(POLL_SECONDS, look)
-
-    timer = loop.call_later(POLL_SECONDS, look)
     try:
         async with asyncio.timeout(None) as waiting:
-            return await work
+            with closing(_Watch(waiting)):
+                return await work
     except TimeoutError:
         if waiting.expired():
             return None
         raise
-    finally:
-        timer.cancel()
+
+
+class _Watch:
+    """It ends a wait once the client has left."""
+
+    def __init__(self, waiting: asyncio.Timeout) -> None:
+        self._waiting = waiting
+        self._look_later()
+
+    def close(self) -> None:
+        self._timer.cancel()
+
+    def _look_later(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(POLL_SECONDS, self._look)
+
+    def _look(self) -> None:
+        if has_left():
+            self._waiting.reschedule(0)
+        else:
+            self._look_later()

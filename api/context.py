@@ -54,7 +54,7 @@ class Context:
         self.fronts = [f for f in services.fronts if f.connection.tenant_id == grant.tenant_id]
         self._snapshot = partial(self.store.snapshot, routine=routine)
         self._nodes = 0
-        self.bytes_left = MOST_BYTES
+        self.bytes_spent = 0
         self.pending_html: list[PendingHtml] = []
         # That of its snapshot, where the answer may be kept.
         self.revision: int | None = None
@@ -104,9 +104,13 @@ class Context:
         if self._nodes > MOST_NODES:
             raise TooLarge(f"the answer would hold more than {MOST_NODES:,} objects; ask for less")
 
+    @property
+    def bytes_left(self) -> int:
+        return MOST_BYTES - self.bytes_spent
+
     def spend_bytes(self, size: int) -> None:
-        self.bytes_left -= size
-        if self.bytes_left < 0:
+        self.bytes_spent += size
+        if self.bytes_spent > MOST_BYTES:
             raise TooLarge.in_bytes()
 
     async def _unpin(self) -> None:

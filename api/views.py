@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from api.audiences import Outlet
-from api.context import Context
+from api.context import Context, TooLarge
 from api.tail import Tail
 from model.store.reads import items, log, people
 from model.store.reads.selection import Selection
@@ -15,8 +15,8 @@ from model.store.tx import Tx
 
 LARGE_CHANGE = 20
 
-# From an event, and how many cards it holds, to its message.
-Show = Callable[[Any, int], Awaitable[bytes]]
+# From an event, and how many cards it holds, to its message, or to None where that is too large.
+Show = Callable[[Any, int], Awaitable[bytes | None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,8 +116,13 @@ class Following:
         """For ever. Subscribers of one `manner` share each call of `show`."""
 
         async def advance(place: _Place) -> tuple[_Place, bytes]:
-            place, event, cards = await _next_event(tail, place)
-            return place, await show(event, cards)
+            place, event, step = await _next_event(tail, place)
+            if message := await show(event, len(step.moved)):
+                return place, message
+            reset = self.view.event_of(replace(step, reset=True, moved=[]), None)
+            if message := await show(reset, 0):
+                return place, message
+            raise TooLarge.in_bytes()
 
         async with self.context.tails.of(self.context.store) as tail:
             is_search = self.view.selection.search
@@ -125,8 +130,8 @@ class Following:
                 await tail.audiences.attend(_Place(self.view, manner, self.since), advance, outlet)
 
 
-async def _next_event(tail: Tail, place: _Place) -> tuple[_Place, Any, int]:
-    """With the place after it, and how many cards it holds."""
+async def _next_event(tail: Tail, place: _Place) -> tuple[_Place, Any, Step]:
+    """With the place after it, and the step that it tells of."""
     while True:
         if place.outdated:
             await place.outdated.wait()
@@ -134,4 +139,4 @@ async def _next_event(tail: Tail, place: _Place) -> tuple[_Place, Any, int]:
         step = await place.view.step(tail, place.revision, last)
         place = _Place(place.view, place.manner, step.revision, True, step, outdated)
         if event := place.view.event_of(step, last):
-            return place, event, len(step.moved)
+            return place, event, step

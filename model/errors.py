@@ -9,6 +9,10 @@ class DatabaseDown(Exception):
     """The database cannot be reached just now."""
 
 
+class SchemaChanged(DatabaseDown):
+    """A migration has outdated the prepared statements. A second try prepares them anew."""
+
+
 class Unstorable(Exception):
     """The database refused a value."""
 

@@ -9,6 +9,7 @@ from api.context import Context, TooLarge
 from api.execution.columns import ColumnExecutor, execute
 from api.execution.operation import Request
 from api.execution.rendering import RENDERER
+from api.garbage import GARBAGE
 from model.store.reads import log
 
 
@@ -19,6 +20,18 @@ async def result_of(
     executor: type[ColumnExecutor] = ColumnExecutor,
 ) -> ExecutionResult:
     """A mutation has no snapshot, so that it sees its own writes. Raises `Overloaded`."""
+    result = None
+    try:
+        result = await _read_and_render(request, context, event, executor)
+        return result
+    finally:
+        if not result or result.errors:
+            GARBAGE.expect(context.bytes_spent)
+
+
+async def _read_and_render(
+    request: Request, context: Context, event: Any, executor: type[ColumnExecutor]
+) -> ExecutionResult:
     is_mutation = request.operation.type is OperationType.MUTATION
     async with nullcontext() if is_mutation else context:
         if request.operation.revisioned:

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 from types import NoneType
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 import graphql
@@ -56,6 +56,9 @@ class ColumnExecutor(Executor[Any]):
     def __init__(self, *arguments: Any, plans: dict[Hashable, Any], **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._plans = plans
+        # No resolver uses them, and they refer back to the executor: with that cycle, the request
+        # and its HTML would stay in memory until a collection.
+        self.async_helpers = cast(Any, None)
 
     def collect_subfields(self, type: GraphQLObjectType, selected: FieldDetailsList) -> Any:
         return self._kept("fields", super().collect_subfields, type, selected)

@@ -44,23 +44,31 @@ class Events:
         self._request = request
         self._new_context = new
 
-    async def show(self, event: Any, cards: int | None = None) -> bytes:
-        if cards is None or cards > SMALL:
-            return results.encoded(await self._execute(event, ColumnExecutor))
-        message: bytes = (await self._gather([event]))[0]
+    async def show(self, event: Any) -> bytes:
+        return results.encoded(await self._execute(event, ColumnExecutor))
+
+    async def show_change(self, event: Any, cards: int) -> bytes | None:
+        """None where it is past the limits of an answer."""
+        if cards > SMALL:
+            return await self._show_one(event)
+        message: bytes | None = (await self._gather([event]))[0]
         return message
 
-    async def _show_all(self, events: Sequence[Any]) -> list[bytes]:
-        messages = []
+    async def _show_one(self, event: Any) -> bytes | None:
+        return results.encoded_unless_too_large(await self._execute(event, ColumnExecutor))
+
+    async def _show_all(self, events: Sequence[Any]) -> list[bytes | None]:
+        messages: list[bytes | None] = []
         for start in range(0, len(events), MOST_TOGETHER):
             several = _Several(events[start : start + MOST_TOGETHER])
             result = await self._execute(several, _SeveralExecutor)
             if result.errors or not result.data:
                 # Each has its own errors, and its own allowance of objects.
-                messages += [await self.show(event) for event in several]
+                messages += [await self._show_one(event) for event in several]
                 continue
             [(key, values)] = result.data.items()
-            messages += [results.encoded(ExecutionResult({key: value})) for value in values]
+            parts = (ExecutionResult({key: value}) for value in values)
+            messages += map(results.encoded_unless_too_large, parts)
         return messages
 
     async def _execute(self, event: Any, executor: type[ColumnExecutor]) -> ExecutionResult:

@@ -23,11 +23,15 @@ MOST_ERRORS = 20
 
 
 def encoded(result: ExecutionResult) -> bytes:
-    errors = {"errors": formatted(result.errors)} if result.errors else {}
-    answer = orjson.dumps({"data": result.data, **errors}, _html, orjson.OPT_PASSTHROUGH_SUBCLASS)
-    if len(answer) > context.MOST_BYTES:
-        return encoded(ExecutionResult(None, [located_error(context.TooLarge.in_bytes())]))
+    if len(answer := _dumped(result)) > context.MOST_BYTES:
+        return _dumped(ExecutionResult(None, [located_error(context.TooLarge.in_bytes())]))
     return answer
+
+
+def encoded_unless_too_large(result: ExecutionResult) -> bytes | None:
+    if any(isinstance(each.original_error, context.TooLarge) for each in result.errors or ()):
+        return None
+    return answer if len(answer := _dumped(result)) <= context.MOST_BYTES else None
 
 
 def formatted(errors: Iterable[GraphQLError]) -> list[dict[str, Any]]:
@@ -37,6 +41,11 @@ def formatted(errors: Iterable[GraphQLError]) -> list[dict[str, Any]]:
 def outage_in(result: ExecutionResult) -> DatabaseDown | None:
     causes = (error.original_error for error in result.errors or ())
     return next((cause for cause in causes if isinstance(cause, DatabaseDown)), None)
+
+
+def _dumped(result: ExecutionResult) -> bytes:
+    errors = {"errors": formatted(result.errors)} if result.errors else {}
+    return orjson.dumps({"data": result.data, **errors}, _html, orjson.OPT_PASSTHROUGH_SUBCLASS)
 
 
 def _html(value: object) -> orjson.Fragment | str:

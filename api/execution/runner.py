@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from functools import partial
 from inspect import isawaitable
 from typing import Any
@@ -24,6 +24,7 @@ from api.services import Services
 from api.tail import Tails
 from api.views import Following
 from model.access import Grant
+from model.errors import SchemaChanged
 from model.store.pools import Workload
 
 
@@ -36,6 +37,12 @@ class Runner:
 
     async def answer(self, request: Request, grant: Grant) -> bytes:
         """A query or a mutation. Raises `DatabaseDown` or `Overloaded`."""
+        if request.operation.type is OperationType.QUERY:
+            with suppress(SchemaChanged):
+                return await self._answer(request, grant)
+        return await self._answer(request, grant)
+
+    async def _answer(self, request: Request, grant: Grant) -> bytes:
         operation = request.operation
         key = _identity(request, request.variables, grant) if operation.revisioned else None
         if key in self._answers:
@@ -69,7 +76,7 @@ class Runner:
         source = await self._source(request, grant)
         try:
             if isinstance(source, Following):
-                return await source.send_to(outlet, manner, events.show)
+                return await source.send_to(outlet, manner, events.show_change)
             async with aclosing(source):
                 async for event in source:
                     await outlet.send(await events.show(event))

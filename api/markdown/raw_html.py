@@ -38,7 +38,8 @@ class RawHtml:
         return self._longest_link + elements * _ELEMENT_BYTES
 
     def rewrite(self, token: Token) -> None:
-        parts, position = [], 0
+        parts: list[str] = []
+        position = 0
         for markup in self._markup[id(token)]:
             parts += token.content[position : markup.start], self._rewritten(markup)
             position = markup.start + len(markup.text)

@@ -12,6 +12,9 @@ MOST_RECEIVING = 60_000_000
 MOST_SENDING = 64_000_000
 # The kernel takes a shorter answer at once.
 _SHORT = 16_000
+_LARGE = 1_000_000
+# For this long, a client is taken to be reading its answer.
+READING_SECONDS = 2
 
 
 async def read_at_most(request: web.Request, limit: int) -> bytes | None:
@@ -41,6 +44,17 @@ async def read_at_most(request: web.Request, limit: int) -> bytes | None:
     finally:
         # An error's traceback would keep them for as long as its answer takes.
         chunks.clear()
+
+
+def require_room(request: web.Request, answer: bytes) -> None:
+    """Raise `Overloaded` where sending a large answer could cut off a client that is reading.
+
+    A quarter of the memory is left for the smaller answers, which are never refused.
+    """
+    if len(answer) > _LARGE:
+        being_read = request.app[SENDING].filled_within(READING_SECONDS)
+        if being_read + len(answer) > MOST_SENDING * 3 // 4:
+            raise Overloaded("too many large answers are being sent at once")
 
 
 async def send_json(request: web.Request, body: bytes) -> web.Response:

@@ -9,8 +9,9 @@ from api import caller
 from api.access import refusal
 from api.execution import results
 from api.execution.operation import Rejected, prepare
+from api.garbage import GARBAGE
 from api.routes import explorer
-from api.routes.bodies import read_at_most, send_json
+from api.routes.bodies import read_at_most, require_room, send_json
 from api.routes.keys import ACCESS, RUNNER
 from api.routes.socket import LARGEST_MESSAGE, Socket
 from model.text import load_json
@@ -31,6 +32,7 @@ async def answer(request: web.Request) -> web.Response:
     # A sender can hold its body back for as long as it likes.
     if not access.holds(grant):
         raise access.denial()
+    GARBAGE.expect(len(body))
     try:
         payload = load_json(body)
     except ValueError as error:
@@ -49,6 +51,8 @@ async def answer(request: web.Request) -> web.Response:
     # A runner's call may have waited for a minute.
     if not access.holds(grant):
         raise access.denial()
+    if is_query and result:
+        require_room(request, result)
     return await send_json(request, result or b"")
 
 

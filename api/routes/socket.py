@@ -14,6 +14,7 @@ from graphql import GraphQLError, OperationType, located_error
 
 from api.execution import results
 from api.execution.operation import Rejected, prepare
+from api.garbage import GARBAGE
 from api.routes.keys import ACCESS, RUNNER, SOCKETS
 from api.routes.outlet import OperationOutlet, SocketWriter
 from model.access import Grant
@@ -86,6 +87,7 @@ class Socket:
         return socket
 
     async def _handle(self, text: str) -> None:
+        GARBAGE.expect(len(text))
         try:
             message = load_json(text.encode())
         except ValueError:

@@ -17,7 +17,7 @@ from model.errors import Refused
 from model.store.reads import log
 from model.store.reads.selection import Selection
 
-_RESET = "True where `since` is too old or the reader fell too far behind: query the board again."
+_RESET = "True where `since` is too old or there is too much to send: query the board again."
 
 
 @strawberry.type

@@ -1,7 +1,8 @@
 """Takes a delivery in: verify, parse, queue durably, and only then answer."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -10,7 +11,7 @@ from ingest import metrics
 from ingest.errors import BadSignature, Malformed
 from ingest.plugin import Account, Plugin
 from ingest.ports import Inbox
-from model.errors import Unstorable
+from model.errors import SchemaChanged, Unstorable
 from model.read import Arrival
 from model.run import DeliveryResult
 
@@ -76,7 +77,7 @@ class Intake:
 
     async def _commit(self, group: list[tuple[Arrival, asyncio.Future[Arrival]]]) -> None:
         try:
-            results = await self._inbox.accept([arrival for arrival, _ in group])
+            results = await self._store([arrival for arrival, _ in group])
         except Unstorable as error:
             if len(group) > 1:
                 for one in group:
@@ -94,3 +95,8 @@ class Intake:
         else:
             for (_, stored), result in zip(group, results, strict=True):
                 stored.set_result(result)
+
+    async def _store(self, arrivals: list[Arrival]) -> Sequence[Arrival]:
+        with suppress(SchemaChanged):
+            return await self._inbox.accept(arrivals)
+        return await self._inbox.accept(arrivals)

@@ -10,7 +10,7 @@ import asyncpg
 from sqlalchemy import ClauseElement
 from sqlalchemy.dialects.postgresql.asyncpg import dialect
 
-from model.errors import DatabaseDown, Refused, Unstorable
+from model.errors import DatabaseDown, Refused, SchemaChanged, Unstorable
 from model.store.bells import CHANNEL
 
 STATEMENT_TIMEOUT = "30s"
@@ -150,6 +150,8 @@ def _explained() -> Iterator[None]:
         raise Unstorable(f"the database refused a value ({type(error).__name__})") from error
     except asyncpg.QueryCanceledError as error:
         raise Refused(f"the database gave up after {STATEMENT_TIMEOUT}") from error
+    except asyncpg.InvalidCachedStatementError as error:
+        raise SchemaChanged("the database has just been migrated") from error
     except WRITE_FAILED as error:
         raise cannot_write(error) from error
     except CONNECTION_LOST as error:

@@ -133,6 +133,23 @@ async def test_a_process_that_a_migration_has_passed_takes_deliveries_and_writes
     assert (await rig.board(), await rig.queued()) == ({}, ["RIG-1"])
 
 
+async def test_deliveries_and_queries_go_on_after_a_migration_has_widened_the_tables(rig, linear):
+    async def use():
+        assert await linear.send(delivery_of(linear)) == 200
+        return await rig.post('{ scopes { repo } runs { feed } issue(ref: "RIG-1") { body } }')
+
+    linear.create_issue("RIG")
+    await rig.sync()
+    before = await use()
+    async with connected(rig.database_url) as outside:
+        for [table] in await outside.fetch(
+            "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+        ):
+            await outside.execute(f'ALTER TABLE "{table}" ADD COLUMN newer int')
+    assert await use() == before
+    assert "errors" not in before
+
+
 async def test_a_migration_waits_for_the_writes_that_are_under_way(store, monkeypatch):
     monkeypatch.setattr(migrate.migrations, "LATEST", "9999")
     async with connected(store.database.url) as outside:

@@ -1,7 +1,10 @@
 """Readers cost no delivery, and no client makes the server hold more than it should."""
 
 import asyncio
+import gc
+import json
 import threading
+import tracemalloc
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from types import SimpleNamespace
@@ -10,7 +13,7 @@ import aiohttp
 import pytest
 from yarl import URL
 
-from api import context, markdown, tail
+from api import context, garbage, markdown, tail
 from api.buffers import Buffer, Buffers
 from api.execution import rendering
 from api.routes import bodies, outlet
@@ -178,8 +181,63 @@ async def test_large_deliveries_that_pile_up_give_way_to_a_small_one(small_buffe
 LARGE = f"{{ issues {{ nodes {{ {aliases('body')} }} }} }}"
 
 
-async def test_answers_that_are_never_read_are_held_only_up_to_the_limit(small_buffers, rig):
+def query_of(query, **variables):
+    return post("/graphql", json.dumps({"query": query, "variables": variables}))
+
+
+SEARCH = "query($text: String) { issues(filter: {search: $text}) { nodes { id } } }"
+LEFT_BEHIND = {
+    "a delivery that is turned away": post("/webhooks/linear", " " * 1_500_000, 24_000_000),
+    "no JSON": post("/graphql", "x" * 400_000),
+    "a wrong variable": query_of(SEARCH, text=["x" * 400_000]),
+    "a refused answer": query_of(LARGE),
+    "an answer": query_of("{ scopes { repo } issues { nodes { body bodyHtml } } }"),
+}
+
+
+@pytest.mark.parametrize("sent", LEFT_BEHIND.values(), ids=LEFT_BEHIND)
+async def test_requests_that_are_over_leave_little_memory_behind(
+    small_buffers, rig, monkeypatch, sent
+):
+    async def ask():
+        async with unread(rig, sent) as (reader, writer):
+            writer.transport.resume_reading()
+            await reader.readuntil(b"{")
+
+    await with_bodies(rig, "x " * 150_000)
+    monkeypatch.setattr(garbage, "MOST_BYTES", 1_000_000)
+    await ask()
+    # Collections by the number of objects would come at any time.
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(15):
+            await ask()
+        await eventually(lambda: tracemalloc.get_traced_memory()[0] < 2_500_000, patience=10)
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+
+
+async def test_a_large_answer_is_put_off_before_one_that_is_being_read_is_cut(
+    small_buffers, rig, monkeypatch
+):
     await with_bodies(rig, "x" * 100_000)
+    monkeypatch.setattr(bodies, "READING_SECONDS", 600)
+    async with unread(rig, query_of(LARGE)) as (reader, writer):
+        await eventually(lambda: rig.application[SENDING].total)
+        for _ in range(2):
+            assert (await rig.post(LARGE))["errors"][0]["extensions"] == {"code": "UNAVAILABLE"}
+        assert await rig.query(BODIES)
+        writer.transport.resume_reading()
+        await reader.readexactly(10_000_000)
+
+
+async def test_answers_that_are_never_read_are_held_only_up_to_the_limit(
+    small_buffers, rig, monkeypatch
+):
+    await with_bodies(rig, "x" * 100_000)
+    monkeypatch.setattr(bodies, "READING_SECONDS", 0)
     sending, answers = rig.application[SENDING], []
     resize = sending.resize
 
@@ -229,6 +287,24 @@ async def test_a_socket_that_lets_events_pile_up_is_cut_off(rig, monkeypatch):
         await eventually(lambda: not rig.application[SOCKETS])
         transport.resume_reading()
         assert (await client.socket.receive()).type is not aiohttp.WSMsgType.TEXT
+
+
+@pytest.mark.parametrize("cards", [1, 12])
+@pytest.mark.parametrize("body", ["x" * 60_000, "\x01" * 9000], ids=["long", "long in JSON"])
+async def test_a_change_that_is_too_large_for_one_event_is_a_reset(
+    rig, linear, monkeypatch, cards, body
+):
+    await with_bodies(rig, body, *[""] * (cards - 1))
+    monkeypatch.setattr(context, "MOST_BYTES", 50_000)
+    follow = (
+        'subscription { lanes(since: "0") { reset counts { todo } changes { issue { body } } } }'
+    )
+    async with connected(rig.url) as client:
+        await client.subscribe(follow)
+        assert await client.next() == {"reset": True, "counts": {"todo": cards}, "changes": []}
+        linear.create_issue("RIG", body="short")
+        await rig.deliver()
+        assert (await client.next())["changes"] == [{"issue": {"body": "short"}}]
 
 
 async def test_a_socket_holds_only_so_many_bytes_of_requests(rig):

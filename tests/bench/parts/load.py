@@ -93,10 +93,14 @@ async def unsigned_deliveries(lab):
 
     async with capped_server(lab, LinearSimulator()) as server:
         async with server.probing() as probed:
-            statuses = await asyncio.gather(*(send(server) for _ in range(100)))
+            statuses = []
+            for _ in range(10):
+                statuses += await asyncio.gather(*(send(server) for _ in range(100)))
         assert set(statuses) <= {401, 503}, statuses
         outcome = f"{statuses.count(503)} turned away unread"
-        return figure("100 unsigned deliveries of 24 MB at once", server, probed, outcome)
+        return figure(
+            "100 unsigned deliveries of 24 MB at once, ten times", server, probed, outcome
+        )
 
 
 async def amplifying_bodies(lab):
