@@ -192,7 +192,7 @@ async def test_events_that_are_executed_together_equal_plain_ones(both, seed, mo
             event = await anext(stream)
         await together.wait()
         shown = events.Events(gathering, tenant.grant.tenant_id, request, new_context)
-        quick = json.loads(await shown.show(event, 1))
+        quick = json.loads(await shown.show_change(event, 1))
         plain = await graphql.execute(
             SCHEMA, request.operation.document, event, new_context(), request.variables
         )

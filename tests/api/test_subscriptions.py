@@ -8,6 +8,7 @@ from model.store import journal
 from model.store.reads import log
 from tests.subscriber import connected
 from tests.support import eventually
+from tests.teams.steps import import_teams
 
 LANES = """subscription($since: String, $filter: ItemFilter) {
   lanes(since: $since, filter: $filter) {
@@ -89,6 +90,8 @@ async def test_a_card_leaves_and_enters_a_filtered_view(rig, linear, issue, clie
 
 
 async def test_nothing_is_missed_when_every_connection_is_dropped(rig, linear, issue, client):
+    # Otherwise the start would give the card its team, in a change of its own.
+    await import_teams(rig)
     await client.subscribe(LANES, since=await revision(rig))
     await eventually(lambda: subscribers(rig))
     linear.edit_issue(issue, progress="started")
