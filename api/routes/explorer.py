@@ -18,6 +18,9 @@ _POLICY = (
     " style-src 'unsafe-inline' https://unpkg.com; frame-ancestors 'none'"
 )
 _ASSET = re.compile(r"<(script|style)\b.*?</\1>|<link\b[^>]*\"stylesheet\"[^>]*>", re.DOTALL)
+_INLINE_SCRIPT = re.compile(r"<script>(.*?)</script>", re.DOTALL)
+# Strawberry's own script takes these for granted, and would fail where unpkg.com is blocked.
+_LIBRARIES = ("React", "ReactDOM", "Cookies", "GraphiQL", "GraphiQLPluginExplorer")
 
 routes = web.RouteTableDef()
 
@@ -51,7 +54,9 @@ def _template() -> Template:
 @cache
 def _graphiql() -> str:
     """Strawberry's scripts and styles. They go after the explanation, which they must not delay."""
-    return "\n".join(asset[0] for asset in _ASSET.finditer(get_graphql_ide_html("graphiql")))
+    assets = "\n".join(asset[0] for asset in _ASSET.finditer(get_graphql_ide_html("graphiql")))
+    loaded = " && ".join(f"window.{name}" for name in _LIBRARIES)
+    return _INLINE_SCRIPT.sub(rf"<script>if ({loaded}) {{\1}}</script>", assets)
 
 
 @cache
