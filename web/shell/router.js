@@ -10,6 +10,9 @@ import { Store } from "../lib/store.js";
  * @typedef {Record<string, string | string[] | null>} Changes Null or empty removes a parameter.
  */
 
+/** Their values are words of the pages' own, which a person may type in any case. */
+const KEYWORD_PARAMS = ["view", "no", "group", "tab", "items"];
+
 /** Set by `startRouter`. @type {Store<Route>} */
 export const route = new Store(/** @type {any} */ (null));
 /** @type {View[]} */
@@ -58,7 +61,8 @@ export function itemUrl(item) {
 
 /** @returns {Route} */
 function read() {
-  const params = new URLSearchParams(location.search);
+  const given = [...new URLSearchParams(location.search)];
+  const params = new URLSearchParams(given.map(([name, value]) => [name, KEYWORD_PARAMS.includes(name) ? value.trim().toLowerCase() : value]));
   const [, kind, ref] = location.pathname.match(/^\/(issue|pull)\/(.+)/) ?? [];
   const name = params.get("view") ?? (kind === "pull" ? "pulls" : "board");
   const view = views.find((each) => (kind ? each.name === name : each.path === location.pathname));
