@@ -54,6 +54,13 @@ async def test_filters_and_search_round_trip_through_the_url(rig, issues, open_t
     await tab.link("Backlog").click()
     await tab.shows("OPS-2")
 
+    await tab.visit("/issue/RIG-1?no=Assignee&group=Assignee&view=Backlog")
+    await tab.shows("OPS-2")
+    await expect(tab.page.locator(".swimlane h2")).to_have_text(["Unassigned"])
+    await tab.button("Assignee Unassigned").click()
+    await tab.page.get_by_role("checkbox", name="Unassigned").uncheck()
+    await expect(tab.page).to_have_url(f"{rig.url}/issue/RIG-1?group=assignee&view=backlog")
+
     await tab.visit("/")
     await tab.page.get_by_role("searchbox").fill(f" {rig.simulator.issue(issues[3]).url} ")
     await tab.press("Enter")
@@ -106,6 +113,14 @@ async def test_cards_show_their_team_and_follow_it_through_filter_and_swimlanes(
     await expect(tab.button("Team Rigging")).to_be_visible()
     await tab.link("Clear").click()
     await tab.shows("web#1", within=".swimlane:has(h2:text('Operations'))")
+
+    main, search = tab.page.locator("main"), tab.page.get_by_role("searchbox")
+    await search.fill("OPS-1")
+    await main.get_by_role("link", name="Board view").click()
+    await tab.shows("OPS-1")
+    await search.fill("acme/web#2")
+    await main.get_by_role("link", name="Pull requests view").click()
+    await tab.shows("web#2")
 
 
 async def test_the_keyboard_reaches_cards_panel_help_and_views(rig, issues, open_tab):

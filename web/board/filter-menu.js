@@ -35,8 +35,17 @@ export class FilterMenu {
     this.board = board;
     this.changed = changed;
     this.signal = signal;
-    // The URL holds values; the button shows their names.
-    if (this.#chosen.length) this.#load();
+  }
+
+  /** The URL holds values, and the button shows their names, which a rename or a merge changes. */
+  refresh() {
+    if (!this.facet.grouping || !this.#chosen.some((value) => value !== null)) return;
+    // An open list would be reordered under the pointer.
+    if (!document.getElementById(this.#id)?.matches(":popover-open")) this.#load();
+  }
+
+  get #id() {
+    return `filter-${this.facet.param}`;
   }
 
   /** A filter ignores case, so each value is here once, and as the server spells it. */
@@ -61,7 +70,7 @@ export class FilterMenu {
 
   tags() {
     const { param, title } = this.facet;
-    const id = `filter-${param}`;
+    const id = this.#id;
     const [first, ...others] = this.#chosen.map((value) => this.#titleOf(value));
     const oninput = (/** @type {Event} */ event) => {
       this.#typed = valueOf(event).trim();

@@ -1,26 +1,33 @@
 /** @import { Finding } from "../api/schema.js" */
+/** @import { Board } from "./boards.js" */
 import { request } from "../api/client.js";
 import { workspace } from "../api/workspace.js";
+import { h } from "../lib/dom.js";
 import { coalesced } from "../lib/tasks.js";
 import { notice } from "../parts/controls.js";
 import { findingText } from "../parts/finding.js";
 import { icon } from "../parts/icons.js";
 import { itemLink } from "../parts/item-link.js";
+import { boardWith } from "./boards.js";
 
 const EXPLAIN = "query Whereabouts($ref: String!) { explain(ref: $ref) { topic text } }";
+const LANE = "query LaneOf($ref: String!) { issue(ref: $ref) { state } pull: pullRequest(ref: $ref) { lane archiveReason } }";
 const REST = 500;
 
 /** Says where the item is that a search names, for when the view does not show it. */
 export class SearchedItem {
   /** @type {Finding[]} */
   #findings = [];
+  /** The view that has its card. @type {Board | undefined} */
+  #home;
 
   /**
-   * @param {string} ref @param {AbortSignal} signal
+   * @param {string} ref @param {Board} board The view that is searched. @param {AbortSignal} signal
    * @param {{changed: () => void, arrived: () => void}} on `arrived` is called if it becomes mirrored.
    */
-  constructor(ref, on, signal) {
+  constructor(ref, board, on, signal) {
     this.ref = ref;
+    this.board = board;
     this.on = on;
     this.signal = signal;
     workspace.watch(this.read, signal);
@@ -34,8 +41,11 @@ export class SearchedItem {
 
   read = coalesced(async () => {
     // Text that only looks like a key has no explanation, and the header reports a silent server.
-    const answer = await request(EXPLAIN, { ref: this.ref }).catch(() => null);
+    // An ambiguous key has one but no lane, so the two are asked for apart.
+    const [answer, found] = await Promise.all([EXPLAIN, LANE].map((query) => request(query, { ref: this.ref }).catch(() => null)));
     if (!answer || this.signal.aborted) return;
+    const { issue, pull } = found ?? {};
+    this.#home = pull && !pull.archiveReason ? boardWith("PULL_REQUEST", pull.lane) : boardWith("ISSUE", issue?.state);
     const wasAbsent = this.#isAbsent;
     this.#findings = answer.explain;
     if (wasAbsent && !this.#isAbsent) this.on.arrived();
@@ -44,7 +54,12 @@ export class SearchedItem {
 
   whereabouts() {
     const topics = this.#isAbsent ? ["board", "scope", "read"] : ["board"];
-    return this.#findings.filter(({ topic }) => topics.includes(topic)).map(({ text }) => [findingText(text), " "]);
+    const home = this.#home;
+    return [
+      this.#findings.filter(({ topic }) => topics.includes(topic)).map(({ text }) => [findingText(text), " "]),
+      home && home !== this.board &&
+        ["It is in the ", h("a.other-view", { href: `${home.path}?${new URLSearchParams({ q: this.ref })}` }, `${home.title} view`), "."],
+    ];
   }
 
   link() {

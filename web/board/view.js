@@ -48,7 +48,10 @@ class BoardView {
 
   open() {
     route.watch(() => this.#navigated(), this.signal);
-    workspace.watch(() => this.#redraw(), this.signal);
+    workspace.watch(() => {
+      for (const menu of this.menus) menu.refresh();
+      this.#redraw();
+    }, this.signal);
     connection.watch(() => this.#redraw(), this.signal);
     this.#navigated();
   }
@@ -60,6 +63,7 @@ class BoardView {
     if (choices !== this.#choices) {
       this.#choices = choices;
       this.#follow(filter, facet);
+      for (const menu of this.menus) menu.refresh();
     }
     this.#redraw();
   }
@@ -71,7 +75,7 @@ class BoardView {
     this.#wanted.follow(signal);
     // Once the item is mirrored the search finds it alone, and no update takes the other cards away.
     const on = { changed: () => this.#redraw(), arrived: () => this.#follow(filter, facet) };
-    this.#searched = filter.search && namesAnItem(filter.search) ? new SearchedItem(filter.search, on, signal) : null;
+    this.#searched = filter.search && namesAnItem(filter.search) ? new SearchedItem(filter.search, this.board, on, signal) : null;
   }
 
   #changed() {

@@ -16,10 +16,10 @@ import { openBoard } from "../board/view.js";
 
 /** In the order of their tabs. @type {View[]} */
 export const VIEWS = [
-  { name: "board", path: "/", title: "Board", key: "b", filtered: true, load: async () => openBoard(BOARD) },
-  { name: "backlog", path: "/backlog", title: "Backlog", key: "l", filtered: true, load: async () => openBoard(BACKLOG) },
-  { name: "pulls", path: "/pulls", title: "Pull requests", key: "r", filtered: true, load: async () => openBoard(PULLS) },
-  { name: "archive", path: "/archive", title: "Archive", key: "a", filtered: true, load: async () => openBoard(ARCHIVE) },
+  { name: "board", path: BOARD.path, title: BOARD.title, key: "b", filtered: true, load: async () => openBoard(BOARD) },
+  { name: "backlog", path: BACKLOG.path, title: BACKLOG.title, key: "l", filtered: true, load: async () => openBoard(BACKLOG) },
+  { name: "pulls", path: PULLS.path, title: PULLS.title, key: "r", filtered: true, load: async () => openBoard(PULLS) },
+  { name: "archive", path: ARCHIVE.path, title: ARCHIVE.title, key: "a", filtered: true, load: async () => openBoard(ARCHIVE) },
   { name: "agents", path: "/agents", title: "Agents", key: "j", load: async () => (await import("../agents/view.js")).open },
   { name: "teams", path: "/teams", title: "Teams", key: "t", load: async () => (await import("../teams/view.js")).open },
   { name: "pipeline", path: "/pipeline", title: "Pipeline", key: "p", load: async () => (await import("../pipeline/view.js")).open },
