@@ -33,9 +33,17 @@ class Named:
         return found[0] if found else None
 
     def required(self, kind: Kind | None = None) -> Row:
-        if not (item := self.one(kind)):
-            raise Refused(f"no {_NOUN[kind]} {self.text} is mirrored; `explain` says why")
-        return item
+        if item := self.one(kind):
+            return item
+        noun = _NOUN[kind]
+        if self.items:
+            key = self.items[0]["key"]
+            if kind is Kind.ISSUE:
+                raise Refused(f"{key} is a pull request, not an issue")
+            raise Refused(f"{key} is an issue, not a pull request")
+        if not self.reference:
+            raise Refused(f"that {noun} is not mirrored; its scope may have been removed")
+        raise Refused(f"no {noun} {self.text} is mirrored; search the board for it to see why")
 
 
 async def named(context: Context, text: str) -> Named:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from uuid import uuid4
 
 from tests.support import statements_in
 
@@ -126,3 +127,16 @@ async def test_an_unknown_state_type_moves_nothing_and_is_shown(rig, linear):
         "pipelines"
     ]
     assert pipelines[0]["unknownStates"] == [{"name": "Limbo", "type": "brand-new", "items": 1}]
+
+
+async def test_a_refusal_of_an_item_makes_sense_on_the_page(rig, linear):
+    linear.create_issue("RIG")
+    await rig.sync()
+    link = 'mutation($pull: String!) { linkPullRequest(pullRequest: $pull, issue: "RIG-1") { id } }'
+    for pull, message in (
+        ("a/b#9", "no pull request a/b#9 is mirrored; search the board for it to see why"),
+        ("RIG-1", "RIG-1 is an issue, not a pull request"),
+        (str(uuid4()), "that pull request is not mirrored; its scope may have been removed"),
+    ):
+        [error] = (await rig.post(link, pull=pull))["errors"]
+        assert error["message"] == message
