@@ -49,7 +49,10 @@ async def test_what_was_imported_is_handed_over_at_one_instant(rig, github, rows
         await import_teams(rig)
         assert await ask(rig, "driftChanges", "field") == []
         assert await teams_of_work(rig) == [["old"], ["old"], ["OPS"]]
-    assert "no member or ownership" in await refusal(rig, "handOver", id=row["id"], to="RIG")
+    stale = f"{'dana' if rows == 'members' else 'acme/web'} of Old has been handed over"
+    assert stale in await refusal(rig, "handOver", id=row["id"], to="RIG")
+    removal = "removeMember" if rows == "members" else "removeOwnership"
+    assert stale in await refusal(rig, removal, id=row["id"])
     assert await left_to_recompute(rig) == []
 
 
@@ -98,3 +101,17 @@ async def test_a_project_is_handed_over_with_its_key(rig_for, jira):
     await edit(rig, "handOver", id=project["id"], to="APP")
     assert await ladder(rig, "PAY-1") == ["ISSUE_PROJECT PAY"]
     assert await ladder(rig, "PAY-2") == ["ISSUE_PROJECT APP"]
+
+
+async def test_a_refusal_does_not_show_the_id_of_what_is_gone(rig):
+    await start(rig)
+    guild = (await edit(rig, "createTeam", key="guild", name="Guild"))["id"]
+    await edit(rig, "deleteTeam", "", team=guild)
+    row = (await own(rig, "RIG"))["id"]
+    assert await refusal(rig, "handOver", id=row, to=guild) == (
+        "that team does not exist; it may have been deleted"
+    )
+    await edit(rig, "removeOwnership", id=row)
+    assert await refusal(rig, "handOver", id=row, to="OPS") == (
+        "that member or ownership does not exist; it may have been handed over or removed"
+    )

@@ -47,6 +47,8 @@ async def in_filter(tx: Tx, texts: Sequence[str]) -> set[UUID]:
 
 
 def _refuse_unknown(text: str) -> NoReturn:
+    if id_in(text):
+        raise Refused("that team does not exist; it may have been deleted")
     raise Refused(f"no team has the id or key {text.strip()[:100]!r}")
 
 

@@ -72,7 +72,7 @@ async def end(store: Store, id: str, *, member: bool, keep_history: bool) -> UUI
         tx = change.tx
         row = await teams.listed_with(tx, id_in(id))
         if not row or (row.first.trait == Trait.MEMBER) != member:
-            raise Refused(f"no {'member' if member else 'ownership'} has the id {id[:100]!r}")
+            raise await _not_current(tx, id, "member" if member else "ownership")
         team_id, title = row.first.team_id, row.title
         if await tx.value(sql.policy, team_id) == SyncPolicy.AUTO:
             row = row.by_hand()
@@ -94,7 +94,7 @@ async def hand_over(store: Store, id: str, to: str, at: datetime | None) -> UUID
     async with revising(store) as change:
         tx = change.tx
         if not (row := await teams.listed_with(tx, id_in(id))):
-            raise Refused(f"no member or ownership has the id {id[:100]!r}")
+            raise await _not_current(tx, id, "member or ownership")
         giver, taker = row.first.team_id, await teams.required(tx, to)
         if giver == taker:
             raise Refused(f"that team already has {row.title}; choose another")
@@ -108,6 +108,18 @@ async def hand_over(store: Store, id: str, to: str, at: datetime | None) -> UUID
             await tx.rows(sql.end, _ids(ended), instant)
         await _state(change, taker, [new for each in rows for new in _restated(each)], instant)
     return taker
+
+
+async def _not_current(tx: Tx, id: str, noun: str) -> Refused:
+    """A well-formed id most likely comes from a page that was read before someone else's edit."""
+    if not id_in(id):
+        return Refused(f"no {noun} has the id {id[:100]!r}")
+    if ended := await tx.row(sql.ended, id_in(id)):
+        return Refused(
+            f"{ended['title']} of {ended['team_name']} has been handed over, removed or added again"
+            " meanwhile, so nothing was changed"
+        )
+    return Refused(f"that {noun} does not exist; it may have been handed over or removed")
 
 
 async def _owned(tx: Tx, kind: Held, title: str) -> _Stated:

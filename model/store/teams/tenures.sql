@@ -1,6 +1,10 @@
 -- name: policy
 SELECT policy FROM team WHERE id = $1
 
+-- name: ended
+SELECT title, team.name AS team_name FROM tenure JOIN team ON team.id = team_id
+WHERE tenure.id = $1 AND valid_to IS NOT NULL
+
 -- name: stated_before
 SELECT tenure.id FROM tenure JOIN jsonb_populate_recordset(NULL::tenure, $2) AS given
     USING (trait, target)
