@@ -33,11 +33,12 @@ def _start(since: datetime | None, from_now: bool) -> tenures.Start:
 
 
 async def _decide(
-    info: Info, change_ids: list[ID] | None, every: bool, status: DriftStatus
+    info: Info, change_ids: list[ID] | None, every: bool, status: DriftStatus, only_pending: bool
 ) -> list[DriftChange]:
     if (every and change_ids) or (not every and change_ids is None):
         raise Refused("give either `changeIds` or `all: true`")
-    decided = await decisions.decide(info.context.store, None if every else change_ids, status)
+    ids = None if every else change_ids
+    decided = await decisions.decide(info.context.store, ids, status, only_pending=only_pending)
     return shown(await info.context.read(teams.drift, None, decided))
 
 
@@ -179,14 +180,21 @@ class Mutation:
         await rules.set_shared(info.context.store, repo, shared)
         return shown(await info.context.read(teams.shared_repos, info.context.store))
 
-    @strawberry.mutation
+    @strawberry.mutation(
+        description="It takes back a dismissal that `changeIds` names. With `onlyPending` it is"
+        " refused instead, and nothing is approved."
+    )
     async def approve_drift(
-        self, info: Info, change_ids: list[ID] | None = None, all: bool = False
+        self,
+        info: Info,
+        change_ids: list[ID] | None = None,
+        all: bool = False,
+        only_pending: bool = False,
     ) -> list[DriftChange]:
-        return await _decide(info, change_ids, all, DriftStatus.APPROVED)
+        return await _decide(info, change_ids, all, DriftStatus.APPROVED, only_pending)
 
     @strawberry.mutation
     async def dismiss_drift(
         self, info: Info, change_ids: list[ID] | None = None, all: bool = False
     ) -> list[DriftChange]:
-        return await _decide(info, change_ids, all, DriftStatus.DISMISSED)
+        return await _decide(info, change_ids, all, DriftStatus.DISMISSED, only_pending=True)

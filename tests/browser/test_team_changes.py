@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
 from tests.browser.test_teams import add, go
-from tests.teams.steps import edit, import_teams, ladder, start
+from tests.teams.steps import decide, edit, import_teams, ladder, pending, start
 
 
 @pytest.fixture
@@ -47,9 +47,17 @@ async def test_namesakes_are_merged_from_the_chart_and_old_links_lead_on(rig, op
         await go(tab, f"/?team={name}&group=team")
         await expect(page.locator("button.filter.active")).to_have_text("Team Api")
         await tab.shows("RIG-1", "api#1")
+    await edit(rig, "editTeam", team="RIG", name="Platform")
+    await tab.poll_now()
+    await expect(page.locator("button.filter.active")).to_have_text("Team Platform")
+    await expect(page.locator(".swimlane h2")).to_have_text(["Platform"])
+    await edit(rig, "mergeTeams", team="RIG", into="OPS")
+    await tab.poll_now()
+    await expect(page.locator("button.filter.active")).to_have_text("Team Ops")
+    await expect(page.locator(".swimlane h2")).to_have_text(["Ops"])
     await page.locator("button.filter.active").click()
     await expect(page.locator(".option:visible")).to_have_count(1)
-    await page.get_by_role("checkbox", name="Api").click()
+    await page.get_by_role("checkbox", name="Ops").click()
     await expect(page.locator("button.filter.active")).to_have_count(0)
 
 
@@ -85,11 +93,24 @@ async def test_a_reorg_and_a_review_are_done_in_the_pages_own_words(rig, open_ta
     await expect(tab.text("its 1 fallback (acme/aip) are deleted with it")).to_be_visible()
 
     await edit(rig, "setTeamPolicy", team="backend", policy="FLAG")
-    rig.backend.members += ["contractor", "lee"]
+    rig.backend.members += ["contractor", "kim", "lee"]
     await import_teams(rig)
     await go(tab, "/teams?tab=changes")
     await tab.button("Dismiss contractor of Api (GitHub)").click()
+    await expect(page.locator(".difference")).to_have_text(["+kim", "+lee"])
+
+    async def another_admin_is_quicker(route):
+        if "approveDrift" in route.request.post_data:
+            await decide(rig, "dismissDrift", "+kim")
+        await route.continue_()
+
+    await page.route("**/graphql", another_admin_is_quicker)
+    await tab.button("Approve all").click()
+    await expect(page.locator(".toast")).to_contain_text("adding kim to Api is dismissed")
     await expect(page.locator(".difference")).to_have_text(["+lee"])
+    await page.unroute_all(behavior="wait")
+    assert await pending(rig) == ["+lee"]
     await tab.link("Dismissed").click()
     await tab.button("Approve contractor of Api (GitHub)").click()
+    await tab.button("Approve kim of Api (GitHub)").click()
     await expect(tab.text("No change has been dismissed.")).to_be_visible()

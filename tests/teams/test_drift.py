@@ -58,7 +58,7 @@ async def test_a_newer_value_supersedes_and_a_vanished_difference_resolves(rig, 
     assert await observe(rig, team, "C") == ["A>C"]
     assert await names(rig, "SUPERSEDED") == ["A>B"]
     stale = await refusal(rig, "approveDrift", "status", changeIds=[first["changeId"]])
-    assert "is superseded" in stale
+    assert "the new name of A is superseded" in stale
 
     assert await observe(rig, team, "A") == []
     assert await names(rig, "RESOLVED") == ["A>C"]

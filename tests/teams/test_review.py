@@ -45,6 +45,9 @@ async def test_a_dismissal_holds_while_the_providers_state_does(rig, github, tea
     ]
     assert "is dismissed" in await refusal(rig, "approveDrift", "status", changeIds=dismissed[:1])
     await edit(rig, "approveDrift", "status", changeIds=dismissed[1:])
+    assert await refusal(rig, "dismissDrift", "status", changeIds=dismissed[1:]) == (
+        "adding acme/web to Web is approved and no longer pending, so nothing was dismissed"
+    )
     assert await ladder(rig, "acme/site#1") == ["REPO_OWNERSHIP web"]
 
 

@@ -11,7 +11,9 @@ import { block, nothing, teamMark } from "./parts.js";
 
 const STATUSES = ["PENDING", "APPROVED", "DISMISSED", "SUPERSEDED", "RESOLVED"];
 const DISMISS = { title: "Dismiss", done: "Dismissed", mutation: "mutation Dismiss($ids: [ID!]) { dismissDrift(changeIds: $ids) { changeId } }" };
-const APPROVE = { title: "Approve", done: "Approved", mutation: "mutation Approve($ids: [ID!]) { approveDrift(changeIds: $ids) { changeId } }" };
+// Another admin may have dismissed a change that this page still shows as pending.
+const APPROVE = { title: "Approve", done: "Approved", mutation: "mutation Approve($ids: [ID!]) { approveDrift(changeIds: $ids, onlyPending: true) { changeId } }" };
+const APPROVE_DISMISSED = { ...APPROVE, mutation: "mutation ApproveDismissed($ids: [ID!]) { approveDrift(changeIds: $ids) { changeId } }" };
 const VERDICTS = [DISMISS, APPROVE];
 /** @type {Record<string, string>} */
 const FIELDS = { repo_patterns: "Repositories" };
@@ -47,7 +49,7 @@ function row(change, names, deciding) {
         h("span", field),
         h("span.quiet", `in ${providerTitle(change.provider)}, `, when(change.seenAt))),
       difference(change)),
-    deciding ? verdicts(VERDICTS, [change], subject) : change.holds && mayEdit() && verdicts([APPROVE], [change], subject));
+    deciding ? verdicts(VERDICTS, [change], subject) : change.holds && mayEdit() && verdicts([APPROVE_DISMISSED], [change], subject));
 }
 
 /** @param {Change} change */

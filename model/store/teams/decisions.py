@@ -6,7 +6,7 @@ from uuid import UUID
 
 from model.errors import Refused
 from model.rules import review
-from model.rules.drift import Part
+from model.rules.drift import TEXT_FIELDS, Part
 from model.rules.review import Reason
 from model.store.database import Store
 from model.store.reads import teams
@@ -34,16 +34,19 @@ async def set_policy(store: Store, team: str, policy: SyncPolicy) -> UUID:
     return id
 
 
-async def decide(store: Store, change_ids: Sequence[str] | None, status: DriftStatus) -> list[str]:
+async def decide(
+    store: Store, change_ids: Sequence[str] | None, status: DriftStatus, *, only_pending: bool
+) -> list[str]:
     """Decide these changes, or all that are pending.
 
-    To decide one the same way again does nothing. A dismissal that still holds can be approved.
+    To decide one the same way again does nothing. Without `only_pending`, a dismissal that still
+    holds can be approved.
     """
     wanted = change_ids and [storable(id).strip().lower() for id in change_ids]
     async with revising(store) as change:
         tx = change.tx
         rows = {row["change_id"]: row for row in await tx.rows(sql.changes, wanted)}
-        _refuse_closed(wanted or (), rows, status)
+        _refuse_closed(wanted or (), rows, status, only_pending)
         deciding = {id: row for id, row in rows.items() if row["status"] != status}
         await tx.rows(sql.decide, list(deciding), status)
         loaded = await origins.load(tx, {row["team_id"] for row in deciding.values()})
@@ -51,13 +54,27 @@ async def decide(store: Store, change_ids: Sequence[str] | None, status: DriftSt
     return list(rows)
 
 
-def _refuse_closed(ids: Iterable[str], rows: Mapping[str, Row], status: DriftStatus) -> None:
+def _refuse_closed(
+    ids: Iterable[str], rows: Mapping[str, Row], status: DriftStatus, only_pending: bool
+) -> None:
     for id in ids:
         if id not in rows:
             raise Refused(f"no change has the id {id[:100]!r}")
         stands = rows[id]["status"]
-        if stands not in (DriftStatus.PENDING, status) and not rows[id]["holds"]:
-            raise Refused(f"the change {id} is {stands.lower()}, and no longer pending")
+        if stands not in (DriftStatus.PENDING, status) and (only_pending or not rows[id]["holds"]):
+            raise Refused(
+                f"{_described(rows[id])} is {stands.lower()} and no longer pending, so nothing was"
+                f" {status.lower()}"
+            )
+
+
+def _described(row: Row) -> str:
+    team, added, removed = row["team_name"], ", ".join(row["added"]), ", ".join(row["removed"])
+    if row["field"] in TEXT_FIELDS:
+        return f"the new {row['field']} of {team}"
+    if added and removed:
+        return f"the change to {added} of {team}"
+    return f"adding {added} to {team}" if added else f"removing {removed} from {team}"
 
 
 def _decided(origin: Origin, rows: Mapping[str, Row], status: DriftStatus) -> Origin:
