@@ -67,6 +67,14 @@ async def disable_unconnected(
     return await Scopes(store, at).set_enabled(row["repo"], enabled=False)
 
 
+async def _pass_items_on(tx: Tx, disabled: list[UUID]) -> list[UUID]:
+    """Give their items to the same scopes on other connections, and return those that took any."""
+    heirs = await tx.rows(sql.pass_items_on, disabled)
+    for heir in heirs:
+        await request_sweep(tx, heir["connection_id"], [heir["id"]], audit=True)
+    return [heir["id"] for heir in heirs]
+
+
 async def _settle(change: Change, changed: list[UUID]) -> None:
     for chunk in passes.chunks(changed):
         await attribution.settle(change, chunk, chunk)
@@ -149,12 +157,13 @@ class Scopes:
             if repo.endswith("/*"):
                 under = sql.enable_under if enabled else sql.disable_under
                 toggled += await tx.column(under, id, repo)
+            heirs = [] if enabled else await _pass_items_on(tx, toggled)
             # Nothing was heard of a disabled scope's deletions, so it comes back with an audit.
             await request_sweep(
                 tx, id, {scope_id, *toggled} if enabled else (), audit=bool(toggled)
             )
             mark = await passes.owe(change)
-        await passes.resolve_again(self._store, cause, toggled, mark)
+        await passes.resolve_again(self._store, cause, [*toggled, *heirs], mark)
         return scope_id
 
     async def request_sweep(self, ids: Collection[UUID], *, audit: bool) -> None:

@@ -44,6 +44,22 @@ UPDATE scope SET enabled = false, disabled_with = $2
 WHERE connection_id = $1 AND starts_with(repo, left($2, -1)) AND enabled
 RETURNING id
 
+-- name: pass_items_on
+-- An item is in the scope that read it last, and would leave the board with that one.
+WITH heir AS (
+    SELECT DISTINCT ON (scope.id) scope.id AS giver_id, twin.id, twin.connection_id
+    FROM scope JOIN connection own ON own.id = scope.connection_id
+    JOIN connection other ON (other.provider, other.host) = (own.provider, own.host)
+    JOIN scope twin ON twin.connection_id = other.id AND twin.provider_id = scope.provider_id
+    WHERE scope.id = ANY($1::uuid[]) AND twin.enabled AND twin.misses < 2
+    ORDER BY scope.id, other.name
+), passed AS (
+    UPDATE item SET scope_id = heir.id, connection_id = heir.connection_id, digest = ''
+    FROM heir WHERE item.scope_id = heir.giver_id
+    RETURNING heir.id, heir.connection_id
+)
+SELECT DISTINCT id, connection_id FROM passed
+
 -- name: enable_under
 UPDATE scope SET enabled = true, disabled_with = NULL
 WHERE connection_id = $1 AND disabled_with = $2
