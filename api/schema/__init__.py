@@ -19,6 +19,7 @@ from api.schema import (
     scopes,
     setup,
     status,
+    status_rules,
     team_edits,
     team_figures,
     teams,
@@ -27,6 +28,7 @@ from api.schema.fields import value_of
 
 _QUERIES = (
     board.Query,
+    status_rules.Query,
     pulls.Query,
     scopes.Query,
     scope_removal.Query,
@@ -42,6 +44,7 @@ _QUERIES = (
 )
 _MUTATIONS = (
     edits.Mutation,
+    status_rules.Mutation,
     links.Mutation,
     scopes.Mutation,
     scope_removal.Mutation,

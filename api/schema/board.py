@@ -14,8 +14,6 @@ from api.schema.pulls import PULL_STATES
 from model.card import IssueState
 from model.coordinate import Kind, Provider
 from model.errors import Refused
-from model.rules.status_rules import version_of
-from model.store import status_rules
 from model.store.reads import groups, items, log
 from model.store.reads.groups import Grouping
 from model.store.reads.items import Listing
@@ -87,15 +85,6 @@ class Board:
     def _lane(self, state: IssueState) -> Lane:
         title, count = state.replace("_", " ").capitalize(), self.by_state.get(state, 0)
         return Lane(state=state, title=title, count=count, selection=self.selection)
-
-
-@strawberry.type
-class StatusRule:
-    provider: Provider | None
-    repo: str | None
-    status_name: str | None
-    label: str | None
-    state: IssueState
 
 
 @strawberry.type
@@ -171,11 +160,3 @@ class Query:
             only_filtered=only_filtered,
         )
         return shown(await teams.labelled(info.context, found) if by is Grouping.TEAM else found)
-
-    @strawberry.field
-    async def status_rules(self, info: Info) -> list[StatusRule]:
-        return shown(await info.context.read(status_rules.load))
-
-    @strawberry.field(description="Give it to `setStatusRules`, to overwrite nobody's change.")
-    async def status_rules_version(self, info: Info) -> str:
-        return version_of(await info.context.read(status_rules.load))

@@ -10,7 +10,7 @@ import strawberry
 from api.context import Context, Info
 from api.schema import problems, refs
 from api.schema.connections import PageInfo
-from api.schema.fields import page_size, shown, value_of
+from api.schema.fields import batched, by_id, page_size, shown, value_of
 from api.schema.problems import Problem
 from ingest.front import Front
 from model.coordinate import Provider
@@ -34,6 +34,10 @@ class Scope:
     host: str
     repo: str
     enabled: bool
+    also_mirrored_by: list[str] = batched(
+        by_id(statuses.also_mirrored_by),
+        "The other connections on which it is enabled; for `owner/*`, any scope under it.",
+    )
     archived: bool = strawberry.field(
         description="Whether it is disabled only because its provider has archived it."
     )

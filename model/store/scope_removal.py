@@ -30,13 +30,24 @@ class Removal:
     open_jobs: int
 
 
+@dataclass(frozen=True, slots=True)
+class Losses:
+    """What a removal deletes that no sweep restores."""
+
+    local_moves: int
+    links: int
+    jobs: int
+
+
 async def preview(tx: Tx, id: UUID) -> Removal | None:
     """Return None if there is no such scope."""
     leaving = await tx.rows(sql.leaving, id, True)
     return await _count(tx, leaving) if leaving else None
 
 
-async def remove(store: Store, id: UUID, *, with_items: bool) -> bool:
+async def remove(
+    store: Store, id: UUID, *, with_items: bool, at_most: Losses | None = None
+) -> bool:
     """Return False if there is no such scope.
 
     Every batch holds the tenant's lock too, and stores nothing of a scope that has no row. So a
@@ -46,7 +57,10 @@ async def remove(store: Store, id: UUID, *, with_items: bool) -> bool:
         tx, change.news = change.tx, False
         if not (leaving := await tx.rows(sql.leaving, id, with_items)):
             return False
-        _refuse_if_in_use(leaving[0], await _count(tx, leaving), with_items)
+        removal = await _count(tx, leaving)
+        _refuse_if_in_use(leaving[0], removal, with_items)
+        if at_most:
+            _refuse_if_grown(leaving[0], removal, at_most)
         await tx.rows(sql.remember, id)
         await _delete(change, leaving)
         change.logged = True
@@ -72,6 +86,18 @@ def _refuse_if_in_use(scope: Row, removal: Removal, with_items: bool) -> None:
         raise Refused(
             f"{repo} cannot be removed while an agent's job is open ({removal.open_jobs} now);"
             " cancel each on the Agents page, or let it finish"
+        )
+
+
+def _refuse_if_grown(scope: Row, removal: Removal, agreed: Losses) -> None:
+    if (
+        removal.local_moves > agreed.local_moves
+        or removal.links > agreed.links
+        or removal.jobs > agreed.jobs
+    ):
+        raise Refused(
+            f"{scope['repo']} has more local moves, links or jobs than were counted, so nothing was"
+            " removed; check the new counts"
         )
 
 

@@ -41,8 +41,9 @@ async def test_only_a_scope_without_items_can_be_removed(rig):
     await rig.sql("UPDATE scope SET lease_until = NULL")
     assert await rig.query(REMOVE, **mistyped) == {"removeScope": True}
     assert await rig.query("{ scopes { id } }") == {"scopes": [kept]}
-    for id in (mistyped["id"], "acme/web"):
-        assert "is no scope's id" in await refusal(rig, REMOVE, id=id)
+    assert "'acme/web' is no scope's id" in await refusal(rig, REMOVE, id="acme/web")
+    gone = await refusal(rig, REMOVE, **mistyped)
+    assert gone == "that scope does not exist; it may have been removed"
 
 
 async def test_a_delivery_that_was_read_is_said_to_be_accepted(rig):

@@ -13,6 +13,9 @@ from tests.rig import QUICK, account_of
 from tests.subscriber import connected
 
 REMOVE = "mutation($id: ID!) { removeScope(id: $id, withItems: true) }"
+REMOVE_AT_MOST = """mutation($id: ID!, $most: ScopeLosses) {
+  removeScope(id: $id, withItems: true, atMost: $most)
+}"""
 PREVIEW = """query($id: ID!) {
   scopeRemoval(id: $id) { scopesUnder items localMoves links jobs openJobs }
 }"""
@@ -72,7 +75,11 @@ async def test_a_scope_goes_with_its_items_and_the_rest_follows(rig_for):
     revision = (await rig.query("{ board { revision } }"))["board"]["revision"]
     gone = {(await rig.issue(key))["id"] for key in ("RIG-1", "RIG-3")}
 
-    await remove(rig, "RIG")
+    id, counted = await id_of(rig, "RIG"), {"localMoves": 2, "links": 1, "jobs": 0}
+    for fewer in ({"localMoves": 1}, {"links": 0}):
+        [error] = (await rig.post(REMOVE_AT_MOST, id=id, most=counted | fewer))["errors"]
+        assert "nothing was removed" in error["message"]
+    await rig.query(REMOVE_AT_MOST, id=id, most=counted)
 
     async with connected(rig.url) as client:
         since = f'(since: "{revision}")'
@@ -237,3 +244,27 @@ async def test_two_connections_to_one_host(rig_for):
     assert await rig.board() == {"acme/web#1": "BLOCKED"}
     await engine.sync(full=True)
     assert await rig.board() == {"acme/web#1": "BLOCKED"}
+
+
+async def test_a_scope_that_is_off_for_one_connection_is_mirrored_by_the_other(rig_for):
+    rig = await rig_for(github := GitHubSimulator(), scopes={"github": ["acme/*"]})
+    github.create_issue("acme/web")
+    await rig.sync()
+    second = ConnectionConfig(*account_of(github), "second", scopes=["acme/web"])
+    [engine] = (await connect(rig.database, rig.session, [second], QUICK)).engines
+    await engine.sync()
+    scopes = (await rig.query("{ scopes { connection repo alsoMirroredBy } }"))["scopes"]
+    assert [tuple(scope.values()) for scope in scopes if scope["alsoMirroredBy"]] == [
+        ("default", "acme/*", ["second"]),
+        ("default", "acme/web", ["second"]),
+        ("second", "acme/web", ["default"]),
+    ]
+
+    # The second read the item last, so it is that connection's.
+    await rig.query(SET, repo="acme/web", enabled=False, connection="second")
+    assert list(await rig.board()) == ["acme/web#1"]
+    await rig.query(SET, repo="acme/*", enabled=False, connection="default")
+    assert await rig.board() == {}
+    await engine.front.set_scope("acme/web", enabled=True)
+    await engine.sync()
+    assert list(await rig.board()) == ["acme/web#1"]

@@ -2,6 +2,10 @@
 
 import asyncio
 
+from fixtures.github import GitHubSimulator
+from fixtures.gitlab import GitLabSimulator
+from fixtures.linear import LinearSimulator
+
 SAVE = """mutation($rules: [StatusRuleInput!]!, $version: String) {
   setStatusRules(rules: $rules, version: $version) { label }
 }"""
@@ -39,3 +43,36 @@ async def test_the_narrowest_rule_wins_also_for_cards_from_before_an_upgrade(rig
     await rig.laneway.resolve_again()
     assert await rig.board() == {"RIG-1": "IN_REVIEW", "OPS-1": "BLOCKED", "OPS-2": "BLOCKED"}
     assert "any scope of its provider" in str(await rig.query('{ explain(ref: "OPS-1") { text } }'))
+
+
+async def test_a_pasted_scope_is_its_name_and_an_unmirrored_one_is_marked(rig_for):
+    simulators = (GitLabSimulator(), github := GitHubSimulator(), LinearSimulator())
+    rig = await rig_for(*simulators, scopes={"github": ["acme/*"]})
+    github.create_issue("acme/web", labels=["x"])
+    await rig.sync()
+
+    def rules(*repos, **more):
+        return [{"repo": repo, "label": "x", "state": "BLOCKED", **more} for repo in repos]
+
+    async def saved():
+        found = await rig.query("{ statusRules { repo scopeIsMirrored } }")
+        return [tuple(rule.values()) for rule in found["statusRules"]]
+
+    for pasted in (" https://github.com/Acme/Web/issues/1?x ", "github.com/acme/web"):
+        await rig.query(SAVE, rules=rules(pasted))
+        assert await rig.board() == {"acme/web#1": "BLOCKED"}
+        assert await saved() == [("acme/web", True)]
+
+    await rig.query(
+        SAVE, rules=rules(None, "rig", "RIGG", "acme/*") + rules("OPS", provider="JIRA")
+    )
+    marks = [(None, True), ("rig", True), ("RIGG", False), ("acme/*", False), ("OPS", False)]
+    assert await saved() == marks
+
+    for repos, cause in (
+        (["https://me:secret@example.com/acme/web"], "rule 1's scope is a URL"),
+        (["acme/web", "git@github.com:acme/web.git"], "rules 1 and 2 have the same match"),
+    ):
+        [error] = (await rig.post(SAVE, rules=rules(*repos)))["errors"]
+        assert cause in error["message"]
+        assert "secret" not in error["message"]

@@ -34,8 +34,17 @@ async def test_from_no_scope_to_a_board_with_a_rule(rig_for, open_tab):
     await expect(tab.page.get_by_role("alert")).to_be_visible()
     await tab.page.get_by_label("Label").fill("stuck")
     await tab.page.get_by_label("Goes to").select_option("Blocked")
+    scope, rule = tab.page.get_by_role("combobox", name="Scope"), tab.page.locator(".rule")
+    for typed, remark in (("RIGG", "No scope called RIGG is mirrored"), ("orbit/*", "wildcard")):
+        await scope.fill(typed)
+        await tab.button("Save rules").click()
+        await expect(rule).to_contain_text(remark)
+        await expect(tab.text("Rules saved, but rule 1 matches nothing")).to_be_visible()
+    await scope.fill("https://linear.app/acme/team/RIG/active")
     await tab.button("Save rules").click()
-    await expect(tab.text("Rules saved")).to_be_visible()
+    await expect(scope).to_have_value("RIG")
+    await expect(tab.page.locator(".toast")).to_have_text("Rules saved")
+    await expect(rule).not_to_contain_text("matches nothing")
     await tab.link("Board").click()
     await expect(tab.card("RIG-1", "BLOCKED")).to_be_visible()
 

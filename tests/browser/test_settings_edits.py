@@ -2,7 +2,10 @@
 
 from playwright.async_api import expect
 
+from laneway.wiring import ConnectionConfig, connect
 from tests.agents.desk import Desk
+from tests.browser.tab import Tab
+from tests.rig import QUICK, account_of
 
 SAVE = "mutation($rules: [StatusRuleInput!]!) { setStatusRules(rules: $rules) { label } }"
 
@@ -43,6 +46,21 @@ async def test_unsaved_rules_outlast_leaving_and_never_overwrite_another_admins(
     await tab.page.reload()
     await expect(labels.last).to_have_value("theirs")
 
+    second = Tab(await tab.page.context.new_page(), rig.url)
+    await second.visit("/settings")
+    labels_there = second.page.get_by_label("Label")
+    await expect(labels_there).to_have_count(3)
+    await labels.first.fill("first tab")
+    await expect(labels_there.first).to_have_value("first tab")
+    await labels_there.last.fill("second tab")
+    await tab.page.reload()
+    await expect(labels.last).to_have_value("second tab")
+    await tab.button("Save rules").click()
+    await expect(second.text("Not saved yet")).to_be_hidden()
+    await expect(labels_there.first).to_have_value("first tab")
+    assert await saved() == ["first tab", "mine", "second tab"]
+    assert second.faults == []
+
 
 async def test_a_disabled_scope_is_removed_with_its_items_after_a_confirmation(rig_for, open_tab):
     desk = await Desk.open(rig_for)
@@ -64,6 +82,16 @@ async def test_a_disabled_scope_is_removed_with_its_items_after_a_confirmation(r
     await expect(tab.text("2 items, hidden")).to_be_visible()
     await tab.button("Remove RIG").click()
     await expect(dialog.get_by_role("listitem")).to_contain_text(["1 local move", "1 job"])
+    await tab.button("Cancel").click()
+    await tab.page.get_by_role("switch", name="Mirror RIG").click()
+    await expect(tab.text("RIG is now mirrored")).to_be_visible()
+    await tab.button("Remove RIG").click()
+    await expect(dialog).to_contain_text("1 local move")
+    await rig.query('mutation { setIssueState(ref: "RIG-1", state: IN_REVIEW) { id } }')
+    await tab.button("Remove with 2 items").click()
+    await expect(dialog.get_by_role("listitem")).to_contain_text(["2 local moves", "1 job"])
+    await expect(dialog.get_by_role("alert")).to_contain_text("nothing was removed")
+    await expect(tab.button("Cancel")).to_be_focused()
     await tab.button("Remove with 2 items").click()
     await expect(tab.text("Removed RIG")).to_be_visible()
     await expect(tab.page.get_by_role("switch")).to_have_count(0)
@@ -97,3 +125,15 @@ async def test_the_pages_claim_only_what_happened(rig, open_tab):
     await tab.poll_now()
     await expect(box).to_contain_text("Cannot read from linear.app")
     await expect(box).not_to_contain_text("Connected")
+
+    rig.simulator.credential_expired = False
+    second = ConnectionConfig(*account_of(rig.simulator), "second", scopes=["RIG"])
+    [engine] = (await connect(rig.database, rig.session, [second], QUICK)).engines
+    await engine.sweeper.sweep()
+    await tab.poll_now()
+    switches = box.get_by_role("switch", name="Mirror RIG")
+    await expect(switches).to_have_count(2)
+    await box.locator(".scope", has_text="default ·").get_by_label("Mirror RIG").click()
+    await expect(tab.text("RIG is off for default. second still mirrors it")).to_be_visible()
+    await box.locator(".scope", has_text="second ·").get_by_label("Mirror RIG").click()
+    await expect(tab.text("RIG is no longer mirrored")).to_be_visible()

@@ -157,6 +157,7 @@ export interface Scope {
   host: string;
   repo: string;
   enabled: boolean;
+  alsoMirroredBy: string[];
   archived: boolean;
   missing: boolean;
   found: boolean;

@@ -16,24 +16,25 @@ async function scopeNames(search, provider) {
   return searchScopes.nodes.map((scope) => scope.repo);
 }
 
-/** Only one field has the focus. @type {{field: HTMLInputElement, provider?: string | null, others: string[]}} */
+/** Only one field has the focus. @type {{field: HTMLInputElement, provider?: string | null, others: string[], wildcards: boolean}} */
 let latest;
 
 const suggest = coalesced(async () => {
-  const { field, provider, others } = latest;
+  const { field, provider, others, wildcards } = latest;
   // The field works without suggestions, and the header reports a server that does not answer.
-  const names = new Set([...(await scopeNames(field.value, provider).catch(() => [])), ...others]);
+  const found = await scopeNames(field.value, provider).catch(() => []);
+  const names = new Set([...found.filter((name) => wildcards || !name.endsWith("/*")), ...others]);
   if (field.list) draw(field.list, [...names].map((value) => h("option", { key: value, value })));
 }, REST);
 
 /**
  * @param {string} id Of the list, which must be unique in the page.
  * @param {import("../lib/dom.js").Props} props The field's.
- * @param {{provider?: string | null, others?: string[]}} [options] `others` are suggested too.
+ * @param {{provider?: string | null, others?: string[], wildcards?: boolean}} [options] `others` are suggested too.
  */
-export function scopeNameField(id, props, { provider, others = [] } = {}) {
+export function scopeNameField(id, props, { provider, others = [], wildcards = true } = {}) {
   const ask = (/** @type {Event} */ event) => {
-    latest = { field: /** @type {HTMLInputElement} */ (event.target), provider, others };
+    latest = { field: /** @type {HTMLInputElement} */ (event.target), provider, others, wildcards };
     suggest();
   };
   const oninput = (/** @type {Event} */ event) => {

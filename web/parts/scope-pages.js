@@ -16,7 +16,7 @@ const PAGE = `query ScopePage($provider: Provider!, $search: String!, $first: In
   page: searchScopes(provider: $provider, search: $search, first: $first, after: $after) {
     totalCount pageInfo { hasNextPage endCursor }
     nodes {
-      id provider connection host repo enabled archived missing found items archivedItems pending sweeping watermark
+      id provider connection host repo enabled alsoMirroredBy archived missing found items archivedItems pending sweeping watermark
       rateLimitedUntil lastError lastSweepAt lastAuditAt nextSweepAt
       budget { limit remaining resetsAt } problems { severity text fix }
     }

@@ -8,7 +8,7 @@ import { toast } from "../parts/toast.js";
 
 const FIELDS = "id provider connection repo enabled found lastError";
 const SET_SCOPE = `mutation SetScope($provider: Provider!, $repo: String!, $enabled: Boolean!, $connection: String) {
-  setScope(provider: $provider, repo: $repo, enabled: $enabled, connection: $connection) { ${FIELDS} }
+  setScope(provider: $provider, repo: $repo, enabled: $enabled, connection: $connection) { ${FIELDS} alsoMirroredBy }
 }`;
 const LOOK_UP = `query ScopeLookUp($provider: Provider!, $connection: String!, $repo: String!) {
   searchScopes(provider: $provider, connection: $connection, search: $repo) { nodes { ${FIELDS} } }
@@ -25,7 +25,7 @@ export async function setScope(wanted) {
   let scope;
   try {
     scope = /** @type {Scope} */ ((await request(SET_SCOPE, wanted)).setScope);
-    if (!scope.enabled) toast(`${scope.repo} is no longer mirrored`);
+    if (!scope.enabled) reportOff(scope);
     else if (scope.found && !scope.lastError) reportOutcome(scope);
     else awaitOutcome(scope);
   } catch (error) {
@@ -33,6 +33,18 @@ export async function setScope(wanted) {
   }
   await refreshWorkspace();
   return scope?.repo;
+}
+
+/** Names the other connections that mirror it. @param {Scope} scope */
+export function stillMirrored({ repo, alsoMirroredBy: others }) {
+  const what = repo.endsWith("/*") ? "scopes under it" : "it";
+  return `${others.join(" and ")} still ${others.length > 1 ? "mirror" : "mirrors"} ${what}`;
+}
+
+/** @param {Scope} scope */
+function reportOff(scope) {
+  const { repo, connection, alsoMirroredBy } = scope;
+  toast(alsoMirroredBy.length ? `${repo} is off for ${connection}. ${stillMirrored(scope)}` : `${repo} is no longer mirrored`);
 }
 
 /** @param {Scope} scope */

@@ -6,12 +6,15 @@ import { refreshWorkspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { errorNote } from "../parts/controls.js";
-import { perform, toast } from "../parts/toast.js";
+import { toast } from "../parts/toast.js";
+import { stillMirrored } from "./mirroring.js";
 
 const PREVIEW = `query ScopeRemoval($id: ID!) {
   scopeRemoval(id: $id) { scopesUnder items localMoves links jobs openJobs }
 }`;
-const REMOVE = "mutation RemoveScope($id: ID!, $withItems: Boolean!) { removeScope(id: $id, withItems: $withItems) }";
+const REMOVE = `mutation RemoveScope($id: ID!, $withItems: Boolean!, $atMost: ScopeLosses) {
+  removeScope(id: $id, withItems: $withItems, atMost: $atMost)
+}`;
 
 export class RemovalDialog {
   /** @type {{scope: Scope, counts: ScopeRemoval, error?: string, removing?: boolean} | undefined} */
@@ -25,14 +28,11 @@ export class RemovalDialog {
   /** @param {Scope} scope */
   async ask(scope) {
     try {
-      /** @type {{scopeRemoval: ScopeRemoval}} */
-      const { scopeRemoval: counts } = await request(PREVIEW, { id: scope.id });
-      if (counts.items || counts.scopesUnder) {
+      const counts = await removeIfEmpty(scope);
+      if (counts) {
         this.#asking = { scope, counts };
         this.changed();
         dialog()?.showModal();
-      } else {
-        await perform(REMOVE, { id: scope.id, withItems: false }, `Removed ${scope.repo}`);
       }
     } catch (error) {
       toast(messageOf(error), { failed: true });
@@ -73,17 +73,47 @@ export class RemovalDialog {
     if (!asking) return;
     asking.removing = true;
     this.changed();
+    const { scope, counts: { localMoves, links, jobs } } = asking;
     try {
-      await request(REMOVE, { id: asking.scope.id, withItems });
-      toast(`Removed ${asking.scope.repo}`);
+      await remove(scope, { withItems, atMost: { localMoves, links, jobs } });
       if (this.#asking === asking) dialog()?.close();
     } catch (error) {
-      asking.error = messageOf(error);
-      if (this.#asking !== asking) toast(asking.error, { failed: true });
+      asking.counts = await countsOf(scope).catch(() => asking.counts);
+      // An open job has a note of its own.
+      asking.error = asking.counts.openJobs ? undefined : messageOf(error);
+      if (this.#asking !== asking) toast(messageOf(error), { failed: true });
     }
     asking.removing = false;
     this.changed();
+    // The pressed button lost the focus while it was disabled.
+    if (this.#asking === asking) dialog()?.querySelector("button")?.focus();
     await refreshWorkspace();
+  }
+}
+
+/** @param {Scope} scope @returns {Promise<ScopeRemoval>} */
+async function countsOf({ id }) {
+  return (await request(PREVIEW, { id })).scopeRemoval;
+}
+
+/** @param {Scope} scope @param {{withItems: boolean, atMost?: Record<string, number>}} how */
+async function remove(scope, how) {
+  await request(REMOVE, { id: scope.id, ...how });
+  toast(scope.alsoMirroredBy.length ? `Removed ${scope.repo} from ${scope.connection}. ${stillMirrored(scope)}` : `Removed ${scope.repo}`);
+}
+
+/** Returns the counts if there is something to confirm. @param {Scope} scope */
+async function removeIfEmpty(scope) {
+  const counts = await countsOf(scope);
+  if (counts.items || counts.scopesUnder) return counts;
+  try {
+    await remove(scope, { withItems: false });
+    return null;
+  } catch (error) {
+    // Its first items may have arrived since they were counted.
+    const again = await countsOf(scope);
+    if (again.items) return again;
+    throw error;
   }
 }
 

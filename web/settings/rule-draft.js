@@ -1,4 +1,5 @@
 // Rules that are edited and not yet saved. The browser keeps them, so that leaving loses nothing.
+// Its tabs share the one draft, so that none overwrites what was typed in another.
 
 /** @import { StatusRule } from "../api/schema.js" */
 
@@ -27,6 +28,11 @@ export function keepDraft(draft) {
   } catch {
     return false;
   }
+}
+
+/** Calls `changed` when another tab changes the draft. @param {() => void} changed @param {AbortSignal} signal */
+export function watchDraft(changed, signal) {
+  addEventListener("storage", ({ key }) => key === KEY && changed(), { signal });
 }
 
 /**

@@ -7,12 +7,16 @@ import { words } from "../lib/format.js";
 import { coalesced } from "../lib/tasks.js";
 import { errorNote, iconButton, select } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
-import { ISSUE_STATES } from "../parts/marks.js";
+import { ISSUE_STATES, severityIcon } from "../parts/marks.js";
 import { scopeNameField } from "../parts/scope-names.js";
 import { toast } from "../parts/toast.js";
-import { keepDraft, keptDraft, merged } from "./rule-draft.js";
+import { keepDraft, keptDraft, merged, watchDraft } from "./rule-draft.js";
 
-const READ = "query Rules { rules: statusRules { provider repo statusName label state } version: statusRulesVersion }";
+const READ = `query Rules {
+  rules: statusRules { provider repo statusName label state }
+  scopes: statusRules { provider repo scopeIsMirrored }
+  version: statusRulesVersion
+}`;
 const SAVE = `mutation SaveRules($rules: [StatusRuleInput!]!, $version: String!) {
   setStatusRules(rules: $rules, version: $version) { state }
 }`;
@@ -26,15 +30,23 @@ export class RulesEditor {
   #rows = [];
   /** What the rows were made from. Undefined until first read. @type {Saved | undefined} */
   #base;
+  /** The scopes of saved rules that are not mirrored. @type {Pick<StatusRule, "provider" | "repo">[]} */
+  #unmirrored = [];
+  /** The browser's draft as JSON, as this tab last read or wrote it. */
+  #knownDraft = "null";
   #lastKey = 0;
   #saving = false;
   #isKept = true;
   /** @type {string | null} */
   #error = null;
 
-  /** @param {() => void} changed */
-  constructor(changed) {
+  /** @param {() => void} changed @param {AbortSignal} signal */
+  constructor(changed, signal) {
     this.changed = changed;
+    watchDraft(() => {
+      this.#takeDraft();
+      this.refresh();
+    }, signal);
   }
 
   get #rules() {
@@ -47,14 +59,12 @@ export class RulesEditor {
 
   /** Follows what others save, for as long as nothing is edited here. */
   refresh = coalesced(async () => {
+    // A tab that the browser had put to sleep was told of no other tab's edits.
+    this.#takeDraft();
     const before = this.#base;
     try {
-      /** @type {Saved} */
-      const saved = await request(READ);
-      if (this.#isEdited || this.#base !== before || saved.version === before?.version) return;
-      const draft = !before && mayEdit() && keptDraft();
-      if (draft) this.#show(draft.base, draft.rules);
-      else this.#show(saved);
+      const saved = await this.#read();
+      if (!this.#isEdited && this.#base === before && saved.version !== before?.version) this.#show(saved);
     } catch (error) {
       if (!this.#base) this.#error = messageOf(error);
     }
@@ -98,9 +108,23 @@ export class RulesEditor {
       h("label", "Status name", h("input", textProps("statusName"))),
       h("label", "Label", h("input", textProps("label"))),
       h("label", "Provider", select({ value: rule.provider ?? "" }, providers(rule), (provider) => edit({ provider: provider || null }))),
-      h("label", "Scope", scopeNameField(`rule-${key}-scopes`, textProps("repo"), { provider: rule.provider })),
+      h("label", "Scope", scopeNameField(`rule-${key}-scopes`, textProps("repo"), { provider: rule.provider, wildcards: false })),
       h("label", "Goes to", select({ value: rule.state }, TARGETS, (state) => edit({ state }))),
-      mayEdit() && iconButton("cross", `Remove rule ${number}`, { onclick: remove }));
+      mayEdit() && iconButton("cross", `Remove rule ${number}`, { onclick: remove }),
+      this.#isUnmirrored(rule) && h("p.problem", severityIcon("WARNING"), h("span", whyUnmatched(rule))));
+  }
+
+  /** @param {StatusRule} rule */
+  #isUnmirrored(rule) {
+    return this.#unmirrored.some(({ provider, repo }) => provider === rule.provider && repo === rule.repo);
+  }
+
+  /** @returns {Promise<Saved>} */
+  async #read() {
+    /** @type {Saved & {scopes: {provider: string | null, repo: string | null, scopeIsMirrored: boolean}[]}} */
+    const { rules, scopes, version } = await request(READ);
+    this.#unmirrored = scopes.filter((scope) => !scope.scopeIsMirrored);
+    return { rules, version };
   }
 
   #add() {
@@ -123,12 +147,12 @@ export class RulesEditor {
     this.changed();
     const rules = this.#rules;
     const refusal = await request(SAVE, { rules, version: base.version }).then(() => null, messageOf);
-    /** @type {Saved | null} */
-    const saved = await request(READ).catch(() => null);
+    const saved = await this.#read().catch(() => null);
     if (!refusal) {
       // Without the new version, the next refresh shows the rules as the server wrote them.
       this.#show(saved ?? { rules, version: base.version });
-      toast("Rules saved");
+      const unmatched = this.#rules.findIndex((rule) => this.#isUnmirrored(rule)) + 1;
+      toast(unmatched ? `Rules saved, but rule ${unmatched} matches nothing` : "Rules saved");
     } else if (saved && saved.version !== base.version) {
       this.#show(saved, merged({ base, rules }, saved.rules));
       if (this.#isEdited) this.#error = CONFLICT;
@@ -136,7 +160,7 @@ export class RulesEditor {
       this.#error = refusal;
     }
     this.#saving = false;
-    this.#keep();
+    if (!this.#takeDraft()) this.#keep();
   }
 
   /** @param {Saved} base @param {StatusRule[]} rules */
@@ -146,10 +170,29 @@ export class RulesEditor {
     this.#error = null;
   }
 
+  /** Shows the browser's draft if another tab, or an earlier visit, has changed it. Returns whether one has. */
+  #takeDraft() {
+    const draft = keptDraft();
+    if (!mayEdit() || this.#saving || JSON.stringify(draft) === this.#knownDraft) return false;
+    this.#knownDraft = JSON.stringify(draft);
+    if (draft) this.#show(draft.base, draft.rules);
+    else if (this.#base) this.#show(this.#base);
+    this.changed();
+    return true;
+  }
+
   #keep() {
     this.#isKept = keepDraft(this.#base && this.#isEdited ? { base: this.#base, rules: this.#rules } : null);
+    this.#knownDraft = JSON.stringify(keptDraft());
     this.changed();
   }
+}
+
+/** @param {StatusRule} rule */
+function whyUnmatched({ provider, repo }) {
+  if (repo?.includes("*")) return "A rule takes one scope and no wildcard, so this one matches nothing.";
+  const from = provider ? ` from ${providerTitle(provider)}` : "";
+  return `No scope called ${repo} is mirrored${from}, so this rule matches nothing.`;
 }
 
 /** The rule's own is among them, even if it is not connected. @param {StatusRule} rule @returns {[string, string][]} */

@@ -7,7 +7,7 @@ import { providerCard } from "./scopes.js";
 
 /** @type {import("../shell/views.js").Open} */
 export function open(root, signal) {
-  const rules = new RulesEditor(redraw);
+  const rules = new RulesEditor(redraw, signal);
   const removal = new RemovalDialog(redraw);
   /** By provider. @type {Map<string, ScopePages>} */
   const lists = new Map();

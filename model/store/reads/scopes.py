@@ -9,6 +9,7 @@ from model.budget import Urgency
 from model.coordinate import Provider
 from model.rules import rate
 from model.store.gates import gate_of
+from model.store.reads.details import by_owner
 from model.store.sql import Statements
 from model.store.tx import Row, Tx
 
@@ -32,6 +33,16 @@ async def scopes(tx: Tx, ids: Sequence[UUID] | None = None) -> list[Status]:
 async def troubled(tx: Tx) -> list[Row]:
     """The enabled scopes that have a problem of their own."""
     return await tx.rows(sql.scopes, None, True)
+
+
+async def also_mirrored_by(tx: Tx, ids: Sequence[UUID]) -> list[list[str]]:
+    """Return, for each scope, the names of the other connections that mirror it."""
+    return [[row["name"] for row in rows] for rows in await by_owner(tx, sql.also_mirrored_by, ids)]
+
+
+async def mirrored(tx: Tx) -> list[Row]:
+    """Return the provider and name of each enabled scope that its provider has shown."""
+    return await tx.rows(sql.mirrored)
 
 
 async def was_removed(tx: Tx, repo: str, host: str) -> bool:

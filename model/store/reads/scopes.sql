@@ -69,6 +69,23 @@ WHERE ($1::uuid[] IS NULL OR scope.id = ANY($1)) AND (NOT $2 OR (scope.enabled A
 )))
 ORDER BY connection.provider DESC, connection.name, scope.repo
 
+-- name: also_mirrored_by
+-- Two workspaces at one host may each have a team of one name, so the provider's id decides.
+SELECT DISTINCT chosen.id AS owner, other.name
+FROM scope chosen
+JOIN connection own ON own.id = chosen.connection_id
+JOIN connection other ON (other.provider, other.host) = (own.provider, own.host) AND other.id <> own.id
+JOIN scope twin ON twin.connection_id = other.id AND twin.enabled AND twin.misses < 2
+WHERE chosen.id = ANY($1::uuid[]) AND (twin.provider_id = chosen.provider_id OR (
+    right(chosen.repo, 2) = '/*' AND twin.provider_id IS NOT NULL
+    AND starts_with(twin.repo, left(chosen.repo, -1))
+))
+ORDER BY other.name
+
+-- name: mirrored
+SELECT provider, repo FROM scope JOIN connection ON connection.id = connection_id
+WHERE enabled AND provider_id IS NOT NULL AND right(repo, 2) <> '/*'
+
 -- name: was_removed
 SELECT EXISTS (
     SELECT FROM removed_scope JOIN connection ON connection.id = connection_id
