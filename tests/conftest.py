@@ -10,6 +10,7 @@ import aiohttp
 import asyncpg
 import pytest
 import stamina
+import structlog
 from hypothesis import HealthCheck, settings
 
 from fixtures.github import GitHubSimulator
@@ -36,6 +37,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 stamina.instrumentation.set_on_retry_hooks([])
+# The default draws every frame's variables, which takes seconds for one traceback.
+structlog.configure(
+    processors=[
+        structlog.processors.add_log_level,
+        structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback),
+    ]
+)
 _numbers = itertools.count()
 
 

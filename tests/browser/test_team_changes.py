@@ -73,8 +73,8 @@ async def test_a_reorg_and_a_review_are_done_in_the_pages_own_words(rig, open_ta
     assert await ladder(rig, "acme/api#1") == ["REPO_OWNERSHIP backend"]
     assert (await ladder(rig, "acme/api#2"))[0] == "REPO_OWNERSHIP OPS"
 
-    await add(tab, "Add a member", identity="github:dana")
     await sheet.locator("summary", has_text="github:dana").click()
+    await add(tab, "Add a member", identity="github:dana")
     await expect(tab.text("Added by hand")).to_be_visible()
     await tab.button("Remove from past work too").click()
     await expect(tab.text("dana stays, as the provider has it")).to_be_visible()

@@ -36,7 +36,7 @@ export const openedRecords = new Store(/** @type {Set<string>} */ (new Set()));
 export function members(team, others) {
   const list = { removal: REMOVE_MEMBER, all: team.members, others };
   const rows = team.members.map((member) =>
-    record(member, member.name, list,
+    record(member, member.identity, member.name, list,
       [avatar(member), h("bdi.clip", member.name), h("span.quiet.clip", member.email ?? member.identity)],
       member.identities.length > 1 && h("p.quiet.whole", `Known as ${member.identities.join(", ")}`)));
   return block("Members", null, h("div.box",
@@ -51,7 +51,7 @@ export function members(team, others) {
 export function ownership(team, others, projects) {
   const list = { removal: REMOVE_OWNERSHIP, all: team.ownership, others };
   const rows = team.ownership.map((owned) =>
-    record(owned, owned.title, list, [
+    record(owned, `${owned.kind} ${owned.title}`, owned.title, list, [
       h("bdi.clip", owned.title),
       h("span.quiet.clip", OWNED[owned.kind], owned.priority !== 0 && ` · priority ${owned.priority}`),
       isUnmatched(owned) && h("span.inline.quiet", severityIcon("WARNING"), "No match"),
@@ -77,25 +77,26 @@ function sinceChoice() {
 }
 
 /**
- * @param {TeamRecord} record @param {string} name
+ * A record's id changes when it is added again, so an open row is known by its `key`.
+ * @param {TeamRecord} record @param {string} key @param {string} name
  * @param {{removal: string, all: TeamRecord[], others: TeamName[]}} list
  * @param {Child} summary @param {Child} [note]
  */
-function record({ id, imported, validFrom }, name, { removal, all, others }, summary, note) {
+function record({ id, imported, validFrom }, key, name, { removal, all, others }, summary, note) {
   // Where the provider lists it too, an imported row takes the place of the removed one.
   const outcome = (/** @type {{team: {left: {id: string}[]}}} */ { team }) =>
     team.left.some((left) => !all.some((before) => before.id === left.id)) && team.left.length >= all.length
       ? `Removed what was added by hand. ${name} stays, as the provider has it`
       : `Removed ${name}`;
   const remove = (/** @type {boolean} */ keepHistory) => () => edit(removal, { id, keepHistory }, outcome);
-  const ontoggle = () => openedRecords.set(new Set([...openedRecords.value, id]));
-  return h("details.record", { key: id, ontoggle },
+  const ontoggle = () => openedRecords.set(new Set([...openedRecords.value, key]));
+  return h("details.record", { key, ontoggle },
     h("summary.box-row", summary, icon("chevron", { tone: "quiet" })),
     h("div.record-body",
       h("p.quiet.whole", imported ? "Imported" : "Added by hand", validFrom && `, since ${instant.format(new Date(validFrom))}`),
       note,
       mayEdit() && [
-        others.length > 0 && openedRecords.value.has(id) && handOver(id, name, others),
+        others.length > 0 && openedRecords.value.has(key) && handOver(id, name, others),
         h("button", { key: "end", title: "Finished work keeps this team", onclick: remove(true) }, "Remove from now on"),
         h("button", { key: "erase", title: "As if it had never been so", onclick: remove(false) }, "Remove from past work too"),
       ]));
