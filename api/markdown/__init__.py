@@ -10,10 +10,9 @@ from urllib.parse import quote, urlsplit
 
 import nh3
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, reference
 from markdown_it.token import Token
 
-from api.markdown import budget, tags
+from api.markdown import blocks, budget, tags
 from api.markdown.raw_html import ATTRIBUTES, RawHtml
 from model.coordinate import Key
 from model.rules.link_grammar import LETTER_OR_DIGIT, mentions
@@ -32,14 +31,8 @@ _FORGE_KEY = re.compile(
 _NO_URLS = ItemUrls()
 
 
-def _link_definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A footnote of one word has the form of a link's definition, but is text."""
-    is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
-    return not is_footnote and reference(state, line, end, silent)
-
-
 _parser = MarkdownIt("gfm-like", {"breaks": True})
-_parser.block.ruler.at("reference", _link_definition)
+_parser.use(blocks.keep_text)
 _parser.use(budget.enforce)
 
 

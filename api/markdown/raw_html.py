@@ -6,7 +6,7 @@ from html import escape
 
 from markdown_it.token import Token
 
-from api.markdown.tags import Markup, markup_of
+from api.markdown.tags import MEDIA, Markup, markup_of
 
 ATTRIBUTES = {
     "a": {"href", "title"},
@@ -14,7 +14,6 @@ ATTRIBUTES = {
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
 }
-_MEDIA = {"img": "image", "video": "video", "source": "video", "audio": "audio", "iframe": "page"}
 # An HTML parser opens these again in each later block, for as long as they are left open.
 _REOPENED = {"a", "b", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u"}
 _ELEMENT_BYTES = 50
@@ -49,7 +48,7 @@ class RawHtml:
         if not markup.is_tag:
             return "" if markup.text.startswith("<!--") else escape(markup.text)
         name, given = markup.name, {key: text or "" for key, text in markup.attributes.items()}
-        if name in _MEDIA:
+        if name in MEDIA:
             return self._media(name, given)
         if name == "a":
             self.in_link = "href" in given
@@ -61,7 +60,7 @@ class RawHtml:
         """It becomes a link, so that a page loads nothing from another site."""
         if "src" not in given:
             return ""
-        label = escape(given.get("alt", "").strip() or _MEDIA[name])
+        label = escape(given.get("alt", "").strip() or MEDIA[name])
         return label if self.in_link else f"{self._open('a', {'href': given['src']})}{label}</a>"
 
     def _open(self, name: str, given: dict[str, str]) -> str:

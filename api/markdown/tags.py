@@ -13,13 +13,12 @@ KEPT = nh3.ALLOWED_TAGS - {"img", "area", "map"}
 # The sanitiser drops these, as the providers do. Any other name is the writer's own word.
 _DROPPED = {
     *("area", "audio", "button", "font", "form", "g-emoji", "gl-emoji", "iframe", "img", "input"),
-    *("label", "map", "noscript", "object", "picture", "script", "section", "source", "style"),
-    *("svg", "tfoot", "video"),
+    *("label", "map", "noscript", "object", "picture", "section", "source", "svg", "tfoot"),
+    "video",
 }
+MEDIA = {"img": "image", "video": "video", "source": "video", "audio": "audio", "iframe": "page"}
 _KNOWN = KEPT | _DROPPED
 _NEED_NO_END = {"br", "col", "dd", "dt", "hr", "li", "p", "td", "th", "tr", "wbr"}
-# One of these that is left open would take the rest of the body with it.
-_HIDE_THEIR_CONTENT = {"noscript", "script", "style", "svg"}
 _NEED_NO_VALUE = {
     *("allowfullscreen", "autoplay", "checked", "controls", "disabled", "loop", "muted", "nowrap"),
     *("open", "playsinline", "reversed"),
@@ -50,7 +49,7 @@ class Markup:
 def markup_of(tokens: Iterable[Token]) -> list[list[Markup]]:
     """For each of a body's HTML tokens, which must be given in order."""
     found: list[list[Markup]] = []
-    # A doubtful one is kept by its spelling, so that `</a>` does not end the `<A>` of `Box<A>`.
+    # A type's name is kept by its spelling, so that `</a>` does not end the `<A>` of `Box<A>`.
     unclosed: defaultdict[str, list[Markup]] = defaultdict(list)
     for token in tokens:
         found.append([])
@@ -59,9 +58,11 @@ def markup_of(tokens: Iterable[Token]) -> list[list[Markup]]:
             if markup.name not in _KNOWN:
                 continue
             spelling = match["name"]
-            markup.is_tag = _stands_alone(markup, spelling, token.type == "html_block")
+            is_a_type = _is_a_type_name(spelling, markup)
+            markup.is_tag = not is_a_type and _stands_alone(markup, token.type == "html_block")
             if not markup.is_end:
-                unclosed[markup.name if markup.is_tag else spelling].append(markup)
+                if markup.name in KEPT or not is_a_type:
+                    unclosed[spelling if is_a_type else markup.name].append(markup)
             elif openers := unclosed[spelling] or unclosed[markup.name]:
                 markup.is_tag = openers.pop().is_tag = True
     return found
@@ -77,16 +78,19 @@ def _read(match: re.Match[str]) -> Markup:
     return Markup(match.start(), match[0], attributes, match["name"].lower(), bool(match["end"]))
 
 
-def _stands_alone(markup: Markup, spelling: str, in_block: bool) -> bool:
+def _is_a_type_name(spelling: str, markup: Markup) -> bool:
+    """As in `List<Input>`, `Box<A>` or `<Button size={2}>`, but not in `<BR>` or `<A HREF=…>`."""
+    if spelling.isupper():
+        return len(spelling) == 1 and not any(markup.attributes.values())
+    return not spelling.islower()
+
+
+def _stands_alone(markup: Markup, in_block: bool) -> bool:
     """Whether it is a tag even without a partner. A tag in a block is outside any sentence."""
     name, attributes = markup.name, markup.attributes
-    if name in _HIDE_THEIR_CONTENT:
-        return False
-    if attributes.get("src") or attributes.get("href"):
-        return True
+    if name in MEDIA:
+        return bool(attributes.get("src") or attributes.get("srcset"))
     if any(value is None and key not in _NEED_NO_VALUE for key, value in attributes.items()):
         return False
-    if any(value is not None for value in attributes.values()):
-        return True
-    is_a_type_name = not spelling.islower() and (len(spelling) == 1 or not spelling.isupper())
-    return not is_a_type_name and (name in _NEED_NO_END or (in_block and name in KEPT))
+    is_an_anchor = name == "a" and bool(attributes) and "href" not in attributes
+    return is_an_anchor or name in _NEED_NO_END or (in_block and name in KEPT)

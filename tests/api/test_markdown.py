@@ -97,7 +97,12 @@ RAW = {
     "pasted XML": ("Set <port>80</port>", "Set &lt;port&gt;80&lt;/port&gt;"),
     "real tags": ("H<sub>2</sub>O<br><kbd>K</kbd>", "H<sub>2</sub>O<br><kbd>K</kbd>"),
     "a comment": ("a <!-- <b> -->b", "a b"),
-    "a script": ("a <script>alert(1)</script>b", "a b"),
+    "a script": ("a <script>alert(1)</script>b", "a &lt;script&gt;alert(1)&lt;/script&gt;b"),
+    "a picture": (
+        'x <picture><source srcset="/d" media="dark"><img src="https://a.test/p"></picture>',
+        'x <a href="https://a.test/p">image</a>',
+    ),
+    "a block in two cases": ('x <SPAN class="y">z</span>', "x <span>z</span>"),
     "a link that claims to be a key": (
         'x <a class="reference" href="/issue/RIG-1">RIG-2</a>',
         'x <a href="https://github.com/issue/RIG-1">RIG-2</a>',
@@ -121,6 +126,9 @@ def test_html_and_what_looks_like_it(body, expected):
         *("Optional<Style>", "run <script name>", "cat <input file>", "drop <table name>"),
         *("a <script> is late", 'a <script src="x"> is late', "the <div> lacks its </span>"),
         *("if a<b and c>d", "if a<b and c=1 or d>e", "give <source> and <input>"),
+        *("The <Button onClick={save}> fails", "a <Button size={2}>Save</Button>"),
+        *("a <Table data={rows} />", 'in <input type="text" name="q">', 'an <img alt="only">'),
+        *('a <a href="#"> and <div class="modal">', 'a <style media="all">p{a:b}</style>'),
     ],
 )
 def test_text_that_looks_like_a_tag_stays_beside_real_tags_of_that_name(text):
@@ -128,6 +136,16 @@ def test_text_that_looks_like_a_tag_stays_beside_real_tags_of_that_name(text):
     shown = html(f"{text} end\n\n```\n</script></style></table>\n```\n\n{real}")
     assert shown.startswith(f"<p>{escape(text, quote=False)} end</p>")
     assert "<summary><b>S</b></summary>" in shown
+
+
+@pytest.mark.parametrize("opening", ["<script>", "<STYLE>", "<textarea>", "<?php", "<!--"])
+def test_a_line_that_starts_with_a_tag_as_text_leaves_the_rest_formatted(opening):
+    shown = html(f"{opening} is not escaped\n\n# Steps\n\n```\n</script></style>\n```")
+    assert shown.startswith(f"<p>{escape(opening)} is not escaped</p>\n<h1>Steps</h1>\n<pre>")
+
+
+def test_a_comment_of_several_paragraphs_is_hidden():
+    assert html("Before\n<!-- a\n\n# b\n-->\nafter") == "<p>Before</p>\n\n<p>after</p>"
 
 
 @pytest.mark.parametrize("tag", ["<details>", "<details open>", "<div>", "<center>"])
@@ -144,6 +162,7 @@ def test_a_cell_keeps_its_span():
 def test_an_image_or_a_type_on_a_line_of_its_own():
     assert html('<img src="https://a.test/p">') == '<a href="https://a.test/p">image</a>'
     assert html("<String>\nnext") == "&lt;String&gt;\nnext"
+    assert html("<Table data={rows} />") == "&lt;Table data={rows} /&gt;"
 
 
 GITLAB, GITEA = "https://git.test/lab/acme/api", "https://git.test/tea/acme/api"
