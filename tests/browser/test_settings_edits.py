@@ -87,6 +87,7 @@ async def test_a_disabled_scope_is_removed_with_its_items_after_a_confirmation(r
     await expect(tab.text("RIG is now mirrored")).to_be_visible()
     await tab.button("Remove RIG").click()
     await expect(dialog).to_contain_text("1 local move")
+    await expect(dialog).to_contain_text("Items that arrive before you confirm go too")
     await rig.query('mutation { setIssueState(ref: "RIG-1", state: IN_REVIEW) { id } }')
     await tab.button("Remove with 2 items").click()
     await expect(dialog.get_by_role("listitem")).to_contain_text(["2 local moves", "1 job"])

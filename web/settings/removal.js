@@ -42,7 +42,7 @@ export class RemovalDialog {
 
   tags() {
     if (!this.#asking) return null;
-    const { scope: { repo }, counts, error, removing } = this.#asking;
+    const { scope: { repo, enabled }, counts, error, removing } = this.#asking;
     const { scopesUnder, items, openJobs } = counts;
     const onclose = () => {
       this.#asking = undefined;
@@ -53,6 +53,7 @@ export class RemovalDialog {
       h("p",
         `This deletes ${plural(items, "item")} from Laneway, archived ones included`,
         scopesUnder > 0 && `, and the ${plural(scopesUnder, "scope")} that only ${repo} stands for`,
+        enabled && ". Items that arrive before you confirm go too",
         ". Nothing changes at the provider."),
       losses(counts),
       h("p.quiet", "It stays removed until you add it here again, even if a flag or a wildcard names it."),
