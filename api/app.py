@@ -33,7 +33,7 @@ def create_app(services: Services, *, serve_api: bool = True) -> web.Application
     app[RUNNER] = Runner(services)
     app[SOCKETS] = set()
     app[RECEIVING] = Buffers(bodies.MOST_RECEIVING)
-    app[SENDING] = Buffers(bodies.MOST_SENDING)
+    app[SENDING] = Buffers(bodies.MOST_SENDING, bodies.READING_SECONDS)
     app.add_routes([*webhooks.routes, *health.routes])
     if serve_api:
         app.add_routes([*graphql.routes, *explorer.routes, *pages.routes])

@@ -15,15 +15,20 @@ class Buffer:
     since: float = 0
     evicted: bool = False
 
+    def note_progress(self) -> None:
+        self.since = time.monotonic()
+
 
 class Buffers:
     """Past the limit, whoever has held the most for the longest is evicted.
 
-    So a small or quick client gets through, however many large or stalled ones there are.
+    So a small or quick client gets through, however many large or stalled ones there are. A
+    client's time counts from `patience` seconds after it began or last made progress.
     """
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, patience: float = 0) -> None:
         self._limit = limit
+        self.patience = patience
         self._filled: set[Buffer] = set()
         self.total = 0
 
@@ -45,16 +50,23 @@ class Buffers:
         buffer.size = size
         (self._filled.add if size else self._filled.discard)(buffer)
         while self.total > self._limit:
-            worst = max(self._filled, key=lambda each: (each.size * (now - each.since), each.size))
+            worst = max(
+                self._filled, key=lambda each: (each.size * self._stalled(each, now), each.size)
+            )
             self.release(worst)
             worst.evict()
 
-    def filled_within(self, seconds: float) -> int:
-        """The bytes of the clients that have held theirs for less than this long."""
-        since = time.monotonic() - seconds
-        return sum(each.size for each in self._filled if each.since > since)
+    @property
+    def active(self) -> int:
+        """The bytes of the clients that have not stalled."""
+        now = time.monotonic()
+        return sum(each.size for each in self._filled if not self._stalled(each, now))
 
     def release(self, buffer: Buffer) -> None:
         self.total -= buffer.size
         buffer.size, buffer.evicted = 0, True
         self._filled.discard(buffer)
+
+    def _stalled(self, buffer: Buffer, now: float) -> float:
+        """For how many seconds."""
+        return max(0, now - buffer.since - self.patience)

@@ -13,8 +13,9 @@ MOST_SENDING = 64_000_000
 # The kernel takes a shorter answer at once.
 _SHORT = 16_000
 _LARGE = 1_000_000
-# For this long, a client is taken to be reading its answer.
-READING_SECONDS = 2
+# A client counts as reading for as long as it takes one part within this time of the last.
+READING_SECONDS = 5
+_PART = 250_000
 
 
 async def read_at_most(request: web.Request, limit: int) -> bytes | None:
@@ -51,19 +52,21 @@ def require_room(request: web.Request, answer: bytes) -> None:
 
     A quarter of the memory is left for the smaller answers, which are never refused.
     """
-    if len(answer) > _LARGE:
-        being_read = request.app[SENDING].filled_within(READING_SECONDS)
-        if being_read + len(answer) > MOST_SENDING * 3 // 4:
-            raise Overloaded("too many large answers are being sent at once")
+    if len(answer) > _LARGE and request.app[SENDING].active + len(answer) > MOST_SENDING * 3 // 4:
+        raise Overloaded("too many large answers are being sent at once")
 
 
-async def send_json(request: web.Request, body: bytes) -> web.Response:
+async def send_json(request: web.Request, body: bytes) -> web.StreamResponse:
     """A client that does not read its answer is cut off once the memory is needed."""
-    response = web.Response(body=body, content_type="application/json")
-    if len(body) > _SHORT and request.transport:
-        buffers = request.app[SENDING]
-        with buffers.open(request.transport.abort) as buffer, suppress(ConnectionError):
-            buffers.resize(buffer, len(body))
-            await response.prepare(request)
-            await response.write_eof()
+    if len(body) <= _SHORT or not request.transport:
+        return web.Response(body=body, content_type="application/json")
+    response, buffers = web.StreamResponse(), request.app[SENDING]
+    response.content_type, response.content_length = "application/json", len(body)
+    with buffers.open(request.transport.abort) as buffer, suppress(ConnectionError):
+        buffers.resize(buffer, len(body))
+        await response.prepare(request)
+        for start in range(0, len(body), _PART):
+            await response.write(body[start : start + _PART])
+            buffer.note_progress()
+        await response.write_eof()
     return response

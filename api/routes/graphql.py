@@ -20,7 +20,7 @@ routes = web.RouteTableDef()
 
 
 @routes.post("/graphql")
-async def answer(request: web.Request) -> web.Response:
+async def answer(request: web.Request) -> web.StreamResponse:
     access = request.app[ACCESS]
     grant = await access.required(request)
     # A form on another site cannot send this type.

@@ -223,7 +223,7 @@ async def test_a_large_answer_is_put_off_before_one_that_is_being_read_is_cut(
     small_buffers, rig, monkeypatch
 ):
     await with_bodies(rig, "x" * 100_000)
-    monkeypatch.setattr(bodies, "READING_SECONDS", 600)
+    monkeypatch.setattr(rig.application[SENDING], "patience", 600)
     async with unread(rig, query_of(LARGE)) as (reader, writer):
         await eventually(lambda: rig.application[SENDING].total)
         for _ in range(2):
@@ -233,11 +233,27 @@ async def test_a_large_answer_is_put_off_before_one_that_is_being_read_is_cut(
         await reader.readexactly(10_000_000)
 
 
+async def test_a_client_that_goes_on_reading_keeps_its_place_however_long_it_takes(
+    small_buffers, rig, monkeypatch
+):
+    await with_bodies(rig, "x" * 150_000)
+    sending, now = rig.application[SENDING], [0]
+    monkeypatch.setattr("api.buffers.time", SimpleNamespace(monotonic=lambda: now[0]))
+    async with unread(rig, query_of(LARGE)) as (reader, writer):
+        await eventually(lambda: sending.total)
+        now[0] = 600
+        writer.transport.resume_reading()
+        # It is more than the kernel held, so the server has written since.
+        await reader.readexactly(6_000_000)
+        assert (await rig.post(LARGE))["errors"][0]["extensions"] == {"code": "UNAVAILABLE"}
+        await reader.readexactly(9_000_000)
+
+
 async def test_answers_that_are_never_read_are_held_only_up_to_the_limit(
     small_buffers, rig, monkeypatch
 ):
     await with_bodies(rig, "x" * 100_000)
-    monkeypatch.setattr(bodies, "READING_SECONDS", 0)
+    monkeypatch.setattr(rig.application[SENDING], "patience", 0)
     sending, answers = rig.application[SENDING], []
     resize = sending.resize
 
@@ -359,3 +375,16 @@ def test_the_buffer_that_has_held_the_most_for_the_longest_goes_first(monkeypatc
     now[0] = 5
     buffers.resize(large, 70)
     assert (evicted, buffers.total) == (["b"], 71)
+
+
+def test_a_small_buffer_that_has_stalled_goes_before_a_large_one_that_moves(monkeypatch):
+    buffers, evicted, now = Buffers(100, patience=5), [], [0]
+    monkeypatch.setattr("api.buffers.time", SimpleNamespace(monotonic=lambda: now[0]))
+    stalled, moving, new = (Buffer(partial(evicted.append, name)) for name in ("a", "b", "c"))
+    buffers.resize(stalled, 5)
+    buffers.resize(moving, 90)
+    now[0] = 3
+    moving.note_progress()
+    now[0] = 7
+    buffers.resize(new, 10)
+    assert (evicted, buffers.active) == (["a"], 100)
