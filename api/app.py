@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator
 from aiohttp import WSCloseCode, web
 from aiohttp.typedefs import Handler
 
-from api.access import Access, refusal
-from api.buffers import Buffers
-from api.execution.runner import Runner
+from api.auth.access import Access, refusal
+from api.dependencies import Services
+from api.execution.executor import Runner
 from api.routes import bodies, explorer, graphql, health, pages, webhooks
+from api.routes.buffers import Buffers
 from api.routes.keys import ACCESS, RECEIVING, RUNNER, SENDING, SERVICES, SOCKETS
-from api.services import Services
-from ingest.forever import forever
+from ingest.supervise import forever
 from model.errors import DatabaseDown, Overloaded
 
 _PUBLIC = (webhooks.receive, health.alive, health.ready)

@@ -9,14 +9,14 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import strawberry
 
 from api.abandoned import may_be_abandoned
-from api.gathering import Gathering
+from api.batcher import Gathering
+from api.dependencies import Services
+from api.live.log_tail import Tails
 from api.markdown.pending import PendingHtml
-from api.services import Services
-from api.tail import Tails
-from model.access import Grant
+from model.access.roles import Grant
 from model.errors import Refused
-from model.store.pools import Workload
-from model.store.tx import Tx
+from model.store.db.pools import Workload
+from model.store.db.transaction import Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -11,12 +11,12 @@ from urllib.parse import urljoin
 from pydantic import BaseModel, ConfigDict, PrivateAttr, SecretStr
 
 from ingest.dag.pipeline import Pipeline
-from ingest.hooks.ports import HookApi
 from ingest.source import Source
 from ingest.transport.http import Wire
-from model.coordinate import Provider, Sigil
-from model.hint import Delivery
-from model.rules.references import UrlShape
+from ingest.webhooks.install.hook_api import HookApi
+from model.items.keys import Provider, Sigil
+from model.items.references import UrlShape
+from model.webhooks.delivery import Delivery
 
 _VARIABLE = re.compile(r"\b[A-Z]+_[A-Z_]+\b")
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from model.agent import AgentPolicy
-from model.rules.references import ItemUrls
+from model.agents.agent import AgentPolicy
+from model.items.references import ItemUrls
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""What ingest needs from storage. `model.store.mirror` provides it, for one connection."""
+"""What ingest needs from storage. `model.services.mirror` provides it, for one connection."""
 
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
@@ -7,16 +7,16 @@ from typing import Any, Protocol
 from uuid import UUID
 
 from ingest.agents.ports import JobUpkeep, Outbox, Watches
-from model.budget import Budget, GateState
-from model.catalog import Catalog, LastImport
-from model.coordinate import Handle, ScopeName
-from model.item import Presence
-from model.link import Assertion
-from model.read import Arrival, Claim, ReadStart, Settled, Stored, Write
-from model.run import Feed, Run
-from model.scope import Connection, Scope, ScopeIndex
-from model.sweep import OpenPull, Report, SweepState, Work
-from model.walk import Purpose, Walk
+from model.items.item import Presence
+from model.items.keys import Handle, ScopeName
+from model.links.link import Assertion
+from model.sync.budget import Budget, GateState
+from model.sync.read import Arrival, Claim, ReadStart, Settled, Stored, Write
+from model.sync.run import Feed, Run
+from model.sync.scope import Connection, Scope, ScopeIndex
+from model.sync.sweep import OpenPull, Report, SweepState, Work
+from model.sync.walk import Purpose, Walk
+from model.teams.catalog import Catalog, LastImport
 
 
 class Bell(Protocol):

@@ -8,15 +8,15 @@ from uuid import UUID
 
 from yarl import URL
 
-from ingest.batch import Envelope, Gone, SetAside
 from ingest.errors import ProviderError
-from model.agent import Agent
-from model.catalog import Catalog
-from model.coordinate import Handle, ScopeName
-from model.item import Status
-from model.sweep import ChangedItem, OpenPull
-from model.ticket import Move, Ticket, TicketDetails
-from model.walk import Position, Window
+from ingest.pipeline.batch import Envelope, Gone, SetAside
+from model.agents.agent import Agent
+from model.items.item import Status
+from model.items.keys import Handle, ScopeName
+from model.sync.sweep import ChangedItem, OpenPull
+from model.sync.walk import Position, Window
+from model.teams.catalog import Catalog
+from model.tickets.ticket import Move, Ticket, TicketDetails
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

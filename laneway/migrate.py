@@ -14,7 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 import migrations
 from model.errors import Refused
-from model.store.database import APPLICATION_ROLE
+from model.store.db.database import APPLICATION_ROLE
 
 OLDEST_POSTGRESQL = 15
 _LOCK = int.from_bytes(b"laneway")

@@ -12,22 +12,27 @@ import aiohttp
 import structlog
 from aiohttp import web
 
-from api.services import Services
-from ingest.engine import Engine
-from ingest.forever import forever
+from api.dependencies import Services
 from ingest.plugin import Account, Plugin
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
+from ingest.supervise import forever
+from ingest.worker import Engine
 from laneway import version
 from laneway.migrate import migrate
-from model.agent import AgentPolicy
-from model.coordinate import ScopeName
+from model.agents.agent import AgentPolicy
 from model.errors import Refused
+from model.items.keys import ScopeName
+from model.items.references import ItemUrls
 from model.program import PROGRAM
-from model.rules.references import ItemUrls
-from model.store import boot_pass, clock, journal, passes, receivers, search_index, tenants
-from model.store.database import Database, Store
-from model.store.mirror import Mirror
+from model.services.board import startup
+from model.services.mirror import Mirror
+from model.store.access import tenants
+from model.store.board import dirty_marks
+from model.store.db import clock
+from model.store.db.database import Database, Store
+from model.store.items import search_index
+from model.store.sync import receivers, retention
 
 log = structlog.get_logger()
 
@@ -113,7 +118,7 @@ class Laneway:
     async def resolve_again(self) -> None:
         """The boot pass: the rules or the settings may not be those of the last run."""
         for store in await self.stores():
-            await boot_pass.run(store)
+            await startup.run(store)
 
     async def check_clock(self) -> None:
         steps = [await clock.correct_step_back(store) for store in await self.stores()]
@@ -122,9 +127,9 @@ class Laneway:
 
     async def upkeep(self) -> None:
         for store in await self.stores():
-            await passes.age_out(store)
-            await passes.finish_owed(store)
-            await journal.prune(store)
+            await dirty_marks.age_out(store)
+            await dirty_marks.finish_owed(store)
+            await retention.prune(store)
         await search_index.merge(self.store)
 
     async def _upkeep_from_boot(self, resolved: asyncio.Event) -> None:

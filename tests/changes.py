@@ -2,8 +2,8 @@
 
 from itertools import count
 
-from tests.links.steps import edit_link
-from tests.teams.steps import edit, import_teams
+from tests.ingest.pipeline.links.steps import edit_link
+from tests.model.services.teams.steps import edit, import_teams
 
 PROGRESS = ["backlog", "todo", "started", "done"]
 MOVE = "mutation($ref: String!, $to: IssueState!) { setIssueState(ref: $ref, state: $to) { id } }"

@@ -17,21 +17,21 @@ from fixtures.github import GitHubSimulator
 from fixtures.gitlab import GitLabSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
-from ingest.gate import RateGate
 from ingest.policy import Policy
 from ingest.transport.http import Wire
+from ingest.transport.rate_gate import RateGate
 from laneway.cluster import private_cluster
 from laneway.migrate import migrate
-from model.coordinate import Provider
-from model.store import tenants
-from model.store.database import Database, Store
-from model.store.gates import Gates
+from model.items.keys import Provider
+from model.store.access import tenants
+from model.store.db.database import Database, Store
+from model.store.sync.rate_gates import Gates
 from tests.gitea.organisation import GiteaOrganisation
 from tests.gitea.server import running_gitea
 from tests.process import data_directory
 from tests.support import with_database
 
-pytest.register_assert_rewrite("tests.rig", "tests.teams.steps")
+pytest.register_assert_rewrite("tests.rig", "tests.model.services.teams.steps")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )

@@ -12,7 +12,7 @@ from aiohttp import web
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
 from laneway.wiring import ConnectionConfig, connect
-from model.coordinate import Provider
+from model.items.keys import Provider
 from tests.support import running
 
 QUICK = Policy(

@@ -12,7 +12,7 @@ import asyncpg
 import psutil
 import pytest
 
-from model.store.tx import Tx
+from model.store.db.transaction import Tx
 
 ROOT = Path(__file__).parent.parent
 

@@ -7,10 +7,10 @@ from graphql import ExecutionResult, OperationType, located_error
 
 from api.context import Context, TooLarge
 from api.execution.columns import ColumnExecutor, execute
+from api.execution.garbage import GARBAGE
 from api.execution.operation import Request
 from api.execution.rendering import RENDERER
-from api.garbage import GARBAGE
-from model.store.reads import log
+from model.store.board import log
 
 
 async def result_of(

@@ -33,7 +33,7 @@ from api.abandoned import may_be_abandoned
 from api.context import Batch, Context, TooLarge
 from api.execution.operation import SCHEMA, Request, metadata_of
 from api.schema.fields import BATCH, value_of
-from model.store.tx import Row
+from model.store.db.transaction import Row
 
 # An answer is weighed as it grows, by its keys and its strings. This is the least that JSON adds.
 _PUNCTUATION = 2

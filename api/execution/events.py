@@ -7,13 +7,13 @@ from typing import Any
 
 from graphql import ExecutionResult, GraphQLList
 
+from api.batcher import Gathering
 from api.context import Context
 from api.execution import results
 from api.execution.answering import result_of
 from api.execution.columns import ColumnExecutor
 from api.execution.operation import Request
-from api.gathering import Gathering
-from api.tail import POLL_SECONDS
+from api.live.log_tail import POLL_SECONDS
 from model.errors import DatabaseDown, Overloaded
 
 # Together, events hold at most the product of these in cards.

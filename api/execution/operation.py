@@ -22,7 +22,7 @@ from graphql import (
 from api.execution.limits import parse_within_limits
 from api.schema import schema
 from api.schema.fields import REVISIONED, ROLE
-from model.access import Role
+from model.access.roles import Role
 
 SCHEMA = schema._schema
 

@@ -10,7 +10,7 @@ import orjson
 
 from api import markdown
 from api.context import Context
-from api.execution.answers import Answers
+from api.execution.response_cache import Answers
 from api.markdown.pending import PendingHtml
 from model.errors import Overloaded
 

@@ -14,9 +14,9 @@ from markdown_it.token import Token
 
 from api.markdown import blocks, budget, tags
 from api.markdown.raw_html import ATTRIBUTES, RawHtml
-from model.coordinate import Key
-from model.rules.link_grammar import LETTER_OR_DIGIT, mentions
-from model.rules.references import NUMBER, ItemUrls, parse_key
+from model.items.keys import Key
+from model.items.references import NUMBER, ItemUrls, parse_key
+from model.links.link_grammar import LETTER_OR_DIGIT, mentions
 
 LONGEST = 100_000
 _CUT = "<p><em>The rest is too long to show here; open the item at its provider.</em></p>\n"

@@ -1,6 +1,6 @@
 """A body that is yet to be rendered."""
 
-from model.coordinate import Provider
+from model.items.keys import Provider
 
 
 class PendingHtml(str):

@@ -6,10 +6,10 @@ from aiohttp import web
 from graphql import GraphQLError, OperationType
 
 from api import caller
-from api.access import refusal
+from api.auth.access import refusal
 from api.execution import results
+from api.execution.garbage import GARBAGE
 from api.execution.operation import Rejected, prepare
-from api.garbage import GARBAGE
 from api.routes import explorer
 from api.routes.bodies import read_at_most, require_room, send_json
 from api.routes.keys import ACCESS, RUNNER

@@ -14,9 +14,9 @@ from prometheus_client import (
 )
 
 from api.routes.keys import ACCESS, RUNNER, SERVICES
-from model.store.reads import feeds
-from model.store.reads import scopes as statuses
-from model.store.tx import Row
+from model.store.db.transaction import Row
+from model.store.scopes import statuses
+from model.store.sync import runs
 
 routes = web.RouteTableDef()
 
@@ -38,7 +38,7 @@ async def metrics(request: web.Request) -> web.Response:
     """The token's tenant's gauges. The process's counters span tenants: only the first has them."""
     services, grant = request.app[SERVICES], await request.app[ACCESS].required(request)
     async with services.store_of(grant.tenant_id).snapshot() as tx:
-        queues, scopes = await feeds.queue_depth(tx), await statuses.scopes(tx)
+        queues, scopes = await runs.queue_depth(tx), await statuses.scopes(tx)
     registry, gauges = CollectorRegistry(), {}
     for name, labels, value in _readings(queues, scopes):
         if name not in gauges:

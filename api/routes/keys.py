@@ -2,10 +2,10 @@
 
 from aiohttp import web
 
-from api.access import Access
-from api.buffers import Buffers
-from api.execution.runner import Runner
-from api.services import Services
+from api.auth.access import Access
+from api.dependencies import Services
+from api.execution.executor import Runner
+from api.routes.buffers import Buffers
 
 SERVICES = web.AppKey("services", Services)
 ACCESS = web.AppKey("access", Access)

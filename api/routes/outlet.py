@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from aiohttp import WSMsgType, web
 
-from api.buffers import Buffer
+from api.routes.buffers import Buffer
 from api.routes.keys import SENDING
 
 # It has room for two answers of the largest size.

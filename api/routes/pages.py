@@ -5,7 +5,7 @@ from pathlib import Path
 from aiohttp import web
 
 import web as pages
-from api.access import COOKIE, refusal
+from api.auth.access import COOKIE, refusal
 from api.routes.bodies import read_at_most
 from api.routes.keys import ACCESS
 from model.program import PROGRAM

@@ -13,11 +13,11 @@ from aiohttp import WSMsgType, web
 from graphql import GraphQLError, OperationType, located_error
 
 from api.execution import results
+from api.execution.garbage import GARBAGE
 from api.execution.operation import Rejected, prepare
-from api.garbage import GARBAGE
 from api.routes.keys import ACCESS, RUNNER, SOCKETS
 from api.routes.outlet import OperationOutlet, SocketWriter
-from model.access import Grant
+from model.access.roles import Grant
 from model.errors import DatabaseDown, Overloaded
 from model.program import PROGRAM
 from model.text import load_json

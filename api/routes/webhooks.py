@@ -7,14 +7,14 @@ from aiohttp import web
 
 from api.routes.bodies import read_at_most
 from api.routes.keys import ACCESS, SERVICES
-from ingest.front import Front
-from model.access import Exposure
+from ingest.connector import Front
+from model.access.exposure import came_unmarked
+from model.access.roles import Exposure
 from model.errors import DatabaseDown, Overloaded
 from model.program import PROGRAM
-from model.read import Arrival
-from model.rules.exposure import came_unmarked
-from model.run import DeliveryResult
-from model.scope import DEFAULT_CONNECTION
+from model.sync.read import Arrival
+from model.sync.run import DeliveryResult
+from model.sync.scope import DEFAULT_CONNECTION
 
 LARGEST_BODY = 25 * 1024 * 1024
 

@@ -4,30 +4,14 @@ import strawberry
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 
-from api.schema import (
-    agents,
-    board,
-    data_range,
-    edits,
-    explain,
-    links,
-    live,
-    pipelines,
-    pulls,
-    runners,
-    scope_removal,
-    scopes,
-    setup,
-    status,
-    status_rules,
-    team_edits,
-    team_figures,
-    teams,
-)
+from api.schema.agents import queue, runners
+from api.schema.board import edits, explain, issues, links, pulls, status_rules, subscriptions
 from api.schema.fields import value_of
+from api.schema.ingest import data_range, pipelines, scope_removal, scopes, setup, status
+from api.schema.teams import catalog, team_edits, team_figures
 
 _QUERIES = (
-    board.Query,
+    issues.Query,
     status_rules.Query,
     pulls.Query,
     scopes.Query,
@@ -37,9 +21,9 @@ _QUERIES = (
     pipelines.Query,
     explain.Query,
     setup.Query,
-    agents.Query,
+    queue.Query,
     runners.Query,
-    teams.Query,
+    catalog.Query,
     team_figures.Query,
 )
 _MUTATIONS = (
@@ -51,10 +35,10 @@ _MUTATIONS = (
     data_range.Mutation,
     pipelines.Mutation,
     team_edits.Mutation,
-    agents.Mutation,
+    queue.Mutation,
     runners.Mutation,
 )
-_SUBSCRIPTIONS = (live.Subscription, agents.Subscription)
+_SUBSCRIPTIONS = (subscriptions.Subscription, queue.Subscription)
 
 schema = strawberry.Schema(
     merge_types("Query", _QUERIES),

@@ -12,7 +12,7 @@ import strawberry
 
 from api.context import Batch, Context, Info
 from model.errors import Refused
-from model.store.tx import Row, Tx
+from model.store.db.transaction import Row, Tx
 
 T = TypeVar("T")
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import strawberry
 
 from api.context import Context
-from model.coordinate import Kind, Provider
 from model.errors import Refused
-from model.store.reads import people, teams
-from model.store.reads.selection import FACET_COLUMNS, Facet, Selection
+from model.items.keys import Kind, Provider
+from model.store.board import people
+from model.store.board.selection import FACET_COLUMNS, Facet, Selection
+from model.store.teams import team_reads
 
 MOST_VALUES = 250
 LONGEST_SEARCH = 500
@@ -60,7 +61,7 @@ async def selection_as_typed(
     if len(search := (filter.search or "").strip()) > LONGEST_SEARCH:
         raise Refused(f"a search may be at most {LONGEST_SEARCH} characters long")
     if filter.teams:
-        typed["team"] = [str(id) for id in await context.read(teams.in_filter, filter.teams)]
+        typed["team"] = [str(id) for id in await context.read(team_reads.in_filter, filter.teams)]
     wanted = {"provider": frozenset(map(str, filter.providers or ()))} | {
         column: frozenset(value.strip().lower() for value in values or ())
         for column, values in typed.items()

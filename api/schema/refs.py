@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from api.context import Context
-from ingest.front import Front
-from model.coordinate import Handle, Key, Kind, Reference
+from ingest.connector import Front
 from model.errors import Refused
-from model.rules.references import ItemUrls, parse_key
-from model.store import lookup
-from model.store.reads import feeds, items
-from model.store.short_keys import reference_in
-from model.store.tx import Row, Tx
+from model.items.keys import Handle, Key, Kind, Reference
+from model.items.references import ItemUrls, parse_key
+from model.store.board import listings
+from model.store.db.transaction import Row, Tx
+from model.store.items import lookup
+from model.store.items.short_keys import reference_in
+from model.store.sync import runs
 
 _NOUN = {Kind.ISSUE: "issue", Kind.PULL_REQUEST: "pull request", None: "item"}
 
@@ -53,14 +54,14 @@ async def named(context: Context, text: str) -> Named:
 async def named_in(tx: Tx, urls: ItemUrls, text: str) -> Named:
     text = text.strip()
     with suppress(ValueError):
-        found = list((await items.by_id(tx, [UUID(text)])).values())
+        found = list((await listings.by_id(tx, [UUID(text)])).values())
         return Named(text, _reference_to(found[0]) if found else None, found)
     if not (reference := await reference_in(tx, urls, text)):
         raise Refused(
             f"{text[:100]!r} names no item; write a key such as RIG-7, acme/web#7 or"
             " group/project!7, or paste its URL"
         )
-    found = list((await items.by_id(tx, await lookup.find(tx, reference))).values())
+    found = list((await listings.by_id(tx, await lookup.find(tx, reference))).values())
     return Named(text, reference, found)
 
 
@@ -70,12 +71,12 @@ async def id_of(context: Context, text: str, kind: Kind) -> UUID:
 
 
 async def as_it_is_now(context: Context, id: UUID) -> Row:
-    return (await context.read(items.by_id, [id]))[id]
+    return (await context.read(listings.by_id, [id]))[id]
 
 
 async def recorded_names(tx: Tx, wanted: Named) -> list[str]:
     """Every name under which the feeds may know it."""
-    names = await feeds.names(tx, [item["id"] for item in wanted.items])
+    names = await runs.names(tx, [item["id"] for item in wanted.items])
     reference = wanted.reference
     # With no item to show for it, a workspace's URL may be another company's.
     return [*names, str(reference.key)] if reference and not reference.workspace else names
@@ -85,7 +86,7 @@ async def readers(context: Context, text: str) -> list[tuple[Front, Handle]]:
     """The connections that can read this item, and how each asks for it."""
     wanted = await named(context, text)
     found = []
-    if (item := wanted.one()) and (origin := await context.read(feeds.origin, item["id"])):
+    if (item := wanted.one()) and (origin := await context.read(runs.origin, item["id"])):
         fronts = [f for f in context.fronts if f.connection.id == origin["connection_id"]]
         found = [(front, lookup.handle_of(origin)) for front in fronts]
     elif reference := wanted.reference:

@@ -1,1 +1,1 @@
-"""Agents' tickets: the nodes that detect them, and the loops that write back and keep time."""
+"""The work for agents that needs a live read of the tracker."""

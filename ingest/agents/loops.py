@@ -3,11 +3,11 @@
 import asyncio
 from functools import partial
 
-from ingest.agents.courier import Courier
-from ingest.forever import forever
+from ingest.outbox.worker import Courier
 from ingest.policy import Policy
 from ingest.ports import Mirror
 from ingest.source import Desk
+from ingest.supervise import forever
 
 
 async def run_agents(mirror: Mirror, desk: Desk, policy: Policy) -> None:

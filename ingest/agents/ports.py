@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from typing import Protocol
 from uuid import UUID
 
-from model.agent import AgentPolicy
-from model.coordinate import ScopeName
-from model.job import Dispatched, WriteBack, WriteBackStatus
-from model.ticket import Move, Ticket
+from model.agents.agent import AgentPolicy
+from model.agents.job import Dispatched, WriteBack, WriteBackStatus
+from model.items.keys import ScopeName
+from model.tickets.ticket import Move, Ticket
 
 
 class Ringing(Protocol):

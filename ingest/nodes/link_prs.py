@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from ingest.batch import Asserted, Batch
 from ingest.nodes.upsert import Upserted
+from ingest.pipeline.batch import Asserted, Batch
+from ingest.pipeline.request import Request
 from ingest.ports import Writer
-from ingest.request import Request
-from model.coordinate import Handle
-from model.link import Assertion
+from model.items.keys import Handle
+from model.links.link import Assertion
 
 
 @dataclass(frozen=True)

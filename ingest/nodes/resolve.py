@@ -2,7 +2,7 @@
 
 from ingest.nodes.link_prs import Touched
 from ingest.ports import Writer
-from model.read import Settled
+from model.sync.read import Settled
 
 
 async def resolve(attribute: Touched, store: Writer) -> list[Settled]:

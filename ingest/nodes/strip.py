@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ingest.batch import Batch, Envelope
-from model.rules.owner_header import strip_owner_header
+from ingest.pipeline.batch import Batch, Envelope
+from model.items.owner_header import strip_owner_header
 
 
 def strip(fetch: Batch[Envelope]) -> Batch[Envelope]:

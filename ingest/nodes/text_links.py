@@ -1,11 +1,11 @@
 """The link source for providers with pull requests."""
 
-from ingest.batch import Asserted, Batch
+from ingest.pipeline.batch import Asserted, Batch
 from ingest.plugin import Account
 from ingest.policy import Policy
-from model.coordinate import Reference
-from model.item import Draft
-from model.rules import link_grammar
+from model.items.item import Draft
+from model.items.keys import Reference
+from model.links import link_grammar
 
 
 def text_links(translate: Batch[Draft], account: Account, policy: Policy) -> Batch[Asserted]:

@@ -7,15 +7,15 @@ from uuid import UUID
 
 import orjson
 
-from ingest.batch import Batch, Gone
+from ingest.pipeline.batch import Batch, Gone
+from ingest.pipeline.request import Request
 from ingest.ports import Writer
-from ingest.request import Request
-from model.coordinate import Handle, ScopeName
 from model.ids import ascending_ids
-from model.item import Draft, Presence
-from model.read import Stored, Write
-from model.rules.order import Verdict, judge
-from model.scope import Scope, ScopeIndex
+from model.items.item import Draft, Presence
+from model.items.keys import Handle, ScopeName
+from model.items.order import Verdict, judge
+from model.sync.read import Stored, Write
+from model.sync.scope import Scope, ScopeIndex
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ingest.plugin import Plugin
 from ingest.providers import gitea, github, gitlab, jira, linear
-from model.coordinate import Provider
+from model.items.keys import Provider
 
 PLUGINS: dict[Provider, Plugin[Any]] = {
     plugin.provider: plugin

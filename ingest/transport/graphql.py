@@ -13,8 +13,8 @@ from gql.transport.exceptions import TransportQueryError
 from graphql import DocumentNode, ExecutionResult, print_ast
 
 from ingest.errors import ProviderError
-from ingest.replies import dig
 from ingest.transport.http import Http
+from ingest.transport.json_fields import dig
 
 
 @dataclass(frozen=True, slots=True)

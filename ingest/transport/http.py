@@ -14,7 +14,7 @@ from yarl import URL
 from ingest.errors import CredentialRefused, ProviderError, RateLimited, TimedOut, Unavailable
 from ingest.transport.credentials import Credential
 from ingest.transport.reply import Reply
-from model.budget import Budget
+from model.sync.budget import Budget
 
 ATTEMPTS = 3
 TIMEOUT_SECONDS = 60

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from ingest.errors import ProviderError
-from ingest.replies import Json, has_more, next_cursor, nodes
+from ingest.transport.json_fields import Json, has_more, next_cursor, nodes
 
 
 async def complete(connection: Json, after: Callable[[str], Awaitable[Json | None]]) -> None:

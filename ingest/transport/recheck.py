@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
-from ingest.replies import Json
 from ingest.transport.http import Wire
+from ingest.transport.json_fields import Json
 
 # In the wire's backoffs, which makes one second and then two.
 _WAITS = (4, 8)

@@ -8,25 +8,25 @@ from typing import TypeVar
 
 from yarl import URL
 
-from ingest.batch import describe
-from ingest.engine import Engine
 from ingest.errors import ProviderError
-from ingest.feeds.identify import Directory
-from ingest.gate import spending
+from ingest.pipeline.batch import describe
 from ingest.providers import PLUGINS
 from ingest.source import Advisor, Forge
+from ingest.sweeps.identify import Directory
 from ingest.transport.http import TIMEOUT_SECONDS
+from ingest.transport.rate_gate import spending
+from ingest.worker import Engine
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.settings import connections_of
 from laneway.wiring import ConnectionConfig, Laneway
 from migrations import LATEST
-from model.budget import Urgency
-from model.coordinate import ScopeName
+from model.access.exposure import why_locked
+from model.items.keys import ScopeName
 from model.program import PROGRAM
-from model.rules.exposure import why_locked
-from model.store import exposure, tokens
-from model.walk import Position, Window
+from model.store.access import exposure, tokens
+from model.sync.budget import Urgency
+from model.sync.walk import Position, Window
 
 T = TypeVar("T")
 

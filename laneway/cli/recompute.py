@@ -9,7 +9,7 @@ from rich.progress import Progress
 from laneway.cli.flags import DatabaseFlags, settings_from
 from laneway.cli.running import run
 from laneway.wiring import Laneway
-from model.store import kept_counts
+from model.store.board import kept_counts
 from model.store.teams.recompute import everything
 
 

@@ -13,8 +13,8 @@ from laneway.values import checked_name
 from laneway.wiring import ConnectionConfig, Laneway, assemble
 from model.errors import Refused
 from model.program import PROGRAM
-from model.store import tenants
-from model.store.database import Store
+from model.store.access import tenants
+from model.store.db.database import Store
 
 T = TypeVar("T")
 

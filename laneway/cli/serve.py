@@ -14,10 +14,10 @@ from laneway.server import listening
 from laneway.settings import connections_of
 from laneway.settings.fields import General
 from laneway.wiring import Laneway
+from model.access.exposure import is_loopback
 from model.errors import Refused
 from model.program import PROGRAM
-from model.rules.exposure import is_loopback
-from model.store import tokens
+from model.store.access import tokens
 
 log = structlog.get_logger()
 

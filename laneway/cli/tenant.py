@@ -10,8 +10,8 @@ from laneway.cli.running import run, run_in_tenant
 from laneway.settings import Settings
 from laneway.values import checked_name, lowered
 from model.errors import Refused
-from model.store import tenants
-from model.store.database import Store
+from model.store.access import tenants
+from model.store.db.database import Store
 
 app = App(name="tenant", help="Create, list and delete tenants.")
 

@@ -7,10 +7,10 @@ from cyclopts import App
 
 from laneway.cli.flags import DatabaseFlags, settings_from
 from laneway.cli.running import run_in_tenant
-from model.access import Role
+from model.access.roles import Role
 from model.errors import Refused
-from model.store import tokens
-from model.store.tenants import BOOTSTRAP
+from model.store.access import tokens
+from model.store.access.tenants import BOOTSTRAP
 
 app = App(name="token", help="Create, list and revoke access tokens.")
 

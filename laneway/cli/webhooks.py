@@ -6,18 +6,18 @@ from dataclasses import replace
 from cyclopts import App
 from yarl import URL
 
-from ingest.engine import Engine
-from ingest.hooks.installer import Installer, Plan, Setup
-from ingest.hooks.report import Line
+from ingest.webhooks.install.installer import Installer, Plan, Setup
+from ingest.webhooks.install.report import Line
+from ingest.worker import Engine
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.prompt import ask
 from laneway.cli.running import run
 from laneway.settings import connections_of
 from laneway.wiring import ConnectionConfig, Laneway
-from model.coordinate import ScopeName
 from model.errors import Refused
+from model.items.keys import ScopeName
 from model.program import PROGRAM
-from model.store.hooks import InstalledHooks
+from model.store.sync.hooks import InstalledHooks
 
 app = App(name="webhooks", help="Create and mend the providers' webhooks.")
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from laneway.values import Duration, Entries
-from model.agent import Agent, AgentPolicy, StateName, StateRole
+from model.agents.agent import Agent, AgentPolicy, StateName, StateRole
 
 _AGENT = re.compile(r"(\w[\w .-]{0,39}?) *= *(\S+)")
 _STATE = re.compile(r"(?:(\w+) *: *)?([\w -]+?) *= *(.+)")

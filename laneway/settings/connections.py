@@ -14,8 +14,8 @@ from laneway.settings.tenants import with_agents
 from laneway.values import Entries, checked_name, complaint, lowered
 from laneway.wiring import ConnectionConfig
 from model.errors import Refused
-from model.scope import DEFAULT_CONNECTION
-from model.store.tenants import BOOTSTRAP
+from model.store.access.tenants import BOOTSTRAP
+from model.sync.scope import DEFAULT_CONNECTION
 
 _BY_NAME = {provider.lower(): plugin for provider, plugin in PLUGINS.items()}
 _ENTRIES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Entries)

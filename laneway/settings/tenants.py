@@ -10,10 +10,10 @@ from laneway.settings.agents import AgentSettings
 from laneway.settings.fields import Settings
 from laneway.values import checked_name
 from laneway.wiring import ConnectionConfig
-from model.agent import AgentPolicy
-from model.coordinate import Provider
+from model.agents.agent import AgentPolicy
 from model.errors import Refused
-from model.store.tenants import BOOTSTRAP
+from model.items.keys import Provider
+from model.store.access.tenants import BOOTSTRAP
 
 log = structlog.get_logger()
 

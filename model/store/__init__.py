@@ -1,1 +1,1 @@
-"""Set-based SQL on asyncpg, by subject."""
+"""The store runs statements and decides nothing. Its named SQL is in the `.sql` files."""

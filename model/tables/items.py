@@ -23,7 +23,7 @@ from model.tables.base import (
 
 
 class ItemRow(Tenanted, table=True):
-    """A `Draft`, stored. The JSON columns hold the fields of the types of `model.item`."""
+    """A `Draft`, stored. The JSON columns hold the fields of the types of `model.items.item`."""
 
     __tablename__ = "item"
     __table_args__ = (

@@ -7,7 +7,7 @@ import pytest
 
 from api.markdown import render
 from ingest.providers import PLUGINS
-from model.coordinate import Provider
+from model.items.keys import Provider
 
 AT_GITHUB = partial(PLUGINS[Provider.GITHUB].resolve_link, "https://github.com/acme/api/issues/7")
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from yarl import URL
 
 from ingest.providers import PLUGINS
-from model.coordinate import Provider
+from model.items.keys import Provider
 from tests.bench.clients import PATIENCE, unlimited_session
 from tests.bench.postgres import value
 from tests.bench.programs import peak_megabytes

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
-from model.store.database import Database
+from model.store.db.database import Database
 from tests.bench.dataset import TEAMS, Dataset
 from tests.bench.multiply import multiply
 from tests.bench.postgres import tidy, value

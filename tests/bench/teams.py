@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
 from laneway.migrate import migrate
-from model.store import passes
-from model.store.database import Database
+from model.store.board import dirty_marks
+from model.store.db.database import Database
 from tests.bench.figures import Figure, ms
 from tests.bench.postgres import tidy, value
 from tests.bench.programs import started
@@ -73,7 +73,7 @@ async def mirror_of(url, items):
         await rig.sync()
         for statement in (_COPIES, _LINKS):
             await value(url, statement, (items - 1 - BORROWERS) // 2)
-        await passes.resolve_again(rig.store, "the benchmark")
+        await dirty_marks.resolve_again(rig.store, "the benchmark")
         await tidy(url)
         yield rig
 

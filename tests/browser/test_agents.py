@@ -7,9 +7,9 @@ import pytest
 from playwright.async_api import expect
 
 from fixtures.linear import LinearSimulator
-from model.access import Role
-from model.agent import Agent, AgentPolicy
-from model.store import tokens
+from model.access.roles import Role
+from model.agents.agent import Agent, AgentPolicy
+from model.store.access import tokens
 from tests.browser.tab import DESKTOP, PHONE
 from tests.support import eventually
 
@@ -180,7 +180,7 @@ async def test_finished_jobs_say_what_happened(rig, open_tab):
 
 
 async def test_a_runner_is_shown_as_ready_paused_and_gone(rig, open_tab, monkeypatch):
-    monkeypatch.setattr("api.agents.presence.PERIOD", timedelta(hours=1))
+    monkeypatch.setattr("model.services.agents.presence.PERIOD", timedelta(hours=1))
     tab = await open_tab(rig.url, "/agents")
     agent = tab.page.locator(".agent")
     await rig.query(

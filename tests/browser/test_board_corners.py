@@ -5,7 +5,7 @@ from datetime import timedelta
 from playwright.async_api import expect
 from yarl import URL
 
-from model.store.reads import log
+from model.store.board import log
 from tests.browser.tab import PHONE
 from tests.browser.test_live import another_server
 

@@ -2,8 +2,8 @@
 
 from playwright.async_api import expect
 
-from model.access import Role
-from model.store import tokens
+from model.access.roles import Role
+from model.store.access import tokens
 from tests.process import serving
 from tests.support import ROOT
 

@@ -7,8 +7,8 @@ from playwright.async_api import expect
 
 from fixtures.linear import LinearSimulator
 from laneway.wiring import ConnectionConfig, connect
-from model.access import Role
-from model.store import tokens
+from model.access.roles import Role
+from model.store.access import tokens
 from tests.browser.tab import PHONE
 from tests.rig import QUICK, account_of
 from tests.support import eventually

@@ -1,9 +1,9 @@
 from playwright.async_api import expect
 
 from fixtures.linear import LinearSimulator
-from model.access import Role
-from model.store import tokens
-from tests.api.test_exposure import ELSEWHERE
+from model.access.roles import Role
+from model.store.access import tokens
+from tests.api.auth.test_exposure import ELSEWHERE
 
 
 async def test_a_locked_server_says_why_and_takes_the_first_token(rig_for, open_tab):

@@ -6,8 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 from fixtures.linear import LinearSimulator
-from model.access import Role
-from model.store import tokens
+from model.access.roles import Role
+from model.store.access import tokens
 
 
 @pytest.fixture

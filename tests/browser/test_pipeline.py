@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from fixtures.linear import LinearSimulator
 from ingest.providers import PLUGINS
-from model.coordinate import Provider
+from model.items.keys import Provider
 
 
 def node(tab, name):

@@ -4,8 +4,8 @@ from playwright.async_api import expect
 
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
-from model.access import Role
-from model.store import tokens
+from model.access.roles import Role
+from model.store.access import tokens
 
 
 async def test_with_no_credential_the_board_says_what_to_set(rig_for, open_tab):

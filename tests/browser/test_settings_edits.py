@@ -3,8 +3,8 @@
 from playwright.async_api import expect
 
 from laneway.wiring import ConnectionConfig, connect
-from tests.agents.desk import Desk
 from tests.browser.tab import Tab
+from tests.model.services.agents.agent_rig import Desk
 from tests.rig import QUICK, account_of
 
 SAVE = "mutation($rules: [StatusRuleInput!]!) { setStatusRules(rules: $rules) { label } }"

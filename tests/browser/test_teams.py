@@ -6,8 +6,8 @@ from playwright.async_api import expect
 from fixtures.demo import Demo
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
-from model.access import Role
-from model.store import tokens
+from model.access.roles import Role
+from model.store.access import tokens
 from tests.browser.tab import PHONE
 
 HOSTILE = '<img src=x onerror="alert(1)"> & <b>co</b>'

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from model.errors import Refused
-from model.store.reads.items import place_of
+from model.store.board.listings import place_of
 from tests.fuzz.strategies import megabyte_of, soup
 
 ID = "0" * 32

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from ingest.providers.jira.markup import to_markdown
 from laneway.wiring import item_urls
-from model.coordinate import Key, Reference
-from model.item import AgentClaim
-from model.rules.link_grammar import MOST_LINKS, branch_links, mentions, text_links
-from model.rules.owner_header import strip_owner_header
-from model.rules.references import NUMBER, PATH, PREFIX, parse_key
-from model.rules.words import words_in
+from model.items.item import AgentClaim
+from model.items.keys import Key, Reference
+from model.items.owner_header import strip_owner_header
+from model.items.references import NUMBER, PATH, PREFIX, parse_key
+from model.items.words import words_in
+from model.links.link_grammar import MOST_LINKS, branch_links, mentions, text_links
 from tests.fuzz.strategies import damaged, megabyte_of, soup
 
 OWN = Reference(Key("acme/web", "#", 1), "github.com")

@@ -18,7 +18,7 @@ from fixtures.gitlab import GitLabSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
 from ingest.errors import BadSignature, Malformed
-from model.hint import ItemHint
+from model.webhooks.delivery import ItemHint
 from tests.fuzz.strategies import JSON, MEGABYTE, damaged, megabyte_of, places_in, replaced, soup
 from tests.gitea.organisation import GiteaOrganisation
 from tests.rig import account_of

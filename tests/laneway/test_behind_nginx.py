@@ -9,8 +9,8 @@ import aiohttp
 import pytest
 
 from fixtures.linear import LinearSimulator
-from model.access import Role
-from model.store import tokens
+from model.access.roles import Role
+from model.store.access import tokens
 from tests.process import free_port
 from tests.subscriber import Subscriber
 from tests.support import ROOT, eventually

@@ -4,8 +4,8 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from fixtures.jira.server import GATEWAY_PATH
-from model.access import Exposure
-from model.store import exposure
+from model.access.roles import Exposure
+from model.store.access import exposure
 from tests.bench.postgres import connected
 from tests.process import free_port, laneway
 from tests.support import running

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from fixtures.linear.hook_api import WORKSPACE
-from model.store import tenants
+from model.store.access import tenants
 from tests.process import LANEWAY, environment_with, laneway
 
 # A signal that another thread takes leaves the main thread's read as it is, and so does one that

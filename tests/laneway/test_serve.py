@@ -9,10 +9,10 @@ import aiohttp
 
 from laneway.cluster import backups, private_cluster
 from laneway.migrate import migrate
-from model.access import Role
-from model.store import tenants, tokens
-from model.store.database import Database, Store
-from tests.ingest.feeds.steps import SlowReply, fail
+from model.access.roles import Role
+from model.store.access import tenants, tokens
+from model.store.db.database import Database, Store
+from tests.ingest.steps import SlowReply, fail
 from tests.process import data_directory, laneway, serving
 from tests.subscriber import connected
 from tests.support import database_down, eventually

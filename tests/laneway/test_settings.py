@@ -5,7 +5,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from laneway.settings import connections_of, load
-from model.agent import Agent, AgentPolicy
+from model.agents.agent import Agent, AgentPolicy
 from model.errors import Refused
 
 KEY = {"LINEAR_API_KEY": "lin_api_hunter2"}

@@ -10,9 +10,9 @@ import pytest
 import pytest_asyncio
 
 from laneway.agent.client import connected
-from model.access import Role
-from model.store import tenants, tokens
-from model.store.database import Database, Store
+from model.access.roles import Role
+from model.store.access import tenants, tokens
+from model.store.db.database import Database, Store
 from tests.process import free_port
 from tests.runner.office import Ticket, open_office, own_database
 from tests.runner.processes import is_running

@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 
 import laneway
-from model.access import Role
-from model.store import tenants, tokens
-from model.store.database import Database, Store
+from model.access.roles import Role
+from model.store.access import tenants, tokens
+from model.store.db.database import Database, Store
 from tests.process import LANEWAY
 from tests.process import laneway as run_laneway
 from tests.runner.office import open_office

@@ -7,7 +7,7 @@ from ingest.nodes import upsert
 from ingest.policy import Policy
 from laneway.cli import main
 from laneway.settings.fields import General
-from model.rules.order import Verdict
+from model.items.order import Verdict
 
 
 def last_write_wins(*, digest, stored, **_):

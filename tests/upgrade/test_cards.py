@@ -1,7 +1,7 @@
 import asyncpg
 
 from laneway.migrate import migrate
-from model.store.database import Database
+from model.store.db.database import Database
 from tests.rig import open_rig
 from tests.upgrade.test_from_0004 import ANSWERS, sign_in
 

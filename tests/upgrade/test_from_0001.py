@@ -1,7 +1,7 @@
 from laneway.migrate import migrate
-from model.access import Role
-from model.store import tenants, tokens
-from model.store.database import Database, Store
+from model.access.roles import Role
+from model.store.access import tenants, tokens
+from model.store.db.database import Database, Store
 from tests.rig import open_rig
 
 BOARD = """{ statusRules { label state }

@@ -6,7 +6,7 @@ from pathlib import Path
 import asyncpg
 
 from laneway.migrate import migrate
-from model.store.database import Database
+from model.store.db.database import Database
 from tests.rig import open_rig
 from tests.support import eventually
 from tests.upgrade.providers import SCOPES, providers_of

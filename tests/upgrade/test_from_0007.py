@@ -3,7 +3,7 @@
 import asyncpg
 
 from laneway.migrate import migrate
-from tests.agents.desk import Desk
+from tests.model.services.agents.agent_rig import Desk
 
 AS_THE_MIGRATION_LEAVES_IT = """
 UPDATE watch SET approved_at = NULL, unrecorded_at = NULL, history_at = NULL"""

@@ -1,6 +1,6 @@
 from laneway.migrate import migrate
-from model.store import exposure
-from model.store.database import Database
+from model.store.access import exposure
+from model.store.db.database import Database
 from tests.rig import open_rig
 from tests.upgrade.test_from_0004 import sign_in
 

@@ -1,7 +1,7 @@
 import asyncpg
 
 from laneway.migrate import migrate
-from model.store.database import Database
+from model.store.db.database import Database
 from tests.rig import open_rig
 
 # Rows that were updated lie last in their table, so the order of the rows is not that of time.

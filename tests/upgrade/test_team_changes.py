@@ -6,9 +6,9 @@ from collections import defaultdict
 import asyncpg
 
 from laneway.migrate import migrate
-from model.store.database import Database
+from model.store.db.database import Database
+from tests.model.services.teams.steps import ask, decide, edit, pending
 from tests.rig import open_rig
-from tests.teams.steps import ask, decide, edit, pending
 from tests.upgrade.test_from_0004 import sign_in
 
 OBSERVE = "UPDATE team_origin SET observed = observed || $2::jsonb WHERE key = $1"

@@ -2,13 +2,13 @@
 
 from ingest.plugin import Plugin
 from ingest.providers.gitea import webhook
-from ingest.providers.gitea.account import GiteaAccount, parse_repository
 from ingest.providers.gitea.body_links import resolve_link
 from ingest.providers.gitea.client import GiteaClient
 from ingest.providers.gitea.hooks import GiteaHooks
 from ingest.providers.gitea.pipeline import PIPELINE
-from model.coordinate import Provider
-from model.rules.references import NUMBER, OWNER_AND_NAME, UrlShape
+from ingest.providers.gitea.settings import GiteaAccount, parse_repository
+from model.items.keys import Provider
+from model.items.references import NUMBER, OWNER_AND_NAME, UrlShape
 
 PLUGIN = Plugin(
     provider=Provider.GITEA,

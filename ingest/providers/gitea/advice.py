@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from yarl import URL
 
-from ingest.addresses import is_our_hook, is_private
 from ingest.errors import Forbidden
-from ingest.providers.gitea.account import GiteaAccount
-from ingest.providers.gitea.dialect import NotFound
+from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest, Route, in_repository
+from ingest.providers.gitea.settings import GiteaAccount
 from ingest.providers.gitea.webhook import EVENTS
-from ingest.replies import Json, text_at
 from ingest.source import Advice
-from model.coordinate import ScopeName
+from ingest.transport.json_fields import Json, text_at
+from ingest.webhooks.addresses import is_our_hook, is_private
+from model.items.keys import ScopeName
 
 # A repository's switch, and the `type` that lists what it switches.
 _UNITS = {"has_issues": "issues", "has_pull_requests": "pulls"}

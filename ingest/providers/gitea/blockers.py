@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from ingest.replies import Json, dig
-from model.item import MergeBlocker
+from ingest.transport.json_fields import Json, dig
+from model.items.item import MergeBlocker
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 

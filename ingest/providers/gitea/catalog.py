@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ingest.errors import Forbidden
-from ingest.providers.gitea.dialect import NotFound
+from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest, in_repository, rows_in
 from ingest.providers.gitea.translate import people
-from ingest.replies import Json, dig, text_at
-from model.catalog import Catalog, Held, Holding, ObservedTeam
-from model.coordinate import ScopeName
-from model.item import Person
+from ingest.transport.json_fields import Json, dig, text_at
+from model.items.item import Person
+from model.items.keys import ScopeName
+from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
 
 _STRENGTH = {"write": 1, "admin": 2}
 

@@ -7,27 +7,27 @@ from functools import partial
 
 from yarl import URL
 
-from ingest.batch import Gone, SetAside
 from ingest.errors import Forbidden, ProviderError
+from ingest.pipeline.batch import Gone, SetAside
 from ingest.providers.gitea import search
-from ingest.providers.gitea.account import GiteaAccount
 from ingest.providers.gitea.advice import advise
 from ingest.providers.gitea.catalog import read_catalog
 from ingest.providers.gitea.details import Conflicts, Details
-from ingest.providers.gitea.dialect import NotFound
 from ingest.providers.gitea.paging import Place, Rows, rows_after
 from ingest.providers.gitea.probes import may_differ
+from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, page_in, scope_of
+from ingest.providers.gitea.settings import GiteaAccount
 from ingest.providers.gitea.translate import handle_of
-from ingest.replies import Json, dig, stamp
 from ingest.source import Advice, Changes, Page, Reading
 from ingest.transport.batch_size import in_parts
 from ingest.transport.http import Wire
+from ingest.transport.json_fields import Json, dig, stamp
 from ingest.transport.one_by_one import read_each
-from model.catalog import Catalog
-from model.coordinate import Handle, ScopeName
-from model.sweep import OpenPull
-from model.walk import Position, Window
+from model.items.keys import Handle, ScopeName
+from model.sync.sweep import OpenPull
+from model.sync.walk import Position, Window
+from model.teams.catalog import Catalog
 
 # Each listing's state. Issues and pull requests are in one list.
 _STATES = {"open items": "open", "closed items": "closed", "items": "all"}

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ingest.batch import SetAside
 from ingest.errors import Forbidden
-from ingest.providers.gitea.dialect import NotFound
+from ingest.pipeline.batch import SetAside
 from ingest.providers.gitea.pulls import pull_of
+from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest, Route, in_repository, rows_in
 from ingest.providers.gitea.translate import envelope_of, handle_of
-from ingest.replies import Json, dig, text_at
 from ingest.source import Reading
 from ingest.transport.http import Wire
+from ingest.transport.json_fields import Json, dig, text_at
 from ingest.transport.one_by_one import read_each
 from ingest.transport.recheck import recheck
-from model.item import MergeBlocker
+from model.items.item import MergeBlocker
 
 _WITHOUT_CODE = (
     "Checks are unknown for some pull requests, so those are not Ready: their commits cannot be"

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from yarl import URL
 
-from ingest.hooks.http import HookHttp, id_in
-from ingest.hooks.ports import Endpoint, Hook, Listing
-from ingest.providers.gitea.account import GiteaAccount
-from ingest.providers.gitea.dialect import DIALECT
+from ingest.providers.gitea.responses import DIALECT
 from ingest.providers.gitea.rest import MOST_PER_PAGE
+from ingest.providers.gitea.settings import GiteaAccount
 from ingest.providers.gitea.webhook import EVENTS
-from ingest.replies import Json, text_at
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import Wire
-from model.coordinate import ScopeName
-from model.hook import Target
+from ingest.transport.json_fields import Json, text_at
+from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
+from ingest.webhooks.install.http import HookHttp, id_in
+from model.items.keys import ScopeName
+from model.webhooks.hook import Target
 
 _ORGANISATION = "organisation"
 # An update that leaves these out clears them.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ingest.providers.gitea.translate import key_of
-from ingest.replies import Json
-from model.coordinate import Reference
-from model.link import Assertion, Origin, Relation
+from ingest.transport.json_fields import Json
+from model.items.keys import Reference
+from model.links.link import Assertion, Origin, Relation
 
 
 def dependencies(item: Json, host: str) -> Iterator[Assertion]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ingest.errors import CursorRefused, UnexpectedReply
-from ingest.replies import Json, required_moment
+from ingest.transport.json_fields import Json, required_moment
 
 # The list is in descending order of this: the time of creation, and the id.
 Rank = tuple[int, int]

@@ -1,14 +1,14 @@
 """Gitea's pipeline."""
 
-from ingest.batch import Asserted, Batch, Envelope
-from ingest.nodes.compose import compose
 from ingest.nodes.text_links import text_links
+from ingest.pipeline.batch import Asserted, Batch, Envelope
+from ingest.pipeline.compose import compose
+from ingest.pipeline.request import Request
 from ingest.providers.gitea import links
-from ingest.providers.gitea.account import GiteaAccount
+from ingest.providers.gitea.settings import GiteaAccount
 from ingest.providers.gitea.translate import draft_from
-from ingest.request import Request
 from ingest.source import Source
-from model.item import Draft
+from model.items.item import Draft
 
 
 async def fetch(request: Request, source: Source) -> Batch[Envelope]:

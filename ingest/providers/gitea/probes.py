@@ -5,12 +5,12 @@ whatever blocks a merge do not.
 """
 
 from ingest.providers.gitea.details import reviews_of, statuses_of
-from ingest.providers.gitea.dialect import NotFound
 from ingest.providers.gitea.pulls import checks_of, unresolved_in
+from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest
-from model.item import ReviewState
-from model.rules.pull_lane import is_signed_off
-from model.sweep import OpenPull
+from model.board.pull_lane import is_signed_off
+from model.items.item import ReviewState
+from model.sync.sweep import OpenPull
 
 
 async def may_differ(rest: Rest, mirrored: OpenPull) -> bool:

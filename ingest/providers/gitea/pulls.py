@@ -1,9 +1,9 @@
 """Where a pull request's checks, reviews and threads stand."""
 
 from ingest.providers.gitea.blockers import blocker_of
-from ingest.replies import Json, dig, objects, text_at
-from model.item import CheckState, Pull, PullRequestState, ReviewState
-from model.rules.pull_lane import with_blocker, worst_of
+from ingest.transport.json_fields import Json, dig, objects, text_at
+from model.board.pull_lane import with_blocker, worst_of
+from model.items.item import CheckState, Pull, PullRequestState, ReviewState
 
 # As Gitea itself counts them. Anything else is an error or a failure.
 _OUTCOMES = {

@@ -8,14 +8,14 @@ from urllib.parse import quote
 from yarl import URL
 
 from ingest.errors import UnexpectedReply
-from ingest.providers.gitea.account import GiteaAccount
-from ingest.providers.gitea.dialect import DIALECT, NotFound
 from ingest.providers.gitea.paging import Rows
-from ingest.replies import Json, dig, objects
+from ingest.providers.gitea.responses import DIALECT, NotFound
+from ingest.providers.gitea.settings import GiteaAccount
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import Http, Wire
+from ingest.transport.json_fields import Json, dig, objects
 from ingest.transport.reply import Reply
-from model.coordinate import ScopeName
+from model.items.keys import ScopeName
 
 # Unless an administrator has changed MAX_RESPONSE_ITEMS.
 MOST_PER_PAGE = 50

@@ -11,10 +11,10 @@ from functools import partial
 from ingest.providers.gitea.paging import Place, Rows, rows_after
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, page_in
 from ingest.providers.gitea.translate import handle_of
-from ingest.replies import Json, moment, stamp
 from ingest.source import MOST_CHANGES, Changes
-from model.coordinate import Handle, ScopeName
-from model.sweep import ChangedItem
+from ingest.transport.json_fields import Json, moment, stamp
+from model.items.keys import Handle, ScopeName
+from model.sync.sweep import ChangedItem
 
 
 async def changes(rest: Rest, scopes: Sequence[ScopeName], since: datetime) -> Changes:

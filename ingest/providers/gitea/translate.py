@@ -2,11 +2,11 @@
 
 import re
 
-from ingest.batch import Envelope
+from ingest.pipeline.batch import Envelope
 from ingest.providers.gitea.pulls import pull_of
-from ingest.replies import Json, moment, number_at, objects, required_moment, text_at
-from model.coordinate import Handle, Key
-from model.item import Draft, Person, Stage
+from ingest.transport.json_fields import Json, moment, number_at, objects, required_moment, text_at
+from model.items.item import Draft, Person, Stage
+from model.items.keys import Handle, Key
 
 # Gitea keeps no reason for closing. These are how its two stock sets of labels give one.
 _DROPPED = re.compile(r"(?:.*/)?(?:duplicate|invalid|won'?t ?fix|abandoned)", re.IGNORECASE)

@@ -9,12 +9,12 @@ from datetime import datetime
 from itertools import islice
 
 from ingest.errors import BadSignature, Malformed
-from ingest.providers.gitea.account import GiteaAccount
-from ingest.replies import Json, number_at, text_at
-from ingest.signature import hex_hmac, json_object, require_equal
-from model.coordinate import Handle, Key, ScopeName
-from model.hint import CommitHint, Delivery, Hint, ItemHint, ScopeHint
-from model.rules.references import NUMBER, parse_key
+from ingest.providers.gitea.settings import GiteaAccount
+from ingest.transport.json_fields import Json, number_at, text_at
+from ingest.webhooks.signature import hex_hmac, json_object, require_equal
+from model.items.keys import Handle, Key, ScopeName
+from model.items.references import NUMBER, parse_key
+from model.webhooks.delivery import CommitHint, Delivery, Hint, ItemHint, ScopeHint
 
 # By their names in the API, and as the hook's form shows them.
 EVENTS = {

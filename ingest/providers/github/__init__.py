@@ -2,11 +2,11 @@
 
 from ingest.plugin import Plugin
 from ingest.providers.github import hooks, webhook
-from ingest.providers.github.account import GitHubAccount, parse_repository
 from ingest.providers.github.client import GitHubClient
 from ingest.providers.github.pipeline import PIPELINE
-from model.coordinate import Provider
-from model.rules.references import NUMBER, OWNER_AND_NAME, UrlShape
+from ingest.providers.github.settings import GitHubAccount, parse_repository
+from model.items.keys import Provider
+from model.items.references import NUMBER, OWNER_AND_NAME, UrlShape
 
 PLUGIN = Plugin(
     provider=Provider.GITHUB,

@@ -11,12 +11,12 @@ from itertools import count
 import jwt
 
 from ingest.errors import CredentialRefused
-from ingest.providers.github.account import GitHubAccount
-from ingest.providers.github.dialect import new_dialect
-from ingest.replies import dig, moment, objects, text_at
+from ingest.providers.github.responses import new_dialect
+from ingest.providers.github.settings import GitHubAccount
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Http, Wire
+from ingest.transport.json_fields import dig, moment, objects, text_at
 
 # Without it, GitHub spells the ids of older objects in a form that it is retiring.
 _NEW_IDS = {"X-Github-Next-Global-ID": "1"}

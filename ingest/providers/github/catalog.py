@@ -7,10 +7,10 @@ from ingest.providers.github import queries
 from ingest.providers.github.lists import fill
 from ingest.providers.github.partial import found
 from ingest.providers.github.translate import person_of
-from ingest.replies import Json, nodes, objects
 from ingest.transport.graphql import GraphQL, connection_in
+from ingest.transport.json_fields import Json, nodes, objects
 from ingest.transport.nested import complete
-from model.catalog import Catalog, Held, Holding, ObservedTeam
+from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
 
 _STRENGTH = {"WRITE": 1, "MAINTAIN": 2, "ADMIN": 3}
 

@@ -9,23 +9,23 @@ from typing import TypeVar
 from ingest.errors import ProviderError
 from ingest.providers.github import queries, repositories
 from ingest.providers.github.access import Access
-from ingest.providers.github.account import GitHubAccount
 from ingest.providers.github.catalog import read_catalog
 from ingest.providers.github.listing import CHANGED, COLD, FINISHED, PAGE_SIZE, Listing
 from ingest.providers.github.partial import found
 from ingest.providers.github.probes import PullProbe
 from ingest.providers.github.reader import Reader, nodes_by_id
+from ingest.providers.github.settings import GitHubAccount
 from ingest.providers.github.translate import scope_of
-from ingest.replies import Json, dig, nodes, text_at
 from ingest.source import Changes, Page, Reading
 from ingest.transport.batch_size import BatchSize, in_parts
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import Wire
+from ingest.transport.json_fields import Json, dig, nodes, text_at
 from ingest.transport.nested import complete
-from model.catalog import Catalog
-from model.coordinate import Handle, ScopeName
-from model.sweep import OpenPull
-from model.walk import Position, Window
+from model.items.keys import Handle, ScopeName
+from model.sync.sweep import OpenPull
+from model.sync.walk import Position, Window
+from model.teams.catalog import Catalog
 
 T = TypeVar("T")
 

@@ -5,16 +5,16 @@ from collections.abc import Collection, Sequence
 from yarl import URL
 
 from ingest.errors import Forbidden
-from ingest.hooks.http import HookHttp, id_in
-from ingest.hooks.ports import Endpoint, Hook, HookApi, Listing
 from ingest.providers.github.access import AppKey
-from ingest.providers.github.account import GitHubAccount
-from ingest.providers.github.dialect import new_dialect
-from ingest.replies import Json, text_at
+from ingest.providers.github.responses import new_dialect
+from ingest.providers.github.settings import GitHubAccount
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import Wire
-from model.coordinate import ScopeName
-from model.hook import Target
+from ingest.transport.json_fields import Json, text_at
+from ingest.webhooks.install.hook_api import Endpoint, Hook, HookApi, Listing
+from ingest.webhooks.install.http import HookHttp, id_in
+from model.items.keys import ScopeName
+from model.webhooks.hook import Target
 
 # By their names in the API, and as the hook's form shows them.
 EVENTS = {

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 
 from ingest.providers.github.translate import key_of, login_of
-from ingest.replies import Json, nodes
-from model.coordinate import Reference
-from model.link import Assertion, Origin, Relation
-from model.rules.references import ItemUrls
+from ingest.transport.json_fields import Json, nodes
+from model.items.keys import Reference
+from model.items.references import ItemUrls
+from model.links.link import Assertion, Origin, Relation
 
 _NATIVE = {
     "closingIssuesReferences": Relation.CLOSES,

@@ -8,15 +8,15 @@ from gql import GraphQLRequest
 
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
-from ingest.providers.github.dialect import failure
 from ingest.providers.github.partial import bear, errors_at
 from ingest.providers.github.reader import Reader
+from ingest.providers.github.responses import failure
 from ingest.providers.github.translate import handle_of, scope_of
-from ingest.replies import Json, dig, has_more, moment, next_cursor, nodes, stamp
 from ingest.source import Page, Reading
 from ingest.transport.graphql import connection_in
-from model.coordinate import ScopeName
-from model.walk import Position, Window
+from ingest.transport.json_fields import Json, dig, has_more, moment, next_cursor, nodes, stamp
+from model.items.keys import ScopeName
+from model.sync.walk import Position, Window
 
 PAGE_SIZE = 100
 # Points follow the size that is asked for, and most lists are short. So a list begins with as many

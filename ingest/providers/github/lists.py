@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
-from ingest.providers.github.dialect import failure, is_miss
 from ingest.providers.github.partial import SPOILED, bear, errors_at
 from ingest.providers.github.queries import Nested
-from ingest.replies import Json, dig, has_more, next_cursor, objects
+from ingest.providers.github.responses import failure, is_miss
 from ingest.transport.batch_size import in_parts
 from ingest.transport.graphql import GraphQL
+from ingest.transport.json_fields import Json, dig, has_more, next_cursor, objects
 
 AT_ONCE = 25
 

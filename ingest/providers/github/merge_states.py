@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ingest.providers.github import queries
 from ingest.providers.github.pulls import pull_of
-from ingest.replies import Json, objects
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Wire
+from ingest.transport.json_fields import Json, objects
 from ingest.transport.recheck import recheck
-from model.item import MergeBlocker
+from model.items.item import MergeBlocker
 
 
 async def add_merge_states(api: GraphQL, wire: Wire, items: Sequence[Json]) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from ingest.providers.github.dialect import failure, is_miss
-from ingest.replies import Json
+from ingest.providers.github.responses import failure, is_miss
 from ingest.transport.graphql import Answer
+from ingest.transport.json_fields import Json
 
 # The field of an item, not GitHub's, that lists its parts that were refused.
 REFUSED = "refused"

@@ -15,13 +15,13 @@ from ingest.providers.github.partial import CHECKS, bear
 from ingest.providers.github.pulls import blocker_of, checks_of, review_of
 from ingest.providers.github.reader import Slots, nodes_by_id
 from ingest.providers.github.translate import key_of
-from ingest.replies import Json, dig, has_more, nodes
 from ingest.transport.batch_size import BatchSize, in_parts
 from ingest.transport.graphql import GraphQL
-from model.coordinate import Handle
-from model.item import CheckState, Pull, ReviewState
-from model.rules.pull_lane import is_signed_off
-from model.sweep import OpenPull
+from ingest.transport.json_fields import Json, dig, has_more, nodes
+from model.board.pull_lane import is_signed_off
+from model.items.item import CheckState, Pull, ReviewState
+from model.items.keys import Handle
+from model.sync.sweep import OpenPull
 
 # As many as one point pays for.
 SUMMARIES_AT_ONCE = 70

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from ingest.providers.github.partial import CHECKS, FAILED, REFUSED, WORKFLOWS
-from ingest.replies import Json, dig, nodes
-from model.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
-from model.rules.pull_lane import with_blocker, worst_of
+from ingest.transport.json_fields import Json, dig, nodes
+from model.board.pull_lane import with_blocker, worst_of
+from model.items.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
 
 _OUTCOMES = {
     "SUCCESS": CheckState.SUCCESS,

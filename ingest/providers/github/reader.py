@@ -7,20 +7,20 @@ from typing import Any
 
 from gql import GraphQLRequest
 
-from ingest.batch import Gone, SetAside
 from ingest.errors import UnexpectedReply
+from ingest.pipeline.batch import Gone, SetAside
 from ingest.providers.github import queries
-from ingest.providers.github.dialect import failure, is_miss
 from ingest.providers.github.lists import complete_items
 from ingest.providers.github.merge_states import add_merge_states
 from ingest.providers.github.partial import FAILED, SIZE, SPOILED, bear, errors_at, notes_on
+from ingest.providers.github.responses import failure, is_miss
 from ingest.providers.github.translate import envelope_of, handle_of
-from ingest.replies import Json, dig
 from ingest.source import Reading
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Wire
-from model.coordinate import Handle
+from ingest.transport.json_fields import Json, dig
+from model.items.keys import Handle
 
 # What came in a handle's place, and the errors about that place.
 Slots = dict[Handle, tuple[Json | None, list[Json]]]

@@ -9,11 +9,11 @@ from gql import GraphQLRequest
 from ingest.providers.github import queries
 from ingest.providers.github.partial import errors_at
 from ingest.providers.github.translate import handle_of, scope_of
-from ingest.replies import Json, dig, has_more, moment, nodes, stamp
 from ingest.source import Changes
 from ingest.transport.graphql import GraphQL
-from model.coordinate import ScopeName
-from model.sweep import ChangedItem
+from ingest.transport.json_fields import Json, dig, has_more, moment, nodes, stamp
+from model.items.keys import ScopeName
+from model.sync.sweep import ChangedItem
 
 FOUND_AT_ONCE = 100
 # As many as one point pays for.

@@ -1,10 +1,18 @@
 """GitHub's issues and pull requests in Laneway's words."""
 
-from ingest.batch import Envelope
+from ingest.pipeline.batch import Envelope
 from ingest.providers.github.pulls import pull_of
-from ingest.replies import Json, dig, moment, nodes, number_at, required_moment, text_at
-from model.coordinate import Handle, Key, ScopeName
-from model.item import Draft, Person, Pull, Stage
+from ingest.transport.json_fields import (
+    Json,
+    dig,
+    moment,
+    nodes,
+    number_at,
+    required_moment,
+    text_at,
+)
+from model.items.item import Draft, Person, Pull, Stage
+from model.items.keys import Handle, Key, ScopeName
 
 
 def scope_of(repository: Json | None) -> ScopeName:

@@ -9,12 +9,12 @@ from datetime import datetime
 from urllib.parse import unquote_to_bytes
 
 from ingest.errors import Malformed
-from ingest.providers.github.account import GitHubAccount
-from ingest.replies import Json, dig, number_at, objects, text_at
-from ingest.signature import hex_hmac, json_object, require_equal
-from model.coordinate import Handle, ScopeName
-from model.hint import CommitHint, Delivery, Hint, ItemHint, LabelHint, ScopeHint
-from model.rules.references import parse_key
+from ingest.providers.github.settings import GitHubAccount
+from ingest.transport.json_fields import Json, dig, number_at, objects, text_at
+from ingest.webhooks.signature import hex_hmac, json_object, require_equal
+from model.items.keys import Handle, ScopeName
+from model.items.references import parse_key
+from model.webhooks.delivery import CommitHint, Delivery, Hint, ItemHint, LabelHint, ScopeHint
 
 _SIGNATURE = "X-Hub-Signature-256"
 _OF_A_PULL = (

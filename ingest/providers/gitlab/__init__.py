@@ -2,12 +2,12 @@
 
 from ingest.plugin import Plugin
 from ingest.providers.gitlab import webhook
-from ingest.providers.gitlab.account import URL_SHAPES, GitLabAccount, parse_project
 from ingest.providers.gitlab.body_links import resolve_link
 from ingest.providers.gitlab.client import GitLabClient
 from ingest.providers.gitlab.hooks import GitLabHooks
 from ingest.providers.gitlab.pipeline import PIPELINE
-from model.coordinate import Provider
+from ingest.providers.gitlab.settings import URL_SHAPES, GitLabAccount, parse_project
+from model.items.keys import Provider
 
 PLUGIN = Plugin(
     provider=Provider.GITLAB,

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from yarl import URL
 
-from ingest.addresses import is_our_hook, is_private
 from ingest.errors import Forbidden
-from ingest.providers.gitlab.account import GitLabAccount
-from ingest.providers.gitlab.dialect import OLDEST, OLDEST_NAME, NotFound, budget
+from ingest.providers.gitlab.responses import OLDEST, OLDEST_NAME, NotFound, budget
 from ingest.providers.gitlab.rest import Rest, Route, project_route
-from ingest.replies import Json, dig, number_at, text_at
+from ingest.providers.gitlab.settings import GitLabAccount
 from ingest.source import Advice
-from model.coordinate import ScopeName
+from ingest.transport.json_fields import Json, dig, number_at, text_at
+from ingest.webhooks.addresses import is_our_hook, is_private
+from model.items.keys import ScopeName
 
 _PUBLIC_HOST = "gitlab.com"
 _REPORTER = 20

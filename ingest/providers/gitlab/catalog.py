@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ingest.errors import Forbidden, ProviderError
-from ingest.providers.gitlab.dialect import NotFound
+from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import Rest
 from ingest.providers.gitlab.translate import people, project_at
-from ingest.replies import Json, dig, text_at
-from model.catalog import Catalog, Held, Holding, ObservedTeam
-from model.coordinate import ScopeName
-from model.item import Person, Project
+from ingest.transport.json_fields import Json, dig, text_at
+from model.items.item import Person, Project
+from model.items.keys import ScopeName
+from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
 
 # New rows then come last, and shift none.
 _BY_ID = {"order_by": "id", "sort": "asc"}

@@ -7,29 +7,29 @@ from functools import partial
 
 from yarl import URL
 
-from ingest.batch import Envelope, Gone, SetAside
 from ingest.errors import Forbidden
+from ingest.pipeline.batch import Envelope, Gone, SetAside
 from ingest.providers.gitlab import groups, queries
-from ingest.providers.gitlab.account import GitLabAccount
 from ingest.providers.gitlab.advice import advise
 from ingest.providers.gitlab.catalog import projects_under, read_catalog
 from ingest.providers.gitlab.details import Details
-from ingest.providers.gitlab.dialect import DIALECT, NotFound
 from ingest.providers.gitlab.kinds import ISSUE, KINDS, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.paging import Place, rows_after
 from ingest.providers.gitlab.probes import PullProbe
+from ingest.providers.gitlab.responses import DIALECT, NotFound
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Rows, project_route
+from ingest.providers.gitlab.settings import GitLabAccount
 from ingest.providers.gitlab.translate import envelope_of, has_moved
-from ingest.replies import Json, dig, moment, nodes, stamp
 from ingest.source import Advice, Changes, Page, Reading
 from ingest.transport.batch_size import in_parts
 from ingest.transport.credentials import Fixed
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Http, Wire
-from model.catalog import Catalog
-from model.coordinate import Handle, ScopeName
-from model.sweep import OpenPull
-from model.walk import Position, Window
+from ingest.transport.json_fields import Json, dig, moment, nodes, stamp
+from model.items.keys import Handle, ScopeName
+from model.sync.sweep import OpenPull
+from model.sync.walk import Position, Window
+from model.teams.catalog import Catalog
 
 # A cold start lists the old open items first: one that is edited meanwhile joins a later list.
 _OLD_AND_OPEN = {"older open issues": ISSUE, "older open merge requests": MERGE_REQUEST}

@@ -7,11 +7,9 @@ GraphQL's answers are put in the shapes that REST gives for one item (`head_pipe
 from collections.abc import Sequence
 from functools import partial
 
-from ingest.batch import Envelope, SetAside
 from ingest.errors import ProviderError, Unavailable
+from ingest.pipeline.batch import Envelope, SetAside
 from ingest.providers.gitlab import queries
-from ingest.providers.gitlab.account import GitLabAccount
-from ingest.providers.gitlab.dialect import ITEM_DEPTH, NotFound, UnknownFields
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.merge_states import add_merge_states
 from ingest.providers.gitlab.queries import (
@@ -23,12 +21,14 @@ from ingest.providers.gitlab.queries import (
     STATUS,
     THREADS,
 )
+from ingest.providers.gitlab.responses import ITEM_DEPTH, NotFound, UnknownFields
 from ingest.providers.gitlab.rest import Rest, project_route
-from ingest.replies import Json, dig, has_more, nodes, objects, text_at
+from ingest.providers.gitlab.settings import GitLabAccount
 from ingest.source import Reading
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import Wire
+from ingest.transport.json_fields import Json, dig, has_more, nodes, objects, text_at
 from ingest.transport.nested import complete
 
 # The list that only a recent server has, and the REST route that gives it for one item.

@@ -12,15 +12,15 @@ from functools import partial
 from posixpath import commonpath, dirname
 
 from ingest.errors import Forbidden
-from ingest.providers.gitlab.dialect import NotFound
 from ingest.providers.gitlab.kinds import KINDS, ItemKind
 from ingest.providers.gitlab.paging import Place, rows_after
+from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Route, Rows, project_route
 from ingest.providers.gitlab.translate import envelope_of, has_moved
-from ingest.replies import Json
 from ingest.source import MOST_CHANGES, Changes
-from model.coordinate import Handle, ScopeName
-from model.sweep import ChangedItem
+from ingest.transport.json_fields import Json
+from model.items.keys import Handle, ScopeName
+from model.sync.sweep import ChangedItem
 
 # A comment or a system note moves no update time that is less than a minute old.
 TOUCHES_IGNORED_FOR = timedelta(minutes=1)

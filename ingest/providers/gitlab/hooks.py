@@ -8,17 +8,17 @@ from urllib.parse import quote
 from yarl import URL
 
 from ingest.errors import Forbidden, ProviderError
-from ingest.hooks.http import HookHttp, id_in
-from ingest.hooks.ports import Endpoint, Hook, Listing
-from ingest.providers.gitlab.account import GitLabAccount
-from ingest.providers.gitlab.dialect import DIALECT
+from ingest.providers.gitlab.responses import DIALECT
 from ingest.providers.gitlab.rest import MOST_PER_PAGE
+from ingest.providers.gitlab.settings import GitLabAccount
 from ingest.providers.gitlab.webhook import SIGNING_PREFIX
-from ingest.replies import Json, text_at
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import Wire
-from model.coordinate import ScopeName
-from model.hook import Target
+from ingest.transport.json_fields import Json, text_at
+from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
+from ingest.webhooks.install.http import HookHttp, id_in
+from model.items.keys import ScopeName
+from model.webhooks.hook import Target
 
 _GROUP = "group"
 _EVENTS = (

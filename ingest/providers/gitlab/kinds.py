@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ingest.replies import Json, number_at, text_at
-from model.coordinate import Handle, Key, Sigil
+from ingest.transport.json_fields import Json, number_at, text_at
+from model.items.keys import Handle, Key, Sigil
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from ingest.batch import Envelope
-from ingest.providers.gitlab.account import GitLabAccount
-from ingest.replies import Json, number_at, objects, text_at
-from model.coordinate import Key, Reference
-from model.link import Assertion, Origin, Relation
-from model.rules.prose import prose
-from model.rules.references import ItemUrls, parse_key
+from ingest.pipeline.batch import Envelope
+from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.transport.json_fields import Json, number_at, objects, text_at
+from model.items.keys import Key, Reference
+from model.items.references import ItemUrls, parse_key
+from model.links.link import Assertion, Origin, Relation
+from model.links.prose import prose
 
 # As read from the issue that was asked about.
 _RELATIONS = {"blocks": Relation.BLOCKS, "is_blocked_by": Relation.BLOCKED_BY}

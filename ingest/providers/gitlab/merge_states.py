@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ingest.providers.gitlab.dialect import NotFound
+from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import UNCACHED, Rest
 from ingest.providers.gitlab.translate import pull_of
-from ingest.replies import Json
 from ingest.transport.http import Wire
+from ingest.transport.json_fields import Json
 from ingest.transport.one_by_one import read_each
 from ingest.transport.recheck import recheck
-from model.item import MergeBlocker
+from model.items.item import MergeBlocker
 
 _STATUS = "detailed_merge_status"
 _FIELDS = (_STATUS, "has_conflicts")

@@ -11,7 +11,7 @@ from datetime import datetime
 
 from ingest.errors import CursorRefused
 from ingest.providers.gitlab.rest import Rows
-from ingest.replies import Json, moment, stamp
+from ingest.transport.json_fields import Json, moment, stamp
 
 # (updated at or after, page number, page size)
 Fetch = Callable[[str, int, int], Awaitable[Rows]]

@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import partial
 
 from ingest.providers.gitlab import queries
-from ingest.providers.gitlab.account import GitLabAccount
 from ingest.providers.gitlab.details import of_merge_request
-from ingest.providers.gitlab.dialect import ITEM_DEPTH, UnknownFields
 from ingest.providers.gitlab.groups import Holder, holders_of
 from ingest.providers.gitlab.kinds import MERGE_REQUEST
+from ingest.providers.gitlab.responses import ITEM_DEPTH, UnknownFields
+from ingest.providers.gitlab.settings import GitLabAccount
 from ingest.providers.gitlab.translate import pull_of
-from ingest.replies import Json, dig, has_more, next_cursor, text_at
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
-from model.coordinate import Handle
-from model.item import CheckState, Pull
-from model.sweep import OpenPull
+from ingest.transport.json_fields import Json, dig, has_more, next_cursor, text_at
+from model.items.item import CheckState, Pull
+from model.items.keys import Handle
+from model.sync.sweep import OpenPull
 
 AT_ONCE = 50
 

@@ -8,11 +8,11 @@ from urllib.parse import quote
 from yarl import URL
 
 from ingest.errors import ProviderError
-from ingest.providers.gitlab.dialect import NotFound
-from ingest.replies import Json, objects
+from ingest.providers.gitlab.responses import NotFound
 from ingest.transport.http import Http
+from ingest.transport.json_fields import Json, objects
 from ingest.transport.reply import Reply
-from model.coordinate import ScopeName
+from model.items.keys import ScopeName
 
 MOST_PER_PAGE = 100
 # Without this, GitLab serves merge requests from a cache that can be eight hours old.

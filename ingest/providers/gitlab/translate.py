@@ -1,9 +1,10 @@
 """GitLab's issues and merge requests in Laneway's words."""
 
-from ingest.batch import Envelope
+from ingest.pipeline.batch import Envelope
 from ingest.providers.gitlab.kinds import KINDS, MERGE_REQUEST, ItemKind
-from ingest.replies import Json, dig, moment, objects, required_moment, text_at
-from model.item import (
+from ingest.transport.json_fields import Json, dig, moment, objects, required_moment, text_at
+from model.board.pull_lane import with_blocker
+from model.items.item import (
     CheckState,
     Draft,
     ForgeState,
@@ -17,7 +18,6 @@ from model.item import (
     Stage,
     Status,
 )
-from model.rules.pull_lane import with_blocker
 
 # Anything else is open: `opened`, and `locked` for the moment of a merge.
 _PULL_STATES = {"merged": PullRequestState.MERGED, "closed": PullRequestState.CLOSED}

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from ingest.errors import BadSignature, Malformed
-from ingest.providers.gitlab.account import GitLabAccount
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
-from ingest.replies import Json, dig, text_at
-from ingest.signature import json_object, require_equal
-from model.coordinate import ScopeName
-from model.hint import CommitHint, Delivery, Hint, ItemHint, ScopeHint
+from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.transport.json_fields import Json, dig, text_at
+from ingest.webhooks.signature import json_object, require_equal
+from model.items.keys import ScopeName
+from model.webhooks.delivery import CommitHint, Delivery, Hint, ItemHint, ScopeHint
 
 SIGNING_PREFIX = "whsec_"
 LEEWAY_SECONDS = 300

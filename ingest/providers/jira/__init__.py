@@ -2,11 +2,11 @@
 
 from ingest.plugin import Plugin
 from ingest.providers.jira import webhook
-from ingest.providers.jira.account import URL_SHAPES, JiraAccount, parse_project
 from ingest.providers.jira.client import JiraClient
 from ingest.providers.jira.hooks import JiraHooks
 from ingest.providers.jira.pipeline import PIPELINE
-from model.coordinate import Provider
+from ingest.providers.jira.settings import URL_SHAPES, JiraAccount, parse_project
+from model.items.keys import Provider
 
 PLUGIN = Plugin(
     provider=Provider.JIRA,

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from ingest.errors import CredentialRefused, Forbidden, ProviderError
-from ingest.providers.jira.dialect import MissingScope
+from ingest.providers.jira.responses import MissingScope
 from ingest.providers.jira.rest import NotFound, Rest, rows
 from ingest.providers.jira.translate import person_from, project_from
-from ingest.replies import Json, dig, objects, text_at
-from model.catalog import Catalog, Held, Holding, ObservedTeam
-from model.coordinate import ScopeName
-from model.item import Person
+from ingest.transport.json_fields import Json, dig, objects, text_at
+from model.items.item import Person
+from model.items.keys import ScopeName
+from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
 
 # Cloud puts every installed app in this role.
 _APPS_ROLE = "atlassian-addons-project-access"

@@ -4,25 +4,25 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from ingest.batch import Envelope, Gone, SetAside
 from ingest.dag.threads import in_thread
 from ingest.errors import ProviderError
+from ingest.pipeline.batch import Envelope, Gone, SetAside
 from ingest.providers.jira import history, jql
-from ingest.providers.jira.account import JiraAccount
 from ingest.providers.jira.catalog import Importer
 from ingest.providers.jira.cloud import Cloud
 from ingest.providers.jira.data_center import DataCenter
 from ingest.providers.jira.edition import Edition, one_issue
 from ingest.providers.jira.rest import Rest, is_live
+from ingest.providers.jira.settings import JiraAccount
 from ingest.providers.jira.statuses import Statuses
 from ingest.providers.jira.translate import envelope_of, handle_of, is_restricted
-from ingest.replies import Json, dig, moment, text_at
 from ingest.source import MOST_CHANGES, Changes, Page, Reading
 from ingest.transport.http import Wire
-from model.catalog import Catalog
-from model.coordinate import Handle, ScopeName
-from model.sweep import ChangedItem
-from model.walk import Position, Window
+from ingest.transport.json_fields import Json, dig, moment, text_at
+from model.items.keys import Handle, ScopeName
+from model.sync.sweep import ChangedItem
+from model.sync.walk import Position, Window
+from model.teams.catalog import Catalog
 
 # A page takes this many keys in the place of one whole issue.
 KEYS_PER_ISSUE = 10

@@ -7,10 +7,10 @@ from ingest.providers.jira.edition import FIELDS, NAMING_FIELDS, Fetched, Listed
 from ingest.providers.jira.history import entries
 from ingest.providers.jira.jql import up_to
 from ingest.providers.jira.rest import BadRequest, Rest, rows
-from ingest.replies import Json, dig, number_at, objects, text_at
 from ingest.transport.batch_size import in_parts
-from model.coordinate import Handle, ScopeName
-from model.walk import Position
+from ingest.transport.json_fields import Json, dig, number_at, objects, text_at
+from model.items.keys import Handle, ScopeName
+from model.sync.walk import Position
 
 _AT_ONCE = 100
 _PROJECTS_AT_ONCE = 50

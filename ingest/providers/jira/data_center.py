@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from ingest.errors import ProviderError
-from ingest.providers.jira.dialect import Denied
 from ingest.providers.jira.edition import FIELDS, NAMING_FIELDS, Fetched, Listed, one_issue
 from ingest.providers.jira.jql import among
+from ingest.providers.jira.responses import Denied
 from ingest.providers.jira.rest import Rest, rows
 from ingest.providers.jira.translate import handle_of
-from ingest.replies import Json, objects
 from ingest.transport.batch_size import in_parts
+from ingest.transport.json_fields import Json, objects
 from ingest.transport.one_by_one import read_each
 from ingest.transport.reply import Reply
-from model.coordinate import Handle, ScopeName
-from model.walk import Position
+from model.items.keys import Handle, ScopeName
+from model.sync.walk import Position
 
 # Up to this many issues are read one by one, which is live. More go through the search index.
 FEW = 5

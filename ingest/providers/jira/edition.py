@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Protocol
 
 from ingest.providers.jira.rest import NotFound, Rest
-from ingest.replies import Json
-from model.coordinate import Handle, ScopeName
-from model.walk import Position
+from ingest.transport.json_fields import Json
+from model.items.keys import Handle, ScopeName
+from model.sync.walk import Position
 
 FIELDS = (
     "summary",

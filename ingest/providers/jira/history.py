@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from ingest.replies import Json, dig, moment, objects, text_at
+from ingest.transport.json_fields import Json, dig, moment, objects, text_at
 
 _UNDER_WAY = "indeterminate"
 # As seconds this is in the year 5138; as milliseconds, in 1973.

@@ -10,17 +10,17 @@ from dataclasses import replace
 from yarl import URL
 
 from ingest.errors import Forbidden, UnexpectedReply
-from ingest.hooks.http import HookHttp, id_in
-from ingest.hooks.ports import Endpoint, Hook, Listing
-from ingest.providers.jira.account import JiraAccount
-from ingest.providers.jira.dialect import DIALECT
+from ingest.providers.jira.responses import DIALECT
 from ingest.providers.jira.rest import authorization
-from ingest.replies import Json, dig, objects, text_at
+from ingest.providers.jira.settings import JiraAccount
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import Wire
+from ingest.transport.json_fields import Json, dig, objects, text_at
 from ingest.transport.reply import Reply
-from model.coordinate import ScopeName
-from model.hook import Target
+from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
+from ingest.webhooks.install.http import HookHttp, id_in
+from model.items.keys import ScopeName
+from model.webhooks.hook import Target
 
 _EVENTS = (
     "jira:issue_created",

@@ -8,8 +8,8 @@ widened to whole minutes, below which Jira promises nothing.
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from model.coordinate import Handle, ScopeName
-from model.walk import Part, Window
+from model.items.keys import Handle, ScopeName
+from model.sync.walk import Part, Window
 
 _DONE_CATEGORY = 3
 _MINUTE = 60_000

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ingest.replies import Json, dig, objects, text_at
-from model.coordinate import Reference
-from model.link import Assertion, Origin, Relation
-from model.rules.references import parse_key
+from ingest.transport.json_fields import Json, dig, objects, text_at
+from model.items.keys import Reference
+from model.items.references import parse_key
+from model.links.link import Assertion, Origin, Relation
 
 # Words in a link type, and what it then means of an outward issue and of an inward one.
 _MEANINGS = (

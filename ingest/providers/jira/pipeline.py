@@ -1,13 +1,13 @@
 """Jira's pipeline."""
 
-from ingest.batch import Asserted, Batch, Envelope
-from ingest.nodes.compose import compose
+from ingest.pipeline.batch import Asserted, Batch, Envelope
+from ingest.pipeline.compose import compose
+from ingest.pipeline.request import Request
 from ingest.providers.jira import links
-from ingest.providers.jira.account import JiraAccount
+from ingest.providers.jira.settings import JiraAccount
 from ingest.providers.jira.translate import draft_from
-from ingest.request import Request
 from ingest.source import Source
-from model.item import Draft
+from model.items.item import Draft
 
 
 async def fetch(request: Request, source: Source) -> Batch[Envelope]:

@@ -4,11 +4,11 @@ from base64 import b64encode
 from typing import Any
 
 from ingest.errors import CredentialRefused, ProviderError
-from ingest.providers.jira.account import JiraAccount
-from ingest.providers.jira.dialect import DIALECT, REFUSED, complaint
-from ingest.replies import Json, dig, objects, text_at
+from ingest.providers.jira.responses import DIALECT, REFUSED, complaint
+from ingest.providers.jira.settings import JiraAccount
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import Http, Wire
+from ingest.transport.json_fields import Json, dig, objects, text_at
 from ingest.transport.reply import Reply
 
 _WRONG_PLACE = "check LANEWAY_JIRA_URL and LANEWAY_JIRA_API_URL; set JIRA_EMAIL for Cloud only"

@@ -5,7 +5,7 @@ from collections.abc import Set
 from ingest.errors import Forbidden
 from ingest.providers.jira.rest import Rest
 from ingest.providers.jira.translate import is_backlog
-from ingest.replies import objects, text_at
+from ingest.transport.json_fields import objects, text_at
 
 
 class Statuses:

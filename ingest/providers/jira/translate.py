@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from ingest.batch import Envelope
+from ingest.pipeline.batch import Envelope
 from ingest.providers.jira import history
-from ingest.providers.jira.account import JiraAccount
 from ingest.providers.jira.markup import to_markdown
-from ingest.replies import Json, dig, moment, required_moment, text_at
-from model.coordinate import Handle
-from model.item import Draft, Person, Presence, Priority, Project, Stage, Status
-from model.rules.references import parse_key
+from ingest.providers.jira.settings import JiraAccount
+from ingest.transport.json_fields import Json, dig, moment, required_moment, text_at
+from model.items.item import Draft, Person, Presence, Priority, Project, Stage, Status
+from model.items.keys import Handle
+from model.items.references import parse_key
 
 _STAGES = {"new": Stage.UNSTARTED, "indeterminate": Stage.STARTED, "done": Stage.COMPLETED}
 # Today's default scheme, the one before it, and the usual numbered one.

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from ingest.errors import Malformed
-from ingest.providers.jira.account import JiraAccount
+from ingest.providers.jira.settings import JiraAccount
 from ingest.providers.jira.translate import handle_of
-from ingest.replies import Json, text_at
-from ingest.signature import hex_hmac, json_object, require_equal
-from model.coordinate import Handle, ScopeName
-from model.hint import Delivery, Hint, ItemHint, ScopeHint
+from ingest.transport.json_fields import Json, text_at
+from ingest.webhooks.signature import hex_hmac, json_object, require_equal
+from model.items.keys import Handle, ScopeName
+from model.webhooks.delivery import Delivery, Hint, ItemHint, ScopeHint
 
 _ID = re.compile(r"[0-9]{1,18}")
 

@@ -2,12 +2,12 @@
 
 from ingest.plugin import Plugin
 from ingest.providers.linear import webhook
-from ingest.providers.linear.account import LinearAccount, parse_team, workspace_in
 from ingest.providers.linear.client import LinearClient
 from ingest.providers.linear.hooks import LinearHooks
 from ingest.providers.linear.pipeline import PIPELINE
-from model.coordinate import Provider
-from model.rules.references import NUMBER, PREFIX, UrlShape
+from ingest.providers.linear.settings import LinearAccount, parse_team, workspace_in
+from model.items.keys import Provider
+from model.items.references import NUMBER, PREFIX, UrlShape
 
 PLUGIN = Plugin(
     provider=Provider.LINEAR,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from ingest.replies import Json, dig, moment, nodes, objects, required_moment, text_at
-from model.ticket import Actor, ActorKind, Field, Remark, TicketEvent, folded
+from ingest.transport.json_fields import Json, dig, moment, nodes, objects, required_moment, text_at
+from model.tickets.ticket import Actor, ActorKind, Field, Remark, TicketEvent, folded
 
 # An entry reaches an issue's history within seconds, or never.
 HISTORY_LAG = timedelta(seconds=10)

@@ -8,11 +8,11 @@ from gql import GraphQLRequest
 from ingest.errors import Forbidden
 from ingest.providers.linear import queries
 from ingest.providers.linear.translate import person_of, project_of
-from ingest.replies import Json, nodes
 from ingest.transport.graphql import GraphQL, connection_in
+from ingest.transport.json_fields import Json, nodes
 from ingest.transport.nested import complete
-from model.catalog import Catalog, Held, Holding, ObservedTeam
-from model.item import Person
+from model.items.item import Person
+from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
 
 
 async def read_catalog(api: GraphQL) -> Catalog:

@@ -7,32 +7,32 @@ from functools import partial
 
 from yarl import URL
 
-from ingest.batch import Envelope, Gone
 from ingest.errors import CredentialRefused, ProviderError
-from ingest.providers.linear import desk_queries, filters, queries
-from ingest.providers.linear.account import LinearAccount
+from ingest.pipeline.batch import Envelope, Gone
+from ingest.providers.linear import filters, queries, ticket_queries
 from ingest.providers.linear.catalog import read_catalog
-from ingest.providers.linear.desk import LinearDesk
-from ingest.providers.linear.dialect import DIALECT
+from ingest.providers.linear.responses import DIALECT
+from ingest.providers.linear.settings import LinearAccount
+from ingest.providers.linear.ticket_client import LinearDesk
 from ingest.providers.linear.translate import envelope_of, handle_of
-from ingest.replies import Json, dig, has_more, moment, next_cursor, nodes, stamp
 from ingest.source import MOST_CHANGES, Changes, Desk, Page, Reading
 from ingest.transport.batch_size import in_parts
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import Http, Wire
+from ingest.transport.json_fields import Json, dig, has_more, moment, next_cursor, nodes, stamp
 from ingest.transport.nested import complete
-from model.agent import Agent
-from model.catalog import Catalog
-from model.coordinate import Handle, ScopeName
-from model.sweep import ChangedItem
-from model.walk import Position, Window
+from model.agents.agent import Agent
+from model.items.keys import Handle, ScopeName
+from model.sync.sweep import ChangedItem
+from model.sync.walk import Position, Window
+from model.teams.catalog import Catalog
 
 # The lists whose rows only name an issue.
 _NAMING = {
     "issues": queries.ISSUE_IDS,
     "attachments": queries.ATTACHMENTS,
-    "comments": desk_queries.CHANGED_COMMENTS,
+    "comments": ticket_queries.CHANGED_COMMENTS,
 }
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ingest.replies import Json, stamp
-from model.agent import Agent
-from model.coordinate import ScopeName
-from model.walk import Part, Window
+from ingest.transport.json_fields import Json, stamp
+from model.agents.agent import Agent
+from model.items.keys import ScopeName
+from model.sync.walk import Part, Window
 
 _FINISHED = ["completed", "canceled", "duplicate"]
 _NOT_ARCHIVED: Json = {"archivedAt": {"null": True}}

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from gql import GraphQLRequest, gql
 
 from ingest.errors import Forbidden, ProviderError, UnexpectedReply
-from ingest.hooks.http import HookHttp, id_in
-from ingest.hooks.ports import Endpoint, Hook, Listing
-from ingest.providers.linear.account import LinearAccount
-from ingest.providers.linear.dialect import DIALECT
-from ingest.replies import Json, dig, nodes, text_at
+from ingest.providers.linear.responses import DIALECT
+from ingest.providers.linear.settings import LinearAccount
 from ingest.transport.credentials import Fixed
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import Wire, without_retries
+from ingest.transport.json_fields import Json, dig, nodes, text_at
 from ingest.transport.nested import complete
-from model.coordinate import ScopeName
-from model.hook import Target
+from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
+from ingest.webhooks.install.http import HookHttp, id_in
+from model.items.keys import ScopeName
+from model.webhooks.hook import Target
 
 TEAMS = gql("""
 query TeamVisibilities($after: String) {

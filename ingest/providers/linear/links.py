@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
-from ingest.providers.linear.account import HOST
-from ingest.replies import Json, dig, nodes
-from model.coordinate import Reference
-from model.link import Assertion, Origin, Relation
-from model.rules.references import ItemUrls, parse_key
+from ingest.providers.linear.settings import HOST
+from ingest.transport.json_fields import Json, dig, nodes
+from model.items.keys import Reference
+from model.items.references import ItemUrls, parse_key
+from model.links.link import Assertion, Origin, Relation
 
 # A list, the field that holds the other issue, and what each type means from this side.
 _RELATIONS = (

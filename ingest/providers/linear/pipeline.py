@@ -1,14 +1,14 @@
 """Linear's pipeline."""
 
-from ingest.batch import Asserted, Batch, Envelope
-from ingest.nodes.compose import compose
-from ingest.nodes.dispatch import agent_tickets, dispatch
+from ingest.agents.nodes import agent_tickets, dispatch
+from ingest.pipeline.batch import Asserted, Batch, Envelope
+from ingest.pipeline.compose import compose
+from ingest.pipeline.request import Request
 from ingest.policy import Policy
 from ingest.providers.linear import links
 from ingest.providers.linear.translate import draft_from
-from ingest.request import Request
 from ingest.source import Source
-from model.item import Draft
+from model.items.item import Draft
 
 
 async def fetch(request: Request, source: Source) -> Batch[Envelope]:

@@ -11,9 +11,9 @@ from ingest.providers.linear.activity import (
     remark_of,
 )
 from ingest.providers.linear.translate import handle_of, priority_of, stage_of
-from ingest.replies import Json, dig, nodes, required_moment, text_at
-from model.item import ForgeState, Status
-from model.ticket import (
+from ingest.transport.json_fields import Json, dig, nodes, required_moment, text_at
+from model.items.item import ForgeState, Status
+from model.tickets.ticket import (
     Attachment,
     Blocker,
     Ticket,

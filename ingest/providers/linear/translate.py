@@ -1,10 +1,18 @@
 """Linear's issues in Laneway's words."""
 
-from ingest.batch import Envelope
-from ingest.replies import Json, dig, moment, nodes, number_at, required_moment, text_at
-from model.coordinate import Handle, Key
-from model.item import Draft, Person, Presence, Priority, Project, Stage, Status
-from model.rules.references import parse_key
+from ingest.pipeline.batch import Envelope
+from ingest.transport.json_fields import (
+    Json,
+    dig,
+    moment,
+    nodes,
+    number_at,
+    required_moment,
+    text_at,
+)
+from model.items.item import Draft, Person, Presence, Priority, Project, Stage, Status
+from model.items.keys import Handle, Key
+from model.items.references import parse_key
 
 _STAGES = {
     "triage": Stage.BACKLOG,

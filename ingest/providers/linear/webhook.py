@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ingest.errors import BadSignature, Malformed
-from ingest.providers.linear.account import LinearAccount
+from ingest.providers.linear.settings import LinearAccount
 from ingest.providers.linear.translate import handle_of
-from ingest.replies import Json, moment, text_at
-from ingest.signature import hex_hmac, json_object, require_equal
-from model.coordinate import Handle
-from model.hint import CommentHint, Delivery, Hint, ItemHint, LabelHint
+from ingest.transport.json_fields import Json, moment, text_at
+from ingest.webhooks.signature import hex_hmac, json_object, require_equal
+from model.items.keys import Handle
+from model.webhooks.delivery import CommentHint, Delivery, Hint, ItemHint, LabelHint
 
 # Linear retries for seven hours, and a replayed hint costs only a read.
 OLDEST = timedelta(days=1)

@@ -1,1 +1,1 @@
-"""The agents' queue. Each step of a job is taken under the tenant's lock, and is logged."""
+"""Statements on jobs, attempts, ticket snapshots and the outbox."""

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
-from model.agent import AgentPolicy
+from model.agents import hand_back
+from model.agents.agent import AgentPolicy
+from model.agents.job import AttemptOutcome, JobPhase, JobStatus, Report
 from model.errors import Refused
-from model.job import AttemptOutcome, JobPhase, JobStatus, Report
-from model.rules import hand_back
 from model.store.agents import claims, jobs
-from model.store.changes import Change, changing
-from model.store.database import Store
-from model.store.sql import Statements
-from model.store.tx import Row, Tx
+from model.store.db.changes import Change, changing
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Tx
 
 sql = Statements(__file__)
 

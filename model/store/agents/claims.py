@@ -5,18 +5,18 @@ from collections.abc import Collection
 from datetime import timedelta
 from uuid import UUID
 
-from model.agent import AgentPolicy
-from model.job import JobPhase, JobStatus
-from model.rules import hand_back
-from model.rules.trigger import GONE, OUT_OF_SCOPE, Action, Verdict, for_job, trigger
+from model.agents import hand_back
+from model.agents.agent import AgentPolicy
+from model.agents.job import JobPhase, JobStatus
 from model.store.agents import jobs
-from model.store.agents.watches import Watches, approval_now
-from model.store.changes import Change, changing
-from model.store.database import Store
-from model.store.reads.jobs import IN_ORDER, RUNS_TODAY
-from model.store.sql import Statements
-from model.store.tx import Row, Tx
-from model.ticket import Ticket
+from model.store.agents.job_reads import IN_ORDER, RUNS_TODAY
+from model.store.agents.snapshots import Watches, approval_now
+from model.store.db.changes import Change, changing
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Tx
+from model.tickets.ticket import Ticket
+from model.tickets.trigger import GONE, OUT_OF_SCOPE, Action, Verdict, for_job, trigger
 
 sql = Statements(__file__)
 

@@ -4,15 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from uuid import UUID
 
+from model.agents.job import JobPhase, JobStatus, Note
 from model.errors import Refused
-from model.job import JobPhase, JobStatus, Note
-from model.run import Feed
-from model.store import cards, queue
-from model.store.changes import Change, changing
-from model.store.database import Store
-from model.store.lookup import handle_of
-from model.store.sql import Statements
-from model.store.tx import Row, Tx
+from model.store.board import cards
+from model.store.db.changes import Change, changing
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Tx
+from model.store.items.lookup import handle_of
+from model.store.sync import queue
+from model.sync.run import Feed
 
 sql = Statements(__file__)
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from model.job import WriteBack, WriteBackKind, WriteBackStatus
+from model.agents.job import WriteBack, WriteBackKind, WriteBackStatus
 from model.store.agents import jobs
-from model.store.bells import Bell
-from model.store.changes import changing
-from model.store.database import Store
-from model.store.sql import Statements
-from model.ticket import Move
+from model.store.db.changes import changing
+from model.store.db.database import Store
+from model.store.db.notifications import Bell
+from model.store.db.statements import Statements
+from model.tickets.ticket import Move
 
 sql = Statements(__file__)
 

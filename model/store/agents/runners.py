@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from model.job import RunnerPause
+from model.agents.job import RunnerPause
 from model.store.agents.claims import digest_of
-from model.store.database import Store
-from model.store.sql import Statements
+from model.store.db.database import Store
+from model.store.db.statements import Statements
 
 sql = Statements(__file__)
 

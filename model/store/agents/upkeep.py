@@ -3,10 +3,10 @@
 from datetime import timedelta
 from uuid import UUID
 
-from model.agent import AgentPolicy
+from model.agents.agent import AgentPolicy
 from model.store.agents import attempts, jobs, runners
-from model.store.database import Store
-from model.store.sql import Statements
+from model.store.db.database import Store
+from model.store.db.statements import Statements
 
 sql = Statements(__file__)
 

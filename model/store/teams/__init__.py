@@ -1,1 +1,1 @@
-"""The catalog of teams, and the attribution that follows from it."""
+"""Statements on the catalog of teams and on attributions."""

@@ -5,17 +5,17 @@ from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
-from model.item import Person, Project
-from model.link import Relation
-from model.read import Settled
-from model.rules import ladder
-from model.rules.directory import Directory
-from model.store import cards
-from model.store.changes import Change
-from model.store.sql import Statements
+from model.items.item import Person, Project
+from model.links.link import Relation
+from model.store.board import cards
+from model.store.db.changes import Change
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Tx
 from model.store.teams import directory
-from model.store.tx import Row, Tx
-from model.team import AttributionSource, Candidate, Linked, Subject
+from model.sync.read import Settled
+from model.teams import ladder
+from model.teams.directory import Directory
+from model.teams.team import AttributionSource, Candidate, Linked, Subject
 
 sql = Statements(__file__)
 

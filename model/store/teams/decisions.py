@@ -5,17 +5,16 @@ from dataclasses import replace
 from uuid import UUID
 
 from model.errors import Refused
-from model.rules import review
-from model.rules.drift import TEXT_FIELDS, Part
-from model.rules.review import Reason
-from model.store.database import Store
-from model.store.reads import teams
-from model.store.sql import Statements
-from model.store.teams import origins
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row
+from model.store.teams import origins, team_reads
 from model.store.teams.origins import Origin
 from model.store.teams.recompute import revising
-from model.store.tx import Row
-from model.team import DriftStatus, SyncPolicy
+from model.teams import review
+from model.teams.drift import TEXT_FIELDS, Part
+from model.teams.review import Reason
+from model.teams.team import DriftStatus, SyncPolicy
 from model.text import storable
 
 sql = Statements(__file__)
@@ -24,7 +23,7 @@ sql = Statements(__file__)
 async def set_policy(store: Store, team: str, policy: SyncPolicy) -> UUID:
     """AUTO applies at once all that was last observed, but for what is dismissed."""
     async with revising(store) as change:
-        id = await teams.required(change.tx, team)
+        id = await team_reads.required(change.tx, team)
         loaded = [
             replace(each, policy=policy, holds=review.after_policy(each.holds, each.policy, policy))
             for each in await origins.load(change.tx, [id])

@@ -3,13 +3,13 @@
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
-from model.rules.directory import Directory
-from model.store.changes import Change
-from model.store.database import Database, Store
-from model.store.sql import Statements
-from model.store.tx import Row, Tx
-from model.team import TRAIT_OF_SCOPE, Record, Trait
-from model.team import AttributionSource as Source
+from model.store.db.changes import Change
+from model.store.db.database import Database, Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Tx
+from model.teams.directory import Directory
+from model.teams.team import TRAIT_OF_SCOPE, Record, Trait
+from model.teams.team import AttributionSource as Source
 
 sql = Statements(__file__)
 

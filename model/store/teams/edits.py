@@ -6,14 +6,13 @@ from uuid import UUID
 from sqlmodel import col, delete, insert, update
 
 from model.errors import Refused
-from model.rules import review
-from model.rules import team_input as typed
-from model.store.database import Store
-from model.store.reads import teams
-from model.store.sql import Statements
-from model.store.teams import origins
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.teams import origins, team_reads
 from model.store.teams.recompute import revising
 from model.tables.teams import TeamRow
+from model.teams import review
+from model.teams import team_input as typed
 
 sql = Statements(__file__)
 
@@ -21,7 +20,7 @@ sql = Statements(__file__)
 async def create_team(store: Store, key: str, name: str, description: str) -> UUID:
     key, fields = typed.text(key, "a team's key"), _described(name, description)
     async with revising(store) as change:
-        if names := await teams.called(change.tx, [key]):
+        if names := await team_reads.called(change.tx, [key]):
             how = ", from a team that was merged into it" if all(n.former for n in names) else ""
             raise Refused(f"a team already has the key {key!r}{how}")
         statement = insert(TeamRow).values(key=key, **fields).returning(col(TeamRow.id))
@@ -32,7 +31,7 @@ async def create_team(store: Store, key: str, name: str, description: str) -> UU
 async def edit_team(store: Store, team: str, name: str | None, description: str | None) -> UUID:
     fields = _described(name, description)
     async with revising(store) as change:
-        id = await teams.required(change.tx, team)
+        id = await team_reads.required(change.tx, team)
         if fields:
             async with origins.editing(change, id):
                 await change.tx.perform(update(TeamRow).where(col(TeamRow.id) == id).values(fields))
@@ -41,9 +40,11 @@ async def edit_team(store: Store, team: str, name: str | None, description: str 
 
 async def delete_team(store: Store, team: str) -> None:
     async with revising(store) as change:
-        id = await teams.required(change.tx, team)
+        id = await team_reads.required(change.tx, team)
         # Whoever names a merged team may not know of the merge, and would lose the other team.
-        if all(name.former for name in await teams.called(change.tx, [team]) if name.team_id == id):
+        if all(
+            name.former for name in await team_reads.called(change.tx, [team]) if name.team_id == id
+        ):
             raise Refused("that team was merged into another; to delete both, name the other")
         if await change.tx.value(sql.is_shown, id):
             raise Refused(
@@ -57,7 +58,7 @@ async def merge_teams(store: Store, team: str, into: str) -> UUID:
     """`into` keeps its key, name and policy, and follows the providers' teams of both."""
     async with revising(store) as change:
         tx = change.tx
-        merged, kept = await teams.required(tx, team), await teams.required(tx, into)
+        merged, kept = await team_reads.required(tx, team), await team_reads.required(tx, into)
         if merged == kept:
             raise Refused("a team cannot be merged into itself")
         await tx.rows(sql.merge, merged, kept, change.revision)

@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 from uuid import UUID, uuid4
 
-from model.catalog import Catalog, LastImport
-from model.read import ReadStart
-from model.rules.drift import LIST_FIELDS, fields_of
-from model.scope import Connection
-from model.store.database import Store
-from model.store.sql import Statements
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row
 from model.store.teams import origins
 from model.store.teams.recompute import revising
-from model.store.tx import Row
+from model.sync.read import ReadStart
+from model.sync.scope import Connection
+from model.teams.catalog import Catalog, LastImport
+from model.teams.drift import LIST_FIELDS, fields_of
 
 sql = Statements(__file__)
 

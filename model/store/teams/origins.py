@@ -7,14 +7,14 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 from uuid import UUID
 
-from model.rules import drift, review
-from model.rules.drift import LIST_FIELDS, TEXT_FIELDS, Drift, Fields, Part
-from model.rules.review import Hold, Holds, Reason
-from model.scope import Connection
-from model.store.changes import Change
-from model.store.sql import Statements
-from model.store.tx import Tx
-from model.team import SyncPolicy
+from model.store.db.changes import Change
+from model.store.db.statements import Statements
+from model.store.db.transaction import Tx
+from model.sync.scope import Connection
+from model.teams import drift, review
+from model.teams.drift import LIST_FIELDS, TEXT_FIELDS, Drift, Fields, Part
+from model.teams.review import Hold, Holds, Reason
+from model.teams.team import SyncPolicy
 
 sql = Statements(__file__)
 

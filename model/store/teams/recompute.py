@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from uuid import UUID
 
-from model.store import cards, passes
-from model.store.changes import Change, changing
-from model.store.database import Store
+from model.store.board import cards, dirty_marks
+from model.store.db.changes import Change, changing
+from model.store.db.database import Store
 from model.store.teams import attribution, directory
 
 CAUSE = "a change of teams"
@@ -22,14 +22,14 @@ async def revising(store: Store) -> AsyncIterator[Change]:
         before = await directory.current(change.tx, store)
         yield change
         reached = await directory.renew(change, before)
-        first, *rest = passes.chunks(list(reached)) or [[]]
+        first, *rest = dirty_marks.chunks(list(reached)) or [[]]
         await _follow(change, first, reached)
-        mark = await passes.owe(change) if rest else None
+        mark = await dirty_marks.owe(change) if rest else None
     for chunk in rest:
         async with changing(store, CAUSE) as change:
             await _follow(change, chunk, reached)
             if chunk is rest[-1]:
-                await passes.pay(change, mark)
+                await dirty_marks.pay(change, mark)
 
 
 async def everything(store: Store) -> AsyncIterator[tuple[int, set[UUID]]]:
@@ -37,10 +37,10 @@ async def everything(store: Store) -> AsyncIterator[tuple[int, set[UUID]]]:
     after = UUID(int=0)
     while True:
         async with changing(store, "a recompute") as change:
-            ids = await passes.items_after(change, after)
+            ids = await dirty_marks.items_after(change, after)
             altered = await _follow(change, ids, {})
         yield len(ids), altered
-        if len(ids) < passes.CHUNK:
+        if len(ids) < dirty_marks.CHUNK:
             return
         after = ids[-1]
 

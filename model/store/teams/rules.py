@@ -4,18 +4,17 @@ from collections.abc import Callable
 from uuid import UUID
 
 from model.errors import Refused
-from model.rules import team_input as typed
-from model.rules.identity import would_loop
-from model.rules.references import ItemUrls
-from model.rules.team_names import id_in
-from model.scope import Connection
-from model.store.changes import Change, reset_subscribers
-from model.store.database import Store
-from model.store.reads import teams
-from model.store.sql import Statements
-from model.store.teams import directory, origins
+from model.items.references import ItemUrls
+from model.store.db.changes import Change, reset_subscribers
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.teams import directory, origins, team_reads
 from model.store.teams.recompute import revising
-from model.team import FallbackScope
+from model.sync.scope import Connection
+from model.teams import team_input as typed
+from model.teams.identity import would_loop
+from model.teams.team import FallbackScope
+from model.teams.team_names import id_in
 
 sql = Statements(__file__)
 
@@ -35,12 +34,14 @@ async def add_fallback(
     reason = typed.text(reason, "a fallback's reason", longest=typed.LONGEST_TEXT)
     async with revising(store) as change:
         tx = change.tx
-        if scope is FallbackScope.PROJECT and (project := await teams.project_called(tx, scope_id)):
+        if scope is FallbackScope.PROJECT and (
+            project := await team_reads.project_called(tx, scope_id)
+        ):
             scope_id = project["key"]
         # As in a key: a tracker's in upper case, a path in lower.
         is_tracker_key = scope is FallbackScope.ISSUE_KEY_PREFIX and "/" not in scope_id
         rule = (
-            await teams.required(tx, team),
+            await team_reads.required(tx, team),
             scope,
             scope_id.upper() if is_tracker_key else scope_id,
             reason,

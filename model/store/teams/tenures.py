@@ -6,20 +6,19 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from model.catalog import Held
 from model.errors import Refused
-from model.rules import team_input as typed
-from model.rules.review import Reason
-from model.rules.team_names import id_in
-from model.rules.tenures import Listed
-from model.store.changes import Change
-from model.store.database import Store
-from model.store.reads import teams
-from model.store.sql import Statements
-from model.store.teams import origins
+from model.store.db.changes import Change
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Tx
+from model.store.teams import origins, team_reads
 from model.store.teams.recompute import revising
-from model.store.tx import Tx
-from model.team import SyncPolicy, Tenure, Trait
+from model.teams import team_input as typed
+from model.teams.catalog import Held
+from model.teams.review import Reason
+from model.teams.team import SyncPolicy, Tenure, Trait
+from model.teams.team_names import id_in
+from model.teams.tenures import Listed
 
 sql = Statements(__file__)
 
@@ -49,7 +48,7 @@ async def add_member(
     target = typed.identity(identity)
     title = typed.text(name or "", "a member's name", required=False) or None
     async with revising(store) as change:
-        id = await teams.required(change.tx, team)
+        id = await team_reads.required(change.tx, team)
         await _state(change, id, [_Stated(Trait.MEMBER, target, title)], _start(change, since))
     return id
 
@@ -61,7 +60,7 @@ async def add_ownership(
     title = clean(target, store.urls)
     async with revising(store) as change:
         owned = replace(await _owned(change.tx, kind, title), priority=priority)
-        id = await teams.required(change.tx, team)
+        id = await team_reads.required(change.tx, team)
         await _state(change, id, [owned], _start(change, since))
     return id
 
@@ -70,7 +69,7 @@ async def end(store: Store, id: str, *, member: bool, keep_history: bool) -> UUI
     """End every record of the row that has this id. Under AUTO, the imported ones stay."""
     async with revising(store) as change:
         tx = change.tx
-        row = await teams.listed_with(tx, id_in(id))
+        row = await team_reads.listed_with(tx, id_in(id))
         if not row or (row.first.trait == Trait.MEMBER) != member:
             raise await _not_current(tx, id, "member" if member else "ownership")
         team_id, title = row.first.team_id, row.title
@@ -93,9 +92,9 @@ async def hand_over(store: Store, id: str, to: str, at: datetime | None) -> UUID
     """One team's records end at the instant at which the other's begin."""
     async with revising(store) as change:
         tx = change.tx
-        if not (row := await teams.listed_with(tx, id_in(id))):
+        if not (row := await team_reads.listed_with(tx, id_in(id))):
             raise await _not_current(tx, id, "member or ownership")
-        giver, taker = row.first.team_id, await teams.required(tx, to)
+        giver, taker = row.first.team_id, await team_reads.required(tx, to)
         if giver == taker:
             raise Refused(f"that team already has {row.title}; choose another")
         instant = _past(change, at or change.now, "at")
@@ -123,7 +122,7 @@ async def _not_current(tx: Tx, id: str, noun: str) -> Refused:
 
 
 async def _owned(tx: Tx, kind: Held, title: str) -> _Stated:
-    project = None if kind is Held.REPO else await teams.project_called(tx, title)
+    project = None if kind is Held.REPO else await team_reads.project_called(tx, title)
     if kind is not Held.PROJECT:
         title = project["key"] if project else title
         return _Stated(kind, title.lower(), title)
@@ -137,7 +136,7 @@ async def _same_project(tx: Tx, row: Listed) -> list[Listed]:
     """A team may own a project both as such and by its key, and either would keep its items."""
     if not (ids := set(await tx.column(sql.same_project, row.first.team_id, row.first.id))):
         return []
-    [rows] = await teams.listed(tx, [row.first.team_id])
+    [rows] = await team_reads.listed(tx, [row.first.team_id])
     return [each for each in rows if not ids.isdisjoint(_ids(each.current))]
 
 

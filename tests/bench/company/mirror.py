@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from ingest.policy import Policy
 from laneway.migrate import migrate
-from model.store.database import Database
+from model.store.db.database import Database
 from tests.bench.postgres import value
 from tests.process import serving
 from tests.rig import open_rig

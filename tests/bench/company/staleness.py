@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from itertools import cycle
 
-from ingest.feeds.sweeper import INTERVAL_WITHOUT_WEBHOOKS
+from ingest.sweeps.scheduler import INTERVAL_WITHOUT_WEBHOOKS
 from tests.bench.company import data, mirror
 from tests.bench.company.github import MeteredGitHub
 from tests.bench.company.watch import Watch

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from model.store.bells import CHANNEL
+from model.store.db.notifications import CHANNEL
 from tests.bench.board_page import ask_for_board, counts_in
 from tests.bench.clients import PATIENCE, subscribe, unlimited_session, update_in
 from tests.bench.dataset import LABELS, PEOPLE, TEAMS

@@ -12,7 +12,7 @@ from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
 from tests.bench.capped import capped_server
 from tests.bench.figures import Figure
-from tests.ingest.test_large_bodies import log_of
+from tests.ingest.pipeline.test_large_bodies import log_of
 from tests.subscriber import connected
 from tests.support import frozen
 

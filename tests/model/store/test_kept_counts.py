@@ -1,6 +1,6 @@
 from fixtures.linear import LinearSimulator
-from model.store import kept_counts
-from tests.agents.desk import Desk
+from model.store.board import kept_counts
+from tests.model.services.agents.agent_rig import Desk
 from tests.process import laneway
 from tests.subscriber import connected
 

@@ -8,8 +8,8 @@ import asyncpg
 import pytest
 
 from model.errors import DatabaseDown
-from model.store import receivers
-from model.store.database import Database, Store
+from model.store.db.database import Database, Store
+from model.store.sync import receivers
 
 
 @pytest.mark.parametrize("turns_later", range(4))

@@ -8,8 +8,8 @@ from alembic.migration import MigrationContext
 from laneway.migrate import connect, migrate
 from migrations import LATEST
 from model.errors import Refused
-from model.store import tenants
-from model.store.database import Database, Store
+from model.store.access import tenants
+from model.store.db.database import Database, Store
 from model.tables import metadata
 
 

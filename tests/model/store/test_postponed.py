@@ -1,8 +1,8 @@
 import pytest
 
 from model.errors import Unstorable
-from model.store import tenants
-from model.store.database import Store
+from model.store.access import tenants
+from model.store.db.database import Store
 
 ADD = "INSERT INTO status_rule (position, state) VALUES ($1::text::int, 'TODO')"
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ingest.providers.jira.markup import spans
 from ingest.providers.jira.markup.spans import children, kind
-from ingest.replies import Json, dig, number_at, text_at
+from ingest.transport.json_fields import Json, dig, number_at, text_at
 
 # Blocks below this depth keep their text and lose their shape. Markdown readers stop near here.
 DEEPEST = 16

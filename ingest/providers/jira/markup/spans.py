@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from urllib.parse import quote
 
-from ingest.replies import Json, objects, text_at
+from ingest.transport.json_fields import Json, objects, text_at
 
 LINE_BREAK = "  \n"
 # It ends before the punctuation of the sentence around it.

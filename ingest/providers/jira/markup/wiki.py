@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 
 from ingest.providers.jira.markup.spans import text_node
 from ingest.providers.jira.markup.wiki_text import running_text
-from ingest.replies import Json
+from ingest.transport.json_fields import Json
 
 DEEPEST_LIST = 6
 

@@ -3,7 +3,7 @@
 import re
 
 from ingest.providers.jira.markup.spans import BARE_URL, text_node
-from ingest.replies import Json
+from ingest.transport.json_fields import Json
 
 _MARKS = {"*": "strong", "_": "em", "??": "em", "-": "strike", "+": "underline"}
 # Each branch stops at the next opening of its own kind, so no text is scanned over and over.

@@ -2,10 +2,10 @@
 
 import pytest
 
-from model.catalog import Held, Holding
-from model.coordinate import ScopeName
+from model.items.keys import ScopeName
+from model.teams.catalog import Held, Holding
 from tests.gitea.server import SCOPES
-from tests.ingest.feeds.steps import equals_provider
+from tests.ingest.steps import equals_provider
 
 LINKS = "links { relation target { key } }"
 

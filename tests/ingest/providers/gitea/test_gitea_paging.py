@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ingest.providers.gitea.paging import Place, Rows, rows_after
-from tests.ingest.feeds.steps import equals_provider, seed
+from tests.ingest.steps import equals_provider, seed
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 # Before a request: the places of the rows that leave, and how many new ones come.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.feeds.steps import equals_provider
+from tests.ingest.steps import equals_provider
 from tests.support import eventually
 
 

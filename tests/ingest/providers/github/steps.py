@@ -2,14 +2,14 @@
 
 from datetime import UTC, datetime
 
-from ingest.feeds.segment import Segment
 from ingest.providers.github import PLUGIN
 from ingest.providers.github.translate import draft_from
+from ingest.sweeps.segment import Segment
 from ingest.transport.batch_size import BatchSize
-from model.coordinate import Handle, ScopeName
-from model.read import ReadStart
-from model.rules.references import parse_key
-from model.walk import Purpose, Walk, Window
+from model.items.keys import Handle, ScopeName
+from model.items.references import parse_key
+from model.sync.read import ReadStart
+from model.sync.walk import Purpose, Walk, Window
 
 
 def client_of(github, wire, **settings):

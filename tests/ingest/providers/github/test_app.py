@@ -5,7 +5,7 @@ from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from ingest.errors import CredentialRefused
-from model.coordinate import ScopeName
+from model.items.keys import ScopeName
 from tests.ingest.providers.github.steps import by_id, client_of
 
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from fixtures.github import GitHubSimulator
-from tests.ingest.feeds.steps import equals_provider
+from tests.ingest.steps import equals_provider
 
 
 async def test_a_deleted_author_and_an_empty_body_are_mirrored(rig):

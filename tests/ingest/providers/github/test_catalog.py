@@ -1,8 +1,8 @@
 import pytest
 
-from model.catalog import Catalog, Held, Holding, ObservedTeam
-from model.coordinate import ScopeName
-from model.item import Person
+from model.items.item import Person
+from model.items.keys import ScopeName
+from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
 
 SCOPES = [ScopeName("acme/web"), ScopeName("acme/api")]
 

@@ -6,9 +6,9 @@ from aiohttp import web
 from fixtures.github import GitHubSimulator
 from ingest.errors import ProviderError
 from ingest.providers.github.translate import draft_from
-from model.coordinate import ScopeName
-from model.item import CheckState, Person, Stage
-from model.walk import Window
+from model.items.item import CheckState, Person, Stage
+from model.items.keys import ScopeName
+from model.sync.walk import Window
 from tests.ingest.providers.github.steps import by_id, by_key, client_of, draft, segment
 
 

@@ -8,8 +8,8 @@ from gql import GraphQLRequest
 
 from ingest.providers.github import queries
 from ingest.providers.github.translate import draft_from
-from model.coordinate import ScopeName
-from model.walk import Window
+from model.items.keys import ScopeName
+from model.sync.walk import Window
 from tests.ingest.providers.github.steps import by_id, by_key, segment
 from tests.support import shared
 

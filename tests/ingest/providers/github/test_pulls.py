@@ -3,7 +3,7 @@
 import pytest
 
 from ingest.providers.github.pulls import checks_of
-from model.item import CheckState
+from model.items.item import CheckState
 from tests.ingest.providers.github.steps import draft
 
 # Each run is a name, an outcome and perhaps a workflow.

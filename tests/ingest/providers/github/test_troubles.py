@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.feeds.steps import equals_provider, scope_row
+from tests.ingest.steps import equals_provider, scope_row
 
 WEB = "acme/web"
 

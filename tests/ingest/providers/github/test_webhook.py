@@ -7,8 +7,8 @@ import pytest
 from fixtures.github import GitHubSimulator
 from ingest.errors import BadSignature, Malformed
 from ingest.providers.github import PLUGIN
-from model.coordinate import Handle, Key, ScopeName
-from model.hint import CommitHint, ItemHint, LabelHint, ScopeHint
+from model.items.keys import Handle, Key, ScopeName
+from model.webhooks.delivery import CommitHint, ItemHint, LabelHint, ScopeHint
 from tests.support import shared
 
 HELLO = "codertocat/hello-world"

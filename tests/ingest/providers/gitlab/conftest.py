@@ -1,8 +1,8 @@
 import pytest
 
 from fixtures.gitlab import GitLabSimulator
-from ingest.providers.gitlab.account import GitLabAccount
 from ingest.providers.gitlab.client import GitLabClient
+from ingest.providers.gitlab.settings import GitLabAccount
 from tests.support import running
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from fixtures.gitlab import GitLabSimulator
 from fixtures.linear import LinearSimulator
-from tests.ingest.feeds.steps import equals_provider, revision, scope_row, seed
+from tests.ingest.steps import equals_provider, revision, scope_row, seed
 
 API, SITE, CLI = GitLabSimulator.scope_names
 

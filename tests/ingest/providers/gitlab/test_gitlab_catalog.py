@@ -1,9 +1,9 @@
 import pytest
 
 from ingest.providers.gitlab.translate import draft_from
-from model.catalog import Held, Holding
-from model.coordinate import Handle, Key, ScopeName
-from model.item import Person, Project
+from model.items.item import Person, Project
+from model.items.keys import Handle, Key, ScopeName
+from model.teams.catalog import Held, Holding
 
 API, SITE, CLI = "orbit/platform/api", "orbit/site", "orbit/platform/tools/cli"
 

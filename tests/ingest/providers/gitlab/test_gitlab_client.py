@@ -3,14 +3,14 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 from aiohttp import web
 
-from ingest.batch import Gone
 from ingest.errors import CredentialRefused, Forbidden, ProviderError
+from ingest.pipeline.batch import Gone
 from ingest.providers.gitlab import links
 from ingest.providers.gitlab.translate import draft_from
 from laneway.wiring import item_urls
-from model.coordinate import Handle, Key, ScopeName
-from model.item import CheckState
-from model.walk import Position, Window
+from model.items.item import CheckState
+from model.items.keys import Handle, Key, ScopeName
+from model.sync.walk import Position, Window
 
 API = "orbit/platform/api"
 EVERYTHING = Window(None)

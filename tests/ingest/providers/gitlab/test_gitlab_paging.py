@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ingest.errors import CursorRefused
 from ingest.providers.gitlab.paging import Place, rows_after
 from ingest.providers.gitlab.rest import Rows
-from ingest.replies import stamp
+from ingest.transport.json_fields import stamp
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -8,11 +8,10 @@ import pytest
 
 from fixtures.gitlab import GitLabSimulator
 from ingest.providers.gitlab import links
-from ingest.providers.gitlab.account import GitLabAccount
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST
+from ingest.providers.gitlab.settings import GitLabAccount
 from ingest.providers.gitlab.translate import draft_from, envelope_of
-from model.coordinate import Key, Reference
-from model.item import (
+from model.items.item import (
     CheckState,
     Draft,
     Person,
@@ -23,7 +22,8 @@ from model.item import (
     ReviewState,
     Stage,
 )
-from model.link import Assertion, Origin, Relation
+from model.items.keys import Key, Reference
+from model.links.link import Assertion, Origin, Relation
 from tests.support import shared
 
 SAMPLES = shared("samples/gitlab")

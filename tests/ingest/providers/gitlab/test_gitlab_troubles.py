@@ -4,8 +4,8 @@ import pytest
 from yarl import URL
 
 from fixtures.gitlab import GitLabSimulator
-from model.coordinate import ScopeName
-from tests.ingest.feeds.steps import equals_provider
+from model.items.keys import ScopeName
+from tests.ingest.steps import equals_provider
 
 API = GitLabSimulator.scope_names[0]
 HOOK = "https://board.example.com/webhooks/gitlab"

@@ -6,10 +6,10 @@ from multidict import CIMultiDict
 
 from fixtures.gitlab.hooks import SIGNING_TOKEN, sealed
 from ingest.errors import BadSignature, Malformed
-from ingest.providers.gitlab.account import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabAccount
 from ingest.providers.gitlab.webhook import parse, verify
-from model.coordinate import Handle, Key, ScopeName
-from model.hint import CommitHint, ItemHint, ScopeHint
+from model.items.keys import Handle, Key, ScopeName
+from model.webhooks.delivery import CommitHint, ItemHint, ScopeHint
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 SIGNED = sealed({"object_kind": "push"}, SIGNING_TOKEN, NOW)

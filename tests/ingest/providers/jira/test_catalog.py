@@ -3,9 +3,9 @@ import pytest
 from fixtures.jira.shapes import account_id
 from ingest.errors import CredentialRefused
 from ingest.providers.jira import PLUGIN
-from model.catalog import Held, Holding
-from model.coordinate import ScopeName
-from model.item import Project
+from model.items.item import Project
+from model.items.keys import ScopeName
+from model.teams.catalog import Held, Holding
 
 SCOPES = [ScopeName("PAY"), ScopeName("APP")]
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from ingest.providers.jira.markup import to_markdown
-from model.item import AgentClaim
-from model.rules.owner_header import strip_owner_header
+from model.items.item import AgentClaim
+from model.items.owner_header import strip_owner_header
 from tests.support import shared
 
 render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render

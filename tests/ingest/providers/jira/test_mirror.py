@@ -5,8 +5,8 @@ from aiohttp import web
 
 from fixtures.jira import JiraSimulator
 from fixtures.jira.server import GATEWAY_PATH
-from model.coordinate import Handle, Key
-from tests.ingest.feeds.steps import equals_provider, fail, identified, revision, scope_row, seed
+from model.items.keys import Handle, Key
+from tests.ingest.steps import equals_provider, fail, identified, revision, scope_row, seed
 
 
 async def stored(rig, column="key"):

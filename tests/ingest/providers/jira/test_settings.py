@@ -2,11 +2,11 @@ import pytest
 from pydantic import ValidationError
 
 from ingest.errors import CredentialRefused, Forbidden, RateLimited
-from ingest.providers.jira.account import JiraAccount, parse_project
-from ingest.providers.jira.dialect import budget, judge
+from ingest.providers.jira.responses import budget, judge
+from ingest.providers.jira.settings import JiraAccount, parse_project
 from ingest.transport.reply import Reply
-from model.budget import Budget
 from model.errors import Refused
+from model.sync.budget import Budget
 
 CLOUD = "https://acme.atlassian.net"
 GATEWAY = "https://api.atlassian.com/ex/jira/c1"

@@ -3,12 +3,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ingest.providers.jira.account import JiraAccount
 from ingest.providers.jira.links import issue_links
+from ingest.providers.jira.settings import JiraAccount
 from ingest.providers.jira.translate import draft_from, envelope_of
-from model.coordinate import Key
-from model.item import Draft, Person, Priority, Project, Stage, Status
-from model.link import Relation
+from model.items.item import Draft, Person, Priority, Project, Stage, Status
+from model.items.keys import Key
+from model.links.link import Relation
 from tests.support import shared
 
 ACCOUNT = JiraAccount(url="https://acme.atlassian.net")

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from fixtures.jira import JiraSimulator
-from tests.ingest.feeds.steps import equals_provider, seed
+from tests.ingest.steps import equals_provider, seed
 from tests.support import shared
 
 QUEUES = {

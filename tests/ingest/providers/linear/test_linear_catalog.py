@@ -2,8 +2,8 @@ import pytest
 from aiohttp import web
 
 from fixtures.linear.workspace import user
-from model.catalog import Held, Holding
-from model.item import Person, Project
+from model.items.item import Person, Project
+from model.teams.catalog import Held, Holding
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ import pytest
 from aiohttp import web
 
 from ingest.errors import CredentialRefused, ProviderError
-from ingest.providers.linear.desk_queries import TICKETS_AT_ONCE
+from ingest.providers.linear.ticket_queries import TICKETS_AT_ONCE
 from ingest.providers.linear.tickets import ticket_of
-from ingest.replies import nodes
-from model.coordinate import Handle, Key, ScopeName
-from model.ticket import ActorKind, Field
-from model.walk import Position, Window
+from ingest.transport.json_fields import nodes
+from model.items.keys import Handle, Key, ScopeName
+from model.sync.walk import Position, Window
+from model.tickets.ticket import ActorKind, Field
 
 
 async def test_an_api_key_is_sent_bare_and_a_wrong_one_is_named_but_not_shown(linear, connect):

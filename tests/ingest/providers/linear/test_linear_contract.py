@@ -11,16 +11,16 @@ from graphql.execution.values import get_variable_values
 from fixtures.graphql_server import schema_at
 from fixtures.linear.server import SCHEMA
 from fixtures.linear.workspace import new_id, user
-from ingest.providers.linear import desk_queries, queries
-from model.agent import Agent
-from model.coordinate import Handle, Key, ScopeName
-from model.ticket import Move
-from model.walk import Part, Position, Window
+from ingest.providers.linear import queries, ticket_queries
+from model.agents.agent import Agent
+from model.items.keys import Handle, Key, ScopeName
+from model.sync.walk import Part, Position, Window
+from model.tickets.ticket import Move
 from tests.support import shared
 
 DOCUMENTS = {
     name: each.document
-    for module in (queries, desk_queries)
+    for module in (queries, ticket_queries)
     for name, each in vars(module).items()
     if isinstance(each, GraphQLRequest)
 }

@@ -5,11 +5,11 @@ import pytest
 
 from ingest.errors import BadSignature, Malformed
 from ingest.providers.linear import PLUGIN
-from ingest.replies import moment
-from ingest.signature import hex_hmac
-from model.coordinate import Handle, Key
+from ingest.transport.json_fields import moment
+from ingest.webhooks.signature import hex_hmac
 from model.errors import Refused
-from model.hint import CommentHint, ItemHint, LabelHint
+from model.items.keys import Handle, Key
+from model.webhooks.delivery import CommentHint, ItemHint, LabelHint
 from tests.support import shared
 
 ACCOUNT = PLUGIN.account()

@@ -1,1 +1,0 @@
-"""What the server does for runners and operators, across the queue and the tracker."""

@@ -1,0 +1,1 @@
+"""Decides who a request is from."""

@@ -1,0 +1,33 @@
+"""All that the API is given."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from ingest.connector import Front
+from ingest.plugin import Plugin
+from model.items.keys import Provider
+from model.store.db.database import Database, Store
+from model.store.db.pools import Workload
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    """`store` is the bootstrap tenant's.
+
+    `history` is how far back finished work is fetched unasked.
+    """
+
+    database: Database
+    store: Store
+    fronts: Sequence[Front]
+    plugins: Mapping[Provider, Plugin[Any]]
+    version: str
+    history: timedelta
+    demo: bool = False
+    public_url: str | None = None
+
+    def store_of(self, tenant_id: UUID, workload: Workload = Workload.GENERAL) -> Store:
+        return replace(self.store, tenant_id=tenant_id, workload=workload)

@@ -1,0 +1,1 @@
+"""Follows the change log, and tells subscribers what changed."""

@@ -1,0 +1,1 @@
+"""The fields for agents, their jobs and their runners."""

@@ -1,0 +1,23 @@
+"""Why an item is, or is not, in an agent's queue."""
+
+from collections.abc import AsyncIterator
+
+from api.schema.refs import Named
+from model.agents.job import JobStatus
+from model.program import PROGRAM
+from model.store.agents import job_reads
+from model.store.db.transaction import Tx
+
+
+async def agent_findings(tx: Tx, wanted: Named) -> AsyncIterator[tuple[str, str]]:
+    ids = [item["id"] for item in wanted.items]
+    latest = next(iter(await job_reads.listed(tx, None, None, ids, 1)), None)
+    if latest:
+        # The status DONE says only that the job ran to its end, and so does its phase.
+        has_ending = latest["finished_at"] and latest["status"] != JobStatus.DONE
+        state = (latest["status"] if has_ending else latest["phase"]).lower()
+        detail = f": {latest['detail'].rstrip('.')}" if latest["detail"] else ""
+        yield "agent", f"{latest['agent']}'s latest job for it is {state}{detail}."
+    for idle in await job_reads.idle(tx, None, ids, len(ids)):
+        hint = f" `{PROGRAM} agent enqueue` adopts it." if idle["executable"] else ""
+        yield "agent", f"It is {idle['agent']}'s, and has no open job: {idle['why']}.{hint}"

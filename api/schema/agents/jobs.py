@@ -1,0 +1,185 @@
+"""Jobs and agents. Their values are rows of `model.store.agents.job_reads`."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+import strawberry
+
+from api.context import Context, Info
+from api.schema.agents import badges
+from api.schema.board.items import Issue
+from api.schema.fields import batched, by_id, shown
+from ingest.agents.live_tickets import staff_of
+from model.access.roles import Role
+from model.agents import job, job_result
+from model.agents.job import (
+    REASON,
+    AttemptOutcome,
+    JobPhase,
+    JobResult,
+    JobStatus,
+    WriteBackKind,
+    WriteBackStatus,
+    WriteKind,
+)
+from model.agents.requeue import why_not_requeue
+from model.errors import Refused
+from model.items.item import Priority
+from model.store.agents import job_facts, job_reads
+from model.store.board import listings
+from model.store.db.transaction import Row
+from model.tickets.ticket import Move
+
+
+async def _issues(context: Context, rows: Sequence[Row]) -> list[Row | None]:
+    found = await context.read(listings.by_id, {row["item_id"] for row in rows})
+    return [found.get(row["item_id"]) for row in rows]
+
+
+async def _history(context: Context, rows: Sequence[Row]) -> list[list[Row]]:
+    ids, with_output = [row["id"] for row in rows], context.grant.role.may_read_output
+    return await context.read(job_reads.attempts, ids, with_output=with_output)
+
+
+async def _written(_: Context, rows: Sequence[Row]) -> list[list[job.Write]]:
+    return [
+        job_result.written(
+            WriteBackKind(row["kind"]),
+            WriteBackStatus(row["status"]),
+            row["text"],
+            Move(**row["move"]) if row["move"] else None,
+        )
+        for row in rows
+    ]
+
+
+async def _requeue_refusals(context: Context, rows: Sequence[Row]) -> list[str | None]:
+    if not context.grant.role.covers(Role.ADMIN):
+        return ["this needs a token with the role admin"] * len(rows)
+    facts = await context.read(job_facts.for_requeue, [row["id"] for row in rows])
+    policy = staff_of(context).policy
+    return [why_not_requeue(facts[row["id"]], policy) for row in rows]
+
+
+async def _runners(context: Context, rows: Sequence[Row]) -> list[list[Row]]:
+    return await context.read(job_reads.runners, [row["name"] for row in rows])
+
+
+@strawberry.type
+class Attempt:
+    id: strawberry.ID
+    number: int = strawberry.field(description="One that is released shares it with the next.")
+    runner: str
+    directory: str | None
+    claimed_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+    outcome: AttemptOutcome | None = strawberry.field(description="Null while it runs.")
+    summary: str | None
+    error: str | None
+    exit_code: int | None
+    output: str = strawberry.field(
+        description="The tail of the command's output. Empty for the role READ."
+    )
+    output_hidden: bool = strawberry.field(description="It has output that this role may not read.")
+
+
+@strawberry.type
+class Write:
+    kind: WriteKind
+    text: str | None = strawberry.field(
+        description="The comment, the label, or the status's own name where that was kept."
+    )
+
+
+@strawberry.type
+class WriteBack:
+    kind: WriteBackKind
+    status: WriteBackStatus = strawberry.field(
+        description="DROPPED: a person had moved or reassigned the ticket. REFUSED: for good."
+    )
+    text: str = strawberry.field(description="The comment, or the state that a move aims for.")
+    error: str | None
+    created_at: datetime
+    written: list[Write] = batched(_written, "What the tracker has really taken of it.")
+
+
+@strawberry.type
+class Job:
+    id: strawberry.ID
+    agent: str
+    status: JobStatus = strawberry.field(description="RUNNING until its write-backs are settled.")
+    phase: JobPhase
+    detail: str | None = strawberry.field(description="Why it waits, is blocked or was cancelled.")
+    attempts: int = strawberry.field(description="Those that counted.")
+    issue_id: strawberry.ID = strawberry.field(description="The tracker's own id.")
+    identifier: str
+    title: str
+    url: str
+    project_name: str | None
+    team_key: str
+    state: str = strawberry.field(description="The tracker's name for the ticket's status.")
+    priority: Priority
+    assignee_email: str | None
+    labels: list[str]
+    detected_at: datetime
+    not_before: datetime | None = strawberry.field(description="When its backoff ends.")
+    finished_at: datetime | None
+    issue: Issue | None = batched(_issues)
+    history: list[Attempt] = batched(_history, "The last 20 attempts, oldest first.")
+    write_backs: list[WriteBack] = batched(by_id(job_reads.write_backs))
+    result: JobResult | None = batched(badges.results, badges.RESULT)
+    requeue_refusal: str | None = batched(
+        _requeue_refusals, "Why `requeueJob` would be refused, as far as the mirror knows."
+    )
+
+    @strawberry.field
+    def reason(self) -> str:
+        return REASON
+
+    @strawberry.field
+    def max_attempts(self, info: Info) -> int:
+        return staff_of(info.context).policy.attempts
+
+
+@strawberry.type
+class AgentRunner:
+    name: str
+    paused_until: datetime | None = strawberry.field(description="Null unless it is paused.")
+    pause_reason: str | None
+
+
+@strawberry.type
+class Agent:
+    name: str
+    identity: str
+    paused: bool
+    pending: int
+    running: int
+    baselined: list[str] = strawberry.field(description="Teams whose first sweep is recorded.")
+    last_seen_at: datetime | None = strawberry.field(description="When a runner last called.")
+    runners: list[AgentRunner] = batched(_runners, "Those connected in the last few seconds.")
+
+
+@strawberry.type
+class IdleTicket:
+    issue: Issue = batched(_issues)
+    agent: str
+    executable: bool = strawberry.field(description="Whether `enqueueJobs` would adopt it.")
+    why: str
+
+
+def job_id(given: str) -> UUID:
+    try:
+        return UUID(given.strip())
+    except ValueError:
+        raise Refused(f"{given[:100]!r} is not a job's id") from None
+
+
+async def job_now(context: Context, id: UUID | None) -> Job:
+    return shown((await context.read(job_reads.by_id, [id])).get(id) if id else None)
+
+
+async def agents_now(context: Context) -> list[Agent]:
+    return shown(await context.read(job_reads.agents, staff_of(context).policy.agents))

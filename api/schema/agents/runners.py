@@ -1,0 +1,193 @@
+"""What a runner asks of the server. Each call may be repeated after a lost reply."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+
+import strawberry
+
+from api.context import Info
+from api.schema.agents.jobs import Job, job_id, job_now
+from api.schema.agents.tickets import Ticket, ticket_from
+from api.schema.fields import ROLE
+from ingest.agents import claim as leases
+from ingest.agents.live_tickets import read_live, staff_of
+from model.access.roles import Role
+from model.agents import job
+from model.agents.job import AttemptOutcome, RunnerPause
+from model.errors import Refused
+from model.services.agents import presence
+from model.store.agents import attempts, jobs
+from model.store.agents import job_reads as reads
+
+_FOR_RUNNERS = {ROLE: Role.AGENT}
+LONGEST_WAIT = 60
+LONGEST_RELEASE = 86_400
+MOST_NOTES = 10
+
+
+@strawberry.type
+class Lease:
+    held: bool = strawberry.field(description="False: stop the command, or do not start it.")
+    reason: str | None = strawberry.field(description="Why it is not held.")
+    seconds: float = strawberry.field(
+        description="How long it is good for: from the request, or in a claim from the reply."
+    )
+
+
+@strawberry.type(description="`job`, `ticket` and `lease` are null where nothing was claimed.")
+class Claim:
+    open: int = strawberry.field(description="The agent's open jobs, but for those blocked.")
+    paused: bool
+    job: Job | None = None
+    ticket: Ticket | None = None
+    lease: Lease | None = None
+    last_summary: str | None = strawberry.field(
+        default=None, description="What the ticket's last attempt said, or how it failed."
+    )
+
+
+@strawberry.input
+class Report:
+    outcome: AttemptOutcome = strawberry.field(
+        description="FAILED is retried with backoff. RELEASED costs no attempt."
+    )
+    summary: str | None = None
+    reason: list[str] = strawberry.field(default=())
+    needed: list[str] = strawberry.field(default=())
+    error: str | None = None
+    exit_code: int | None = None
+    output: str | None = None
+    retry_after: float = strawberry.field(default=0, description="For RELEASED: seconds.")
+
+
+@strawberry.type
+class Receipt:
+    accepted: bool = strawberry.field(description="False for an old token or a stopped attempt.")
+    reason: str | None
+    job: Job | None
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(description="A job's ticket, read live.", metadata=_FOR_RUNNERS)
+    async def job_ticket(self, info: Info, id: strawberry.ID) -> Ticket | None:
+        # In a transaction of its own, so that none is held while the tracker answers.
+        async with info.context.store.snapshot() as tx:
+            found = (await reads.by_id(tx, [job_id(id)])).get(job_id(id))
+        if not found:
+            return None
+        desk = staff_of(info.context).desk(found["connection_id"])
+        dossier = await read_live(desk.dossier(found["issue_id"]))
+        return ticket_from(dossier) if dossier else None
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(
+        description="Waits up to `wait` seconds for a job whose ticket a live read finds"
+        " executable; with `untilEmpty`, only while any is open. `token` is the runner's own"
+        " secret for this attempt: make a new one after each answer.",
+        metadata=_FOR_RUNNERS,
+    )
+    async def claim_job(
+        self,
+        info: Info,
+        agent: str,
+        runner: str,
+        token: str,
+        wait: float = 0,
+        until_empty: bool = False,
+    ) -> Claim:
+        context, staff = info.context, staff_of(info.context)
+        if not 16 <= len(token) <= 200:
+            raise Refused("`token` must be from 16 to 200 characters long")
+        name = staff.policy.named(agent).name
+        claimant = leases.Claimant(context.store, staff, name, _runner_name(runner), token)
+        wait = _seconds("wait", wait, LONGEST_WAIT)
+        async with presence.claiming(context.store, name, claimant.runner):
+            granted, outlook = await claimant.claim(wait, until_empty=until_empty)
+        claim = Claim(open=outlook["open"], paused=outlook["paused"])
+        if granted:
+            claim.job = await job_now(context, granted.attempt["job_id"])
+            claim.ticket = ticket_from(granted.dossier)
+            claim.lease = _lease(info, None)
+            claim.last_summary = await context.read(reads.last_summary, granted.attempt["item_id"])
+        return claim
+
+    @strawberry.mutation(
+        description="Call it just before the command starts. It counts the attempt, and queues a"
+        " comment for each note, the opening comment and the move to In Progress.",
+        metadata=_FOR_RUNNERS,
+    )
+    async def start_attempt(
+        self,
+        info: Info,
+        token: str,
+        directory: str,
+        notes: list[str] = [],  # noqa: B006 - it is the schema's default, and never changed
+    ) -> Lease:
+        if len(notes) > MOST_NOTES:
+            raise Refused(f"an attempt may start with at most {MOST_NOTES} notes")
+        store, lease = info.context.store, staff_of(info.context).policy.lease
+        return _lease(info, await attempts.start(store, token, lease, directory[:4096], notes))
+
+    @strawberry.mutation(
+        description="Renews the lease and replaces the output's tail. It then waits up to `wait`"
+        " seconds, at most a third of the lease, and returns at once if the attempt must stop.",
+        metadata=_FOR_RUNNERS,
+    )
+    async def heartbeat(
+        self, info: Info, token: str, output: str | None = None, wait: float = 0
+    ) -> Lease:
+        store, lease = info.context.store, staff_of(info.context).policy.lease
+        async with presence.working(store, token, lease, wait):
+            return _lease(info, await leases.heartbeat(store, token, lease, output, wait))
+
+    @strawberry.mutation(
+        description="Ends the attempt, started or not. Call it too once a stopped command is dead.",
+        metadata=_FOR_RUNNERS,
+    )
+    async def finish_attempt(self, info: Info, token: str, report: Report) -> Receipt:
+        context = info.context
+        _seconds("retryAfter", report.retry_after, LONGEST_RELEASE)
+        told = job.Report(**asdict(report))
+        id, why = await attempts.finish(context.store, staff_of(context).policy, token, told)
+        return Receipt(accepted=not why, reason=why, job=await job_now(context, id))
+
+    @strawberry.mutation(
+        description="Ends the `retryAfter` of a job that was released; false for any other.",
+        metadata=_FOR_RUNNERS,
+    )
+    async def wake_job(self, info: Info, id: strawberry.ID) -> bool:
+        return await jobs.wake(info.context.store, job_id(id))
+
+    @strawberry.mutation(
+        description="Says that this runner takes no job for `seconds`, and why. It then waits up"
+        " to `wait` seconds. Repeat it while the pause lasts, or the runner counts as gone.",
+        metadata=_FOR_RUNNERS,
+    )
+    async def pause_runner(
+        self, info: Info, agent: str, runner: str, reason: str, seconds: float, wait: float = 0
+    ) -> bool:
+        context = info.context
+        name = staff_of(context).policy.named(agent).name
+        until = datetime.now(UTC) + timedelta(seconds=_seconds("seconds", seconds, LONGEST_RELEASE))
+        wait = min(_seconds("wait", wait, LONGEST_WAIT), seconds)
+        told = RunnerPause(until, reason.strip()[:1000])
+        await presence.pause(context.store, name, _runner_name(runner), told, wait)
+        return True
+
+
+def _runner_name(given: str) -> str:
+    return given.strip()[:200]
+
+
+def _lease(info: Info, why_not: str | None) -> Lease:
+    seconds = 0 if why_not else staff_of(info.context).policy.lease.total_seconds()
+    return Lease(held=not why_not, reason=why_not, seconds=seconds)
+
+
+def _seconds(name: str, given: float, most: int) -> float:
+    if not 0 <= given <= most:
+        raise Refused(f"`{name}` must be from 0 to {most} seconds")
+    return given

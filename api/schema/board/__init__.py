@@ -1,0 +1,1 @@
+"""The fields for issues, pull requests and their board."""

@@ -1,0 +1,20 @@
+"""What people change on the board itself."""
+
+import strawberry
+
+from api.context import Info
+from api.schema import refs
+from api.schema.board.items import Issue
+from api.schema.fields import shown
+from model.board.card import IssueState
+from model.items.keys import Kind
+from model.services.board import edits
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(description="Local; holds until the issue's resolved state next changes.")
+    async def set_issue_state(self, info: Info, ref: str, state: IssueState) -> Issue:
+        id = await refs.id_of(info.context, ref, Kind.ISSUE)
+        await edits.set_issue_state(info.context.store, id, state)
+        return shown(await refs.as_it_is_now(info.context, id))

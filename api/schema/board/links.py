@@ -1,0 +1,97 @@
+"""Linking a pull request to an issue by hand."""
+
+import asyncio
+
+import strawberry
+
+from api.context import Context, Info
+from api.schema import refs
+from api.schema.board.items import PullRequest
+from api.schema.fields import shown
+from api.schema.refs import Named
+from ingest.connector import Front
+from ingest.errors import ProviderError
+from model.board.card import ArchiveReason
+from model.errors import Refused
+from model.items.keys import Handle, Kind, Reference
+from model.services.board import edits
+
+_GONE = (ArchiveReason.DELETED, ArchiveReason.MOVED)
+
+
+async def _existing_issue(context: Context, wanted: Named) -> Reference:
+    """The result names the issue's host, so that another tracker's key cannot take the link."""
+    if not (reference := wanted.reference) or reference.key.sigil == "!":
+        raise Refused(f"{wanted.text} is not an issue")
+    if mirrored := wanted.one():
+        if mirrored["archive_reason"] in _GONE:
+            raise Refused(f"{wanted.text} is no longer at its provider, so nothing was linked")
+        kind_by_host = {mirrored["host"]: mirrored["kind"]}
+    else:
+        kind_by_host = await _ask_providers(context, wanted.text, reference)
+    hosts = sorted(host for host, kind in kind_by_host.items() if kind == Kind.ISSUE)
+    if not hosts:
+        raise Refused(f"{wanted.text} is a pull request, not an issue")
+    if len(hosts) > 1:
+        raise Refused(f"{wanted.text} is at both {' and '.join(hosts)}; give its URL")
+    return Reference(reference.key, hosts[0])
+
+
+async def _ask_providers(context: Context, text: str, reference: Reference) -> dict[str, Kind]:
+    """The item's kind by host. If its scope is not mirrored, every likely provider is asked."""
+    fronts = [front for front in context.fronts if await front.covers(reference)]
+    fronts = fronts or [front for front in context.fronts if front.could_have(reference)]
+    if not fronts:
+        raise Refused(f"no provider that could have {text} is connected, so nothing was linked")
+    asking = (_kind_at(front, reference) for front in fronts)
+    answers = dict(zip(fronts, await asyncio.gather(*asking), strict=True))
+    found = {at.connection.host: kind for at, kind in answers.items() if isinstance(kind, Kind)}
+    if found:
+        return found
+    for front, answer in answers.items():
+        if answer:
+            raise Refused(
+                f"{front.plugin.title} could not be asked whether {text} exists, so nothing was"
+                f" linked: {answer}"
+            )
+    titles = " or ".join(sorted({front.plugin.title for front in fronts}))
+    raise Refused(
+        f"{text} does not exist at {titles}, or is hidden from Laneway, so nothing was linked"
+    )
+
+
+async def _kind_at(front: Front, reference: Reference) -> Kind | ProviderError | None:
+    """One provider's failure must not hide another's answer."""
+    try:
+        return await front.kind_at_provider(reference)
+    except ProviderError as error:
+        return error
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(
+        description="An issue that is not mirrored must exist at its provider; the link then waits"
+        " for it. It replaces the pull request's links of other origins: see `Link.replaced`."
+    )
+    async def link_pull_request(self, info: Info, pull_request: str, issue: str) -> PullRequest:
+        context = info.context
+        id = await refs.id_of(context, pull_request, Kind.PULL_REQUEST)
+        wanted = await refs.named(context, issue)
+        reference = await _existing_issue(context, wanted)
+        await edits.link_pull_request(context.store, id, reference)
+        for front in context.fronts:
+            if not wanted.items and await front.covers(reference):
+                await front.resync(Handle(key=reference.key))
+        return shown(await refs.as_it_is_now(context, id))
+
+    @strawberry.mutation(description="Removes a link that `linkPullRequest` made.")
+    async def unlink_pull_request(self, info: Info, pull_request: str, issue: str) -> PullRequest:
+        context = info.context
+        id = await refs.id_of(context, pull_request, Kind.PULL_REQUEST)
+        wanted = await refs.named(context, issue)
+        if not wanted.reference:
+            raise Refused(f"{wanted.text} is not an issue")
+        issue_ids = [item["id"] for item in wanted.items]
+        await edits.unlink_pull_request(context.store, id, wanted.reference.key, issue_ids)
+        return shown(await refs.as_it_is_now(context, id))

@@ -1,0 +1,95 @@
+"""Users' status rules: reading them, saving them, and whether their scopes are mirrored."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+import strawberry
+
+from api.context import Context, Info
+from api.schema.fields import batched, shown
+from model.board import card
+from model.board.card import IssueState
+from model.board.status_rules import fold, version_of
+from model.errors import Refused
+from model.items.keys import Provider
+from model.services.board import edits
+from model.store.board import status_rules
+from model.store.scopes import statuses
+
+
+async def _scope_is_mirrored(context: Context, rules: Sequence[card.StatusRule]) -> list[bool]:
+    mirrored = {
+        (provider, fold(scope["repo"]))
+        for scope in await context.read(statuses.mirrored)
+        for provider in (scope["provider"], None)
+    }
+    return [not rule.repo or (rule.provider, fold(rule.repo)) in mirrored for rule in rules]
+
+
+@strawberry.type
+class StatusRule:
+    provider: Provider | None
+    repo: str | None
+    status_name: str | None
+    label: str | None
+    state: IssueState
+    scope_is_mirrored: bool = batched(
+        _scope_is_mirrored, "False if `repo` is a wildcard, or names no scope that is mirrored."
+    )
+
+
+@strawberry.input
+class StatusRuleInput:
+    provider: Provider | None = None
+    repo: str | None = strawberry.field(default=None, description="One scope's name, or its URL.")
+    status_name: str | None = None
+    label: str | None = None
+    state: IssueState
+
+
+def _with_scope_name(context: Context, rule: card.StatusRule, number: int) -> card.StatusRule:
+    """Replace a pasted address by the name of its scope, and leave a name as it was typed."""
+    typed = fold(rule.repo)
+    for front in context.fronts:
+        if rule.repo and rule.provider in (None, front.plugin.provider):
+            with suppress(Refused):
+                name = front.plugin.parse_scope(rule.repo, front.account)
+                # GitLab takes `github.com/acme/web` for a path, so the others are asked too.
+                if fold(name) != typed:
+                    return replace(rule, repo=name)
+    if "://" in typed:
+        # The URL is not repeated, since it may hold a token.
+        whose = context.services.plugins[rule.provider].title if rule.provider else "provider"
+        raise Refused(
+            f"rule {number}'s scope is a URL, but of no team, project or repository at a connected"
+            f" {whose}; write the scope's name"
+        )
+    return rule
+
+
+@strawberry.type
+class Query:
+    @strawberry.field
+    async def status_rules(self, info: Info) -> list[StatusRule]:
+        return shown(await info.context.read(status_rules.load))
+
+    @strawberry.field(description="Give it to `setStatusRules`, to overwrite nobody's change.")
+    async def status_rules_version(self, info: Info) -> str:
+        return version_of(await info.context.read(status_rules.load))
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(
+        description="Replaces every rule, and resolves every card again. Given a `version`, it is"
+        " refused unless that is still the `statusRulesVersion`."
+    )
+    async def set_status_rules(
+        self, info: Info, rules: list[StatusRuleInput], version: str | None = None
+    ) -> list[StatusRule]:
+        wanted = [
+            _with_scope_name(info.context, card.StatusRule(**asdict(rule)), number)
+            for number, rule in enumerate(rules, start=1)
+        ]
+        return shown(await edits.set_status_rules(info.context.store, wanted, version))

@@ -1,0 +1,1 @@
+"""The fields for connections, scopes and pipelines."""

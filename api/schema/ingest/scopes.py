@@ -1,0 +1,200 @@
+"""Scopes, and requests to read them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from uuid import UUID
+
+import strawberry
+
+from api.context import Context, Info
+from api.schema import refs
+from api.schema.fields import batched, by_id, page_size, shown, value_of
+from api.schema.ingest import problems
+from api.schema.ingest.problems import Problem
+from api.schema.pagination import PageInfo
+from ingest.connector import Front
+from model.errors import Refused
+from model.items.keys import Provider
+from model.store.scopes import scopes as stored_scopes
+from model.store.scopes import statuses
+
+
+@strawberry.type
+class Budget:
+    limit: int
+    remaining: int
+    resets_at: datetime | None
+
+
+@strawberry.type(description="A subscribed Linear team, Jira project or repository.")
+class Scope:
+    id: strawberry.ID
+    provider: Provider
+    connection: str
+    host: str
+    repo: str
+    enabled: bool
+    also_mirrored_by: list[str] = batched(
+        by_id(statuses.also_mirrored_by),
+        "The other connections on which it is enabled; for `owner/*`, any scope under it.",
+    )
+    archived: bool = strawberry.field(
+        description="Whether it is disabled only because its provider has archived it."
+    )
+    items: int = strawberry.field(description="Those that are not archived.")
+    archived_items: int = strawberry.field(description="All of a disabled scope's are among them.")
+    found: bool = strawberry.field(
+        description="Whether its provider has shown it; for `owner/*`, any scope under it."
+    )
+    watermark: datetime | None
+    last_sweep_at: datetime | None = strawberry.field(description="When a sweep last ended well.")
+    last_audit_at: datetime | None
+    last_delivery_at: datetime | None
+    last_error: str | None = strawberry.field(
+        description="Null after a good sweep, unless its bulk work or its reads are failing."
+    )
+    next_sweep_at: datetime | None
+    interval_seconds: float | None = strawberry.field(description="As the budget stretches it.")
+    sweeping: bool
+    sweep_only: bool
+    missing: bool
+    pending: int = strawberry.field(description="Webhook keys that wait for a read.")
+    rate_limited_until: datetime | None
+    budget: Budget | None
+    problems: list[Problem]
+
+
+@strawberry.type(description="In the order of their names.")
+class ScopeConnection:
+    nodes: list[Scope]
+    page_info: PageInfo
+    total_count: int
+
+
+def _problems(scope: statuses.Status, title: str, front: Front | None) -> list[Problem]:
+    if not scope["enabled"]:
+        return []
+    if not front:
+        return [problems.not_connected(title)]
+    connection = scope["of_connection"]
+    own = problems.of_scope(scope, title, connection["trouble"])
+    shared = problems.of_connection(connection, title, front.secret_variable)
+    return sorted([*own, *shared], key=problems.gravity)
+
+
+async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[Scope]:
+    fronts = {front.connection.id: front for front in context.fronts}
+    found = await context.read(statuses.scopes, ids)
+    for scope in found:
+        title = context.services.plugins[scope["provider"]].title
+        scope["problems"] = _problems(scope, title, fronts.get(scope["connection_id"]))
+        scope["last_error"] = scope["error"]
+    return shown(found)
+
+
+def _searched(context: Context, provider: Provider | None, search: str) -> str:
+    """A pasted URL stands for the name of its scope."""
+    for front in context.fronts:
+        if provider in (None, front.plugin.provider) and "://" in search:
+            with suppress(Refused):
+                return front.plugin.parse_scope(search, front.account).removesuffix("*")
+    return search.strip()
+
+
+async def _front(
+    context: Context, provider: Provider, repo: str, host: str | None, name: str | None
+) -> Front:
+    plugin = context.services.plugins[provider]
+    fronts = [front for front in context.fronts if front.plugin is plugin]
+    if not fronts:
+        raise Refused(f"{plugin.title} is not connected; set {plugin.account().missing}")
+    chosen = [
+        front
+        for front in fronts
+        if (host or "").strip().lower() in ("", front.connection.host)
+        and name in (None, front.connection.name)
+    ]
+    if len(chosen) > 1:
+        chosen = [front for front in chosen if await front.has_scope(repo)]
+    if len(chosen) != 1:
+        known = ", ".join(f"{f.connection.name} at {f.connection.host}" for f in fronts)
+        raise Refused(f"give the `host` or `connection` of one {plugin.title} connection: {known}")
+    return chosen[0]
+
+
+@strawberry.type
+class Query:
+    @strawberry.field
+    async def scopes(self, info: Info) -> list[Scope]:
+        return await _scopes(info.context)
+
+    @strawberry.field(description="A page of the scopes whose name holds `search`, in any case.")
+    async def search_scopes(
+        self,
+        info: Info,
+        provider: Provider | None = None,
+        connection: str | None = None,
+        search: str = "",
+        first: int = 50,
+        after: str | None = None,
+    ) -> ScopeConnection:
+        size, wanted = page_size(first, info), _searched(info.context, provider, search)
+        found = await info.context.read(statuses.search, provider, connection, wanted)
+        places = {f"{row['repo']} {row['id']}": row["id"] for row in found}
+        rest = [place for place in places if place > (after or "")]
+        page = rest[:size]
+        rows = await _scopes(info.context, [places[place] for place in page])
+        return ScopeConnection(
+            nodes=sorted(rows, key=lambda row: f"{value_of(row, 'repo')} {value_of(row, 'id')}"),
+            page_info=PageInfo(
+                has_next_page=len(rest) > size, end_cursor=page[-1] if page else None
+            ),
+            total_count=len(found),
+        )
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(
+        description="Adds the scope if need be. `repo` may be a pasted URL. Of several connections,"
+        " the one that has the scope is meant, unless `host` or `connection` names another."
+    )
+    async def set_scope(
+        self,
+        info: Info,
+        provider: Provider,
+        repo: str,
+        enabled: bool,
+        host: str | None = None,
+        connection: str | None = None,
+    ) -> Scope:
+        context, name = info.context, (connection or "").strip().lower() or None
+        names = [f.connection.name for f in context.fronts if f.plugin.provider is provider]
+        if enabled or (name in names if name else names):
+            id = await (await _front(context, provider, repo, host, name)).set_scope(repo, enabled)
+        else:
+            id = await stored_scopes.disable_unconnected(context.store, provider, repo, name)
+        return (await _scopes(context, [id]))[0]
+
+    @strawberry.mutation(
+        description="Sweeps now, ends any backoff, and returns at once. `full` adds the audit."
+    )
+    async def sweep(
+        self,
+        info: Info,
+        provider: Provider | None = None,
+        repo: str | None = None,
+        full: bool = False,
+    ) -> list[Scope]:
+        fronts = [f for f in info.context.fronts if provider in (None, f.plugin.provider)]
+        ids = [id for front in fronts for id in await front.sweep(repo, full)]
+        if repo is not None and not ids:
+            raise Refused(f"no enabled scope is called {repo.strip()[:100]!r}")
+        return await _scopes(info.context, ids)
+
+    @strawberry.mutation(description="Queues a read of one item, mirrored or not.")
+    async def resync(self, info: Info, ref: str) -> bool:
+        for front, handle in await refs.readers(info.context, ref):
+            await front.resync(handle)
+        return True

@@ -1,0 +1,55 @@
+"""The nodes that find work for agents, for a provider whose source is a `Tracker`."""
+
+from ingest.errors import UnexpectedReply
+from ingest.nodes.upsert import Upserted
+from ingest.pipeline.batch import Batch, Envelope, SetAside, describe
+from ingest.pipeline.request import Request
+from ingest.policy import Policy
+from ingest.ports import Writer
+from ingest.source import Declined, Source, Tracker
+from model.agents.job import Dispatched
+from model.sync.read import Settled
+from model.tickets.ticket import Ticket
+
+
+async def agent_tickets(strip: Batch[Envelope], source: Source, policy: Policy) -> Batch[Ticket]:
+    """Read the blockers, latest comments and last move of each issue that is an agent's."""
+    assert isinstance(source, Tracker)
+    desk, agents = source.desk, policy.agents
+    if not agents.agents:
+        return Batch()
+    handles = [each.handle for each in strip.items if agents.agent_among(desk.holders(each))]
+    try:
+        return Batch(await desk.tickets([handle.token for handle in handles]))
+    except (Declined, UnexpectedReply):
+        pass
+    # One ticket that cannot be read must not keep the others, or any card, waiting.
+    tickets, aside = [], []
+    for handle in handles:
+        try:
+            tickets += await desk.tickets([handle.token])
+        except (Declined, UnexpectedReply) as error:
+            aside.append(SetAside(handle, describe(error)))
+    return Batch(tickets, aside=aside)
+
+
+async def dispatch(
+    agent_tickets: Batch[Ticket],
+    upsert: Upserted,
+    resolve: list[Settled],
+    request: Request,
+    policy: Policy,
+    store: Writer,
+) -> Dispatched:
+    """Queue a job for each ticket that a person has made executable; stop those taken back."""
+    if not policy.agents.agents:
+        return Dispatched()
+    read = upsert.changed.union(each.id for each in upsert.accepted)
+    result = await store.watches.observe(
+        policy.agents, agent_tickets.items, request.began.number, read
+    )
+    await store.watches.unblock(upsert.changed)
+    if request.completes:
+        scope, began = request.completes
+        await store.watches.baseline(policy.agents, [scope], began)
+    return result

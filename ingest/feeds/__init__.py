@@ -1,1 +1,0 @@
-"""What starts a pipeline: webhooks, sweeps and audits."""

@@ -1,0 +1,43 @@
+"""Keeps a lease alive for as long as its work lasts."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
+from uuid import uuid4
+
+from ingest.ports import Sweeps
+from model.errors import DatabaseDown
+from model.sync.sweep import Work
+
+
+@asynccontextmanager
+async def renewing(renew: Callable[[], Awaitable[object]], lease: timedelta) -> AsyncIterator[None]:
+    """Should it lapse all the same, the order guard makes a second reader harmless."""
+
+    async def keep() -> None:
+        while True:
+            await asyncio.sleep(lease.total_seconds() / 4)
+            with suppress(DatabaseDown):
+                await renew()
+
+    keeper = asyncio.create_task(keep())
+    try:
+        yield
+    finally:
+        keeper.cancel()
+
+
+@asynccontextmanager
+async def holding(sweeps: Sweeps, work: Work, lease: timedelta) -> AsyncIterator[bool]:
+    """Yields whether this process has the connection's lease on that work."""
+    owner = uuid4()
+    if not await sweeps.hold(work, owner, lease):
+        yield False
+        return
+    try:
+        async with renewing(lambda: sweeps.hold(work, owner, lease), lease):
+            yield True
+    finally:
+        with suppress(DatabaseDown):
+            await sweeps.let_go(work, owner)

@@ -1,0 +1,1 @@
+"""Sends comments and moves to the tracker."""

@@ -1,0 +1,74 @@
+"""Takes the outbox to the tracker. Any write may be repeated: a repeat changes nothing."""
+
+import asyncio
+
+import structlog
+
+from ingest.agents.ports import Outbox
+from ingest.errors import ProviderError
+from ingest.lease import renewing
+from ingest.pipeline.batch import describe
+from ingest.policy import Policy
+from ingest.source import Declined, Desk
+from model.agents import hand_back
+from model.agents.job import WriteBack, WriteBackKind, WriteBackStatus
+from model.errors import DatabaseDown
+
+log = structlog.get_logger()
+
+AT_ONCE = 4
+
+
+class Courier:
+    def __init__(self, outbox: Outbox, desk: Desk, policy: Policy) -> None:
+        self._outbox = outbox
+        self._desk = desk
+        self._policy = policy
+
+    async def run(self) -> None:
+        """For ever. A slow ticket holds up no other."""
+        sending: set[asyncio.Task[None]] = set()
+        with self._outbox.bell() as bell:
+            async with asyncio.TaskGroup() as group:
+                while True:
+                    room = AT_ONCE - len(sending := {task for task in sending if not task.done()})
+                    claimed = await self._outbox.claim(room, self._policy.lease)
+                    sending.update(group.create_task(self._deliver(each)) for each in claimed)
+                    if len(sending) == AT_ONCE:
+                        await asyncio.wait(sending, return_when=asyncio.FIRST_COMPLETED)
+                    else:
+                        await bell.wait(min(await self._outbox.next_due_in() or 1, 1))
+
+    async def _deliver(self, write: WriteBack) -> None:
+        outbox, lease = self._outbox, self._policy.lease
+        async with renewing(lambda: outbox.renew(write.id, lease), lease):
+            try:
+                await (self._move if write.kind is WriteBackKind.MOVE else self._comment)(write)
+            except Declined as error:
+                log.warning("a write-back was refused", agent=write.agent, error=describe(error))
+                await outbox.settle(write.id, WriteBackStatus.REFUSED, describe(error))
+            except DatabaseDown:
+                raise
+            except Exception as error:
+                if not isinstance(error, ProviderError):
+                    log.exception("a write-back failed")
+                await outbox.postpone(write.id, describe(error), self._policy.backoff)
+
+    async def _comment(self, write: WriteBack) -> None:
+        await self._desk.comment(write.issue_id, write.id, write.text)
+        await self._outbox.settle(write.id, WriteBackStatus.SENT)
+
+    async def _move(self, write: WriteBack) -> None:
+        outbox, agents = self._outbox, self._policy.agents
+        if not (found := await self._desk.ticket_and_states(write.issue_id)):
+            return await outbox.settle(write.id, WriteBackStatus.DROPPED, "it was deleted")
+        ticket, states = found
+        move, moved_at = hand_back.move_for(write, ticket, states, agents), ticket.updated_at
+        if (move.edits or move.comment) and (why := hand_back.overruled(write, ticket, agents)):
+            return await outbox.settle(write.id, WriteBackStatus.DROPPED, why)
+        if move.comment:
+            await self._desk.comment(ticket.id, write.id, move.comment)
+        wanted = (move.edits or move.comment) and await outbox.intend(write.id, move)
+        if wanted and move.edits:
+            moved_at = await self._desk.move(ticket, move)
+        return await outbox.settle(write.id, WriteBackStatus.SENT, moved_at=moved_at)

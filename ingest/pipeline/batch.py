@@ -1,0 +1,99 @@
+"""What flows along a pipeline's edges."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, Protocol, TypeVar
+
+from pydantic import ValidationError
+
+from model.items.item import AgentClaim, Draft
+from model.items.keys import Handle
+from model.items.words import LONG_TEXT
+from model.links.link import Assertion
+
+FEW_ITEMS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    """One item as read: `body` is Markdown, and `raw` the provider's reply, for its own nodes.
+
+    Building one must not fail on an odd reply: leave that to `translate`, which sets it aside.
+    """
+
+    handle: Handle
+    updated_at: datetime | None
+    body: str
+    raw: dict[str, Any]
+    agent: AgentClaim | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Gone:
+    """An item that the provider does not have, or, with `erase`, that must not be mirrored."""
+
+    handle: Handle
+    erase: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    """An item that failed by itself. It is queued and read again with backoff."""
+
+    handle: Handle
+    error: str
+
+
+@dataclass(frozen=True, slots=True)
+class Asserted:
+    """Every link of one origin that an item states: none, if it states none."""
+
+    handle: Handle
+    links: Sequence[Assertion]
+
+
+class HasHandle(Protocol):
+    @property
+    def handle(self) -> Handle: ...
+
+
+T = TypeVar("T", bound=HasHandle)
+U = TypeVar("U", bound=HasHandle)
+
+
+@dataclass(frozen=True)
+class Batch(Generic[T]):
+    items: Sequence[T] = ()
+    gone: Sequence[Gone] = ()
+    aside: Sequence[SetAside] = ()
+
+    def __len__(self) -> int:
+        return len(self.items) + len(self.gone)
+
+    @property
+    def is_large(self) -> bool:
+        bodies = (each.body for each in self.items if isinstance(each, Envelope | Draft))
+        return len(self.items) > FEW_ITEMS or sum(map(len, bodies)) > LONG_TEXT
+
+    def map(self, convert: Callable[[T], U]) -> "Batch[U]":
+        """Convert each item, and set aside any that fails."""
+        items, aside = [], list(self.aside)
+        for item in self.items:
+            try:
+                items.append(convert(item))
+            except Exception as error:
+                aside.append(SetAside(item.handle, describe(error)))
+        return Batch(items, self.gone, aside)
+
+
+def describe(error: BaseException) -> str:
+    """One line that names the cause and quotes none of the item's text."""
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"unexpected reply: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+    if isinstance(error, KeyError):
+        return f"unexpected reply: it has no {error}"
+    if isinstance(error, TypeError | AttributeError | IndexError):
+        return "unexpected reply: a part of it is missing, or of another kind than it should be"
+    return str(error).partition("\n")[0][:500] or type(error).__name__

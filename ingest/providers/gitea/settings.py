@@ -1,0 +1,93 @@
+"""The settings of a Gitea connection."""
+
+import re
+from typing import Any
+
+from pydantic import HttpUrl, SecretStr, field_validator
+from yarl import URL
+
+from ingest.plugin import Account
+from model.errors import Refused
+from model.items.references import LONGEST
+
+_OWNER = r"(?P<owner>[a-z0-9][a-z0-9._-]{0,99})"
+_NAME = r"(?P<name>\*|(?!\.\.?(?:/|$))[a-z0-9._-]{1,100}?)(?:\.git)?"
+_PLAIN = re.compile(rf"{_OWNER}/{_NAME}/?")
+_ADDRESS = re.compile(
+    r"(?:(?P<scheme>https?|ssh)://(?:[^/]*@)?(?P<web>[^/:]+)(?::\d+)?/|[\w.-]+@(?P<ssh>[^/:]+):)"
+    r"(?P<path>.*)"
+)
+
+
+class GiteaAccount(Account):
+    token: SecretStr | None = None
+    url: HttpUrl | None = None
+    # Where requests go, if people reach the server at another address than Laneway does.
+    api_url: HttpUrl | None = None
+
+    @field_validator("url", "api_url", mode="before")
+    @classmethod
+    def _site(cls, given: Any) -> str | None:
+        """People also paste a bare host, or the address of the API."""
+        if not (
+            text := re.sub(r"/api(?:/v1|/swagger)?$", "", str(given or "").strip().rstrip("/"))
+        ):
+            return None
+        url = URL(text if "://" in text else f"https://{text}")
+        if url.user or url.password:
+            raise ValueError("leave the credential out of the address; set GITEA_TOKEN")
+        return str(url.with_query(None).with_fragment(None))
+
+    @property
+    def item_host(self) -> str:
+        return (self.url.host or "").removeprefix("www.") if self.url else ""
+
+    @property
+    def item_root(self) -> str:
+        return (self.url.path or "").rstrip("/").lower() if self.url else ""
+
+    @property
+    def rest_url(self) -> str:
+        return f"{str(self.api_url or self.url).rstrip('/')}/api/v1"
+
+    @property
+    def missing(self) -> str | None:
+        needed = {"LANEWAY_GITEA_URL": self.url, "GITEA_TOKEN": self.token}
+        return " and ".join(name for name, value in needed.items() if not value) or None
+
+
+def parse_repository(entry: str, account: GiteaAccount) -> str:
+    """`owner/name`, `owner/*`, or a pasted web or clone URL."""
+    text = re.split("[?#]", entry.strip()[:LONGEST].lower())[0]
+    if account.url and re.match(rf"(?:www\.)?{re.escape(account.item_host)}(?::\d+)?/.*/", text):
+        text = f"https://{text}"
+    if address := _ADDRESS.fullmatch(text):
+        return _in_address(address, account)
+    if not (match := _PLAIN.fullmatch(text)):
+        raise _no_repository(entry.strip().rpartition("@")[2])
+    return f"{match['owner']}/{match['name']}"
+
+
+def _in_address(address: re.Match[str], account: GiteaAccount) -> str:
+    host = (address["web"] or address["ssh"]).removeprefix("www.")
+    if account.url and host != account.item_host:
+        raise Refused(
+            f"a Gitea repository's URL is at {host}, but this connection is to"
+            f" {account.item_host}: set LANEWAY_GITEA_URL, or write a name such as acme/shop"
+        )
+    path = f"/{address['path']}"
+    if address["scheme"] in ("http", "https") and path.startswith(f"{account.item_root}/"):
+        path = path.removeprefix(account.item_root)
+    parts = path.strip("/").split("/")
+    # An organisation's own pages are under /org, a name that no account can have.
+    name = f"{parts[1]}/*" if parts[0] == "org" and parts[1:] else "/".join([*parts, "*"][:2])
+    if not (match := _PLAIN.fullmatch(name)):
+        raise _no_repository(path)
+    return f"{match['owner']}/{match['name']}"
+
+
+def _no_repository(shown: str) -> Refused:
+    return Refused(
+        f"{shown[:200]!r} is not a Gitea repository: write its owner and name, such as acme/shop,"
+        " its URL, or acme/*"
+    )

@@ -1,0 +1,76 @@
+"""How Jira says that something went wrong, and what is left of the budget."""
+
+from ingest.errors import CredentialRefused, Forbidden, RateLimited, TooHeavy
+from ingest.transport.http import Dialect
+from ingest.transport.json_fields import dig, moment
+from ingest.transport.reply import Reply
+from model.sync.budget import Budget
+
+_UNSTATED_WAIT = 5
+
+REFUSED = (
+    "Jira refused the credential, which may have expired; check JIRA_API_TOKEN, JIRA_EMAIL (Cloud"
+    " only) and, for a scoped token, LANEWAY_JIRA_API_URL"
+)
+
+
+class Denied(Forbidden):
+    """Jira itself said no, and not a proxy in front of it."""
+
+
+class MissingScope(Forbidden):
+    """A scoped token lacks a scope, which Jira says with 401."""
+
+
+def judge(reply: Reply) -> None:
+    """Jira carries on as anonymous with a bad token, so the headers are read before the status."""
+    if reply.status == 429 or (reply.status == 503 and reply.number("Retry-After")):
+        raise RateLimited(_wait(reply))
+    login = reply.headers.get("X-Seraph-LoginReason", "")
+    if "AUTHENTICATION_DENIED" in login:
+        raise CredentialRefused(
+            "Jira has locked the account after failed logins; sign in once in a browser, and check"
+            " JIRA_API_TOKEN"
+        )
+    if reply.status == 401 and b"scope does not match" in reply.body:
+        raise MissingScope(
+            "the Jira token lacks a scope; give it read:jira-work and read:jira-user"
+        )
+    if "AUTHENTICATED_FAILED" in login or reply.status == 401:
+        raise CredentialRefused(REFUSED)
+    if reply.status == 403:
+        raise (Denied if dig(reply.json, "errorMessages") else Forbidden)(
+            f"Jira denied access ({complaint(reply)}); give the account the Browse projects"
+            " permission"
+        )
+    if reply.status == 413:
+        raise TooHeavy("Jira answered HTTP 413: the request is too large")
+
+
+def complaint(reply: Reply) -> str:
+    messages, by_field = dig(reply.json, "errorMessages"), dig(reply.json, "errors")
+    said = [
+        *(messages if isinstance(messages, list) else ()),
+        *(by_field.values() if isinstance(by_field, dict) else ()),
+    ]
+    return ": ".join([f"HTTP {reply.status}", *(str(each)[:200] for each in said[:3])])
+
+
+def budget(reply: Reply) -> Budget | None:
+    """Data Center states how fast its bucket fills. Cloud's burst limit is by the second."""
+    limit, remaining = reply.number("X-RateLimit-Limit"), reply.number("X-RateLimit-Remaining")
+    if not limit or remaining is None:
+        return None
+    fill = reply.number("X-RateLimit-FillRate") or limit
+    interval = reply.number("X-RateLimit-Interval-Seconds") or 1
+    return Budget(limit, remaining, period=limit * interval / fill)
+
+
+def _wait(reply: Reply) -> float:
+    if seconds := reply.number("Retry-After"):
+        return seconds
+    reset = moment(reply.headers.get("X-RateLimit-Reset"))
+    return (reset - reply.date).total_seconds() if reset and reset > reply.date else _UNSTATED_WAIT
+
+
+DIALECT = Dialect("Jira", judge, budget)

@@ -1,0 +1,47 @@
+"""A live read of named items."""
+
+from collections.abc import Collection, Sequence
+
+from ingest.pipeline.batch import Batch, Envelope, Gone
+from ingest.pipeline.request import Request
+from ingest.source import Reading, Source
+from ingest.sweeps.identify import Directory
+from ingest.transport.batch_size import BatchSize
+from model.items.keys import Handle
+from model.sync.read import ReadStart
+
+
+class ById(Request):
+    by_id = True
+
+    def __init__(
+        self,
+        began: ReadStart,
+        handles: Sequence[Handle],
+        size: BatchSize,
+        moved: Collection[str] = (),
+        on_demand: Collection[str] = (),
+    ) -> None:
+        super().__init__(began)
+        self.handles = handles
+        self._size = size
+        self.moved = moved
+        self.on_demand = on_demand
+
+    async def fetch(self, source: Source) -> Batch[Envelope]:
+        reading = Reading.joined(await self._size.split(self.handles, source.read))
+        self.notes.update(reading.notes)
+        # One item can have been asked for by its id and by its key.
+        items = {envelope.handle.token: envelope for envelope in reading.items}
+        return Batch(list(items.values()), await _confirmed(source, reading.gone), reading.aside)
+
+
+async def _confirmed(source: Source, gone: Sequence[Gone]) -> list[Gone]:
+    """What a credential cannot see looks deleted. Believe it only of scopes that it still reads."""
+    scopes = {each.handle.scope for each in gone if not each.erase}
+    named = {scope for scope in scopes if scope.repo}
+    if scopes - named:
+        await source.whoami()
+    await (directory := Directory(source)).load(named)
+    unreadable = {scope for scope in named if not await directory.find(scope)}
+    return [each for each in gone if each.erase or each.handle.scope not in unreadable]

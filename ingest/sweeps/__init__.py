@@ -1,0 +1,1 @@
+"""Finds what no webhook told of: sweeps, cold starts, backfills and audits."""

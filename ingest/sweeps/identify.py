@@ -1,0 +1,99 @@
+"""Looks scopes up at their provider, many at once, and follows what has become of them."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from ingest.context import Flow
+from ingest.errors import ProviderError
+from ingest.source import Source
+from model.items.keys import ScopeName
+from model.sync.scope import Scope, patterns_over
+
+
+class ScopeNotFound(ProviderError):
+    pass
+
+
+class Directory:
+    """What a provider has said of its scopes during one piece of work."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._by_id: dict[str | None, ScopeName] = {}
+        self._by_name: dict[str, ScopeName] = {}
+        self._unseen: set[ScopeName] = set()
+
+    def add(self, found: Iterable[ScopeName]) -> None:
+        for name in found:
+            self._by_id[name.provider_id] = self._by_name[name.repo] = name
+
+    async def load(self, names: Iterable[ScopeName]) -> None:
+        """Look up in bulk those that are not yet known."""
+        if len(unknown := [name for name in names if not self._known(name)]) > 1:
+            self.add(await self._source.find_scopes(unknown))
+
+    async def find(self, name: ScopeName) -> ScopeName | None:
+        """As `Source.find_scope`, which is asked only for what `load` did not find."""
+        if (known := self._known(name)) or name in self._unseen:
+            return known
+        if not (found := await self._source.find_scope(name)):
+            self._unseen.add(name)
+        return found
+
+    def _known(self, name: ScopeName) -> ScopeName | None:
+        if name.provider_id:
+            return self._by_id.get(name.provider_id)
+        return self._by_name.get(name.repo)
+
+
+class Identifier:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._scopes = flow.mirror.scopes
+        self._directory = Directory(flow.source)
+        self._expanded: set[str] = set()
+
+    async def expand(self, owner: str) -> None:
+        """Add the scopes that `owner/*` stands for."""
+        found = await self._flow.source.scopes_under(owner)
+        self._directory.add(found)
+        self._expanded.add(pattern := f"{owner}/*")
+        await self._scopes.insert_missing(found, pattern)
+
+    async def load(self, scopes: Sequence[Scope]) -> None:
+        """One that its `owner/*` no longer lists is asked for by itself, which tells why."""
+        await self._directory.load(
+            scope.name
+            for scope in scopes
+            if scope.named or self._expanded.isdisjoint(patterns_over(scope.repo))
+        )
+
+    async def find(self, scope: Scope) -> ScopeName:
+        """By id; failing that by name, which a new team or repository may have taken."""
+        plugin, found = self._flow.plugin, await self._directory.find(scope.name)
+        if not found and scope.provider_id:
+            found = await self._directory.find(ScopeName(scope.repo))
+        if not found:
+            raise ScopeNotFound(
+                f"{plugin.title} has no {plugin.scope_noun} {scope.repo} that this credential can"
+                " see; check the name, and give the credential access to it"
+            )
+        return found
+
+    async def follow(self, scope: Scope) -> Scope | None:
+        """Store what the provider now says of it. None if it is not to be read."""
+        try:
+            found = await self.find(scope)
+        except ScopeNotFound:
+            if scope.named:
+                raise
+            await self._scopes.count_miss(scope)
+            return None
+        return await self._scopes.identify(scope, found)
+
+    async def count_miss(self, scope: Scope) -> bool:
+        """A scope that is not found cannot be audited, so this stands for an audit that is due."""
+        last, interval = scope.last_audit_at, self._flow.policy.audit_interval
+        if due := bool(scope.audit_requests) or not last or datetime.now(UTC) - last >= interval:
+            await self._scopes.count_miss(scope)
+        return due

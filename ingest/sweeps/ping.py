@@ -1,0 +1,55 @@
+"""Pings a quiet provider while someone is looking, since "Live" is a claim about now."""
+
+import asyncio
+import math
+import time
+
+from ingest.context import Flow
+from ingest.errors import CredentialRefused, ProviderError, Unavailable
+from ingest.transport.rate_gate import spending
+from model.sync.budget import Urgency
+
+# A page asks for the connections' status every five seconds.
+WATCHED_FOR_SECONDS = 20
+
+
+class Pinger:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._watched_at = -math.inf
+        self._silence = flow.policy.silence.total_seconds()
+
+    def watch(self) -> None:
+        self._watched_at = time.monotonic()
+
+    async def run(self) -> None:
+        """For ever. Where the budget would make it wait, it sends nothing."""
+        gate = self._flow.gate
+        while True:
+            await asyncio.sleep(self._silence / 30)
+            if time.monotonic() - self._watched_at > WATCHED_FOR_SECONDS or not gate.is_quiet:
+                continue
+            with spending(Urgency.CHANGES):
+                may_send = not await gate.wait_needed()
+            if not (may_send and await self._ping()):
+                await asyncio.sleep(self._silence)
+
+    async def _ping(self) -> bool:
+        """So light a request has half the usual time, which keeps the news within 30 seconds."""
+        flow = self._flow
+        try:
+            async with asyncio.timeout(self._silence / 2):
+                await flow.source.whoami()
+        except TimeoutError:
+            # A reply that has shut the gate leaves the request waiting there, and is no silence.
+            if not await flow.gate.wait_needed():
+                await flow.gate.report_silence()
+        except (CredentialRefused, Unavailable) as error:
+            await flow.gate.report(str(error))
+        except ProviderError:
+            # A credential may be allowed to read items, and not to ask who it is.
+            return False
+        else:
+            await flow.mirror.sweeps.end_outage()
+            return True
+        return False

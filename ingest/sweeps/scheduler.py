@@ -1,0 +1,119 @@
+"""The sweeper: decides when a connection is swept, and records how each sweep went."""
+
+import time
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from ingest.context import Flow
+from ingest.lease import holding
+from ingest.pipeline.batch import describe
+from ingest.sweeps import failures
+from ingest.sweeps.sweep import Sweep
+from ingest.sweeps.walker import Progress
+from model.sync import sweep_schedule as rules
+from model.sync.run import Feed
+from model.sync.scope import Scope
+from model.sync.sweep import Report, SweepState, Work
+
+INTERVAL = timedelta(minutes=30)
+# With the sweep itself and its reads, a change then shows within two minutes.
+INTERVAL_WITHOUT_WEBHOOKS = timedelta(seconds=90)
+POLL_SECONDS = 1
+
+
+class Sweeper:
+    def __init__(self, flow: Flow, longest_interval: timedelta = timedelta.max) -> None:
+        self._flow = flow
+        self._sweeps = flow.mirror.sweeps
+        self._policy = policy = flow.policy
+        self._short = min(policy.sweep_interval or INTERVAL_WITHOUT_WEBHOOKS, longest_interval)
+        usual = min(policy.sweep_interval or INTERVAL, longest_interval)
+        # While deliveries come, and the budget allows it.
+        self.interval = usual if flow.account.webhook_secret else self._short
+
+    def interval_in(self, state: SweepState) -> float:
+        wanted = self._short if state.deliveries_lost else self.interval
+        return rules.stretched(wanted.total_seconds(), state.cost)
+
+    async def run(self) -> None:
+        """For ever."""
+        with self._sweeps.bell() as bell:
+            while True:
+                state = await self._reschedule()
+                if not (state.is_due and await self.sweep()):
+                    await bell.wait(POLL_SECONDS)
+
+    async def sweep(
+        self, ids: Collection[UUID] | None = None, progress: Progress | None = None
+    ) -> list[Report] | None:
+        """Of those scopes, or of whichever are due. None while another sweep is under way."""
+        async with holding(self._sweeps, Work.SWEEP, self._policy.lease) as is_held:
+            if not is_held:
+                return None
+            began, started = await self._sweeps.now(), time.monotonic()
+            enabled = [scope for scope in await self._flow.mirror.scopes.all() if scope.enabled]
+            if ids is None:
+                scopes = rules.due_scopes(enabled, began)
+            else:
+                scopes = [scope for scope in enabled if scope.id in ids]
+            if not scopes:
+                return []
+            interval = self.interval_in(await self._sweeps.state())
+            sweep = Sweep(self._flow, timedelta(seconds=interval), progress)
+            await sweep.run(scopes)
+            await self._record_runs(sweep, scopes, began, time.monotonic() - started)
+            if _shows_the_usual_cost(sweep, scopes, enabled):
+                await self._sweeps.set_cost(sweep.cost, began)
+            reports = self._reports(sweep, scopes, await self._reschedule(always=True))
+            await self._sweeps.record(reports, began)
+            if not sweep.errors:
+                await self._sweeps.end_outage()
+            return reports
+
+    async def _reschedule(self, *, always: bool = False) -> SweepState:
+        state = await self._sweeps.state()
+        if (interval := self.interval_in(state)) != state.interval or always:
+            await self._sweeps.set_interval(interval)
+        return state
+
+    def _reports(self, sweep: Sweep, scopes: Sequence[Scope], state: SweepState) -> list[Report]:
+        interval, backoff = self.interval_in(state), self._policy.backoff
+        shortest = rules.stretched(self._short.total_seconds(), state.cost)
+        all_failed = all(scope.id in sweep.errors for scope in scopes if not scope.owner)
+        reports = []
+        for scope in scopes:
+            error = sweep.errors.get(scope.id)
+            may_pass = bool(error and failures.is_outage(error))
+            retry = failures.retry_in(scope.failures, backoff, shortest if may_pass else interval)
+            report = Report(
+                scope_id=scope.id,
+                served=scope.requests,
+                next_in=retry if error else interval,
+                error=describe(error) if error else None,
+                outage=may_pass and all_failed,
+                audited=scope.audit_requests if scope.id in sweep.audited else None,
+            )
+            reports.append(report)
+        return reports
+
+    async def _record_runs(
+        self, sweep: Sweep, scopes: Sequence[Scope], began: datetime, seconds: float
+    ) -> None:
+        """One for each error, and one for the scopes that had none."""
+        flow, sound = self._flow, [scope for scope in scopes if scope.id not in sweep.errors]
+        outcomes: list[tuple[str | None, list[Scope]]] = [(None, sound)] if sound else []
+        for error, failed in failures.by_message(scopes, sweep.errors):
+            failures.log_failure("a sweep", flow.plugin.title, failed, error)
+            if not flow.has_recorded(error):
+                outcomes.append((describe(error), failed))
+        for message, covered in outcomes:
+            await flow.record_asking(
+                Feed.SWEEP, covered, began, seconds, 0 if message else sweep.queued, message
+            )
+
+
+def _shows_the_usual_cost(sweep: Sweep, scopes: Sequence[Scope], enabled: Sequence[Scope]) -> bool:
+    """It took every healthy scope, and no new failure made it ask again."""
+    swept = {scope.id for scope in scopes} - sweep.errors.keys()
+    return bool(swept) and all(scope.failures or scope.id in swept for scope in enabled)

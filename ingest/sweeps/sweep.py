@@ -1,0 +1,147 @@
+"""One sweep: asks a connection what changed in many scopes at once, and queues the reads."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from ingest.context import Flow
+from ingest.source import Forge, Tracker
+from ingest.sweeps.failures import Errors, attempt, isolating
+from ingest.sweeps.identify import Identifier, ScopeNotFound
+from ingest.sweeps.walker import Progress, Walker
+from ingest.transport.rate_gate import spending
+from model.items.keys import Handle
+from model.sync import sweep_schedule as rules
+from model.sync.budget import Urgency
+from model.sync.run import Feed
+from model.sync.scope import Scope
+
+
+class Sweep:
+    """A scope that fails at one step is left out of the rest, and stops no other.
+
+    `cost` is the budget's seconds that the asking took. Reads and walks are not in it, since they
+    follow from what has changed, however often that is asked.
+    """
+
+    def __init__(self, flow: Flow, interval: timedelta, progress: Progress | None = None) -> None:
+        self._flow = flow
+        self._mirror = flow.mirror
+        self._interval = interval
+        self._progress = progress
+        self._identifier = Identifier(flow)
+        self._identified: dict[UUID, Scope | None] = {}
+        self._not_found: Errors = {}
+        self._to_walk: list[Scope] = []
+        self.errors: Errors = {}
+        # The scopes that were not found, and for which that has stood for an audit.
+        self.audited: set[UUID] = set()
+        self.queued = 0
+        self.cost = 0.0
+
+    async def run(self, scopes: Sequence[Scope]) -> None:
+        async with self._flow.gate.from_memory(Urgency.CHANGES) as spent:
+            warm = [scope for scope in await self._identify(scopes) if scope.watermark]
+            self._to_walk = rules.lagging(warm, 2 * self._interval + self._flow.policy.overlap)
+            behind = {scope.id for scope in self._to_walk}
+            # What a scope's notes say is worked out afresh when a person asks for its sweep.
+            if doubted := [scope for scope in warm if scope.requests]:
+                await self._forget_notes(doubted)
+            self.errors |= await isolating([s for s in warm if s.id not in behind], self._list)
+            if isinstance(self._flow.source, Forge):
+                self.errors |= await isolating(self._sound(warm), self._probe_pulls)
+        self.cost = spent.seconds
+        with spending(Urgency.CHANGES):
+            for scope in self._sound(self._to_walk):
+                if error := await attempt(Walker(self._flow, scope, self._progress).catch_up()):
+                    self.errors[scope.id] = error
+        ids = [scope.id for scope in self._sound(warm)]
+        async for handles in self._mirror.inventory.outdated(ids, self._flow.plugin.selection):
+            await self._mirror.queue.add(handles, Feed.AUDIT)
+
+    def _sound(self, scopes: Sequence[Scope]) -> list[Scope]:
+        return list({scope.id: scope for scope in scopes if scope.id not in self.errors}.values())
+
+    async def _identify(self, scopes: Sequence[Scope]) -> list[Scope]:
+        """As they now are. `owner/*` goes first, since its list identifies the scopes under it."""
+        self.errors |= await isolating([scope for scope in scopes if scope.owner], self._expand)
+        self.errors |= await isolating([s for s in scopes if not s.owner], self._follow)
+        self.errors |= self._not_found
+        return self._sound([scope for scope in self._identified.values() if scope])
+
+    async def _expand(self, patterns: Sequence[Scope]) -> None:
+        for pattern in patterns:
+            if pattern.owner and pattern.id not in self._identified:
+                await self._identifier.expand(pattern.owner)
+                self._identified[pattern.id] = None
+
+    async def _follow(self, scopes: Sequence[Scope]) -> None:
+        left = [scope for scope in scopes if scope.id not in self._identified]
+        await self._identifier.load(left)
+        for scope in left:
+            try:
+                self._identified[scope.id] = await self._identifier.follow(scope)
+            except ScopeNotFound as error:
+                self._identified[scope.id] = None
+                self._not_found[scope.id] = error
+                if await self._identifier.count_miss(scope):
+                    self.audited.add(scope.id)
+
+    async def _forget_notes(self, scopes: Sequence[Scope]) -> None:
+        noted = [scope.id for scope in scopes if scope.notes]
+        await self._mirror.sweeps.clear_notes([scope.id for scope in scopes])
+        if noted:
+            await self._queue(
+                [each.handle for each in await self._mirror.inventory.open_pulls(noted)]
+            )
+
+    async def _list(self, scopes: Sequence[Scope]) -> None:
+        """The reads are queued and the watermarks moved together, so no change can be lost."""
+        flow = self._flow
+        marks: dict[str | None, datetime] = {
+            s.provider_id: s.watermark for s in scopes if s.watermark
+        }
+        names = [scope.name for scope in scopes]
+        changes = await flow.source.changes(names, min(marks.values()) - flow.policy.overlap)
+        to_walk = set(changes.to_walk)
+        listed = [scope for scope in scopes if scope.name not in to_walk]
+        marks = {scope.provider_id: marks[scope.provider_id] for scope in listed}
+        rows = [each for each in changes.items if each.handle.scope_provider_id in marks]
+        async with self._mirror.writing("a sweep") as store:
+            stored = await store.items.stored([each.handle.token for each in rows], ())
+            times = {each.handle.token: each.updated_at for each in stored}
+            wanted = {
+                each.handle.token: each.handle
+                for each in rows
+                if rules.needs_read(
+                    each,
+                    times.get(each.handle.token),
+                    marks[each.handle.scope_provider_id] - changes.blind_for,
+                )
+            }
+            await store.enqueue(wanted.values(), Feed.SWEEP)
+            await store.advance([scope.id for scope in listed], changes.as_of)
+            if isinstance(flow.source, Tracker) and flow.policy.agents.agents:
+                names = [scope.name for scope in listed]
+                await store.watches.baseline(flow.policy.agents, names, changes.as_of)
+        self._to_walk += [scope for scope in scopes if scope.name in to_walk]
+        self._count(list(wanted.values()))
+
+    async def _probe_pulls(self, scopes: Sequence[Scope]) -> None:
+        source = self._flow.source
+        assert isinstance(source, Forge)
+        pulls = await self._mirror.inventory.open_pulls([scope.id for scope in scopes])
+        async for handles in source.changed_pulls(pulls):
+            await self._queue(handles)
+
+    async def _queue(self, handles: Sequence[Handle]) -> None:
+        if handles:
+            await self._mirror.queue.add(handles, Feed.SWEEP)
+            self._count(handles)
+
+    def _count(self, handles: Sequence[Handle]) -> None:
+        self.queued += len(handles)
+        for repo, count in Counter(handle.scope.repo for handle in handles).items():
+            if self._progress:
+                self._progress(repo, count)

@@ -1,0 +1,78 @@
+"""Imports one connection's catalog of teams: daily, and when its scopes change."""
+
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+
+import structlog
+
+from ingest.context import Flow
+from ingest.errors import ProviderError
+from ingest.pipeline.batch import describe
+from ingest.transport.rate_gate import spending
+from model.items.keys import ScopeName
+from model.sync.budget import Urgency
+
+log = structlog.get_logger()
+
+INTERVAL = timedelta(days=1)
+FIRST_RETRY_SECONDS = 10
+LONGEST_RETRY_SECONDS = 600
+LOOK_SECONDS = 30
+
+
+class TeamImporter:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._mirror = flow.mirror
+        self.enabled = flow.account.import_teams
+        # Set once this process has tried. A sweep that waits for it attributes each item once.
+        self.tried = asyncio.Event()
+
+    async def run(self) -> None:
+        """For ever."""
+        retry = FIRST_RETRY_SECONDS
+        with self._mirror.sweeps.bell() as scopes_changed, spending(Urgency.BULK):
+            while True:
+                error = await self.refresh()
+                self.tried.set()
+                if error:
+                    await asyncio.sleep(retry)
+                    retry = min(2 * retry, LONGEST_RETRY_SECONDS)
+                else:
+                    retry = FIRST_RETRY_SECONDS
+                    await scopes_changed.wait(LOOK_SECONDS)
+
+    async def first_try(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.tried.wait(), seconds)
+
+    async def refresh(self) -> str | None:
+        """`read`, unless the last import ended well, is recent and was of the same scopes."""
+        if not self.enabled:
+            return None
+        if last := await self._mirror.teams.last():
+            recent = await self._mirror.sweeps.now() - last.began_at < INTERVAL
+            if recent and last.scopes == {scope.repo for scope in await self._scopes()}:
+                return None
+        return await self.read()
+
+    async def read(self) -> str | None:
+        """Import now. Returns the error, which is also stored, if the provider failed."""
+        if not self.enabled or not (scopes := await self._scopes()):
+            return None
+        began = await self._mirror.sweeps.begin_read()
+        try:
+            catalog = await self._flow.source.catalog(scopes)
+        except (ProviderError, KeyError, TypeError, ValueError) as failure:
+            error = describe(failure)
+            log.warning(f"teams were not imported: {error}", provider=self._flow.plugin.title)
+            await self._mirror.teams.fail(error)
+            return error
+        await self._mirror.teams.take(catalog, {scope.repo for scope in scopes}, began)
+        return None
+
+    async def _scopes(self) -> list[ScopeName]:
+        """`owner/*` is left out: its sweep adds the scopes that it stands for."""
+        scopes = await self._mirror.scopes.all()
+        return [scope.name for scope in scopes if scope.enabled and not scope.owner]

@@ -1,0 +1,137 @@
+"""Takes a walk through the pipeline, segment by segment."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+from uuid import UUID
+
+from ingest.context import Flow
+from ingest.dag.runner import Trace
+from ingest.errors import ProviderError
+from ingest.ports import Writer
+from ingest.sweeps.segment import Segment
+from model.errors import Unstorable
+from model.items.keys import Handle
+from model.sync.run import Feed
+from model.sync.scope import Scope
+from model.sync.walk import Purpose, Walk, Window
+
+T = TypeVar("T")
+
+# A wait for the budget that is long enough to stop a segment short.
+LONG_WAIT_SECONDS = 5
+
+# Called with a scope's name and a count of items, as they are read.
+Progress = Callable[[str, int], None]
+
+
+class Walker:
+    def __init__(self, flow: Flow, scope: Scope, progress: Progress | None = None) -> None:
+        self._flow = flow
+        self._scope = scope
+        self._progress = progress
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def cold_window(self, *, ids_only: bool = False) -> Window:
+        return Window(datetime.now(UTC) - self._flow.policy.cold_start, True, ids_only)
+
+    async def catch_up(self, since: datetime | None = None) -> None:
+        """Take what changed since then, or else since the watermark."""
+        since = since or self._scope.watermark
+        assert since
+        if interrupted := await self._flow.mirror.walks.unfinished(self._scope.id, Purpose.CHANGES):
+            await self.walk(interrupted)
+            since = interrupted.started_at or since
+        await self.walk(Walk(Purpose.CHANGES, Window(since - self._flow.policy.overlap)))
+
+    async def walk(self, walk: Walk, should_pause: Callable[[], bool] | None = None) -> bool:
+        """True once all of it is stored. It pauses only where `should_pause` is given."""
+        if should_pause and await self._out_of_budget():
+            return False
+        segment = await self._segment(walk)
+        try:
+            while True:
+                ahead = self._own(asyncio.create_task(self._read_ahead(segment, should_pause)))
+                await self._store(segment)
+                if not (following := await ahead):
+                    return segment.done
+                segment = following
+        finally:
+            for task in self._running:
+                task.cancel()
+
+    async def cold_ids(self) -> AsyncIterator[list[Handle]]:
+        """What a cold start would take, a segment at a time."""
+        segment = await self._segment(Walk(Purpose.COLD_START, self.cold_window(ids_only=True)))
+        while True:
+            await segment.fetch(self._flow.source)
+            yield segment.named
+            if segment.done:
+                return
+            segment = await self._segment(segment.walk, segment)
+
+    async def _read_ahead(
+        self, segment: Segment, should_pause: Callable[[], bool] | None
+    ) -> Segment | None:
+        """Starts on the next segment while this one is stored, unless the walk is to pause."""
+        await self._own(segment.read(self._flow.source))
+        if segment.done or (should_pause and (should_pause() or await self._out_of_budget())):
+            return None
+        following = await self._segment(segment.walk, segment)
+        self._own(following.read(self._flow.source))
+        return following
+
+    def _own(self, task: asyncio.Task[T]) -> asyncio.Task[T]:
+        """It ends with the walk, which may be over before it hears of a failure."""
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        task.add_done_callback(lambda _: task.cancelled() or task.exception())
+        return task
+
+    async def _out_of_budget(self) -> bool:
+        return await self._flow.gate.wait_needed() > LONG_WAIT_SECONDS
+
+    async def _segment(self, walk: Walk, previous: Segment | None = None) -> Segment:
+        policy, is_backfill = self._flow.policy, walk.purpose.is_backfill
+        return Segment(
+            await self._flow.mirror.sweeps.begin_read(),
+            self._scope.name,
+            walk,
+            size=policy.segment_size,
+            page_size=self._flow.page_size,
+            out_of_budget=self._out_of_budget,
+            previous=previous,
+            batch_size=policy.backfill_batch_size if is_backfill else policy.batch_size,
+        )
+
+    async def _store(self, segment: Segment) -> None:
+        async def advance(store: Writer) -> None:
+            await store.enqueue(segment.named, Feed.SWEEP)
+            await store.save_walk(self._scope.id, segment.walk, done=segment.done)
+
+        async def finish(store: Writer, _: Trace) -> None:
+            if not segment.left:
+                await advance(store)
+
+        edited: set[UUID] = set()
+        try:
+            while True:
+                trace = await self._flow.run(segment, Feed.SWEEP, finish, self._scope.repo)
+                edited |= trace.values["upsert"].edited_in
+                if not segment.left:
+                    break
+        except (Unstorable, ProviderError):
+            if not segment.is_read:
+                raise
+            # The drain reads them by id, and finds the one that a later node fails on.
+            async with self._flow.mirror.writing("a sweep") as store:
+                await store.enqueue(segment.listed, Feed.SWEEP)
+                await advance(store)
+        taken = len({handle.token for handle in (*segment.listed, *segment.named)})
+        sweeps = self._flow.mirror.sweeps
+        await sweeps.add_notes([self._scope.name], segment.notes, segment.skipped)
+        if segment.done and segment.walk.purpose is Purpose.CHANGES and self._scope.watermark:
+            await sweeps.count_unannounced(edited, segment.began.at)
+        if self._progress:
+            self._progress(self._scope.repo, taken)

@@ -1,0 +1,1 @@
+"""Takes deliveries in, and installs the hooks that send them."""

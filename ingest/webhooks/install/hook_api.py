@@ -1,0 +1,82 @@
+"""What the installer needs from a provider, and from storage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+
+from ingest.transport.json_fields import Json
+from model.items.keys import ScopeName
+from model.webhooks.hook import InstalledHook, Target
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hook:
+    """A hook as the provider lists it, whoever made it."""
+
+    id: str
+    # Another service's URL may hold its secret.
+    url: str = field(repr=False)
+    active: bool = True
+    missing_events: Sequence[str] = ()
+    # Anything else that `update` puts right, each as a phrase such as "it sends forms".
+    faults: Sequence[str] = ()
+    # True only where the provider says so.
+    lacks_secret: bool = False
+    # Whether it must be deleted and made again to take a secret.
+    secret_is_fixed: bool = False
+    raw: Json = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A target's hooks. One that is `full` takes no other. `by_hand` is what no API can set."""
+
+    hooks: Sequence[Hook]
+    full: bool = False
+    by_hand: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """Where deliveries should go, and what signs them."""
+
+    url: str
+    secret: str = field(repr=False)
+
+
+class HookApi(Protocol):
+    """One connection's hooks. Where the credential lacks the right, methods raise `Forbidden`."""
+
+    async def targets(self, scope: ScopeName) -> Sequence[Target]:
+        """Where a hook would hear of all of this scope or `owner/*`, widest first."""
+        ...
+
+    async def listing(self, target: Target) -> Listing: ...
+
+    async def create(self, target: Target, endpoint: Endpoint) -> str:
+        """Return the new hook's id. The request must not be sent twice."""
+        ...
+
+    async def update(
+        self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
+    ) -> str:
+        """Put everything right, keep any further events, and return the hook's id afterwards."""
+        ...
+
+    def permission(self, target: Target) -> str:
+        """What would let Laneway manage the hooks there, as a phrase that follows "it needs"."""
+        ...
+
+
+class HookRecords(Protocol):
+    async def all(self) -> list[InstalledHook]: ...
+
+    async def save(
+        self, target: Target, id: str, url: str, secret_digest: str, *, replaces: str | None
+    ) -> None: ...
+
+    async def signature_failed_at(self) -> datetime | None:
+        """When the latest delivery came, if its signature was refused."""
+        ...

@@ -1,0 +1,98 @@
+"""Requests about hooks. They carry a secret, and a refusal is an expected answer."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+from pydantic import BaseModel
+from yarl import URL
+
+from ingest.errors import CredentialRefused, Forbidden, ProviderError, RateLimited, UnexpectedReply
+from ingest.transport.credentials import Credential
+from ingest.transport.http import Dialect, Http, Wire, without_retries
+from ingest.transport.json_fields import Json, dig, objects, text_at
+from ingest.transport.reply import Reply
+from ingest.webhooks.install.redaction import redacted, secrets_of
+
+_NO_CONTENT = 204
+
+
+class HookHttp(Http):
+    def __init__(
+        self, wire: Wire, dialect: Dialect, credential: Credential, account: BaseModel
+    ) -> None:
+        judge = partial(_judge, dialect, secrets_of(account))
+        super().__init__(wire, replace(dialect, judge=judge), credential)
+
+    async def one(self, url: URL) -> Json:
+        if not isinstance(found := (await self.send("GET", url)).json, dict):
+            raise UnexpectedReply(f"{self.dialect.title} sent no object")
+        return found
+
+    async def every(self, url: URL, **params: int) -> list[Json]:
+        """Read a whole list. To miss a row would lead to a second hook."""
+        rows: list[Json] = []
+        for page in count(1):
+            reply = await self.send("GET", url, params=params | {"page": page})
+            if not isinstance(reply.json, list):
+                raise UnexpectedReply(f"{self.dialect.title} sent no list of hooks")
+            if not (new := [row for row in objects(reply.json) if row not in rows]):
+                break
+            rows += new
+            if not _has_more(reply, len(rows)):
+                break
+        return rows
+
+    async def write(self, method: str, url: URL, body: Json | None = None) -> Reply:
+        """Follow no redirect, which would take the secret elsewhere, and never repeat a POST."""
+        sending = self.send(method, url, json=body, allow_redirects=False)
+        if method != "POST":
+            return await sending
+        with without_retries():
+            return await sending
+
+
+def id_in(hook: Json | None) -> str:
+    if not (id := text_at(hook, "id")):
+        raise UnexpectedReply("a hook has no id")
+    return id
+
+
+def _has_more(reply: Reply, rows_read: int) -> bool:
+    return (
+        'rel="next"' in reply.headers.get("Link", "")
+        or bool(reply.number("X-Next-Page"))
+        or rows_read < (reply.number("X-Total-Count") or 0)
+    )
+
+
+def _judge(dialect: Dialect, secrets: Sequence[str], reply: Reply) -> None:
+    """The reply is redacted first: a message that is cut short could hold half of a secret."""
+    if reply.status == _NO_CONTENT:
+        return
+    if reply.json is not None:
+        reply = replace(reply, body=json.dumps(redacted(reply.json, secrets)).encode())
+    try:
+        dialect.judge(reply)
+    except (RateLimited, CredentialRefused):
+        raise
+    except Forbidden:
+        # The dialect's own advice is about reading issues.
+        raise Forbidden(_complaint(reply)) from None
+    except ProviderError:
+        if not 300 <= reply.status < 500:
+            raise
+    # Providers hide the hooks that a credential may not manage.
+    if reply.status == 404:
+        raise Forbidden(_complaint(reply))
+    if 300 <= reply.status < 500:
+        raise ProviderError(f"{dialect.title} answered {_complaint(reply)}")
+
+
+def _complaint(reply: Reply) -> str:
+    parts = [dig(reply.json, name) for name in ("message", "error", "errorMessages", "messages")]
+    parts += [each.get("message") for each in objects(dig(reply.json, "errors"))]
+    said = "; ".join(str(each) for each in parts if each)
+    return f"HTTP {reply.status}: {said[:300]}" if said else f"HTTP {reply.status}"

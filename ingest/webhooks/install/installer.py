@@ -1,0 +1,216 @@
+"""Plans the changes to one connection's hooks, and makes them."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from yarl import URL
+
+from ingest.errors import Forbidden
+from ingest.pipeline.batch import describe
+from ingest.plugin import Account, Plugin
+from ingest.source import Source
+from ingest.transport.http import Wire
+from ingest.webhooks.addresses import is_our_hook, is_private
+from ingest.webhooks.install.comparison import Change, Comparison
+from ingest.webhooks.install.coverage import Coverage, Survey
+from ingest.webhooks.install.digest import digest_of
+from ingest.webhooks.install.failures import FAILURES, Outage
+from ingest.webhooks.install.hook_api import Endpoint, HookRecords, Listing
+from ingest.webhooks.install.redaction import redacted, secrets_of
+from ingest.webhooks.install.report import Line, Mark, listed
+from model.items.keys import ScopeName
+from model.program import PROGRAM
+from model.webhooks.hook import Target
+
+
+@dataclass
+class Plan:
+    lines: list[Line] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    secret_digest: str = ""
+
+    def say(self, mark: Mark, text: str) -> None:
+        self.lines.append(Line(mark, text))
+
+    def add(self, change: Change) -> None:
+        self.changes.append(change)
+        why = f": {'; '.join(change.reasons)}" if change.reasons else ""
+        self.say(Mark.PLAN, f"{change.verb} the hook of {change.target}{why}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """One connection, as far as its hooks go."""
+
+    plugin: Plugin[Any]
+    account: Account
+    source: Source
+    wire: Wire
+    records: HookRecords
+    scopes: Sequence[ScopeName]
+    url: str
+
+    @property
+    def secret_variable(self) -> str:
+        return self.plugin.secret_variable(self.account)
+
+
+class Installer:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._api = setup.plugin.hooks(setup.account, setup.wire)
+        secret = setup.account.webhook_secret
+        self._endpoint = Endpoint(setup.url, secret.get_secret_value() if secret else "")
+        # Targets that listed their hooks and then refused a new one. The next plan avoids them.
+        self.refusals: dict[Target, str] = {}
+
+    async def plan(self) -> Plan:
+        """Read from the provider, and change nothing."""
+        setup, plan = self._setup, Plan()
+        if not setup.scopes:
+            example = f"{setup.plugin.scope_flag} {setup.plugin.scope_example}"
+            plan.say(Mark.NOTE, f"no scope needs a hook; give {example}")
+            return plan
+        if not self._endpoint.secret:
+            plan.say(
+                Mark.BY_HAND,
+                f"set {setup.secret_variable} to a long random text, here and for the server,"
+                " and run this again",
+            )
+            return plan
+        try:
+            # A bad credential or address must not be taken for a missing permission.
+            await setup.source.whoami()
+        except FAILURES as error:
+            plan.lines.append(self._failure("the credential", error))
+            return plan
+        installed = await setup.records.all()
+        plan.secret_digest = digest_of(
+            self._endpoint.secret, (each.secret_digest for each in installed)
+        )
+        failed_at = await setup.records.signature_failed_at()
+        comparison = Comparison(setup.url, plan.secret_digest, installed, failed_at)
+        coverage = await Survey(self._api, setup.source, self.refusals).cover(setup.scopes)
+        for target, listing in coverage.listings.items():
+            self._plan_target(plan, comparison, target, listing)
+        if not coverage.failures:
+            await self._plan_leftovers(plan, comparison, coverage)
+        self._explain(plan, coverage)
+        return plan
+
+    async def apply(self, plan: Plan) -> AsyncIterator[Line]:
+        """Make each change, and say how it went. One that fails does not stop the others."""
+        outage = Outage()
+        for done, change in enumerate(plan.changes):
+            what = f"{change.verb} the hook of {change.target}"
+            if outage.is_certain:
+                yield Line(Mark.FAILED, f"{len(plan.changes) - done} more changes were not tried")
+                return
+            try:
+                await self._make(change, plan.secret_digest)
+            except Forbidden as refusal:
+                if change.hook:
+                    yield self._by_hand(what, [change.target], str(refusal))
+                else:
+                    self.refusals[change.target] = str(refusal)
+                    yield Line(Mark.NOTE, f"the credential may not {what} ({refusal})")
+            except FAILURES as error:
+                outage.count(error)
+                yield self._failure(what, error)
+            else:
+                yield Line(Mark.DONE, what)
+
+    async def _make(self, change: Change, secret_digest: str) -> None:
+        target, hook, endpoint = change.target, change.hook, self._endpoint
+        if hook:
+            id = await self._api.update(target, hook, endpoint, new_secret=change.new_secret)
+        else:
+            id = await self._api.create(target, endpoint)
+        await self._setup.records.save(
+            target, id, endpoint.url, secret_digest, replaces=hook.id if hook else None
+        )
+
+    def _plan_target(
+        self, plan: Plan, comparison: Comparison, target: Target, listing: Listing
+    ) -> None:
+        ours = [hook for hook in listing.hooks if comparison.is_ours(target, hook)]
+        for hook in listing.hooks:
+            if hook in ours:
+                if change := comparison.change_for(target, hook):
+                    plan.add(change)
+                else:
+                    plan.say(Mark.OK, f"the hook of {target}")
+            elif is_our_hook(hook.url, URL(self._setup.url)):
+                plan.say(
+                    Mark.NOTE,
+                    f"hook {hook.id} of {target} may be another Laneway's, and is left alone",
+                )
+        if len(ours) > 1:
+            plan.say(Mark.NOTE, f"{target} has {len(ours)} hooks for this server; one is enough")
+        elif not ours and listing.full:
+            plan.say(
+                Mark.BY_HAND,
+                f"{target} can have only one hook, and that points elsewhere; if nothing else"
+                f" needs it, set its URL to {self._setup.url} and run this again",
+            )
+        elif not ours:
+            plan.add(Change(target))
+        plan.lines += [Line(Mark.BY_HAND, text) for text in listing.by_hand]
+        plan.lines += [Line(Mark.NOTE, text) for text in listing.notes]
+
+    async def _plan_leftovers(self, plan: Plan, comparison: Comparison, coverage: Coverage) -> None:
+        """A hook that no scope needs any more still delivers, so it must not keep an old secret."""
+        planned = {(each.target.kind, each.hook.id) for each in plan.changes if each.hook}
+        for target in comparison.outdated_targets():
+            if target in coverage.listings or target in coverage.refusals:
+                continue
+            try:
+                hooks = (await self._api.listing(target)).hooks
+            except FAILURES:
+                plan.say(Mark.NOTE, f"the hook once installed at {target} could not be checked")
+                continue
+            for hook in hooks:
+                # A renamed target lists the same hooks under both of its names.
+                unplanned = (target.kind, hook.id) not in planned
+                ours = unplanned and comparison.is_ours(target, hook)
+                if ours and (change := comparison.change_for(target, hook)):
+                    plan.add(change)
+
+    def _explain(self, plan: Plan, coverage: Coverage) -> None:
+        for widest, narrowest in coverage.uncovered.items():
+            narrower = [each for each in narrowest if each != widest]
+            other = f", or to each of: {listed(narrower)}" if narrower else ""
+            what = f"unless it is there, add a hook to {widest}{other}"
+            plan.lines.append(
+                self._by_hand(what, [widest, *narrower[:1]], coverage.refusals[narrowest[0]])
+            )
+        for pattern in coverage.expanded if coverage.listings else ():
+            noun = self._setup.plugin.scope_noun
+            plan.say(Mark.NOTE, f"no one hook covers {pattern}; run this again for a new {noun}")
+        plan.lines += [self._failure(what, error) for what, error in coverage.failures.items()]
+        if is_private(url := URL(self._setup.url)):
+            plan.say(
+                Mark.NOTE,
+                f"{url.host} is a private address, to which a provider may not deliver;"
+                f" see: {PROGRAM} doctor",
+            )
+
+    def _by_hand(self, what: str, targets: Sequence[Target], refusal: str) -> Line:
+        details = (
+            f"URL: {self._setup.url}, sent as JSON",
+            f"secret: the value of {self._setup.secret_variable}",
+            f"events: {'; '.join(self._setup.plugin.webhook_events)}",
+            f"Laneway was refused ({refusal})",
+            *(
+                self._setup.account.in_own_names(
+                    f"for the {each.kind} it needs {self._api.permission(each)}"
+                )
+                for each in targets
+            ),
+        )
+        return Line(Mark.BY_HAND, what, details)
+
+    def _failure(self, what: str, error: Exception) -> Line:
+        said = redacted(describe(error), secrets_of(self._setup.account))
+        return Line(Mark.FAILED, f"{what}: {said}")

@@ -1,0 +1,102 @@
+"""Takes a delivery in: verify, parse, queue durably, and only then answer."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from ingest import metrics
+from ingest.errors import BadSignature, Malformed
+from ingest.plugin import Account, Plugin
+from ingest.ports import Inbox
+from model.errors import SchemaChanged, Unstorable
+from model.sync.read import Arrival
+from model.sync.run import DeliveryResult
+
+_STATUS = {
+    DeliveryResult.QUEUED: 200,
+    DeliveryResult.IGNORED: 200,
+    DeliveryResult.MALFORMED: 400,
+    DeliveryResult.BAD_SIGNATURE: 401,
+    DeliveryResult.NO_SECRET: 401,
+    DeliveryResult.TOO_LARGE: 413,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    status: int
+    message: str
+
+
+class Intake:
+    """Deliveries that arrive during one commit share the next, so a burst costs few of them."""
+
+    def __init__(self, plugin: Plugin[Any], account: Account, inbox: Inbox) -> None:
+        self._plugin = plugin
+        self._account = account
+        self._inbox = inbox
+        self._gathered: list[tuple[Arrival, asyncio.Future[Arrival]]] = []
+        self._committer: asyncio.Task[None] | None = None
+        # Set when a delivery could not be stored. Most providers never send one again.
+        self.has_lost = asyncio.Event()
+
+    async def accept(self, arrival: Arrival) -> Receipt:
+        """Raises `DatabaseDown`."""
+        stored: asyncio.Future[Arrival] = asyncio.get_running_loop().create_future()
+        # Its sender may have gone by the time that it fails, which asyncio would log as a fault.
+        stored.add_done_callback(lambda done: done.exception())
+        self._gathered.append((arrival, stored))
+        if not self._committer or self._committer.done():
+            self._committer = asyncio.create_task(self._commit_gathered())
+        arrival = await asyncio.shield(stored)
+        metrics.DELIVERIES.labels(self._plugin.provider, arrival.result).inc()
+        return Receipt(_STATUS[arrival.result], arrival.detail or arrival.result.lower())
+
+    def read(self, headers: Mapping[str, str], body: bytes) -> Arrival:
+        if not (secret := self._account.webhook_secret):
+            variable = self._plugin.secret_variable(self._account)
+            return Arrival(
+                "", DeliveryResult.NO_SECRET, f"no webhook secret is set: set {variable}"
+            )
+        try:
+            self._plugin.verify(secret.get_secret_value(), headers, body, datetime.now(UTC))
+            delivery = self._plugin.parse(self._account, headers, body)
+        except BadSignature as error:
+            return Arrival("", DeliveryResult.BAD_SIGNATURE, self._account.in_own_names(str(error)))
+        except Malformed as error:
+            return Arrival("", DeliveryResult.MALFORMED, str(error))
+        return Arrival(delivery.event, DeliveryResult.QUEUED, hints=delivery.hints)
+
+    async def _commit_gathered(self) -> None:
+        while self._gathered:
+            group, self._gathered = self._gathered, []
+            await self._commit(group)
+
+    async def _commit(self, group: list[tuple[Arrival, asyncio.Future[Arrival]]]) -> None:
+        try:
+            results = await self._store([arrival for arrival, _ in group])
+        except Unstorable as error:
+            if len(group) > 1:
+                for one in group:
+                    await self._commit([one])
+            elif group[0][0].hints:
+                await self._commit(
+                    [(Arrival("", DeliveryResult.MALFORMED, str(error)), group[0][1])]
+                )
+            else:
+                group[0][1].set_exception(error)
+        except Exception as error:
+            self.has_lost.set()
+            for _, stored in group:
+                stored.set_exception(error)
+        else:
+            for (_, stored), result in zip(group, results, strict=True):
+                stored.set_result(result)
+
+    async def _store(self, arrivals: list[Arrival]) -> Sequence[Arrival]:
+        with suppress(SchemaChanged):
+            return await self._inbox.accept(arrivals)
+        return await self._inbox.accept(arrivals)

@@ -1,0 +1,1 @@
+"""Types and rules for agents and their jobs."""

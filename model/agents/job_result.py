@@ -1,0 +1,67 @@
+"""What really came of a job: what it wrote to its ticket, and how it left the work."""
+
+from dataclasses import dataclass
+
+from model.agents.agent import AgentPolicy, StateRole
+from model.agents.job import (
+    AttemptOutcome,
+    JobResult,
+    Write,
+    WriteBackKind,
+    WriteBackStatus,
+    WriteKind,
+)
+from model.tickets.ticket import Move
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HandBack:
+    """How a job whose status is DONE ended."""
+
+    team: str
+    outcome: AttemptOutcome
+    has_summary: bool
+    # Its closing move, if the tracker took one.
+    move: Move | None
+    # The id of the ticket's present status, if that is a completed one.
+    completed_in: str | None
+
+
+def written(
+    kind: WriteBackKind, status: WriteBackStatus, text: str, move: Move | None
+) -> list[Write]:
+    """What the tracker has taken of a write-back, in the order in which it was sent."""
+    sent = status is WriteBackStatus.SENT
+    if kind is WriteBackKind.COMMENT:
+        return [Write(WriteKind.COMMENT, text)] if sent else []
+    if not move:
+        return []
+    # A move is stored only once its comment is posted, so that stands whatever came next.
+    writes = [Write(WriteKind.COMMENT, move.comment)] if move.comment else []
+    if sent:
+        writes += [Write(WriteKind.STATUS, move.state_name)] if move.state_id else []
+        writes += [Write(WriteKind.LABEL_ADDED, label) for label in move.add]
+        writes += [Write(WriteKind.LABEL_REMOVED, label) for label in move.remove]
+    return writes
+
+
+def result_of(ending: HandBack, policy: AgentPolicy) -> JobResult:
+    if ending.outcome is AttemptOutcome.DONE:
+        if _completed(ending, policy):
+            return JobResult.COMPLETED
+        if not _went_to_review(ending.move):
+            return JobResult.REPORTED_DONE
+    return JobResult.READY_FOR_REVIEW if ending.has_summary else JobResult.NOTHING_REPORTED
+
+
+def _completed(ending: HandBack, policy: AgentPolicy) -> bool:
+    if not (move := ending.move) or not move.state_id:
+        return False
+    if move.state_id == ending.completed_in:
+        return True
+    return policy.plays(ending.team, move.state_name or "", StateRole.DONE)
+
+
+def _went_to_review(move: Move | None) -> bool:
+    """For a move that did not complete the ticket. One with no name may have gone anywhere."""
+    return bool(move and (move.state_name or not move.state_id))

@@ -1,0 +1,22 @@
+"""Whether a ticket that an agent blocked still waits on a person."""
+
+from dataclasses import dataclass
+
+from model.agents.agent import AgentPolicy, StateRole
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BlockedTicket:
+    """An open ticket whose latest job ended as blocked, and which is still that agent's."""
+
+    team: str
+    status: str
+    state_id: str
+    # The state in which the job found or left it.
+    left_in: str | None
+
+
+def still_waits(ticket: BlockedTicket, policy: AgentPolicy) -> bool:
+    """A person who has moved it elsewhere has dealt with it."""
+    unmoved = ticket.state_id == ticket.left_in
+    return unmoved or policy.plays(ticket.team, ticket.status, StateRole.BLOCKED)

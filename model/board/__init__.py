@@ -1,0 +1,1 @@
+"""Types and rules that put each item's card in a lane."""

@@ -1,0 +1,107 @@
+"""Which lane an issue belongs in, and when its card moves there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from model.board.card import IssueState, Observation, Placement, StatusRule
+from model.board.status_rules import breadth, fold, matches, status_of
+from model.items.item import ForgeState, Stage
+
+_BY_NAME = {
+    "in review": IssueState.IN_REVIEW,
+    "review": IssueState.IN_REVIEW,
+    "code review": IssueState.IN_REVIEW,
+    "blocked": IssueState.BLOCKED,
+    "queued": IssueState.QUEUED,
+}
+_BY_LABEL = _BY_NAME | {"in progress": IssueState.IN_PROGRESS}
+_BY_STAGE = {
+    Stage.BACKLOG: IssueState.BACKLOG,
+    Stage.UNSTARTED: IssueState.TODO,
+    Stage.STARTED: IssueState.IN_PROGRESS,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    """`state` is None for a state type that Laneway does not know. `why` is for people."""
+
+    state: IssueState | None
+    why: str
+
+
+def resolve(seen: Observation, rules: Sequence[StatusRule]) -> Resolution:
+    closed = seen.stage.forge_state is ForgeState.CLOSED
+    matching = [rule for rule in rules if (rule.status_name or not closed) and matches(rule, seen)]
+    if matching:
+        # The narrowest rule wins; among equals, the first.
+        rule = min(matching, key=breadth)
+        return Resolution(rule.state, f"Your rule for {_described(rule)} applies.")
+    if closed:
+        return Resolution(IssueState.DONE, "It is closed at the provider.")
+    default = _default(seen)
+    return _built_in(seen, default.state) or default
+
+
+def place(
+    previous: Placement | None, seen: Observation, rules: Sequence[StatusRule], *, news: bool = True
+) -> Placement:
+    """The card moves only when what is observed differs from what was last resolved.
+
+    Only `news` from the provider lifts a person's archive; a new rule does not.
+    """
+    status_id = seen.status.id if seen.status else None
+    state = resolve(seen, rules).state
+    if not previous:
+        state = state or IssueState.BACKLOG
+        return Placement(state, state, status_id)
+    if not state:
+        return replace(previous, resolved_status_id=status_id)
+    if (state, status_id) == (previous.resolved_state, previous.resolved_status_id):
+        return previous
+    if state is previous.resolved_state and None in (status_id, previous.resolved_status_id):
+        # Statuses have begun or ceased to be read, as after an upgrade. The issue is as it was.
+        return replace(previous, resolved_status_id=status_id)
+    stays_archived = previous.archived_by_person and (state is IssueState.DONE or not news)
+    return Placement(state, state, status_id, stays_archived)
+
+
+def move_locally(placement: Placement, state: IssueState) -> Placement:
+    if state is IssueState.ARCHIVED:
+        return replace(placement, archived_by_person=True)
+    return replace(placement, lane=state, archived_by_person=False)
+
+
+def _built_in(seen: Observation, default: IssueState | None) -> Resolution | None:
+    status, labels = status_of(seen), set(map(fold, seen.labels))
+    for name, state in _BY_LABEL.items():
+        if name == status and name in _BY_NAME:
+            return Resolution(state, f'The built-in rule for the status "{name}" applies.')
+        if name in labels:
+            return Resolution(state, f'The built-in rule for the label "{name}" applies.')
+    unstarted = default is IssueState.TODO or (seen.stage is Stage.OPEN and not seen.closing_drafts)
+    if unstarted and "waiting:agent" in labels:
+        return Resolution(IssueState.QUEUED, "It is unstarted and labelled waiting:agent.")
+    return None
+
+
+def _default(seen: Observation) -> Resolution:
+    if seen.status and seen.stage is not Stage.OPEN:
+        status = f'Its status "{seen.status.name}" is of the type "{seen.status.type}"'
+        if seen.stage in _BY_STAGE:
+            return Resolution(_BY_STAGE[seen.stage], f"{status}.")
+        return Resolution(None, f"{status}, which Laneway does not know, so the card stays put.")
+    if not all(seen.closing_drafts):
+        return Resolution(IssueState.IN_REVIEW, "An open pull request closes it.")
+    if seen.closing_drafts:
+        return Resolution(IssueState.IN_PROGRESS, "A draft pull request closes it.")
+    if seen.assigned:
+        return Resolution(IssueState.TODO, "It is assigned, and no open pull request closes it.")
+    return Resolution(IssueState.BACKLOG, "It is unassigned, and no open pull request closes it.")
+
+
+def _described(rule: StatusRule) -> str:
+    named = (("the status", rule.status_name), ("the label", rule.label))
+    match = " with ".join(f'{noun} "{name}"' for noun, name in named if name)
+    anywhere = "any scope of its provider" if rule.provider else "any scope"
+    return f"{match} in {rule.repo or anywhere}"

@@ -1,0 +1,183 @@
+"""An issue or pull request as its provider shows it, in provider-neutral words."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from model.items.keys import Handle, Key, Kind
+
+
+class ForgeState(StrEnum):
+    OPEN = "OPEN"
+    CLOSED = "CLOSED"
+
+
+class Priority(StrEnum):
+    """In board order."""
+
+    URGENT = "URGENT"
+    HIGH = "HIGH"
+    MEDIUM = "MEDIUM"
+    LOW = "LOW"
+    NONE = "NONE"
+
+
+class Presence(StrEnum):
+    PRESENT = "PRESENT"
+    ARCHIVED = "ARCHIVED"
+    TRASHED = "TRASHED"
+    DELETED = "DELETED"
+    # The provider minted a new id for it elsewhere.
+    MOVED = "MOVED"
+    # Another item took its key; a read by id will say what became of it.
+    DISPLACED = "DISPLACED"
+
+
+class Stage(StrEnum):
+    """How far along the provider's workflow an item is."""
+
+    BACKLOG = "BACKLOG"
+    UNSTARTED = "UNSTARTED"
+    STARTED = "STARTED"
+    COMPLETED = "COMPLETED"
+    CANCELLED = "CANCELLED"
+    # Open, with no workflow or not yet begun on a forge: pull requests and assignees decide.
+    OPEN = "OPEN"
+    # Open, with a state type that Laneway has never heard of.
+    UNKNOWN = "UNKNOWN"
+
+    @property
+    def forge_state(self) -> ForgeState:
+        closed = self in (Stage.COMPLETED, Stage.CANCELLED)
+        return ForgeState.CLOSED if closed else ForgeState.OPEN
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """`identity` is provider-qualified: github:<login>, jira:accountid:<id>, linear:<id>."""
+
+    name: str
+    identity: str
+    email: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AgentClaim:
+    agent: str
+    owner: str
+    session: str
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """A tracker's workflow state, in the tracker's own words."""
+
+    id: str
+    name: str
+    type: str
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """`key` is what people call it: a Jira key, a GitLab path, a Linear project's slug id."""
+
+    id: str
+    key: str
+    name: str
+
+
+class PullRequestState(StrEnum):
+    OPEN = "OPEN"
+    CLOSED = "CLOSED"
+    MERGED = "MERGED"
+
+    @property
+    def stage(self) -> Stage:
+        closed = Stage.COMPLETED if self is PullRequestState.MERGED else Stage.CANCELLED
+        return Stage.OPEN if self is PullRequestState.OPEN else closed
+
+
+class CheckState(StrEnum):
+    NONE = "NONE"
+    PENDING = "PENDING"
+    SUCCESS = "SUCCESS"
+    FAILURE = "FAILURE"
+    UNKNOWN = "UNKNOWN"
+
+
+class ReviewState(StrEnum):
+    NONE = "NONE"
+    COMMENTED = "COMMENTED"
+    CHANGES_REQUESTED = "CHANGES_REQUESTED"
+    APPROVED = "APPROVED"
+
+
+class MergeBlocker(StrEnum):
+    CONFLICT = "CONFLICT"
+    # Such as a required check that never reported, or a workflow that awaits approval.
+    RULES = "RULES"
+    # The provider has not yet worked out whether it can be merged, or hides a rule that may apply.
+    UNKNOWN = "UNKNOWN"
+
+
+@dataclass(frozen=True, slots=True)
+class Pull:
+    """What a pull request has that an issue has not.
+
+    Only one that would be ready but for it has a `merge_blocker`: see `rules.pull_lane`.
+    """
+
+    state: PullRequestState
+    draft: bool = False
+    head_ref: str = ""
+    head_sha: str = ""
+    base_ref: str = ""
+    checks: CheckState = CheckState.NONE
+    review: ReviewState = ReviewState.NONE
+    review_requested: bool = False
+    unresolved_threads: int = 0
+    additions: int | None = None
+    deletions: int | None = None
+    changed_files: int | None = None
+    merge_blocker: MergeBlocker | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Draft:
+    """One read of an item. Reads of unchanged content must be equal, so sort what has no order.
+
+    `provider_id` never changes and is unique among all items of one host, whatever their kind.
+    A merged pull request is COMPLETED, a closed one CANCELLED, any other OPEN.
+    """
+
+    provider_id: str
+    scope_provider_id: str
+    key: Key
+    title: str
+    body: str
+    url: str
+    stage: Stage
+    created_at: datetime
+    updated_at: datetime
+    started_at: datetime | None = None
+    closed_at: datetime | None = None
+    presence: Presence = Presence.PRESENT
+    priority: Priority = Priority.NONE
+    labels: tuple[str, ...] = ()
+    assignees: tuple[Person, ...] = ()
+    forge_account: str = ""
+    agent: AgentClaim | None = None
+    status: Status | None = None
+    project: Project | None = None
+    # The provider id of the team that the item belongs to by itself, where there is such a thing.
+    native_team_id: str | None = None
+    pull: Pull | None = None
+    former_keys: tuple[Key, ...] = ()
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.PULL_REQUEST if self.pull else Kind.ISSUE
+
+    @property
+    def handle(self) -> Handle:
+        return Handle(self.provider_id, self.key, self.scope_provider_id)

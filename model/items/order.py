@@ -1,0 +1,37 @@
+"""The order guard: which of two reads of one item stands."""
+
+from datetime import datetime
+from enum import Enum, auto
+
+from model.sync.read import Stored
+
+
+class Verdict(Enum):
+    WRITE = auto()
+    # It says what the row says.
+    CONFIRM = auto()
+    REFUSE = auto()
+    # It disagrees with the row, and only a new read by id can say which is right.
+    READ_AGAIN = auto()
+
+
+def judge(
+    *,
+    updated_at: datetime,
+    digest: str,
+    began: int,
+    by_id: bool,
+    stored: Stored | None,
+    buried_at: int | None,
+) -> Verdict:
+    """`began` is this read's number, and `buried_at` that of the read that left a tombstone."""
+    if stored and updated_at < stored.updated_at:
+        return Verdict.REFUSE
+    if buried_at and not (by_id and began >= buried_at):
+        return Verdict.READ_AGAIN
+    if not stored or updated_at > stored.updated_at:
+        return Verdict.WRITE
+    if digest == stored.digest:
+        return Verdict.CONFIRM
+    # A live read that lost is not simply dropped: the winner may have been a stale listing.
+    return Verdict.WRITE if by_id and began >= stored.read_number else Verdict.READ_AGAIN

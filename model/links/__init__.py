@@ -1,0 +1,1 @@
+"""Types and rules for the links between items."""

@@ -1,0 +1,1 @@
+"""Each service loads from the store, calls a pure rule and saves the result."""

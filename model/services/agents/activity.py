@@ -1,0 +1,25 @@
+"""Waits for anything about agents to change."""
+
+import asyncio
+from contextlib import suppress
+
+from model.errors import DatabaseDown
+from model.store.agents import job_reads
+from model.store.agents.jobs import BELL
+from model.store.db.database import Store
+
+# Output and cards ring no bell here.
+POLL_SECONDS = 1.0
+REST_SECONDS = 0.25
+
+
+async def next_after(store: Store, seen: str | None) -> str:
+    """The first fingerprint that differs from `seen`. It outwaits an outage."""
+    with store.bell(BELL, store.tenant_id) as bell:
+        await asyncio.sleep(REST_SECONDS if seen else 0)
+        while True:
+            with suppress(DatabaseDown):
+                async with store.snapshot() as tx:
+                    if (now := await job_reads.fingerprint(tx)) != seen:
+                        return now
+            await bell.wait(POLL_SECONDS)

@@ -1,0 +1,69 @@
+"""Counts a runner as present while one of its calls waits on an open connection.
+
+A live runner always has such a call: a claim, a heartbeat or a pause. The process that holds it
+keeps extending a short period in the database. That period bridges the gap between two calls, and
+runs out by itself whether it is the runner or the server that dies.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
+from functools import partial
+
+from api import caller
+from model.agents.job import RunnerPause
+from model.errors import DatabaseDown
+from model.store.agents import runners
+from model.store.db.database import Store
+
+PERIOD = timedelta(seconds=5)
+EXTEND_SECONDS = 1.5
+
+
+@asynccontextmanager
+async def claiming(store: Store, agent: str, runner: str) -> AsyncIterator[None]:
+    """A new claim ends a pause. One that was waiting before the pause began does not."""
+    await runners.put(store, agent, runner, PERIOD)
+    async with _extending(partial(runners.extend, store, agent, runner, PERIOD)):
+        yield
+
+
+@asynccontextmanager
+async def working(store: Store, token: str, lease: timedelta, wait: float) -> AsyncIterator[None]:
+    """A runner whose heartbeats do not wait holds no connection, so its lease must do."""
+    extend = partial(runners.extend_for_attempt, store, token, PERIOD if wait else lease)
+    await extend()
+    async with _extending(extend):
+        yield
+
+
+async def pause(store: Store, agent: str, runner: str, told: RunnerPause, wait: float) -> None:
+    """Show the runner as paused, and hold its call for `wait` seconds."""
+    put = partial(runners.put, store, agent, runner, PERIOD, told)
+    await put()
+    async with _extending(put) as connected:
+        await asyncio.wait([connected], timeout=wait)
+
+
+@asynccontextmanager
+async def _extending(extend: Callable[[], Awaitable[None]]) -> AsyncIterator[asyncio.Task[None]]:
+    """Yields a task that ends once the caller has left."""
+    answered = asyncio.Event()
+
+    async def while_connected() -> None:
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(answered.wait(), EXTEND_SECONDS)
+            if answered.is_set() or caller.has_left():
+                return
+            with suppress(DatabaseDown):
+                await extend()
+
+    task = asyncio.create_task(while_connected())
+    try:
+        yield task
+    finally:
+        # It is not cancelled: a statement that is cut short costs the pool its connection.
+        answered.set()
+        await task

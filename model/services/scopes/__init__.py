@@ -1,0 +1,1 @@
+"""Services that add, enable, rename and remove scopes."""

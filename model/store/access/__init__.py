@@ -1,0 +1,1 @@
+"""Statements on tenants and their tokens."""

@@ -1,0 +1,1 @@
+"""Statements on cards, their counts and the change log."""

@@ -1,0 +1,102 @@
+"""Items with their cards: by id, by the page and counted."""
+
+import base64
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from uuid import UUID
+
+from model.errors import Refused
+from model.items.item import Priority
+from model.items.keys import Kind
+from model.store.board import facet_counts
+from model.store.board.selection import Selection
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Tx
+
+sql = Statements(__file__)
+
+# What an item of either kind has.
+COLUMNS = f"{sql.columns}, {sql.pull_columns}"
+_IN_LANE = ("card.weight", "card.sort_at", "card.item_id")
+_BY_UPDATE = ("card.updated_at", "card.item_id")
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """In a lane's order, or else newest update first."""
+
+    selection: Selection
+    states: Sequence[str]
+    in_lane: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    rows: list[Row]
+    more: bool
+    cursor: str | None
+
+
+async def by_id(tx: Tx, ids: Collection[UUID]) -> dict[UUID, Row]:
+    rows = await tx.rows(sql.by_id.format(columns=COLUMNS), list(ids)) if ids else []
+    return {row["id"]: row for row in rows}
+
+
+async def among(tx: Tx, selection: Selection, ids: Collection[UUID]) -> set[UUID]:
+    """Those of these items that the selection holds."""
+    where = await selection.where(tx)
+    where.add("card.item_id = ANY({}::uuid[])", list(ids))
+    return set(await tx.column(sql.among.format(where=where), *where.arguments))
+
+
+async def ids_in(tx: Tx, listing: Listing) -> list[UUID]:
+    where = await listing.selection.where(tx, listing.states)
+    return await tx.column(sql.among.format(where=where), *where.arguments)
+
+
+async def page(tx: Tx, listing: Listing, first: int, after: str | None) -> Page:
+    order = _IN_LANE if listing.in_lane else _BY_UPDATE
+    if not listing.in_lane:
+        # Which index suits depends on how many cards the states hold.
+        await tx.plan_each()
+    where = await listing.selection.where(tx, listing.states)
+    if after:
+        places = ", ".join(["{}"] * len(order))
+        where.add(f"({', '.join(order)}) < ({places})", *place_of(after)[-len(order) :])
+    statement = sql.page.format(
+        columns=sql.columns if listing.selection.kind is Kind.ISSUE else COLUMNS,
+        where=where,
+        # With the limit in sight, the planner would walk the lane instead.
+        fence="OFFSET 0" if where.is_narrow else "",
+        order=", ".join(f"{column} DESC" for column in order),
+        limit=first + 1,
+    )
+    rows = await tx.rows(statement, *where.arguments)
+    shown = rows[:first]
+    return Page(shown, len(rows) > first, _cursor(shown[-1], listing) if shown else None)
+
+
+async def counts(tx: Tx, selection: Selection) -> dict[str, int]:
+    """By state."""
+    if facet := selection.only_facet:
+        return (await facet_counts.matching(tx, selection.kind, *facet)).counts
+    where = await selection.where(tx)
+    statement = sql.kept_counts if selection.is_counted else sql.live_counts
+    rows = await tx.rows(statement.format(where=where), *where.arguments)
+    return {row[0]: row[1] for row in rows}
+
+
+def place_of(cursor: str) -> tuple[int, datetime, UUID]:
+    try:
+        weight, time, id = base64.urlsafe_b64decode(cursor).decode().split(" ")
+        if int(weight) not in range(len(Priority)):
+            raise ValueError(weight)
+        return int(weight), datetime.fromisoformat(time).astimezone(UTC), UUID(id)
+    except (ValueError, OverflowError):
+        raise Refused("`after` is not a cursor; give a page's `endCursor`") from None
+
+
+def _cursor(row: Row, listing: Listing) -> str:
+    place = row["sort_key"] if listing.in_lane else f"0 {row['updated_at'].isoformat()} {row['id']}"
+    return base64.urlsafe_b64encode(place.encode()).decode()

@@ -1,0 +1,114 @@
+"""Reads the change log: how the cards differ from what they were at some revision."""
+
+from collections import Counter
+from collections.abc import Collection, Container, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from model.items.keys import Kind
+from model.store.board import listings, merges
+from model.store.board.merges import Merges
+from model.store.board.selection import Selection
+from model.store.db.transaction import Row, Tx
+
+# Further behind than this, reading the board again is the cheaper way to catch up.
+MOST_CARDS = 1000
+MOST_ENTRIES = 5000
+
+_HEAD = """
+SELECT revision, $1 = floor OR ($1 > floor AND EXISTS (SELECT FROM revision WHERE number = $1))
+FROM log_head
+"""
+_ENTRIES = """
+SELECT item_id, before, after FROM change
+WHERE revision > $1 AND kind = coalesce($2, kind) ORDER BY revision LIMIT $3
+"""
+
+Entry = Mapping[str, Any] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Moved:
+    """`was_in` is None where it was not in the view, and `item` where it is not now."""
+
+    id: UUID
+    was_in: str | None
+    item: Row | None
+
+    @property
+    def is_in(self) -> str | None:
+        return self.item["shown_in"] if self.item else None
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """Each card that changed, once, with its entry before and after. With `reset`, too many did."""
+
+    revision: int
+    reset: bool = False
+    entries: Mapping[UUID, tuple[Entry, Entry]] = field(default_factory=dict)
+    rows: Mapping[UUID, Row] = field(default_factory=dict)
+    merges: Merges = field(default_factory=Merges)
+    # For a card that changed more than once, its entries between the first and the last.
+    between: Mapping[UUID, list[Entry]] = field(default_factory=dict)
+    reassigns: bool = False
+
+    def moved_in(
+        self, selection: Selection, states: Collection[str], found: Container[UUID]
+    ) -> list[Moved]:
+        """`found` are the items that the selection's search finds."""
+        moved = []
+        for id, entries in self.entries.items():
+            was_in, is_in = (_state(entry, selection) for entry in entries)
+            was_in = was_in if was_in in states else None
+            item = self.rows[id] if is_in in states and id in found else None
+            # A page that was read meanwhile may hold a card that only passed through the view.
+            passed = (_state(entry, selection) in states for entry in self.between.get(id, ()))
+            if was_in or item or any(passed):
+                moved.append(Moved(id, was_in, item))
+        return moved
+
+    def recounted(self, selection: Selection, before: Mapping[str, int]) -> Mapping[str, int]:
+        """For a selection with no search."""
+        counts = Counter(before)
+        for entries in self.entries.values():
+            for entry, step in zip(entries, (-1, 1), strict=True):
+                if state := _state(entry, selection):
+                    counts[state] += step
+        return counts
+
+
+async def head(tx: Tx) -> int:
+    """Needs a snapshot."""
+    if head not in tx.remembered:
+        tx.remembered[head] = await tx.value("SELECT revision FROM log_head")
+    return int(tx.remembered[head] or 0)
+
+
+async def since(tx: Tx, revision: int, kind: Kind | None) -> Difference:
+    """Needs a snapshot."""
+    now, is_known = await tx.row(_HEAD, revision) or (0, revision == 0)
+    merged = await merges.since(tx, revision)
+    if not is_known:
+        return Difference(now, reset=True, merges=merged)
+    logged = await tx.rows(_ENTRIES, revision, kind, MOST_ENTRIES + 1) if revision < now else []
+    entries: dict[UUID, tuple[Entry, Entry]] = {}
+    between: dict[UUID, list[Entry]] = {}
+    for id, before, after in logged:
+        if id in entries:
+            between.setdefault(id, []).append(before)
+        entries[id] = entries[id][0] if id in entries else before, after
+    if len(logged) > MOST_ENTRIES or len(entries) > MOST_CARDS:
+        return Difference(now, reset=True, merges=merged)
+    reassigns = any(_assignees(before) != _assignees(after) for before, after in entries.values())
+    rows = await listings.by_id(tx, entries)
+    return Difference(now, False, entries, rows, merged, between, reassigns)
+
+
+def _assignees(entry: Entry) -> list[str]:
+    return entry["assignees"] if entry else []
+
+
+def _state(entry: Entry, selection: Selection) -> str | None:
+    return entry["state"] if entry and selection.admits(entry) else None

@@ -1,0 +1,185 @@
+"""Which cards a view holds: as SQL for the cards, and as a test for the change log's entries."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from model.items.keys import Kind
+from model.items.references import ItemUrls
+from model.items.words import words_in
+from model.store.board import facet_counts
+from model.store.db.transaction import Tx
+from model.store.items import lookup
+from model.store.items.short_keys import reference_in
+
+
+class Facet(StrEnum):
+    ASSIGNEE = "ASSIGNEE"
+    AGENT = "AGENT"
+    LABEL = "LABEL"
+    TEAM = "TEAM"
+
+
+# A facet has the same name as a column of `card` and in a log entry.
+FACET_COLUMNS = {
+    Facet.ASSIGNEE: "assignees",
+    Facet.AGENT: "agent",
+    Facet.LABEL: "labels",
+    Facet.TEAM: "team",
+}
+_LISTS = ("labels", "assignees")
+# The facets whose values are in several columns of `card`.
+_SPREAD_OVER = {"agent": ("agent", "job_agent")}
+_COUNTED = ("provider", "repo")
+_FEW = 5000
+_LOOK_FOR = "SELECT set_config('laneway.search', $1, true)"
+# Planned for every match: with the limit in sight, a scan of the table would look cheap.
+_MATCHING = """WITH found AS MATERIALIZED (SELECT item_id FROM item_words)
+SELECT item_id, (SELECT state FROM card WHERE card.item_id = found.item_id) FROM found LIMIT $1"""
+
+
+class Where:
+    """Conditions on the table `card`, with their parameters."""
+
+    def __init__(self) -> None:
+        self.arguments: list[Any] = []
+        self._conditions: list[str] = []
+        # Whether a condition leads, by an index, to few cards.
+        self.is_narrow = False
+
+    def bind(self, value: Any) -> str:
+        self.arguments.append(value)
+        return f"${len(self.arguments)}"
+
+    def add(self, condition: str, *values: Any) -> None:
+        """Each `{}` stands for one of the values."""
+        self._conditions.append(condition.format(*map(self.bind, values)))
+
+    def __str__(self) -> str:
+        return " AND ".join(self._conditions) or "true"
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """`wanted` pairs a column with the values that it may have; `without` names empty columns.
+
+    Without a `kind` it holds issues and pull requests.
+    """
+
+    kind: Kind | None
+    wanted: tuple[tuple[str, frozenset[str]], ...] = ()
+    without: frozenset[str] = frozenset()
+    search: str = ""
+    conditions: tuple[tuple[Any, ...], ...] = ()
+    # It reads a `search` that is a pasted URL.
+    urls: ItemUrls = field(default_factory=ItemUrls, compare=False)
+
+    def narrowed(self, condition: str, *values: Any) -> "Selection":
+        """As `Where.add`. The change log knows nothing of it, so no subscription may use it."""
+        return replace(self, conditions=(*self.conditions, (condition, *values)))
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether `card_count` can answer for it."""
+        narrow = self.search or self.without or self.conditions
+        return not narrow and all(column in _COUNTED for column, _ in self.wanted)
+
+    @property
+    def only_facet(self) -> tuple[str, frozenset[str]] | None:
+        """The column and values of its one condition, if `facet_count` can answer for it."""
+        tests = self._tests
+        alone = len(tests) == 1 and not self.search and not self.conditions
+        return tests[0] if alone and tests[0][0] not in _COUNTED else None
+
+    @property
+    def _tests(self) -> list[tuple[str, frozenset[str]]]:
+        return [*self.wanted, *((column, frozenset()) for column in sorted(self.without))]
+
+    def values_of(self, column: str) -> frozenset[str]:
+        return dict(self.wanted).get(column, frozenset())
+
+    def with_values(self, column: str, values: frozenset[str]) -> "Selection":
+        """Only for a column that it filters by."""
+        wanted = tuple((each, values if each == column else own) for each, own in self.wanted)
+        return replace(self, wanted=wanted)
+
+    def admits(self, entry: Mapping[str, Any]) -> bool:
+        """But for the search: an entry holds no text."""
+        for column, values in self.wanted:
+            if values.isdisjoint(_held(entry, column)):
+                return False
+        return not any(any(_held(entry, column)) for column in self.without)
+
+    async def where(self, tx: Tx, states: Sequence[str] = ()) -> Where:
+        """In these states, or in any. Good until the next call in this transaction."""
+        where = Where()
+        if len(states) == 1:
+            where.add("card.state = {}", states[0])
+        elif states:
+            where.add("card.state = ANY({})", states)
+        if self.kind:
+            where.add("card.kind = {}", self.kind)
+        for condition in self.conditions:
+            where.add(*condition)
+        for column, values in self.wanted:
+            test = "&& {0}" if column in _LISTS else "= ANY({0})"
+            either = " OR ".join(f"card.{each} {test}" for each in _columns(column))
+            where.add(f"({either})", list(values))
+        for column in self.without:
+            empty = "= ARRAY[]::text[]" if column in _LISTS else "IS NULL"
+            where.add(" AND ".join(f"card.{each} {empty}" for each in _columns(column)))
+        for column, values in self._tests:
+            if column not in _LISTS:
+                # Statistics tell a small team or scope from a large one.
+                await tx.plan_each()
+            elif not where.is_narrow:
+                matching = await facet_counts.matching(tx, self.kind, column, values)
+                if (digests := matching.few_in(states)) is not None:
+                    where.add(f"card.{column}_digest = ANY({{}}::bigint[])", digests)
+                    where.is_narrow = True
+        if self.search:
+            await self._search(tx, where, states)
+        return where
+
+    async def _search(self, tx: Tx, where: Where, states: Sequence[str]) -> None:
+        reference = await reference_in(tx, self.urls, self.search)
+        named = await lookup.find(tx, reference) if reference else []
+        words = words_in(self.search)
+        # As words, BIG-1 would find BIG-10. UTF-8 has a key's shape too, but no scope's prefix.
+        if named or not words or (reference and await lookup.is_scope(tx, reference.key.repo)):
+            where.add("card.item_id = ANY({}::uuid[])", named)
+            return
+        query = " & ".join(f"{word}:*" for word in words)
+        if not await _narrow(tx, where, query, states):
+            await _look_for(tx, query)
+            where.add("card.item_id IN (SELECT item_id FROM item_words)")
+
+
+def _columns(facet: str) -> tuple[str, ...]:
+    return _SPREAD_OVER.get(facet, (facet,))
+
+
+def _held(entry: Mapping[str, Any], facet: str) -> Iterable[str | None]:
+    held: Iterable[str | None] = (
+        entry[facet] if facet in _LISTS else map(entry.get, _columns(facet))
+    )
+    return held
+
+
+async def _narrow(tx: Tx, where: Where, query: str, states: Sequence[str]) -> bool:
+    """To the items whose words match, if they are few. The planner would walk whole lanes."""
+    if query not in tx.remembered:
+        await _look_for(tx, query)
+        tx.remembered[query] = await tx.rows(_MATCHING, _FEW + 1)
+    if len(cards := tx.remembered[query]) > _FEW:
+        return False
+    ids = [id for id, state in cards if not states or state in states]
+    where.add("card.item_id = ANY({}::uuid[])", ids)
+    return True
+
+
+async def _look_for(tx: Tx, query: str) -> None:
+    """The policy of `item_words` applies it, since only there can `@@` use its index."""
+    await tx.plan_each()
+    await tx.rows(_LOOK_FOR, query)

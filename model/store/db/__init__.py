@@ -1,0 +1,1 @@
+"""Connections, transactions, notifications and the tenant's lock."""

@@ -1,0 +1,140 @@
+"""Transactions, and the store that confines them to one tenant."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    asynccontextmanager,
+    suppress,
+)
+from dataclasses import dataclass, field
+from datetime import timedelta
+from uuid import UUID
+
+from migrations import LATEST
+from model.errors import DatabaseDown
+from model.items.references import ItemUrls
+from model.store.db.health import Health
+from model.store.db.notifications import Bell, Bells
+from model.store.db.pools import Pools, Workload
+from model.store.db.transaction import UNREACHABLE, CannotWrite, Tx, out_of_reach
+
+# Taken on by users that would otherwise bypass row-level security.
+APPLICATION_ROLE = "laneway_app"
+
+_BYPASSES = "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"
+# It waits for a migration that is under way, and fails once the database is past this release.
+_REQUIRE_MIGRATION = f"SELECT require_migration('{LATEST}')"
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.pools = Pools(url)
+        self.health = Health(url, self.pools)
+        self.bells = Bells(url)
+        self.statements = 0
+        self._role = ""
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, url: str) -> AsyncIterator["Database"]:
+        database = cls(url)
+        await database.pools.start()
+        loops = [
+            asyncio.create_task(each) for each in (database.bells.listen(), database.health.watch())
+        ]
+        try:
+            if await database._value(Workload.GENERAL, _BYPASSES):
+                database._role = f"SET LOCAL ROLE {APPLICATION_ROLE};"
+            yield database
+        finally:
+            for each in loops:
+                each.cancel()
+            await asyncio.wait(loops)
+            database.pools.close()
+
+    def directory(self) -> AbstractAsyncContextManager[Tx]:
+        """Sees the lists of tenants, connections and tokens across tenants, and nothing else."""
+        return self.transaction("BEGIN; SET LOCAL laneway.directory = 'on';", Workload.GENERAL)
+
+    async def revision_of(self, tenant_id: UUID) -> int | None:
+        """Of its change log. Raises `DatabaseDown`."""
+        return await self._value(Workload.READERS, "SELECT revision_of($1)", tenant_id)
+
+    @asynccontextmanager
+    async def transaction(self, begin: str, workload: Workload) -> AsyncIterator[Tx]:
+        """Raises `DatabaseDown` where the database is out of reach, or cannot take our writes."""
+        try:
+            async with self.pools.borrow(workload) as borrowed:
+                tx = Tx(borrowed.connection, self)
+                try:
+                    await tx.control(begin + self._role)
+                    yield tx
+                    await tx.catch_up()
+                except BaseException:
+                    with suppress(DatabaseDown):
+                        await tx.control("ROLLBACK")
+                        borrowed.idle = True
+                    raise
+                await tx.control(tx.commit_statement())
+                borrowed.idle = True
+        except CannotWrite as error:
+            self.health.note_failed_write(error)
+            raise
+        except UNREACHABLE as error:
+            raise out_of_reach(error) from error
+
+    async def _value(self, workload: Workload, statement: str, *arguments: object) -> int | None:
+        """One statement, with no transaction around it."""
+        async with self.pools.borrow(workload) as borrowed:
+            value: int | None = await Tx(borrowed.connection, self).value(statement, *arguments)
+            borrowed.idle = True
+        return value
+
+
+@dataclass(frozen=True)
+class Store:
+    """One tenant's part of the database.
+
+    `done_for` is how long finished work stays on show, and `urls` reads the URLs that people paste.
+    """
+
+    database: Database
+    tenant_id: UUID
+    done_for: timedelta = timedelta(days=30)
+    urls: ItemUrls = field(default_factory=ItemUrls)
+    workload: Workload = Workload.GENERAL
+
+    def transaction(self) -> AbstractAsyncContextManager[Tx]:
+        """For what does not show on a card. What does goes through `changes.changing`."""
+        return self._begin_writing("BEGIN")
+
+    def bookkeeping(self) -> AbstractAsyncContextManager[Tx]:
+        """For what a crash of the database may forget, such as leases: it waits for no disk."""
+        return self._begin_writing("BEGIN; SET LOCAL synchronous_commit = off")
+
+    def impatient(self, longest_wait: str) -> AbstractAsyncContextManager[Tx]:
+        """A statement that waits longer for a lock fails: see `contention.giving_way`."""
+        return self._begin_writing(f"BEGIN; SET LOCAL lock_timeout = '{longest_wait}'")
+
+    def snapshot(self, *, routine: bool = False) -> AbstractAsyncContextManager[Tx]:
+        """Every statement sees the same committed state.
+
+        `routine` reads are planned once for all arguments: planning takes half of their time.
+        """
+        plans = "; SET LOCAL plan_cache_mode = force_generic_plan" if routine else ""
+        return self._begin(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY{plans}")
+
+    def bell(self, topic: str, id: UUID) -> AbstractContextManager[Bell]:
+        return self.database.bells.on(f"{topic}:{id}")
+
+    def _begin_writing(self, begin: str) -> AbstractAsyncContextManager[Tx]:
+        # A delivery only names what to read, which any release can do, and is never sent again.
+        is_intake = self.workload is Workload.INTAKE
+        return self._begin(begin if is_intake else f"{begin}; {_REQUIRE_MIGRATION}")
+
+    def _begin(self, begin: str) -> AbstractAsyncContextManager[Tx]:
+        confined = f"{begin}; SET LOCAL laneway.tenant = '{self.tenant_id}';"
+        return self.database.transaction(confined, self.workload)

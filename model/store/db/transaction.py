@@ -1,0 +1,158 @@
+"""The statements of one transaction, and what their failures mean."""
+
+import asyncio
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+from uuid import UUID
+
+import asyncpg
+from sqlalchemy import ClauseElement
+from sqlalchemy.dialects.postgresql.asyncpg import dialect
+
+from model.errors import DatabaseDown, Refused, SchemaChanged, Unstorable
+from model.store.db.notifications import CHANNEL
+
+STATEMENT_TIMEOUT = "30s"
+UNREACHABLE = (
+    OSError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.CannotConnectNowError,
+    asyncpg.AdminShutdownError,
+    asyncpg.CrashShutdownError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+)
+# What a statement may raise whose connection dies under it.
+CONNECTION_LOST = (asyncpg.InterfaceError, asyncpg.InternalClientError, *UNREACHABLE)
+WRITE_FAILED = (
+    asyncpg.DiskFullError,
+    asyncpg.PostgresIOError,
+    asyncpg.ReadOnlySQLTransactionError,
+)
+SUPERSEDED = (
+    "another release of Laneway has migrated the database, so this process has stopped writing;"
+    " upgrade it and start it again"
+)
+_PLAN_EACH = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)"
+_DIALECT = dialect()  # type: ignore[no-untyped-call]
+
+_SLICE = 10
+
+Row = asyncpg.Record
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class CannotWrite(DatabaseDown):
+    """The database answers, but stores nothing."""
+
+
+def cannot_write(error: Exception) -> CannotWrite:
+    full = isinstance(error, asyncpg.DiskFullError)
+    why = "its disk is full" if full else type(error).__name__
+    return CannotWrite(f"the database cannot write ({why})")
+
+
+def out_of_reach(error: Exception) -> DatabaseDown:
+    return DatabaseDown(f"the database is out of reach ({type(error).__name__})")
+
+
+class Tally(Protocol):
+    statements: int
+
+
+class Tx:
+    """One transaction. JSON parameters and columns are plain Python values."""
+
+    def __init__(self, connection: Any, tally: Tally) -> None:
+        self._connection = connection
+        self._tally = tally
+        self._rings: set[str] = set()
+        self._postponed: list[tuple[Any, ...]] = []
+        # What a read has worked out, for the next in the same snapshot.
+        self.remembered: dict[Hashable, Any] = {}
+
+    async def rows(self, statement: str, *arguments: Any) -> list[Row]:
+        self._tally.statements += 1
+        with _explained():
+            rows: list[Row] = await self._connection.fetch(statement, *arguments)
+        return rows
+
+    async def control(self, statements: str) -> None:
+        """Begin or end the transaction."""
+        try:
+            with _explained():
+                await self._connection.execute(statements)
+        except asyncpg.ObjectNotInPrerequisiteStateError as error:
+            raise DatabaseDown(SUPERSEDED) from error
+        except Refused as error:
+            raise DatabaseDown(f"the database was busy for {STATEMENT_TIMEOUT}") from error
+
+    async def row(self, statement: str, *arguments: Any) -> Row | None:
+        return next(iter(await self.rows(statement, *arguments)), None)
+
+    async def value(self, statement: str, *arguments: Any) -> Any:
+        row = await self.row(statement, *arguments)
+        return row[0] if row else None
+
+    async def column(self, statement: str, *arguments: Any) -> list[Any]:
+        return [row[0] for row in await self.rows(statement, *arguments)]
+
+    async def perform(self, statement: ClauseElement) -> list[Row]:
+        """Run a statement built on the SQLModel tables: for small edits."""
+        compiled: Any = statement.compile(
+            dialect=_DIALECT, compile_kwargs={"render_postcompile": True}
+        )
+        return await self.rows(
+            str(compiled), *(compiled.params[name] for name in compiled.positiontup)
+        )
+
+    async def plan_each(self) -> None:
+        """From here on, a routine snapshot too plans each statement for its arguments."""
+        if not self.remembered.get(_PLAN_EACH):
+            self.remembered[_PLAN_EACH] = await self.rows(_PLAN_EACH)
+
+    def postpone(self, statement: str, *arguments: Any) -> None:
+        """For a write that nothing reads before the next `meanwhile`, or else the commit."""
+        self._postponed.append((statement, *arguments))
+
+    async def meanwhile(self, work: Callable[[T], U], inputs: Sequence[T]) -> list[U]:
+        """Each input's result, worked out while PostgreSQL runs what was postponed."""
+        catching_up = asyncio.create_task(self.catch_up())
+        results: list[U] = []
+        try:
+            for start in range(0, len(inputs), _SLICE):
+                # The loop sends a long statement a piece at a time.
+                await asyncio.sleep(0)
+                results += map(work, inputs[start : start + _SLICE])
+        finally:
+            await catching_up
+        return results
+
+    async def catch_up(self) -> None:
+        while self._postponed:
+            await self.rows(*self._postponed.pop(0))
+
+    def ring(self, topic: str, id: UUID) -> None:
+        """Wake those who wait on `Store.bell(topic, id)`, if this transaction commits."""
+        self._rings.add(f"{topic}:{id}")
+
+    def commit_statement(self) -> str:
+        return "".join(f"NOTIFY {CHANNEL}, '{topic}';" for topic in self._rings) + "COMMIT"
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:
+        raise Unstorable(f"the database refused a value ({type(error).__name__})") from error
+    except asyncpg.QueryCanceledError as error:
+        raise Refused(f"the database gave up after {STATEMENT_TIMEOUT}") from error
+    except asyncpg.InvalidCachedStatementError as error:
+        raise SchemaChanged("the database has just been migrated") from error
+    except WRITE_FAILED as error:
+        raise cannot_write(error) from error
+    except CONNECTION_LOST as error:
+        raise DatabaseDown("the connection to the database was lost") from error

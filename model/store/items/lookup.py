@@ -1,0 +1,23 @@
+"""From a key to the items that have it, or had it."""
+
+from uuid import UUID
+
+from model.items.keys import Handle, Key, Reference
+from model.store.db.transaction import Row, Tx
+
+
+async def find(tx: Tx, reference: Reference) -> list[UUID]:
+    """A current key beats a former one. Several items mean that it is ambiguous."""
+    called = str(reference.key), reference.host, reference.workspace
+    return list(await tx.value("SELECT items_called($1, $2, $3)", *called))
+
+
+async def is_scope(tx: Tx, name: str) -> bool:
+    """Whether a scope that its provider knows has this name, or had it."""
+    return bool(await tx.value("SELECT any_is_a_scope($1)", [name]))
+
+
+def handle_of(row: Row) -> Handle:
+    """Of a row of `item` or `pending_read`."""
+    key = Key(row["repo"], row["sigil"], row["number"]) if row["repo"] else None
+    return Handle(row["provider_id"], key, row["scope_provider_id"])

@@ -1,0 +1,1 @@
+"""Statements on scopes, and on the sweeps and walks that read them."""

@@ -1,0 +1,123 @@
+"""One connection's sweeps: when they are due, what they found, and how its deliveries fare."""
+
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from model.items.keys import ScopeName
+from model.store.db import clock
+from model.store.db.database import Store
+from model.store.db.lock_timeouts import giving_way
+from model.store.db.notifications import Bell
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Tx
+from model.sync.read import ReadStart
+from model.sync.sweep import UNANNOUNCED_SWEEPS, Report, SweepState, Work
+
+sql = Statements(__file__)
+
+# Anyone can send a wrong signature, so lost deliveries ask for an existence check only this often.
+CHECKS_APART = timedelta(hours=1)
+
+
+async def advance(tx: Tx, scope_ids: Collection[UUID], watermark: datetime) -> None:
+    await tx.rows(sql.advance, list(scope_ids), watermark)
+
+
+class Sweeps:
+    def __init__(self, store: Store, connection_id: UUID) -> None:
+        self._store = store
+        self._id = connection_id
+
+    def bell(self) -> AbstractContextManager[Bell]:
+        return self._store.bell("sweep", self._id)
+
+    async def state(self) -> SweepState:
+        async with self._store.snapshot() as tx:
+            [row] = await tx.rows(sql.state, self._id, UNANNOUNCED_SWEEPS)
+        return SweepState(**row)
+
+    async def hold(self, work: Work, owner: UUID, lease: timedelta) -> bool:
+        """Take or renew the lease on that work. False if another has it."""
+        async with self._store.bookkeeping() as tx:
+            return bool(await tx.rows(sql.hold, self._id, work, owner, lease))
+
+    async def let_go(self, work: Work, owner: UUID) -> None:
+        async with self._store.bookkeeping() as tx:
+            await tx.rows(sql.let_go, self._id, work, owner)
+
+    async def set_interval(self, interval: float) -> None:
+        """A shorter one brings forward what is scheduled."""
+        await self._write(sql.set_interval, self._id, interval)
+
+    async def set_cost(self, cost: float, began: datetime) -> None:
+        await self._write(sql.set_cost, self._id, cost, began)
+
+    async def record(self, reports: Sequence[Report], began: datetime) -> None:
+        """Also wakes the bulk work, which waits for a scope's sweep."""
+
+        async def record(tx: Tx) -> None:
+            await tx.rows(sql.record, reports, began)
+            tx.ring("sweep", self._id)
+
+        await giving_way(self._store, record)
+
+    async def add_notes(
+        self, scopes: Collection[ScopeName], notes: Collection[str], skipped: int = 0
+    ) -> None:
+        if notes or skipped:
+            await self._write(sql.add_notes, self._id, _repos(scopes), list(notes), skipped)
+
+    async def clear_notes(self, scope_ids: Collection[UUID]) -> None:
+        await self._write(sql.clear_notes, list(scope_ids))
+
+    async def count_unannounced(self, scope_ids: Collection[UUID], began: datetime) -> None:
+        """A read that began then has found, in these scopes, edits that the mirror lacked."""
+        if scope_ids:
+            await self._write(sql.count_unannounced, self._id, list(scope_ids), began)
+
+    async def end_outage(self) -> None:
+        """After a good read: the scopes that failed with the provider are tried again now."""
+
+        async def end(tx: Tx) -> None:
+            if await tx.rows(sql.end_outage, self._id):
+                tx.ring("sweep", self._id)
+
+        await giving_way(self._store, end)
+
+    async def record_gap(self) -> None:
+        """Deliveries may have been lost: sweep now, and check that the board's items exist."""
+
+        async def record(tx: Tx) -> None:
+            await tx.rows(sql.record_gap, self._id)
+            tx.ring("sweep", self._id)
+
+        await giving_way(self._store, record)
+
+    async def request_check_for_losses(self) -> None:
+        await self._write(sql.request_check_for_losses, self._id, CHECKS_APART)
+
+    async def forget_unannounced(self) -> None:
+        """The hooks have been mended, so what sweeps found before says nothing of them."""
+        await self._write(sql.forget_unannounced, self._id)
+
+    async def end_check(self, served: int) -> None:
+        await self._write(sql.end_check, self._id, served)
+
+    async def now(self) -> datetime:
+        """By the database's clock, which schedules work across processes."""
+        async with self._store.snapshot() as tx:
+            now: datetime = await tx.value("SELECT clock_timestamp()")
+            return now
+
+    async def begin_read(self) -> ReadStart:
+        return await clock.begin_read(self._store)
+
+    async def _write(self, statement: str, *arguments: Any) -> list[Row]:
+        return await giving_way(self._store, lambda tx: tx.rows(statement, *arguments))
+
+
+def _repos(scopes: Collection[ScopeName]) -> list[str]:
+    return [scope.repo for scope in scopes]

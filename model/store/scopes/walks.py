@@ -1,0 +1,55 @@
+"""The walks that are not finished, and what the end of one says of its scope."""
+
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Tx
+from model.store.items.links import Links
+from model.sync.walk import EVER, Part, Position, Purpose, Walk, Window
+
+sql = Statements(__file__)
+
+_POSITIONS = TypeAdapter(dict[str, Position])
+
+
+async def save(tx: Tx, scope_id: UUID, walk: Walk) -> None:
+    window = walk.window
+    await tx.rows(
+        sql.save,
+        scope_id,
+        walk.purpose,
+        window.since,
+        window.until,
+        walk.started_at,
+        walk.positions,
+    )
+
+
+async def end(tx: Tx, scope_id: UUID, walk: Walk) -> None:
+    since: datetime = max(walk.window.since or EVER, EVER)
+    await tx.rows(sql.end, scope_id, walk.purpose, walk.started_at, since)
+    if walk.purpose is Purpose.COLD_START:
+        await Links(tx).fetch_waiting(scope=scope_id)
+
+
+class Walks:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def unfinished(self, scope_id: UUID, purpose: Purpose) -> Walk | None:
+        async with self._store.snapshot() as tx:
+            row = await tx.row(sql.unfinished, scope_id, purpose)
+        if not row:
+            return None
+        window = Window(
+            row["since"],
+            cold=purpose is Purpose.COLD_START,
+            part=Part.__members__.get(purpose),
+            until=row["until"],
+        )
+        positions = _POSITIONS.validate_python(row["positions"])
+        return Walk(purpose, window, row["started_at"], positions)

@@ -1,0 +1,43 @@
+"""The record of one connection's installed webhooks."""
+
+from datetime import datetime
+from uuid import UUID
+
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.webhooks.hook import InstalledHook, Target
+
+sql = Statements(__file__)
+
+
+class InstalledHooks:
+    def __init__(self, store: Store, connection_id: UUID) -> None:
+        self._store = store
+        self._id = connection_id
+
+    async def all(self) -> list[InstalledHook]:
+        async with self._store.snapshot() as tx:
+            rows = await tx.rows(sql.all, self._id)
+        return [
+            InstalledHook(
+                target=Target(row["target_kind"], row["target_name"]),
+                id=row["hook_id"],
+                url=row["url"],
+                secret_digest=row["secret_digest"],
+                installed_at=row["installed_at"],
+            )
+            for row in rows
+        ]
+
+    async def save(
+        self, target: Target, id: str, url: str, secret_digest: str, *, replaces: str | None
+    ) -> None:
+        async with self._store.transaction() as tx:
+            if replaces:
+                await tx.rows(sql.forget, self._id, target.kind, replaces)
+            await tx.rows(sql.save, self._id, target.kind, id, target.name, url, secret_digest)
+
+    async def signature_failed_at(self) -> datetime | None:
+        async with self._store.snapshot() as tx:
+            row = await tx.row(sql.signature_failed_at, self._id)
+        return row["at"] if row else None

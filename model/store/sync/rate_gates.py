@@ -1,0 +1,47 @@
+"""A connection's rate gate, shared by every process."""
+
+from datetime import datetime
+from uuid import UUID
+
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row
+from model.sync.budget import Budget, GateState
+
+sql = Statements(__file__)
+
+
+def gate_of(row: Row) -> GateState:
+    budget = None
+    if row["allowance"]:
+        budget = Budget(
+            row["allowance"], row["remaining"], row["period"], row["resets_at"], row["cost"]
+        )
+    return GateState(
+        row["shut_until"], budget, row["observed_at"], row["sweep_share"] or 0, row["trouble"]
+    )
+
+
+class Gates:
+    def __init__(self, store: Store, connection_id: UUID) -> None:
+        self._store = store
+        self._id = connection_id
+
+    async def state(self) -> tuple[GateState, datetime]:
+        """With the database's time."""
+        async with self._store.snapshot() as tx:
+            [row] = await tx.rows(sql.state, self._id)
+        return gate_of(row), row["now"]
+
+    async def observe(self, budget: Budget) -> None:
+        async with self._store.bookkeeping() as tx:
+            await tx.rows(sql.observe, self._id, budget)
+
+    async def shut(self, seconds: float) -> bool:
+        """True if it was open."""
+        async with self._store.bookkeeping() as tx:
+            return bool(await tx.value(sql.shut, self._id, seconds))
+
+    async def set_trouble(self, trouble: str | None) -> None:
+        async with self._store.bookkeeping() as tx:
+            await tx.rows(sql.set_trouble, self._id, trouble)

@@ -1,0 +1,38 @@
+"""The record of runs, and the bounds on everything that only grows."""
+
+from datetime import timedelta
+
+from model.store.db.database import Store
+from model.store.db.statements import Statements
+from model.sync.run import Run
+from model.sync.scope import Connection
+
+sql = Statements(__file__)
+
+RUNS_KEPT = 500
+DELIVERIES_KEPT = 1000
+LOG_KEPT_FOR = timedelta(days=1)
+LOG_ENTRIES_KEPT = 100_000
+TOMBSTONES_KEPT_FOR = timedelta(days=90)
+
+
+async def record(store: Store, connection: Connection, run: Run) -> None:
+    async with store.bookkeeping() as tx:
+        await tx.rows(sql.record, connection.id, connection.provider, run)
+
+
+async def prune(store: Store) -> None:
+    """Runs and deliveries are counted per connection, the rest per tenant."""
+    async with store.bookkeeping() as tx:
+        await tx.rows(sql.prune_runs, RUNS_KEPT)
+        await tx.rows(sql.prune_deliveries, DELIVERIES_KEPT)
+        await tx.rows(sql.prune_tombstones, TOMBSTONES_KEPT_FOR)
+        await tx.rows(sql.prune_rested)
+        await tx.rows(sql.prune_facet_counts)
+        floor = await tx.value(sql.new_floor, LOG_KEPT_FOR, LOG_ENTRIES_KEPT)
+    if floor:
+        # The floor rises first, and by itself: that takes the tenant's lock.
+        async with store.transaction() as tx:
+            await tx.rows(sql.raise_floor, floor)
+        async with store.bookkeeping() as tx:
+            await tx.rows(sql.prune_log, floor)

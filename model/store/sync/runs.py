@@ -1,0 +1,59 @@
+"""How the feeds are doing: runs, deliveries and the queue."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from model.items.keys import Provider
+from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Tx
+
+sql = Statements(__file__)
+
+
+async def names(tx: Tx, ids: Collection[UUID]) -> list[str]:
+    return await tx.column(sql.names, list(ids))
+
+
+async def runs(
+    tx: Tx, provider: Provider | None, names: list[str] | None, failed: bool | None, first: int
+) -> list[Row]:
+    return await tx.rows(sql.runs, provider, names, failed, first)
+
+
+async def node_stats(tx: Tx) -> dict[str, dict[str, Row]]:
+    """By provider, then by node."""
+    stats: dict[str, dict[str, Row]] = {}
+    for row in await tx.rows(sql.node_stats):
+        stats.setdefault(row["provider"], {})[row["node"]] = row
+    return stats
+
+
+async def unknown_states(tx: Tx, provider: Provider) -> list[Row]:
+    return await tx.rows(sql.unknown_states, provider)
+
+
+async def deliveries(
+    tx: Tx, provider: Provider | None, names: list[str] | None, first: int
+) -> list[Row]:
+    return await tx.rows(sql.deliveries, provider, names, first)
+
+
+async def set_aside(tx: Tx, first: int) -> list[Row]:
+    return await tx.rows(sql.set_aside, first)
+
+
+async def queued(tx: Tx, names: list[str]) -> list[Row]:
+    return await tx.rows(sql.queued, names)
+
+
+async def buried(tx: Tx, names: list[str]) -> Row | None:
+    return await tx.row(sql.buried, names)
+
+
+async def origin(tx: Tx, id: UUID) -> Row | None:
+    """Where a mirrored item is read from, and when it last was."""
+    return await tx.row(sql.origin, id)
+
+
+async def queue_depth(tx: Tx) -> list[Row]:
+    return await tx.rows(sql.queue_depth)

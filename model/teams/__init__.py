@@ -1,0 +1,1 @@
+"""Types and rules for the catalog of teams, and for giving each item a team."""

@@ -1,0 +1,105 @@
+"""What an agent is told of a ticket: no hidden text, and outsiders' words only once let in."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from model.agents.agent import AgentPolicy
+from model.tickets.authority import Approval, may_instruct, unapproved_edit, unapproved_origin
+from model.tickets.hidden_markup import visible_markdown
+from model.tickets.hidden_text import one_line
+from model.tickets.ticket import (
+    ActorKind,
+    Attachment,
+    Dossier,
+    Field,
+    ScreenedComment,
+    Ticket,
+    TicketDetails,
+    TicketLink,
+    TicketProject,
+    folded,
+)
+
+WITHHELD = "(withheld until a member lets it in)"
+QUOTATION = "Quotation from someone outside the workspace:"
+
+
+def screen(
+    details: TicketDetails, policy: AgentPolicy, approval: Approval, own_comments: Collection[str]
+) -> Dossier:
+    ticket = details.ticket
+    outside_description = _is_outsiders(Field.DESCRIPTION, ticket, policy)
+    screened = Dossier(
+        ticket=ticket,
+        title=one_line(ticket.title),
+        title_outside=_is_outsiders(Field.TITLE, ticket, policy),
+        description=_text(ticket.description, outside_description),
+        description_outside=outside_description,
+        url=one_line(details.url),
+        branch_name=one_line(details.branch_name),
+        assignee_email=details.assignee_email,
+        labels=tuple(_labels(ticket, policy, approval)),
+        project=_project(details.project) if details.project else None,
+        links=_links(x for x in details.attachments if may_instruct(x.author, policy)),
+        outside_links=_links(
+            each
+            for each in details.attachments
+            if not may_instruct(each.author, policy) and approval.covers(each.at)
+        ),
+        comments=tuple(_comments(details, policy, approval, own_comments)),
+    )
+    held = unapproved_origin(ticket, policy, approval) or unapproved_edit(ticket, policy, approval)
+    if held or ticket.history_lags:
+        # The address and the branch are made from the title.
+        return replace(
+            screened, title=WITHHELD, description="", url="", branch_name="", project=None
+        )
+    return screened
+
+
+def _is_outsiders(field: Field, ticket: Ticket, policy: AgentPolicy) -> bool:
+    """A member's edit may leave an outsider's words in place, so it lifts no mark."""
+    authors = [ticket.creator, *(each.actor for each in ticket.history if field in each.edited)]
+    return not all(may_instruct(author, policy) for author in authors)
+
+
+def _text(markdown: str, outside: bool) -> str:
+    """The mark is in the text itself, so that it goes wherever the text is copied."""
+    text = visible_markdown(markdown)
+    if not outside or not text.strip():
+        return text
+    return "\n".join([QUOTATION, *(f"> {line}".rstrip() for line in text.strip().splitlines())])
+
+
+def _labels(ticket: Ticket, policy: AgentPolicy, approval: Approval) -> Iterator[str]:
+    added_by = {label: event for event in ticket.history for label in event.added}
+    for label in ticket.labels:
+        event = added_by.get(folded(label))
+        if not event or may_instruct(event.actor, policy) or approval.covers(event.ended_at):
+            yield one_line(label)
+
+
+def _links(links: Iterable[Attachment | TicketLink]) -> tuple[TicketLink, ...]:
+    return tuple(TicketLink(one_line(each.title), one_line(each.url)) for each in links)
+
+
+def _comments(
+    details: TicketDetails, policy: AgentPolicy, approval: Approval, own_comments: Collection[str]
+) -> Iterator[ScreenedComment]:
+    for comment in details.comments:
+        remark, author = comment.remark, comment.remark.author
+        own = remark.id in own_comments or (author.is_credential and author.kind is ActorKind.BOT)
+        outside = not own and not may_instruct(author, policy)
+        if not outside or approval.covers(remark.at):
+            name = one_line(author.name) or "An integration"
+            yield ScreenedComment(name, _text(comment.body, outside), remark.created_at, outside)
+
+
+def _project(project: TicketProject) -> TicketProject:
+    return TicketProject(
+        name=one_line(project.name),
+        description=visible_markdown(project.description),
+        url=one_line(project.url),
+        labels=tuple(map(one_line, project.labels)),
+        links=_links(project.links),
+    )

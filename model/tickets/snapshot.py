@@ -1,0 +1,217 @@
+"""Tells what members do to a ticket from outsiders' doings and the echo of Laneway's own."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from model.agents.agent import AgentPolicy
+from model.tickets.authority import Approval, may_hand_over, may_instruct
+from model.tickets.ticket import (
+    WAITING_AGENT,
+    WAITING_USER,
+    Actor,
+    ActorKind,
+    Move,
+    Remark,
+    Ticket,
+    TicketEvent,
+    folded,
+)
+from model.tickets.trigger import Action, Verdict
+
+_WAITING = {WAITING_AGENT, WAITING_USER}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Watch:
+    """An agent's ticket as it was last seen or written."""
+
+    agent: str
+    action: Action
+    why: str
+    # A digest of all that Laneway never writes.
+    content: str
+    state_id: str
+    waiting: frozenset[str]
+    blocker_ids: frozenset[str]
+    commented_at: datetime | None
+    updated_at: datetime
+    read_number: int
+    # The two times of its `Approval`, which no single read can tell.
+    approved_at: datetime | None
+    unrecorded_at: datetime | None
+    # The entries of its history up to this time have been judged.
+    history_at: datetime | None
+    # A member has done something that no run has seen yet.
+    owed: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Circumstances:
+    # When the first sweep for this agent began, by the tracker's clock; None until it has ended.
+    baseline: datetime | None
+    has_had_job: bool = False
+    own_comments: Collection[str] = ()
+    # Moves that the outbox has begun and not yet seen confirmed.
+    own_moves: Sequence[Move] = ()
+    # The comment with which its last job that reported anything said that it was blocked.
+    blocked_comment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """What others than Laneway did between two reads, each kind by the events that tell of it.
+
+    A kind is None if there was no such change, and empty if the history does not have it.
+    """
+
+    edits: Sequence[TicketEvent] | None
+    relabellings: Sequence[TicketEvent] | None
+    moves: Sequence[TicketEvent] | None
+
+    def __bool__(self) -> bool:
+        return any(each is not None for each in (self.edits, self.relabellings, self.moves))
+
+    @property
+    def unrecorded(self) -> bool:
+        return [] in (self.edits, self.relabellings, self.moves)
+
+
+def is_stale(before: Watch | None, ticket: Ticket, read_number: int) -> bool:
+    return bool(
+        before and (ticket.updated_at, read_number) < (before.updated_at, before.read_number)
+    )
+
+
+def look(
+    before: Watch | None,
+    ticket: Ticket,
+    verdict: Verdict,
+    read_number: int,
+    *,
+    policy: AgentPolicy,
+    approval: Approval,
+    known: Circumstances,
+) -> Watch | None:
+    """The watch after this read, or None if that hangs on who changed it: read it again soon."""
+    assert verdict.agent
+    own = before if before and before.agent == verdict.agent else None
+    if known.baseline and _hangs_on_history(own, ticket, verdict, known):
+        return None
+    if not known.baseline:
+        wanted = False
+    elif own:
+        wanted = _released(own, verdict, approval) or _wanted(own, ticket, policy, known)
+    else:
+        wanted = _wanted_since(known.baseline, ticket, policy, known)
+    times = [remark.at for remark in ticket.remarks]
+    times += [before.commented_at] if before and before.commented_at else []
+    return Watch(
+        agent=verdict.agent,
+        action=verdict.action,
+        why=verdict.why,
+        content=_content(ticket),
+        state_id=ticket.status.id,
+        waiting=ticket.waiting,
+        blocker_ids=frozenset(each.id for each in ticket.blockers if each.id),
+        commented_at=max(times, default=None),
+        updated_at=ticket.updated_at,
+        read_number=read_number,
+        approved_at=approval.at,
+        unrecorded_at=approval.unrecorded_at,
+        history_at=max([ticket.updated_at, *(event.ended_at for event in ticket.history)]),
+        owed=wanted or bool(before and before.owed),
+    )
+
+
+def changes_since(before: Watch, ticket: Ticket, known: Circumstances) -> Changes:
+    since, own = before.history_at or before.updated_at, known.own_moves
+    events = [event for event in ticket.history if event.ended_at > since]
+    added = (ticket.waiting - before.waiting).difference(*(move.add for move in own))
+    removed = (before.waiting - ticket.waiting).difference(*(move.remove for move in own))
+    moved = ticket.status.id not in (before.state_id, *(move.state_id for move in own))
+    edits = [each for each in events if each.edited or (each.added | each.removed) - _WAITING]
+    relabellings = [each for each in events if each.added & added or each.removed & removed]
+    last_move = ticket.last_move
+    return Changes(
+        edits if _content(ticket) != before.content else None,
+        relabellings if added or removed else None,
+        [each for each in events if each is last_move] if moved else None,
+    )
+
+
+def instructions(ticket: Ticket, policy: AgentPolicy, known: Circumstances) -> list[Remark]:
+    """The comments of those who may instruct an agent."""
+    return [
+        remark
+        for remark in ticket.remarks
+        if may_instruct(remark.author, policy) and remark.id not in known.own_comments
+    ]
+
+
+def _hangs_on_history(
+    before: Watch | None, ticket: Ticket, verdict: Verdict, known: Circumstances
+) -> bool:
+    if not ticket.history_lags:
+        return False
+    changed = not before or bool(changes_since(before, ticket, known))
+    return verdict.held or (changed and verdict.action in (Action.RUN, Action.WAIT))
+
+
+def _released(before: Watch, verdict: Verdict, approval: Approval) -> bool:
+    """Its last blocker has closed, or a member has handed over again what an outsider had."""
+    if verdict.action is not Action.RUN or before.action is Action.RUN:
+        return False
+    # A watch from before approvals were kept has none, though members may have given many.
+    approved = before.history_at is not None and approval.at != before.approved_at
+    return before.action is Action.WAIT or approved
+
+
+def _wanted(before: Watch, ticket: Ticket, policy: AgentPolicy, known: Circumstances) -> bool:
+    changes = changes_since(before, ticket, known)
+    # A move that names nobody is an automation's, which must not restart what was handed back.
+    pulled_back = known.has_had_job and any(
+        move.actor.kind is ActorKind.UNNAMED for move in changes.moves or ()
+    )
+    return (
+        _commented(ticket, before.commented_at, policy, known)
+        or any(may_instruct(actor, policy) for actor in _actors(changes.edits, ticket))
+        or any(may_hand_over(actor, policy) for actor in _actors(changes.relabellings, ticket))
+        or any(
+            may_hand_over(actor, policy) and not pulled_back
+            for actor in _actors(changes.moves, ticket)
+        )
+    )
+
+
+def _wanted_since(
+    baseline: datetime, ticket: Ticket, policy: AgentPolicy, known: Circumstances
+) -> bool:
+    """For a ticket that is seen as this agent's for the first time."""
+    events = [event for event in ticket.history if event.ended_at > baseline]
+    actors = _actors(events if ticket.updated_at > baseline else None, ticket)
+    actors += [ticket.creator] if ticket.created_at > baseline else []
+    by_member = any(may_hand_over(actor, policy) for actor in actors)
+    return by_member or _commented(ticket, baseline, policy, known)
+
+
+def _actors(events: Sequence[TicketEvent] | None, ticket: Ticket) -> list[Actor]:
+    """Who made a change. Where the history names nobody, it was the creator."""
+    if events is None:
+        return []
+    named = [event.actor for event in events if event.actor.kind is not ActorKind.UNNAMED]
+    return named or [ticket.creator]
+
+
+def _commented(
+    ticket: Ticket, since: datetime | None, policy: AgentPolicy, known: Circumstances
+) -> bool:
+    return any(not since or each.at > since for each in instructions(ticket, policy, known))
+
+
+def _content(ticket: Ticket) -> str:
+    labels = sorted(set(map(folded, ticket.labels)) - ticket.waiting)
+    parts = [ticket.title, ticket.description, ticket.priority, ticket.project_id, labels]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]

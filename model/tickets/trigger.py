@@ -1,0 +1,96 @@
+"""Which tickets an agent may work on. Only the tracker's own state counts, never the board's."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from model.agents.agent import AgentPolicy, StateRole
+from model.tickets import authority
+from model.tickets.authority import Approval
+from model.tickets.ticket import WAITING_AGENT, WAITING_USER, Ticket
+
+
+class Action(StrEnum):
+    RUN = "RUN"
+    # It will be executable once its blockers are closed, or a member lets an edit in.
+    WAIT = "WAIT"
+    LEAVE = "LEAVE"
+    # It is no longer the agent's at all, so even a run under way must end.
+    STOP = "STOP"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    action: Action
+    why: str
+    agent: str | None = None
+    # It would be executable but for what an outsider did.
+    held: bool = False
+
+
+UNASSIGNED = Verdict(Action.STOP, "it is not assigned to an agent")
+GONE = Verdict(Action.STOP, "it was deleted or archived")
+OUT_OF_SCOPE = Verdict(Action.STOP, "its team is not enabled")
+
+
+def trigger(
+    ticket: Ticket, policy: AgentPolicy, approval: Approval, *, requeued: bool = False
+) -> Verdict:
+    """An operator who has `requeued` a job hands its ticket over, but lets in nobody's words."""
+    if not (agent := policy.agent_among(ticket.holders)):
+        return UNASSIGNED
+    action, why = _row(ticket, policy, approval, requeued)
+    if action in (Action.RUN, Action.WAIT) and (hold := _hold(ticket, policy, approval, requeued)):
+        return Verdict(*hold, agent.name, held=True)
+    return Verdict(action, why, agent.name)
+
+
+def _hold(
+    ticket: Ticket, policy: AgentPolicy, approval: Approval, requeued: bool
+) -> tuple[Action, str] | None:
+    if why := authority.unapproved_origin(ticket, policy, approval):
+        return Action.LEAVE, why
+    if not requeued and (why := authority.unapproved_hand_over(ticket, policy, approval)):
+        return Action.LEAVE, why
+    if why := authority.unapproved_edit(ticket, policy, approval):
+        return Action.WAIT, why
+    return None
+
+
+def _row(
+    ticket: Ticket, policy: AgentPolicy, approval: Approval, requeued: bool
+) -> tuple[Action, str]:
+    team, status = ticket.team_key, ticket.status.name
+    blocked, todo = (policy.plays(team, status, x) for x in (StateRole.BLOCKED, StateRole.TODO))
+    if ticket.closed:
+        return Action.STOP, "it is closed"
+    if policy.requesters and not authority.is_requester(ticket.creator, policy):
+        return Action.LEAVE, "its creator is not one of those whose tickets may start an agent"
+    asked = approval.asked and (blocked or WAITING_USER in ticket.waiting)
+    if asked and approval.answered:
+        return (todo and _blockers(ticket)) or (Action.RUN, "a member has answered the agent")
+    if asked and not requeued:
+        return Action.LEAVE, f"the agent is blocked until {authority.who_counts(policy)} comments"
+    if WAITING_USER in ticket.waiting and not requeued:
+        return Action.LEAVE, f"it is labelled {WAITING_USER}"
+    if policy.plays(team, status, StateRole.IN_PROGRESS):
+        return Action.RUN, f"it is {status}"
+    if requeued and blocked:
+        return Action.RUN, "an operator requeued it"
+    if not todo:
+        return Action.LEAVE, f"its status is {status}"
+    # A job that was blocked before it started has left waiting:user in place of waiting:agent.
+    if WAITING_AGENT not in ticket.waiting and not (requeued and ticket.waiting):
+        return Action.LEAVE, f"it is in {status} without the label {WAITING_AGENT}"
+    return _blockers(ticket) or (Action.RUN, f"it is in {status} with the label {WAITING_AGENT}")
+
+
+def _blockers(ticket: Ticket) -> tuple[Action, str] | None:
+    names = ", ".join(each.name for each in ticket.blockers)
+    return (Action.WAIT, f"it is blocked by {names}") if ticket.blockers else None
+
+
+def for_job(verdict: Verdict, agent: str) -> Verdict:
+    """The verdict as it bears on one agent's job."""
+    if verdict.agent in (agent, None):
+        return verdict
+    return Verdict(Action.STOP, f"it was reassigned to {verdict.agent}")

@@ -1,0 +1,1 @@
+"""Types and rules for deliveries and for the hooks that send them."""

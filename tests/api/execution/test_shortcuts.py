@@ -1,0 +1,245 @@
+"""Each shortcut gives what plain execution gives: across tenants, and while the board changes."""
+
+import asyncio
+import json
+import re
+from collections import Counter
+from contextlib import aclosing
+from functools import partial
+from itertools import product
+from random import Random
+from types import SimpleNamespace
+from uuid import UUID
+
+import graphql
+import pytest
+
+from api.batcher import Gathering
+from api.context import Context
+from api.execution import events, response_cache
+from api.execution.executor import Runner
+from api.execution.operation import SCHEMA, prepare
+from api.execution.response_cache import Answers
+from api.live.log_tail import Tails
+from api.routes.keys import SERVICES
+from api.schema import schema
+from api.schema.board.subscriptions import Subscription
+from api.schema.filters import ItemFilter
+from fixtures.github import GitHubSimulator
+from fixtures.linear import LinearSimulator
+from model.access.roles import Grant, Role
+from model.items.keys import Kind
+from model.store.access import tenants
+from model.store.board import facet_counts, listings
+from model.store.board.selection import Selection
+from model.store.db.database import Store
+from tests.subscriber import connected
+
+FIELDS = [
+    *("key", "title", "name: title", "__typename", "state", "labels", "priority", "updatedAt"),
+    *("body", "number", "assignees { name }", "agent { agent }", "tracker { status id }"),
+    *("moves { from to }", "url @include(if: $more)", "... on WorkItem { host }", "sortKey"),
+    "pullRequests { key checks lane title issues { key title } }",
+    "backlinks { origin target { key title ... on PullRequest { draft } } }",
+]
+FILTERS = [None, {"labels": ["a"]}, {"repos": ["OPS"]}, {"search": "red"}, {"without": ["LABEL"]}]
+COUNTS = "counts { backlog todo inProgress done }"
+OWNED = "<!-- compass:owner v1 agent=atlas owner=dana session=s-1 -->\n"
+PROGRESS = ["backlog", "todo", "started", "done"]
+
+
+def board_query(random, directives):
+    """Plans are kept from one request to the next only for a document without directives."""
+    fields = " ".join(random.sample(FIELDS, random.randint(2, 9)))
+    query = f"""query($filter: ItemFilter, $more: Boolean!) {{ board(filter: $filter) {{
+      revision counts {{ todo active done backlog @skip(if: $more) }}
+      lanes {{ count issues(first: 5) {{ nodes {{ id {fields} }} pageInfo {{ endCursor }} }} }}
+    }} }}"""
+    return query if directives else re.sub(r"@\w+\(if: \$more\)|, \$more: Boolean!", "", query)
+
+
+class Tenant:
+    def __init__(self, rig, random):
+        self.rig, self.random, self.issues, self.pulls = rig, random, [], []
+        self.grant = Grant(rig.engine.connection.tenant_id, Role.READ)
+
+    async def change(self):
+        random, (linear, github) = self.random, self.rig.simulators
+        for _ in range(3):
+            fields = {
+                "body": random.choice(["", OWNED]),
+                "title": random.choice(["red", "green"]) + str(random.random()),
+                "progress": random.choice(PROGRESS),
+                "labels": random.sample("ab", random.randint(0, 2)),
+                "assignee": random.choice([None, "dana", "omar"]),
+            }
+            if len(self.issues) < 6 or random.random() < 0.2:
+                self.issues.append(linear.create_issue(random.choice(["RIG", "OPS"]), **fields))
+            else:
+                linear.edit_issue(random.choice(self.issues), **fields)
+        closing = f"Fixes {linear.key_of(random.choice(self.issues))}"
+        if len(self.pulls) < 3:
+            self.pulls.append(github.open_pull("acme/web", body=closing))
+        else:
+            github.edit_pull(random.choice(self.pulls), body=closing)
+            github.set_checks(random.choice(self.pulls), random.choice(["success", "failure"]))
+        await self.rig.deliver()
+
+
+@pytest.fixture(params=[1, 2])
+def seed(request):
+    return request.param
+
+
+@pytest.fixture
+async def both(rig_for, database, seed):
+    await tenants.create(database, "acme")
+    return [
+        Tenant(await rig_for(LinearSimulator(), GitHubSimulator(), tenant=name), Random(seed + n))
+        for n, name in enumerate(("default", "acme"))
+    ]
+
+
+async def test_kept_and_column_wise_answers_equal_plain_ones(both, seed):
+    random = Random(seed)
+    services = both[0].rig.laneway.application()[SERVICES]
+    runner, queries = Runner(services), [board_query(random, n % 2) for n in range(4)]
+    compared = 0
+
+    async def compare():
+        nonlocal compared
+        variables = {"filter": random.choice(FILTERS[seed - 1 :: 2]), "more": random.random() < 0.5}
+        request = {"query": random.choice(queries), "variables": variables}
+        grant = random.choice(both).grant
+        quick = json.loads(await runner.answer(prepare(request, Role.READ), grant))["data"]
+        async with Context(services, runner.tails, grant) as context:
+            plain = await schema.execute(request["query"], request["variables"], context)
+        assert not plain.errors
+        if quick["board"]["revision"] == plain.data["board"]["revision"]:
+            assert json.dumps(quick) == json.dumps(plain.data)
+            compared += 1
+
+    for _ in range(8):
+        await asyncio.gather(*(each.change() for each in both), *(compare() for _ in range(4)))
+        for _ in range(8):
+            await compare()
+    assert compared >= 64
+    kept = "SELECT tenant_id, kind, state, repo, cards FROM card_count WHERE cards <> 0"
+    counted = "SELECT tenant_id, kind, state, repo, count(*) FROM card GROUP BY 1, 2, 3, 4"
+    kept, counted = [await both[0].rig.sql(each) for each in (kept, counted)]
+    assert sorted(map(tuple, kept)) == sorted(map(tuple, counted))
+
+
+async def test_kept_counts_and_narrowed_pages_equal_a_scan(both, database, seed, monkeypatch):
+    # Some lanes then have few matches and some many.
+    monkeypatch.setattr(facet_counts, "FEW", 2)
+    random, narrowed = Random(seed), set()
+
+    async def compare():
+        async with Store(database, random.choice(both).grant.tenant_id).snapshot() as tx:
+            cards = await tx.rows("SELECT *, team::text AS team_id FROM card ORDER BY item_id")
+            cards = [{**card, "team": card["team_id"]} for card in cards]
+            for selection in (random_selection(random, cards) for _ in range(10)):
+                held = [c for c in cards if selection.kind in (None, c["kind"])]
+                held = list(filter(selection.admits, held))
+                assert await listings.counts(tx, selection) == Counter(c["state"] for c in held)
+                states = random.sample(["BACKLOG", "TODO", "IN_PROGRESS", "DONE"], 2)
+                page = await listings.page(tx, listings.Listing(selection, states), 250, None)
+                wanted = [card["item_id"] for card in held if card["state"] in states]
+                assert sorted(row["id"] for row in page.rows) == wanted
+                narrowed.add(((await selection.where(tx, states)).is_narrow, bool(wanted)))
+
+    for _ in range(8):
+        await asyncio.gather(*(each.change() for each in both), *(compare() for _ in range(3)))
+        await both[0].rig.laneway.upkeep()
+    assert narrowed >= {(True, True), (False, True)}
+    sets = "SELECT tenant_id, members FROM facet_count WHERE facet = 'labels' AND kind = 'ISSUE'"
+    in_use = "SELECT DISTINCT tenant_id, labels FROM card WHERE kind = 'ISSUE'"
+    sets, in_use = [await both[0].rig.sql(each) for each in (sets, in_use)]
+    assert sorted(map(tuple, sets)) == sorted(map(tuple, in_use))
+
+
+def random_selection(random, cards):
+    wanted, without = [], set()
+    for column in random.sample(["labels", "assignees", "agent", "team"], random.choice([1, 1, 2])):
+        held = [card[column] for card in cards if card[column]]
+        values = ["none", *(random.choice(v) if type(v) is list else v for v in held)]
+        if column == "team":
+            values[0] = str(UUID(int=0))
+        if random.random() < 0.2:
+            without.add(column)
+        else:
+            wanted.append((column, frozenset(random.choices(values, k=random.randint(1, 2)))))
+    return Selection(random.choice([None, *Kind]), tuple(wanted), frozenset(without))
+
+
+async def test_events_that_are_executed_together_equal_plain_ones(both, seed, monkeypatch):
+    monkeypatch.setattr(events, "MOST_TOGETHER", 3)
+    services, tails = both[0].rig.laneway.application()[SERVICES], Tails()
+    fields = " ".join(Random(seed).sample(FIELDS, 12))
+    query = f"""subscription($more: Boolean!) {{ update: lanes {{
+      revision counts {{ todo done @skip(if: $more) }} changes {{ from to issue {{ {fields} }} }}
+    }} }}"""
+    request = prepare({"query": query, "variables": {"more": seed == 1}}, Role.READ)
+    gathering = Gathering()
+
+    async def compare(tenant, filter):
+        """On what a subscriber that has seen nothing yet is sent."""
+        new_context = partial(Context, services, tails, tenant.grant)
+        info = SimpleNamespace(context=new_context())
+        source = await Subscription.lanes(None, info, filter and ItemFilter(**filter), "0")
+        async with aclosing(aiter(source)) as stream:
+            event = await anext(stream)
+        await together.wait()
+        shown = events.Events(gathering, tenant.grant.tenant_id, request, new_context)
+        quick = json.loads(await shown.show_change(event, 1))
+        plain = await graphql.execute(
+            SCHEMA, request.operation.document, event, new_context(), request.variables
+        )
+        assert not plain.errors
+        assert json.dumps(quick) == json.dumps({"data": plain.data})
+        return len(plain.data["update"]["changes"])
+
+    for _ in range(4):
+        await asyncio.gather(*(each.change() for each in both))
+    views = list(product(both, [None, {"labels": ["a", "b"]}, {"search": "r"}, {"repos": ["RIG"]}]))
+    together = asyncio.Barrier(len(views))
+    assert len(set(await asyncio.gather(*(compare(*view) for view in views)))) > 1
+
+
+async def test_subscribers_that_share_events_each_end_with_their_own_view(rig_for):
+    tenant = Tenant(await rig_for(LinearSimulator(), GitHubSimulator()), Random(3))
+    rig, card = tenant.rig, "id title state url @include(if: $more) pullRequests { key checks }"
+    declared = "($filter: ItemFilter, $more: Boolean!)"
+    follow = f'subscription{declared} {{ lanes(filter: $filter, since: "0") {{'
+    follow += f" reset {COUNTS} changes {{ issueId issue {{ {card} }} }} }} }}"
+    read = f"query{declared} {{ issues(filter: $filter) {{ nodes {{ {card} }} }} }}"
+    views = [{"filter": each, "more": more} for each in FILTERS for more in (False, True)] * 2
+    async with connected(rig.url) as client:
+        held = {await client.subscribe(follow, **view): {} for view in views}
+        for _ in range(8):
+            await tenant.change()
+        wanted = [(await rig.query(read, **view))["issues"]["nodes"] for view in views]
+        boards = f"query($filter: ItemFilter) {{ board(filter: $filter) {{ {COUNTS} }} }}"
+        counts = [(await rig.query(boards, **view))["board"]["counts"] for view in views]
+        counted = dict.fromkeys(held, dict.fromkeys(counts[0], 0))
+        while list(held.values()) != [{each["id"]: each for each in view} for view in wanted]:
+            message = await client.message()
+            cards, update = held[message["id"]], message["payload"]["data"]["lanes"]
+            counted[message["id"]] = update["counts"]
+            for change in update["changes"]:
+                cards[change["issueId"]] = change["issue"]
+                if not change["issue"]:
+                    del cards[change["issueId"]]
+    assert list(counted.values()) == counts
+    assert len({len(view) for view in wanted}) > 1
+
+
+def test_kept_answers_are_bounded_and_the_least_used_go_first():
+    kept, third = Answers(), b"x" * (response_cache.MOST_BYTES // 3)
+    for key in "ab":
+        kept.keep(key, 1, third)
+    kept.get("a", 1)
+    kept.keep("c", 1, third)
+    assert [key for key in "abc" if kept.get(key, 1)] == ["a", "c"]
+    assert kept.get("a", 2) is None

@@ -1,0 +1,97 @@
+from contextlib import asynccontextmanager
+
+import pytest
+
+from api.execution.operation import Rejected, prepare
+from laneway.settings import load
+from model.access.roles import Role
+from model.agents.agent import Agent, StateName, StateRole
+from model.errors import Refused
+from tests.subscriber import connected
+
+
+@asynccontextmanager
+async def following(rig, query):
+    """Gives a function that waits for the first event that passes a check."""
+    async with connected(rig.url) as subscriber:
+
+        async def until(check):
+            while not check(await subscriber.next()):
+                pass
+
+        await subscriber.subscribe(query)
+        yield until
+
+
+async def test_the_page_follows_jobs_output_and_pauses(desk):
+    query = "subscription { agentActivity { agents { paused } jobs { history { output } } } }"
+    async with following(desk.rig, query) as until:
+        await until(lambda now: now["jobs"] == [])
+        await desk.ticket()
+        token = await desk.begin()
+        await until(lambda now: now["jobs"] == [{"history": [{"output": ""}]}])
+        await desk.heartbeat(token, output="Compiling")
+        await until(lambda now: now["jobs"] == [{"history": [{"output": "Compiling"}]}])
+        await desk.rig.query("mutation { pauseDispatch { name } }")
+        await until(lambda now: now["agents"] == [{"paused": True}])
+
+
+async def test_a_cards_job_reaches_the_board_and_its_cached_answers(desk):
+    await desk.ticket()
+    assert await desk.rig.issue("RIG-1", "job { status }") == {"job": {"status": "PENDING"}}
+    since = (await desk.rig.query("{ board { revision } }"))["board"]["revision"]
+    changes = "changes { issue { job { status } } }"
+    query = f'subscription {{ lanes(since: "{since}") {{ {changes} }} }}'
+    async with following(desk.rig, query) as until:
+        await desk.claim()
+        await until(lambda now: now["changes"] == [{"issue": {"job": {"status": "RUNNING"}}}])
+    assert await desk.rig.issue("RIG-1", "job { status }") == {"job": {"status": "RUNNING"}}
+
+
+@pytest.mark.parametrize(
+    ("query", "enough", "too_little"),
+    [
+        ('mutation { heartbeat(token: "t") { held } }', Role.AGENT, Role.READ),
+        ('{ jobTicket(id: "1") { id } }', Role.AGENT, Role.READ),
+        ("mutation { enqueueJobs(all: true) { why } }", Role.AGENT, Role.READ),
+        ("mutation { pauseDispatch { name } }", Role.ADMIN, Role.AGENT),
+        ('mutation { requeueJob(id: "1") { id } }', Role.ADMIN, Role.AGENT),
+    ],
+)
+def test_runners_work_and_only_admins_steer(query, enough, too_little):
+    assert prepare({"query": query}, enough).operation.role is enough
+    with pytest.raises(Rejected):
+        prepare({"query": query}, too_little)
+
+
+def test_settings_are_taken_as_people_type_them():
+    given = {
+        "agent": [" Ryo = Ryo@Example.com, Kai=0D9E46FB-BF4A-4D7B-9BB0-D5928D8B1C9F"],
+        "agent_states": "rig:review=QA, In Progress = Doing",
+        "agent_daily_runs": "2",
+    }
+    policy = load(given).general.policy.agents
+    assert policy.agents == (
+        Agent("Ryo", "ryo@example.com"),
+        Agent("Kai", "0d9e46fb-bf4a-4d7b-9bb0-d5928d8b1c9f"),
+    )
+    assert policy.states == (
+        StateName("RIG", StateRole.REVIEW, "QA"),
+        StateName(None, StateRole.IN_PROGRESS, "Doing"),
+    )
+    assert (policy.daily_runs, policy.attempts) == (2, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("agent", "Ryo", "NAME=IDENTITY"),
+        ("agent", "Ryo=ryo", "neither an email nor"),
+        ("agent", "Ryo=a@example.com,ryo=b@example.com", "the same name"),
+        ("agent_states", "testing=QA", "the roles are todo"),
+        ("agent_attempts", "0", "greater than or equal to 1"),
+    ],
+)
+def test_a_bad_setting_stops_the_boot(name, value, message):
+    with pytest.raises(Refused, match=message):
+        load({name: value})
