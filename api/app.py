@@ -7,12 +7,12 @@ from aiohttp import WSCloseCode, web
 from aiohttp.typedefs import Handler
 
 from api.auth.access import Access, refusal
-from api.dependencies import Services
+from api.dependencies import Dependencies
 from api.execution.executor import Runner
 from api.routes import bodies, explorer, graphql, health, pages, webhooks
 from api.routes.buffers import Buffers
-from api.routes.keys import ACCESS, RECEIVING, RUNNER, SENDING, SERVICES, SOCKETS
-from ingest.supervise import forever
+from api.routes.keys import ACCESS, DEPENDENCIES, RECEIVING, RUNNER, SENDING, SOCKETS
+from ingest.supervise import supervise
 from model.errors import DatabaseDown, Overloaded
 
 _PUBLIC = (webhooks.receive, health.alive, health.ready)
@@ -25,12 +25,12 @@ _HEADERS = {
 }
 
 
-def create_app(services: Services, *, serve_api: bool = True) -> web.Application:
+def create_app(dependencies: Dependencies, *, serve_api: bool = True) -> web.Application:
     """Without `serve_api` it has only webhooks, health checks and metrics."""
     app = web.Application(middlewares=[_guard])
-    app[SERVICES] = services
-    app[ACCESS] = Access(services)
-    app[RUNNER] = Runner(services)
+    app[DEPENDENCIES] = dependencies
+    app[ACCESS] = Access(dependencies)
+    app[RUNNER] = Runner(dependencies)
     app[SOCKETS] = set()
     app[RECEIVING] = Buffers(bodies.MOST_RECEIVING)
     app[SENDING] = Buffers(bodies.MOST_SENDING, bodies.READING_SECONDS)
@@ -75,7 +75,7 @@ async def _close_sockets(app: web.Application) -> None:
 
 async def _watch_tokens(app: web.Application) -> AsyncIterator[None]:
     await app[ACCESS].refresh()
-    watching = asyncio.create_task(forever("tokens", app[ACCESS].watch))
+    watching = asyncio.create_task(supervise("tokens", app[ACCESS].watch))
     yield
     watching.cancel()
     await asyncio.wait([watching])

@@ -13,7 +13,7 @@ Work = Callable[[Sequence[Any]], Awaitable[Sequence[Any]]]
 _TURNS = 4
 
 
-class Gathering:
+class Batcher:
     """It goes on gathering for as long as `busy` is held."""
 
     def __init__(self, busy: asyncio.Lock | None = None) -> None:

@@ -9,14 +9,14 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import strawberry
 
 from api.abandoned import may_be_abandoned
-from api.batcher import Gathering
-from api.dependencies import Services
+from api.batcher import Batcher
+from api.dependencies import Dependencies
 from api.live.log_tail import Tails
 from api.markdown.pending import PendingHtml
 from model.access.roles import Grant
 from model.errors import Refused
 from model.store.db.pools import Workload
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -24,7 +24,7 @@ T = TypeVar("T")
 MOST_NODES = 25_000
 MOST_BYTES = 16_000_000
 # From a list of parents to each one's value.
-Batch = Callable[["Context", Sequence[Any]], Awaitable[Sequence[Any]]]
+BatchLoader = Callable[["Context", Sequence[Any]], Awaitable[Sequence[Any]]]
 
 
 class TooLarge(Refused):
@@ -40,18 +40,20 @@ class Context:
 
     def __init__(
         self,
-        services: Services,
+        dependencies: Dependencies,
         tails: Tails,
         grant: Grant,
         *,
         routine: bool = False,
         workload: Workload = Workload.READERS,
     ) -> None:
-        self.services = services
+        self.dependencies = dependencies
         self.tails = tails
         self.grant = grant
-        self.store = services.store_of(grant.tenant_id, workload)
-        self.fronts = [f for f in services.fronts if f.connection.tenant_id == grant.tenant_id]
+        self.store = dependencies.store_of(grant.tenant_id, workload)
+        self.connectors = [
+            f for f in dependencies.connectors if f.connection.tenant_id == grant.tenant_id
+        ]
         self._snapshot = partial(self.store.snapshot, routine=routine)
         self._nodes = 0
         self.bytes_spent = 0
@@ -60,10 +62,10 @@ class Context:
         self.revision: int | None = None
         self._ended = False
         self._pinned: AsyncExitStack | None = None
-        self._tx: Tx | None = None
+        self._tx: Transaction | None = None
         self._turn = asyncio.Lock()
         # The reads that are queued may bring more parents: the cards of the other lanes.
-        self._gathering = Gathering(self._turn)
+        self._batcher = Batcher(self._turn)
 
     async def __aenter__(self) -> Self:
         self._pinned = AsyncExitStack()
@@ -71,11 +73,14 @@ class Context:
 
     async def __aexit__(self, *_: object) -> None:
         self._ended = True
-        self._gathering.cancel()
+        self._batcher.cancel()
         await asyncio.shield(may_be_abandoned(asyncio.create_task(self._unpin())))
 
     async def read(
-        self, read: Callable[Concatenate[Tx, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs
+        self,
+        read: Callable[Concatenate[Transaction, P], Awaitable[T]],
+        *args: P.args,
+        **kwargs: P.kwargs,
     ) -> T:
         async with self._turn:
             # The executor lets a failed field's siblings run on, though nobody waits for them.
@@ -90,12 +95,12 @@ class Context:
         await asyncio.sleep(0)
         return result
 
-    async def load(self, batch: Batch, parent: Any) -> Any:
+    async def load(self, batch: BatchLoader, parent: Any) -> Any:
         return (await self.load_all(batch, [parent]))[0]
 
-    async def load_all(self, batch: Batch, parents: Sequence[Any]) -> Sequence[Any]:
+    async def load_all(self, batch: BatchLoader, parents: Sequence[Any]) -> Sequence[Any]:
         """Parents that ask at about the same time share one call of `batch`."""
-        values = await self._gathering.ask(batch, partial(batch, self), parents)
+        values = await self._batcher.ask(batch, partial(batch, self), parents)
         self.spend(sum([len(value) for value in values if type(value) is list]))
         return values
 

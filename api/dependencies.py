@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from ingest.connector import Front
+from ingest.connector import Connector
 from ingest.plugin import Plugin
 from model.items.keys import Provider
 from model.store.db.database import Database, Store
@@ -14,7 +14,7 @@ from model.store.db.pools import Workload
 
 
 @dataclass(frozen=True, kw_only=True)
-class Services:
+class Dependencies:
     """`store` is the bootstrap tenant's.
 
     `history` is how far back finished work is fetched unasked.
@@ -22,7 +22,7 @@ class Services:
 
     database: Database
     store: Store
-    fronts: Sequence[Front]
+    connectors: Sequence[Connector]
     plugins: Mapping[Provider, Plugin[Any]]
     version: str
     history: timedelta

@@ -10,20 +10,20 @@ from uuid import UUID
 
 import orjson
 
-from ingest.context import Flow, steps_of
+from ingest.context import ConnectionContext, steps_of
 from ingest.dag.runner import Trace
 from ingest.errors import BadSignature, Malformed, ProviderError, TimedOut
 from ingest.pipeline.batch import Batch, Envelope, describe
 from ingest.ports import Writer
 from ingest.reads.by_id import ById
 from ingest.reads.lookup import kind_at_provider
-from ingest.source import Desk
+from ingest.source import TicketClient
 from ingest.sweeps.ping import Pinger
 from ingest.sweeps.team_import import TeamImporter
 from ingest.webhooks.intake import Intake, Receipt
 from model.errors import DatabaseDown, Refused
 from model.items.keys import Handle, Kind, Provider, Reference, ScopeName
-from model.sync.read import Arrival
+from model.sync.read import ReceivedDelivery
 from model.sync.scope import in_workspace
 
 DRY_RUN_SECONDS = 20
@@ -50,29 +50,29 @@ class DryRun:
     steps: list[DryRunStep]
 
 
-class Front:
-    def __init__(self, flow: Flow) -> None:
-        self.plugin = flow.plugin
-        self.account = flow.account
-        self.connection = flow.mirror.connection
-        self.secret_variable = flow.plugin.secret_variable(flow.account)
-        self.teams = TeamImporter(flow)
-        self.pinger = Pinger(flow)
-        self.agents = flow.policy.agents
+class Connector:
+    def __init__(self, context: ConnectionContext) -> None:
+        self.plugin = context.plugin
+        self.settings = context.settings
+        self.connection = context.mirror.connection
+        self.secret_variable = context.plugin.secret_variable(context.settings)
+        self.teams = TeamImporter(context)
+        self.pinger = Pinger(context)
+        self.agents = context.policy.agents
         # Only a connection whose issues are given to agents has one.
-        self.desk: Desk | None = None
-        self._flow = flow
-        self._scopes = flow.mirror.scopes
-        self._intake = Intake(flow.plugin, flow.account, flow.mirror.inbox)
+        self.ticket_client: TicketClient | None = None
+        self._context = context
+        self._scopes = context.mirror.scopes
+        self._intake = Intake(context.plugin, context.settings, context.mirror.inbox)
 
-    def read(self, headers: Mapping[str, str], body: bytes) -> Arrival:
+    def read(self, headers: Mapping[str, str], body: bytes) -> ReceivedDelivery:
         return self._intake.read(headers, body)
 
-    async def accept(self, arrival: Arrival) -> Receipt:
+    async def accept(self, arrival: ReceivedDelivery) -> Receipt:
         return await self._intake.accept(arrival)
 
     def is_signed(self, headers: Mapping[str, str], body: bytes) -> bool:
-        if not (secret := self.account.webhook_secret):
+        if not (secret := self.settings.webhook_secret):
             return False
         try:
             self.plugin.verify(secret.get_secret_value(), headers, body, datetime.now(UTC))
@@ -85,20 +85,20 @@ class Front:
         await self._intake.has_lost.wait()
         self._intake.has_lost.clear()
         try:
-            await self._flow.mirror.sweeps.record_gap()
+            await self._context.mirror.sweeps.record_gap()
         except DatabaseDown:
             self._intake.has_lost.set()
             raise
 
     async def set_scope(self, entry: str, enabled: bool) -> UUID:
-        name = self.plugin.parse_scope(entry, self.account)
+        name = self.plugin.parse_scope(entry, self.settings)
         await self.check_workspace(entry)
         return await self._scopes.set_enabled(name, enabled)
 
     async def has_scope(self, entry: str) -> bool:
         """Whether it is stored, enabled or not."""
         try:
-            name = ScopeName(self.plugin.parse_scope(entry, self.account))
+            name = ScopeName(self.plugin.parse_scope(entry, self.settings))
         except Refused:
             return False
         return bool((await self._scopes.near(name)).nearest(name))
@@ -107,10 +107,10 @@ class Front:
         """Refuse the URL of another company's scope. Where the provider is silent, let it pass."""
         if not (workspace := self.plugin.workspace_in(entry)):
             return
-        name = ScopeName(self.plugin.parse_scope(entry, self.account))
+        name = ScopeName(self.plugin.parse_scope(entry, self.settings))
         with suppress(ProviderError, TimeoutError):
             async with asyncio.timeout(CHECK_SECONDS):
-                found = await self._flow.source.find_scope(name)
+                found = await self._context.source.find_scope(name)
             if found and workspace not in found.workspaces:
                 raise Refused(
                     f"that URL is of the {self.plugin.title} workspace {workspace}, but the"
@@ -123,7 +123,7 @@ class Front:
         scopes = [scope for scope in await self._scopes.all() if scope.enabled]
         if repo is not None:
             try:
-                name = self.plugin.parse_scope(repo, self.account)
+                name = self.plugin.parse_scope(repo, self.settings)
             except Refused:
                 return []
             under = name.removesuffix("*") if name.endswith("/*") else None
@@ -135,7 +135,7 @@ class Front:
             ]
         ids = [scope.id for scope in scopes]
         await self._scopes.request_sweep(ids, audit=full)
-        await self._flow.mirror.queue.try_now()
+        await self._context.mirror.queue.try_now()
         return ids
 
     async def backfill(self, finished_since: datetime | None, *, backlog: bool) -> None:
@@ -159,15 +159,17 @@ class Front:
         """Read it live, in a mirrored scope or not, and store nothing. None if it is not there."""
         try:
             async with asyncio.timeout(CHECK_SECONDS):
-                return await kind_at_provider(self._flow, reference)
+                return await kind_at_provider(self._context, reference)
         except TimeoutError:
             raise TimedOut("it is slow or rate limited; try again later") from None
 
     async def resync(self, handle: Handle) -> None:
-        await self._flow.mirror.inbox.resync(handle)
+        await self._context.mirror.inbox.resync(handle)
 
     async def dry_run(self, handle: Handle) -> DryRun:
-        request = ById(await self._flow.mirror.sweeps.begin_read(), [handle], self._flow.read_size)
+        request = ById(
+            await self._context.mirror.sweeps.begin_read(), [handle], self._context.read_size
+        )
         pipeline = self.plugin.pipeline
         teams = []
 
@@ -178,7 +180,7 @@ class Front:
 
         try:
             async with asyncio.timeout(DRY_RUN_SECONDS):
-                trace = await self._flow.rehearse(request, look)
+                trace = await self._context.rehearse(request, look)
         except TimeoutError:
             raise Refused(f"{self.plugin.title} is slow or rate limited; try again later") from None
         steps = []

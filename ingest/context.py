@@ -13,7 +13,7 @@ from ingest.dag.runner import Trace
 from ingest.errors import ProviderError
 from ingest.pipeline.batch import Batch, SetAside, describe
 from ingest.pipeline.request import Request
-from ingest.plugin import Account, Plugin
+from ingest.plugin import ConnectionSettings, Plugin
 from ingest.policy import Policy
 from ingest.ports import Mirror, Writer
 from ingest.source import Source
@@ -37,9 +37,9 @@ class _RolledBack(Exception):
 
 
 @dataclass(frozen=True)
-class Flow:
+class ConnectionContext:
     plugin: Plugin[Any]
-    account: Account
+    settings: ConnectionSettings
     policy: Policy
     source: Source
     gate: RateGate
@@ -56,11 +56,11 @@ class Flow:
             store: Writer = trace.values["store"]
             await finish(store, trace)
             aside = set_aside_in(trace)
-            asked = {handle.token for handle in request.handles}
+            asked = {handle.id_or_key for handle in request.handles}
             again = [*trace.values["upsert"].read_again, *trace.values["link_prs"].read_again]
-            again += [each.handle for token, each in aside.items() if token not in asked]
+            again += [each.handle for id_or_key, each in aside.items() if id_or_key not in asked]
             await store.enqueue(again, feed)
-            errors = {token: each.error for token, each in aside.items()}
+            errors = {id_or_key: each.error for id_or_key, each in aside.items()}
             await store.set_aside(errors, self.policy.backoff)
 
         trace = await self._execute(request, _CAUSE[feed], conclude)
@@ -116,9 +116,9 @@ class Flow:
         given = {
             "request": request,
             "source": self.source,
-            "account": self.account,
+            "settings": self.settings,
             "policy": self.policy,
-            "selection": self.plugin.selection,
+            "query_version": self.plugin.query_version,
         }
         return await runner.run(self.plugin.pipeline, given, self.mirror.writing(cause), finish)
 
@@ -133,7 +133,7 @@ class Flow:
             log.error("a run failed", provider=provider.value, exc_info=trace.error)
         fetched = trace.values.get("fetch", Batch())
         handles = [*request.handles, *(each.handle for each in (*fetched.items, *fetched.gone))]
-        keys = dict.fromkeys(str(handle.key or handle.token) for handle in handles)
+        keys = dict.fromkeys(str(handle.key or handle.id_or_key) for handle in handles)
         steps = steps_of(trace)
         await self.mirror.record(
             Run(
@@ -153,7 +153,7 @@ class Flow:
 def set_aside_in(trace: Trace) -> dict[str, SetAside]:
     """By token."""
     batches = (value for value in trace.values.values() if isinstance(value, Batch))
-    return {each.handle.token: each for batch in batches for each in batch.aside}
+    return {each.handle.id_or_key: each for batch in batches for each in batch.aside}
 
 
 def steps_of(trace: Trace) -> tuple[Step, ...]:
@@ -170,7 +170,7 @@ def steps_of(trace: Trace) -> tuple[Step, ...]:
         if aside:
             first = aside[0].handle
             others = f" and {len(aside) - 1} more" if len(aside) > 1 else ""
-            error = f"set aside {first.key or first.token}{others}: {aside[0].error}"
+            error = f"set aside {first.key or first.id_or_key}{others}: {aside[0].error}"
         steps.append(
             Step(visit.node.name, visit.items_in, visit.items_out, visit.seconds * 1000, error)
         )

@@ -12,16 +12,16 @@ from pydantic import BaseModel, ConfigDict, PrivateAttr, SecretStr
 
 from ingest.dag.pipeline import Pipeline
 from ingest.source import Source
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.webhooks.install.hook_api import HookApi
 from model.items.keys import Provider, Sigil
 from model.items.references import UrlShape
-from model.webhooks.delivery import Delivery
+from model.webhooks.delivery import ParsedDelivery
 
 _VARIABLE = re.compile(r"\b[A-Z]+_[A-Z_]+\b")
 
 
-class Account(BaseModel):
+class ConnectionSettings(BaseModel):
     """One connection's settings.
 
     A `SecretStr` field `api_key` of Linear's is read from `LINEAR_API_KEY`. Any other field,
@@ -69,18 +69,18 @@ class Account(BaseModel):
         """What must be set before this account can be used, or None if it is complete."""
 
 
-A = TypeVar("A", bound=Account)
+S = TypeVar("S", bound=ConnectionSettings)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plugin(Generic[A]):
+class Plugin(Generic[S]):
     provider: Provider
     title: str
-    account: type[A]
-    connect: Callable[[A, Wire], Source]
+    settings_type: type[S]
+    connect: Callable[[S, HttpContext], Source]
     pipeline: Pipeline
     # Raise it when the queries read more: rows read with a lower one are read again.
-    selection: int
+    query_version: int
     sigils: frozenset[Sigil]
     # How its items' URLs look, so that they can be pasted and linked.
     url_shapes: tuple[UrlShape, ...]
@@ -94,21 +94,21 @@ class Plugin(Generic[A]):
     scope_noun: str
     scope_example: str
     # An entry as typed or pasted, to a scope's name or `owner/*`. Raises `Refused`.
-    parse_scope: Callable[[str, A], str]
+    parse_scope: Callable[[str, S], str]
     # The workspace that a pasted entry names, where only the provider can tell whose that is.
     workspace_in: Callable[[str], str | None] = lambda _: None
 
     # (secret, case-insensitive headers, raw body, now). Raises `BadSignature`.
     verify: Callable[[str, Mapping[str, str], bytes, datetime], None]
     # (account, headers, raw body). Raises `Malformed`.
-    parse: Callable[[A, Mapping[str, str], bytes], Delivery]
+    parse: Callable[[S, Mapping[str, str], bytes], ParsedDelivery]
     # Lists, creates and mends the hooks, for `laneway webhooks install`.
-    hooks: Callable[[A, Wire], HookApi]
+    hooks: Callable[[S, HttpContext], HookApi]
     webhook_events: tuple[str, ...]
 
     @property
     def secret_fields(self) -> list[str]:
-        declared = self.account.model_fields.items()
+        declared = self.settings_type.model_fields.items()
         return [name for name, field in declared if field.annotation == SecretStr | None]
 
     @property
@@ -118,9 +118,9 @@ class Plugin(Generic[A]):
     def variable(self, secret_field: str) -> str:
         return f"{self.provider}_{secret_field.upper()}"
 
-    def secret_variable(self, account: Account) -> str:
+    def secret_variable(self, settings: ConnectionSettings) -> str:
         """Say where that connection's webhook secret is set, or would be."""
-        return account.in_own_names(self.variable("webhook_secret"))
+        return settings.in_own_names(self.variable("webhook_secret"))
 
     @property
     def scope_flag(self) -> str:

@@ -174,7 +174,7 @@ class Forge(Protocol):
         ...
 
 
-class Desk(Protocol):
+class TicketClient(Protocol):
     """Where agents' tickets are read and written. A write that fails for good is `Declined`."""
 
     def holders(self, envelope: Envelope) -> Collection[str]:
@@ -185,7 +185,7 @@ class Desk(Protocol):
         """Live. One that the tracker does not have is left out."""
         ...
 
-    async def dossier(self, id: str) -> TicketDetails | None: ...
+    async def details(self, id: str) -> TicketDetails | None: ...
 
     async def ticket_and_states(self, id: str) -> tuple[Ticket, list[Status]] | None:
         """With the states that its team has."""
@@ -204,7 +204,7 @@ class Desk(Protocol):
 class Tracker(Protocol):
     """A source whose issues can be given to agents."""
 
-    desk: Desk
+    ticket_client: TicketClient
 
     def take_on(self, agents: Sequence[Agent]) -> None:
         """Before its first request: from then on it also follows comments, and may write."""

@@ -10,7 +10,7 @@ from model.errors import DatabaseDown
 log = structlog.get_logger()
 
 
-async def forever(name: str, work: Callable[[], Awaitable[None]], pause: float = 1) -> None:
+async def supervise(name: str, work: Callable[[], Awaitable[None]], pause: float = 1) -> None:
     """Run `work` again `pause` seconds after each time that it ends or fails."""
     while True:
         try:

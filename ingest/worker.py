@@ -13,24 +13,24 @@ import aiohttp
 import structlog
 
 from ingest.agents.loops import run_agents
-from ingest.connector import Front
-from ingest.context import Flow
+from ingest.connector import Connector
+from ingest.context import ConnectionContext
 from ingest.pipeline.batch import describe
-from ingest.plugin import Account, Plugin
+from ingest.plugin import ConnectionSettings, Plugin
 from ingest.policy import Policy
 from ingest.ports import Mirror
-from ingest.reads.queue_worker import Drain
+from ingest.reads.queue_worker import QueueWorker
 from ingest.source import Tracker
-from ingest.supervise import forever
+from ingest.supervise import supervise
 from ingest.sweeps.bulk import BulkWorker
 from ingest.sweeps.existence import ExistenceCheck
 from ingest.sweeps.failures import attempt
 from ingest.sweeps.identify import Identifier
-from ingest.sweeps.scheduler import Sweeper
+from ingest.sweeps.scheduler import SweepScheduler
 from ingest.sweeps.verify import Difference, differences
 from ingest.sweeps.walker import Progress, Walker
 from ingest.transport.batch_size import BatchSize
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.rate_gate import RateGate, spending
 from model.sync.budget import Urgency
 from model.sync.run import Feed
@@ -50,47 +50,53 @@ class Outcome:
     differences: list[Difference] = field(default_factory=list)
 
 
-class Engine:
+class ConnectionWorker:
     def __init__(
         self,
         plugin: Plugin[Any],
-        account: Account,
+        settings: ConnectionSettings,
         policy: Policy,
         mirror: Mirror,
         session: aiohttp.ClientSession,
     ) -> None:
         gate = RateGate(mirror.gates, plugin.title, policy.silence)
-        self.wire = Wire(session, gate, policy.backoff.total_seconds() / 4, account.in_own_names)
+        self.http_context = HttpContext(
+            session, gate, policy.backoff.total_seconds() / 4, settings.in_own_names
+        )
         self.plugin = plugin
-        self.account = account
+        self.settings = settings
         self.mirror = mirror
         self.connection = mirror.connection
-        self.source = plugin.connect(account, self.wire)
+        self.source = plugin.connect(settings, self.http_context)
         sizes = BatchSize(self.source.page_size), BatchSize(self.source.read_size)
-        self.flow = Flow(plugin, account, policy, self.source, gate, mirror, *sizes)
-        self.front = Front(self.flow)
-        self.drain = Drain(self.flow)
+        self.context = ConnectionContext(
+            plugin, settings, policy, self.source, gate, mirror, *sizes
+        )
+        self.front = Connector(self.context)
+        self.drain = QueueWorker(self.context)
         longest_interval = timedelta.max
         if isinstance(self.source, Tracker) and policy.agents.agents:
             self.source.take_on(policy.agents.agents)
-            self.front.desk = self.source.desk
+            self.front.ticket_client = self.source.ticket_client
             longest_interval = policy.agents.sweep_interval
-        self.sweeper = Sweeper(self.flow, longest_interval)
-        self.bulk = BulkWorker(self.flow, self.sweeper.interval)
-        self.existence = ExistenceCheck(self.flow)
+        self.sweeper = SweepScheduler(self.context, longest_interval)
+        self.bulk = BulkWorker(self.context, self.sweeper.interval)
+        self.existence = ExistenceCheck(self.context)
 
     async def run(self, resolved: asyncio.Event) -> None:
         """For ever. Queued keys are read at once; the rest waits until the cards are `resolved`."""
         async with asyncio.TaskGroup() as loops:
             for feed in Feed:
-                loops.create_task(forever(f"{feed.lower()} reads", partial(self.drain.run, feed)))
-            if self.front.desk:
-                loops.create_task(run_agents(self.mirror, self.front.desk, self.flow.policy))
-            loops.create_task(forever("try now", self._abandon_hung_requests))
+                loops.create_task(supervise(f"{feed.lower()} reads", partial(self.drain.run, feed)))
+            if self.front.ticket_client:
+                loops.create_task(
+                    run_agents(self.mirror, self.front.ticket_client, self.context.policy)
+                )
+            loops.create_task(supervise("try now", self._abandon_hung_requests))
             await resolved.wait()
-            loops.create_task(forever("sweeps", self.sweeper.run))
-            loops.create_task(forever("existence checks", self.existence.run))
-            loops.create_task(forever("bulk work", self.bulk.run))
+            loops.create_task(supervise("sweeps", self.sweeper.run))
+            loops.create_task(supervise("existence checks", self.existence.run))
+            loops.create_task(supervise("bulk work", self.bulk.run))
 
     async def sync(self, progress: Progress | None = None, *, full: bool = False) -> list[Outcome]:
         """Sweep every enabled scope, do the bulk work that is due, and read what that queues.
@@ -137,7 +143,7 @@ class Engine:
                 walk = await self.mirror.walks.unfinished(scope.id, Purpose.BACKFILL)
                 if not walk or walk.window.since != since:
                     walk = Walk(Purpose.BACKFILL, Window(since))
-                await Walker(self.flow, found, _counting(outcome, progress)).walk(walk)
+                await Walker(self.context, found, _counting(outcome, progress)).walk(walk)
                 await self.drain.until_quiet()
 
         return await self._each_scope(fill)
@@ -155,7 +161,7 @@ class Engine:
             if found.archived and not scope.named:
                 seen.add(Difference(scope.repo, "extra", "archived"))
             as_found = replace(scope, repo=found.repo, provider_id=found.provider_id)
-            async for count, batch in differences(self.flow, as_found):
+            async for count, batch in differences(self.context, as_found):
                 seen.update(batch)
                 _counting(outcome, progress)(scope.repo, count)
             outcome.differences = sorted(seen)
@@ -168,10 +174,10 @@ class Engine:
 
     async def _abandon_hung_requests(self) -> None:
         """For ever, each time that a person asks to try now."""
-        with self.mirror.queue.try_now_bell() as bell:
+        with self.mirror.queue.listen_for_try_now() as listener:
             while True:
-                if await bell.wait(60):
-                    self.flow.gate.abandon_hung_requests()
+                if await listener.wait(60):
+                    self.context.gate.abandon_hung_requests()
 
     async def _finish_bulk_work(self, scope_id: UUID, progress: Progress) -> str | None:
         """Returns the error that stopped it. A running server may hold the scope for a while."""
@@ -191,7 +197,7 @@ class Engine:
     async def _each_scope(
         self, work: Callable[[Scope, Outcome, Identifier], Awaitable[None]]
     ) -> list[Outcome]:
-        outcomes, identifier = [], Identifier(self.flow)
+        outcomes, identifier = [], Identifier(self.context)
         with spending(Urgency.BULK):
             # Should this fail, each scope is looked up by itself, and has its own error.
             await attempt(identifier.load([s for s in await self._enabled() if not s.owner]))

@@ -12,12 +12,12 @@ import aiohttp
 import structlog
 from aiohttp import web
 
-from api.dependencies import Services
-from ingest.plugin import Account, Plugin
+from api.dependencies import Dependencies
+from ingest.plugin import ConnectionSettings, Plugin
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
-from ingest.supervise import forever
-from ingest.worker import Engine
+from ingest.supervise import supervise
+from ingest.worker import ConnectionWorker
 from laneway import version
 from laneway.migrate import migrate
 from model.agents.agent import AgentPolicy
@@ -47,7 +47,7 @@ class ConnectionConfig:
     """`scopes` are names, as `plugin.parse_scope` gives them for the typed `entries`."""
 
     plugin: Plugin[Any]
-    account: Account
+    settings: ConnectionSettings
     name: str = "default"
     tenant: str = tenants.BOOTSTRAP
     scopes: Sequence[str] = ()
@@ -62,7 +62,7 @@ class Laneway:
 
     database: Database
     store: Store
-    engines: Sequence[Engine]
+    engines: Sequence[ConnectionWorker]
     history: timedelta
 
     def application(
@@ -72,10 +72,10 @@ class Laneway:
         from api.app import create_app
 
         return create_app(
-            Services(
+            Dependencies(
                 database=self.database,
                 store=self.store,
-                fronts=[engine.front for engine in self.engines],
+                connectors=[engine.front for engine in self.engines],
                 plugins=PLUGINS,
                 version=version.running(),
                 history=self.history,
@@ -89,11 +89,11 @@ class Laneway:
         """Run every feed and timer until cancelled."""
         resolved = asyncio.Event()
         async with asyncio.TaskGroup() as loops:
-            loops.create_task(forever("clock", self.check_clock, CLOCK_SECONDS))
+            loops.create_task(supervise("clock", self.check_clock, CLOCK_SECONDS))
             for engine in self.engines:
                 loops.create_task(engine.run(resolved))
-                loops.create_task(forever("teams", engine.front.teams.run))
-            await forever("upkeep", partial(self._upkeep_from_boot, resolved))
+                loops.create_task(supervise("teams", engine.front.teams.run))
+            await supervise("upkeep", partial(self._upkeep_from_boot, resolved))
 
     async def receive(self, joined: asyncio.Event) -> None:
         """Until cancelled, do what goes with serving HTTP, in any role. Call it once listening.
@@ -103,13 +103,15 @@ class Laneway:
         on_gap = {
             engine.connection.id: engine.mirror.sweeps.record_gap
             for engine in self.engines
-            if engine.account.webhook_secret
+            if engine.settings.webhook_secret
         }
         async with asyncio.TaskGroup() as loops:
             for engine in self.engines:
-                loops.create_task(forever("pings", engine.front.pinger.run))
-                loops.create_task(forever("refusals", engine.front.make_up_for_refusals))
-            await forever("receiver", partial(receivers.receive, self.database.url, on_gap, joined))
+                loops.create_task(supervise("pings", engine.front.pinger.run))
+                loops.create_task(supervise("refusals", engine.front.make_up_for_refusals))
+            await supervise(
+                "receiver", partial(receivers.receive, self.database.url, on_gap, joined)
+            )
 
     async def stores(self) -> list[Store]:
         ids = (await tenants.by_name(self.database)).values()
@@ -137,7 +139,7 @@ class Laneway:
             imports = (each.front.teams.first_try(TEAMS_FIRST_SECONDS) for each in self.engines)
             await asyncio.gather(self.resolve_again(), *imports)
             resolved.set()
-        await forever("upkeep", self.upkeep, UPKEEP_SECONDS)
+        await supervise("upkeep", self.upkeep, UPKEEP_SECONDS)
 
 
 @asynccontextmanager
@@ -161,8 +163,8 @@ async def connect(
 ) -> Laneway:
     await tenants.create(database, tenants.BOOTSTRAP)
     tenant_ids = await tenants.by_name(database)
-    hosts = {config.account.item_host for config in connections}
-    urls = item_urls(config.account for config in connections)
+    hosts = {config.settings.item_host for config in connections}
+    urls = item_urls(config.settings for config in connections)
     policy = replace(policy, trusted_hosts=policy.trusted_hosts | hosts, urls=urls)
     store = Store(database, tenant_ids[tenants.BOOTSTRAP], policy.done_for, urls)
     engines = []
@@ -179,7 +181,7 @@ async def connect(
     return Laneway(database, store, engines, policy.history)
 
 
-def item_urls(accounts: Iterable[Account] = ()) -> ItemUrls:
+def item_urls(accounts: Iterable[ConnectionSettings] = ()) -> ItemUrls:
     """Every provider's shapes count, connected or not: a link may wait for its provider."""
     shapes = (shape for plugin in PLUGINS.values() for shape in plugin.url_shapes)
     return ItemUrls(shapes, ((each.item_host, each.item_root) for each in accounts))
@@ -187,12 +189,16 @@ def item_urls(accounts: Iterable[Account] = ()) -> ItemUrls:
 
 async def _register(
     store: Store, config: ConnectionConfig, policy: Policy, session: aiohttp.ClientSession
-) -> Engine:
-    account = config.account
+) -> ConnectionWorker:
+    settings = config.settings
     connection = await tenants.connect(
-        store, config.plugin.provider, config.name, account.item_host, bool(account.webhook_secret)
+        store,
+        config.plugin.provider,
+        config.name,
+        settings.item_host,
+        bool(settings.webhook_secret),
     )
-    engine = Engine(config.plugin, account, policy, Mirror(store, connection), session)
+    engine = ConnectionWorker(config.plugin, settings, policy, Mirror(store, connection), session)
     await asyncio.gather(*map(engine.front.check_workspace, config.entries))
     renamed = await engine.mirror.scopes.insert_missing([ScopeName(repo) for repo in config.scopes])
     for former, current in renamed.items():

@@ -18,14 +18,14 @@ from fixtures.gitlab import GitLabSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
 from ingest.policy import Policy
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.rate_gate import RateGate
 from laneway.cluster import private_cluster
 from laneway.migrate import migrate
 from model.items.keys import Provider
 from model.store.access import tenants
 from model.store.db.database import Database, Store
-from model.store.sync.rate_gates import Gates
+from model.store.sync.rate_gates import RateGates
 from tests.gitea.organisation import GiteaOrganisation
 from tests.gitea.server import running_gitea
 from tests.process import data_directory
@@ -117,11 +117,11 @@ async def store(database):
 
 
 @pytest.fixture
-async def wire(store):
+async def http_context(store):
     connection = await tenants.connect(store, Provider.LINEAR, "wire", "linear.app", True)
     async with aiohttp.ClientSession() as session:
-        gate = RateGate(Gates(store, connection.id), "the provider", Policy().silence)
-        yield Wire(session, gate, 0.001)
+        gate = RateGate(RateGates(store, connection.id), "the provider", Policy().silence)
+        yield HttpContext(session, gate, 0.001)
 
 
 @pytest.fixture

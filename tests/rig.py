@@ -25,13 +25,13 @@ QUICK = Policy(
 )
 
 
-def account_of(simulator, **overrides):
+def settings_of(simulator, **overrides):
     plugin = PLUGINS[Provider(simulator.name.upper())]
     fields = {
         name.removeprefix("LANEWAY_").removeprefix(f"{plugin.provider}_").lower(): value
         for name, value in simulator.environment().items()
     }
-    return plugin, plugin.account(**fields | overrides)
+    return plugin, plugin.settings_type(**fields | overrides)
 
 
 class Rig:
@@ -153,7 +153,7 @@ async def open_rig(
             if not simulator.url:
                 await stack.enter_async_context(running(simulator))
                 simulator.outbox.clear()
-            plugin, account = account_of(simulator, **(accounts or {}).get(simulator.name, {}))
+            plugin, account = settings_of(simulator, **(accounts or {}).get(simulator.name, {}))
             enabled = (scopes or {}).get(simulator.name, simulator.scope_names[:2])
             configs.append(ConnectionConfig(plugin, account, tenant=tenant, scopes=enabled))
         session = await stack.enter_async_context(aiohttp.ClientSession())

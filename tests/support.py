@@ -12,7 +12,7 @@ import asyncpg
 import psutil
 import pytest
 
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 ROOT = Path(__file__).parent.parent
 
@@ -55,13 +55,13 @@ async def eventually(check, patience=30):
 
 async def statements_in(work):
     """How many statements it sends from this task: timers in the background do not count."""
-    task, rows, sent = asyncio.current_task(), Tx.rows, []
+    task, rows, sent = asyncio.current_task(), Transaction.rows, []
 
     def counted(*arguments):
         sent.append(asyncio.current_task())
         return rows(*arguments)
 
-    with mock.patch.object(Tx, "rows", counted):
+    with mock.patch.object(Transaction, "rows", counted):
         await work
     assert task in sent
     return sent.count(task)

@@ -7,7 +7,7 @@ from aiohttp import web
 from yarl import URL
 
 from api.abandoned import may_be_abandoned
-from api.dependencies import Services
+from api.dependencies import Dependencies
 from model.access.exposure import is_forwarded, is_loopback, why_locked
 from model.access.roles import Exposure, Grant, Role
 from model.program import PROGRAM
@@ -29,8 +29,8 @@ def refusal(status: type[web.HTTPError], message: str, code: str | None = None) 
 class Access:
     """Keeps every token's digest in memory, a second old at most."""
 
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, dependencies: Dependencies) -> None:
+        self._dependencies = dependencies
         self._grants: dict[str, Grant | None] = {}
         self._refreshing: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
@@ -50,9 +50,9 @@ class Access:
         return not (self.locked or self.exposed)
 
     async def watch(self) -> None:
-        with self._services.store.bell(*tokens.BELL) as bell:
+        with self._dependencies.store.listen(*tokens.BELL) as listener:
             while True:
-                await bell.wait(POLL_SECONDS)
+                await listener.wait(POLL_SECONDS)
                 await self.refresh()
 
     async def refresh(self) -> None:
@@ -68,7 +68,7 @@ class Access:
         if digest and digest not in self._grants:
             await self.refresh()
         if self._is_open:
-            return Grant(self._services.store.tenant_id, Role.ADMIN)
+            return Grant(self._dependencies.store.tenant_id, Role.ADMIN)
         return self._grants.get(digest) if digest else None
 
     async def required(self, request: web.Request) -> Grant:
@@ -91,7 +91,7 @@ class Access:
     async def record_exposure(self) -> None:
         """Raises `DatabaseDown`. Every refresh then tries again."""
         if self._unrecorded:
-            await exposure.record(self._services.store, self._unrecorded)
+            await exposure.record(self._dependencies.store, self._unrecorded)
             self._unrecorded = None
 
     def holds(self, grant: Grant) -> bool:
@@ -112,7 +112,7 @@ class Access:
                 f" name; to share it, run: {PROGRAM} token create NAME --role admin",
             )
         origin = request.headers.get("Origin")
-        own = {request.host.lower(), _authority(self._services.public_url or "")}
+        own = {request.host.lower(), _authority(self._dependencies.public_url or "")}
         if origin is not None and (not _authority(origin) or _authority(origin) not in own):
             raise refusal(
                 web.HTTPForbidden,
@@ -121,13 +121,13 @@ class Access:
             )
 
     async def _read(self) -> None:
-        grants = await tokens.grants(self._services.database)
+        grants = await tokens.grants(self._dependencies.database)
         if grants != self._grants:
             # Deleting the tenant that had the tokens must not open a running server.
             self._grants, self.locked = grants, self.locked or bool(grants)
             self._notify()
         await self.record_exposure()
-        if self._is_open and (seen := await exposure.recorded(self._services.store)):
+        if self._is_open and (seen := await exposure.recorded(self._dependencies.store)):
             self._become_exposed(seen)
 
     def _become_exposed(self, seen: Exposure) -> None:

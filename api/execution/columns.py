@@ -30,7 +30,7 @@ from graphql.execution import Executor
 from graphql.execution.collect_fields import FieldDetailsList
 
 from api.abandoned import may_be_abandoned
-from api.context import Batch, Context, TooLarge
+from api.context import BatchLoader, Context, TooLarge
 from api.execution.operation import SCHEMA, Request, metadata_of
 from api.schema.fields import BATCH, value_of
 from model.store.db.transaction import Row
@@ -46,7 +46,7 @@ class _Column:
     key: str
     type: Any
     attribute: str | None = None
-    batch: Batch | None = None
+    batch: BatchLoader | None = None
     inner: "list[_Column] | None" = None
 
 
@@ -191,7 +191,7 @@ async def execute(
 
 
 @cache
-def _source_of(type: GraphQLObjectType, name: str) -> tuple[str, Batch | None] | None:
+def _source_of(type: GraphQLObjectType, name: str) -> tuple[str, BatchLoader | None] | None:
     """The attribute or the batch that gives a field's values. None where a resolver does."""
     field = type.fields[name]
     definition, batch = field.extensions.get("strawberry-definition"), metadata_of(field).get(BATCH)

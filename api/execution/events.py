@@ -7,7 +7,7 @@ from typing import Any
 
 from graphql import ExecutionResult, GraphQLList
 
-from api.batcher import Gathering
+from api.batcher import Batcher
 from api.context import Context
 from api.execution import results
 from api.execution.answering import result_of
@@ -38,7 +38,7 @@ class Events:
     """Of one `manner`: a tenant, a role, a document and the variables used below its root."""
 
     def __init__(
-        self, gathering: Gathering, manner: Hashable, request: Request, new: Callable[[], Context]
+        self, gathering: Batcher, manner: Hashable, request: Request, new: Callable[[], Context]
     ) -> None:
         self._gather = partial(gathering.ask, manner, self._show_all)
         self._request = request

@@ -12,9 +12,9 @@ import orjson
 from graphql import ExecutionResult, GraphQLError, OperationType
 from graphql.execution import Executor, create_source_event_stream
 
-from api.batcher import Gathering
+from api.batcher import Batcher
 from api.context import Context
-from api.dependencies import Services
+from api.dependencies import Dependencies
 from api.execution import results
 from api.execution.answering import result_of
 from api.execution.events import Events
@@ -29,10 +29,10 @@ from model.store.db.pools import Workload
 
 
 class Runner:
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, dependencies: Dependencies) -> None:
+        self._dependencies = dependencies
         self._answers = Answers()
-        self._gathering = Gathering()
+        self._batcher = Batcher()
         self.tails = Tails()
 
     async def answer(self, request: Request, grant: Grant) -> bytes:
@@ -46,13 +46,13 @@ class Runner:
         operation = request.operation
         key = _identity(request, request.variables, grant) if operation.revisioned else None
         if key in self._answers:
-            now = await self._services.database.revision_of(grant.tenant_id)
+            now = await self._dependencies.database.revision_of(grant.tenant_id)
             if kept := self._answers.get(key, now):
                 return kept
         is_mutation = operation.type is OperationType.MUTATION
         workload = Workload.GENERAL if is_mutation else Workload.READERS
         context = Context(
-            self._services, self.tails, grant, routine=operation.revisioned, workload=workload
+            self._dependencies, self.tails, grant, routine=operation.revisioned, workload=workload
         )
         result = await result_of(request, context)
         # Where a part of a mutation was done, its client must get that part.
@@ -71,8 +71,8 @@ class Runner:
             if name in request.variables
         }
         manner = _identity(request, inner, grant)
-        new_context = partial(Context, self._services, self.tails, grant, routine=True)
-        events = Events(self._gathering, manner, request, new_context)
+        new_context = partial(Context, self._dependencies, self.tails, grant, routine=True)
+        events = Events(self._batcher, manner, request, new_context)
         source = await self._source(request, grant)
         try:
             if isinstance(source, Following):
@@ -90,7 +90,7 @@ class Runner:
         executor = Executor.build(
             SCHEMA,
             request.operation.document,
-            context_value=Context(self._services, self.tails, grant),
+            context_value=Context(self._dependencies, self.tails, grant),
             raw_variable_values=request.variables,
             operation_name=request.operation.name,
         )

@@ -36,7 +36,9 @@ class Renderer:
         self._waiting += size
         try:
             for each in context.pending_html:
-                resolve = partial(context.services.plugins[each.provider].resolve_link, each.url)
+                resolve = partial(
+                    context.dependencies.plugins[each.provider].resolve_link, each.url
+                )
                 each.encoded = await asyncio.get_running_loop().run_in_executor(
                     self._thread, self._render, each, resolve
                 )

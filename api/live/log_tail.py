@@ -9,10 +9,10 @@ from uuid import UUID
 
 from api.abandoned import may_be_abandoned
 from api.live.broadcast import Audiences
-from ingest.supervise import forever
+from ingest.supervise import supervise
 from model.errors import DatabaseDown, Refused
 from model.store.db.database import Store
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 T = TypeVar("T")
 A = TypeVarTuple("A")
@@ -41,14 +41,14 @@ class Tail:
         self._searches: Counter[Hashable] = Counter()
 
     async def follow(self) -> None:
-        with self._store.bell("log", self._store.tenant_id) as bell:
+        with self._store.listen("log", self._store.tenant_id) as listener:
             while True:
                 revision = await self._store.database.revision_of(self._store.tenant_id)
                 if revision != self.revision:
                     moved, self.moved = self.moved, asyncio.Event()
                     self.revision, self._shared = revision, {}
                     moved.set()
-                await bell.wait(POLL_SECONDS)
+                await listener.wait(POLL_SECONDS)
 
     @contextmanager
     def searching(self, search: Hashable) -> Iterator[None]:
@@ -80,7 +80,7 @@ class Tail:
             raise
         return result
 
-    async def read(self, read: Callable[[Tx, *A], Work[T]], *arguments: *A) -> T:
+    async def read(self, read: Callable[[Transaction, *A], Work[T]], *arguments: *A) -> T:
         """In one snapshot. It outwaits an outage, for as long as anyone is subscribed."""
         while True:
             try:
@@ -104,7 +104,7 @@ class Tails:
         """A tail runs for as long as it has a subscriber."""
         if store.tenant_id not in self._tails:
             tail = Tail(store)
-            following = asyncio.create_task(forever("tail", tail.follow, POLL_SECONDS / 2))
+            following = asyncio.create_task(supervise("tail", tail.follow, POLL_SECONDS / 2))
             self._tails[store.tenant_id] = tail, following
         tail, following = self._tails[store.tenant_id]
         tail.subscribers += 1

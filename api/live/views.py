@@ -11,7 +11,7 @@ from api.live.broadcast import Outlet
 from api.live.log_tail import Tail
 from model.store.board import listings, log, people
 from model.store.board.selection import Selection
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 LARGE_CHANGE = 20
 
@@ -72,7 +72,7 @@ class View:
         counts = change.recounted(selection, last.counts)
         return Step(change.revision, False, moved, counts, last.selection)
 
-    async def _read(self, tx: Tx, since: int) -> Step:
+    async def _read(self, tx: Transaction, since: int) -> Step:
         change = await log.since(tx, since, self.selection.kind)
         aliased = await people.with_aliases(tx, self.selection)
         selection = change.merges.follow(aliased)

@@ -9,7 +9,7 @@ from aiohttp import web
 from strawberry.http.ides import get_graphql_ide_html
 
 from api.routes import pages
-from api.routes.keys import ACCESS, SERVICES
+from api.routes.keys import ACCESS, DEPENDENCIES
 from api.schema import schema
 
 # GraphiQL is the one page with scripts from elsewhere; Strawberry pins each by its hash.
@@ -32,7 +32,7 @@ async def page(request: web.Request) -> web.StreamResponse:
         if "text/html" in request.headers.get("Accept", ""):
             return await pages.page(request)
         raise access.denial()
-    origin = request.app[SERVICES].public_url or f"{request.scheme}://{request.host}"
+    origin = request.app[DEPENDENCIES].public_url or f"{request.scheme}://{request.host}"
     return web.Response(
         text=_template().substitute(origin=html.escape(origin), graphiql=_graphiql()),
         content_type="text/html",

@@ -13,7 +13,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from api.routes.keys import ACCESS, RUNNER, SERVICES
+from api.routes.keys import ACCESS, DEPENDENCIES, RUNNER
 from model.store.db.transaction import Row
 from model.store.scopes import statuses
 from model.store.sync import runs
@@ -28,7 +28,7 @@ async def alive(_: web.Request) -> web.Response:
 
 @routes.get("/readyz")
 async def ready(request: web.Request) -> web.Response:
-    if problem := await request.app[SERVICES].database.health.problem():
+    if problem := await request.app[DEPENDENCIES].database.health.problem():
         raise web.HTTPServiceUnavailable(text=problem)
     return web.Response(text="ready")
 
@@ -36,8 +36,8 @@ async def ready(request: web.Request) -> web.Response:
 @routes.get("/metrics")
 async def metrics(request: web.Request) -> web.Response:
     """The token's tenant's gauges. The process's counters span tenants: only the first has them."""
-    services, grant = request.app[SERVICES], await request.app[ACCESS].required(request)
-    async with services.store_of(grant.tenant_id).snapshot() as tx:
+    dependencies, grant = request.app[DEPENDENCIES], await request.app[ACCESS].required(request)
+    async with dependencies.store_of(grant.tenant_id).snapshot() as tx:
         queues, scopes = await runs.queue_depth(tx), await statuses.scopes(tx)
     registry, gauges = CollectorRegistry(), {}
     for name, labels, value in _readings(queues, scopes):
@@ -47,9 +47,9 @@ async def metrics(request: web.Request) -> web.Response:
     subscribers = Gauge("laneway_subscribers", "Subscriptions in this process", registry=registry)
     subscribers.set(request.app[RUNNER].tails.subscribers(grant.tenant_id))
     process = b""
-    if grant.tenant_id == services.store.tenant_id:
+    if grant.tenant_id == dependencies.store.tenant_id:
         statements = Counter("laneway_statements", "SQL statements sent", registry=registry)
-        statements.inc(services.database.statements)
+        statements.inc(dependencies.database.statements)
         process = generate_latest()
     body = generate_latest(registry) + process
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})

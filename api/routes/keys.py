@@ -3,11 +3,11 @@
 from aiohttp import web
 
 from api.auth.access import Access
-from api.dependencies import Services
+from api.dependencies import Dependencies
 from api.execution.executor import Runner
 from api.routes.buffers import Buffers
 
-SERVICES = web.AppKey("services", Services)
+DEPENDENCIES = web.AppKey("services", Dependencies)
 ACCESS = web.AppKey("access", Access)
 RUNNER = web.AppKey("runner", Runner)
 SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 from aiohttp import web
 
 from api.routes.bodies import read_at_most
-from api.routes.keys import ACCESS, SERVICES
-from ingest.connector import Front
+from api.routes.keys import ACCESS, DEPENDENCIES
+from ingest.connector import Connector
 from model.access.exposure import came_unmarked
 from model.access.roles import Exposure
 from model.errors import DatabaseDown, Overloaded
 from model.program import PROGRAM
-from model.sync.read import Arrival
+from model.sync.read import ReceivedDelivery
 from model.sync.run import DeliveryResult
 from model.sync.scope import DEFAULT_CONNECTION
 
@@ -26,33 +26,35 @@ routes = web.RouteTableDef()
 async def receive(request: web.Request) -> web.Response:
     provider = request.match_info["provider"].upper()
     name = request.match_info.get("connection", DEFAULT_CONNECTION)
-    for front in request.app[SERVICES].fronts:
-        if (front.connection.provider, front.connection.name) == (provider, name):
+    for connector in request.app[DEPENDENCIES].connectors:
+        if (connector.connection.provider, connector.connection.name) == (provider, name):
             break
     else:
         raise web.HTTPNotFound(text=f"no such connection; `{PROGRAM} doctor` prints each one's URL")
     try:
-        arrival = await _read(request, front)
+        arrival = await _read(request, connector)
     except Overloaded as error:
-        await front.accept(Arrival("", DeliveryResult.TOO_LARGE, str(error)))
+        await connector.accept(ReceivedDelivery("", DeliveryResult.TOO_LARGE, str(error)))
         raise
-    receipt = await front.accept(arrival)
+    receipt = await connector.accept(arrival)
     # The delivery is stored by now, so its sender must not be told that it failed.
     with suppress(DatabaseDown):
         await request.app[ACCESS].record_exposure()
     return web.Response(status=receipt.status, text=receipt.message)
 
 
-async def _read(request: web.Request, front: Front) -> Arrival:
+async def _read(request: web.Request, connector: Connector) -> ReceivedDelivery:
     """The body is let go here, so that none is kept while the database is waited for."""
     access, body = request.app[ACCESS], await read_at_most(request, LARGEST_BODY)
     if body is None:
-        return Arrival("", DeliveryResult.TOO_LARGE, "the body is larger than 25 MB")
-    if not access.exposed and _shows_exposure(request, front, body):
-        access.note_exposure(Exposure(front.connection.webhook_path, datetime.now(UTC)))
-    return front.read(request.headers, body)
+        return ReceivedDelivery("", DeliveryResult.TOO_LARGE, "the body is larger than 25 MB")
+    if not access.exposed and _shows_exposure(request, connector, body):
+        access.note_exposure(Exposure(connector.connection.webhook_path, datetime.now(UTC)))
+    return connector.read(request.headers, body)
 
 
-def _shows_exposure(request: web.Request, front: Front, body: bytes) -> bool:
+def _shows_exposure(request: web.Request, connector: Connector, body: bytes) -> bool:
     headers = request.headers
-    return came_unmarked(front.account.api_host, headers) and front.is_signed(headers, body)
+    return came_unmarked(connector.settings.api_host, headers) and connector.is_signed(
+        headers, body
+    )

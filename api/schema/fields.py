@@ -10,9 +10,9 @@ from uuid import UUID
 
 import strawberry
 
-from api.context import Batch, Context, Info
+from api.context import BatchLoader, Context, Info
 from model.errors import Refused
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ def value_of(source: Any, name: str) -> Any:
     return source[name] if isinstance(source, (Row, dict)) else getattr(source, name)
 
 
-def batched(batch: Batch, description: str | None = None, name: str | None = None) -> Any:
+def batched(batch: BatchLoader, description: str | None = None, name: str | None = None) -> Any:
     """A field that is loaded for all of its parents at once."""
 
     def resolve(root: Any, info: Info):  # type: ignore[no-untyped-def]  # The field has the type.
@@ -40,7 +40,7 @@ def batched(batch: Batch, description: str | None = None, name: str | None = Non
     return strawberry.field(resolve, name=name, description=description, metadata={BATCH: batch})
 
 
-def by_id(read: Callable[[Tx, Sequence[UUID]], Awaitable[Sequence[Any]]]) -> Batch:
+def by_id(read: Callable[[Transaction, Sequence[UUID]], Awaitable[Sequence[Any]]]) -> BatchLoader:
     async def batch(context: Context, rows: Sequence[Row]) -> Sequence[Any]:
         return await context.read(read, [row["id"] for row in rows])
 

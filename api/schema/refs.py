@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from api.context import Context
-from ingest.connector import Front
+from ingest.connector import Connector
 from model.errors import Refused
 from model.items.keys import Handle, Key, Kind, Reference
 from model.items.references import ItemUrls, parse_key
 from model.store.board import listings
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.items import lookup
 from model.store.items.short_keys import reference_in
 from model.store.sync import runs
@@ -51,7 +51,7 @@ async def named(context: Context, text: str) -> Named:
     return await context.read(named_in, context.store.urls, text)
 
 
-async def named_in(tx: Tx, urls: ItemUrls, text: str) -> Named:
+async def named_in(tx: Transaction, urls: ItemUrls, text: str) -> Named:
     text = text.strip()
     with suppress(ValueError):
         found = list((await listings.by_id(tx, [UUID(text)])).values())
@@ -74,7 +74,7 @@ async def as_it_is_now(context: Context, id: UUID) -> Row:
     return (await context.read(listings.by_id, [id]))[id]
 
 
-async def recorded_names(tx: Tx, wanted: Named) -> list[str]:
+async def recorded_names(tx: Transaction, wanted: Named) -> list[str]:
     """Every name under which the feeds may know it."""
     names = await runs.names(tx, [item["id"] for item in wanted.items])
     reference = wanted.reference
@@ -82,16 +82,16 @@ async def recorded_names(tx: Tx, wanted: Named) -> list[str]:
     return [*names, str(reference.key)] if reference and not reference.workspace else names
 
 
-async def readers(context: Context, text: str) -> list[tuple[Front, Handle]]:
+async def readers(context: Context, text: str) -> list[tuple[Connector, Handle]]:
     """The connections that can read this item, and how each asks for it."""
     wanted = await named(context, text)
     found = []
     if (item := wanted.one()) and (origin := await context.read(runs.origin, item["id"])):
-        fronts = [f for f in context.fronts if f.connection.id == origin["connection_id"]]
-        found = [(front, lookup.handle_of(origin)) for front in fronts]
+        connectors = [f for f in context.connectors if f.connection.id == origin["connection_id"]]
+        found = [(connector, lookup.handle_of(origin)) for connector in connectors]
     elif reference := wanted.reference:
         found = [
-            (f, Handle(key=reference.key)) for f in context.fronts if await f.covers(reference)
+            (f, Handle(key=reference.key)) for f in context.connectors if await f.covers(reference)
         ]
     if not found:
         raise Refused(f"{wanted.text} is in no enabled scope of a connected provider")

@@ -10,7 +10,7 @@ from model.store.agents import attempts, claims, jobs
 from model.store.db import clock
 from model.store.db.database import Store
 from model.store.db.transaction import Row
-from model.tickets.ticket import Dossier
+from model.tickets.ticket import ScreenedTicket
 
 # A ring can be lost.
 POLL_SECONDS = 5.0
@@ -20,7 +20,7 @@ LONGEST_PAUSE_AFTER_OUTAGE = timedelta(seconds=15)
 @dataclass(frozen=True, slots=True)
 class Granted:
     attempt: Row
-    dossier: Dossier
+    screened: ScreenedTicket
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Claimant:
         """Also the agent's outlook afterwards."""
         deadline = time.monotonic() + wait
         await claims.note_runner(self.store, self.agent)
-        with self.store.bell(jobs.BELL, self.store.tenant_id) as bell:
+        with self.store.listen(jobs.BELL, self.store.tenant_id) as listener:
             while True:
                 own, outlook = await self._look()
                 if caller.has_left() or (own and own["ended_at"]):
@@ -54,7 +54,7 @@ class Claimant:
                 left = deadline - time.monotonic()
                 if left <= 0 or (until_empty and (outlook["paused"] or not outlook["open"])):
                     return None, outlook
-                await bell.wait(min(left, due_in or left, POLL_SECONDS))
+                await listener.wait(min(left, due_in or left, POLL_SECONDS))
 
     async def _look(self) -> tuple[Row | None, Row]:
         async with self.store.snapshot() as tx:
@@ -72,14 +72,14 @@ class Claimant:
         desk = self.staff.desk(attempt["connection_id"])
         began = await clock.begin_read(store)
         try:
-            dossier = await read_live(desk.dossier(attempt["provider_id"]))
+            screened = await read_live(desk.screened(attempt["provider_id"]))
         except Unread as error:
             pause = min(policy.backoff, LONGEST_PAUSE_AFTER_OUTAGE)
             await claims.put_back(store, token, str(error), pause)
             raise
-        ticket = dossier.ticket if dossier else None
+        ticket = screened.ticket if screened else None
         granted = await claims.grant(store, policy, attempt, token, ticket, began.number)
-        return Granted(attempt, dossier) if granted and dossier else None
+        return Granted(attempt, screened) if granted and screened else None
 
 
 async def heartbeat(
@@ -87,11 +87,11 @@ async def heartbeat(
 ) -> str | None:
     """Why the attempt must stop, as soon as it must."""
     deadline = time.monotonic() + min(wait, lease.total_seconds() / 3)
-    with store.bell(jobs.BELL, store.tenant_id) as bell:
+    with store.listen(jobs.BELL, store.tenant_id) as listener:
         await attempts.renew(store, token, lease, output)
         while True:
             async with store.snapshot() as tx:
                 why = await attempts.why_not_held(tx, token)
             if why or (left := deadline - time.monotonic()) <= 0:
                 return why
-            await bell.wait(left)
+            await listener.wait(left)

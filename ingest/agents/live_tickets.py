@@ -9,13 +9,13 @@ from uuid import UUID
 from api.context import Context
 from ingest.errors import ProviderError
 from ingest.pipeline.batch import describe
-from ingest.source import Desk
+from ingest.source import TicketClient
 from model.agents.agent import Agent, AgentPolicy
 from model.errors import Refused
 from model.store.agents.snapshots import approval_now
 from model.store.db.database import Store
 from model.tickets.screening import screen
-from model.tickets.ticket import Dossier
+from model.tickets.ticket import ScreenedTicket
 from model.tickets.trigger import GONE, Verdict, trigger
 
 T = TypeVar("T")
@@ -34,10 +34,10 @@ class TicketReader:
     store: Store
     policy: AgentPolicy
     connection_id: UUID
-    desk: Desk
+    desk: TicketClient
 
-    async def dossier(self, id: str) -> Dossier | None:
-        if not (details := await self.desk.dossier(id)):
+    async def screened(self, id: str) -> ScreenedTicket | None:
+        if not (details := await self.desk.details(id)):
             return None
         async with self.store.snapshot() as tx:
             approval, own = await approval_now(tx, self.connection_id, self.policy, details.ticket)
@@ -56,7 +56,7 @@ class TicketReader:
 class Staff:
     store: Store
     policy: AgentPolicy
-    desks: dict[UUID, Desk]
+    desks: dict[UUID, TicketClient]
 
     def named_or_all(self, name: str | None) -> tuple[Agent, ...]:
         return self.policy.agents if name is None else (self.policy.named(name),)
@@ -68,8 +68,15 @@ class Staff:
 
 
 def staff_of(context: Context) -> Staff:
-    desks = {front.connection.id: front.desk for front in context.fronts if front.desk}
-    policy = next((front.agents for front in context.fronts if front.desk), AgentPolicy())
+    desks = {
+        connector.connection.id: connector.ticket_client
+        for connector in context.connectors
+        if connector.ticket_client
+    }
+    policy = next(
+        (connector.agents for connector in context.connectors if connector.ticket_client),
+        AgentPolicy(),
+    )
     return Staff(context.store, policy, desks)
 
 

@@ -8,26 +8,28 @@ from ingest.policy import Policy
 from ingest.ports import Writer
 from ingest.source import Declined, Source, Tracker
 from model.agents.job import Dispatched
-from model.sync.read import Settled
+from model.sync.read import LoggedCard
 from model.tickets.ticket import Ticket
 
 
 async def agent_tickets(strip: Batch[Envelope], source: Source, policy: Policy) -> Batch[Ticket]:
     """Read the blockers, latest comments and last move of each issue that is an agent's."""
     assert isinstance(source, Tracker)
-    desk, agents = source.desk, policy.agents
+    ticket_client, agents = source.ticket_client, policy.agents
     if not agents.agents:
         return Batch()
-    handles = [each.handle for each in strip.items if agents.agent_among(desk.holders(each))]
+    handles = [
+        each.handle for each in strip.items if agents.agent_among(ticket_client.holders(each))
+    ]
     try:
-        return Batch(await desk.tickets([handle.token for handle in handles]))
+        return Batch(await ticket_client.tickets([handle.id_or_key for handle in handles]))
     except (Declined, UnexpectedReply):
         pass
     # One ticket that cannot be read must not keep the others, or any card, waiting.
     tickets, aside = [], []
     for handle in handles:
         try:
-            tickets += await desk.tickets([handle.token])
+            tickets += await ticket_client.tickets([handle.id_or_key])
         except (Declined, UnexpectedReply) as error:
             aside.append(SetAside(handle, describe(error)))
     return Batch(tickets, aside=aside)
@@ -36,7 +38,7 @@ async def agent_tickets(strip: Batch[Envelope], source: Source, policy: Policy) 
 async def dispatch(
     agent_tickets: Batch[Ticket],
     upsert: Upserted,
-    resolve: list[Settled],
+    resolve: list[LoggedCard],
     request: Request,
     policy: Policy,
     store: Writer,

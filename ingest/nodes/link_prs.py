@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from ingest.nodes.upsert import Upserted
-from ingest.pipeline.batch import Asserted, Batch
+from ingest.pipeline.batch import Batch, StatedLinks
 from ingest.pipeline.request import Request
 from ingest.ports import Writer
 from model.items.keys import Handle
-from model.links.link import Assertion
+from model.links.link import StatedLink
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,13 @@ class Touched:
 
 
 async def link_prs(
-    upsert: Upserted, request: Request, store: Writer, *sources: Batch[Asserted]
+    upsert: Upserted, request: Request, store: Writer, *sources: Batch[StatedLinks]
 ) -> Touched:
     """Replace the links that each item states, and attach those that were waiting for it."""
     by_source = [{each.handle.provider_id: each.links for each in s.items} for s in sources]
     stated = await store.links.stated_by([item.id for item in upsert.accepted])
-    added: list[tuple[UUID, Assertion]] = []
-    removed: list[tuple[UUID, Assertion]] = []
+    added: list[tuple[UUID, StatedLink]] = []
+    removed: list[tuple[UUID, StatedLink]] = []
     wanted: set[str] = set()
     doubted = []
     for item in upsert.accepted:

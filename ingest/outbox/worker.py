@@ -9,7 +9,7 @@ from ingest.errors import ProviderError
 from ingest.lease import renewing
 from ingest.pipeline.batch import describe
 from ingest.policy import Policy
-from ingest.source import Declined, Desk
+from ingest.source import Declined, TicketClient
 from model.agents import hand_back
 from model.agents.job import WriteBack, WriteBackKind, WriteBackStatus
 from model.errors import DatabaseDown
@@ -19,16 +19,16 @@ log = structlog.get_logger()
 AT_ONCE = 4
 
 
-class Courier:
-    def __init__(self, outbox: Outbox, desk: Desk, policy: Policy) -> None:
+class OutboxWorker:
+    def __init__(self, outbox: Outbox, ticket_client: TicketClient, policy: Policy) -> None:
         self._outbox = outbox
-        self._desk = desk
+        self._ticket_client = ticket_client
         self._policy = policy
 
     async def run(self) -> None:
         """For ever. A slow ticket holds up no other."""
         sending: set[asyncio.Task[None]] = set()
-        with self._outbox.bell() as bell:
+        with self._outbox.listen() as listener:
             async with asyncio.TaskGroup() as group:
                 while True:
                     room = AT_ONCE - len(sending := {task for task in sending if not task.done()})
@@ -37,7 +37,7 @@ class Courier:
                     if len(sending) == AT_ONCE:
                         await asyncio.wait(sending, return_when=asyncio.FIRST_COMPLETED)
                     else:
-                        await bell.wait(min(await self._outbox.next_due_in() or 1, 1))
+                        await listener.wait(min(await self._outbox.next_due_in() or 1, 1))
 
     async def _deliver(self, write: WriteBack) -> None:
         outbox, lease = self._outbox, self._policy.lease
@@ -55,20 +55,20 @@ class Courier:
                 await outbox.postpone(write.id, describe(error), self._policy.backoff)
 
     async def _comment(self, write: WriteBack) -> None:
-        await self._desk.comment(write.issue_id, write.id, write.text)
+        await self._ticket_client.comment(write.issue_id, write.id, write.text)
         await self._outbox.settle(write.id, WriteBackStatus.SENT)
 
     async def _move(self, write: WriteBack) -> None:
         outbox, agents = self._outbox, self._policy.agents
-        if not (found := await self._desk.ticket_and_states(write.issue_id)):
+        if not (found := await self._ticket_client.ticket_and_states(write.issue_id)):
             return await outbox.settle(write.id, WriteBackStatus.DROPPED, "it was deleted")
         ticket, states = found
         move, moved_at = hand_back.move_for(write, ticket, states, agents), ticket.updated_at
         if (move.edits or move.comment) and (why := hand_back.overruled(write, ticket, agents)):
             return await outbox.settle(write.id, WriteBackStatus.DROPPED, why)
         if move.comment:
-            await self._desk.comment(ticket.id, write.id, move.comment)
+            await self._ticket_client.comment(ticket.id, write.id, move.comment)
         wanted = (move.edits or move.comment) and await outbox.intend(write.id, move)
         if wanted and move.edits:
-            moved_at = await self._desk.move(ticket, move)
+            moved_at = await self._ticket_client.move(ticket, move)
         return await outbox.settle(write.id, WriteBackStatus.SENT, moved_at=moved_at)

@@ -7,10 +7,10 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import ValidationError
 
-from model.items.item import AgentClaim, Draft
+from model.items.item import AgentClaim, ItemSnapshot
 from model.items.keys import Handle
 from model.items.words import LONG_TEXT
-from model.links.link import Assertion
+from model.links.link import StatedLink
 
 FEW_ITEMS = 10
 
@@ -46,11 +46,11 @@ class SetAside:
 
 
 @dataclass(frozen=True, slots=True)
-class Asserted:
+class StatedLinks:
     """Every link of one origin that an item states: none, if it states none."""
 
     handle: Handle
-    links: Sequence[Assertion]
+    links: Sequence[StatedLink]
 
 
 class HasHandle(Protocol):
@@ -73,7 +73,7 @@ class Batch(Generic[T]):
 
     @property
     def is_large(self) -> bool:
-        bodies = (each.body for each in self.items if isinstance(each, Envelope | Draft))
+        bodies = (each.body for each in self.items if isinstance(each, Envelope | ItemSnapshot))
         return len(self.items) > FEW_ITEMS or sum(map(len, bodies)) > LONG_TEXT
 
     def map(self, convert: Callable[[T], U]) -> "Batch[U]":

@@ -10,11 +10,11 @@ from ingest.nodes.link_prs import link_prs
 from ingest.nodes.resolve import resolve
 from ingest.nodes.strip import strip
 from ingest.nodes.upsert import upsert
-from ingest.pipeline.batch import Asserted, Batch
+from ingest.pipeline.batch import Batch, StatedLinks
 
 # What any node may ask for by name: the `Request`, the connection's `Source` and `Account`, the
 # `Policy`, the plugin's `selection`, and the `Writer`, which opens the batch's one transaction.
-RESOURCES = ("request", "source", "account", "policy", "selection", "store")
+RESOURCES = ("request", "source", "settings", "policy", "query_version", "store")
 
 
 def compose(
@@ -22,7 +22,7 @@ def compose(
     *,
     fetch: Callable[..., Any],
     translate: Callable[..., Any],
-    link_sources: Sequence[Callable[..., Batch[Asserted]]],
+    link_sources: Sequence[Callable[..., Batch[StatedLinks]]],
     more: Sequence[Callable[..., Any]] = (),
 ) -> Pipeline:
     """`more` are any further nodes: their parameters say where they go."""
@@ -37,4 +37,4 @@ def compose(
 
 
 def _node(function: Callable[..., Any], rest: Sequence[str] = ()) -> Node:
-    return Node(function, rest=rest, shared=function.__module__.startswith(__package__))
+    return Node(function, rest=rest, shared=".providers." not in function.__module__)

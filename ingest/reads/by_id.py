@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ingest.pipeline.batch import Batch, Envelope, Gone
 from ingest.pipeline.request import Request
 from ingest.source import Reading, Source
-from ingest.sweeps.identify import Directory
+from ingest.sweeps.identify import ScopeFinder
 from ingest.transport.batch_size import BatchSize
 from model.items.keys import Handle
 from model.sync.read import ReadStart
@@ -32,7 +32,7 @@ class ById(Request):
         reading = Reading.joined(await self._size.split(self.handles, source.read))
         self.notes.update(reading.notes)
         # One item can have been asked for by its id and by its key.
-        items = {envelope.handle.token: envelope for envelope in reading.items}
+        items = {envelope.handle.id_or_key: envelope for envelope in reading.items}
         return Batch(list(items.values()), await _confirmed(source, reading.gone), reading.aside)
 
 
@@ -42,6 +42,6 @@ async def _confirmed(source: Source, gone: Sequence[Gone]) -> list[Gone]:
     named = {scope for scope in scopes if scope.repo}
     if scopes - named:
         await source.whoami()
-    await (directory := Directory(source)).load(named)
-    unreadable = {scope for scope in named if not await directory.find(scope)}
+    await (finder := ScopeFinder(source)).load(named)
+    unreadable = {scope for scope in named if not await finder.find(scope)}
     return [each for each in gone if each.erase or each.handle.scope not in unreadable]

@@ -7,7 +7,7 @@ import random
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.errors import CredentialRefused, ProviderError
 from ingest.transport.http import without_retries
 from model.items.keys import Handle
@@ -23,8 +23,8 @@ class Reach(Enum):
 class Probe:
     """Serves one read, and the reads of its parts."""
 
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
+    def __init__(self, context: ConnectionContext) -> None:
+        self._context = context
         # Before anything is mirrored, this is the only other item that a part can be held against.
         self._last_read: Handle | None = None
 
@@ -35,7 +35,7 @@ class Probe:
         if not isinstance(error, ProviderError):
             return Reach.ITEMS
         scopes = {handle.scope.repo for handle in asked}
-        inside, outside = await self._flow.mirror.queue.other_items(asked)
+        inside, outside = await self._context.mirror.queue.other_items(asked)
         if known := self._last_read:
             (inside if known.scope.repo in scopes else outside).insert(0, known)
         near = [*inside, *(random.sample(asked, 2) if len(asked) > 1 else ())][:2]
@@ -55,7 +55,7 @@ class Probe:
     async def _can_read(self, handle: Handle) -> bool:
         try:
             with without_retries():
-                return not (await self._flow.source.read([handle])).aside
+                return not (await self._context.source.read([handle])).aside
         except ProviderError:
             return False
         except (KeyError, TypeError, ValueError):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from uuid import UUID, uuid4
 
-from ingest.context import Flow, set_aside_in
+from ingest.context import ConnectionContext, set_aside_in
 from ingest.dag.runner import Trace
 from ingest.lease import renewing
 from ingest.pipeline.batch import describe
@@ -14,7 +14,7 @@ from ingest.reads.outage import Probe, Reach
 from ingest.transport.rate_gate import spending
 from model.errors import DatabaseDown
 from model.sync.budget import Urgency
-from model.sync.read import Claim, ReadStart
+from model.sync.read import QueuedRead, ReadStart
 from model.sync.run import Feed
 
 POLL_SECONDS = 1.0
@@ -29,16 +29,16 @@ PAUSES = (4, 30)
 _URGENCY = {Feed.WEBHOOK: Urgency.LIVE, Feed.SWEEP: Urgency.CHANGES, Feed.AUDIT: Urgency.BULK}
 
 
-class Drain:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
-        self._queue = flow.mirror.queue
-        self._policy = flow.policy
+class QueueWorker:
+    def __init__(self, context: ConnectionContext) -> None:
+        self._context = context
+        self._queue = context.mirror.queue
+        self._policy = context.policy
 
     async def run(self, feed: Feed) -> None:
         """For ever. Each feed has a loop of its own, so that none waits behind another."""
         slots = asyncio.Semaphore(READS_AT_ONCE)
-        with self._queue.bell(feed) as bell, spending(_URGENCY[feed]):
+        with self._queue.listen(feed) as listener, spending(_URGENCY[feed]):
             async with asyncio.TaskGroup() as reads:
                 while True:
                     await slots.acquire()
@@ -46,12 +46,12 @@ class Drain:
                     if not claims:
                         slots.release()
                         due_in = await self._queue.next_due_in(feed)
-                        await bell.wait(min(POLL_SECONDS, max(due_in or POLL_SECONDS, 0.005)))
+                        await listener.wait(min(POLL_SECONDS, max(due_in or POLL_SECONDS, 0.005)))
                         continue
                     read = reads.create_task(self._read_held(reader, claims, began))
                     read.add_done_callback(lambda _: slots.release())
                     await asyncio.wait([read], timeout=SLOW_SECONDS)
-                    arriving = bell.has_rung() and feed is Feed.WEBHOOK
+                    arriving = listener.was_notified() and feed is Feed.WEBHOOK
                     await asyncio.sleep(self._spacing(len(claims), arriving))
 
     async def until_quiet(self) -> None:
@@ -60,7 +60,7 @@ class Drain:
             worked = False
             for feed, urgency in _URGENCY.items():
                 with spending(urgency):
-                    if await self._flow.gate.wait_needed():
+                    if await self._context.gate.wait_needed():
                         continue
                     reader, claims, began = await self._claim(feed)
                     if claims:
@@ -71,26 +71,28 @@ class Drain:
 
     def _spacing(self, keys: int, arriving: bool) -> float:
         """Keys that came together foretell more: let those gather. So does a scarce budget."""
-        if keys >= self._flow.source.read_size:
+        if keys >= self._context.source.read_size:
             return GIVE_WAY_SECONDS if arriving else 0
         rest = self._policy.key_rest.total_seconds()
-        return rest if self._flow.gate.share_left < 0.5 else rest * min(1, (keys - 1) / 10)
+        return rest if self._context.gate.share_left < 0.5 else rest * min(1, (keys - 1) / 10)
 
-    async def _claim(self, feed: Feed) -> tuple[UUID, list[Claim], ReadStart]:
-        await self._flow.gate.admit()
-        reader, most = uuid4(), self._flow.source.read_size
+    async def _claim(self, feed: Feed) -> tuple[UUID, list[QueuedRead], ReadStart]:
+        await self._context.gate.admit()
+        reader, most = uuid4(), self._context.source.read_size
         claims, began = await self._queue.claim(reader, feed, most=most, lease=self._policy.lease)
         return reader, claims, began
 
-    async def _read_held(self, reader: UUID, claims: Sequence[Claim], began: ReadStart) -> None:
-        tokens, lease = [claim.token for claim in claims], self._policy.lease
-        async with renewing(lambda: self._queue.renew(reader, tokens, lease), lease):
+    async def _read_held(
+        self, reader: UUID, claims: Sequence[QueuedRead], began: ReadStart
+    ) -> None:
+        ids_or_keys, lease = [claim.id_or_key for claim in claims], self._policy.lease
+        async with renewing(lambda: self._queue.renew(reader, ids_or_keys, lease), lease):
             # Were it to wait for the budget half way, its keys' deliveries would wait too.
             with spending(Urgency.LIVE):
-                await self._read(reader, claims, began, Probe(self._flow))
+                await self._read(reader, claims, began, Probe(self._context))
 
     async def _read(
-        self, reader: UUID, claims: Sequence[Claim], began: ReadStart, probe: Probe
+        self, reader: UUID, claims: Sequence[QueuedRead], began: ReadStart, probe: Probe
     ) -> bool:
         """Hold a failure to the least that has it. False if that is the whole connection."""
         if not (error := await self._try(reader, claims, began)):
@@ -101,39 +103,39 @@ class Drain:
             await self._queue.pause(reader, describe(error), *(n * backoff for n in PAUSES))
             return False
         if reach is Reach.SCOPE:
-            await self._queue.fail({claim.token: describe(error) for claim in claims}, backoff)
+            await self._queue.fail({claim.id_or_key: describe(error) for claim in claims}, backoff)
         elif len(claims) > 1:
             for part in _parts(claims):
                 if not await self._read(reader, part, began, probe):
                     return False
         # An outage may have ended just before the other item was read, so this one is tried again.
         elif error := await self._try(reader, claims, began):
-            await self._queue.fail({claims[0].token: describe(error)}, backoff, set_aside=True)
+            await self._queue.fail({claims[0].id_or_key: describe(error)}, backoff, set_aside=True)
         return True
 
     async def _try(
-        self, reader: UUID, claims: Sequence[Claim], began: ReadStart
+        self, reader: UUID, claims: Sequence[QueuedRead], began: ReadStart
     ) -> Exception | None:
         request = ById(
             began,
             [claim.handle for claim in claims],
-            self._flow.read_size,
-            moved={claim.token for claim in claims if claim.moved},
-            on_demand={claim.token for claim in claims if claim.on_demand},
+            self._context.read_size,
+            moved={claim.id_or_key for claim in claims if claim.moved},
+            on_demand={claim.id_or_key for claim in claims if claim.on_demand},
         )
 
         async def acknowledge(store: Writer, trace: Trace) -> None:
             aside = set_aside_in(trace)
-            read = [claim for claim in claims if claim.token not in aside]
+            read = [claim for claim in claims if claim.id_or_key not in aside]
             await store.acknowledge(reader, read, self._policy.key_rest)
 
         try:
-            trace = await self._flow.run(request, claims[0].feed, acknowledge)
+            trace = await self._context.run(request, claims[0].feed, acknowledge)
         except DatabaseDown:
             raise
         except Exception as error:
             return error
-        sweeps = self._flow.mirror.sweeps
+        sweeps = self._context.mirror.sweeps
         await sweeps.add_notes({claim.handle.scope for claim in claims}, request.notes)
         if claims[0].feed is Feed.SWEEP and not request.on_demand:
             await sweeps.count_unannounced(trace.values["upsert"].edited_in, began.at)
@@ -141,7 +143,7 @@ class Drain:
         return None
 
 
-def _parts(claims: Sequence[Claim]) -> tuple[list[Claim], list[Claim]]:
+def _parts(claims: Sequence[QueuedRead]) -> tuple[list[QueuedRead], list[QueuedRead]]:
     """Two halves. Scopes are parted before their keys are, so that one's outage is seen as that."""
     scopes = list(dict.fromkeys(claim.handle.scope.repo for claim in claims))
     if len(scopes) == 1:

@@ -2,25 +2,25 @@
 
 from collections.abc import AsyncIterator
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.sweeps.walker import Walker
 from model.items.keys import Handle
 from model.sync.run import Feed
 from model.sync.scope import Scope
 
 
-async def audit(flow: Flow, scope: Scope) -> None:
+async def audit(context: ConnectionContext, scope: Scope) -> None:
     """Queue the reads. The queue makes them durable, and keeps them behind newer changes."""
     # The reads bring back the notes that still hold.
-    await flow.mirror.sweeps.clear_notes([scope.id])
-    async for handles in to_read(flow, scope):
-        await flow.mirror.queue.add(handles, Feed.AUDIT)
+    await context.mirror.sweeps.clear_notes([scope.id])
+    async for handles in to_read(context, scope):
+        await context.mirror.queue.add(handles, Feed.AUDIT)
 
 
-async def to_read(flow: Flow, scope: Scope) -> AsyncIterator[list[Handle]]:
+async def to_read(context: ConnectionContext, scope: Scope) -> AsyncIterator[list[Handle]]:
     """What is mirrored; then what a cold start would take, and the mirror does not show."""
-    inventory = flow.mirror.inventory
-    async for handles in inventory.to_audit(scope.id, flow.plugin.selection):
+    inventory = context.mirror.inventory
+    async for handles in inventory.to_audit(scope.id, context.plugin.query_version):
         yield handles
-    async for handles in Walker(flow, scope).cold_ids():
+    async for handles in Walker(context, scope).cold_ids():
         yield await inventory.absent(handles)

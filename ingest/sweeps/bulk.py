@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.lease import renewing
 from ingest.pipeline.batch import describe
 from ingest.sweeps import audit, failures
@@ -17,7 +17,7 @@ from model.errors import DatabaseDown
 from model.sync.budget import Urgency
 from model.sync.run import Feed
 from model.sync.scope import Scope
-from model.sync.sweep import Report
+from model.sync.sweep import SweepReport
 from model.sync.walk import HISTORY_MARGIN, Part, Purpose, Walk, Window
 
 # How long one scope keeps the worker before the others get a turn.
@@ -29,25 +29,25 @@ ShouldPause = Callable[[], bool] | None
 
 
 class BulkWorker:
-    def __init__(self, flow: Flow, sweep_interval: timedelta) -> None:
-        self._flow = flow
-        self._mirror = flow.mirror
-        self._policy = flow.policy
+    def __init__(self, context: ConnectionContext, sweep_interval: timedelta) -> None:
+        self._context = context
+        self._mirror = context.mirror
+        self._policy = context.policy
         self._sweep_interval = sweep_interval
 
     async def run(self) -> None:
         """For ever. While the budget has nothing to spare, it takes no scope and sends nothing."""
         policy, failed = self._policy, 0
-        with self._mirror.sweeps.bell() as bell, spending(Urgency.BULK):
+        with self._mirror.sweeps.listen() as listener, spending(Urgency.BULK):
             while True:
-                await self._flow.gate.admit()
+                await self._context.gate.admit()
                 if not (report := await self.take_turn(should_pause=_after(TURN_SECONDS))):
-                    await bell.wait(min(POLL_SECONDS, 5 * policy.backoff.total_seconds()))
+                    await listener.wait(min(POLL_SECONDS, 5 * policy.backoff.total_seconds()))
                     continue
                 # In an outage, a thousand scopes must not each find that out at full speed.
                 failed = failed + 1 if report.outage else 0
                 if failed > 1:
-                    await bell.wait(policy.backoff.total_seconds() * min(2**failed, 30))
+                    await listener.wait(policy.backoff.total_seconds() * min(2**failed, 30))
                 await asyncio.sleep(policy.between_scopes.total_seconds())
 
     async def take_turn(
@@ -56,7 +56,7 @@ class BulkWorker:
         *,
         should_pause: ShouldPause = None,
         progress: Progress | None = None,
-    ) -> Report | None:
+    ) -> SweepReport | None:
         """One piece of work, for that scope or whichever comes first. None if there is none."""
         worker, policy, turns = uuid4(), self._policy, self._mirror.bulk
         claimed = await turns.claim(
@@ -68,16 +68,16 @@ class BulkWorker:
         )
         if not claimed:
             return None
-        (scope, audit_due), report = claimed, Report(scope_id=claimed[0].id)
+        (scope, audit_due), report = claimed, SweepReport(scope_id=claimed[0].id)
         began, started = await self._mirror.sweeps.now(), time.monotonic()
-        walker = Walker(self._flow, scope, progress)
+        walker = Walker(self._context, scope, progress)
         async with renewing(lambda: turns.renew(worker, scope.id, policy.lease), policy.lease):
             try:
                 with spending(Urgency.BULK):
                     if not scope.watermark:
                         await self._cold_start(scope, walker, should_pause)
                     elif audit_due:
-                        await audit.audit(self._flow, scope)
+                        await audit.audit(self._context, scope)
                         report = replace(report, audited=scope.audit_requests)
                     else:
                         await self._backfill(scope, walker, should_pause)
@@ -85,10 +85,12 @@ class BulkWorker:
                 raise
             except Exception as error:
                 report = self._failure(scope, error)
-                if not self._flow.has_recorded(error):
+                if not self._context.has_recorded(error):
                     feed = Feed.AUDIT if audit_due and scope.watermark else Feed.SWEEP
                     seconds = time.monotonic() - started
-                    await self._flow.record_asking(feed, [scope], began, seconds, 0, report.error)
+                    await self._context.record_asking(
+                        feed, [scope], began, seconds, 0, report.error
+                    )
         await turns.release(worker, report)
         return report
 
@@ -115,12 +117,12 @@ class BulkWorker:
             walk = Walk(Purpose.FINISHED, window)
         await walker.walk(await walks.unfinished(scope.id, walk.purpose) or walk, should_pause)
 
-    def _failure(self, scope: Scope, error: Exception) -> Report:
-        failures.log_failure("bulk work", self._flow.plugin.title, [scope], error)
+    def _failure(self, scope: Scope, error: Exception) -> SweepReport:
+        failures.log_failure("bulk work", self._context.plugin.title, [scope], error)
         outage = failures.is_outage(error)
         longest = failures.LONGEST_RETRY_IN_OUTAGE_SECONDS if outage else LONGEST_RETRY_SECONDS
         wait = failures.retry_in(scope.bulk_failures, self._policy.backoff, longest)
-        return Report(scope_id=scope.id, next_in=wait, error=describe(error), outage=outage)
+        return SweepReport(scope_id=scope.id, next_in=wait, error=describe(error), outage=outage)
 
 
 def _after(seconds: float) -> Callable[[], bool]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.lease import holding
 from ingest.pipeline.batch import describe
 from ingest.sweeps import failures
@@ -20,20 +20,20 @@ MARGIN = timedelta(days=1)
 
 
 class ExistenceCheck:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
-        self._mirror = flow.mirror
+    def __init__(self, context: ConnectionContext) -> None:
+        self._context = context
+        self._mirror = context.mirror
 
     async def run(self) -> None:
         """For ever."""
-        failed, backoff = 0, self._flow.policy.backoff
-        with self._mirror.sweeps.bell() as bell:
+        failed, backoff = 0, self._context.policy.backoff
+        with self._mirror.sweeps.listen() as listener:
             while True:
                 failed = 0 if await self.check() else failed + 1
                 retry = failures.retry_in(
                     failed - 1, backoff, failures.LONGEST_RETRY_IN_OUTAGE_SECONDS
                 )
-                await bell.wait(retry if failed else POLL_SECONDS)
+                await listener.wait(retry if failed else POLL_SECONDS)
 
     async def check(self) -> bool:
         """If one is asked for. False if it must be tried again."""
@@ -41,7 +41,7 @@ class ExistenceCheck:
         await sweeps.request_check_for_losses()
         if not (await sweeps.state()).check_requests:
             return True
-        async with holding(sweeps, Work.EXISTENCE_CHECK, self._flow.policy.lease) as is_held:
+        async with holding(sweeps, Work.EXISTENCE_CHECK, self._context.policy.lease) as is_held:
             if not is_held or not (requests := (await sweeps.state()).check_requests):
                 return True
             began, started = await sweeps.now(), time.monotonic()
@@ -50,9 +50,11 @@ class ExistenceCheck:
             with spending(Urgency.CHANGES):
                 errors = await failures.isolating(scopes, self._check)
             for error, failed in failures.by_message(scopes, errors):
-                failures.log_failure("an existence check", self._flow.plugin.title, failed, error)
+                failures.log_failure(
+                    "an existence check", self._context.plugin.title, failed, error
+                )
                 seconds = time.monotonic() - started
-                await self._flow.record_asking(
+                await self._context.record_asking(
                     Feed.AUDIT, failed, began, seconds, 0, describe(error)
                 )
             if (
@@ -68,7 +70,7 @@ class ExistenceCheck:
 
     async def _check(self, scopes: Sequence[Scope]) -> None:
         """Only a read by id can say that an item is gone, so this queues those."""
-        since = datetime.now(UTC) - self._flow.policy.done_for - MARGIN
+        since = datetime.now(UTC) - self._context.policy.done_for - MARGIN
         async for handles in self._mirror.inventory.on_board([scope.id for scope in scopes]):
-            if vanished := await self._flow.source.vanished(handles, since):
+            if vanished := await self._context.source.vanished(handles, since):
                 await self._mirror.queue.add(vanished, Feed.SWEEP)

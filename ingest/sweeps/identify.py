@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.errors import ProviderError
 from ingest.source import Source
 from model.items.keys import ScopeName
@@ -14,7 +14,7 @@ class ScopeNotFound(ProviderError):
     pass
 
 
-class Directory:
+class ScopeFinder:
     """What a provider has said of its scopes during one piece of work."""
 
     def __init__(self, source: Source) -> None:
@@ -47,22 +47,22 @@ class Directory:
 
 
 class Identifier:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
-        self._scopes = flow.mirror.scopes
-        self._directory = Directory(flow.source)
+    def __init__(self, context: ConnectionContext) -> None:
+        self._context = context
+        self._scopes = context.mirror.scopes
+        self._finder = ScopeFinder(context.source)
         self._expanded: set[str] = set()
 
     async def expand(self, owner: str) -> None:
         """Add the scopes that `owner/*` stands for."""
-        found = await self._flow.source.scopes_under(owner)
-        self._directory.add(found)
+        found = await self._context.source.scopes_under(owner)
+        self._finder.add(found)
         self._expanded.add(pattern := f"{owner}/*")
         await self._scopes.insert_missing(found, pattern)
 
     async def load(self, scopes: Sequence[Scope]) -> None:
         """One that its `owner/*` no longer lists is asked for by itself, which tells why."""
-        await self._directory.load(
+        await self._finder.load(
             scope.name
             for scope in scopes
             if scope.named or self._expanded.isdisjoint(patterns_over(scope.repo))
@@ -70,9 +70,9 @@ class Identifier:
 
     async def find(self, scope: Scope) -> ScopeName:
         """By id; failing that by name, which a new team or repository may have taken."""
-        plugin, found = self._flow.plugin, await self._directory.find(scope.name)
+        plugin, found = self._context.plugin, await self._finder.find(scope.name)
         if not found and scope.provider_id:
-            found = await self._directory.find(ScopeName(scope.repo))
+            found = await self._finder.find(ScopeName(scope.repo))
         if not found:
             raise ScopeNotFound(
                 f"{plugin.title} has no {plugin.scope_noun} {scope.repo} that this credential can"
@@ -93,7 +93,7 @@ class Identifier:
 
     async def count_miss(self, scope: Scope) -> bool:
         """A scope that is not found cannot be audited, so this stands for an audit that is due."""
-        last, interval = scope.last_audit_at, self._flow.policy.audit_interval
+        last, interval = scope.last_audit_at, self._context.policy.audit_interval
         if due := bool(scope.audit_requests) or not last or datetime.now(UTC) - last >= interval:
             await self._scopes.count_miss(scope)
         return due

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.errors import CredentialRefused, ProviderError, Unavailable
 from ingest.transport.rate_gate import spending
 from model.sync.budget import Urgency
@@ -14,17 +14,17 @@ WATCHED_FOR_SECONDS = 20
 
 
 class Pinger:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
+    def __init__(self, context: ConnectionContext) -> None:
+        self._context = context
         self._watched_at = -math.inf
-        self._silence = flow.policy.silence.total_seconds()
+        self._silence = context.policy.silence.total_seconds()
 
     def watch(self) -> None:
         self._watched_at = time.monotonic()
 
     async def run(self) -> None:
         """For ever. Where the budget would make it wait, it sends nothing."""
-        gate = self._flow.gate
+        gate = self._context.gate
         while True:
             await asyncio.sleep(self._silence / 30)
             if time.monotonic() - self._watched_at > WATCHED_FOR_SECONDS or not gate.is_quiet:
@@ -36,20 +36,20 @@ class Pinger:
 
     async def _ping(self) -> bool:
         """So light a request has half the usual time, which keeps the news within 30 seconds."""
-        flow = self._flow
+        context = self._context
         try:
             async with asyncio.timeout(self._silence / 2):
-                await flow.source.whoami()
+                await context.source.whoami()
         except TimeoutError:
             # A reply that has shut the gate leaves the request waiting there, and is no silence.
-            if not await flow.gate.wait_needed():
-                await flow.gate.report_silence()
+            if not await context.gate.wait_needed():
+                await context.gate.report_silence()
         except (CredentialRefused, Unavailable) as error:
-            await flow.gate.report(str(error))
+            await context.gate.report(str(error))
         except ProviderError:
             # A credential may be allowed to read items, and not to ask who it is.
             return False
         else:
-            await flow.mirror.sweeps.end_outage()
+            await context.mirror.sweeps.end_outage()
             return True
         return False

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.lease import holding
 from ingest.pipeline.batch import describe
 from ingest.sweeps import failures
@@ -14,7 +14,7 @@ from ingest.sweeps.walker import Progress
 from model.sync import sweep_schedule as rules
 from model.sync.run import Feed
 from model.sync.scope import Scope
-from model.sync.sweep import Report, SweepState, Work
+from model.sync.sweep import SweepReport, SweepState, Work
 
 INTERVAL = timedelta(minutes=30)
 # With the sweep itself and its reads, a change then shows within two minutes.
@@ -22,15 +22,17 @@ INTERVAL_WITHOUT_WEBHOOKS = timedelta(seconds=90)
 POLL_SECONDS = 1
 
 
-class Sweeper:
-    def __init__(self, flow: Flow, longest_interval: timedelta = timedelta.max) -> None:
-        self._flow = flow
-        self._sweeps = flow.mirror.sweeps
-        self._policy = policy = flow.policy
+class SweepScheduler:
+    def __init__(
+        self, context: ConnectionContext, longest_interval: timedelta = timedelta.max
+    ) -> None:
+        self._context = context
+        self._sweeps = context.mirror.sweeps
+        self._policy = policy = context.policy
         self._short = min(policy.sweep_interval or INTERVAL_WITHOUT_WEBHOOKS, longest_interval)
         usual = min(policy.sweep_interval or INTERVAL, longest_interval)
         # While deliveries come, and the budget allows it.
-        self.interval = usual if flow.account.webhook_secret else self._short
+        self.interval = usual if context.settings.webhook_secret else self._short
 
     def interval_in(self, state: SweepState) -> float:
         wanted = self._short if state.deliveries_lost else self.interval
@@ -38,21 +40,21 @@ class Sweeper:
 
     async def run(self) -> None:
         """For ever."""
-        with self._sweeps.bell() as bell:
+        with self._sweeps.listen() as listener:
             while True:
                 state = await self._reschedule()
                 if not (state.is_due and await self.sweep()):
-                    await bell.wait(POLL_SECONDS)
+                    await listener.wait(POLL_SECONDS)
 
     async def sweep(
         self, ids: Collection[UUID] | None = None, progress: Progress | None = None
-    ) -> list[Report] | None:
+    ) -> list[SweepReport] | None:
         """Of those scopes, or of whichever are due. None while another sweep is under way."""
         async with holding(self._sweeps, Work.SWEEP, self._policy.lease) as is_held:
             if not is_held:
                 return None
             began, started = await self._sweeps.now(), time.monotonic()
-            enabled = [scope for scope in await self._flow.mirror.scopes.all() if scope.enabled]
+            enabled = [scope for scope in await self._context.mirror.scopes.all() if scope.enabled]
             if ids is None:
                 scopes = rules.due_scopes(enabled, began)
             else:
@@ -60,7 +62,7 @@ class Sweeper:
             if not scopes:
                 return []
             interval = self.interval_in(await self._sweeps.state())
-            sweep = Sweep(self._flow, timedelta(seconds=interval), progress)
+            sweep = Sweep(self._context, timedelta(seconds=interval), progress)
             await sweep.run(scopes)
             await self._record_runs(sweep, scopes, began, time.monotonic() - started)
             if _shows_the_usual_cost(sweep, scopes, enabled):
@@ -77,7 +79,9 @@ class Sweeper:
             await self._sweeps.set_interval(interval)
         return state
 
-    def _reports(self, sweep: Sweep, scopes: Sequence[Scope], state: SweepState) -> list[Report]:
+    def _reports(
+        self, sweep: Sweep, scopes: Sequence[Scope], state: SweepState
+    ) -> list[SweepReport]:
         interval, backoff = self.interval_in(state), self._policy.backoff
         shortest = rules.stretched(self._short.total_seconds(), state.cost)
         all_failed = all(scope.id in sweep.errors for scope in scopes if not scope.owner)
@@ -86,7 +90,7 @@ class Sweeper:
             error = sweep.errors.get(scope.id)
             may_pass = bool(error and failures.is_outage(error))
             retry = failures.retry_in(scope.failures, backoff, shortest if may_pass else interval)
-            report = Report(
+            report = SweepReport(
                 scope_id=scope.id,
                 served=scope.requests,
                 next_in=retry if error else interval,
@@ -101,14 +105,14 @@ class Sweeper:
         self, sweep: Sweep, scopes: Sequence[Scope], began: datetime, seconds: float
     ) -> None:
         """One for each error, and one for the scopes that had none."""
-        flow, sound = self._flow, [scope for scope in scopes if scope.id not in sweep.errors]
+        context, sound = self._context, [scope for scope in scopes if scope.id not in sweep.errors]
         outcomes: list[tuple[str | None, list[Scope]]] = [(None, sound)] if sound else []
         for error, failed in failures.by_message(scopes, sweep.errors):
-            failures.log_failure("a sweep", flow.plugin.title, failed, error)
-            if not flow.has_recorded(error):
+            failures.log_failure("a sweep", context.plugin.title, failed, error)
+            if not context.has_recorded(error):
                 outcomes.append((describe(error), failed))
         for message, covered in outcomes:
-            await flow.record_asking(
+            await context.record_asking(
                 Feed.SWEEP, covered, began, seconds, 0 if message else sweep.queued, message
             )
 

@@ -149,7 +149,7 @@ class Segment(Request):
         self.skipped += len(page.items) - len(dated)
         # An item that was edited between two pages can be on both: the later one counts.
         taken: list[Envelope | Gone | SetAside] = [*dated, *page.gone, *page.aside]
-        fresh = {each.handle.token: each for each in taken}
+        fresh = {each.handle.id_or_key: each for each in taken}
         self._room -= len(fresh.keys() - self._read.keys()) + len(page.handles)
         self._read |= fresh
         self.named += page.handles

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.source import Forge, Tracker
 from ingest.sweeps.failures import Errors, attempt, isolating
 from ingest.sweeps.identify import Identifier, ScopeNotFound
@@ -25,12 +25,14 @@ class Sweep:
     follow from what has changed, however often that is asked.
     """
 
-    def __init__(self, flow: Flow, interval: timedelta, progress: Progress | None = None) -> None:
-        self._flow = flow
-        self._mirror = flow.mirror
+    def __init__(
+        self, context: ConnectionContext, interval: timedelta, progress: Progress | None = None
+    ) -> None:
+        self._context = context
+        self._mirror = context.mirror
         self._interval = interval
         self._progress = progress
-        self._identifier = Identifier(flow)
+        self._identifier = Identifier(context)
         self._identified: dict[UUID, Scope | None] = {}
         self._not_found: Errors = {}
         self._to_walk: list[Scope] = []
@@ -41,23 +43,25 @@ class Sweep:
         self.cost = 0.0
 
     async def run(self, scopes: Sequence[Scope]) -> None:
-        async with self._flow.gate.from_memory(Urgency.CHANGES) as spent:
+        async with self._context.gate.from_memory(Urgency.CHANGES) as spent:
             warm = [scope for scope in await self._identify(scopes) if scope.watermark]
-            self._to_walk = rules.lagging(warm, 2 * self._interval + self._flow.policy.overlap)
+            self._to_walk = rules.lagging(warm, 2 * self._interval + self._context.policy.overlap)
             behind = {scope.id for scope in self._to_walk}
             # What a scope's notes say is worked out afresh when a person asks for its sweep.
             if doubted := [scope for scope in warm if scope.requests]:
                 await self._forget_notes(doubted)
             self.errors |= await isolating([s for s in warm if s.id not in behind], self._list)
-            if isinstance(self._flow.source, Forge):
+            if isinstance(self._context.source, Forge):
                 self.errors |= await isolating(self._sound(warm), self._probe_pulls)
         self.cost = spent.seconds
         with spending(Urgency.CHANGES):
             for scope in self._sound(self._to_walk):
-                if error := await attempt(Walker(self._flow, scope, self._progress).catch_up()):
+                if error := await attempt(Walker(self._context, scope, self._progress).catch_up()):
                     self.errors[scope.id] = error
         ids = [scope.id for scope in self._sound(warm)]
-        async for handles in self._mirror.inventory.outdated(ids, self._flow.plugin.selection):
+        async for handles in self._mirror.inventory.outdated(
+            ids, self._context.plugin.query_version
+        ):
             await self._mirror.queue.add(handles, Feed.AUDIT)
 
     def _sound(self, scopes: Sequence[Scope]) -> list[Scope]:
@@ -98,38 +102,38 @@ class Sweep:
 
     async def _list(self, scopes: Sequence[Scope]) -> None:
         """The reads are queued and the watermarks moved together, so no change can be lost."""
-        flow = self._flow
+        context = self._context
         marks: dict[str | None, datetime] = {
             s.provider_id: s.watermark for s in scopes if s.watermark
         }
         names = [scope.name for scope in scopes]
-        changes = await flow.source.changes(names, min(marks.values()) - flow.policy.overlap)
+        changes = await context.source.changes(names, min(marks.values()) - context.policy.overlap)
         to_walk = set(changes.to_walk)
         listed = [scope for scope in scopes if scope.name not in to_walk]
         marks = {scope.provider_id: marks[scope.provider_id] for scope in listed}
         rows = [each for each in changes.items if each.handle.scope_provider_id in marks]
         async with self._mirror.writing("a sweep") as store:
-            stored = await store.items.stored([each.handle.token for each in rows], ())
-            times = {each.handle.token: each.updated_at for each in stored}
+            stored = await store.items.stored([each.handle.id_or_key for each in rows], ())
+            times = {each.handle.id_or_key: each.updated_at for each in stored}
             wanted = {
-                each.handle.token: each.handle
+                each.handle.id_or_key: each.handle
                 for each in rows
                 if rules.needs_read(
                     each,
-                    times.get(each.handle.token),
+                    times.get(each.handle.id_or_key),
                     marks[each.handle.scope_provider_id] - changes.blind_for,
                 )
             }
             await store.enqueue(wanted.values(), Feed.SWEEP)
             await store.advance([scope.id for scope in listed], changes.as_of)
-            if isinstance(flow.source, Tracker) and flow.policy.agents.agents:
+            if isinstance(context.source, Tracker) and context.policy.agents.agents:
                 names = [scope.name for scope in listed]
-                await store.watches.baseline(flow.policy.agents, names, changes.as_of)
+                await store.watches.baseline(context.policy.agents, names, changes.as_of)
         self._to_walk += [scope for scope in scopes if scope.name in to_walk]
         self._count(list(wanted.values()))
 
     async def _probe_pulls(self, scopes: Sequence[Scope]) -> None:
-        source = self._flow.source
+        source = self._context.source
         assert isinstance(source, Forge)
         pulls = await self._mirror.inventory.open_pulls([scope.id for scope in scopes])
         async for handles in source.changed_pulls(pulls):

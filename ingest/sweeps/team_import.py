@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import structlog
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.errors import ProviderError
 from ingest.pipeline.batch import describe
 from ingest.transport.rate_gate import spending
@@ -22,17 +22,17 @@ LOOK_SECONDS = 30
 
 
 class TeamImporter:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
-        self._mirror = flow.mirror
-        self.enabled = flow.account.import_teams
+    def __init__(self, context: ConnectionContext) -> None:
+        self._context = context
+        self._mirror = context.mirror
+        self.enabled = context.settings.import_teams
         # Set once this process has tried. A sweep that waits for it attributes each item once.
         self.tried = asyncio.Event()
 
     async def run(self) -> None:
         """For ever."""
         retry = FIRST_RETRY_SECONDS
-        with self._mirror.sweeps.bell() as scopes_changed, spending(Urgency.BULK):
+        with self._mirror.sweeps.listen() as scopes_changed, spending(Urgency.BULK):
             while True:
                 error = await self.refresh()
                 self.tried.set()
@@ -63,10 +63,10 @@ class TeamImporter:
             return None
         began = await self._mirror.sweeps.begin_read()
         try:
-            catalog = await self._flow.source.catalog(scopes)
+            catalog = await self._context.source.catalog(scopes)
         except (ProviderError, KeyError, TypeError, ValueError) as failure:
             error = describe(failure)
-            log.warning(f"teams were not imported: {error}", provider=self._flow.plugin.title)
+            log.warning(f"teams were not imported: {error}", provider=self._context.plugin.title)
             await self._mirror.teams.fail(error)
             return error
         await self._mirror.teams.take(catalog, {scope.repo for scope in scopes}, began)

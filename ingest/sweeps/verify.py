@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ingest.context import Flow, set_aside_in
+from ingest.context import ConnectionContext, set_aside_in
 from ingest.dag.runner import Trace
 from ingest.ports import Writer
 from ingest.reads.by_id import ById
@@ -25,29 +25,31 @@ class Difference:
     detail: str = ""
 
 
-async def differences(flow: Flow, scope: Scope) -> AsyncIterator[tuple[int, list[Difference]]]:
+async def differences(
+    context: ConnectionContext, scope: Scope
+) -> AsyncIterator[tuple[int, list[Difference]]]:
     """For each batch, how many items were compared and how they differ."""
-    async for handles in audit.to_read(flow, scope):
-        for batch in in_parts(handles, flow.source.read_size):
-            yield len(batch), await _compare(flow, batch)
+    async for handles in audit.to_read(context, scope):
+        for batch in in_parts(handles, context.source.read_size):
+            yield len(batch), await _compare(context, batch)
 
 
-async def _compare(flow: Flow, handles: Sequence[Handle]) -> list[Difference]:
-    ids = [handle.token for handle in handles]
+async def _compare(context: ConnectionContext, handles: Sequence[Handle]) -> list[Difference]:
+    ids = [handle.id_or_key for handle in handles]
     after: dict[str, Content] = {}
 
     async def look(store: Writer, _: Trace) -> None:
         after.update(await store.items.contents(ids))
 
-    async with flow.mirror.writing("a dry run") as store:
+    async with context.mirror.writing("a dry run") as store:
         before = await store.items.contents(ids)
-    request = ById(await flow.mirror.sweeps.begin_read(), handles, flow.read_size)
-    trace = await flow.rehearse(request, look)
+    request = ById(await context.mirror.sweeps.begin_read(), handles, context.read_size)
+    trace = await context.rehearse(request, look)
     if trace.error:
         raise trace.error
     unreadable = [
-        Difference(str(each.handle.key or token), "different", each.error)
-        for token, each in set_aside_in(trace).items()
+        Difference(str(each.handle.key or id_or_key), "different", each.error)
+        for id_or_key, each in set_aside_in(trace).items()
     ]
     return unreadable + [
         found for id in ids if (found := _difference(before.get(id), after.get(id)))

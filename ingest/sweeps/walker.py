@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 from uuid import UUID
 
-from ingest.context import Flow
+from ingest.context import ConnectionContext
 from ingest.dag.runner import Trace
 from ingest.errors import ProviderError
 from ingest.ports import Writer
@@ -27,23 +27,27 @@ Progress = Callable[[str, int], None]
 
 
 class Walker:
-    def __init__(self, flow: Flow, scope: Scope, progress: Progress | None = None) -> None:
-        self._flow = flow
+    def __init__(
+        self, context: ConnectionContext, scope: Scope, progress: Progress | None = None
+    ) -> None:
+        self._context = context
         self._scope = scope
         self._progress = progress
         self._running: set[asyncio.Task[Any]] = set()
 
     def cold_window(self, *, ids_only: bool = False) -> Window:
-        return Window(datetime.now(UTC) - self._flow.policy.cold_start, True, ids_only)
+        return Window(datetime.now(UTC) - self._context.policy.cold_start, True, ids_only)
 
     async def catch_up(self, since: datetime | None = None) -> None:
         """Take what changed since then, or else since the watermark."""
         since = since or self._scope.watermark
         assert since
-        if interrupted := await self._flow.mirror.walks.unfinished(self._scope.id, Purpose.CHANGES):
+        if interrupted := await self._context.mirror.walks.unfinished(
+            self._scope.id, Purpose.CHANGES
+        ):
             await self.walk(interrupted)
             since = interrupted.started_at or since
-        await self.walk(Walk(Purpose.CHANGES, Window(since - self._flow.policy.overlap)))
+        await self.walk(Walk(Purpose.CHANGES, Window(since - self._context.policy.overlap)))
 
     async def walk(self, walk: Walk, should_pause: Callable[[], bool] | None = None) -> bool:
         """True once all of it is stored. It pauses only where `should_pause` is given."""
@@ -65,7 +69,7 @@ class Walker:
         """What a cold start would take, a segment at a time."""
         segment = await self._segment(Walk(Purpose.COLD_START, self.cold_window(ids_only=True)))
         while True:
-            await segment.fetch(self._flow.source)
+            await segment.fetch(self._context.source)
             yield segment.named
             if segment.done:
                 return
@@ -75,11 +79,11 @@ class Walker:
         self, segment: Segment, should_pause: Callable[[], bool] | None
     ) -> Segment | None:
         """Starts on the next segment while this one is stored, unless the walk is to pause."""
-        await self._own(segment.read(self._flow.source))
+        await self._own(segment.read(self._context.source))
         if segment.done or (should_pause and (should_pause() or await self._out_of_budget())):
             return None
         following = await self._segment(segment.walk, segment)
-        self._own(following.read(self._flow.source))
+        self._own(following.read(self._context.source))
         return following
 
     def _own(self, task: asyncio.Task[T]) -> asyncio.Task[T]:
@@ -90,16 +94,16 @@ class Walker:
         return task
 
     async def _out_of_budget(self) -> bool:
-        return await self._flow.gate.wait_needed() > LONG_WAIT_SECONDS
+        return await self._context.gate.wait_needed() > LONG_WAIT_SECONDS
 
     async def _segment(self, walk: Walk, previous: Segment | None = None) -> Segment:
-        policy, is_backfill = self._flow.policy, walk.purpose.is_backfill
+        policy, is_backfill = self._context.policy, walk.purpose.is_backfill
         return Segment(
-            await self._flow.mirror.sweeps.begin_read(),
+            await self._context.mirror.sweeps.begin_read(),
             self._scope.name,
             walk,
             size=policy.segment_size,
-            page_size=self._flow.page_size,
+            page_size=self._context.page_size,
             out_of_budget=self._out_of_budget,
             previous=previous,
             batch_size=policy.backfill_batch_size if is_backfill else policy.batch_size,
@@ -117,7 +121,7 @@ class Walker:
         edited: set[UUID] = set()
         try:
             while True:
-                trace = await self._flow.run(segment, Feed.SWEEP, finish, self._scope.repo)
+                trace = await self._context.run(segment, Feed.SWEEP, finish, self._scope.repo)
                 edited |= trace.values["upsert"].edited_in
                 if not segment.left:
                     break
@@ -125,11 +129,11 @@ class Walker:
             if not segment.is_read:
                 raise
             # The drain reads them by id, and finds the one that a later node fails on.
-            async with self._flow.mirror.writing("a sweep") as store:
+            async with self._context.mirror.writing("a sweep") as store:
                 await store.enqueue(segment.listed, Feed.SWEEP)
                 await advance(store)
-        taken = len({handle.token for handle in (*segment.listed, *segment.named)})
-        sweeps = self._flow.mirror.sweeps
+        taken = len({handle.id_or_key for handle in (*segment.listed, *segment.named)})
+        sweeps = self._context.mirror.sweeps
         await sweeps.add_notes([self._scope.name], segment.notes, segment.skipped)
         if segment.done and segment.walk.purpose is Purpose.CHANGES and self._scope.watermark:
             await sweeps.count_unannounced(edited, segment.began.at)

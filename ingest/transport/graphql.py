@@ -68,7 +68,7 @@ class _Transport(AsyncTransport):
         body = reply.json
         if not isinstance(body, dict) or not (body.get("data") or body.get("errors")):
             raise ProviderError(
-                f"{self._http.dialect.title} answered HTTP {reply.status} with no GraphQL result;"
+                f"{self._http.parser.title} answered HTTP {reply.status} with no GraphQL result;"
                 " check the API URL"
             )
         times = {"date": reply.date, "as_of": reply.as_of}

@@ -46,7 +46,7 @@ class Gate(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Wire:
+class HttpContext:
     """What a connection's client is built on."""
 
     session: aiohttp.ClientSession
@@ -57,7 +57,7 @@ class Wire:
 
 
 @dataclass(frozen=True, slots=True)
-class Dialect:
+class ResponseParser:
     """How to read one provider's replies.
 
     `judge` raises the error that a reply stands for. Of what it lets pass, a 5xx is
@@ -72,15 +72,17 @@ class Dialect:
 class Http:
     """Waits out rate limits, so its callers never see `RateLimited`."""
 
-    def __init__(self, wire: Wire, dialect: Dialect, credential: Credential) -> None:
-        self._wire = wire
+    def __init__(
+        self, http_context: HttpContext, parser: ResponseParser, credential: Credential
+    ) -> None:
+        self._http_context = http_context
         self._credential = credential
         self._last_date: datetime | None = None
-        self.dialect = dialect
+        self.parser = parser
 
     async def send(self, method: str, url: str | URL, **options: Any) -> Reply:
         """`options` are aiohttp's: `params`, `json`, `data` and `headers`."""
-        wait = self._wire.backoff_seconds
+        wait = self._http_context.backoff_seconds
         async for attempt in stamina.retry_context(
             on=_is_retried,
             attempts=_attempts.get(),
@@ -97,19 +99,19 @@ class Http:
         try:
             yield
         except ProviderError as error:
-            error.args = (self._wire.in_own_names(str(error)),)
+            error.args = (self._http_context.in_own_names(str(error)),)
             raise
 
     async def _send_renewing(self, method: str, url: URL, options: Mapping[str, Any]) -> Reply:
         renewed = False
         while True:
-            await self._wire.gate.admit()
+            await self._http_context.gate.admit()
             headers = await self._credential.headers()
             try:
-                async with self._wire.gate.awaiting_reply():
+                async with self._http_context.gate.awaiting_reply():
                     return await self._judged(await self._exchange(method, url, headers, options))
             except RateLimited as limit:
-                await self._wire.gate.shut(limit.seconds)
+                await self._http_context.gate.shut(limit.seconds)
             except CredentialRefused:
                 if renewed or not self._credential.discard(headers):
                     raise
@@ -118,10 +120,10 @@ class Http:
     async def _exchange(
         self, method: str, url: URL, credential: Mapping[str, str], options: Mapping[str, Any]
     ) -> Reply:
-        title, before = self.dialect.title, self._last_date
+        title, before = self.parser.title, self._last_date
         headers = {"User-Agent": "Laneway", **credential, **options.get("headers", {})}
         try:
-            async with self._wire.session.request(
+            async with self._http_context.session.request(
                 method, url, timeout=_TIMEOUT, **{**options, "headers": headers}
             ) as response:
                 reply = Reply(response.status, response.headers, await response.read(), before)
@@ -143,11 +145,11 @@ class Http:
         return reply
 
     async def _judged(self, reply: Reply) -> Reply:
-        if budget := self.dialect.budget(reply):
-            await self._wire.gate.observe(budget)
-        self.dialect.judge(reply)
+        if budget := self.parser.budget(reply):
+            await self._http_context.gate.observe(budget)
+        self.parser.judge(reply)
         if reply.status >= 500:
-            raise Unavailable(f"{self.dialect.title} answered HTTP {reply.status}")
+            raise Unavailable(f"{self.parser.title} answered HTTP {reply.status}")
         return reply
 
 

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 import structlog
 
 from ingest.errors import Unavailable
-from ingest.ports import Gates
+from ingest.ports import RateGates
 from model.errors import DatabaseDown
 from model.sync.budget import Budget, GateState, Urgency
 from model.sync.rate_limit import seconds_to_wait
@@ -60,7 +60,7 @@ def spending(urgency: Urgency) -> Iterator[Spending]:
 class RateGate:
     """Since it sees every request, it also tells when the provider has stopped answering."""
 
-    def __init__(self, gates: Gates, title: str, silence: timedelta) -> None:
+    def __init__(self, gates: RateGates, title: str, silence: timedelta) -> None:
         self._gates = gates
         self._title = title
         self._silence = silence.total_seconds()

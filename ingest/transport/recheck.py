@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json
 
 # In the wire's backoffs, which makes one second and then two.
@@ -11,7 +11,7 @@ _WAITS = (4, 8)
 
 
 async def recheck(
-    wire: Wire,
+    http_context: HttpContext,
     items: Sequence[Json],
     is_undecided: Callable[[Json], bool],
     update: Callable[[Sequence[Json]], Awaitable[None]],
@@ -25,7 +25,7 @@ async def recheck(
     for wait in (0, *_WAITS) if at_once else _WAITS:
         if not (items := [item for item in items if _safely(is_undecided, item)]):
             return
-        await asyncio.sleep(wait * wire.backoff_seconds)
+        await asyncio.sleep(wait * http_context.backoff_seconds)
         await update(items)
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from ingest import metrics
 from ingest.errors import BadSignature, Malformed
-from ingest.plugin import Account, Plugin
+from ingest.plugin import ConnectionSettings, Plugin
 from ingest.ports import Inbox
 from model.errors import SchemaChanged, Unstorable
-from model.sync.read import Arrival
+from model.sync.read import ReceivedDelivery
 from model.sync.run import DeliveryResult
 
 _STATUS = {
@@ -34,18 +34,18 @@ class Receipt:
 class Intake:
     """Deliveries that arrive during one commit share the next, so a burst costs few of them."""
 
-    def __init__(self, plugin: Plugin[Any], account: Account, inbox: Inbox) -> None:
+    def __init__(self, plugin: Plugin[Any], settings: ConnectionSettings, inbox: Inbox) -> None:
         self._plugin = plugin
-        self._account = account
+        self._settings = settings
         self._inbox = inbox
-        self._gathered: list[tuple[Arrival, asyncio.Future[Arrival]]] = []
+        self._gathered: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]] = []
         self._committer: asyncio.Task[None] | None = None
         # Set when a delivery could not be stored. Most providers never send one again.
         self.has_lost = asyncio.Event()
 
-    async def accept(self, arrival: Arrival) -> Receipt:
+    async def accept(self, arrival: ReceivedDelivery) -> Receipt:
         """Raises `DatabaseDown`."""
-        stored: asyncio.Future[Arrival] = asyncio.get_running_loop().create_future()
+        stored: asyncio.Future[ReceivedDelivery] = asyncio.get_running_loop().create_future()
         # Its sender may have gone by the time that it fails, which asyncio would log as a fault.
         stored.add_done_callback(lambda done: done.exception())
         self._gathered.append((arrival, stored))
@@ -55,27 +55,31 @@ class Intake:
         metrics.DELIVERIES.labels(self._plugin.provider, arrival.result).inc()
         return Receipt(_STATUS[arrival.result], arrival.detail or arrival.result.lower())
 
-    def read(self, headers: Mapping[str, str], body: bytes) -> Arrival:
-        if not (secret := self._account.webhook_secret):
-            variable = self._plugin.secret_variable(self._account)
-            return Arrival(
+    def read(self, headers: Mapping[str, str], body: bytes) -> ReceivedDelivery:
+        if not (secret := self._settings.webhook_secret):
+            variable = self._plugin.secret_variable(self._settings)
+            return ReceivedDelivery(
                 "", DeliveryResult.NO_SECRET, f"no webhook secret is set: set {variable}"
             )
         try:
             self._plugin.verify(secret.get_secret_value(), headers, body, datetime.now(UTC))
-            delivery = self._plugin.parse(self._account, headers, body)
+            delivery = self._plugin.parse(self._settings, headers, body)
         except BadSignature as error:
-            return Arrival("", DeliveryResult.BAD_SIGNATURE, self._account.in_own_names(str(error)))
+            return ReceivedDelivery(
+                "", DeliveryResult.BAD_SIGNATURE, self._settings.in_own_names(str(error))
+            )
         except Malformed as error:
-            return Arrival("", DeliveryResult.MALFORMED, str(error))
-        return Arrival(delivery.event, DeliveryResult.QUEUED, hints=delivery.hints)
+            return ReceivedDelivery("", DeliveryResult.MALFORMED, str(error))
+        return ReceivedDelivery(delivery.event, DeliveryResult.QUEUED, hints=delivery.hints)
 
     async def _commit_gathered(self) -> None:
         while self._gathered:
             group, self._gathered = self._gathered, []
             await self._commit(group)
 
-    async def _commit(self, group: list[tuple[Arrival, asyncio.Future[Arrival]]]) -> None:
+    async def _commit(
+        self, group: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]]
+    ) -> None:
         try:
             results = await self._store([arrival for arrival, _ in group])
         except Unstorable as error:
@@ -84,7 +88,7 @@ class Intake:
                     await self._commit([one])
             elif group[0][0].hints:
                 await self._commit(
-                    [(Arrival("", DeliveryResult.MALFORMED, str(error)), group[0][1])]
+                    [(ReceivedDelivery("", DeliveryResult.MALFORMED, str(error)), group[0][1])]
                 )
             else:
                 group[0][1].set_exception(error)
@@ -96,7 +100,7 @@ class Intake:
             for (_, stored), result in zip(group, results, strict=True):
                 stored.set_result(result)
 
-    async def _store(self, arrivals: list[Arrival]) -> Sequence[Arrival]:
+    async def _store(self, arrivals: list[ReceivedDelivery]) -> Sequence[ReceivedDelivery]:
         with suppress(SchemaChanged):
             return await self._inbox.accept(arrivals)
         return await self._inbox.accept(arrivals)

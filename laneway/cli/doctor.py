@@ -12,10 +12,10 @@ from ingest.errors import ProviderError
 from ingest.pipeline.batch import describe
 from ingest.providers import PLUGINS
 from ingest.source import Advisor, Forge
-from ingest.sweeps.identify import Directory
+from ingest.sweeps.identify import ScopeFinder
 from ingest.transport.http import TIMEOUT_SECONDS
 from ingest.transport.rate_gate import spending
-from ingest.worker import Engine
+from ingest.worker import ConnectionWorker
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.settings import connections_of
@@ -62,7 +62,8 @@ def doctor(*, public_url: str | None = None, flags: MirrorFlags | None = None) -
     for plugin in PLUGINS.values():
         if not any(each.plugin is plugin for each in connections):
             print(plugin.title)
-            fix = f"set {plugin.account().missing}; give {plugin.scope_flag} {plugin.scope_example}"
+            missing = plugin.settings_type().missing
+            fix = f"set {missing}; give {plugin.scope_flag} {plugin.scope_example}"
             examination.say("off" if connections else "FIX", f"not connected: {fix}")
     return int(examination.failed)
 
@@ -84,7 +85,7 @@ class _Examination:
             print("Access")
             self.say("FIX", why_locked(PROGRAM, seen))
 
-    async def connection(self, engine: Engine, config: ConnectionConfig) -> None:
+    async def connection(self, engine: ConnectionWorker, config: ConnectionConfig) -> None:
         plugin, path = engine.plugin, engine.connection.webhook_path
         print(f"{plugin.title} at {engine.connection.host} (connection {config.name})")
         if account := await self._tried("the credential", engine.source.whoami()):
@@ -93,7 +94,7 @@ class _Examination:
                 await self._teams(engine, readable)
             await self._advice(engine, readable, URL(f"{self._public_url or ''}{path}"))
             await self._sweeps(engine)
-        if not engine.account.webhook_secret:
+        if not engine.settings.webhook_secret:
             self.say(
                 "note",
                 f"sweep-only; set {engine.front.secret_variable}, and add this webhook by hand or"
@@ -102,7 +103,7 @@ class _Examination:
         self.say("hook", f"{self._public_url or 'https://YOUR-ADDRESS'}{path}")
         self.say("", f"events: {'; '.join(plugin.webhook_events)}")
 
-    async def _scopes(self, engine: Engine, config: ConnectionConfig) -> list[ScopeName]:
+    async def _scopes(self, engine: ConnectionWorker, config: ConnectionConfig) -> list[ScopeName]:
         """Gives those that can be read. A few stand in for all of an `owner/*`."""
         plugin = engine.plugin
         stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
@@ -125,8 +126,8 @@ class _Examination:
             await self._tried(f"{len(others)} more", self._look_up(engine, others))
         return list(dict.fromkeys(readable))
 
-    async def _look_up(self, engine: Engine, names: Sequence[ScopeName]) -> None:
-        await (directory := Directory(engine.source)).load(names)
+    async def _look_up(self, engine: ConnectionWorker, names: Sequence[ScopeName]) -> None:
+        await (directory := ScopeFinder(engine.source)).load(names)
         before = len(self._found)
         for name in names:
             if found := await directory.find(name):
@@ -135,7 +136,7 @@ class _Examination:
                 self.say("FIX", f"{engine.plugin.scope_noun} {name.repo}: {_NOT_FOUND}")
         self.say("ok", f"{len(self._found) - before} more: found")
 
-    async def _sweeps(self, engine: Engine) -> None:
+    async def _sweeps(self, engine: ConnectionWorker) -> None:
         """By what the last sweep cost. Before the first, only the list of changes can be tried."""
         state, known = await engine.mirror.sweeps.state(), ""
         if state.cost is None and (scopes := list(dict.fromkeys(self._found))):
@@ -156,20 +157,24 @@ class _Examination:
         )
         self.say("ok", f"sweeps come every {_spoken(interval)}{lost}, and {share}{known}")
 
-    async def _teams(self, engine: Engine, scopes: list[ScopeName]) -> None:
+    async def _teams(self, engine: ConnectionWorker, scopes: list[ScopeName]) -> None:
         """The board works without teams, so nothing here must be fixed."""
-        if engine.account.import_teams:
+        if engine.settings.import_teams:
             catalog = await self._tried("teams", engine.source.catalog(scopes), mark="note")
             for note in catalog.notes if catalog else ():
                 self.say("note", note)
 
-    async def _advice(self, engine: Engine, scopes: list[ScopeName], webhook_url: URL) -> None:
+    async def _advice(
+        self, engine: ConnectionWorker, scopes: list[ScopeName], webhook_url: URL
+    ) -> None:
         if isinstance(engine.source, Advisor):
             asking = engine.source.advice(scopes, webhook_url)
             for advice in await self._tried("the set-up", asking, mark="note") or ():
                 self.say("FIX" if advice.must_fix else "note", advice.text)
 
-    async def _scope(self, engine: Engine, name: ScopeName) -> tuple[str, Sequence[ScopeName]]:
+    async def _scope(
+        self, engine: ConnectionWorker, name: ScopeName
+    ) -> tuple[str, Sequence[ScopeName]]:
         source = engine.source
         if name.repo.endswith("/*"):
             if not (under := await source.scopes_under(name.repo.removesuffix("/*"))):
@@ -179,7 +184,7 @@ class _Examination:
         if not (found := await source.find_scope(name)):
             raise ProviderError(_NOT_FOUND)
         self._found.append(found)
-        window = Window(datetime.now(UTC) - engine.flow.policy.cold_start)
+        window = Window(datetime.now(UTC) - engine.context.policy.cold_start)
         notes: dict[str, None] = {}
         for listing in source.listings(window):
             page = await source.page(found, listing, window, Position(), 1)
@@ -199,9 +204,9 @@ class _Examination:
         return None
 
 
-async def _ask_for_changes(engine: Engine, scopes: Sequence[ScopeName]) -> None:
+async def _ask_for_changes(engine: ConnectionWorker, scopes: Sequence[ScopeName]) -> None:
     await engine.source.find_scopes(scopes)
-    await engine.source.changes(scopes, datetime.now(UTC) - engine.flow.policy.overlap)
+    await engine.source.changes(scopes, datetime.now(UTC) - engine.context.policy.overlap)
 
 
 def _spoken(seconds: float) -> str:

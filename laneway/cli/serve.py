@@ -90,7 +90,7 @@ async def _warn_of_gaps(laneway: Laneway) -> None:
     if not laneway.engines:
         log.warning(f"no provider has a credential; `{PROGRAM} doctor` says what to set")
     for engine in laneway.engines:
-        if not engine.account.webhook_secret:
+        if not engine.settings.webhook_secret:
             interval = engine.sweeper.interval_in(await engine.mirror.sweeps.state())
             log.warning(
                 f"{engine.plugin.title} is sweep-only, since it has no webhook secret: its cards"

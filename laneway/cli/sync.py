@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
 from ingest.sweeps import walker
-from ingest.worker import Engine, Outcome
+from ingest.worker import ConnectionWorker, Outcome
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.settings import connections_of
@@ -16,7 +16,7 @@ from laneway.wiring import Laneway
 from model.errors import Refused
 from model.program import PROGRAM
 
-Pass = Callable[[Engine, walker.Progress], Awaitable[list[Outcome]]]
+Pass = Callable[[ConnectionWorker, walker.Progress], Awaitable[list[Outcome]]]
 
 
 def sync(*, full: bool = False, flags: MirrorFlags | None = None) -> int:
@@ -28,7 +28,7 @@ def sync(*, full: bool = False, flags: MirrorFlags | None = None) -> int:
         Add the audit, which also finds deletions and moves.
     """
 
-    async def with_teams(engine: Engine, progress: walker.Progress) -> list[Outcome]:
+    async def with_teams(engine: ConnectionWorker, progress: walker.Progress) -> list[Outcome]:
         failed = await engine.front.teams.refresh()
         outcomes = await engine.sync(progress, full=full)
         if not failed:
@@ -53,7 +53,7 @@ def backfill(*, since: str, flags: MirrorFlags | None = None) -> int:
 
 def verify(*, flags: MirrorFlags | None = None) -> int:
     """List what is missing, extra or different. Exits with 1 if anything is, or a scope failed."""
-    return _everywhere(flags, Engine.verify, "compared")
+    return _everywhere(flags, ConnectionWorker.verify, "compared")
 
 
 def _start(since: str) -> datetime | None:
@@ -75,7 +75,7 @@ def _everywhere(flags: MirrorFlags | None, one_pass: Pass, verb: str) -> int:
         raise Refused(f"no provider has a credential; `{PROGRAM} doctor` says what to set")
 
     async def work(laneway: Laneway) -> int:
-        if one_pass is not Engine.verify:
+        if one_pass is not ConnectionWorker.verify:
             await laneway.resolve_again()
         text = TextColumn("{task.description}", markup=False)
         columns = (text, BarColumn(), TextColumn("{task.completed:,}"), TimeElapsedColumn())
@@ -96,7 +96,7 @@ def _everywhere(flags: MirrorFlags | None, one_pass: Pass, verb: str) -> int:
     return run(settings, work, connections)
 
 
-def _progress(bars: Progress, engine: Engine) -> walker.Progress:
+def _progress(bars: Progress, engine: ConnectionWorker) -> walker.Progress:
     tasks: dict[str, TaskID] = {}
 
     def advance(repo: str, items: int) -> None:
@@ -107,7 +107,7 @@ def _progress(bars: Progress, engine: Engine) -> walker.Progress:
     return advance
 
 
-def _report(engine: Engine, outcomes: list[Outcome], verb: str) -> bool:
+def _report(engine: ConnectionWorker, outcomes: list[Outcome], verb: str) -> bool:
     for outcome in outcomes:
         result = f"failed: {outcome.error}" if outcome.error else f"{outcome.items:,} {verb}"
         print(f"{engine.plugin.title} {outcome.repo}: {result}")

@@ -8,7 +8,7 @@ from yarl import URL
 
 from ingest.webhooks.install.installer import Installer, Plan, Setup
 from ingest.webhooks.install.report import Line
-from ingest.worker import Engine
+from ingest.worker import ConnectionWorker
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.prompt import ask
 from laneway.cli.running import run
@@ -100,7 +100,7 @@ async def install_hooks(
 
 
 async def _setup(
-    laneway: Laneway, engine: Engine, config: ConnectionConfig, public_url: str
+    laneway: Laneway, engine: ConnectionWorker, config: ConnectionConfig, public_url: str
 ) -> Setup:
     connection = engine.connection
     stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
@@ -110,9 +110,9 @@ async def _setup(
     store = replace(laneway.store, tenant_id=connection.tenant_id)
     return Setup(
         plugin=engine.plugin,
-        account=engine.account,
+        settings=engine.settings,
         source=engine.source,
-        wire=engine.wire,
+        http_context=engine.http_context,
         records=InstalledHooks(store, connection.id),
         scopes=scopes,
         url=f"{public_url}{connection.webhook_path}",

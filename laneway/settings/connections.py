@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from ingest.plugin import Account, Plugin
+from ingest.plugin import ConnectionSettings, Plugin
 from ingest.providers import PLUGINS
 from laneway.loader import PREFIX, Given, checked
 from laneway.settings.fields import Settings
@@ -48,12 +48,12 @@ def _default(plugin: Plugin[Any], settings: Settings) -> ConnectionConfig | None
     for field in plugin.secret_fields:
         if secret := settings.environment.get(variable := plugin.variable(field)):
             given[field] = Given(secret, variable)
-    account = checked(plugin.account, given)
+    settings = checked(plugin.settings_type, given)
     listed = settings.given.get(plugin.scope_setting, Given((), ""))
-    scopes = _scopes(plugin, account, listed)
-    if account.missing and scopes:
-        raise Refused(f"{listed.source} needs a credential: set {account.missing}")
-    return None if account.missing else _config(plugin, account, scopes)
+    scopes = _scopes(plugin, settings, listed)
+    if settings.missing and scopes:
+        raise Refused(f"{listed.source} needs a credential: set {settings.missing}")
+    return None if settings.missing else _config(plugin, settings, scopes)
 
 
 def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> ConnectionConfig:
@@ -76,10 +76,10 @@ def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> Conn
                 ["provider", "name", "tenant", "scopes", *secret_keys, *_plain(plugin)]
             )
             raise Refused(f"{source} is not a key of a {plugin.title} connection; it has {keys}")
-    account = checked(plugin.account, given).with_own_names(_own_names(plugin, rest))
-    if needed := account.missing:
-        raise Refused(f"{place}: set {account.in_own_names(needed)}")
-    return _config(plugin, account, _scopes(plugin, account, listed), name, tenant)
+    settings = checked(plugin.settings_type, given).with_own_names(_own_names(plugin, rest))
+    if needed := settings.missing:
+        raise Refused(f"{place}: set {settings.in_own_names(needed)}")
+    return _config(plugin, settings, _scopes(plugin, settings, listed), name, tenant)
 
 
 def _own_names(plugin: Plugin[Any], table: Mapping[str, Any]) -> dict[str, str]:
@@ -93,13 +93,13 @@ def _own_names(plugin: Plugin[Any], table: Mapping[str, Any]) -> dict[str, str]:
 
 def _config(
     plugin: Plugin[Any],
-    account: Account,
+    settings: ConnectionSettings,
     scopes: Mapping[str, str],
     name: str = DEFAULT_CONNECTION,
     tenant: str = BOOTSTRAP,
 ) -> ConnectionConfig:
     names = list(dict.fromkeys(scopes.values()))
-    return ConnectionConfig(plugin, account, name, tenant, names, entries=list(scopes))
+    return ConnectionConfig(plugin, settings, name, tenant, names, entries=list(scopes))
 
 
 def _secret_in(environment: Mapping[str, str], variable: str, source: str) -> str:
@@ -111,11 +111,11 @@ def _secret_in(environment: Mapping[str, str], variable: str, source: str) -> st
     raise Refused(f"{source} names the variable {variable}, which is not set")
 
 
-def _scopes(plugin: Plugin[Any], account: Account, listed: Given) -> dict[str, str]:
+def _scopes(plugin: Plugin[Any], settings: ConnectionSettings, listed: Given) -> dict[str, str]:
     """Each entry, with the name that it stands for."""
     try:
         entries = _ENTRIES.validate_python(listed.value)
-        return {entry: plugin.parse_scope(entry, account) for entry in entries}
+        return {entry: plugin.parse_scope(entry, settings) for entry in entries}
     except ValidationError as error:
         raise Refused(f"{listed.source}: {complaint(error)[1]}") from None
     except Refused as error:
@@ -123,4 +123,4 @@ def _scopes(plugin: Plugin[Any], account: Account, listed: Given) -> dict[str, s
 
 
 def _plain(plugin: Plugin[Any]) -> list[str]:
-    return [name for name in plugin.account.model_fields if name not in plugin.secret_fields]
+    return [name for name in plugin.settings_type.model_fields if name not in plugin.secret_fields]

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from model.board.card import ArchiveReason, IssueState, Observation, Placement, Standing
+from model.board.card import ArchiveReason, IssueState, Observation, Placement, ScopeState
 from model.items.item import Presence
 
 _BY_PRESENCE = {
@@ -13,10 +13,10 @@ _BY_PRESENCE = {
     Presence.DISPLACED: ArchiveReason.DISPLACED,
 }
 _BY_STANDING = {
-    Standing.NO_SCOPE: ArchiveReason.OUT_OF_SCOPE,
-    Standing.DISABLED: ArchiveReason.SCOPE_DISABLED,
-    Standing.ARCHIVED: ArchiveReason.ARCHIVED_AT_PROVIDER,
-    Standing.MISSING: ArchiveReason.SCOPE_MISSING,
+    ScopeState.NO_SCOPE: ArchiveReason.OUT_OF_SCOPE,
+    ScopeState.DISABLED: ArchiveReason.SCOPE_DISABLED,
+    ScopeState.ARCHIVED: ArchiveReason.ARCHIVED_AT_PROVIDER,
+    ScopeState.MISSING: ArchiveReason.SCOPE_MISSING,
 }
 
 

@@ -43,7 +43,7 @@ class ArchiveReason(StrEnum):
     BY_PERSON = "BY_PERSON"
 
 
-class Standing(StrEnum):
+class ScopeState(StrEnum):
     """How an item's scope stands."""
 
     ENABLED = "ENABLED"
@@ -78,7 +78,7 @@ class Observation:
     closing_drafts: tuple[bool, ...] = ()
     closed_at: datetime | None = None
     presence: Presence = Presence.PRESENT
-    standing: Standing = Standing.ENABLED
+    standing: ScopeState = ScopeState.ENABLED
     pull: Pull | None = None
 
 

@@ -143,7 +143,7 @@ class Pull:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Draft:
+class ItemSnapshot:
     """One read of an item. Reads of unchanged content must be equal, so sort what has no order.
 
     `provider_id` never changes and is unique among all items of one host, whatever their kind.

@@ -71,7 +71,7 @@ class Handle:
     scope_provider_id: str | None = None
 
     @property
-    def token(self) -> str:
+    def id_or_key(self) -> str:
         """What repeats of this item merge on."""
         return self.provider_id or str(self.key)
 

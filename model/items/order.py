@@ -3,10 +3,10 @@
 from datetime import datetime
 from enum import Enum, auto
 
-from model.sync.read import Stored
+from model.sync.read import StoredItem
 
 
-class Verdict(Enum):
+class OrderDecision(Enum):
     WRITE = auto()
     # It says what the row says.
     CONFIRM = auto()
@@ -21,17 +21,19 @@ def judge(
     digest: str,
     began: int,
     by_id: bool,
-    stored: Stored | None,
+    stored: StoredItem | None,
     buried_at: int | None,
-) -> Verdict:
+) -> OrderDecision:
     """`began` is this read's number, and `buried_at` that of the read that left a tombstone."""
     if stored and updated_at < stored.updated_at:
-        return Verdict.REFUSE
+        return OrderDecision.REFUSE
     if buried_at and not (by_id and began >= buried_at):
-        return Verdict.READ_AGAIN
+        return OrderDecision.READ_AGAIN
     if not stored or updated_at > stored.updated_at:
-        return Verdict.WRITE
+        return OrderDecision.WRITE
     if digest == stored.digest:
-        return Verdict.CONFIRM
+        return OrderDecision.CONFIRM
     # A live read that lost is not simply dropped: the winner may have been a stale listing.
-    return Verdict.WRITE if by_id and began >= stored.read_number else Verdict.READ_AGAIN
+    return (
+        OrderDecision.WRITE if by_id and began >= stored.read_number else OrderDecision.READ_AGAIN
+    )

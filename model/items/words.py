@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import islice
 
-from model.items.item import Draft
+from model.items.item import ItemSnapshot
 
 MOST_WORDS = 5000
 # Reading more characters than this can take several milliseconds.
@@ -37,5 +37,5 @@ def words_in(text: str) -> list[str]:
     return list(islice(dict.fromkeys(found), MOST_WORDS))
 
 
-def searchable(draft: Draft) -> list[str]:
-    return words_in(" ".join((str(draft.key), draft.title, *draft.labels, draft.body)))
+def searchable(snapshot: ItemSnapshot) -> list[str]:
+    return words_in(" ".join((str(snapshot.key), snapshot.title, *snapshot.labels, snapshot.body)))

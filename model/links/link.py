@@ -28,7 +28,7 @@ class Origin(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Assertion:
+class StatedLink:
     """A link that one item's content states, to `other`.
 
     It runs from that item to `other`, unless it is `inbound`: an issue's attachment names the

@@ -10,7 +10,7 @@ from itertools import islice
 
 from model.items.keys import Key, Reference
 from model.items.references import NUMBER, PREFIX, ItemUrls, parse_key
-from model.links.link import Assertion, Origin, Relation
+from model.links.link import Origin, Relation, StatedLink
 from model.links.prose import prose
 
 MOST_LINKS = 250
@@ -95,7 +95,7 @@ _REVERT_BRANCH = re.compile(r"(?:^|/)revert[-_/]", re.IGNORECASE)
 
 def text_links(
     title: str, body: str, own: Reference, urls: ItemUrls, branch: str = "", author: str = ""
-) -> list[Assertion]:
+) -> list[StatedLink]:
     """`own` is the pull request's: `#12` is in its repository.
 
     The branch can show a revert, and the branch or the author a dependency bot.
@@ -111,17 +111,17 @@ def text_links(
     undone = named if _is_revert(title, branch) else set()
     found = dict.fromkeys([*in_title.items(), *_after_magic_words(body, own, urls)])
     links = (
-        Assertion(reference, _unless_undone(relation, reference.key in undone), Origin.TEXT)
+        StatedLink(reference, _unless_undone(relation, reference.key in undone), Origin.TEXT)
         for reference, relation in found
         if relation
     )
     return list(dict.fromkeys(islice(links, MOST_LINKS)))
 
 
-def branch_links(branch: str, title: str) -> list[Assertion]:
+def branch_links(branch: str, title: str) -> list[StatedLink]:
     relation = _unless_undone(Relation.CLOSES, _is_revert(title.strip(), branch))
     return [
-        Assertion(Reference(key), relation, Origin.BRANCH, longer_prefixes=longer)
+        StatedLink(Reference(key), relation, Origin.BRANCH, longer_prefixes=longer)
         for key, longer in islice(_keys_in(branch).items(), MOST_LINKS)
     ]
 

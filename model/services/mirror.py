@@ -21,10 +21,10 @@ from model.store.scopes import scopes, sweeps, walks
 from model.store.scopes.bulk import BulkTurns
 from model.store.sync import queue, retention
 from model.store.sync.deliveries import Inbox
-from model.store.sync.rate_gates import Gates
+from model.store.sync.rate_gates import RateGates
 from model.store.teams import attribution, team_reads
 from model.store.teams.imports import TeamImports
-from model.sync.read import Claim, Settled
+from model.sync.read import LoggedCard, QueuedRead
 from model.sync.run import Feed, Run
 from model.sync.scope import Connection, ScopeIndex
 from model.sync.walk import Walk
@@ -68,13 +68,15 @@ class Writer:
             for best in ladder[:1]
         ]
 
-    async def settle(self, ids: Collection[UUID], changed: Collection[UUID]) -> list[Settled]:
+    async def settle(self, ids: Collection[UUID], changed: Collection[UUID]) -> list[LoggedCard]:
         return await cards.settle(self._change, ids, changed)
 
     async def enqueue(self, handles: Iterable[Handle], feed: Feed) -> None:
         await queue.enqueue(self._tx, self._id, handles, feed)
 
-    async def acknowledge(self, reader: UUID, claims: Sequence[Claim], rest: timedelta) -> None:
+    async def acknowledge(
+        self, reader: UUID, claims: Sequence[QueuedRead], rest: timedelta
+    ) -> None:
         await queue.acknowledge(self._tx, self._id, reader, claims, rest)
 
     async def set_aside(self, errors: Mapping[str, str], backoff: timedelta) -> None:
@@ -101,7 +103,7 @@ class Mirror:
         self.inbox = Inbox(store, connection)
         self.outbox = Outbox(store, connection.id)
         self.job_upkeep = JobUpkeep(store, connection.id)
-        self.gates = Gates(store, connection.id)
+        self.gates = RateGates(store, connection.id)
         self.teams = TeamImports(store, connection)
 
     @asynccontextmanager

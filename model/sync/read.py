@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from model.items.item import Draft
+from model.items.item import ItemSnapshot
 from model.items.keys import Handle
 from model.sync.run import DeliveryResult, Feed
 from model.webhooks.delivery import Hint
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class ReceivedDelivery:
     """A delivery, verified and parsed or refused, before it is gated and queued."""
 
     event: str
@@ -32,10 +32,10 @@ class ReadStart:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Claim:
+class QueuedRead:
     """A queued read that one reader holds. `handle` is the best that is known of the item now."""
 
-    token: str
+    id_or_key: str
     generation: int
     handle: Handle
     feed: Feed
@@ -44,7 +44,7 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Stored:
+class StoredItem:
     """What the order guard needs of a mirrored item."""
 
     id: UUID
@@ -57,15 +57,15 @@ class Stored:
 
 
 @dataclass(frozen=True, slots=True)
-class Write:
+class ItemWrite:
     id: UUID
-    draft: Draft
+    snapshot: ItemSnapshot
     scope_id: UUID | None
     digest: str
 
 
 @dataclass(frozen=True, slots=True)
-class Settled:
+class LoggedCard:
     """A card that went into the change log."""
 
     id: UUID

@@ -49,7 +49,7 @@ class OpenPull:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Report:
+class SweepReport:
     """How a sweep, or a turn of bulk work, went for one scope."""
 
     scope_id: UUID

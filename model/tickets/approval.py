@@ -5,15 +5,15 @@ from datetime import datetime
 
 from model.agents.agent import AgentPolicy
 from model.tickets.authority import Approval, is_hand_over, may_be_own, may_instruct
-from model.tickets.snapshot import Circumstances, Watch, changes_since, instructions
+from model.tickets.snapshot import Circumstances, TicketSnapshot, changes_since, instructions
 from model.tickets.ticket import WAITING_USER, Ticket
 
 
 def approval_of(
-    before: Watch | None, ticket: Ticket, policy: AgentPolicy, known: Circumstances
+    before: TicketSnapshot | None, ticket: Ticket, policy: AgentPolicy, known: Circumstances
 ) -> Approval:
     comments = instructions(ticket, policy, known)
-    times = [remark.created_at for remark in comments]
+    times = [info.created_at for info in comments]
     times += _hand_overs(before, ticket, policy, known)
     times += [before.approved_at] if before and before.approved_at else []
     asked_at = _asked_at(ticket, known)
@@ -21,12 +21,12 @@ def approval_of(
         at=max(times, default=None),
         unrecorded_at=_unrecorded_at(before, ticket, known),
         asked=asked_at is not None,
-        answered=any(asked_at and remark.at > asked_at for remark in comments),
+        answered=any(asked_at and info.at > asked_at for info in comments),
     )
 
 
 def _hand_overs(
-    before: Watch | None, ticket: Ticket, policy: AgentPolicy, known: Circumstances
+    before: TicketSnapshot | None, ticket: Ticket, policy: AgentPolicy, known: Circumstances
 ) -> Iterator[datetime]:
     """Laneway's own move must let nothing in, whoever owns its key."""
     changes = changes_since(before, ticket, known) if before else None
@@ -37,7 +37,9 @@ def _hand_overs(
             yield event.at
 
 
-def _unrecorded_at(before: Watch | None, ticket: Ticket, known: Circumstances) -> datetime | None:
+def _unrecorded_at(
+    before: TicketSnapshot | None, ticket: Ticket, known: Circumstances
+) -> datetime | None:
     unrecorded = changes_since(before, ticket, known).unrecorded if before else not ticket.history
     if unrecorded and not ticket.history_lags:
         return ticket.updated_at
@@ -45,7 +47,7 @@ def _unrecorded_at(before: Watch | None, ticket: Ticket, known: Circumstances) -
 
 
 def _asked_at(ticket: Ticket, known: Circumstances) -> datetime | None:
-    question = next((each for each in ticket.remarks if each.id == known.blocked_comment), None)
+    question = next((each for each in ticket.comments if each.id == known.blocked_comment), None)
     if not question:
         return None
     steps = [

@@ -10,9 +10,9 @@ from model.tickets.hidden_text import one_line
 from model.tickets.ticket import (
     ActorKind,
     Attachment,
-    Dossier,
     Field,
     ScreenedComment,
+    ScreenedTicket,
     Ticket,
     TicketDetails,
     TicketLink,
@@ -26,10 +26,10 @@ QUOTATION = "Quotation from someone outside the workspace:"
 
 def screen(
     details: TicketDetails, policy: AgentPolicy, approval: Approval, own_comments: Collection[str]
-) -> Dossier:
+) -> ScreenedTicket:
     ticket = details.ticket
     outside_description = _is_outsiders(Field.DESCRIPTION, ticket, policy)
-    screened = Dossier(
+    screened = ScreenedTicket(
         ticket=ticket,
         title=one_line(ticket.title),
         title_outside=_is_outsiders(Field.TITLE, ticket, policy),
@@ -87,12 +87,12 @@ def _comments(
     details: TicketDetails, policy: AgentPolicy, approval: Approval, own_comments: Collection[str]
 ) -> Iterator[ScreenedComment]:
     for comment in details.comments:
-        remark, author = comment.remark, comment.remark.author
-        own = remark.id in own_comments or (author.is_credential and author.kind is ActorKind.BOT)
+        info, author = comment.info, comment.info.author
+        own = info.id in own_comments or (author.is_credential and author.kind is ActorKind.BOT)
         outside = not own and not may_instruct(author, policy)
-        if not outside or approval.covers(remark.at):
+        if not outside or approval.covers(info.at):
             name = one_line(author.name) or "An integration"
-            yield ScreenedComment(name, _text(comment.body, outside), remark.created_at, outside)
+            yield ScreenedComment(name, _text(comment.body, outside), info.created_at, outside)
 
 
 def _project(project: TicketProject) -> TicketProject:

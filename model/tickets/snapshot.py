@@ -13,8 +13,8 @@ from model.tickets.ticket import (
     WAITING_USER,
     Actor,
     ActorKind,
+    CommentInfo,
     Move,
-    Remark,
     Ticket,
     TicketEvent,
     folded,
@@ -25,7 +25,7 @@ _WAITING = {WAITING_AGENT, WAITING_USER}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Watch:
+class TicketSnapshot:
     """An agent's ticket as it was last seen or written."""
 
     agent: str
@@ -45,7 +45,7 @@ class Watch:
     # The entries of its history up to this time have been judged.
     history_at: datetime | None
     # A member has done something that no run has seen yet.
-    owed: bool
+    needs_run: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,14 +79,14 @@ class Changes:
         return [] in (self.edits, self.relabellings, self.moves)
 
 
-def is_stale(before: Watch | None, ticket: Ticket, read_number: int) -> bool:
+def is_stale(before: TicketSnapshot | None, ticket: Ticket, read_number: int) -> bool:
     return bool(
         before and (ticket.updated_at, read_number) < (before.updated_at, before.read_number)
     )
 
 
 def look(
-    before: Watch | None,
+    before: TicketSnapshot | None,
     ticket: Ticket,
     verdict: Verdict,
     read_number: int,
@@ -94,7 +94,7 @@ def look(
     policy: AgentPolicy,
     approval: Approval,
     known: Circumstances,
-) -> Watch | None:
+) -> TicketSnapshot | None:
     """The watch after this read, or None if that hangs on who changed it: read it again soon."""
     assert verdict.agent
     own = before if before and before.agent == verdict.agent else None
@@ -106,9 +106,9 @@ def look(
         wanted = _released(own, verdict, approval) or _wanted(own, ticket, policy, known)
     else:
         wanted = _wanted_since(known.baseline, ticket, policy, known)
-    times = [remark.at for remark in ticket.remarks]
+    times = [info.at for info in ticket.comments]
     times += [before.commented_at] if before and before.commented_at else []
-    return Watch(
+    return TicketSnapshot(
         agent=verdict.agent,
         action=verdict.action,
         why=verdict.why,
@@ -122,11 +122,11 @@ def look(
         approved_at=approval.at,
         unrecorded_at=approval.unrecorded_at,
         history_at=max([ticket.updated_at, *(event.ended_at for event in ticket.history)]),
-        owed=wanted or bool(before and before.owed),
+        needs_run=wanted or bool(before and before.needs_run),
     )
 
 
-def changes_since(before: Watch, ticket: Ticket, known: Circumstances) -> Changes:
+def changes_since(before: TicketSnapshot, ticket: Ticket, known: Circumstances) -> Changes:
     since, own = before.history_at or before.updated_at, known.own_moves
     events = [event for event in ticket.history if event.ended_at > since]
     added = (ticket.waiting - before.waiting).difference(*(move.add for move in own))
@@ -142,17 +142,17 @@ def changes_since(before: Watch, ticket: Ticket, known: Circumstances) -> Change
     )
 
 
-def instructions(ticket: Ticket, policy: AgentPolicy, known: Circumstances) -> list[Remark]:
+def instructions(ticket: Ticket, policy: AgentPolicy, known: Circumstances) -> list[CommentInfo]:
     """The comments of those who may instruct an agent."""
     return [
-        remark
-        for remark in ticket.remarks
-        if may_instruct(remark.author, policy) and remark.id not in known.own_comments
+        info
+        for info in ticket.comments
+        if may_instruct(info.author, policy) and info.id not in known.own_comments
     ]
 
 
 def _hangs_on_history(
-    before: Watch | None, ticket: Ticket, verdict: Verdict, known: Circumstances
+    before: TicketSnapshot | None, ticket: Ticket, verdict: Verdict, known: Circumstances
 ) -> bool:
     if not ticket.history_lags:
         return False
@@ -160,7 +160,7 @@ def _hangs_on_history(
     return verdict.held or (changed and verdict.action in (Action.RUN, Action.WAIT))
 
 
-def _released(before: Watch, verdict: Verdict, approval: Approval) -> bool:
+def _released(before: TicketSnapshot, verdict: Verdict, approval: Approval) -> bool:
     """Its last blocker has closed, or a member has handed over again what an outsider had."""
     if verdict.action is not Action.RUN or before.action is Action.RUN:
         return False
@@ -169,7 +169,9 @@ def _released(before: Watch, verdict: Verdict, approval: Approval) -> bool:
     return before.action is Action.WAIT or approved
 
 
-def _wanted(before: Watch, ticket: Ticket, policy: AgentPolicy, known: Circumstances) -> bool:
+def _wanted(
+    before: TicketSnapshot, ticket: Ticket, policy: AgentPolicy, known: Circumstances
+) -> bool:
     changes = changes_since(before, ticket, known)
     # A move that names nobody is an automation's, which must not restart what was handed back.
     pulled_back = known.has_had_job and any(

@@ -58,7 +58,7 @@ class TicketEvent:
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class CommentInfo:
     """A comment, without its text. `at` is when it was written or last edited."""
 
     id: str
@@ -94,7 +94,7 @@ class Ticket:
     holders: frozenset[str]
     creator: Actor
     blockers: tuple[Blocker, ...]
-    remarks: tuple[Remark, ...]
+    comments: tuple[CommentInfo, ...]
     # Oldest first.
     history: tuple[TicketEvent, ...]
     # The last change is so recent that the history may yet tell who made it.
@@ -136,7 +136,7 @@ class Attachment:
 
 @dataclass(frozen=True, slots=True)
 class TicketComment:
-    remark: Remark
+    info: CommentInfo
     body: str
 
 
@@ -171,7 +171,7 @@ class ScreenedComment:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Dossier:
+class ScreenedTicket:
     """What an agent is told. `ticket` is the read that it came from, whose text is not screened."""
 
     ticket: Ticket

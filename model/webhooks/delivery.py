@@ -54,7 +54,7 @@ Hint = ItemHint | CommentHint | CommitHint | LabelHint | ScopeHint
 
 
 @dataclass(frozen=True, slots=True)
-class Delivery:
+class ParsedDelivery:
     """`event` is a short name for people, such as `issues.closed`. No hints: nothing to do."""
 
     event: str

@@ -10,7 +10,7 @@ from laneway.wiring import ConnectionConfig, connect
 from model.access.roles import Role
 from model.store.access import tokens
 from tests.browser.tab import PHONE
-from tests.rig import QUICK, account_of
+from tests.rig import QUICK, settings_of
 from tests.support import eventually
 
 
@@ -84,7 +84,7 @@ async def test_try_now_ends_the_backoff_and_claims_no_more(rig_for, open_tab):
 
 
 async def test_a_problem_names_its_connection_where_there_are_several(rig, database, open_tab):
-    retired = ConnectionConfig(*account_of(rig.simulator), name="retired", scopes=["WEB"])
+    retired = ConnectionConfig(*settings_of(rig.simulator), name="retired", scopes=["WEB"])
     await connect(database, rig.session, [retired], QUICK)
     tab = await open_tab(rig.url)
     await expect(tab.banner).to_contain_text("Linear (retired): This server has no credential")

@@ -4,8 +4,8 @@ from playwright.async_api import expect
 
 from laneway.wiring import ConnectionConfig, connect
 from tests.browser.tab import Tab
-from tests.model.services.agents.agent_rig import Desk
-from tests.rig import QUICK, account_of
+from tests.model.services.agents.agent_rig import AgentRig
+from tests.rig import QUICK, settings_of
 
 SAVE = "mutation($rules: [StatusRuleInput!]!) { setStatusRules(rules: $rules) { label } }"
 
@@ -63,7 +63,7 @@ async def test_unsaved_rules_outlast_leaving_and_never_overwrite_another_admins(
 
 
 async def test_a_disabled_scope_is_removed_with_its_items_after_a_confirmation(rig_for, open_tab):
-    desk = await Desk.open(rig_for)
+    desk = await AgentRig.open(rig_for)
     rig = desk.rig
     await desk.ticket()
     await desk.ticket(assignee=None)
@@ -128,7 +128,7 @@ async def test_the_pages_claim_only_what_happened(rig, open_tab):
     await expect(box).not_to_contain_text("Connected")
 
     rig.simulator.credential_expired = False
-    second = ConnectionConfig(*account_of(rig.simulator), "second", scopes=["RIG"])
+    second = ConnectionConfig(*settings_of(rig.simulator), "second", scopes=["RIG"])
     [engine] = (await connect(rig.database, rig.session, [second], QUICK)).engines
     await engine.sweeper.sweep()
     await tab.poll_now()

@@ -21,7 +21,7 @@ from ingest.errors import BadSignature, Malformed
 from model.webhooks.delivery import ItemHint
 from tests.fuzz.strategies import JSON, MEGABYTE, damaged, megabyte_of, places_in, replaced, soup
 from tests.gitea.organisation import GiteaOrganisation
-from tests.rig import account_of
+from tests.rig import settings_of
 
 SIMULATORS = {
     kind.name: kind for kind in (LinearSimulator, GitHubSimulator, GitLabSimulator, JiraSimulator)
@@ -43,7 +43,7 @@ class Hook:
 
     def __init__(self, simulator):
         self.simulator = simulator
-        self.plugin, self.account = account_of(simulator)
+        self.plugin, self.settings = settings_of(simulator)
         _do_everything(simulator)
         parsed = [(CIMultiDict(each.headers), json.loads(each.body)) for each in simulator.outbox]
         self.samples = list({tuple(places_in(p)): (h, p) for h, p in parsed}.values())
@@ -52,7 +52,7 @@ class Hook:
         """None where it is refused."""
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         try:
-            delivery = self.plugin.parse(self.account, headers, body)
+            delivery = self.plugin.parse(self.settings, headers, body)
         except Malformed as error:
             refusal = str(error)
         else:

@@ -49,7 +49,7 @@ async def identified(rig, index=0):
 
 def walk_changes(rig, scope):
     """A task: what a sweep does for a scope in which too much has changed."""
-    return asyncio.create_task(Walker(rig.engine.flow, scope).catch_up())
+    return asyncio.create_task(Walker(rig.engine.context, scope).catch_up())
 
 
 async def stored_scope(rig, index=0):

@@ -66,13 +66,13 @@ def test_scopes_as_people_write_them(read, text, env, flags):
 
 def test_a_named_connection(read):
     default, named = read(NAMED, {"ACME_TOKEN": "ghp_x\n", "GITHUB_TOKEN": "ghp_y"})[1]
-    assert (default.name, default.account.item_host) == ("default", "github.com")
+    assert (default.name, default.settings.item_host) == ("default", "github.com")
     assert (named.name, named.tenant, named.scopes) == (
         "enterprise",
         "acme",
         ["acme/*", "tools/cli"],
     )
-    assert named.account.token.get_secret_value() == "ghp_x"
+    assert named.settings.token.get_secret_value() == "ghp_x"
 
 
 def test_settings_reach_the_policy_and_paths_follow_the_file(read, tmp_path):

@@ -3,18 +3,18 @@
 import asyncpg
 
 from laneway.migrate import migrate
-from tests.model.services.agents.agent_rig import Desk
+from tests.model.services.agents.agent_rig import AgentRig
 
 AS_THE_MIGRATION_LEAVES_IT = """
 UPDATE watch SET approved_at = NULL, unrecorded_at = NULL, history_at = NULL"""
 
 
 async def test_a_stored_watch_starts_no_run_and_a_members_next_comment_does(rig_for):
-    desk = await Desk.open(rig_for)
-    linear, rig = desk.linear, desk.rig
-    blocked, cancelled = await desk.ticket(), await desk.ticket(labels=[])
-    await desk.run("BLOCKED")
-    await desk.settled()
+    agent_rig = await AgentRig.open(rig_for)
+    linear, rig = agent_rig.linear, agent_rig.rig
+    blocked, cancelled = await agent_rig.ticket(), await agent_rig.ticket(labels=[])
+    await agent_rig.run("BLOCKED")
+    await agent_rig.settled()
     linear.comment(blocked, "An answer that started nothing")
     linear.set_state(cancelled, "In Progress")
     await rig.deliver()
@@ -26,12 +26,12 @@ async def test_a_stored_watch_starts_no_run_and_a_members_next_comment_does(rig_
     for _ in range(2):
         await rig.sync(full=True)
     assert await rig.sql("SELECT FROM watch WHERE history_at IS NULL") == []
-    assert await desk.statuses() == ["BLOCKED"]
+    assert await agent_rig.statuses() == ["BLOCKED"]
 
     for id in (blocked, cancelled):
         linear.comment(id, "Go on")
     await rig.deliver()
-    assert await desk.pending() == ["RIG-1", "RIG-2"]
+    assert await agent_rig.pending() == ["RIG-1", "RIG-2"]
 
 
 async def test_each_tenants_handed_back_ticket_is_known_not_to_run_if_requeued(stored_at):

@@ -6,10 +6,10 @@ from api.schema.refs import Named
 from model.agents.job import JobStatus
 from model.program import PROGRAM
 from model.store.agents import job_reads
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 
-async def agent_findings(tx: Tx, wanted: Named) -> AsyncIterator[tuple[str, str]]:
+async def agent_findings(tx: Transaction, wanted: Named) -> AsyncIterator[tuple[str, str]]:
     ids = [item["id"] for item in wanted.items]
     latest = next(iter(await job_reads.listed(tx, None, None, ids, 1)), None)
     if latest:

@@ -77,8 +77,8 @@ class Query:
         if not found:
             return None
         desk = staff_of(info.context).desk(found["connection_id"])
-        dossier = await read_live(desk.dossier(found["issue_id"]))
-        return ticket_from(dossier) if dossier else None
+        screened = await read_live(desk.screened(found["issue_id"]))
+        return ticket_from(screened) if screened else None
 
 
 @strawberry.type
@@ -109,7 +109,7 @@ class Mutation:
         claim = Claim(open=outlook["open"], paused=outlook["paused"])
         if granted:
             claim.job = await job_now(context, granted.attempt["job_id"])
-            claim.ticket = ticket_from(granted.dossier)
+            claim.ticket = ticket_from(granted.screened)
             claim.lease = _lease(info, None)
             claim.last_summary = await context.read(reads.last_summary, granted.attempt["item_id"])
         return claim

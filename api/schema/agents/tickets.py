@@ -6,7 +6,7 @@ from typing import Any
 import strawberry
 
 from model.items.item import Priority
-from model.tickets.ticket import Dossier
+from model.tickets.ticket import ScreenedTicket
 
 _OUTSIDE = "Whether it is by someone who may not instruct an agent, and a member has let it in."
 
@@ -60,24 +60,24 @@ class Ticket:
     comments: list[TicketComment] = strawberry.field(description="Oldest first.")
 
 
-def ticket_from(dossier: Dossier) -> Any:
-    ticket = dossier.ticket
+def ticket_from(screened: ScreenedTicket) -> Any:
+    ticket = screened.ticket
     return {
         "id": ticket.id,
         "identifier": str(ticket.handle.key),
-        "title": dossier.title,
-        "title_outside": dossier.title_outside,
-        "description": dossier.description,
-        "description_outside": dossier.description_outside,
-        "url": dossier.url,
+        "title": screened.title,
+        "title_outside": screened.title_outside,
+        "description": screened.description,
+        "description_outside": screened.description_outside,
+        "url": screened.url,
         "team_key": ticket.team_key,
         "state": ticket.status.name,
         "priority": ticket.priority,
-        "labels": dossier.labels,
-        "branch_name": dossier.branch_name,
-        "assignee_email": dossier.assignee_email,
-        "project": dossier.project,
-        "links": dossier.links,
-        "outside_links": dossier.outside_links,
-        "comments": dossier.comments,
+        "labels": screened.labels,
+        "branch_name": screened.branch_name,
+        "assignee_email": screened.assignee_email,
+        "project": screened.project,
+        "links": screened.links,
+        "outside_links": screened.outside_links,
+        "comments": screened.comments,
     }

@@ -17,7 +17,7 @@ from model.items.item import MergeBlocker, Pull
 from model.items.references import ItemUrls
 from model.program import PROGRAM
 from model.store.board import cards, status_rules
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.store.scopes import statuses
 from model.store.sync import runs
 from model.sync.run import DeliveryResult
@@ -52,7 +52,7 @@ class Finding:
     text: str
 
 
-async def _place(tx: Tx, wanted: Named) -> Findings:
+async def _place(tx: Transaction, wanted: Named) -> Findings:
     if len(wanted.items) > 1:
         urls = " and ".join(sorted(item["url"] for item in wanted.items))
         yield "board", f"{wanted.text} is ambiguous, so a bare key links to neither: {urls}."
@@ -76,7 +76,7 @@ async def _place(tx: Tx, wanted: Named) -> Findings:
             yield "read", f"It was last read at {_time(origin['read_at'])}."
 
 
-async def _absence(tx: Tx, wanted: Named) -> Findings:
+async def _absence(tx: Transaction, wanted: Named) -> Findings:
     if wanted.items:
         return
     yield "board", f"{wanted.text} is not mirrored."
@@ -101,7 +101,7 @@ async def _absence(tx: Tx, wanted: Named) -> Findings:
         yield "scope", _unread(scope)
 
 
-async def _feeds(tx: Tx, wanted: Named) -> Findings:
+async def _feeds(tx: Transaction, wanted: Named) -> Findings:
     names = await refs.recorded_names(tx, wanted)
     for read in await runs.queued(tx, names):
         if read["error"]:
@@ -118,7 +118,7 @@ async def _feeds(tx: Tx, wanted: Named) -> Findings:
         yield "delivery", f"Its last delivery was {delivery['event']} at {at}: {result}."
 
 
-async def _team(tx: Tx, wanted: Named) -> Findings:
+async def _team(tx: Transaction, wanted: Named) -> Findings:
     for text in await attribution.explained(tx, [item["id"] for item in wanted.items]):
         yield "team", text
 
@@ -151,7 +151,7 @@ def _time(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M:%S} UTC"
 
 
-async def _findings(tx: Tx, urls: ItemUrls, ref: str) -> list[Finding]:
+async def _findings(tx: Transaction, urls: ItemUrls, ref: str) -> list[Finding]:
     wanted = await refs.named_in(tx, urls, ref)
     return [
         Finding(topic=topic, text=text)

@@ -9,7 +9,7 @@ from api.schema import refs
 from api.schema.board.items import PullRequest
 from api.schema.fields import shown
 from api.schema.refs import Named
-from ingest.connector import Front
+from ingest.connector import Connector
 from ingest.errors import ProviderError
 from model.board.card import ArchiveReason
 from model.errors import Refused
@@ -39,31 +39,35 @@ async def _existing_issue(context: Context, wanted: Named) -> Reference:
 
 async def _ask_providers(context: Context, text: str, reference: Reference) -> dict[str, Kind]:
     """The item's kind by host. If its scope is not mirrored, every likely provider is asked."""
-    fronts = [front for front in context.fronts if await front.covers(reference)]
-    fronts = fronts or [front for front in context.fronts if front.could_have(reference)]
-    if not fronts:
+    connectors = [
+        connector for connector in context.connectors if await connector.covers(reference)
+    ]
+    connectors = connectors or [
+        connector for connector in context.connectors if connector.could_have(reference)
+    ]
+    if not connectors:
         raise Refused(f"no provider that could have {text} is connected, so nothing was linked")
-    asking = (_kind_at(front, reference) for front in fronts)
-    answers = dict(zip(fronts, await asyncio.gather(*asking), strict=True))
+    asking = (_kind_at(connector, reference) for connector in connectors)
+    answers = dict(zip(connectors, await asyncio.gather(*asking), strict=True))
     found = {at.connection.host: kind for at, kind in answers.items() if isinstance(kind, Kind)}
     if found:
         return found
-    for front, answer in answers.items():
+    for connector, answer in answers.items():
         if answer:
             raise Refused(
-                f"{front.plugin.title} could not be asked whether {text} exists, so nothing was"
+                f"{connector.plugin.title} could not be asked whether {text} exists, so nothing was"
                 f" linked: {answer}"
             )
-    titles = " or ".join(sorted({front.plugin.title for front in fronts}))
+    titles = " or ".join(sorted({connector.plugin.title for connector in connectors}))
     raise Refused(
         f"{text} does not exist at {titles}, or is hidden from Laneway, so nothing was linked"
     )
 
 
-async def _kind_at(front: Front, reference: Reference) -> Kind | ProviderError | None:
+async def _kind_at(connector: Connector, reference: Reference) -> Kind | ProviderError | None:
     """One provider's failure must not hide another's answer."""
     try:
-        return await front.kind_at_provider(reference)
+        return await connector.kind_at_provider(reference)
     except ProviderError as error:
         return error
 
@@ -80,9 +84,9 @@ class Mutation:
         wanted = await refs.named(context, issue)
         reference = await _existing_issue(context, wanted)
         await edits.link_pull_request(context.store, id, reference)
-        for front in context.fronts:
-            if not wanted.items and await front.covers(reference):
-                await front.resync(Handle(key=reference.key))
+        for connector in context.connectors:
+            if not wanted.items and await connector.covers(reference):
+                await connector.resync(Handle(key=reference.key))
         return shown(await refs.as_it_is_now(context, id))
 
     @strawberry.mutation(description="Removes a link that `linkPullRequest` made.")

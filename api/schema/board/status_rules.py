@@ -51,16 +51,16 @@ class StatusRuleInput:
 def _with_scope_name(context: Context, rule: card.StatusRule, number: int) -> card.StatusRule:
     """Replace a pasted address by the name of its scope, and leave a name as it was typed."""
     typed = fold(rule.repo)
-    for front in context.fronts:
-        if rule.repo and rule.provider in (None, front.plugin.provider):
+    for connector in context.connectors:
+        if rule.repo and rule.provider in (None, connector.plugin.provider):
             with suppress(Refused):
-                name = front.plugin.parse_scope(rule.repo, front.account)
+                name = connector.plugin.parse_scope(rule.repo, connector.settings)
                 # GitLab takes `github.com/acme/web` for a path, so the others are asked too.
                 if fold(name) != typed:
                     return replace(rule, repo=name)
     if "://" in typed:
         # The URL is not repeated, since it may hold a token.
-        whose = context.services.plugins[rule.provider].title if rule.provider else "provider"
+        whose = context.dependencies.plugins[rule.provider].title if rule.provider else "provider"
         raise Refused(
             f"rule {number}'s scope is a URL, but of no team, project or repository at a connected"
             f" {whose}; write the scope's name"

@@ -33,14 +33,14 @@ class DataRange:
 
 
 async def data_range(context: Context, since: datetime | None) -> DataRange:
-    history_since = datetime.now(UTC) - context.services.history
-    plugins = context.services.plugins.values()
+    history_since = datetime.now(UTC) - context.dependencies.history
+    plugins = context.dependencies.plugins.values()
     row = await context.read(
         statuses.data_range,
         max(in_utc(since) or history_since, EVER),
         history_since - HISTORY_MARGIN,
         [plugin.provider for plugin in plugins if plugin.leaves_out_backlog],
-        [front.connection.id for front in context.fronts],
+        [connector.connection.id for connector in context.connectors],
     )
     return DataRange(
         complete=not row["scopes_behind"],
@@ -73,6 +73,6 @@ class Mutation:
             raise Refused("give `since`, or `backlog: true`")
         if since and since > datetime.now(UTC):
             raise Refused("`since` must not lie in the future")
-        for front in info.context.fronts:
-            await front.backfill(since and max(since, EVER), backlog=backlog)
+        for connector in info.context.connectors:
+            await connector.backfill(since and max(since, EVER), backlog=backlog)
         return await data_range(info.context, since)

@@ -151,11 +151,11 @@ class Query:
                 name=plugin.pipeline.name,
                 title=plugin.title,
                 provider=provider,
-                connected=any(front.plugin is plugin for front in context.fronts),
+                connected=any(connector.plugin is plugin for connector in context.connectors),
                 nodes=_nodes(plugin.pipeline, shown(stats.get(provider, {}))),
                 mermaid=plugin.pipeline.mermaid(),
             )
-            for provider, plugin in context.services.plugins.items()
+            for provider, plugin in context.dependencies.plugins.items()
         ]
 
     @strawberry.field(description="Newest first. `ref` keeps the runs that touched that item.")
@@ -190,5 +190,5 @@ class Mutation:
 
     @strawberry.mutation(description="Reads one item, runs its pipeline and stores nothing.")
     async def dry_run(self, info: Info, ref: str) -> DryRun:
-        front, handle = (await refs.readers(info.context, ref))[0]
-        return shown(await front.dry_run(handle))
+        connector, handle = (await refs.readers(info.context, ref))[0]
+        return shown(await connector.dry_run(handle))

@@ -13,7 +13,7 @@ from api.schema.fields import batched, by_id, page_size, shown, value_of
 from api.schema.ingest import problems
 from api.schema.ingest.problems import Problem
 from api.schema.pagination import PageInfo
-from ingest.connector import Front
+from ingest.connector import Connector
 from model.errors import Refused
 from model.items.keys import Provider
 from model.store.scopes import scopes as stored_scopes
@@ -72,53 +72,53 @@ class ScopeConnection:
     total_count: int
 
 
-def _problems(scope: statuses.Status, title: str, front: Front | None) -> list[Problem]:
+def _problems(scope: statuses.Status, title: str, connector: Connector | None) -> list[Problem]:
     if not scope["enabled"]:
         return []
-    if not front:
+    if not connector:
         return [problems.not_connected(title)]
     connection = scope["of_connection"]
     own = problems.of_scope(scope, title, connection["trouble"])
-    shared = problems.of_connection(connection, title, front.secret_variable)
+    shared = problems.of_connection(connection, title, connector.secret_variable)
     return sorted([*own, *shared], key=problems.gravity)
 
 
 async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[Scope]:
-    fronts = {front.connection.id: front for front in context.fronts}
+    connectors = {connector.connection.id: connector for connector in context.connectors}
     found = await context.read(statuses.scopes, ids)
     for scope in found:
-        title = context.services.plugins[scope["provider"]].title
-        scope["problems"] = _problems(scope, title, fronts.get(scope["connection_id"]))
+        title = context.dependencies.plugins[scope["provider"]].title
+        scope["problems"] = _problems(scope, title, connectors.get(scope["connection_id"]))
         scope["last_error"] = scope["error"]
     return shown(found)
 
 
 def _searched(context: Context, provider: Provider | None, search: str) -> str:
     """A pasted URL stands for the name of its scope."""
-    for front in context.fronts:
-        if provider in (None, front.plugin.provider) and "://" in search:
+    for connector in context.connectors:
+        if provider in (None, connector.plugin.provider) and "://" in search:
             with suppress(Refused):
-                return front.plugin.parse_scope(search, front.account).removesuffix("*")
+                return connector.plugin.parse_scope(search, connector.settings).removesuffix("*")
     return search.strip()
 
 
 async def _front(
     context: Context, provider: Provider, repo: str, host: str | None, name: str | None
-) -> Front:
-    plugin = context.services.plugins[provider]
-    fronts = [front for front in context.fronts if front.plugin is plugin]
-    if not fronts:
-        raise Refused(f"{plugin.title} is not connected; set {plugin.account().missing}")
+) -> Connector:
+    plugin = context.dependencies.plugins[provider]
+    connectors = [connector for connector in context.connectors if connector.plugin is plugin]
+    if not connectors:
+        raise Refused(f"{plugin.title} is not connected; set {plugin.settings_type().missing}")
     chosen = [
-        front
-        for front in fronts
-        if (host or "").strip().lower() in ("", front.connection.host)
-        and name in (None, front.connection.name)
+        connector
+        for connector in connectors
+        if (host or "").strip().lower() in ("", connector.connection.host)
+        and name in (None, connector.connection.name)
     ]
     if len(chosen) > 1:
-        chosen = [front for front in chosen if await front.has_scope(repo)]
+        chosen = [connector for connector in chosen if await connector.has_scope(repo)]
     if len(chosen) != 1:
-        known = ", ".join(f"{f.connection.name} at {f.connection.host}" for f in fronts)
+        known = ", ".join(f"{f.connection.name} at {f.connection.host}" for f in connectors)
         raise Refused(f"give the `host` or `connection` of one {plugin.title} connection: {known}")
     return chosen[0]
 
@@ -170,7 +170,7 @@ class Mutation:
         connection: str | None = None,
     ) -> Scope:
         context, name = info.context, (connection or "").strip().lower() or None
-        names = [f.connection.name for f in context.fronts if f.plugin.provider is provider]
+        names = [f.connection.name for f in context.connectors if f.plugin.provider is provider]
         if enabled or (name in names if name else names):
             id = await (await _front(context, provider, repo, host, name)).set_scope(repo, enabled)
         else:
@@ -187,14 +187,14 @@ class Mutation:
         repo: str | None = None,
         full: bool = False,
     ) -> list[Scope]:
-        fronts = [f for f in info.context.fronts if provider in (None, f.plugin.provider)]
-        ids = [id for front in fronts for id in await front.sweep(repo, full)]
+        connectors = [f for f in info.context.connectors if provider in (None, f.plugin.provider)]
+        ids = [id for connector in connectors for id in await connector.sweep(repo, full)]
         if repo is not None and not ids:
             raise Refused(f"no enabled scope is called {repo.strip()[:100]!r}")
         return await _scopes(info.context, ids)
 
     @strawberry.mutation(description="Queues a read of one item, mirrored or not.")
     async def resync(self, info: Info, ref: str) -> bool:
-        for front, handle in await refs.readers(info.context, ref):
-            await front.resync(handle)
+        for connector, handle in await refs.readers(info.context, ref):
+            await connector.resync(handle)
         return True

@@ -46,19 +46,19 @@ class Setup:
 def _provider(context: Context, plugin: Plugin[Any]) -> ProviderSetup:
     connections = [
         ConnectionSetup(
-            name=front.connection.name,
-            host=front.connection.host,
-            webhook_path=front.connection.webhook_path,
-            sweep_only=not front.connection.has_webhook_secret,
+            name=connector.connection.name,
+            host=connector.connection.host,
+            webhook_path=connector.connection.webhook_path,
+            sweep_only=not connector.connection.has_webhook_secret,
         )
-        for front in context.fronts
-        if front.plugin is plugin
+        for connector in context.connectors
+        if connector.plugin is plugin
     ]
     return ProviderSetup(
         provider=plugin.provider,
         title=plugin.title,
         connected=bool(connections),
-        missing=None if connections else plugin.account().missing,
+        missing=None if connections else plugin.settings_type().missing,
         scope_flag=plugin.scope_flag,
         scope_noun=plugin.scope_noun,
         scope_example=plugin.scope_example,
@@ -73,11 +73,11 @@ class Query:
     def setup(self, info: Info) -> Setup:
         context = info.context
         return Setup(
-            demo=context.services.demo,
-            version=context.services.version,
+            demo=context.dependencies.demo,
+            version=context.dependencies.version,
             program=PROGRAM,
             role=context.grant.role,
-            public_url=context.services.public_url,
+            public_url=context.dependencies.public_url,
             signed_in=context.grant.digest is not None,
-            providers=[_provider(context, each) for each in context.services.plugins.values()],
+            providers=[_provider(context, each) for each in context.dependencies.plugins.values()],
         )

@@ -10,7 +10,7 @@ from api.schema.fields import shown
 from api.schema.ingest import problems
 from api.schema.ingest.problems import Problem, Severity
 from api.schema.ingest.scopes import Budget
-from ingest.connector import Front
+from ingest.connector import Connector
 from model.items.keys import Provider
 from model.store.db.transaction import Row
 from model.store.scopes import statuses
@@ -66,9 +66,9 @@ def _is_failing(status: Status) -> bool:
     return bool(status["trouble"] or status["scopes_in_outage"] or all_fail)
 
 
-def _problems(status: Status, troubled: Sequence[Row], front: Front) -> list[SharedProblem]:
-    title = front.plugin.title
-    of_connection = problems.of_connection(status, title, front.secret_variable)
+def _problems(status: Status, troubled: Sequence[Row], connector: Connector) -> list[SharedProblem]:
+    title = connector.plugin.title
+    of_connection = problems.of_connection(status, title, connector.secret_variable)
     found = [_shared(problem, status["enabled_scopes"]) for problem in of_connection]
     by_text: dict[str, tuple[Problem, list[str]]] = {}
     for scope in troubled:
@@ -90,20 +90,20 @@ class Query:
     )
     async def connections(self, info: Info) -> list[ConnectionStatus]:
         context = info.context
-        fronts = {front.connection.id: front for front in context.fronts}
+        connectors = {connector.connection.id: connector for connector in context.connectors}
         troubled, found = await context.read(statuses.troubled), []
         for status in await context.read(statuses.connections):
-            title, front = (
-                context.services.plugins[status["provider"]].title,
-                fronts.get(status["id"]),
+            title, connector = (
+                context.dependencies.plugins[status["provider"]].title,
+                connectors.get(status["id"]),
             )
             if not status["enabled_scopes"]:
                 listed = []
-            elif front:
-                front.pinger.watch()
-                listed = _problems(status, troubled, front)
+            elif connector:
+                connector.pinger.watch()
+                listed = _problems(status, troubled, connector)
             else:
                 listed = [_shared(problems.not_connected(title), status["enabled_scopes"])]
-            if front or status["scopes"]:
+            if connector or status["scopes"]:
                 found.append(status | {"problems": listed, "failing": _is_failing(status)})
         return shown(found)

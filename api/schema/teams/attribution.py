@@ -10,13 +10,13 @@ from strawberry.scalars import JSON
 
 from api.schema.fields import batched
 from api.schema.teams.catalog import Team, team_in
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.store.teams import team_reads
 from model.teams.evidence import sentence
 from model.teams.team import CONFIDENCE, AttributionSource, Confidence
 
 
-async def attributions(tx: Tx, ids: Sequence[UUID]) -> list[list[dict[str, Any]]]:
+async def attributions(tx: Transaction, ids: Sequence[UUID]) -> list[list[dict[str, Any]]]:
     return [
         [
             dict(
@@ -30,7 +30,7 @@ async def attributions(tx: Tx, ids: Sequence[UUID]) -> list[list[dict[str, Any]]
     ]
 
 
-async def explained(tx: Tx, ids: Sequence[UUID]) -> list[str]:
+async def explained(tx: Transaction, ids: Sequence[UUID]) -> list[str]:
     found = zip(await team_reads.of_items(tx, ids), await attributions(tx, ids), strict=True)
     return [
         (f"Its team is {team['name']}. " if team else "") + ladder[0]["summary"]

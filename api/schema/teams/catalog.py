@@ -7,7 +7,7 @@ from typing import Any
 import strawberry
 from strawberry.scalars import JSON
 
-from api.context import Batch, Context, Info
+from api.context import BatchLoader, Context, Info
 from api.schema.fields import batched, by_id, shown
 from model.items.keys import Provider
 from model.store.db.transaction import Row
@@ -20,7 +20,7 @@ from model.teams.tenures import Listed
 strawberry.enum(Held, name="OwnershipKind")
 
 
-def team_in(column: str = "team_id") -> Batch:
+def team_in(column: str = "team_id") -> BatchLoader:
     async def batch(context: Context, rows: Sequence[Row]) -> list[Row | None]:
         found = await context.read(team_reads.by_id, {row[column] for row in rows})
         return [found.get(row[column]) for row in rows]
@@ -40,7 +40,7 @@ async def _labels(context: Context, rows: Sequence[Row]) -> list[str]:
 
 
 async def _labels_by_id(context: Context) -> dict[str, str]:
-    titles = {str(provider): each.title for provider, each in context.services.plugins.items()}
+    titles = {str(provider): each.title for provider, each in context.dependencies.plugins.items()}
     found = team_names.labels(await context.read(team_reads.headings), titles)
     return {str(id): label for id, label in found.items()}
 
@@ -50,7 +50,7 @@ async def _duplicated(context: Context, rows: Sequence[Row]) -> Sequence[Row | N
     return await team_in()(context, shown([{"team_id": kept.get(row["id"])} for row in rows]))
 
 
-def _former(column: str) -> Batch:
+def _former(column: str) -> BatchLoader:
     async def batch(context: Context, rows: Sequence[Row]) -> list[list[str]]:
         found = await by_id(team_reads.former_names)(context, rows)
         return [sorted({str(name[column]) for name in each if name[column]}) for each in found]
@@ -58,7 +58,7 @@ def _former(column: str) -> Batch:
     return batch
 
 
-def _listed(*, members: bool) -> Batch:
+def _listed(*, members: bool) -> BatchLoader:
     async def batch(context: Context, rows: Sequence[Row]) -> list[list[dict[str, Any]]]:
         return [
             [_record(row) for row in each if (row.first.trait == Trait.MEMBER) is members]
@@ -239,8 +239,8 @@ class Query:
 
     @strawberry.field
     async def team_imports(self, info: Info) -> list[TeamImport]:
-        last, fronts = await info.context.read(team_reads.imports), info.context.fronts
-        return shown([dict(last[f.connection.id], enabled=f.teams.enabled) for f in fronts])
+        last, connectors = await info.context.read(team_reads.imports), info.context.connectors
+        return shown([dict(last[f.connection.id], enabled=f.teams.enabled) for f in connectors])
 
     @strawberry.field(description="The newest thousand. A null `status` gives those of any.")
     async def drift_changes(

@@ -46,18 +46,22 @@ class Mutation:
     @strawberry.mutation(description="Imports teams, projects, members and ownership now.")
     async def import_teams(self, info: Info, provider: Provider | None = None) -> list[Team]:
         context = info.context
-        fronts = [
-            f for f in context.fronts if provider in (None, f.plugin.provider) and f.teams.enabled
+        connectors = [
+            f
+            for f in context.connectors
+            if provider in (None, f.plugin.provider) and f.teams.enabled
         ]
-        if not fronts:
-            which = f"{context.services.plugins[provider].title} " if provider else ""
+        if not connectors:
+            which = f"{context.dependencies.plugins[provider].title} " if provider else ""
             raise Refused(f"no {which}connection imports teams")
         try:
             async with asyncio.timeout(IMPORT_SECONDS):
-                errors = await asyncio.gather(*(front.teams.read() for front in fronts))
+                errors = await asyncio.gather(*(connector.teams.read() for connector in connectors))
         except TimeoutError:
             raise Refused("a provider is slow or rate limited; try again later") from None
-        if failed := [f"{f.plugin.title}: {e}" for f, e in zip(fronts, errors, strict=True) if e]:
+        if failed := [
+            f"{f.plugin.title}: {e}" for f, e in zip(connectors, errors, strict=True) if e
+        ]:
             raise Refused(f"some teams were not imported. {'; '.join(failed)}")
         return shown(await context.read(team_reads.every))
 

@@ -20,7 +20,7 @@ from model.errors import Refused
 from model.items.keys import Kind, Provider
 from model.store.board.listings import Listing
 from model.store.board.selection import Selection
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.teams import figures, team_reads
 from model.store.teams.figures import Period
 from model.teams.team import AttributionSource, FallbackScope
@@ -141,7 +141,7 @@ def _gaps(rows: Sequence[Row], shared: set[str]) -> list[CoverageGap]:
 
 
 async def _over(
-    info: Info, read: Callable[[Tx, Period], Awaitable[list[Row]]], period: Period
+    info: Info, read: Callable[[Transaction, Period], Awaitable[list[Row]]], period: Period
 ) -> list[dict[str, Any]]:
     """The range is read first: a backfill that ends in between must not vouch for older rows."""
     partial = not (await data_range(info.context, period.since)).complete

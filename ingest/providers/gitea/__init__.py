@@ -6,17 +6,17 @@ from ingest.providers.gitea.body_links import resolve_link
 from ingest.providers.gitea.client import GiteaClient
 from ingest.providers.gitea.hooks import GiteaHooks
 from ingest.providers.gitea.pipeline import PIPELINE
-from ingest.providers.gitea.settings import GiteaAccount, parse_repository
+from ingest.providers.gitea.settings import GiteaSettings, parse_repository
 from model.items.keys import Provider
 from model.items.references import NUMBER, OWNER_AND_NAME, UrlShape
 
 PLUGIN = Plugin(
     provider=Provider.GITEA,
     title="Gitea",
-    account=GiteaAccount,
+    settings_type=GiteaSettings,
     connect=GiteaClient,
     pipeline=PIPELINE,
-    selection=1,
+    query_version=1,
     sigils=frozenset({"#"}),
     url_shapes=(
         UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/pulls/(?P<number>{NUMBER})", "#", pull=True),

@@ -8,7 +8,7 @@ from yarl import URL
 from ingest.errors import Forbidden
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest, Route, in_repository
-from ingest.providers.gitea.settings import GiteaAccount
+from ingest.providers.gitea.settings import GiteaSettings
 from ingest.providers.gitea.webhook import EVENTS
 from ingest.source import Advice
 from ingest.transport.json_fields import Json, text_at
@@ -20,13 +20,13 @@ _UNITS = {"has_issues": "issues", "has_pull_requests": "pulls"}
 
 
 async def advise(
-    rest: Rest, account: GiteaAccount, scopes: Sequence[ScopeName], webhook_url: URL
+    rest: Rest, settings: GiteaSettings, scopes: Sequence[ScopeName], webhook_url: URL
 ) -> list[Advice]:
     found: list[Advice] = []
     holders: dict[Route, str] = {}
     for scope in scopes:
         if repository := await rest.repository(scope):
-            found += [each async for each in _of_the_repository(rest, account, repository)]
+            found += [each async for each in _of_the_repository(rest, settings, repository)]
             owner = scope.repo.partition("/")[0]
             holders |= {in_repository(scope.repo): scope.repo, ("orgs", owner): owner}
     for route, name in holders.items():
@@ -46,10 +46,10 @@ async def advise(
 
 
 async def _of_the_repository(
-    rest: Rest, account: GiteaAccount, repository: Json
+    rest: Rest, settings: GiteaSettings, repository: Json
 ) -> AsyncIterator[Advice]:
     name, host = repository["full_name"].lower(), URL(repository["html_url"]).host or ""
-    if host.removeprefix("www.") != account.item_host:
+    if host.removeprefix("www.") != settings.item_host:
         yield Advice(
             f"Gitea calls itself {host}, so its pasted URLs would not be recognised; set"
             " LANEWAY_GITEA_URL to that, and LANEWAY_GITEA_API_URL to where Laneway reaches it"

@@ -17,11 +17,11 @@ from ingest.providers.gitea.paging import Place, Rows, rows_after
 from ingest.providers.gitea.probes import may_differ
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, page_in, scope_of
-from ingest.providers.gitea.settings import GiteaAccount
+from ingest.providers.gitea.settings import GiteaSettings
 from ingest.providers.gitea.translate import handle_of
 from ingest.source import Advice, Changes, Page, Reading
 from ingest.transport.batch_size import in_parts
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, stamp
 from ingest.transport.one_by_one import read_each
 from model.items.keys import Handle, ScopeName
@@ -39,10 +39,10 @@ class GiteaClient:
     # Each item takes requests of its own, so a larger batch would only be stored later.
     read_size = 25
 
-    def __init__(self, account: GiteaAccount, wire: Wire) -> None:
-        self._account = account
-        self._wire = wire
-        self._rest = Rest(account, wire)
+    def __init__(self, settings: GiteaSettings, http_context: HttpContext) -> None:
+        self._settings = settings
+        self._http_context = http_context
+        self._rest = Rest(settings, http_context)
         self._conflicts: Conflicts = {}
 
     async def whoami(self) -> str:
@@ -81,7 +81,7 @@ class GiteaClient:
         return await read_catalog(self._rest, scopes)
 
     async def advice(self, scopes: Sequence[ScopeName], webhook_url: URL) -> list[Advice]:
-        return await advise(self._rest, self._account, scopes, webhook_url)
+        return await advise(self._rest, self._settings, scopes, webhook_url)
 
     def listings(self, window: Window) -> Sequence[str]:
         if window.part:
@@ -141,7 +141,7 @@ class GiteaClient:
         return list(map(scope_of, await self._rest.every(("repos", "search"), "data", **owned)))
 
     async def _with_details(self, items: Sequence[Json]) -> Reading:
-        return await Details(self._rest, self._wire, self._conflicts).add(items)
+        return await Details(self._rest, self._http_context, self._conflicts).add(items)
 
     async def _in_scope(self, scope: ScopeName, handles: Sequence[Handle]) -> dict[Handle, Json]:
         found = await self._numbered(scope.repo, handles)

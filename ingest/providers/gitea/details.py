@@ -10,7 +10,7 @@ from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest, Route, in_repository, rows_in
 from ingest.providers.gitea.translate import envelope_of, handle_of
 from ingest.source import Reading
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, text_at
 from ingest.transport.one_by_one import read_each
 from ingest.transport.recheck import recheck
@@ -32,9 +32,9 @@ Conflicts = dict[int, tuple[str | None, str | None]]
 class Details:
     """One reading. A base branch is read once, however many pull requests it has."""
 
-    def __init__(self, rest: Rest, wire: Wire, conflicts: Conflicts) -> None:
+    def __init__(self, rest: Rest, http_context: HttpContext, conflicts: Conflicts) -> None:
         self._rest = rest
-        self._wire = wire
+        self._http_context = http_context
         self._conflicts = conflicts
         self._branches: dict[tuple[str, str], Json | None] = {}
 
@@ -42,7 +42,7 @@ class Details:
         found = await read_each(items, self._add)
         whole = [item for item, exists in zip(items, found, strict=True) if exists]
         pulls = [item for item in whole if "pull" in item]
-        await recheck(self._wire, pulls, self._may_be_unchecked, self._ask_again)
+        await recheck(self._http_context, pulls, self._may_be_unchecked, self._ask_again)
         blockers = list(map(_blocker, pulls))
         self._remember_conflicts(pulls, blockers)
         went = (handle_of(item) for item, exists in zip(items, found, strict=True) if not exists)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from yarl import URL
 
-from ingest.providers.gitea.responses import DIALECT
+from ingest.providers.gitea.responses import PARSER
 from ingest.providers.gitea.rest import MOST_PER_PAGE
-from ingest.providers.gitea.settings import GiteaAccount
+from ingest.providers.gitea.settings import GiteaSettings
 from ingest.providers.gitea.webhook import EVENTS
 from ingest.transport.credentials import Fixed
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, text_at
 from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
 from ingest.webhooks.install.http import HookHttp, id_in
@@ -22,10 +22,12 @@ _KEPT = ("branch_filter", "authorization_header")
 
 
 class GiteaHooks:
-    def __init__(self, account: GiteaAccount, wire: Wire) -> None:
-        token = account.token.get_secret_value().strip() if account.token else ""
-        self._http = HookHttp(wire, DIALECT, Fixed({"Authorization": f"token {token}"}), account)
-        self._root = URL(account.rest_url)
+    def __init__(self, settings: GiteaSettings, http_context: HttpContext) -> None:
+        token = settings.token.get_secret_value().strip() if settings.token else ""
+        self._http = HookHttp(
+            http_context, PARSER, Fixed({"Authorization": f"token {token}"}), settings
+        )
+        self._root = URL(settings.rest_url)
 
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
         owner, _, name = scope.repo.partition("/")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from ingest.providers.gitea.translate import key_of
 from ingest.transport.json_fields import Json
 from model.items.keys import Reference
-from model.links.link import Assertion, Origin, Relation
+from model.links.link import Origin, Relation, StatedLink
 
 
-def dependencies(item: Json, host: str) -> Iterator[Assertion]:
+def dependencies(item: Json, host: str) -> Iterator[StatedLink]:
     """The blocked item states both directions, which spares a request for every item.
 
     An issue often waits for the pull request that closes it. To say that the pull request blocks
@@ -17,6 +17,6 @@ def dependencies(item: Json, host: str) -> Iterator[Assertion]:
     for blocker in item.get("blockers", ()):
         if key := key_of(blocker):
             other = Reference(key, host)
-            yield Assertion(other, Relation.BLOCKED_BY, Origin.NATIVE)
+            yield StatedLink(other, Relation.BLOCKED_BY, Origin.NATIVE)
             if item.get("pull_request") or not blocker.get("pull_request"):
-                yield Assertion(other, Relation.BLOCKS, Origin.NATIVE, inbound=True)
+                yield StatedLink(other, Relation.BLOCKS, Origin.NATIVE, inbound=True)

@@ -1,14 +1,14 @@
 """Gitea's pipeline."""
 
 from ingest.nodes.text_links import text_links
-from ingest.pipeline.batch import Asserted, Batch, Envelope
+from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
 from ingest.pipeline.request import Request
 from ingest.providers.gitea import links
-from ingest.providers.gitea.settings import GiteaAccount
-from ingest.providers.gitea.translate import draft_from
+from ingest.providers.gitea.settings import GiteaSettings
+from ingest.providers.gitea.translate import snapshot_from
 from ingest.source import Source
-from model.items.item import Draft
+from model.items.item import ItemSnapshot
 
 
 async def fetch(request: Request, source: Source) -> Batch[Envelope]:
@@ -16,15 +16,17 @@ async def fetch(request: Request, source: Source) -> Batch[Envelope]:
     return await request.fetch(source)
 
 
-def translate(strip: Batch[Envelope]) -> Batch[Draft]:
+def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
     """Turn them into drafts of cards, with each pull request's statuses and reviews."""
-    return strip.map(draft_from)
+    return strip.map(snapshot_from)
 
 
-def native_links(strip: Batch[Envelope], account: GiteaAccount) -> Batch[Asserted]:
+def native_links(strip: Batch[Envelope], settings: GiteaSettings) -> Batch[StatedLinks]:
     """Read which issues and pull requests each item depends on."""
-    host = account.item_host
-    return strip.map(lambda item: Asserted(item.handle, list(links.dependencies(item.raw, host))))
+    host = settings.item_host
+    return strip.map(
+        lambda item: StatedLinks(item.handle, list(links.dependencies(item.raw, host)))
+    )
 
 
 PIPELINE = compose(

@@ -3,7 +3,7 @@
 import re
 
 from ingest.errors import CredentialRefused, Forbidden, ProviderError, RateLimited
-from ingest.transport.http import Dialect
+from ingest.transport.http import ResponseParser
 from ingest.transport.json_fields import text_at
 from ingest.transport.reply import Reply
 
@@ -47,4 +47,4 @@ def _null(reply: Reply) -> bool:
     return reply.body.strip() == b"null"
 
 
-DIALECT = Dialect("Gitea", judge, budget=lambda _: None)
+PARSER = ResponseParser("Gitea", judge, budget=lambda _: None)

@@ -9,10 +9,10 @@ from yarl import URL
 
 from ingest.errors import UnexpectedReply
 from ingest.providers.gitea.paging import Rows
-from ingest.providers.gitea.responses import DIALECT, NotFound
-from ingest.providers.gitea.settings import GiteaAccount
+from ingest.providers.gitea.responses import PARSER, NotFound
+from ingest.providers.gitea.settings import GiteaSettings
 from ingest.transport.credentials import Fixed
-from ingest.transport.http import Http, Wire
+from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import Json, dig, objects
 from ingest.transport.reply import Reply
 from model.items.keys import ScopeName
@@ -49,10 +49,10 @@ def page_in(reply: Reply, number: int) -> Rows:
 
 
 class Rest:
-    def __init__(self, account: GiteaAccount, wire: Wire) -> None:
-        token = account.token.get_secret_value().strip() if account.token else ""
-        self._http = Http(wire, DIALECT, Fixed({"Authorization": f"token {token}"}))
-        self._root = account.rest_url
+    def __init__(self, settings: GiteaSettings, http_context: HttpContext) -> None:
+        token = settings.token.get_secret_value().strip() if settings.token else ""
+        self._http = Http(http_context, PARSER, Fixed({"Authorization": f"token {token}"}))
+        self._root = settings.rest_url
 
     async def get(self, route: Route, **params: Any) -> Reply:
         """A former name of a repository or an owner is redirected, until another takes it."""

@@ -37,8 +37,8 @@ async def unlisted(rest: Rest, handles: Sequence[Handle], since: datetime) -> li
     for owner, count in Counter(_owner_of(handle.scope) for handle in handles).items():
         for state, after in (("open", None), ("closed", since)):
             listed = await _search(rest, owner, state, after, count * MOST_PER_PAGE)
-            present.update(handle_of(row).token for row in listed.rows)
-    return [handle for handle in handles if handle.token not in present]
+            present.update(handle_of(row).id_or_key for row in listed.rows)
+    return [handle for handle in handles if handle.id_or_key not in present]
 
 
 async def _search(rest: Rest, owner: str, state: str, since: datetime | None, most: int) -> Rows:

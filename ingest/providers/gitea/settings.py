@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import HttpUrl, SecretStr, field_validator
 from yarl import URL
 
-from ingest.plugin import Account
+from ingest.plugin import ConnectionSettings
 from model.errors import Refused
 from model.items.references import LONGEST
 
@@ -19,7 +19,7 @@ _ADDRESS = re.compile(
 )
 
 
-class GiteaAccount(Account):
+class GiteaSettings(ConnectionSettings):
     token: SecretStr | None = None
     url: HttpUrl | None = None
     # Where requests go, if people reach the server at another address than Laneway does.
@@ -56,28 +56,28 @@ class GiteaAccount(Account):
         return " and ".join(name for name, value in needed.items() if not value) or None
 
 
-def parse_repository(entry: str, account: GiteaAccount) -> str:
+def parse_repository(entry: str, settings: GiteaSettings) -> str:
     """`owner/name`, `owner/*`, or a pasted web or clone URL."""
     text = re.split("[?#]", entry.strip()[:LONGEST].lower())[0]
-    if account.url and re.match(rf"(?:www\.)?{re.escape(account.item_host)}(?::\d+)?/.*/", text):
+    if settings.url and re.match(rf"(?:www\.)?{re.escape(settings.item_host)}(?::\d+)?/.*/", text):
         text = f"https://{text}"
     if address := _ADDRESS.fullmatch(text):
-        return _in_address(address, account)
+        return _in_address(address, settings)
     if not (match := _PLAIN.fullmatch(text)):
         raise _no_repository(entry.strip().rpartition("@")[2])
     return f"{match['owner']}/{match['name']}"
 
 
-def _in_address(address: re.Match[str], account: GiteaAccount) -> str:
+def _in_address(address: re.Match[str], settings: GiteaSettings) -> str:
     host = (address["web"] or address["ssh"]).removeprefix("www.")
-    if account.url and host != account.item_host:
+    if settings.url and host != settings.item_host:
         raise Refused(
             f"a Gitea repository's URL is at {host}, but this connection is to"
-            f" {account.item_host}: set LANEWAY_GITEA_URL, or write a name such as acme/shop"
+            f" {settings.item_host}: set LANEWAY_GITEA_URL, or write a name such as acme/shop"
         )
     path = f"/{address['path']}"
-    if address["scheme"] in ("http", "https") and path.startswith(f"{account.item_root}/"):
-        path = path.removeprefix(account.item_root)
+    if address["scheme"] in ("http", "https") and path.startswith(f"{settings.item_root}/"):
+        path = path.removeprefix(settings.item_root)
     parts = path.strip("/").split("/")
     # An organisation's own pages are under /org, a name that no account can have.
     name = f"{parts[1]}/*" if parts[0] == "org" and parts[1:] else "/".join([*parts, "*"][:2])

@@ -5,7 +5,7 @@ import re
 from ingest.pipeline.batch import Envelope
 from ingest.providers.gitea.pulls import pull_of
 from ingest.transport.json_fields import Json, moment, number_at, objects, required_moment, text_at
-from model.items.item import Draft, Person, Stage
+from model.items.item import ItemSnapshot, Person, Stage
 from model.items.keys import Handle, Key
 
 # Gitea keeps no reason for closing. These are how its two stock sets of labels give one.
@@ -36,7 +36,7 @@ def people(users: list[Json]) -> tuple[Person, ...]:
     return tuple(sorted(found, key=lambda person: person.identity))
 
 
-def draft_from(envelope: Envelope) -> Draft:
+def snapshot_from(envelope: Envelope) -> ItemSnapshot:
     item, handle = envelope.raw, envelope.handle
     if not (handle.provider_id and handle.key and handle.scope_provider_id):
         raise ValueError("unexpected reply: the item has no id, no number or no repository")
@@ -46,7 +46,7 @@ def draft_from(envelope: Envelope) -> Draft:
     labels = tuple(sorted({label["name"] for label in objects(item.get("labels"))}))
     stage = pull.state.stage if pull else _issue_stage(item, labels)
     updated_at = required_moment(item, "updated_at")
-    return Draft(
+    return ItemSnapshot(
         provider_id=handle.provider_id,
         scope_provider_id=handle.scope_provider_id,
         key=handle.key,

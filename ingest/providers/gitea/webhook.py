@@ -9,12 +9,12 @@ from datetime import datetime
 from itertools import islice
 
 from ingest.errors import BadSignature, Malformed
-from ingest.providers.gitea.settings import GiteaAccount
+from ingest.providers.gitea.settings import GiteaSettings
 from ingest.transport.json_fields import Json, number_at, text_at
 from ingest.webhooks.signature import hex_hmac, json_object, require_equal
 from model.items.keys import Handle, Key, ScopeName
 from model.items.references import NUMBER, parse_key
-from model.webhooks.delivery import CommitHint, Delivery, Hint, ItemHint, ScopeHint
+from model.webhooks.delivery import CommitHint, Hint, ItemHint, ParsedDelivery, ScopeHint
 
 # By their names in the API, and as the hook's form shows them.
 EVENTS = {
@@ -46,12 +46,14 @@ def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) 
     require_equal(_SIGNATURE, headers.get(_SIGNATURE), hex_hmac(secret, body))
 
 
-def parse(_: GiteaAccount, headers: Mapping[str, str], body: bytes) -> Delivery:
+def parse(_: GiteaSettings, headers: Mapping[str, str], body: bytes) -> ParsedDelivery:
     if not (event := headers.get("X-Gitea-Event")):
         raise Malformed("the X-Gitea-Event header is missing")
     payload = json_object(body)
     action = text_at(payload, "action")
-    return Delivery(f"{event}.{action}" if action else event, tuple(_hints(event, action, payload)))
+    return ParsedDelivery(
+        f"{event}.{action}" if action else event, tuple(_hints(event, action, payload))
+    )
 
 
 def _hints(event: str, action: str | None, payload: Json) -> list[Hint]:

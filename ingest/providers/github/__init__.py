@@ -4,17 +4,17 @@ from ingest.plugin import Plugin
 from ingest.providers.github import hooks, webhook
 from ingest.providers.github.client import GitHubClient
 from ingest.providers.github.pipeline import PIPELINE
-from ingest.providers.github.settings import GitHubAccount, parse_repository
+from ingest.providers.github.settings import GitHubSettings, parse_repository
 from model.items.keys import Provider
 from model.items.references import NUMBER, OWNER_AND_NAME, UrlShape
 
 PLUGIN = Plugin(
     provider=Provider.GITHUB,
     title="GitHub",
-    account=GitHubAccount,
+    settings_type=GitHubSettings,
     connect=GitHubClient,
     pipeline=PIPELINE,
-    selection=2,
+    query_version=2,
     sigils=frozenset({"#"}),
     url_shapes=(
         UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/pull/(?P<number>{NUMBER})", "#", pull=True),

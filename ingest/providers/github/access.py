@@ -12,10 +12,10 @@ import jwt
 
 from ingest.errors import CredentialRefused
 from ingest.providers.github.responses import new_dialect
-from ingest.providers.github.settings import GitHubAccount
+from ingest.providers.github.settings import GitHubSettings
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
 from ingest.transport.graphql import GraphQL
-from ingest.transport.http import Http, Wire
+from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import dig, moment, objects, text_at
 
 # Without it, GitHub spells the ids of older objects in a form that it is retiring.
@@ -33,22 +33,22 @@ class Api:
 class Access:
     """An App comes before a token, which is often in the environment for other tools."""
 
-    def __init__(self, account: GitHubAccount, wire: Wire) -> None:
-        self._account = account
-        self._wire = wire
+    def __init__(self, settings: GitHubSettings, http_context: HttpContext) -> None:
+        self._settings = settings
+        self._http_context = http_context
         self._dialect = new_dialect()
         self._with_token: Api | None = None
         self._by_installation: dict[int, Api] = {}
         self._installations: dict[str, int] = {}
         self._listed_at = -math.inf
         self._listing = asyncio.Lock()
-        if account.app_id and account.app_private_key:
+        if settings.app_id and settings.app_private_key:
             app = AppKey(
-                account.app_id.get_secret_value(), account.app_private_key.get_secret_value()
+                settings.app_id.get_secret_value(), settings.app_private_key.get_secret_value()
             )
-            self._as_app = Http(wire, self._dialect, app)
+            self._as_app = Http(http_context, self._dialect, app)
         else:
-            token = account.token.get_secret_value().strip() if account.token else ""
+            token = settings.token.get_secret_value().strip() if settings.token else ""
             self._with_token = self._api(Fixed({"Authorization": f"Bearer {token}"}))
 
     async def to(self, path: str = "") -> Api:
@@ -73,12 +73,12 @@ class Access:
         return self._by_installation[id]
 
     def _api(self, credential: Credential) -> Api:
-        http = Http(self._wire, self._dialect, credential)
-        return Api(GraphQL(http, str(self._account.graphql_url), _NEW_IDS), http)
+        http = Http(self._http_context, self._dialect, credential)
+        return Api(GraphQL(http, str(self._settings.graphql_url), _NEW_IDS), http)
 
     async def _list_installations(self) -> dict[str, int]:
         found: dict[str, int] = {}
-        url = self._account.rest_url / "app/installations"
+        url = self._settings.rest_url / "app/installations"
         for page in count(1):
             reply = await self._as_app.send(
                 "GET", url, params={"per_page": _PER_PAGE, "page": page}
@@ -96,7 +96,7 @@ class Access:
         return found
 
     async def _mint(self, installation: int) -> Token:
-        url = self._account.rest_url / f"app/installations/{installation}/access_tokens"
+        url = self._settings.rest_url / f"app/installations/{installation}/access_tokens"
         reply = await self._as_app.send("POST", url)
         if not (token := text_at(reply.json, "token")):
             # An App that is installed again has a new installation.

@@ -14,12 +14,12 @@ from ingest.providers.github.listing import CHANGED, COLD, FINISHED, PAGE_SIZE, 
 from ingest.providers.github.partial import found
 from ingest.providers.github.probes import PullProbe
 from ingest.providers.github.reader import Reader, nodes_by_id
-from ingest.providers.github.settings import GitHubAccount
+from ingest.providers.github.settings import GitHubSettings
 from ingest.providers.github.translate import scope_of
 from ingest.source import Changes, Page, Reading
 from ingest.transport.batch_size import BatchSize, in_parts
 from ingest.transport.graphql import GraphQL, connection_in
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, nodes, text_at
 from ingest.transport.nested import complete
 from model.items.keys import Handle, ScopeName
@@ -38,14 +38,14 @@ class GitHubClient:
     # The most that `nodes` takes.
     read_size = 100
 
-    def __init__(self, account: GitHubAccount, wire: Wire) -> None:
-        self._access = Access(account, wire)
-        self._wire = wire
+    def __init__(self, settings: GitHubSettings, http_context: HttpContext) -> None:
+        self._access = Access(settings, http_context)
+        self._http_context = http_context
         self._pulls = BatchSize(PULLS_AT_ONCE)
         self._listed = BatchSize(repositories.LISTED_AT_ONCE)
         self._probe = PullProbe(self._pulls)
-        self._rest_url = account.rest_url
-        self._dependencies = not account.enterprise_server
+        self._rest_url = settings.rest_url
+        self._dependencies = not settings.enterprise_server
 
     async def whoami(self) -> str:
         api = (await self._access.to()).graphql
@@ -129,4 +129,4 @@ class GitHubClient:
         return list(by_api.items())
 
     def _reader(self, api: GraphQL) -> Reader:
-        return Reader(api, self._wire, self._pulls, self._dependencies)
+        return Reader(api, self._http_context, self._pulls, self._dependencies)

@@ -7,9 +7,9 @@ from yarl import URL
 from ingest.errors import Forbidden
 from ingest.providers.github.access import AppKey
 from ingest.providers.github.responses import new_dialect
-from ingest.providers.github.settings import GitHubAccount
+from ingest.providers.github.settings import GitHubSettings
 from ingest.transport.credentials import Fixed
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, text_at
 from ingest.webhooks.install.hook_api import Endpoint, Hook, HookApi, Listing
 from ingest.webhooks.install.http import HookHttp, id_in
@@ -35,19 +35,19 @@ EVENTS = {
 _ORGANISATION = "organisation"
 
 
-def connect(account: GitHubAccount, wire: Wire) -> HookApi:
-    if account.app_id and account.app_private_key:
-        id = account.app_id.get_secret_value().strip()
-        key = AppKey(id, account.app_private_key.get_secret_value())
-        return AppHook(account, HookHttp(wire, new_dialect(), key, account))
-    token = account.token.get_secret_value().strip() if account.token else ""
+def connect(settings: GitHubSettings, http_context: HttpContext) -> HookApi:
+    if settings.app_id and settings.app_private_key:
+        id = settings.app_id.get_secret_value().strip()
+        key = AppKey(id, settings.app_private_key.get_secret_value())
+        return AppHook(settings, HookHttp(http_context, new_dialect(), key, settings))
+    token = settings.token.get_secret_value().strip() if settings.token else ""
     credential = Fixed({"Authorization": f"Bearer {token}"})
-    return OwnerHooks(account, HookHttp(wire, new_dialect(), credential, account))
+    return OwnerHooks(settings, HookHttp(http_context, new_dialect(), credential, settings))
 
 
 class OwnerHooks:
-    def __init__(self, account: GitHubAccount, http: HookHttp) -> None:
-        self._account = account
+    def __init__(self, settings: GitHubSettings, http: HookHttp) -> None:
+        self._settings = settings
         self._http = http
 
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
@@ -61,7 +61,7 @@ class OwnerHooks:
         )
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
-        events = _missing(self._account, ())
+        events = _missing(self._settings, ())
         body = {"name": "web", "active": True, "events": events, "config": _config(endpoint)}
         return id_in((await self._http.write("POST", self._url(target), body)).json)
 
@@ -84,14 +84,14 @@ class OwnerHooks:
 
     def _url(self, target: Target) -> URL:
         kind = "orgs" if target.kind == _ORGANISATION else "repos"
-        return self._account.rest_url / kind / target.name / "hooks"
+        return self._settings.rest_url / kind / target.name / "hooks"
 
     def _hook(self, raw: Json) -> Hook:
         return Hook(
             id=id_in(raw),
             url=text_at(raw, "config", "url") or "",
             active=bool(raw.get("active")),
-            missing_events=_missing(self._account, raw["events"]),
+            missing_events=_missing(self._settings, raw["events"]),
             faults=_faults(raw["config"]),
             lacks_secret=not text_at(raw, "config", "secret"),
             raw=raw,
@@ -104,10 +104,10 @@ class AppHook:
     _TARGET = Target("GitHub", "App")
     _ID = "app"
 
-    def __init__(self, account: GitHubAccount, http: HookHttp) -> None:
-        self._account = account
+    def __init__(self, settings: GitHubSettings, http: HookHttp) -> None:
+        self._settings = settings
         self._http = http
-        self._url = account.rest_url / "app/hook/config"
+        self._url = settings.rest_url / "app/hook/config"
 
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
         return [self._TARGET]
@@ -116,9 +116,9 @@ class AppHook:
         if target != self._TARGET:
             raise Forbidden("an App manages only its own hook")
         config = await self._http.one(self._url)
-        app = await self._http.one(self._account.rest_url / "app")
+        app = await self._http.one(self._settings.rest_url / "app")
         by_hand = []
-        if missing := _missing(self._account, app["events"]):
+        if missing := _missing(self._settings, app["events"]):
             titles = "; ".join(EVENTS[each] for each in missing)
             by_hand.append(f"under the App's Permissions & events, subscribe to: {titles}")
         if not (url := text_at(config, "url")):
@@ -149,7 +149,7 @@ def _faults(config: Json) -> list[str]:
     return [] if config.get("content_type") == "json" else ["it sends forms"]
 
 
-def _missing(account: GitHubAccount, events: Collection[str]) -> list[str]:
+def _missing(settings: GitHubSettings, events: Collection[str]) -> list[str]:
     """Dependencies are not read on an Enterprise Server, which may not know their event."""
-    unwanted = {"issue_dependencies"} if account.enterprise_server else set()
+    unwanted = {"issue_dependencies"} if settings.enterprise_server else set()
     return [] if "*" in events else [each for each in EVENTS if each not in {*events, *unwanted}]

@@ -7,7 +7,7 @@ from ingest.providers.github.translate import key_of, login_of
 from ingest.transport.json_fields import Json, nodes
 from model.items.keys import Reference
 from model.items.references import ItemUrls
-from model.links.link import Assertion, Origin, Relation
+from model.links.link import Origin, Relation, StatedLink
 
 _NATIVE = {
     "closingIssuesReferences": Relation.CLOSES,
@@ -21,18 +21,18 @@ _PART = re.compile(
 )
 
 
-def native(item: Json, host: str) -> Iterator[Assertion]:
+def native(item: Json, host: str) -> Iterator[StatedLink]:
     for name, relation in _NATIVE.items():
         for key in filter(None, map(key_of, nodes(item, name))):
-            yield Assertion(Reference(key, host), relation, Origin.NATIVE)
+            yield StatedLink(Reference(key, host), relation, Origin.NATIVE)
 
 
-def linkbacks(item: Json, bots: Collection[str], urls: ItemUrls) -> Iterator[Assertion]:
+def linkbacks(item: Json, bots: Collection[str], urls: ItemUrls) -> Iterator[StatedLink]:
     """Anyone can type what the bot writes: only its author makes a comment a link-back."""
     for comment in nodes(item, "comments"):
         if login_of(comment.get("author")).lower() in bots:
             for issue in _announced(comment.get("body") or "", urls):
-                yield Assertion(issue, Relation.RELATES, Origin.LINKBACK)
+                yield StatedLink(issue, Relation.RELATES, Origin.LINKBACK)
 
 
 def _announced(comment: str, urls: ItemUrls) -> Iterator[Reference]:

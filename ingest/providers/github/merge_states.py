@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from ingest.providers.github import queries
 from ingest.providers.github.pulls import pull_of
 from ingest.transport.graphql import GraphQL
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, objects
 from ingest.transport.recheck import recheck
 from model.items.item import MergeBlocker
 
 
-async def add_merge_states(api: GraphQL, wire: Wire, items: Sequence[Json]) -> None:
+async def add_merge_states(api: GraphQL, http_context: HttpContext, items: Sequence[Json]) -> None:
     """One that GitHub gives an error for stays unknown."""
 
     async def ask(pulls: Sequence[Json]) -> None:
@@ -20,7 +20,7 @@ async def add_merge_states(api: GraphQL, wire: Wire, items: Sequence[Json]) -> N
         for state in objects(answer.data.get("nodes")):
             by_id[state["id"]].update(state)
 
-    await recheck(wire, items, _is_undecided, ask, at_once=True)
+    await recheck(http_context, items, _is_undecided, ask, at_once=True)
 
 
 def _is_undecided(item: Json) -> bool:

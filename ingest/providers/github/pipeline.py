@@ -1,15 +1,15 @@
 """GitHub's pipeline."""
 
 from ingest.nodes.text_links import text_links
-from ingest.pipeline.batch import Asserted, Batch, Envelope
+from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
 from ingest.pipeline.request import Request
 from ingest.policy import Policy
 from ingest.providers.github import links
-from ingest.providers.github.settings import GitHubAccount
-from ingest.providers.github.translate import draft_from
+from ingest.providers.github.settings import GitHubSettings
+from ingest.providers.github.translate import snapshot_from
 from ingest.source import Source
-from model.items.item import Draft
+from model.items.item import ItemSnapshot
 
 
 async def fetch(request: Request, source: Source) -> Batch[Envelope]:
@@ -17,24 +17,24 @@ async def fetch(request: Request, source: Source) -> Batch[Envelope]:
     return await request.fetch(source)
 
 
-def translate(strip: Batch[Envelope]) -> Batch[Draft]:
+def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
     """Turn them into drafts of cards, with each pull request's checks and reviews."""
-    return strip.map(draft_from)
+    return strip.map(snapshot_from)
 
 
-def native_links(strip: Batch[Envelope], account: GitHubAccount) -> Batch[Asserted]:
+def native_links(strip: Batch[Envelope], settings: GitHubSettings) -> Batch[StatedLinks]:
     """Read which issues a pull request closes, and which issues block each other."""
-    host = account.item_host
-    return strip.map(lambda item: Asserted(item.handle, list(links.native(item.raw, host))))
+    host = settings.item_host
+    return strip.map(lambda item: StatedLinks(item.handle, list(links.native(item.raw, host))))
 
 
 def linkback_links(
-    strip: Batch[Envelope], account: GitHubAccount, policy: Policy
-) -> Batch[Asserted]:
+    strip: Batch[Envelope], settings: GitHubSettings, policy: Policy
+) -> Batch[StatedLinks]:
     """Read the issues that Linear's bot names in its comments on a pull request."""
-    bots, urls = account.linkback_bots, policy.urls
+    bots, urls = settings.linkback_bots, policy.urls
     return strip.map(
-        lambda item: Asserted(item.handle, list(links.linkbacks(item.raw, bots, urls)))
+        lambda item: StatedLinks(item.handle, list(links.linkbacks(item.raw, bots, urls)))
     )
 
 

@@ -18,7 +18,7 @@ from ingest.providers.github.translate import envelope_of, handle_of
 from ingest.source import Reading
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig
 from model.items.keys import Handle
 
@@ -31,7 +31,7 @@ class Reader:
     """`pulls` is how many pull requests a query takes; `dependencies`, whether GitHub has those."""
 
     api: GraphQL
-    wire: Wire
+    http_context: HttpContext
     pulls: BatchSize
     dependencies: bool
 
@@ -67,7 +67,7 @@ class Reader:
     async def _whole(self, items: dict[Handle, Json]) -> Reading:
         await complete_items(self.api, list(items.values()))
         sound = [item for item in items.values() if SPOILED not in item]
-        await add_merge_states(self.api, self.wire, sound)
+        await add_merge_states(self.api, self.http_context, sound)
         return Reading(
             items=list(map(envelope_of, sound)),
             aside=[SetAside(at, item[SPOILED]) for at, item in items.items() if SPOILED in item],

@@ -12,7 +12,7 @@ from ingest.errors import (
     TooHeavy,
     Unavailable,
 )
-from ingest.transport.http import Dialect
+from ingest.transport.http import ResponseParser
 from ingest.transport.json_fields import Json, dig, number_at, objects, text_at
 from ingest.transport.reply import Reply
 from model.sync.budget import Budget
@@ -95,8 +95,8 @@ def budget(reply: Reply) -> Budget | None:
     return Budget(limit, remaining, _HOUR, resets_at, cost)
 
 
-def new_dialect() -> Dialect:
-    return Dialect("GitHub", Judge(), budget)
+def new_dialect() -> ResponseParser:
+    return ResponseParser("GitHub", Judge(), budget)
 
 
 def _seconds_to_reset(reply: Reply) -> float | None:

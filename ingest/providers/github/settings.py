@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import HttpUrl, SecretStr, field_validator
 from yarl import URL
 
-from ingest.plugin import Account
+from ingest.plugin import ConnectionSettings
 from model.errors import Refused
 
 PUBLIC_HOST = "github.com"
@@ -20,7 +20,7 @@ _PASTED = re.compile(
 )
 
 
-class GitHubAccount(Account):
+class GitHubSettings(ConnectionSettings):
     token: SecretStr | None = None
     app_id: SecretStr | None = None
     app_private_key: SecretStr | None = None
@@ -74,7 +74,7 @@ class GitHubAccount(Account):
         return base / "v3" if base.name == "api" else base
 
 
-def parse_repository(entry: str, account: GitHubAccount) -> str:
+def parse_repository(entry: str, settings: GitHubSettings) -> str:
     text = entry.strip().lower()[:2000]
     # A pasted URL may hold a token.
     shown = re.sub(r"(?<=//)[^/]*@", "", entry.strip()[:2000])
@@ -83,9 +83,9 @@ def parse_repository(entry: str, account: GitHubAccount) -> str:
             f"{shown!r} is not a GitHub repository: write its owner and name, such as acme/web,"
             " its URL, or acme/*"
         )
-    if match.groupdict().get("host", account.item_host) != account.item_host:
+    if match.groupdict().get("host", settings.item_host) != settings.item_host:
         raise Refused(
-            f"{shown!r} is not a repository at {account.item_host}: write one such as acme/web,"
+            f"{shown!r} is not a repository at {settings.item_host}: write one such as acme/web,"
             " or set LANEWAY_GITHUB_HOST"
         )
     if match["owner"] == "orgs":  # An organisation's own pages; no account can have that name.

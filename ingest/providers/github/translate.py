@@ -11,7 +11,7 @@ from ingest.transport.json_fields import (
     required_moment,
     text_at,
 )
-from model.items.item import Draft, Person, Pull, Stage
+from model.items.item import ItemSnapshot, Person, Pull, Stage
 from model.items.keys import Handle, Key, ScopeName
 
 
@@ -46,7 +46,7 @@ def login_of(actor: Json | None) -> str:
     return f"{login.removesuffix('[bot]')}[bot]" if dig(actor, "__typename") == "Bot" else login
 
 
-def draft_from(envelope: Envelope) -> Draft:
+def snapshot_from(envelope: Envelope) -> ItemSnapshot:
     item, handle = envelope.raw, envelope.handle
     if not handle.key or not handle.scope_provider_id:
         raise ValueError("unexpected reply: the item has no repository or no number")
@@ -54,7 +54,7 @@ def draft_from(envelope: Envelope) -> Draft:
     stage = _stage(item, pull)
     closed_at = moment(item.get("mergedAt") or item.get("closedAt"))
     people = map(person_of, nodes(item, "assignees"))
-    return Draft(
+    return ItemSnapshot(
         provider_id=item["id"],
         scope_provider_id=handle.scope_provider_id,
         key=handle.key,

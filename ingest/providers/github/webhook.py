@@ -9,12 +9,12 @@ from datetime import datetime
 from urllib.parse import unquote_to_bytes
 
 from ingest.errors import Malformed
-from ingest.providers.github.settings import GitHubAccount
+from ingest.providers.github.settings import GitHubSettings
 from ingest.transport.json_fields import Json, dig, number_at, objects, text_at
 from ingest.webhooks.signature import hex_hmac, json_object, require_equal
 from model.items.keys import Handle, ScopeName
 from model.items.references import parse_key
-from model.webhooks.delivery import CommitHint, Delivery, Hint, ItemHint, LabelHint, ScopeHint
+from model.webhooks.delivery import CommitHint, Hint, ItemHint, LabelHint, ParsedDelivery, ScopeHint
 
 _SIGNATURE = "X-Hub-Signature-256"
 _OF_A_PULL = (
@@ -41,13 +41,13 @@ def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) 
     require_equal(_SIGNATURE, headers.get(_SIGNATURE), f"sha256={hex_hmac(secret, body)}")
 
 
-def parse(account: GitHubAccount, headers: Mapping[str, str], body: bytes) -> Delivery:
+def parse(settings: GitHubSettings, headers: Mapping[str, str], body: bytes) -> ParsedDelivery:
     if not (event := headers.get("X-GitHub-Event")):
         raise Malformed("the X-GitHub-Event header is missing")
     payload = json_object(_unwrapped(body))
     action = text_at(payload, "action")
-    hints = () if action in _CHANGE_NO_CARD else _hints(account, event, action, payload)
-    return Delivery(f"{event}.{action}" if action else event, tuple(hints))
+    hints = () if action in _CHANGE_NO_CARD else _hints(settings, event, action, payload)
+    return ParsedDelivery(f"{event}.{action}" if action else event, tuple(hints))
 
 
 def _unwrapped(body: bytes) -> bytes:
@@ -57,7 +57,7 @@ def _unwrapped(body: bytes) -> bytes:
     return unquote_to_bytes(body.removeprefix(b"payload=").partition(b"&")[0].replace(b"+", b" "))
 
 
-def _hints(account: GitHubAccount, event: str, action: str | None, payload: Json) -> list[Hint]:
+def _hints(settings: GitHubSettings, event: str, action: str | None, payload: Json) -> list[Hint]:
     repository = payload.get("repository")
     match event:
         case "issues":
@@ -67,7 +67,7 @@ def _hints(account: GitHubAccount, event: str, action: str | None, payload: Json
             return [_item(payload.get("pull_request"), _scope(repository))]
         case "issue_comment" if dig(payload, "issue", "pull_request") is not None:
             author = text_at(payload, "comment", "user", "login") or ""
-            linkback = author.lower() in account.linkback_bots
+            linkback = author.lower() in settings.linkback_bots
             return [_item(payload["issue"], _scope(repository))] if linkback else []
         case "issue_dependencies":
             return [

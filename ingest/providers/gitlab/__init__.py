@@ -6,16 +6,16 @@ from ingest.providers.gitlab.body_links import resolve_link
 from ingest.providers.gitlab.client import GitLabClient
 from ingest.providers.gitlab.hooks import GitLabHooks
 from ingest.providers.gitlab.pipeline import PIPELINE
-from ingest.providers.gitlab.settings import URL_SHAPES, GitLabAccount, parse_project
+from ingest.providers.gitlab.settings import URL_SHAPES, GitLabSettings, parse_project
 from model.items.keys import Provider
 
 PLUGIN = Plugin(
     provider=Provider.GITLAB,
     title="GitLab",
-    account=GitLabAccount,
+    settings_type=GitLabSettings,
     connect=GitLabClient,
     pipeline=PIPELINE,
-    selection=2,
+    query_version=2,
     sigils=frozenset({"#", "!"}),
     url_shapes=URL_SHAPES,
     resolve_link=resolve_link,

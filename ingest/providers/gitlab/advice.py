@@ -9,7 +9,7 @@ from yarl import URL
 from ingest.errors import Forbidden
 from ingest.providers.gitlab.responses import OLDEST, OLDEST_NAME, NotFound, budget
 from ingest.providers.gitlab.rest import Rest, Route, project_route
-from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.source import Advice
 from ingest.transport.json_fields import Json, dig, number_at, text_at
 from ingest.webhooks.addresses import is_our_hook, is_private
@@ -25,9 +25,9 @@ _STOPPED = {
 
 
 async def advise(
-    rest: Rest, account: GitLabAccount, scopes: Sequence[ScopeName], webhook_url: URL
+    rest: Rest, settings: GitLabSettings, scopes: Sequence[ScopeName], webhook_url: URL
 ) -> list[Advice]:
-    found = [each async for each in _of_the_server(rest, account, webhook_url)]
+    found = [each async for each in _of_the_server(rest, settings, webhook_url)]
     holders: dict[Route, str] = {}
     for scope in scopes:
         if project := await rest.project(scope):
@@ -42,7 +42,7 @@ async def advise(
 
 
 async def _of_the_server(
-    rest: Rest, account: GitLabAccount, webhook_url: URL
+    rest: Rest, settings: GitLabSettings, webhook_url: URL
 ) -> AsyncIterator[Advice]:
     reply = await rest.get(("version",))
     version = re.match(r"(\d+)\.(\d+)", text_at(reply.json, "version") or "")
@@ -56,7 +56,7 @@ async def _of_the_server(
         )
     if not is_private(webhook_url):
         return
-    if account.item_host == _PUBLIC_HOST:
+    if settings.item_host == _PUBLIC_HOST:
         yield Advice(f"gitlab.com cannot reach {webhook_url.host}; give a --public-url", True)
     elif (allowed := await _allows_local_hooks(rest, webhook_url)) is not True:
         yield Advice(

@@ -16,15 +16,15 @@ from ingest.providers.gitlab.details import Details
 from ingest.providers.gitlab.kinds import ISSUE, KINDS, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.paging import Place, rows_after
 from ingest.providers.gitlab.probes import PullProbe
-from ingest.providers.gitlab.responses import DIALECT, NotFound
+from ingest.providers.gitlab.responses import PARSER, NotFound
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Rows, project_route
-from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.translate import envelope_of, has_moved
 from ingest.source import Advice, Changes, Page, Reading
 from ingest.transport.batch_size import in_parts
 from ingest.transport.credentials import Fixed
 from ingest.transport.graphql import GraphQL
-from ingest.transport.http import Http, Wire
+from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import Json, dig, moment, nodes, stamp
 from model.items.keys import Handle, ScopeName
 from model.sync.sweep import OpenPull
@@ -40,15 +40,15 @@ class GitLabClient:
     page_size = MOST_PER_PAGE
     read_size = MOST_PER_PAGE
 
-    def __init__(self, account: GitLabAccount, wire: Wire) -> None:
-        token = account.token.get_secret_value().strip() if account.token else ""
+    def __init__(self, settings: GitLabSettings, http_context: HttpContext) -> None:
+        token = settings.token.get_secret_value().strip() if settings.token else ""
         # Unlike PRIVATE-TOKEN, this header is dropped on a redirect to another site.
-        http = Http(wire, DIALECT, Fixed({"Authorization": f"Bearer {token}"}))
-        self._account = account
-        self._rest = Rest(http, account.site)
-        self._graphql = GraphQL(http, f"{account.site}/api/graphql")
-        self._details = Details(self._graphql, self._rest, account, wire)
-        self._probe = PullProbe(self._graphql, account)
+        http = Http(http_context, PARSER, Fixed({"Authorization": f"Bearer {token}"}))
+        self._settings = settings
+        self._rest = Rest(http, settings.site)
+        self._graphql = GraphQL(http, f"{settings.site}/api/graphql")
+        self._details = Details(self._graphql, self._rest, settings, http_context)
+        self._probe = PullProbe(self._graphql, settings)
 
     async def whoami(self) -> str:
         return str((await self._rest.one(("user",))).get("username"))
@@ -90,7 +90,7 @@ class GitLabClient:
         return [scope for scope in found if not scope.archived]
 
     async def advice(self, scopes: Sequence[ScopeName], webhook_url: URL) -> list[Advice]:
-        return await advise(self._rest, self._account, scopes, webhook_url)
+        return await advise(self._rest, self._settings, scopes, webhook_url)
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         return await read_catalog(self._rest, scopes)
@@ -197,7 +197,7 @@ class GitLabClient:
         return reply.as_of
 
     def _is_secret(self, item: Envelope) -> bool:
-        return bool(item.raw.get("confidential")) and not self._account.include_confidential
+        return bool(item.raw.get("confidential")) and not self._settings.include_confidential
 
 
 def _scope_of(project: Json) -> ScopeName:

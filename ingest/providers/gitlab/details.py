@@ -23,11 +23,11 @@ from ingest.providers.gitlab.queries import (
 )
 from ingest.providers.gitlab.responses import ITEM_DEPTH, NotFound, UnknownFields
 from ingest.providers.gitlab.rest import Rest, project_route
-from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.source import Reading
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL, connection_in
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, has_more, nodes, objects, text_at
 from ingest.transport.nested import complete
 
@@ -50,12 +50,14 @@ _ERRORS = "errors"
 
 
 class Details:
-    def __init__(self, graphql: GraphQL, rest: Rest, account: GitLabAccount, wire: Wire) -> None:
+    def __init__(
+        self, graphql: GraphQL, rest: Rest, settings: GitLabSettings, http_context: HttpContext
+    ) -> None:
         self._graphql = graphql
         self._rest = rest
-        self._account = account
-        self._wire = wire
-        self._without = frozenset(() if account.linkback_bots else (NOTES,))
+        self._settings = settings
+        self._http_context = http_context
+        self._without = frozenset(() if settings.linkback_bots else (NOTES,))
         self._sizes = {kind: BatchSize(each.at_once) for kind, each in queries.SELECTIONS.items()}
 
     async def add(self, kind: ItemKind, items: Sequence[Envelope]) -> Reading:
@@ -66,7 +68,9 @@ class Details:
         parts = await self._sizes[kind].split(keyed, partial(self._add, kind))
         whole = Reading.joined([keyless, *parts])
         if kind is MERGE_REQUEST:
-            await add_merge_states(self._rest, self._wire, [item.raw for item in whole.items])
+            await add_merge_states(
+                self._rest, self._http_context, [item.raw for item in whole.items]
+            )
         return whole
 
     async def _add(self, kind: ItemKind, items: Sequence[Envelope]) -> Reading:
@@ -100,14 +104,14 @@ class Details:
             item.raw.update(_of_issue(node))
         else:
             hidden = dig(project, "userPermissions", "readCommitStatus") is False
-            item.raw.update(of_merge_request(node, self._account))
+            item.raw.update(of_merge_request(node, self._settings))
             item.raw["pipelines_hidden"] = hidden or PIPELINE in failed
             notes += [_WITHOUT_PIPELINES] if hidden else []
             if THREADS not in node:
                 item.raw["unresolved_threads"] = await self._count_threads(item)
         field, route = _LINKS[kind]
         # Null too where the field exists, but its feature flag is off.
-        if node.get(field) is None and self._account.links_item_by_item:
+        if node.get(field) is None and self._settings.links_item_by_item:
             item.raw[route] = await self._links_of(kind, item, route)
         elif node.get(field) is None:
             notes.append(_WITHOUT_LINKS[kind])
@@ -195,7 +199,7 @@ def _of_issue(node: Json) -> Json:
     }
 
 
-def of_merge_request(node: Json, account: GitLabAccount) -> Json:
+def of_merge_request(node: Json, settings: GitLabSettings) -> Json:
     status = text_at(node, "headPipeline", "status")
     resolvable, resolved = (
         node.get(name) or 0 for name in ("resolvableDiscussionsCount", "resolvedDiscussionsCount")
@@ -216,7 +220,7 @@ def of_merge_request(node: Json, account: GitLabAccount) -> Json:
         "linkbacks": [
             note.get("body") or ""
             for note in nodes(node, NOTES)
-            if (text_at(note, "author", "username") or "").lower() in account.linkback_bots
+            if (text_at(note, "author", "username") or "").lower() in settings.linkback_bots
         ],
     }
 

@@ -100,8 +100,8 @@ async def unlisted(rest: Rest, handles: Sequence[Handle], since: datetime) -> li
                     holders += holder.apart() if holder.group else ()
                     break
                 shown = (row for row in listed.rows if not has_moved(row))
-                present.update(envelope_of(kind, row).handle.token for row in shown)
-    return [handle for handle in handles if handle.token not in present]
+                present.update(envelope_of(kind, row).handle.id_or_key for row in shown)
+    return [handle for handle in handles if handle.id_or_key not in present]
 
 
 async def _list(

@@ -8,12 +8,12 @@ from urllib.parse import quote
 from yarl import URL
 
 from ingest.errors import Forbidden, ProviderError
-from ingest.providers.gitlab.responses import DIALECT
+from ingest.providers.gitlab.responses import PARSER
 from ingest.providers.gitlab.rest import MOST_PER_PAGE
-from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.webhook import SIGNING_PREFIX
 from ingest.transport.credentials import Fixed
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, text_at
 from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
 from ingest.webhooks.install.http import HookHttp, id_in
@@ -33,10 +33,12 @@ _STOPPED = {"temporarily_disabled": "GitLab has paused it", "disabled": "GitLab 
 
 
 class GitLabHooks:
-    def __init__(self, account: GitLabAccount, wire: Wire) -> None:
-        token = account.token.get_secret_value().strip() if account.token else ""
-        self._http = HookHttp(wire, DIALECT, Fixed({"Authorization": f"Bearer {token}"}), account)
-        self._root = f"{account.site}/api/v4"
+    def __init__(self, settings: GitLabSettings, http_context: HttpContext) -> None:
+        token = settings.token.get_secret_value().strip() if settings.token else ""
+        self._http = HookHttp(
+            http_context, PARSER, Fixed({"Authorization": f"Bearer {token}"}), settings
+        )
+        self._root = f"{settings.site}/api/v4"
         self._version: int | None = None
 
     async def targets(self, scope: ScopeName) -> Sequence[Target]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import UNCACHED, Rest
 from ingest.providers.gitlab.translate import pull_of
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json
 from ingest.transport.one_by_one import read_each
 from ingest.transport.recheck import recheck
@@ -17,7 +17,7 @@ _FIELDS = (_STATUS, "has_conflicts")
 _RECHECK = {"with_merge_status_recheck": "true", **UNCACHED}
 
 
-async def add_merge_states(rest: Rest, wire: Wire, requests: Sequence[Json]) -> None:
+async def add_merge_states(rest: Rest, http_context: HttpContext, requests: Sequence[Json]) -> None:
     """The merge requests are of one project."""
     asked_before = False
 
@@ -33,7 +33,7 @@ async def add_merge_states(rest: Rest, wire: Wire, requests: Sequence[Json]) -> 
             await read_each(unstarted if asked_before else (), lambda iid: rest.one((*route, iid)))
         asked_before = True
 
-    await recheck(wire, requests, _is_undecided, ask, at_once=True)
+    await recheck(http_context, requests, _is_undecided, ask, at_once=True)
 
 
 def _is_undecided(request: Json) -> bool:

@@ -10,7 +10,7 @@ from ingest.providers.gitlab.details import of_merge_request
 from ingest.providers.gitlab.groups import Holder, holders_of
 from ingest.providers.gitlab.kinds import MERGE_REQUEST
 from ingest.providers.gitlab.responses import ITEM_DEPTH, UnknownFields
-from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.translate import pull_of
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
@@ -23,9 +23,9 @@ AT_ONCE = 50
 
 
 class PullProbe:
-    def __init__(self, graphql: GraphQL, account: GitLabAccount) -> None:
+    def __init__(self, graphql: GraphQL, settings: GitLabSettings) -> None:
         self._graphql = graphql
-        self._account = account
+        self._settings = settings
         self._size = BatchSize(AT_ONCE)
         self._counts_threads = True
 
@@ -45,7 +45,7 @@ class PullProbe:
                 each.handle
                 for each in pulls
                 if each.handle.scope in scopes
-                and not self._agrees(found.get(each.handle.token), each.pull)
+                and not self._agrees(found.get(each.handle.id_or_key), each.pull)
             ]
 
     async def _open_in(self, holder: Holder, most_pages: int) -> tuple[dict[str, Json], bool]:
@@ -84,7 +84,7 @@ class PullProbe:
         if not node or (not self._counts_threads and node.get("userNotesCount")):
             return False
         probed = pull_of(
-            of_merge_request(node, self._account)
+            of_merge_request(node, self._settings)
             | {
                 "state": "opened",
                 "draft": node.get("draft"),

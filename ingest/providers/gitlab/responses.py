@@ -9,7 +9,7 @@ from ingest.errors import (
     RateLimited,
     TooHeavy,
 )
-from ingest.transport.http import Dialect
+from ingest.transport.http import ResponseParser
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from ingest.transport.reply import Reply
 from model.sync.budget import Budget
@@ -110,4 +110,4 @@ def _until_reset(reply: Reply) -> float | None:
     return min(max(reset - reply.date.timestamp(), 1), _HOUR) if reset else None
 
 
-DIALECT = Dialect("GitLab", judge, budget)
+PARSER = ResponseParser("GitLab", judge, budget)

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import HttpUrl, SecretStr, field_validator
 
-from ingest.plugin import Account
+from ingest.plugin import ConnectionSettings
 from model.errors import Refused
 from model.items.keys import Key
 from model.items.references import LONGEST, NUMBER, OWNER_AND_NAME, PATH, ItemUrls, UrlShape
@@ -25,7 +25,7 @@ _ADDRESS = re.compile(
 )
 
 
-class GitLabAccount(Account):
+class GitLabSettings(ConnectionSettings):
     token: SecretStr | None = None
     url: HttpUrl = HttpUrl("https://gitlab.com")
     include_confidential: bool = False
@@ -71,20 +71,20 @@ class GitLabAccount(Account):
         return reference.key if reference else None
 
 
-def parse_project(entry: str, account: GitLabAccount) -> str:
+def parse_project(entry: str, settings: GitLabSettings) -> str:
     """A full path, `group/*`, or a pasted web or clone URL."""
     text = re.split("[?#]", entry.strip()[:LONGEST].lower())[0]
-    if text.startswith((f"{account.item_host}/", f"www.{account.item_host}/")):
+    if text.startswith((f"{settings.item_host}/", f"www.{settings.item_host}/")):
         text = f"https://{text}"
     if address := _ADDRESS.fullmatch(text):
         host = (address["web"] or address["ssh"]).removeprefix("www.")
-        if host != account.item_host:
+        if host != settings.item_host:
             raise Refused(
                 f"a GitLab project's URL is at {host}, but this connection is to"
-                f" {account.item_host}: set LANEWAY_GITLAB_URL, or write a path such as"
+                f" {settings.item_host}: set LANEWAY_GITLAB_URL, or write a path such as"
                 " acme/platform/api"
             )
-        root = account.item_root if text.startswith("http") else ""
+        root = settings.item_root if text.startswith("http") else ""
         text = f"/{address['path']}".removeprefix(f"{root}/")
     path = text.partition("/-/")[0].strip("/").removesuffix(".git")
     if address and path.startswith("groups/"):

@@ -6,8 +6,8 @@ from ingest.transport.json_fields import Json, dig, moment, objects, required_mo
 from model.board.pull_lane import with_blocker
 from model.items.item import (
     CheckState,
-    Draft,
     ForgeState,
+    ItemSnapshot,
     MergeBlocker,
     Person,
     Presence,
@@ -47,7 +47,7 @@ def has_moved(issue: Json) -> bool:
     return bool(issue.get("moved_to_id")) and issue.get("state") == "closed"
 
 
-def draft_from(envelope: Envelope) -> Draft:
+def snapshot_from(envelope: Envelope) -> ItemSnapshot:
     item, handle = envelope.raw, envelope.handle
     if not (handle.provider_id and handle.key and handle.scope_provider_id):
         raise ValueError("unexpected reply: the item has no id, iid or project_id")
@@ -59,7 +59,7 @@ def draft_from(envelope: Envelope) -> Draft:
     updated_at = required_moment(item, "updated_at")
     closed_at = moment(item.get("merged_at") or item.get("closed_at")) or updated_at
     assignees = objects(item.get("assignees") or [item.get("assignee")])
-    return Draft(
+    return ItemSnapshot(
         provider_id=handle.provider_id,
         scope_provider_id=handle.scope_provider_id,
         key=handle.key,

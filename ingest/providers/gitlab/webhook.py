@@ -7,11 +7,11 @@ from datetime import datetime
 
 from ingest.errors import BadSignature, Malformed
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
-from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.transport.json_fields import Json, dig, text_at
 from ingest.webhooks.signature import json_object, require_equal
 from model.items.keys import ScopeName
-from model.webhooks.delivery import CommitHint, Delivery, Hint, ItemHint, ScopeHint
+from model.webhooks.delivery import CommitHint, Hint, ItemHint, ParsedDelivery, ScopeHint
 
 SIGNING_PREFIX = "whsec_"
 LEEWAY_SECONDS = 300
@@ -54,17 +54,17 @@ def _verify_signature(secret: str, headers: Mapping[str, str], body: bytes, now:
         raise BadSignature("the delivery was signed over five minutes from now; check the clocks")
 
 
-def parse(account: GitLabAccount, headers: Mapping[str, str], body: bytes) -> Delivery:
+def parse(settings: GitLabSettings, headers: Mapping[str, str], body: bytes) -> ParsedDelivery:
     payload = json_object(body)
     if not (kind := text_at(payload, "object_kind") or text_at(payload, "event_name")):
         raise Malformed("the delivery has no object_kind; use no custom webhook template")
     about = payload.get("object_attributes")
     action = text_at(about, "action") or text_at(about, "status")
-    hint = _hint(kind, payload, account)
-    return Delivery(f"{kind}.{action}" if action else kind, (hint,) if hint else ())
+    hint = _hint(kind, payload, settings)
+    return ParsedDelivery(f"{kind}.{action}" if action else kind, (hint,) if hint else ())
 
 
-def _hint(kind: str, payload: Json, account: GitLabAccount) -> Hint | None:
+def _hint(kind: str, payload: Json, settings: GitLabSettings) -> Hint | None:
     about, request = payload.get("object_attributes"), payload.get("merge_request")
     path = text_at(payload, "project", "path_with_namespace")
     project = ScopeName((path or "").lower(), text_at(payload, "project", "id"))
@@ -76,10 +76,10 @@ def _hint(kind: str, payload: Json, account: GitLabAccount) -> Hint | None:
             return _item(ISSUE, about, project)
         case "merge_request":
             return _item(MERGE_REQUEST, about, project)
-        case "note" if request and _changes_merge_request(payload, account):
+        case "note" if request and _changes_merge_request(payload, settings):
             return _item(MERGE_REQUEST, request, project)
         case "pipeline" if request:
-            named = _item(MERGE_REQUEST, request, _target(request, project, account))
+            named = _item(MERGE_REQUEST, request, _target(request, project, settings))
             return ItemHint(named.handle, checks=True)
         case "pipeline" if path and (sha := text_at(about, "sha")):
             return CommitHint(project, sha)
@@ -95,15 +95,15 @@ def _item(kind: ItemKind, item: Json | None, project: ScopeName) -> ItemHint:
     return ItemHint(handle)
 
 
-def _changes_merge_request(note: Json, account: GitLabAccount) -> bool:
+def _changes_merge_request(note: Json, settings: GitLabSettings) -> bool:
     """A plain comment changes nothing; one in a thread can leave that thread unresolved."""
     author = (text_at(note, "user", "username") or "").lower()
     in_thread = dig(note, "object_attributes", "type") in _THREAD_NOTES
-    return in_thread or author in account.linkback_bots
+    return in_thread or author in settings.linkback_bots
 
 
-def _target(request: Json, project: ScopeName, account: GitLabAccount) -> ScopeName:
+def _target(request: Json, project: ScopeName, settings: GitLabSettings) -> ScopeName:
     """A pipeline can run in the fork that a merge request comes from."""
     target = text_at(request, "target_project_id")
-    key = account.key_at(text_at(request, "url") or "")
+    key = settings.key_at(text_at(request, "url") or "")
     return ScopeName(key.repo, target) if key and target != project.provider_id else project

@@ -5,16 +5,16 @@ from ingest.providers.jira import webhook
 from ingest.providers.jira.client import JiraClient
 from ingest.providers.jira.hooks import JiraHooks
 from ingest.providers.jira.pipeline import PIPELINE
-from ingest.providers.jira.settings import URL_SHAPES, JiraAccount, parse_project
+from ingest.providers.jira.settings import URL_SHAPES, JiraSettings, parse_project
 from model.items.keys import Provider
 
 PLUGIN = Plugin(
     provider=Provider.JIRA,
     title="Jira",
-    account=JiraAccount,
+    settings_type=JiraSettings,
     connect=JiraClient,
     pipeline=PIPELINE,
-    selection=2,
+    query_version=2,
     sigils=frozenset({"-"}),
     url_shapes=URL_SHAPES,
     leaves_out_backlog=True,

@@ -13,11 +13,11 @@ from ingest.providers.jira.cloud import Cloud
 from ingest.providers.jira.data_center import DataCenter
 from ingest.providers.jira.edition import Edition, one_issue
 from ingest.providers.jira.rest import Rest, is_live
-from ingest.providers.jira.settings import JiraAccount
+from ingest.providers.jira.settings import JiraSettings
 from ingest.providers.jira.statuses import Statuses
 from ingest.providers.jira.translate import envelope_of, handle_of, is_restricted
 from ingest.source import MOST_CHANGES, Changes, Page, Reading
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, moment, text_at
 from model.items.keys import Handle, ScopeName
 from model.sync.sweep import ChangedItem
@@ -32,10 +32,10 @@ class JiraClient:
     page_size = 100
     read_size = 100
 
-    def __init__(self, account: JiraAccount, wire: Wire) -> None:
-        self._account = account
-        self._rest = Rest(account, wire)
-        self._edition: Edition = Cloud(self._rest) if account.cloud else DataCenter(self._rest)
+    def __init__(self, settings: JiraSettings, http_context: HttpContext) -> None:
+        self._settings = settings
+        self._rest = Rest(settings, http_context)
+        self._edition: Edition = Cloud(self._rest) if settings.cloud else DataCenter(self._rest)
         self._statuses = Statuses(self._rest)
 
     async def whoami(self) -> str:
@@ -112,7 +112,7 @@ class JiraClient:
         for handle in handles:
             if handle in fetched.hidden:
                 continue
-            if not (answer := answers.get(handle.token)):
+            if not (answer := answers.get(handle.id_or_key)):
                 # An error names an id, so it could be about any issue that was asked for by key.
                 blamed = [handle.provider_id] if handle.provider_id else list(fetched.errors)
                 if error := next(filter(None, map(fetched.errors.get, blamed)), None):
@@ -142,17 +142,17 @@ class JiraClient:
         """By every name that each goes by: Jira answers a former key with the current one."""
         answers = {name: each for each in envelopes for name in each.raw["formerKeys"]}
         for each in envelopes:
-            answers |= {each.handle.token: each, str(each.handle.key): each}
-        claimed = {answers[h.token].handle for h in handles if h.token in answers}
+            answers |= {each.handle.id_or_key: each, str(each.handle.key): each}
+        claimed = {answers[h.id_or_key].handle for h in handles if h.id_or_key in answers}
         if all(each.handle in claimed for each in envelopes):
             return answers
         # No changelog tells of a project's new key. Asked for alone, an answer is unmistakable.
         for handle in handles:
-            if handle.provider_id or handle.token in answers:
+            if handle.provider_id or handle.id_or_key in answers:
                 continue
             if answer := answers.get(text_at(await one_issue(self._rest, handle), "id") or ""):
-                answer.raw["formerKeys"].append(handle.token)
-                answers[handle.token] = answer
+                answer.raw["formerKeys"].append(handle.id_or_key)
+                answers[handle.id_or_key] = answer
         return answers
 
     async def _envelopes(self, issues: Sequence[Json]) -> list[Envelope]:
@@ -161,7 +161,7 @@ class JiraClient:
         return await in_thread(lambda: [envelope_of(issue, categories) for issue in issues])
 
     def _is_secret(self, issue: Json) -> bool:
-        return is_restricted(issue) and not self._account.include_confidential
+        return is_restricted(issue) and not self._settings.include_confidential
 
 
 def _scope_of(project: Json) -> ScopeName:

@@ -53,7 +53,7 @@ class Cloud:
     async def fetch(self, handles: Sequence[Handle]) -> Fetched:
         reply = await self._rest.post(
             "issue/bulkfetch",
-            issueIdsOrKeys=[handle.token for handle in handles],
+            issueIdsOrKeys=[handle.id_or_key for handle in handles],
             fields=FIELDS,
             expand=["changelog"],
         )
@@ -86,7 +86,7 @@ class Cloud:
     async def existing(self, handles: Sequence[Handle]) -> list[Json]:
         """By bulk fetch, which is live: the search index may still have a deleted issue."""
         issues = []
-        for part in in_parts([handle.token for handle in handles], _AT_ONCE):
+        for part in in_parts([handle.id_or_key for handle in handles], _AT_ONCE):
             reply = await self._rest.post(
                 "issue/bulkfetch", issueIdsOrKeys=part, fields=NAMING_FIELDS
             )

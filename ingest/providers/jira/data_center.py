@@ -56,8 +56,10 @@ class DataCenter:
             reply = await self._search(among(handles), 0, len(handles), validate=False)
             issues = rows(reply.json, "issues")
         # The index lacks what is new or archived, so only a direct read shows an issue gone.
-        found = {name for each in map(handle_of, issues) for name in (each.token, str(each.key))}
-        unfound = [handle for handle in handles if handle.token not in found]
+        found = {
+            name for each in map(handle_of, issues) for name in (each.id_or_key, str(each.key))
+        }
+        unfound = [handle for handle in handles if handle.id_or_key not in found]
         hidden = []
 
         async def read(handle: Handle) -> Json | None:

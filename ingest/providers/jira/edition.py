@@ -81,7 +81,7 @@ async def one_issue(rest: Rest, handle: Handle) -> Json | None:
     """
     try:
         issue: Json = await rest.get(
-            f"issue/{handle.token}", fields=",".join(FIELDS), expand="changelog"
+            f"issue/{handle.id_or_key}", fields=",".join(FIELDS), expand="changelog"
         )
     except NotFound:
         return None

@@ -10,11 +10,11 @@ from dataclasses import replace
 from yarl import URL
 
 from ingest.errors import Forbidden, UnexpectedReply
-from ingest.providers.jira.responses import DIALECT
+from ingest.providers.jira.responses import PARSER
 from ingest.providers.jira.rest import authorization
-from ingest.providers.jira.settings import JiraAccount
+from ingest.providers.jira.settings import JiraSettings
 from ingest.transport.credentials import Fixed
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from ingest.transport.reply import Reply
 from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
@@ -40,37 +40,37 @@ _MAY_NOT_SIGN = (
 
 
 class JiraHooks:
-    def __init__(self, account: JiraAccount, wire: Wire) -> None:
-        headers = {"Authorization": authorization(account), "Accept": "application/json"}
-        self._http = HookHttp(wire, replace(DIALECT, judge=_judge), Fixed(headers), account)
-        self._account = account
-        self._root = URL(str(account.api_url or account.site))
+    def __init__(self, settings: JiraSettings, http_context: HttpContext) -> None:
+        headers = {"Authorization": authorization(settings), "Accept": "application/json"}
+        self._http = HookHttp(http_context, replace(PARSER, judge=_judge), Fixed(headers), settings)
+        self._settings = settings
+        self._root = URL(str(settings.api_url or settings.site))
         # The listing, which comes before any write, finds out which it is.
         self._path = _CLOUD_PATH
 
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
-        return [Target("site", self._account.item_host)]
+        return [Target("site", self._settings.item_host)]
 
     async def listing(self, target: Target) -> Listing:
-        if self._account.cloud:
+        if self._settings.cloud:
             return Listing(await self._hooks(_CLOUD_PATH))
         with suppress(Forbidden):
             return Listing(await self._hooks(_VERSION_10_PATH))
         return Listing(await self._hooks(_CLOUD_PATH), notes=[_MAY_NOT_SIGN])
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
-        body = self._settings(endpoint, {})
+        body = self._hook_body(endpoint, {})
         return _id((await self._http.write("POST", self._root / self._path, body)).json)
 
     async def update(
         self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
     ) -> str:
-        body = self._settings(endpoint, hook.raw)
+        body = self._hook_body(endpoint, hook.raw)
         await self._http.write("PUT", self._root / self._path / hook.id, body)
         return hook.id
 
     def permission(self, target: Target) -> str:
-        token = ", with a classic API token" if self._account.cloud else ""
+        token = ", with a classic API token" if self._settings.cloud else ""
         return f"the global permission to administer Jira{token}"
 
     async def _hooks(self, path: str) -> list[Hook]:
@@ -80,7 +80,7 @@ class JiraHooks:
         self._path = path
         return list(map(_hook, objects(rows)))
 
-    def _settings(self, endpoint: Endpoint, former: Json) -> Json:
+    def _hook_body(self, endpoint: Endpoint, former: Json) -> Json:
         """An update replaces the whole hook, so its name and its JQL filter are sent back."""
         common = {
             "name": former.get("name") or "Laneway",
@@ -100,7 +100,7 @@ def _judge(reply: Reply) -> None:
     """The installer has just tried the credential, so a 401 means that it is no administrator's."""
     if reply.status == 401:
         raise Forbidden("HTTP 401")
-    DIALECT.judge(reply)
+    PARSER.judge(reply)
 
 
 def _id(raw: Json) -> str:

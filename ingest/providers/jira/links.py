@@ -6,7 +6,7 @@ from typing import Any
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from model.items.keys import Reference
 from model.items.references import parse_key
-from model.links.link import Assertion, Origin, Relation
+from model.links.link import Origin, Relation, StatedLink
 
 # Words in a link type, and what it then means of an outward issue and of an inward one.
 _MEANINGS = (
@@ -17,13 +17,13 @@ _MEANINGS = (
 )
 
 
-def issue_links(issue: Json, host: str) -> Iterator[Assertion]:
+def issue_links(issue: Json, host: str) -> Iterator[StatedLink]:
     """On A, a Blocks link with `outwardIssue` B says that A blocks B. B shows it as inward."""
     for link in objects(dig(issue, "fields", "issuelinks")):
         sides = zip(("outwardIssue", "inwardIssue"), _meaning(link.get("type")), strict=True)
         for side, relation in sides:
             if relation and (key := parse_key(text_at(link, side, "key") or "")):
-                yield Assertion(Reference(key, host), relation, Origin.NATIVE)
+                yield StatedLink(Reference(key, host), relation, Origin.NATIVE)
 
 
 def _meaning(type: Any) -> tuple[Relation | None, Relation | None]:

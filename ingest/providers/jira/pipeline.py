@@ -1,13 +1,13 @@
 """Jira's pipeline."""
 
-from ingest.pipeline.batch import Asserted, Batch, Envelope
+from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
 from ingest.pipeline.request import Request
 from ingest.providers.jira import links
-from ingest.providers.jira.settings import JiraAccount
-from ingest.providers.jira.translate import draft_from
+from ingest.providers.jira.settings import JiraSettings
+from ingest.providers.jira.translate import snapshot_from
 from ingest.source import Source
-from model.items.item import Draft
+from model.items.item import ItemSnapshot
 
 
 async def fetch(request: Request, source: Source) -> Batch[Envelope]:
@@ -15,15 +15,17 @@ async def fetch(request: Request, source: Source) -> Batch[Envelope]:
     return await request.fetch(source)
 
 
-def translate(strip: Batch[Envelope], account: JiraAccount) -> Batch[Draft]:
+def translate(strip: Batch[Envelope], settings: JiraSettings) -> Batch[ItemSnapshot]:
     """Turn Jira's issues into drafts of cards."""
-    return strip.map(lambda issue: draft_from(issue, account))
+    return strip.map(lambda issue: snapshot_from(issue, settings))
 
 
-def issue_links(strip: Batch[Envelope], account: JiraAccount) -> Batch[Asserted]:
+def issue_links(strip: Batch[Envelope], settings: JiraSettings) -> Batch[StatedLinks]:
     """Read which issues each one blocks, duplicates or relates to."""
-    host = account.item_host
-    return strip.map(lambda issue: Asserted(issue.handle, list(links.issue_links(issue.raw, host))))
+    host = settings.item_host
+    return strip.map(
+        lambda issue: StatedLinks(issue.handle, list(links.issue_links(issue.raw, host)))
+    )
 
 
 PIPELINE = compose("jira", fetch=fetch, translate=translate, link_sources=[issue_links])

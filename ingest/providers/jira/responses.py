@@ -1,7 +1,7 @@
 """How Jira says that something went wrong, and what is left of the budget."""
 
 from ingest.errors import CredentialRefused, Forbidden, RateLimited, TooHeavy
-from ingest.transport.http import Dialect
+from ingest.transport.http import ResponseParser
 from ingest.transport.json_fields import dig, moment
 from ingest.transport.reply import Reply
 from model.sync.budget import Budget
@@ -73,4 +73,4 @@ def _wait(reply: Reply) -> float:
     return (reset - reply.date).total_seconds() if reset and reset > reply.date else _UNSTATED_WAIT
 
 
-DIALECT = Dialect("Jira", judge, budget)
+PARSER = ResponseParser("Jira", judge, budget)

@@ -4,10 +4,10 @@ from base64 import b64encode
 from typing import Any
 
 from ingest.errors import CredentialRefused, ProviderError
-from ingest.providers.jira.responses import DIALECT, REFUSED, complaint
-from ingest.providers.jira.settings import JiraAccount
+from ingest.providers.jira.responses import PARSER, REFUSED, complaint
+from ingest.providers.jira.settings import JiraSettings
 from ingest.transport.credentials import Fixed
-from ingest.transport.http import Http, Wire
+from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from ingest.transport.reply import Reply
 
@@ -23,11 +23,11 @@ class NotFound(ProviderError):
 
 
 class Rest:
-    def __init__(self, account: JiraAccount, wire: Wire) -> None:
-        headers = {"Authorization": authorization(account), "Accept": "application/json"}
-        self._http = Http(wire, DIALECT, Fixed(headers))
-        self._base = account.rest_url
-        self._wrong_place = account.in_own_names(_WRONG_PLACE)
+    def __init__(self, settings: JiraSettings, http_context: HttpContext) -> None:
+        headers = {"Authorization": authorization(settings), "Accept": "application/json"}
+        self._http = Http(http_context, PARSER, Fixed(headers))
+        self._base = settings.rest_url
+        self._wrong_place = settings.in_own_names(_WRONG_PLACE)
 
     async def get(self, path: str, **params: Any) -> Any:
         return (await self._send("GET", path, params=params)).json
@@ -79,9 +79,9 @@ def rows(reply: Any, name: str) -> list[Json]:
     return objects(found)
 
 
-def authorization(account: JiraAccount) -> str:
-    token = account.api_token.get_secret_value().strip() if account.api_token else ""
-    if not account.email:
+def authorization(settings: JiraSettings) -> str:
+    token = settings.api_token.get_secret_value().strip() if settings.api_token else ""
+    if not settings.email:
         return f"Bearer {token}"
-    pair = f"{account.email.get_secret_value().strip()}:{token}"
+    pair = f"{settings.email.get_secret_value().strip()}:{token}"
     return f"Basic {b64encode(pair.encode()).decode()}"

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import HttpUrl, SecretStr, field_validator
 from yarl import URL
 
-from ingest.plugin import Account
+from ingest.plugin import ConnectionSettings
 from model.errors import Refused
 from model.items.references import NUMBER, ItemUrls, UrlShape
 
@@ -37,7 +37,7 @@ URL_SHAPES = (
 )
 
 
-class JiraAccount(Account):
+class JiraSettings(ConnectionSettings):
     """With an `email` the site is Cloud; without, Data Center."""
 
     email: SecretStr | None = None
@@ -96,7 +96,7 @@ class JiraAccount(Account):
         return absent or None
 
 
-def parse_project(entry: str, account: JiraAccount) -> str:
+def parse_project(entry: str, settings: JiraSettings) -> str:
     """A key, or the address of a project, of its board or of one of its issues."""
     entry = entry.strip()
     if re.fullmatch(_KEY, entry):
@@ -108,9 +108,9 @@ def parse_project(entry: str, account: JiraAccount) -> str:
             f"{entry!r} is not a Jira project key: write a letter and then letters, digits or"
             " underscores, such as PAY"
         )
-    if account.url and (host := _host_in(url)) != account.item_host:
+    if settings.url and (host := _host_in(url)) != settings.item_host:
         raise Refused(
-            f"that URL is of the Jira site {host}, but this connection is to {account.item_host};"
+            f"that URL is of the Jira site {host}, but this connection is to {settings.item_host};"
             f" to mirror its own {key}, write just that"
         )
     return key

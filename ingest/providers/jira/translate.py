@@ -7,9 +7,9 @@ from typing import Any
 from ingest.pipeline.batch import Envelope
 from ingest.providers.jira import history
 from ingest.providers.jira.markup import to_markdown
-from ingest.providers.jira.settings import JiraAccount
+from ingest.providers.jira.settings import JiraSettings
 from ingest.transport.json_fields import Json, dig, moment, required_moment, text_at
-from model.items.item import Draft, Person, Presence, Priority, Project, Stage, Status
+from model.items.item import ItemSnapshot, Person, Presence, Priority, Project, Stage, Status
 from model.items.keys import Handle
 from model.items.references import parse_key
 
@@ -44,12 +44,12 @@ def envelope_of(issue: Json, categories: Mapping[str, str]) -> Envelope:
     return Envelope(handle_of(issue), moment(dig(issue, "fields", "updated")), body, raw)
 
 
-def draft_from(envelope: Envelope, account: JiraAccount) -> Draft:
+def snapshot_from(envelope: Envelope, settings: JiraSettings) -> ItemSnapshot:
     handle, fields = envelope.handle, envelope.raw["fields"]
     if not (handle.provider_id and handle.key and handle.scope_provider_id):
         raise ValueError("unexpected reply: the issue has no id, no key or no project")
     status, creator = fields.get("status"), fields.get("creator")
-    stage = _stage(fields, account.cancelled_resolutions)
+    stage = _stage(fields, settings.cancelled_resolutions)
     updated_at = required_moment(fields, "updated")
     # Some workflows close an issue without resolving it.
     closed_at = (
@@ -60,7 +60,7 @@ def draft_from(envelope: Envelope, account: JiraAccount) -> Draft:
     )
     assignee = person_from(fields.get("assignee"))
     by_app = dig(creator, "accountType") == "app"
-    return Draft(
+    return ItemSnapshot(
         provider_id=handle.provider_id,
         scope_provider_id=handle.scope_provider_id,
         key=handle.key,
@@ -68,7 +68,7 @@ def draft_from(envelope: Envelope, account: JiraAccount) -> Draft:
         title=text_at(fields, "summary") or "",
         body=envelope.body,
         agent=envelope.agent,
-        url=f"{account.site}/browse/{handle.key}",
+        url=f"{settings.site}/browse/{handle.key}",
         stage=stage,
         status=Status(
             text_at(status, "id") or "",

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from ingest.errors import Malformed
-from ingest.providers.jira.settings import JiraAccount
+from ingest.providers.jira.settings import JiraSettings
 from ingest.providers.jira.translate import handle_of
 from ingest.transport.json_fields import Json, text_at
 from ingest.webhooks.signature import hex_hmac, json_object, require_equal
 from model.items.keys import Handle, ScopeName
-from model.webhooks.delivery import Delivery, Hint, ItemHint, ScopeHint
+from model.webhooks.delivery import Hint, ItemHint, ParsedDelivery, ScopeHint
 
 _ID = re.compile(r"[0-9]{1,18}")
 
@@ -21,13 +21,13 @@ def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) 
     require_equal("X-Hub-Signature", headers.get("X-Hub-Signature"), expected)
 
 
-def parse(_: JiraAccount, headers: Mapping[str, str], body: bytes) -> Delivery:
+def parse(_: JiraSettings, headers: Mapping[str, str], body: bytes) -> ParsedDelivery:
     if not body:
         raise Malformed('the body is empty; turn off "Exclude body" on the webhook')
     payload = json_object(body)
     if not (event := text_at(payload, "webhookEvent")):
         raise Malformed("the delivery has no webhookEvent")
-    return Delivery(event, tuple(_hints(event, payload)))
+    return ParsedDelivery(event, tuple(_hints(event, payload)))
 
 
 def _hints(event: str, payload: Json) -> list[Hint]:

@@ -5,17 +5,17 @@ from ingest.providers.linear import webhook
 from ingest.providers.linear.client import LinearClient
 from ingest.providers.linear.hooks import LinearHooks
 from ingest.providers.linear.pipeline import PIPELINE
-from ingest.providers.linear.settings import LinearAccount, parse_team, workspace_in
+from ingest.providers.linear.settings import LinearSettings, parse_team, workspace_in
 from model.items.keys import Provider
 from model.items.references import NUMBER, PREFIX, UrlShape
 
 PLUGIN = Plugin(
     provider=Provider.LINEAR,
     title="Linear",
-    account=LinearAccount,
+    settings_type=LinearSettings,
     connect=LinearClient,
     pipeline=PIPELINE,
-    selection=2,
+    query_version=2,
     sigils=frozenset({"-"}),
     url_shapes=(
         UrlShape(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ingest.transport.json_fields import Json, dig, moment, nodes, objects, required_moment, text_at
-from model.tickets.ticket import Actor, ActorKind, Field, Remark, TicketEvent, folded
+from model.tickets.ticket import Actor, ActorKind, CommentInfo, Field, TicketEvent, folded
 
 # An entry reaches an issue's history within seconds, or never.
 HISTORY_LAG = timedelta(seconds=10)
@@ -26,14 +26,14 @@ def creator_of(made: Json) -> Actor:
     return replace(actor, kind=ActorKind.BOT) if by_integration else actor
 
 
-def remark_of(comment: Json) -> Remark:
+def comment_info(comment: Json) -> CommentInfo:
     user, bot = comment["user"], comment["botActor"]
     author = _actor(user, bot, comment["externalUser"])
     # Linear puts a member's name on a synced comment on the word of the other service.
     if user and not user["app"] and (bot or comment["externalThread"] or comment["syncedWith"]):
         author = replace(author, kind=ActorKind.EXTERNAL)
     created_at = required_moment(comment, "createdAt")
-    return Remark(comment["id"], author, created_at, moment(comment["editedAt"]) or created_at)
+    return CommentInfo(comment["id"], author, created_at, moment(comment["editedAt"]) or created_at)
 
 
 def history_of(issue: Json) -> tuple[TicketEvent, ...]:

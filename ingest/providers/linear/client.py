@@ -11,15 +11,15 @@ from ingest.errors import CredentialRefused, ProviderError
 from ingest.pipeline.batch import Envelope, Gone
 from ingest.providers.linear import filters, queries, ticket_queries
 from ingest.providers.linear.catalog import read_catalog
-from ingest.providers.linear.responses import DIALECT
-from ingest.providers.linear.settings import LinearAccount
-from ingest.providers.linear.ticket_client import LinearDesk
+from ingest.providers.linear.responses import PARSER
+from ingest.providers.linear.settings import LinearSettings
+from ingest.providers.linear.ticket_client import LinearTicketClient
 from ingest.providers.linear.translate import envelope_of, handle_of
-from ingest.source import MOST_CHANGES, Changes, Desk, Page, Reading
+from ingest.source import MOST_CHANGES, Changes, Page, Reading, TicketClient
 from ingest.transport.batch_size import in_parts
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
 from ingest.transport.graphql import GraphQL, connection_in
-from ingest.transport.http import Http, Wire
+from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import Json, dig, has_more, moment, next_cursor, nodes, stamp
 from ingest.transport.nested import complete
 from model.agents.agent import Agent
@@ -40,16 +40,16 @@ class LinearClient:
     page_size = queries.PAGE_SIZE
     read_size = queries.PAGE_SIZE
 
-    def __init__(self, account: LinearAccount, wire: Wire) -> None:
+    def __init__(self, settings: LinearSettings, http_context: HttpContext) -> None:
         self._agents: Sequence[Agent] = ()
         credential: Credential
-        if account.api_key:
-            credential = Fixed({"Authorization": account.api_key.get_secret_value().strip()})
+        if settings.api_key:
+            credential = Fixed({"Authorization": settings.api_key.get_secret_value().strip()})
         else:
-            anonymous = Http(wire, DIALECT, Fixed({}))
-            credential = Minted(lambda: _mint(account, anonymous, writes=bool(self._agents)))
-        self._api = GraphQL(Http(wire, DIALECT, credential), str(account.api_url))
-        self.desk: Desk = LinearDesk(self._api)
+            anonymous = Http(http_context, PARSER, Fixed({}))
+            credential = Minted(lambda: _mint(settings, anonymous, writes=bool(self._agents)))
+        self._api = GraphQL(Http(http_context, PARSER, credential), str(settings.api_url))
+        self.ticket_client: TicketClient = LinearTicketClient(self._api)
 
     def take_on(self, agents: Sequence[Agent]) -> None:
         self._agents = agents
@@ -150,8 +150,10 @@ class LinearClient:
 
         await complete(found := await after(None), after)
         items = await self._envelopes(nodes(found))
-        answered = {name for each in items for name in (each.handle.token, str(each.handle.key))}
-        return Reading(items=items, gone=[Gone(h) for h in handles if h.token not in answered])
+        answered = {
+            name for each in items for name in (each.handle.id_or_key, str(each.handle.key))
+        }
+        return Reading(items=items, gone=[Gone(h) for h in handles if h.id_or_key not in answered])
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         """Of the whole workspace: projects and people cross its teams."""
@@ -202,16 +204,16 @@ def _changed(row: Json) -> ChangedItem:
     return ChangedItem(handle_of(row.get("issue") or row), max(times, default=None))
 
 
-async def _mint(account: LinearAccount, http: Http, *, writes: bool) -> Token:
-    assert account.client_id
-    assert account.client_secret
+async def _mint(settings: LinearSettings, http: Http, *, writes: bool) -> Token:
+    assert settings.client_id
+    assert settings.client_secret
     form = {
         "grant_type": "client_credentials",
         "scope": "read,write" if writes else "read",
-        "client_id": account.client_id.get_secret_value(),
-        "client_secret": account.client_secret.get_secret_value(),
+        "client_id": settings.client_id.get_secret_value(),
+        "client_secret": settings.client_secret.get_secret_value(),
     }
-    reply = await http.send("POST", URL(str(account.api_url)).with_path("/oauth/token"), data=form)
+    reply = await http.send("POST", URL(str(settings.api_url)).with_path("/oauth/token"), data=form)
     if not (token := dig(reply.json, "access_token")):
         raise CredentialRefused(
             "Linear gave no token; check LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET, and that the"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from gql import GraphQLRequest, gql
 
 from ingest.errors import Forbidden, ProviderError, UnexpectedReply
-from ingest.providers.linear.responses import DIALECT
-from ingest.providers.linear.settings import LinearAccount
+from ingest.providers.linear.responses import PARSER
+from ingest.providers.linear.settings import LinearSettings
 from ingest.transport.credentials import Fixed
 from ingest.transport.graphql import GraphQL, connection_in
-from ingest.transport.http import Wire, without_retries
+from ingest.transport.http import HttpContext, without_retries
 from ingest.transport.json_fields import Json, dig, nodes, text_at
 from ingest.transport.nested import complete
 from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
@@ -49,10 +49,10 @@ _PUBLIC = Target("workspace", "(all public teams)")
 
 
 class LinearHooks:
-    def __init__(self, account: LinearAccount, wire: Wire) -> None:
-        key = account.api_key.get_secret_value().strip() if account.api_key else ""
-        http = HookHttp(wire, DIALECT, Fixed({"Authorization": key}), account)
-        self._api = GraphQL(http, str(account.api_url))
+    def __init__(self, settings: LinearSettings, http_context: HttpContext) -> None:
+        key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
+        http = HookHttp(http_context, PARSER, Fixed({"Authorization": key}), settings)
+        self._api = GraphQL(http, str(settings.api_url))
         self._is_app = not key
         self._teams: list[Json] | None = None
 

@@ -6,7 +6,7 @@ from ingest.providers.linear.settings import HOST
 from ingest.transport.json_fields import Json, dig, nodes
 from model.items.keys import Reference
 from model.items.references import ItemUrls, parse_key
-from model.links.link import Assertion, Origin, Relation
+from model.links.link import Origin, Relation, StatedLink
 
 # A list, the field that holds the other issue, and what each type means from this side.
 _RELATIONS = (
@@ -20,15 +20,17 @@ _RELATIONS = (
 _INTEGRATIONS = ("github", "gitlab")
 
 
-def relations(issue: Json) -> Iterator[Assertion]:
+def relations(issue: Json) -> Iterator[StatedLink]:
     for name, other, meanings in _RELATIONS:
         for relation in nodes(issue, name):
             key = parse_key(dig(relation, other, "identifier") or "")
             if key and relation["type"] in meanings:
-                yield Assertion(Reference(key, HOST), meanings[relation["type"]], Origin.NATIVE)
+                yield StatedLink(Reference(key, HOST), meanings[relation["type"]], Origin.NATIVE)
 
 
-def attachments(issue: Json, trusted_hosts: Collection[str], urls: ItemUrls) -> Iterator[Assertion]:
+def attachments(
+    issue: Json, trusted_hosts: Collection[str], urls: ItemUrls
+) -> Iterator[StatedLink]:
     """Anyone can attach a URL: only those of Linear's own integrations count."""
     for attachment in nodes(issue, "attachments"):
         pull = urls.parse_pull_request(attachment.get("url") or "")
@@ -36,4 +38,4 @@ def attachments(issue: Json, trusted_hosts: Collection[str], urls: ItemUrls) -> 
         if pull and source in _INTEGRATIONS and pull.host in trusted_hosts:
             closes = dig(attachment, "metadata", "linkKind") in (None, "closes")
             relation = Relation.CLOSES if closes else Relation.RELATES
-            yield Assertion(pull, relation, Origin.ATTACHMENT, inbound=True)
+            yield StatedLink(pull, relation, Origin.ATTACHMENT, inbound=True)

@@ -1,14 +1,14 @@
 """Linear's pipeline."""
 
 from ingest.agents.nodes import agent_tickets, dispatch
-from ingest.pipeline.batch import Asserted, Batch, Envelope
+from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
 from ingest.pipeline.request import Request
 from ingest.policy import Policy
 from ingest.providers.linear import links
-from ingest.providers.linear.translate import draft_from
+from ingest.providers.linear.translate import snapshot_from
 from ingest.source import Source
-from model.items.item import Draft
+from model.items.item import ItemSnapshot
 
 
 async def fetch(request: Request, source: Source) -> Batch[Envelope]:
@@ -16,21 +16,21 @@ async def fetch(request: Request, source: Source) -> Batch[Envelope]:
     return await request.fetch(source)
 
 
-def translate(strip: Batch[Envelope]) -> Batch[Draft]:
+def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
     """Turn Linear's issues into drafts of cards."""
-    return strip.map(draft_from)
+    return strip.map(snapshot_from)
 
 
-def relation_links(strip: Batch[Envelope]) -> Batch[Asserted]:
+def relation_links(strip: Batch[Envelope]) -> Batch[StatedLinks]:
     """Read which issues each one blocks, duplicates or relates to."""
-    return strip.map(lambda issue: Asserted(issue.handle, list(links.relations(issue.raw))))
+    return strip.map(lambda issue: StatedLinks(issue.handle, list(links.relations(issue.raw))))
 
 
-def attachment_links(strip: Batch[Envelope], policy: Policy) -> Batch[Asserted]:
+def attachment_links(strip: Batch[Envelope], policy: Policy) -> Batch[StatedLinks]:
     """Read the pull requests that Linear's integrations have attached."""
     hosts, urls = policy.trusted_hosts, policy.urls
     return strip.map(
-        lambda issue: Asserted(issue.handle, list(links.attachments(issue.raw, hosts, urls)))
+        lambda issue: StatedLinks(issue.handle, list(links.attachments(issue.raw, hosts, urls)))
     )
 
 

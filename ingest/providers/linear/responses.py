@@ -10,7 +10,7 @@ from ingest.errors import (
     Unavailable,
 )
 from ingest.source import Declined
-from ingest.transport.http import Dialect
+from ingest.transport.http import ResponseParser
 from ingest.transport.json_fields import dig, objects
 from ingest.transport.reply import Reply
 from model.sync.budget import Budget
@@ -74,4 +74,4 @@ def _refill_seconds(reply: Reply) -> float:
     return max(_SHORTEST_WAIT, (left.cost - left.remaining) * _HOUR / left.limit)
 
 
-DIALECT = Dialect("Linear", judge, budget)
+PARSER = ResponseParser("Linear", judge, budget)

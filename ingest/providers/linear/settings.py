@@ -4,7 +4,7 @@ import re
 
 from pydantic import HttpUrl, SecretStr
 
-from ingest.plugin import Account
+from ingest.plugin import ConnectionSettings
 from model.errors import Refused
 
 HOST = "linear.app"
@@ -16,7 +16,7 @@ _ENTRY = re.compile(
 )
 
 
-class LinearAccount(Account):
+class LinearSettings(ConnectionSettings):
     api_key: SecretStr | None = None
     client_id: SecretStr | None = None
     client_secret: SecretStr | None = None
@@ -33,7 +33,7 @@ class LinearAccount(Account):
         return "LINEAR_API_KEY, or LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET"
 
 
-def parse_team(entry: str, _: LinearAccount) -> str:
+def parse_team(entry: str, _: LinearSettings) -> str:
     if not (match := _ENTRY.fullmatch(entry.strip())):
         raise Refused(
             f"{entry.strip()!r} is not a Linear team key: write up to ten letters or digits,"

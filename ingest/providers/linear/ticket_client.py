@@ -22,7 +22,7 @@ from model.items.item import Status
 from model.tickets.ticket import Move, Ticket, TicketDetails, folded
 
 
-class LinearDesk:
+class LinearTicketClient:
     def __init__(self, api: GraphQL) -> None:
         self._api = api
 
@@ -36,7 +36,7 @@ class LinearDesk:
             tickets += [ticket_of(issue, now) for issue, now in found]
         return tickets
 
-    async def dossier(self, id: str) -> TicketDetails | None:
+    async def details(self, id: str) -> TicketDetails | None:
         return next((dossier_of(*each) for each in await self._read(queries.DOSSIER, [id])), None)
 
     async def ticket_and_states(self, id: str) -> tuple[Ticket, list[Status]] | None:

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from ingest.errors import UnexpectedReply
 from ingest.providers.linear.activity import (
+    comment_info,
     creator_of,
     history_lags,
     history_of,
     identities,
-    remark_of,
 )
 from ingest.providers.linear.translate import handle_of, priority_of, stage_of
 from ingest.transport.json_fields import Json, dig, nodes, required_moment, text_at
@@ -54,7 +54,7 @@ def _ticket(issue: Json, now: datetime) -> Ticket:
         holders=identities(issue, "assignee", "delegate"),
         creator=creator_of(issue),
         blockers=_blockers(issue),
-        remarks=tuple(map(remark_of, nodes(issue, "comments"))),
+        comments=tuple(map(comment_info, nodes(issue, "comments"))),
         history=history_of(issue),
         history_lags=history_lags(issue, now),
         created_at=required_moment(issue, "createdAt"),
@@ -64,7 +64,7 @@ def _ticket(issue: Json, now: datetime) -> Ticket:
 
 def dossier_of(issue: Json, now: datetime) -> TicketDetails:
     comments = (
-        TicketComment(remark_of(each), each["body"]) for each in reversed(nodes(issue, "thread"))
+        TicketComment(comment_info(each), each["body"]) for each in reversed(nodes(issue, "thread"))
     )
     return TicketDetails(
         ticket=ticket_of(issue, now),
@@ -73,7 +73,7 @@ def dossier_of(issue: Json, now: datetime) -> TicketDetails:
         assignee_email=text_at(issue, "assignee", "email"),
         project=_project(issue["project"]) if issue["project"] else None,
         attachments=tuple(map(_attachment, nodes(issue, "attachments"))),
-        comments=tuple(sorted(comments, key=lambda comment: comment.remark.created_at)),
+        comments=tuple(sorted(comments, key=lambda comment: comment.info.created_at)),
     )
 
 

@@ -10,7 +10,7 @@ from ingest.transport.json_fields import (
     required_moment,
     text_at,
 )
-from model.items.item import Draft, Person, Presence, Priority, Project, Stage, Status
+from model.items.item import ItemSnapshot, Person, Presence, Priority, Project, Stage, Status
 from model.items.keys import Handle, Key
 from model.items.references import parse_key
 
@@ -37,14 +37,14 @@ def envelope_of(issue: Json) -> Envelope:
     return Envelope(handle_of(issue), moment(issue.get("updatedAt")), body, issue)
 
 
-def draft_from(envelope: Envelope) -> Draft:
+def snapshot_from(envelope: Envelope) -> ItemSnapshot:
     issue, key = envelope.raw, envelope.handle.key
     if not key:
         raise ValueError("unexpected reply: the issue has no team key or no number")
     if not (state := issue.get("state")):
         raise ValueError("unexpected reply: the issue has no state")
     project, creator = issue.get("project"), issue.get("creator")
-    return Draft(
+    return ItemSnapshot(
         provider_id=issue["id"],
         scope_provider_id=issue["team"]["id"],
         native_team_id=issue["team"]["id"],

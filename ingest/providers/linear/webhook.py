@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ingest.errors import BadSignature, Malformed
-from ingest.providers.linear.settings import LinearAccount
+from ingest.providers.linear.settings import LinearSettings
 from ingest.providers.linear.translate import handle_of
 from ingest.transport.json_fields import Json, moment, text_at
 from ingest.webhooks.signature import hex_hmac, json_object, require_equal
 from model.items.keys import Handle
-from model.webhooks.delivery import CommentHint, Delivery, Hint, ItemHint, LabelHint
+from model.webhooks.delivery import CommentHint, Hint, ItemHint, LabelHint, ParsedDelivery
 
 # Linear retries for seven hours, and a replayed hint costs only a read.
 OLDEST = timedelta(days=1)
@@ -28,12 +28,12 @@ def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) 
         raise BadSignature("the delivery's signed timestamp is more than a day from now")
 
 
-def parse(_: LinearAccount, headers: Mapping[str, str], body: bytes) -> Delivery:
+def parse(_: LinearSettings, headers: Mapping[str, str], body: bytes) -> ParsedDelivery:
     payload = json_object(body)
     if not (kind := text_at(payload, "type")):
         raise Malformed("the delivery has no type")
     action = text_at(payload, "action") or ""
-    return Delivery(f"{kind}.{action}", tuple(_hints(kind, action, payload)))
+    return ParsedDelivery(f"{kind}.{action}", tuple(_hints(kind, action, payload)))
 
 
 def _hints(kind: str, action: str, payload: Json) -> list[Hint]:

@@ -9,7 +9,7 @@ from model.webhooks.hook import InstalledHook, Target
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class HookChange:
     """Without a hook, one is to be created."""
 
     target: Target
@@ -45,7 +45,7 @@ class Comparison:
         record = self._installed.get((target.kind, hook.id))
         return hook.url.rstrip("/") == self._url or bool(record and record.url == hook.url)
 
-    def change_for(self, target: Target, hook: Hook) -> Change | None:
+    def change_for(self, target: Target, hook: Hook) -> HookChange | None:
         reasons = [] if hook.url == self._url else [f"it points at {hook.url}"]
         if not hook.active:
             reasons.append("it is inactive")
@@ -54,7 +54,7 @@ class Comparison:
         reasons += hook.faults
         if secret_fault := self._secret_fault(target, hook):
             reasons.append(secret_fault)
-        return Change(target, hook, tuple(reasons), bool(secret_fault)) if reasons else None
+        return HookChange(target, hook, tuple(reasons), bool(secret_fault)) if reasons else None
 
     def outdated_targets(self) -> list[Target]:
         """Where the records alone show a hook with a former URL or secret."""

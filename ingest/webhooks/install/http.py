@@ -11,7 +11,7 @@ from yarl import URL
 
 from ingest.errors import CredentialRefused, Forbidden, ProviderError, RateLimited, UnexpectedReply
 from ingest.transport.credentials import Credential
-from ingest.transport.http import Dialect, Http, Wire, without_retries
+from ingest.transport.http import Http, HttpContext, ResponseParser, without_retries
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from ingest.transport.reply import Reply
 from ingest.webhooks.install.redaction import redacted, secrets_of
@@ -21,14 +21,18 @@ _NO_CONTENT = 204
 
 class HookHttp(Http):
     def __init__(
-        self, wire: Wire, dialect: Dialect, credential: Credential, account: BaseModel
+        self,
+        http_context: HttpContext,
+        parser: ResponseParser,
+        credential: Credential,
+        settings: BaseModel,
     ) -> None:
-        judge = partial(_judge, dialect, secrets_of(account))
-        super().__init__(wire, replace(dialect, judge=judge), credential)
+        judge = partial(_judge, parser, secrets_of(settings))
+        super().__init__(http_context, replace(parser, judge=judge), credential)
 
     async def one(self, url: URL) -> Json:
         if not isinstance(found := (await self.send("GET", url)).json, dict):
-            raise UnexpectedReply(f"{self.dialect.title} sent no object")
+            raise UnexpectedReply(f"{self.parser.title} sent no object")
         return found
 
     async def every(self, url: URL, **params: int) -> list[Json]:
@@ -37,7 +41,7 @@ class HookHttp(Http):
         for page in count(1):
             reply = await self.send("GET", url, params=params | {"page": page})
             if not isinstance(reply.json, list):
-                raise UnexpectedReply(f"{self.dialect.title} sent no list of hooks")
+                raise UnexpectedReply(f"{self.parser.title} sent no list of hooks")
             if not (new := [row for row in objects(reply.json) if row not in rows]):
                 break
             rows += new
@@ -68,14 +72,14 @@ def _has_more(reply: Reply, rows_read: int) -> bool:
     )
 
 
-def _judge(dialect: Dialect, secrets: Sequence[str], reply: Reply) -> None:
+def _judge(parser: ResponseParser, secrets: Sequence[str], reply: Reply) -> None:
     """The reply is redacted first: a message that is cut short could hold half of a secret."""
     if reply.status == _NO_CONTENT:
         return
     if reply.json is not None:
         reply = replace(reply, body=json.dumps(redacted(reply.json, secrets)).encode())
     try:
-        dialect.judge(reply)
+        parser.judge(reply)
     except (RateLimited, CredentialRefused):
         raise
     except Forbidden:
@@ -88,7 +92,7 @@ def _judge(dialect: Dialect, secrets: Sequence[str], reply: Reply) -> None:
     if reply.status == 404:
         raise Forbidden(_complaint(reply))
     if 300 <= reply.status < 500:
-        raise ProviderError(f"{dialect.title} answered {_complaint(reply)}")
+        raise ProviderError(f"{parser.title} answered {_complaint(reply)}")
 
 
 def _complaint(reply: Reply) -> str:

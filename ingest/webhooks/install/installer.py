@@ -8,11 +8,11 @@ from yarl import URL
 
 from ingest.errors import Forbidden
 from ingest.pipeline.batch import describe
-from ingest.plugin import Account, Plugin
+from ingest.plugin import ConnectionSettings, Plugin
 from ingest.source import Source
-from ingest.transport.http import Wire
+from ingest.transport.http import HttpContext
 from ingest.webhooks.addresses import is_our_hook, is_private
-from ingest.webhooks.install.comparison import Change, Comparison
+from ingest.webhooks.install.comparison import Comparison, HookChange
 from ingest.webhooks.install.coverage import Coverage, Survey
 from ingest.webhooks.install.digest import digest_of
 from ingest.webhooks.install.failures import FAILURES, Outage
@@ -27,13 +27,13 @@ from model.webhooks.hook import Target
 @dataclass
 class Plan:
     lines: list[Line] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[HookChange] = field(default_factory=list)
     secret_digest: str = ""
 
     def say(self, mark: Mark, text: str) -> None:
         self.lines.append(Line(mark, text))
 
-    def add(self, change: Change) -> None:
+    def add(self, change: HookChange) -> None:
         self.changes.append(change)
         why = f": {'; '.join(change.reasons)}" if change.reasons else ""
         self.say(Mark.PLAN, f"{change.verb} the hook of {change.target}{why}")
@@ -44,23 +44,23 @@ class Setup:
     """One connection, as far as its hooks go."""
 
     plugin: Plugin[Any]
-    account: Account
+    settings: ConnectionSettings
     source: Source
-    wire: Wire
+    http_context: HttpContext
     records: HookRecords
     scopes: Sequence[ScopeName]
     url: str
 
     @property
     def secret_variable(self) -> str:
-        return self.plugin.secret_variable(self.account)
+        return self.plugin.secret_variable(self.settings)
 
 
 class Installer:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._api = setup.plugin.hooks(setup.account, setup.wire)
-        secret = setup.account.webhook_secret
+        self._api = setup.plugin.hooks(setup.settings, setup.http_context)
+        secret = setup.settings.webhook_secret
         self._endpoint = Endpoint(setup.url, secret.get_secret_value() if secret else "")
         # Targets that listed their hooks and then refused a new one. The next plan avoids them.
         self.refusals: dict[Target, str] = {}
@@ -121,7 +121,7 @@ class Installer:
             else:
                 yield Line(Mark.DONE, what)
 
-    async def _make(self, change: Change, secret_digest: str) -> None:
+    async def _make(self, change: HookChange, secret_digest: str) -> None:
         target, hook, endpoint = change.target, change.hook, self._endpoint
         if hook:
             id = await self._api.update(target, hook, endpoint, new_secret=change.new_secret)
@@ -155,7 +155,7 @@ class Installer:
                 f" needs it, set its URL to {self._setup.url} and run this again",
             )
         elif not ours:
-            plan.add(Change(target))
+            plan.add(HookChange(target))
         plan.lines += [Line(Mark.BY_HAND, text) for text in listing.by_hand]
         plan.lines += [Line(Mark.NOTE, text) for text in listing.notes]
 
@@ -203,7 +203,7 @@ class Installer:
             f"events: {'; '.join(self._setup.plugin.webhook_events)}",
             f"Laneway was refused ({refusal})",
             *(
-                self._setup.account.in_own_names(
+                self._setup.settings.in_own_names(
                     f"for the {each.kind} it needs {self._api.permission(each)}"
                 )
                 for each in targets
@@ -212,5 +212,5 @@ class Installer:
         return Line(Mark.BY_HAND, what, details)
 
     def _failure(self, what: str, error: Exception) -> Line:
-        said = redacted(describe(error), secrets_of(self._setup.account))
+        said = redacted(describe(error), secrets_of(self._setup.settings))
         return Line(Mark.FAILED, f"{what}: {said}")

@@ -6,9 +6,11 @@ from typing import Any
 from pydantic import BaseModel, SecretStr
 
 
-def secrets_of(account: BaseModel) -> list[str]:
+def secrets_of(settings: BaseModel) -> list[str]:
     """The longest come first, since one may hold another."""
-    values = (each.get_secret_value().strip() for _, each in account if isinstance(each, SecretStr))
+    values = (
+        each.get_secret_value().strip() for _, each in settings if isinstance(each, SecretStr)
+    )
     return sorted(filter(None, values), key=len, reverse=True)
 
 

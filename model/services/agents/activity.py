@@ -15,11 +15,11 @@ REST_SECONDS = 0.25
 
 async def next_after(store: Store, seen: str | None) -> str:
     """The first fingerprint that differs from `seen`. It outwaits an outage."""
-    with store.bell(BELL, store.tenant_id) as bell:
+    with store.listen(BELL, store.tenant_id) as listener:
         await asyncio.sleep(REST_SECONDS if seen else 0)
         while True:
             with suppress(DatabaseDown):
                 async with store.snapshot() as tx:
                     if (now := await job_reads.fingerprint(tx)) != seen:
                         return now
-            await bell.wait(POLL_SECONDS)
+            await listener.wait(POLL_SECONDS)

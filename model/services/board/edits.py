@@ -7,13 +7,13 @@ from model.board.card import IssueState, StatusRule
 from model.board.status_rules import checked, version_of
 from model.errors import Refused
 from model.items.keys import Key, Reference
-from model.links.link import Assertion, Origin, Relation
+from model.links.link import Origin, Relation, StatedLink
 from model.store.board import cards, dirty_marks, status_rules
 from model.store.db.changes import changing
 from model.store.db.database import Store
-from model.store.db.lock_timeouts import giving_way
+from model.store.db.lock_timeouts import retry_on_lock_timeout
 from model.store.db.statements import Statements
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.store.items.links import Links
 from model.store.sync import queue
 from model.store.teams import attribution
@@ -55,7 +55,7 @@ async def set_status_rules(
 async def link_pull_request(store: Store, pull_id: UUID, reference: Reference) -> None:
     """The issue need not be mirrored: the link then waits for it."""
     async with changing(store, "a pull request was linked") as change:
-        link = Assertion(reference, Relation.CLOSES, Origin.EXPLICIT)
+        link = StatedLink(reference, Relation.CLOSES, Origin.EXPLICIT)
         ends = await Links(change.tx).add([(pull_id, link)])
         await attribution.settle(change, ends, ends)
 
@@ -78,10 +78,10 @@ async def unlink_pull_request(store: Store, pull_id: UUID, key: Key, issues: lis
 
 
 async def retry_set_aside(store: Store, token: str | None) -> int:
-    async def retry(tx: Tx) -> int:
+    async def retry(tx: Transaction) -> int:
         due = await tx.rows(sql.retry, token)
         for connection_id, feed in due:
-            queue.ring(tx, connection_id, Feed(feed))
+            queue.notify(tx, connection_id, Feed(feed))
         return len(due)
 
-    return await giving_way(store, retry)
+    return await retry_on_lock_timeout(store, retry)

@@ -36,7 +36,7 @@ async def delete(store: Store) -> None:
         await change.tx.rows("SET LOCAL statement_timeout = 0")
         for table in reversed(metadata.sorted_tables):
             await change.tx.perform(table.delete().where(table.c.tenant_id == store.tenant_id))
-        change.tx.ring(*tokens.BELL)
+        change.tx.notify(*tokens.BELL)
 
 
 async def connect(

@@ -29,7 +29,7 @@ async def create(store: Store, name: str, role: Role) -> str:
         if await tx.perform(select(TokenRow.id).where(_LIVE, TokenRow.name == name)):
             raise Refused(f"there is already a token named {name!r}; revoke it, or pick another")
         await tx.perform(insert(TokenRow).values(name=name, role=role, digest=digest_of(token)))
-        tx.ring(*BELL)
+        tx.notify(*BELL)
     return token
 
 
@@ -38,7 +38,7 @@ async def revoke(store: Store, name: str) -> None:
         named = update(TokenRow).where(_LIVE, col(TokenRow.name) == name)
         if not await tx.perform(named.values(revoked_at=func.now()).returning(col(TokenRow.id))):
             raise Refused(f"there is no live token named {name!r}; see: {PROGRAM} token list")
-        tx.ring(*BELL)
+        tx.notify(*BELL)
 
 
 async def listed(store: Store) -> list[Row]:

@@ -12,7 +12,7 @@ from model.store.agents import claims, jobs
 from model.store.db.changes import Change, changing
 from model.store.db.database import Store
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
@@ -23,7 +23,7 @@ _IMPOSED = (AttemptOutcome.EXPIRED, AttemptOutcome.STOPPED)
 _EXPIRED = "the runner stopped sending heartbeats, so its lease ran out"
 
 
-async def why_not_held(tx: Tx, token: str) -> str | None:
+async def why_not_held(tx: Transaction, token: str) -> str | None:
     return _why_not(await claims.attempt_of(tx, token))
 
 

@@ -14,7 +14,7 @@ from model.store.agents.snapshots import Watches, approval_now
 from model.store.db.changes import Change, changing
 from model.store.db.database import Store
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.tickets.ticket import Ticket
 from model.tickets.trigger import GONE, OUT_OF_SCOPE, Action, Verdict, for_job, trigger
 
@@ -28,17 +28,17 @@ def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-async def attempt_of(tx: Tx, token: str) -> Row | None:
+async def attempt_of(tx: Transaction, token: str) -> Row | None:
     """With its job's columns, its ticket's handle, and the database's time."""
     return await tx.row(sql.attempt_of, digest_of(token))
 
 
 async def note_runner(store: Store, agent: str) -> None:
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         await tx.rows(sql.note_runner, agent)
 
 
-async def outlook(tx: Tx, agent: str, connections: Collection[UUID]) -> Row:
+async def outlook(tx: Transaction, agent: str, connections: Collection[UUID]) -> Row:
     """`due_in` is the seconds until a job can be claimed; null if none is queued."""
     [row] = await tx.rows(sql.outlook, agent, list(connections))
     return row
@@ -118,7 +118,9 @@ async def withdraw(change: Change, attempt: Row, why: str | None, delay: timedel
         await jobs.enter(change, JobPhase.QUEUED, {attempt["job_id"]: why}, delay)
 
 
-async def _verdict(tx: Tx, attempt: Row, ticket: Ticket | None, policy: AgentPolicy) -> Verdict:
+async def _verdict(
+    tx: Transaction, attempt: Row, ticket: Ticket | None, policy: AgentPolicy
+) -> Verdict:
     if attempt["phase"] == JobPhase.STOPPING:
         return Verdict(Action.STOP, attempt["detail"])
     if not ticket or not attempt["enabled"]:

@@ -9,13 +9,13 @@ from model.agents.requeue import RequeueFacts
 from model.agents.waiting import BlockedTicket
 from model.store.agents.job_reads import RUNS_TODAY
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.tickets.ticket import Move
 
 sql = Statements(__file__)
 
 
-async def hand_backs(tx: Tx, job_ids: Collection[UUID]) -> dict[UUID, HandBack]:
+async def hand_backs(tx: Transaction, job_ids: Collection[UUID]) -> dict[UUID, HandBack]:
     """Of those of these jobs whose status is DONE."""
     return {
         row["id"]: HandBack(
@@ -29,7 +29,7 @@ async def hand_backs(tx: Tx, job_ids: Collection[UUID]) -> dict[UUID, HandBack]:
     }
 
 
-async def blocked_tickets(tx: Tx) -> dict[UUID, BlockedTicket]:
+async def blocked_tickets(tx: Transaction) -> dict[UUID, BlockedTicket]:
     """By item."""
     return {
         id: BlockedTicket(team=team, status=status, state_id=state_id, left_in=left_in)
@@ -37,7 +37,7 @@ async def blocked_tickets(tx: Tx) -> dict[UUID, BlockedTicket]:
     }
 
 
-async def for_requeue(tx: Tx, job_ids: Collection[UUID]) -> dict[UUID, RequeueFacts]:
+async def for_requeue(tx: Transaction, job_ids: Collection[UUID]) -> dict[UUID, RequeueFacts]:
     statement = sql.for_requeue.format(runs_today=RUNS_TODAY.format(item="item.id"))
     return {row["id"]: _requeue_facts(row) for row in await tx.rows(statement, list(job_ids))}
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from model.agents.agent import Agent
 from model.agents.job import JobStatus
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
@@ -16,18 +16,18 @@ RUNS_TODAY = sql.runs_today
 ATTEMPTS_SHOWN = 20
 
 
-async def agents(tx: Tx, agents: Sequence[Agent]) -> list[Row]:
+async def agents(tx: Transaction, agents: Sequence[Agent]) -> list[Row]:
     return await tx.rows(sql.agents, [a.name for a in agents], [a.identity for a in agents])
 
 
-async def runners(tx: Tx, agents: Sequence[str]) -> list[list[Row]]:
+async def runners(tx: Transaction, agents: Sequence[str]) -> list[list[Row]]:
     """Each agent's that are connected."""
     rows = await tx.rows(sql.runners, agents)
     return [[row for row in rows if row["agent"] == agent] for agent in agents]
 
 
 async def listed(
-    tx: Tx,
+    tx: Transaction,
     statuses: Sequence[JobStatus] | None,
     agent: str | None,
     item_ids: Sequence[UUID] | None,
@@ -37,46 +37,48 @@ async def listed(
     return await tx.rows(statement, statuses or None, agent, item_ids, first)
 
 
-async def by_id(tx: Tx, ids: Collection[UUID]) -> dict[UUID, Row]:
+async def by_id(tx: Transaction, ids: Collection[UUID]) -> dict[UUID, Row]:
     rows = await tx.rows(sql.by_id.format(columns=sql.columns), list(ids))
     return {row["id"]: row for row in rows}
 
 
-async def badges(tx: Tx, item_ids: Sequence[UUID]) -> list[Row | None]:
+async def badges(tx: Transaction, item_ids: Sequence[UUID]) -> list[Row | None]:
     found = {row["item_id"]: row for row in await tx.rows(sql.badges, item_ids)}
     return [found.get(id) for id in item_ids]
 
 
-async def attempts(tx: Tx, job_ids: Sequence[UUID], *, with_output: bool) -> list[list[Row]]:
+async def attempts(
+    tx: Transaction, job_ids: Sequence[UUID], *, with_output: bool
+) -> list[list[Row]]:
     return _per_job(await tx.rows(sql.attempts, job_ids, ATTEMPTS_SHOWN, with_output), job_ids)
 
 
-async def write_backs(tx: Tx, job_ids: Sequence[UUID]) -> list[list[Row]]:
+async def write_backs(tx: Transaction, job_ids: Sequence[UUID]) -> list[list[Row]]:
     return _per_job(await tx.rows(sql.write_backs, job_ids), job_ids)
 
 
-async def last_summary(tx: Tx, item_id: UUID) -> str | None:
+async def last_summary(tx: Transaction, item_id: UUID) -> str | None:
     summary: str | None = await tx.value(sql.last_summary, item_id)
     return summary
 
 
 async def idle(
-    tx: Tx, agents: Sequence[str] | None, item_ids: Sequence[UUID] | None, first: int
+    tx: Transaction, agents: Sequence[str] | None, item_ids: Sequence[UUID] | None, first: int
 ) -> list[Row]:
     return await tx.rows(sql.idle.format(order=IN_ORDER), agents, item_ids, first)
 
 
-async def assigned(tx: Tx, agents: Collection[Agent]) -> list[UUID]:
+async def assigned(tx: Transaction, agents: Collection[Agent]) -> list[UUID]:
     """The open items that the mirror shows as theirs."""
     return await tx.column(sql.assigned, [agent.identity.lower() for agent in agents])
 
 
-async def standing(tx: Tx, item_ids: Collection[UUID]) -> list[Row]:
+async def standing(tx: Transaction, item_ids: Collection[UUID]) -> list[Row]:
     """Each item's handle, its watch if it has one, and its open job if it has one."""
     return await tx.rows(sql.standing.format(order=IN_ORDER), list(item_ids))
 
 
-async def fingerprint(tx: Tx) -> str:
+async def fingerprint(tx: Transaction) -> str:
     """It differs whenever anything that is read here may."""
     return str(await tx.value(sql.fingerprint))
 

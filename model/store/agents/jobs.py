@@ -10,7 +10,7 @@ from model.store.board import cards
 from model.store.db.changes import Change, changing
 from model.store.db.database import Store
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.items.lookup import handle_of
 from model.store.sync import queue
 from model.sync.run import Feed
@@ -26,7 +26,7 @@ _OPERATOR = "an operator"
 async def announce(change: Change, item_ids: Collection[UUID]) -> None:
     if item_ids:
         await cards.settle(change, item_ids, item_ids)
-        change.tx.ring(BELL, change.store.tenant_id)
+        change.tx.notify(BELL, change.store.tenant_id)
 
 
 async def queue_owed(change: Change, item_ids: Collection[UUID]) -> list[UUID]:
@@ -50,7 +50,7 @@ async def enter(
 async def write_back(change: Change, job_id: UUID, notes: Sequence[Note]) -> None:
     kinds, texts = [note.kind for note in notes], [note.text for note in notes]
     await change.tx.rows(sql.write_back, job_id, kinds, texts)
-    change.tx.ring("outbox", change.store.tenant_id)
+    change.tx.notify("outbox", change.store.tenant_id)
 
 
 async def end(change: Change, status: JobStatus, details: Mapping[UUID, str | None]) -> None:
@@ -71,7 +71,7 @@ async def finish_reported(change: Change, job_ids: Collection[UUID]) -> list[UUI
     return [row["id"] for row in finished]
 
 
-async def read_again(tx: Tx, items: Sequence[Row]) -> None:
+async def read_again(tx: Transaction, items: Sequence[Row]) -> None:
     for connection_id in {row["connection_id"] for row in items}:
         handles = [handle_of(row) for row in items if row["connection_id"] == connection_id]
         await queue.enqueue(tx, connection_id, handles, Feed.WEBHOOK)
@@ -112,10 +112,10 @@ async def wake(store: Store, job_id: UUID) -> bool:
 async def set_paused(store: Store, agents: Sequence[str], paused: bool) -> None:
     async with store.transaction() as tx:
         await tx.rows(sql.set_paused, agents, paused)
-        tx.ring(BELL, store.tenant_id)
+        tx.notify(BELL, store.tenant_id)
 
 
-async def existing(tx: Tx, job_id: UUID) -> Row:
+async def existing(tx: Transaction, job_id: UUID) -> Row:
     if not (job := await tx.row(sql.one, job_id)):
         raise Refused(f"there is no job {job_id}")
     return job

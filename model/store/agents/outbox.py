@@ -9,7 +9,7 @@ from model.agents.job import WriteBack, WriteBackKind, WriteBackStatus
 from model.store.agents import jobs
 from model.store.db.changes import changing
 from model.store.db.database import Store
-from model.store.db.notifications import Bell
+from model.store.db.notifications import Listener
 from model.store.db.statements import Statements
 from model.tickets.ticket import Move
 
@@ -21,11 +21,11 @@ class Outbox:
         self._store = store
         self._id = connection_id
 
-    def bell(self) -> AbstractContextManager[Bell]:
-        return self._store.bell("outbox", self._store.tenant_id)
+    def listen(self) -> AbstractContextManager[Listener]:
+        return self._store.listen("outbox", self._store.tenant_id)
 
     async def claim(self, most: int, lease: timedelta) -> list[WriteBack]:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             rows = await tx.rows(sql.claim, self._id, most, lease)
         return [replace(WriteBack(**row), kind=WriteBackKind(row["kind"])) for row in rows]
 
@@ -35,7 +35,7 @@ class Outbox:
             return seconds
 
     async def renew(self, id: UUID, lease: timedelta) -> None:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             await tx.rows(sql.renew, id, lease)
 
     async def intend(self, id: UUID, move: Move) -> bool:
@@ -44,9 +44,9 @@ class Outbox:
             return bool(await tx.rows(sql.intend, id, move, move.edits))
 
     async def postpone(self, id: UUID, error: str, backoff: timedelta) -> None:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             await tx.rows(sql.postpone, id, error, backoff)
-            tx.ring("outbox", self._store.tenant_id)
+            tx.notify("outbox", self._store.tenant_id)
 
     async def settle(
         self,
@@ -58,10 +58,10 @@ class Outbox:
         """`moved_at` is the ticket's update time with the intended move in it."""
         async with changing(self._store, "an agent's write-back") as change:
             tx = change.tx
-            tx.ring("outbox", self._store.tenant_id)
+            tx.notify("outbox", self._store.tenant_id)
             if not (job := await tx.row(sql.settle, id, status, error)):
                 return
             if moved_at:
                 await jobs.read_again(tx, await tx.rows(sql.moved, id, moved_at))
             await jobs.announce(change, await jobs.finish_reported(change, [job["job_id"]]))
-            tx.ring(jobs.BELL, self._store.tenant_id)
+            tx.notify(jobs.BELL, self._store.tenant_id)

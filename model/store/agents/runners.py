@@ -15,20 +15,20 @@ async def put(
 ) -> None:
     """It replaces any earlier pause, where the two ways to extend leave that alone."""
     until, reason = (pause.until, pause.reason) if pause else (None, None)
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         await tx.rows(sql.put, agent, runner, period, until, reason)
 
 
 async def extend(store: Store, agent: str, runner: str, period: timedelta) -> None:
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         await tx.rows(sql.extend, agent, runner, period)
 
 
 async def extend_for_attempt(store: Store, token: str, period: timedelta) -> None:
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         await tx.rows(sql.extend_for_attempt, digest_of(token), period)
 
 
 async def prune(store: Store) -> None:
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         await tx.rows(sql.prune)

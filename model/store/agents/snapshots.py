@@ -14,13 +14,13 @@ from model.items.keys import ScopeName
 from model.store.agents import jobs
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.items.lookup import handle_of
 from model.store.sync import queue
 from model.sync.run import Feed
 from model.tickets.approval import approval_of
 from model.tickets.authority import Approval
-from model.tickets.snapshot import Circumstances, Watch, is_stale, look
+from model.tickets.snapshot import Circumstances, TicketSnapshot, is_stale, look
 from model.tickets.ticket import Move, Ticket
 from model.tickets.trigger import GONE, OUT_OF_SCOPE, UNASSIGNED, Action, Verdict, for_job, trigger
 
@@ -28,10 +28,10 @@ sql = Statements(__file__)
 
 
 async def approval_now(
-    tx: Tx, connection_id: UUID, policy: AgentPolicy, ticket: Ticket
+    tx: Transaction, connection_id: UUID, policy: AgentPolicy, ticket: Ticket
 ) -> tuple[Approval, Collection[str]]:
     """By this read, without storing it. Also the ids of Laneway's own comments on the ticket."""
-    remarks = [remark.id for remark in ticket.remarks]
+    remarks = [remark.id for remark in ticket.comments]
     if not (row := await tx.row(sql.load, connection_id, [ticket.id], [], remarks)):
         return Approval(), ()
     known = _circumstances(row, policy.agent_among(ticket.holders))
@@ -55,7 +55,7 @@ class Watches:
     ) -> Dispatched:
         """`others` are items that were read with them, and may have ceased to be an agent's."""
         by_id = {ticket.id: ticket for ticket in tickets}
-        remarks = [remark.id for ticket in tickets for remark in ticket.remarks]
+        remarks = [remark.id for ticket in tickets for remark in ticket.comments]
         rows = await self._tx.rows(sql.load, self._id, list(by_id), list(others), remarks)
         findings = _Findings(policy, read_number)
         for row in rows:
@@ -66,8 +66,8 @@ class Watches:
         for phase, details in findings.steps.items():
             await jobs.enter(self._change, phase, details)
         await jobs.end(self._change, JobStatus.CANCELLED, findings.cancelled)
-        owed = [watch["item_id"] for watch in findings.watches if watch["owed"]]
-        queued = set(await jobs.queue_owed(self._change, owed))
+        needs_run = [watch["item_id"] for watch in findings.watches if watch["needs_run"]]
+        queued = set(await jobs.queue_owed(self._change, needs_run))
         stopped = {*findings.cancelled, *findings.steps.get(JobPhase.STOPPING, ())}
         return Dispatched(
             queued=tuple(row["key"] for row in rows if row["id"] in queued),
@@ -118,7 +118,7 @@ class _Findings:
         elif row["mirror_is_current"] and not self._policy.agent_among(row["holders"]):
             self._release(row, UNASSIGNED)
 
-    def _look(self, row: Row, before: Watch | None, ticket: Ticket) -> None:
+    def _look(self, row: Row, before: TicketSnapshot | None, ticket: Ticket) -> None:
         if not (agent := self._policy.agent_among(ticket.holders)):
             return self._release(row, UNASSIGNED)
         policy, known = self._policy, _circumstances(row, agent)
@@ -136,10 +136,10 @@ class _Findings:
         if not watch:
             return self.unsettled.append(row)
         if not row["job_id"] and verdict.action not in (Action.RUN, Action.WAIT):
-            watch = replace(watch, owed=False)
+            watch = replace(watch, needs_run=False)
         lists = {"waiting": sorted(watch.waiting), "blocker_ids": sorted(watch.blocker_ids)}
         refusal = None if requeued.action in (Action.RUN, Action.WAIT) else requeued.why
-        more = {"item_id": row["id"], "requeue_refusal": refusal}
+        more = {"item_id": row["id"], "owed": watch.needs_run, "requeue_refusal": refusal}
         return self.watches.append(asdict(watch) | lists | more)
 
     def _release(self, row: Row, verdict: Verdict) -> None:
@@ -160,13 +160,13 @@ class _Findings:
             self.steps[JobPhase.QUEUED][id] = None
 
 
-def _watch(row: Row) -> Watch | None:
+def _watch(row: Row) -> TicketSnapshot | None:
     if not row["agent"]:
         return None
-    stored = {field.name: row[field.name] for field in fields(Watch)}
+    stored = {field.name: row[field.name] for field in fields(TicketSnapshot)}
     sets = {"waiting": frozenset(row["waiting"]), "blocker_ids": frozenset(row["blocker_ids"])}
     stored.update(sets, action=Action(row["action"]))
-    return Watch(**stored)
+    return TicketSnapshot(**stored)
 
 
 def _circumstances(row: Row, agent: Agent | None) -> Circumstances:

@@ -12,7 +12,7 @@ SELECT item.id, item.key, item.connection_id, item.provider_id, item.scope_provi
            SELECT lower(facet) FROM jsonb_array_elements(item.assignees) AS person,
            unnest(ARRAY[person ->> 'email', split_part(person ->> 'identity', ':', 2)]) AS facet
        ) AS holders,
-       watch.*, job.id AS job_id, job.agent AS job_agent, job.phase, job.detail, job.requeued,
+       watch.*, watch.owed AS needs_run, job.id AS job_id, job.agent AS job_agent, job.phase, job.detail, job.requeued,
        EXISTS (SELECT FROM job any_job WHERE any_job.item_id = item.id) AS has_had_job,
        (SELECT jsonb_object_agg(identity, at) FROM baseline WHERE scope_id = item.scope_id)
            AS baselines,

@@ -32,6 +32,6 @@ class JobUpkeep:
             await jobs.read_again(tx, await tx.rows(sql.to_recheck, self._id, identities))
 
     async def prune(self) -> None:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             await tx.rows(sql.prune, JOBS_KEPT_FOR)
         await runners.prune(self._store)

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from model.board.archive import archive_reason, archived_at
-from model.board.card import NO_LANE, IssueState, Observation, Placement, Standing, StatusRule
+from model.board.card import NO_LANE, IssueState, Observation, Placement, ScopeState, StatusRule
 from model.board.issue_lane import move_locally, place
 from model.board.pull_lane import pull_lane
 from model.items.item import (
@@ -25,9 +25,9 @@ from model.items.keys import Kind, Provider
 from model.store.board import status_rules
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.recount import Recount
-from model.sync.read import Settled
+from model.sync.read import LoggedCard
 
 sql = Statements(__file__)
 
@@ -46,7 +46,7 @@ class Observed:
     row: Row
 
 
-async def observe(tx: Tx, ids: Collection[UUID]) -> list[Observed]:
+async def observe(tx: Transaction, ids: Collection[UUID]) -> list[Observed]:
     return list(map(_observed, await tx.rows(sql.observe, list(ids))))
 
 
@@ -55,7 +55,7 @@ async def settle(
     ids: Collection[UUID],
     changed: Collection[UUID] = (),
     moves: Mapping[UUID, IssueState] | None = None,
-) -> list[Settled]:
+) -> list[LoggedCard]:
     """Resolve these items, and the issues that their pull requests work on.
 
     A card is logged if it differs from the stored one, or if it is among the `changed`. So is each
@@ -83,7 +83,7 @@ async def settle(
         tx.postpone(sql.put, list(differing.values()))
     await _log(change, resolved)
     return [
-        Settled(item.id, item.row["key"], item.row["state"], card["state"])
+        LoggedCard(item.id, item.row["key"], item.row["state"], card["state"])
         for item, card in resolved
     ]
 
@@ -178,7 +178,7 @@ def _observation(row: Row) -> Observation:
         closing_drafts=tuple(row["closing_drafts"] or ()),
         closed_at=row["closed_at"],
         presence=Presence(row["presence"]),
-        standing=Standing(row["standing"]),
+        standing=ScopeState(row["standing"]),
         pull=_pull(row["pull"]) if row["pull"] else None,
     )
 

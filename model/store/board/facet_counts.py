@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from model.items.keys import Kind
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 # Among more cards than this, walking a lane in its order soon meets enough.
 FEW = 1000
@@ -33,7 +33,9 @@ class Matching:
         return list({digest for state in among for digest in self.digests[state]})
 
 
-async def matching(tx: Tx, kind: Kind | None, facet: str, values: Collection[str]) -> Matching:
+async def matching(
+    tx: Transaction, kind: Kind | None, facet: str, values: Collection[str]
+) -> Matching:
     """The cards that have any of the values; without values, those that have none at all."""
     if (key := (facet, kind, frozenset(values))) not in tx.remembered:
         statement = _MATCHING.format(test="members && $3" if values else "members = $3")

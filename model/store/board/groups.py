@@ -6,7 +6,7 @@ from enum import StrEnum
 from model.store.board import people
 from model.store.board.selection import Selection
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
@@ -31,7 +31,7 @@ _COLUMNS = {
 
 
 async def groups(
-    tx: Tx,
+    tx: Transaction,
     by: Grouping,
     selection: Selection,
     states: Sequence[str],
@@ -54,5 +54,5 @@ async def groups(
     return await tx.rows(statement, *where.arguments)
 
 
-async def _names_by_identity(tx: Tx) -> dict[str, str]:
+async def _names_by_identity(tx: Transaction) -> dict[str, str]:
     return {id: person.name for person in await people.aliased(tx) for id in person.identities}

@@ -12,7 +12,7 @@ from model.items.keys import Kind
 from model.store.board import facet_counts
 from model.store.board.selection import Selection
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
@@ -38,24 +38,24 @@ class Page:
     cursor: str | None
 
 
-async def by_id(tx: Tx, ids: Collection[UUID]) -> dict[UUID, Row]:
+async def by_id(tx: Transaction, ids: Collection[UUID]) -> dict[UUID, Row]:
     rows = await tx.rows(sql.by_id.format(columns=COLUMNS), list(ids)) if ids else []
     return {row["id"]: row for row in rows}
 
 
-async def among(tx: Tx, selection: Selection, ids: Collection[UUID]) -> set[UUID]:
+async def among(tx: Transaction, selection: Selection, ids: Collection[UUID]) -> set[UUID]:
     """Those of these items that the selection holds."""
     where = await selection.where(tx)
     where.add("card.item_id = ANY({}::uuid[])", list(ids))
     return set(await tx.column(sql.among.format(where=where), *where.arguments))
 
 
-async def ids_in(tx: Tx, listing: Listing) -> list[UUID]:
+async def ids_in(tx: Transaction, listing: Listing) -> list[UUID]:
     where = await listing.selection.where(tx, listing.states)
     return await tx.column(sql.among.format(where=where), *where.arguments)
 
 
-async def page(tx: Tx, listing: Listing, first: int, after: str | None) -> Page:
+async def page(tx: Transaction, listing: Listing, first: int, after: str | None) -> Page:
     order = _IN_LANE if listing.in_lane else _BY_UPDATE
     if not listing.in_lane:
         # Which index suits depends on how many cards the states hold.
@@ -77,7 +77,7 @@ async def page(tx: Tx, listing: Listing, first: int, after: str | None) -> Page:
     return Page(shown, len(rows) > first, _cursor(shown[-1], listing) if shown else None)
 
 
-async def counts(tx: Tx, selection: Selection) -> dict[str, int]:
+async def counts(tx: Transaction, selection: Selection) -> dict[str, int]:
     """By state."""
     if facet := selection.only_facet:
         return (await facet_counts.matching(tx, selection.kind, *facet)).counts

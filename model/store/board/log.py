@@ -10,7 +10,7 @@ from model.items.keys import Kind
 from model.store.board import listings, merges
 from model.store.board.merges import Merges
 from model.store.board.selection import Selection
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 # Further behind than this, reading the board again is the cheaper way to catch up.
 MOST_CARDS = 1000
@@ -79,14 +79,14 @@ class Difference:
         return counts
 
 
-async def head(tx: Tx) -> int:
+async def head(tx: Transaction) -> int:
     """Needs a snapshot."""
     if head not in tx.remembered:
         tx.remembered[head] = await tx.value("SELECT revision FROM log_head")
     return int(tx.remembered[head] or 0)
 
 
-async def since(tx: Tx, revision: int, kind: Kind | None) -> Difference:
+async def since(tx: Transaction, revision: int, kind: Kind | None) -> Difference:
     """Needs a snapshot."""
     now, is_known = await tx.row(_HEAD, revision) or (0, revision == 0)
     merged = await merges.since(tx, revision)

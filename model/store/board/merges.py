@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from model.store.board.selection import Selection
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 _MERGES = "SELECT id::text, team_id::text, revision > $1 FROM merged_team"
 
@@ -28,7 +28,7 @@ class Merges:
         return not self.recent.isdisjoint(selection.values_of("team"))
 
 
-async def since(tx: Tx, revision: int) -> Merges:
+async def since(tx: Transaction, revision: int) -> Merges:
     rows = await tx.rows(_MERGES, revision)
     return Merges(
         {id: survivor for id, survivor, _ in rows},

@@ -3,7 +3,7 @@
 from model.board.people import AliasedPerson, aliased_people, with_other_accounts
 from model.items.item import Person
 from model.store.board.selection import Selection
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 _ALIASES = "SELECT jsonb_object_agg(alias, canonical) FROM alias"
 # One item stands for all that have the same set of assignees.
@@ -16,7 +16,7 @@ WHERE facet = 'assignees' AND members && $1::text[]
 """
 
 
-async def aliased(tx: Tx) -> list[AliasedPerson]:
+async def aliased(tx: Transaction) -> list[AliasedPerson]:
     if not (aliases := await tx.value(_ALIASES)):
         return []
     accounts = await tx.column(_ACCOUNTS, [*aliases, *aliases.values()])
@@ -28,5 +28,5 @@ def widened(selection: Selection, people: list[AliasedPerson]) -> Selection:
     return selection.with_values("assignees", assignees)
 
 
-async def with_aliases(tx: Tx, selection: Selection) -> Selection:
+async def with_aliases(tx: Transaction, selection: Selection) -> Selection:
     return widened(selection, await aliased(tx)) if selection.values_of("assignees") else selection

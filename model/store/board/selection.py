@@ -9,7 +9,7 @@ from model.items.keys import Kind
 from model.items.references import ItemUrls
 from model.items.words import words_in
 from model.store.board import facet_counts
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.store.items import lookup
 from model.store.items.short_keys import reference_in
 
@@ -111,7 +111,7 @@ class Selection:
                 return False
         return not any(any(_held(entry, column)) for column in self.without)
 
-    async def where(self, tx: Tx, states: Sequence[str] = ()) -> Where:
+    async def where(self, tx: Transaction, states: Sequence[str] = ()) -> Where:
         """In these states, or in any. Good until the next call in this transaction."""
         where = Where()
         if len(states) == 1:
@@ -142,7 +142,7 @@ class Selection:
             await self._search(tx, where, states)
         return where
 
-    async def _search(self, tx: Tx, where: Where, states: Sequence[str]) -> None:
+    async def _search(self, tx: Transaction, where: Where, states: Sequence[str]) -> None:
         reference = await reference_in(tx, self.urls, self.search)
         named = await lookup.find(tx, reference) if reference else []
         words = words_in(self.search)
@@ -167,7 +167,7 @@ def _held(entry: Mapping[str, Any], facet: str) -> Iterable[str | None]:
     return held
 
 
-async def _narrow(tx: Tx, where: Where, query: str, states: Sequence[str]) -> bool:
+async def _narrow(tx: Transaction, where: Where, query: str, states: Sequence[str]) -> bool:
     """To the items whose words match, if they are few. The planner would walk whole lanes."""
     if query not in tx.remembered:
         await _look_for(tx, query)
@@ -179,7 +179,7 @@ async def _narrow(tx: Tx, where: Where, query: str, states: Sequence[str]) -> bo
     return True
 
 
-async def _look_for(tx: Tx, query: str) -> None:
+async def _look_for(tx: Transaction, query: str) -> None:
     """The policy of `item_words` applies it, since only there can `@@` use its index."""
     await tx.plan_each()
     await tx.rows(_LOOK_FOR, query)

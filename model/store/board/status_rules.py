@@ -7,11 +7,11 @@ from sqlmodel import delete, insert
 
 from model.board.card import IssueState, StatusRule
 from model.items.keys import Provider
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.tables.board import StatusRuleRow
 
 
-async def load(tx: Tx) -> list[StatusRule]:
+async def load(tx: Transaction) -> list[StatusRule]:
     return [
         StatusRule(
             IssueState(row["state"]),
@@ -24,7 +24,7 @@ async def load(tx: Tx) -> list[StatusRule]:
     ]
 
 
-async def replace(tx: Tx, rules: Sequence[StatusRule]) -> None:
+async def replace(tx: Transaction, rules: Sequence[StatusRule]) -> None:
     await tx.perform(delete(StatusRuleRow))
     if rules:
         rows = [{"position": position, **asdict(rule)} for position, rule in enumerate(rules)]

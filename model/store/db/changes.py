@@ -8,7 +8,7 @@ from datetime import datetime
 
 from model.store.db.database import Store
 from model.store.db.statements import Statements
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 sql = Statements(__file__)
 
@@ -21,7 +21,7 @@ LONGEST_STEP = 2**20
 class Change:
     """Holds the tenant's lock, so revisions are drawn in commit order."""
 
-    tx: Tx
+    tx: Transaction
     store: Store
     cause: str
     revision: int
@@ -42,7 +42,7 @@ async def changing(store: Store, cause: str) -> AsyncIterator[Change]:
         yield change
         if change.logged:
             await tx.rows(sql.advance, change.revision)
-            tx.ring("log", store.tenant_id)
+            tx.notify("log", store.tenant_id)
 
 
 async def reset_subscribers(change: Change) -> None:

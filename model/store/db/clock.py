@@ -40,14 +40,14 @@ _LEASE_GRACE = timedelta(minutes=5)
 
 
 async def begin_read(store: Store) -> ReadStart:
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         [row] = await tx.rows(sql.begin_read)
     return ReadStart(*row)
 
 
 async def correct_step_back(store: Store) -> timedelta | None:
     """Returns how far the clock has gone back since the last call, by any process."""
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         if await tx.value(sql.note, SMALLEST_STEP):
             return None
     async with changing(store, "a step of the clock") as change:

@@ -16,9 +16,9 @@ from migrations import LATEST
 from model.errors import DatabaseDown
 from model.items.references import ItemUrls
 from model.store.db.health import Health
-from model.store.db.notifications import Bell, Bells
+from model.store.db.notifications import Listener, Notifications
 from model.store.db.pools import Pools, Workload
-from model.store.db.transaction import UNREACHABLE, CannotWrite, Tx, out_of_reach
+from model.store.db.transaction import UNREACHABLE, CannotWrite, Transaction, out_of_reach
 
 # Taken on by users that would otherwise bypass row-level security.
 APPLICATION_ROLE = "laneway_app"
@@ -33,7 +33,7 @@ class Database:
         self.url = url
         self.pools = Pools(url)
         self.health = Health(url, self.pools)
-        self.bells = Bells(url)
+        self.notifications = Notifications(url)
         self.statements = 0
         self._role = ""
 
@@ -43,7 +43,8 @@ class Database:
         database = cls(url)
         await database.pools.start()
         loops = [
-            asyncio.create_task(each) for each in (database.bells.listen(), database.health.watch())
+            asyncio.create_task(each)
+            for each in (database.notifications.listen(), database.health.watch())
         ]
         try:
             if await database._value(Workload.GENERAL, _BYPASSES):
@@ -55,7 +56,7 @@ class Database:
             await asyncio.wait(loops)
             database.pools.close()
 
-    def directory(self) -> AbstractAsyncContextManager[Tx]:
+    def directory(self) -> AbstractAsyncContextManager[Transaction]:
         """Sees the lists of tenants, connections and tokens across tenants, and nothing else."""
         return self.transaction("BEGIN; SET LOCAL laneway.directory = 'on';", Workload.GENERAL)
 
@@ -64,11 +65,11 @@ class Database:
         return await self._value(Workload.READERS, "SELECT revision_of($1)", tenant_id)
 
     @asynccontextmanager
-    async def transaction(self, begin: str, workload: Workload) -> AsyncIterator[Tx]:
+    async def transaction(self, begin: str, workload: Workload) -> AsyncIterator[Transaction]:
         """Raises `DatabaseDown` where the database is out of reach, or cannot take our writes."""
         try:
             async with self.pools.borrow(workload) as borrowed:
-                tx = Tx(borrowed.connection, self)
+                tx = Transaction(borrowed.connection, self)
                 try:
                     await tx.control(begin + self._role)
                     yield tx
@@ -89,7 +90,9 @@ class Database:
     async def _value(self, workload: Workload, statement: str, *arguments: object) -> int | None:
         """One statement, with no transaction around it."""
         async with self.pools.borrow(workload) as borrowed:
-            value: int | None = await Tx(borrowed.connection, self).value(statement, *arguments)
+            value: int | None = await Transaction(borrowed.connection, self).value(
+                statement, *arguments
+            )
             borrowed.idle = True
         return value
 
@@ -107,19 +110,19 @@ class Store:
     urls: ItemUrls = field(default_factory=ItemUrls)
     workload: Workload = Workload.GENERAL
 
-    def transaction(self) -> AbstractAsyncContextManager[Tx]:
+    def transaction(self) -> AbstractAsyncContextManager[Transaction]:
         """For what does not show on a card. What does goes through `changes.changing`."""
         return self._begin_writing("BEGIN")
 
-    def bookkeeping(self) -> AbstractAsyncContextManager[Tx]:
+    def nondurable(self) -> AbstractAsyncContextManager[Transaction]:
         """For what a crash of the database may forget, such as leases: it waits for no disk."""
         return self._begin_writing("BEGIN; SET LOCAL synchronous_commit = off")
 
-    def impatient(self, longest_wait: str) -> AbstractAsyncContextManager[Tx]:
+    def with_lock_timeout(self, longest_wait: str) -> AbstractAsyncContextManager[Transaction]:
         """A statement that waits longer for a lock fails: see `contention.giving_way`."""
         return self._begin_writing(f"BEGIN; SET LOCAL lock_timeout = '{longest_wait}'")
 
-    def snapshot(self, *, routine: bool = False) -> AbstractAsyncContextManager[Tx]:
+    def snapshot(self, *, routine: bool = False) -> AbstractAsyncContextManager[Transaction]:
         """Every statement sees the same committed state.
 
         `routine` reads are planned once for all arguments: planning takes half of their time.
@@ -127,14 +130,14 @@ class Store:
         plans = "; SET LOCAL plan_cache_mode = force_generic_plan" if routine else ""
         return self._begin(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY{plans}")
 
-    def bell(self, topic: str, id: UUID) -> AbstractContextManager[Bell]:
-        return self.database.bells.on(f"{topic}:{id}")
+    def listen(self, topic: str, id: UUID) -> AbstractContextManager[Listener]:
+        return self.database.notifications.on(f"{topic}:{id}")
 
-    def _begin_writing(self, begin: str) -> AbstractAsyncContextManager[Tx]:
+    def _begin_writing(self, begin: str) -> AbstractAsyncContextManager[Transaction]:
         # A delivery only names what to read, which any release can do, and is never sent again.
         is_intake = self.workload is Workload.INTAKE
         return self._begin(begin if is_intake else f"{begin}; {_REQUIRE_MIGRATION}")
 
-    def _begin(self, begin: str) -> AbstractAsyncContextManager[Tx]:
+    def _begin(self, begin: str) -> AbstractAsyncContextManager[Transaction]:
         confined = f"{begin}; SET LOCAL laneway.tenant = '{self.tenant_id}';"
         return self.database.transaction(confined, self.workload)

@@ -12,7 +12,7 @@ import stamina
 
 from model.errors import DatabaseDown
 from model.store.db.database import Store
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 T = TypeVar("T")
 
@@ -22,14 +22,14 @@ PATIENCE_SECONDS = 30
 _IN_THE_WAY = (asyncpg.LockNotAvailableError, asyncpg.DeadlockDetectedError)
 
 
-async def giving_way(store: Store, work: Callable[[Tx], Awaitable[T]]) -> T:
+async def retry_on_lock_timeout(store: Store, work: Callable[[Transaction], Awaitable[T]]) -> T:
     """One transaction, which lets go of its rows and starts again when it has to wait."""
     try:
         async for attempt in stamina.retry_context(
             on=_IN_THE_WAY, attempts=None, timeout=PATIENCE_SECONDS, wait_initial=0.02, wait_max=0.1
         ):
             with attempt:
-                async with store.impatient(LONGEST_WAIT) as tx:
+                async with store.with_lock_timeout(LONGEST_WAIT) as tx:
                     result = await work(tx)
     except _IN_THE_WAY as error:
         raise DatabaseDown(f"the database was busy for {PATIENCE_SECONDS} s") from error

@@ -10,14 +10,14 @@ import asyncpg
 CHANNEL = "laneway"
 
 
-class Bell:
+class Listener:
     def __init__(self) -> None:
         self._rung = asyncio.Event()
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         self._rung.set()
 
-    def has_rung(self) -> bool:
+    def was_notified(self) -> bool:
         """Since the last wait, or the last time that this was asked."""
         rung = self._rung.is_set()
         self._rung.clear()
@@ -28,22 +28,22 @@ class Bell:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._rung.wait()
-        return self.has_rung()
+        return self.was_notified()
 
 
-class Bells:
+class Notifications:
     def __init__(self, url: str) -> None:
         self._url = url
-        self._bells: defaultdict[str, set[Bell]] = defaultdict(set)
+        self._bells: defaultdict[str, set[Listener]] = defaultdict(set)
 
     @contextmanager
-    def on(self, topic: str) -> Iterator[Bell]:
-        bell = Bell()
-        self._bells[topic].add(bell)
+    def on(self, topic: str) -> Iterator[Listener]:
+        listener = Listener()
+        self._bells[topic].add(listener)
         try:
-            yield bell
+            yield listener
         finally:
-            self._bells[topic].discard(bell)
+            self._bells[topic].discard(listener)
 
     async def listen(self) -> None:
         """Hold one listening connection for ever."""
@@ -65,5 +65,5 @@ class Bells:
             connection.terminate()
 
     def _notified(self, _connection: object, _pid: int, _channel: str, topic: object) -> None:
-        for bell in self._bells.get(str(topic), ()):
-            bell.ring()
+        for listener in self._bells.get(str(topic), ()):
+            listener.notify()

@@ -62,13 +62,13 @@ class Tally(Protocol):
     statements: int
 
 
-class Tx:
+class Transaction:
     """One transaction. JSON parameters and columns are plain Python values."""
 
     def __init__(self, connection: Any, tally: Tally) -> None:
         self._connection = connection
         self._tally = tally
-        self._rings: set[str] = set()
+        self._topics: set[str] = set()
         self._postponed: list[tuple[Any, ...]] = []
         # What a read has worked out, for the next in the same snapshot.
         self.remembered: dict[Hashable, Any] = {}
@@ -134,12 +134,12 @@ class Tx:
         while self._postponed:
             await self.rows(*self._postponed.pop(0))
 
-    def ring(self, topic: str, id: UUID) -> None:
+    def notify(self, topic: str, id: UUID) -> None:
         """Wake those who wait on `Store.bell(topic, id)`, if this transaction commits."""
-        self._rings.add(f"{topic}:{id}")
+        self._topics.add(f"{topic}:{id}")
 
     def commit_statement(self) -> str:
-        return "".join(f"NOTIFY {CHANNEL}, '{topic}';" for topic in self._rings) + "COMMIT"
+        return "".join(f"NOTIFY {CHANNEL}, '{topic}';" for topic in self._topics) + "COMMIT"
 
 
 @contextmanager

@@ -6,13 +6,13 @@ from uuid import UUID
 
 from model.store.board import listings
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
 
 async def bodies(
-    tx: Tx, ids: Sequence[UUID], longest: int | None, most_bytes: int
+    tx: Transaction, ids: Sequence[UUID], longest: int | None, most_bytes: int
 ) -> list[str] | None:
     """Each is cut to `longest` characters. None, with nothing loaded, where they are too large."""
     rows = await tx.rows(sql.bodies, list(set(ids)), longest, most_bytes)
@@ -20,36 +20,36 @@ async def bodies(
     return None if None in found.values() else [found.get(id, "") for id in ids]
 
 
-async def trackers(tx: Tx, ids: Sequence[UUID]) -> list[Row | None]:
+async def trackers(tx: Transaction, ids: Sequence[UUID]) -> list[Row | None]:
     return [next(iter(rows), None) for rows in await by_owner(tx, sql.trackers, ids)]
 
 
-async def moves(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
+async def moves(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.moves, ids)
 
 
-async def pulls_of(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
+async def pulls_of(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.pulls_of.format(columns=listings.COLUMNS), ids)
 
 
-async def issues_of(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
+async def issues_of(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.issues_of.format(columns=listings.sql.columns), ids)
 
 
-async def links_from(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
+async def links_from(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.links.format(near="source_id", far="target_id"), ids)
 
 
-async def links_to(tx: Tx, ids: Sequence[UUID]) -> list[list[Row]]:
+async def links_to(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.links.format(near="target_id", far="source_id"), ids)
 
 
-async def scope_names(tx: Tx) -> set[str]:
+async def scope_names(tx: Transaction) -> set[str]:
     """Current and former."""
     return set(await tx.column(sql.scope_names))
 
 
-async def by_owner(tx: Tx, statement: str, ids: Sequence[UUID]) -> list[list[Row]]:
+async def by_owner(tx: Transaction, statement: str, ids: Sequence[UUID]) -> list[list[Row]]:
     """The statement takes the ids, and gives each row's as `owner`."""
     found = defaultdict(list)
     for row in await tx.rows(statement, list(set(ids))):

@@ -29,8 +29,8 @@ class Inventory:
     async def absent(self, handles: Sequence[Handle]) -> list[Handle]:
         """Those that are not mirrored as present."""
         async with self._store.snapshot() as tx:
-            present = set(await tx.column(sql.present, self._id, [h.token for h in handles]))
-        return [handle for handle in handles if handle.token not in present]
+            present = set(await tx.column(sql.present, self._id, [h.id_or_key for h in handles]))
+        return [handle for handle in handles if handle.id_or_key not in present]
 
     async def open_pulls(self, scope_ids: Collection[UUID]) -> list[OpenPull]:
         async with self._store.snapshot() as tx:
@@ -44,14 +44,16 @@ class Inventory:
         async with self._store.snapshot() as tx:
             return set(await tx.column(sql.scopes_on_board, self._id))
 
-    def outdated(self, scope_ids: Collection[UUID], selection: int) -> AsyncIterator[list[Handle]]:
-        return self._in_parts(sql.outdated, scope_ids, _AT_ONCE, selection)
+    def outdated(
+        self, scope_ids: Collection[UUID], query_version: int
+    ) -> AsyncIterator[list[Handle]]:
+        return self._in_parts(sql.outdated, scope_ids, _AT_ONCE, query_version)
 
     def on_board(self, scope_ids: Collection[UUID]) -> AsyncIterator[list[Handle]]:
         return self._in_parts(sql.on_board, scope_ids, _TO_CHECK_AT_ONCE)
 
-    def to_audit(self, scope_id: UUID, selection: int) -> AsyncIterator[list[Handle]]:
-        return self._in_parts(sql.to_audit, [scope_id], _AT_ONCE, selection)
+    def to_audit(self, scope_id: UUID, query_version: int) -> AsyncIterator[list[Handle]]:
+        return self._in_parts(sql.to_audit, [scope_id], _AT_ONCE, query_version)
 
     async def _in_parts(
         self, statement: str, scope_ids: Collection[UUID], size: int, *more: Any

@@ -12,7 +12,7 @@ from model.store.db.changes import Change
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row
 from model.store.items.lookup import handle_of
-from model.sync.read import ReadStart, Stored, Write
+from model.sync.read import ItemWrite, ReadStart, StoredItem
 from model.sync.scope import Connection
 
 sql = Statements(__file__)
@@ -25,11 +25,13 @@ class Items:
         self._connection = connection
         self.written = 0
 
-    async def stored(self, provider_ids: Collection[str], keys: Collection[str]) -> list[Stored]:
+    async def stored(
+        self, provider_ids: Collection[str], keys: Collection[str]
+    ) -> list[StoredItem]:
         at = self._connection
         rows = await self._tx.rows(sql.stored, at.provider, at.host, list(provider_ids), list(keys))
         return [
-            Stored(
+            StoredItem(
                 id=row["id"],
                 handle=handle_of(row),
                 holds_key=row["holds_key"],
@@ -41,35 +43,35 @@ class Items:
             for row in rows
         ]
 
-    async def tombstones(self, tokens: Collection[str]) -> dict[str, int]:
-        rows = await self._tx.rows(sql.tombstones, self._connection.id, list(tokens))
+    async def tombstones(self, ids_or_keys: Collection[str]) -> dict[str, int]:
+        rows = await self._tx.rows(sql.tombstones, self._connection.id, list(ids_or_keys))
         return {row["token"]: row["read_number"] for row in rows}
 
-    async def lift(self, tokens: Collection[str]) -> None:
-        if tokens:
-            await self._tx.rows(sql.lift, self._connection.id, list(tokens))
+    async def lift(self, ids_or_keys: Collection[str]) -> None:
+        if ids_or_keys:
+            await self._tx.rows(sql.lift, self._connection.id, list(ids_or_keys))
 
     async def bury(self, erased_by_token: Mapping[str, bool], began: ReadStart) -> None:
         if erased_by_token:
-            tokens, erased = list(erased_by_token), list(erased_by_token.values())
+            ids_or_keys, erased = list(erased_by_token), list(erased_by_token.values())
             await self._tx.rows(
-                sql.bury, self._connection.id, tokens, erased, began.at, began.number
+                sql.bury, self._connection.id, ids_or_keys, erased, began.at, began.number
             )
 
     async def release_keys(self, ids: Collection[UUID]) -> None:
         if ids:
             await self._tx.rows(sql.release_keys, list(ids))
 
-    async def put(self, writes: Sequence[Write], began: ReadStart, selection: int) -> None:
+    async def put(self, writes: Sequence[ItemWrite], began: ReadStart, query_version: int) -> None:
         if not writes:
             return
         at = self._connection
         self.written += len(writes)
         rows = [_row(write) for write in writes]
         self._tx.postpone(
-            sql.put, rows, at.id, at.provider, at.host, began.at, selection, began.number
+            sql.put, rows, at.id, at.provider, at.host, began.at, query_version, began.number
         )
-        if any(len(write.draft.body) > LONG_TEXT for write in writes):
+        if any(len(write.snapshot.body) > LONG_TEXT for write in writes):
             await self._tx.catch_up()
             words = await asyncio.to_thread(lambda: list(map(_words, writes)))
         else:
@@ -80,9 +82,9 @@ class Items:
         if former:
             await self._tx.rows(sql.remember_keys, *map(list, zip(*former, strict=True)))
 
-    async def confirm(self, ids: Collection[UUID], began: ReadStart, selection: int) -> None:
+    async def confirm(self, ids: Collection[UUID], began: ReadStart, query_version: int) -> None:
         if ids:
-            await self._tx.rows(sql.confirm, list(ids), began.at, selection, began.number)
+            await self._tx.rows(sql.confirm, list(ids), began.at, query_version, began.number)
 
     async def mark_gone(self, presence: Mapping[UUID, Presence], began: ReadStart) -> list[UUID]:
         """Returns those that were not already."""
@@ -118,40 +120,40 @@ class Items:
         return {row["provider_id"]: row["content"] for row in rows}
 
 
-def _words(write: Write) -> str:
-    return " ".join(searchable(write.draft))
+def _words(write: ItemWrite) -> str:
+    return " ".join(searchable(write.snapshot))
 
 
-def _row(write: Write) -> dict[str, Any]:
-    draft, key = write.draft, write.draft.key
+def _row(write: ItemWrite) -> dict[str, Any]:
+    snapshot, key = write.snapshot, write.snapshot.key
     return {
         "id": write.id,
         "scope_id": write.scope_id,
         "digest": write.digest,
-        "kind": draft.kind,
-        "provider_id": draft.provider_id,
-        "scope_provider_id": draft.scope_provider_id,
+        "kind": snapshot.kind,
+        "provider_id": snapshot.provider_id,
+        "scope_provider_id": snapshot.scope_provider_id,
         "key": str(key),
         "repo": key.repo,
         "sigil": key.sigil,
         "number": key.number,
-        "title": draft.title,
-        "body": draft.body,
-        "url": draft.url,
-        "stage": draft.stage,
-        "presence": draft.presence,
-        "priority": draft.priority,
-        "labels": draft.labels,
-        "assignees": draft.assignees,
-        "forge_account": draft.forge_account,
-        "agent": draft.agent,
-        "status": draft.status,
-        "project": draft.project,
-        "native_team_id": draft.native_team_id,
-        "pull": draft.pull,
-        "head_sha": draft.pull and draft.pull.head_sha,
-        "created_at": draft.created_at,
-        "updated_at": draft.updated_at,
-        "started_at": draft.started_at,
-        "closed_at": draft.closed_at,
+        "title": snapshot.title,
+        "body": snapshot.body,
+        "url": snapshot.url,
+        "stage": snapshot.stage,
+        "presence": snapshot.presence,
+        "priority": snapshot.priority,
+        "labels": snapshot.labels,
+        "assignees": snapshot.assignees,
+        "forge_account": snapshot.forge_account,
+        "agent": snapshot.agent,
+        "status": snapshot.status,
+        "project": snapshot.project,
+        "native_team_id": snapshot.native_team_id,
+        "pull": snapshot.pull,
+        "head_sha": snapshot.pull and snapshot.pull.head_sha,
+        "created_at": snapshot.created_at,
+        "updated_at": snapshot.updated_at,
+        "started_at": snapshot.started_at,
+        "closed_at": snapshot.closed_at,
     }

@@ -6,24 +6,24 @@ from typing import Any
 from uuid import UUID
 
 from model.items.keys import Key, Reference
-from model.links.link import Assertion, Origin, Relation
+from model.links.link import Origin, Relation, StatedLink
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.sync import queue
 from model.sync.run import Feed
 
 sql = Statements(__file__)
 
-Owned = tuple[UUID, Assertion]
+Owned = tuple[UUID, StatedLink]
 
 
 class Links:
     """Each method that changes links returns the items at their ends."""
 
-    def __init__(self, tx: Tx) -> None:
+    def __init__(self, tx: Transaction) -> None:
         self._tx = tx
 
-    async def stated_by(self, owners: Collection[UUID]) -> dict[UUID, set[Assertion]]:
+    async def stated_by(self, owners: Collection[UUID]) -> dict[UUID, set[StatedLink]]:
         """What each item's content asserted when it was last read."""
         stated = defaultdict(set)
         for row in await self._tx.rows(sql.stated_by, list(owners)) if owners else ():
@@ -52,12 +52,12 @@ class Links:
         """Queue reads of the items that links wait for: those with these keys, or in this scope."""
         if keys or scope:
             for connection_id in await self._tx.column(sql.fetch_waiting, list(keys), scope):
-                queue.ring(self._tx, connection_id, Feed.SWEEP)
+                queue.notify(self._tx, connection_id, Feed.SWEEP)
 
 
-def _assertion(row: Row) -> Assertion:
+def _assertion(row: Row) -> StatedLink:
     key = Key(row["other_repo"], row["other_sigil"], row["other_number"])
-    return Assertion(
+    return StatedLink(
         Reference(key, row["other_host"], row["other_workspace"]),
         Relation(row["relation"]),
         Origin(row["origin"]),

@@ -3,16 +3,16 @@
 from uuid import UUID
 
 from model.items.keys import Handle, Key, Reference
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 
-async def find(tx: Tx, reference: Reference) -> list[UUID]:
+async def find(tx: Transaction, reference: Reference) -> list[UUID]:
     """A current key beats a former one. Several items mean that it is ambiguous."""
     called = str(reference.key), reference.host, reference.workspace
     return list(await tx.value("SELECT items_called($1, $2, $3)", *called))
 
 
-async def is_scope(tx: Tx, name: str) -> bool:
+async def is_scope(tx: Transaction, name: str) -> bool:
     """Whether a scope that its provider knows has this name, or had it."""
     return bool(await tx.value("SELECT any_is_a_scope($1)", [name]))
 

@@ -12,7 +12,7 @@ MERGE_AFTER_ITEMS = 3000
 
 async def merge(store: Store) -> None:
     """It needs no tenant's lock."""
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         await tx.rows("SELECT merge_words()")
 
 

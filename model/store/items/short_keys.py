@@ -5,13 +5,13 @@ import re
 from model.errors import Refused
 from model.items.keys import Reference
 from model.items.references import NUMBER, ItemUrls
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 
 _SHORT = re.compile(rf"([\w.-]{{1,255}})([#!]{NUMBER})", re.ASCII)
 _ENDING_IN = "SELECT DISTINCT repo FROM scope WHERE right(repo, length($1)) = $1 ORDER BY repo"
 
 
-async def reference_in(tx: Tx, urls: ItemUrls, text: str) -> Reference | None:
+async def reference_in(tx: Transaction, urls: ItemUrls, text: str) -> Reference | None:
     """As `parse_reference`, and a short key too if exactly one scope's path ends in its name."""
     if not (short := _SHORT.fullmatch(text.strip())):
         return urls.parse_reference(text)

@@ -7,7 +7,7 @@ from model.store.db.database import Store
 from model.store.db.statements import Statements
 from model.store.scopes.scopes import scope_of
 from model.sync.scope import Scope
-from model.sync.sweep import Report
+from model.sync.sweep import SweepReport
 
 sql = Statements(__file__)
 
@@ -30,17 +30,17 @@ class BulkTurns:
 
         A `scope_id` narrows the choice to that one, and overrules its backoff.
         """
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             row = await tx.row(
                 sql.claim, self._id, worker, lease, scope_id, audit_interval, history
             )
         return (scope_of(row), row["audit_due"]) if row else None
 
     async def renew(self, worker: UUID, scope_id: UUID, lease: timedelta) -> None:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             await tx.rows(sql.renew, scope_id, worker, lease)
 
-    async def release(self, worker: UUID, report: Report) -> None:
+    async def release(self, worker: UUID, report: SweepReport) -> None:
         async with self._store.transaction() as tx:
             await tx.rows(sql.release, worker, report)
 

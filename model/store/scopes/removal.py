@@ -9,7 +9,7 @@ from model.store.board import dirty_marks
 from model.store.db.changes import Change, changing
 from model.store.db.database import Store
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.items.item_writes import Items
 from model.store.items.links import Links
 from model.store.scopes import scopes
@@ -40,7 +40,7 @@ class Losses:
     jobs: int
 
 
-async def preview(tx: Tx, id: UUID) -> Removal | None:
+async def preview(tx: Transaction, id: UUID) -> Removal | None:
     """Return None if there is no such scope."""
     leaving = await tx.rows(sql.leaving, id, True)
     return await _count(tx, leaving) if leaving else None
@@ -68,7 +68,7 @@ async def remove(
     return True
 
 
-async def _count(tx: Tx, leaving: list[Row]) -> Removal:
+async def _count(tx: Transaction, leaving: list[Row]) -> Removal:
     [counts] = await tx.rows(sql.count, [row["id"] for row in leaving if not row["successor_id"]])
     return Removal(scopes_under=len(leaving) - 1, **counts)
 

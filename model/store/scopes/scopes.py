@@ -10,9 +10,9 @@ from model.items.keys import Provider, ScopeName
 from model.store.board import dirty_marks
 from model.store.db.changes import Change, changing
 from model.store.db.database import Store
-from model.store.db.lock_timeouts import giving_way
+from model.store.db.lock_timeouts import retry_on_lock_timeout
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.items.item_writes import Items
 from model.store.items.links import Links
 from model.store.items.lookup import handle_of
@@ -37,7 +37,7 @@ def scope_of(row: Row) -> Scope:
     return Scope(**{name: row[name] for name in _FIELDS})
 
 
-async def index(tx: Tx, connection_id: UUID, names: Iterable[ScopeName]) -> ScopeIndex:
+async def index(tx: Transaction, connection_id: UUID, names: Iterable[ScopeName]) -> ScopeIndex:
     """The scopes that have to do with these names."""
     distinct = set(names)
     repos = [repo for name in distinct for repo in (name.repo, *patterns_over(name.repo))]
@@ -50,10 +50,12 @@ async def index(tx: Tx, connection_id: UUID, names: Iterable[ScopeName]) -> Scop
     return ScopeIndex(scopes, (RemovedScope(**row) for row in removed))
 
 
-async def request_sweep(tx: Tx, connection_id: UUID, ids: Collection[UUID], *, audit: bool) -> None:
+async def request_sweep(
+    tx: Transaction, connection_id: UUID, ids: Collection[UUID], *, audit: bool
+) -> None:
     if ids:
         await tx.rows(sql.request_sweep, list(ids), audit)
-        tx.ring("sweep", connection_id)
+        tx.notify("sweep", connection_id)
 
 
 async def disable_unconnected(
@@ -68,7 +70,7 @@ async def disable_unconnected(
     return await Scopes(store, at).set_enabled(row["repo"], enabled=False)
 
 
-async def _pass_items_on(tx: Tx, disabled: list[UUID]) -> list[UUID]:
+async def _pass_items_on(tx: Transaction, disabled: list[UUID]) -> list[UUID]:
     """Give their items to the same scopes on other connections, and return those that took any."""
     heirs = await tx.rows(sql.pass_items_on, disabled)
     for heir in heirs:
@@ -125,7 +127,7 @@ class Scopes:
                 if not scope:
                     await change.tx.rows(sql.insert, id, name.repo, name.provider_id)
                     added.append(name.repo)
-                    change.tx.ring("sweep", id)
+                    change.tx.notify("sweep", id)
                     change.logged = True
                     continue
                 existing[name] = scope
@@ -169,16 +171,16 @@ class Scopes:
 
     async def request_sweep(self, ids: Collection[UUID], *, audit: bool) -> None:
         id = self._connection.id
-        await giving_way(self._store, lambda tx: request_sweep(tx, id, ids, audit=audit))
+        await retry_on_lock_timeout(self._store, lambda tx: request_sweep(tx, id, ids, audit=audit))
 
     async def request_backfill(
         self, ids: Collection[UUID], finished_since: datetime | None, *, backlog: bool
     ) -> None:
-        async def request(tx: Tx) -> None:
+        async def request(tx: Transaction) -> None:
             await tx.rows(sql.request_backfill, list(ids), finished_since, backlog)
-            tx.ring("sweep", self._connection.id)
+            tx.notify("sweep", self._connection.id)
 
-        await giving_way(self._store, request)
+        await retry_on_lock_timeout(self._store, request)
 
     async def count_miss(self, scope: Scope) -> None:
         """One that only an `owner/*` stands for is missing at once, and is left out.

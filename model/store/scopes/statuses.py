@@ -7,7 +7,7 @@ from uuid import UUID
 
 from model.items.keys import Provider
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.items.details import by_owner
 from model.store.sync.rate_gates import gate_of
 from model.sync import rate_limit
@@ -18,11 +18,11 @@ sql = Statements(__file__)
 Status = dict[str, Any]
 
 
-async def connections(tx: Tx) -> list[Status]:
+async def connections(tx: Transaction) -> list[Status]:
     return [{**row, **_gate(row)} for row in await tx.rows(sql.connections)]
 
 
-async def scopes(tx: Tx, ids: Sequence[UUID] | None = None) -> list[Status]:
+async def scopes(tx: Transaction, ids: Sequence[UUID] | None = None) -> list[Status]:
     """Each has its connection's status as `of_connection`."""
     by_id = {each["id"]: each for each in await connections(tx)}
     return [
@@ -30,33 +30,35 @@ async def scopes(tx: Tx, ids: Sequence[UUID] | None = None) -> list[Status]:
     ]
 
 
-async def troubled(tx: Tx) -> list[Row]:
+async def troubled(tx: Transaction) -> list[Row]:
     """The enabled scopes that have a problem of their own."""
     return await tx.rows(sql.scopes, None, True)
 
 
-async def also_mirrored_by(tx: Tx, ids: Sequence[UUID]) -> list[list[str]]:
+async def also_mirrored_by(tx: Transaction, ids: Sequence[UUID]) -> list[list[str]]:
     """Return, for each scope, the names of the other connections that mirror it."""
     return [[row["name"] for row in rows] for rows in await by_owner(tx, sql.also_mirrored_by, ids)]
 
 
-async def mirrored(tx: Tx) -> list[Row]:
+async def mirrored(tx: Transaction) -> list[Row]:
     """Return the provider and name of each enabled scope that its provider has shown."""
     return await tx.rows(sql.mirrored)
 
 
-async def was_removed(tx: Tx, repo: str, host: str) -> bool:
+async def was_removed(tx: Transaction, repo: str, host: str) -> bool:
     """An empty `host` stands for any."""
     return bool(await tx.value(sql.was_removed, repo, host))
 
 
-async def search(tx: Tx, provider: Provider | None, connection: str | None, text: str) -> list[Row]:
+async def search(
+    tx: Transaction, provider: Provider | None, connection: str | None, text: str
+) -> list[Row]:
     """The ids and names of the scopes whose name holds that text, in the order of names."""
     return await tx.rows(sql.search, provider, connection, text)
 
 
 async def data_range(
-    tx: Tx,
+    tx: Transaction,
     since: datetime,
     history_since: datetime,
     without_backlog: Collection[Provider],

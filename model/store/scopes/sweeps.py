@@ -9,12 +9,12 @@ from uuid import UUID
 from model.items.keys import ScopeName
 from model.store.db import clock
 from model.store.db.database import Store
-from model.store.db.lock_timeouts import giving_way
-from model.store.db.notifications import Bell
+from model.store.db.lock_timeouts import retry_on_lock_timeout
+from model.store.db.notifications import Listener
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.sync.read import ReadStart
-from model.sync.sweep import UNANNOUNCED_SWEEPS, Report, SweepState, Work
+from model.sync.sweep import UNANNOUNCED_SWEEPS, SweepReport, SweepState, Work
 
 sql = Statements(__file__)
 
@@ -22,7 +22,7 @@ sql = Statements(__file__)
 CHECKS_APART = timedelta(hours=1)
 
 
-async def advance(tx: Tx, scope_ids: Collection[UUID], watermark: datetime) -> None:
+async def advance(tx: Transaction, scope_ids: Collection[UUID], watermark: datetime) -> None:
     await tx.rows(sql.advance, list(scope_ids), watermark)
 
 
@@ -31,8 +31,8 @@ class Sweeps:
         self._store = store
         self._id = connection_id
 
-    def bell(self) -> AbstractContextManager[Bell]:
-        return self._store.bell("sweep", self._id)
+    def listen(self) -> AbstractContextManager[Listener]:
+        return self._store.listen("sweep", self._id)
 
     async def state(self) -> SweepState:
         async with self._store.snapshot() as tx:
@@ -41,11 +41,11 @@ class Sweeps:
 
     async def hold(self, work: Work, owner: UUID, lease: timedelta) -> bool:
         """Take or renew the lease on that work. False if another has it."""
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             return bool(await tx.rows(sql.hold, self._id, work, owner, lease))
 
     async def let_go(self, work: Work, owner: UUID) -> None:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             await tx.rows(sql.let_go, self._id, work, owner)
 
     async def set_interval(self, interval: float) -> None:
@@ -55,14 +55,14 @@ class Sweeps:
     async def set_cost(self, cost: float, began: datetime) -> None:
         await self._write(sql.set_cost, self._id, cost, began)
 
-    async def record(self, reports: Sequence[Report], began: datetime) -> None:
+    async def record(self, reports: Sequence[SweepReport], began: datetime) -> None:
         """Also wakes the bulk work, which waits for a scope's sweep."""
 
-        async def record(tx: Tx) -> None:
+        async def record(tx: Transaction) -> None:
             await tx.rows(sql.record, reports, began)
-            tx.ring("sweep", self._id)
+            tx.notify("sweep", self._id)
 
-        await giving_way(self._store, record)
+        await retry_on_lock_timeout(self._store, record)
 
     async def add_notes(
         self, scopes: Collection[ScopeName], notes: Collection[str], skipped: int = 0
@@ -81,20 +81,20 @@ class Sweeps:
     async def end_outage(self) -> None:
         """After a good read: the scopes that failed with the provider are tried again now."""
 
-        async def end(tx: Tx) -> None:
+        async def end(tx: Transaction) -> None:
             if await tx.rows(sql.end_outage, self._id):
-                tx.ring("sweep", self._id)
+                tx.notify("sweep", self._id)
 
-        await giving_way(self._store, end)
+        await retry_on_lock_timeout(self._store, end)
 
     async def record_gap(self) -> None:
         """Deliveries may have been lost: sweep now, and check that the board's items exist."""
 
-        async def record(tx: Tx) -> None:
+        async def record(tx: Transaction) -> None:
             await tx.rows(sql.record_gap, self._id)
-            tx.ring("sweep", self._id)
+            tx.notify("sweep", self._id)
 
-        await giving_way(self._store, record)
+        await retry_on_lock_timeout(self._store, record)
 
     async def request_check_for_losses(self) -> None:
         await self._write(sql.request_check_for_losses, self._id, CHECKS_APART)
@@ -116,7 +116,7 @@ class Sweeps:
         return await clock.begin_read(self._store)
 
     async def _write(self, statement: str, *arguments: Any) -> list[Row]:
-        return await giving_way(self._store, lambda tx: tx.rows(statement, *arguments))
+        return await retry_on_lock_timeout(self._store, lambda tx: tx.rows(statement, *arguments))
 
 
 def _repos(scopes: Collection[ScopeName]) -> list[str]:

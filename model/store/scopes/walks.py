@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from model.store.db.database import Store
 from model.store.db.statements import Statements
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.store.items.links import Links
 from model.sync.walk import EVER, Part, Position, Purpose, Walk, Window
 
@@ -16,7 +16,7 @@ sql = Statements(__file__)
 _POSITIONS = TypeAdapter(dict[str, Position])
 
 
-async def save(tx: Tx, scope_id: UUID, walk: Walk) -> None:
+async def save(tx: Transaction, scope_id: UUID, walk: Walk) -> None:
     window = walk.window
     await tx.rows(
         sql.save,
@@ -29,7 +29,7 @@ async def save(tx: Tx, scope_id: UUID, walk: Walk) -> None:
     )
 
 
-async def end(tx: Tx, scope_id: UUID, walk: Walk) -> None:
+async def end(tx: Transaction, scope_id: UUID, walk: Walk) -> None:
     since: datetime = max(walk.window.since or EVER, EVER)
     await tx.rows(sql.end, scope_id, walk.purpose, walk.started_at, since)
     if walk.purpose is Purpose.COLD_START:

@@ -6,14 +6,14 @@ from uuid import UUID
 
 from model.items.keys import Handle, ScopeName
 from model.store.db.database import Store
-from model.store.db.lock_timeouts import giving_way
+from model.store.db.lock_timeouts import retry_on_lock_timeout
 from model.store.db.pools import Workload
 from model.store.db.statements import Statements
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.store.items.lookup import handle_of
 from model.store.scopes import scopes
 from model.store.sync import queue
-from model.sync.read import Arrival
+from model.sync.read import ReceivedDelivery
 from model.sync.run import DeliveryResult, Feed
 from model.sync.scope import Connection, Scope, ScopeIndex
 from model.webhooks.delivery import CommentHint, CommitHint, Hint, ItemHint, LabelHint, ScopeHint
@@ -28,11 +28,11 @@ class Inbox:
         self._store = store
         self._connection = connection
 
-    async def accept(self, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    async def accept(self, arrivals: Sequence[ReceivedDelivery]) -> list[ReceivedDelivery]:
         """Durably, in one transaction. Returns them with their results."""
         hints = [hint for arrival in arrivals for hint in arrival.hints]
 
-        async def admit(tx: Tx) -> list[Arrival]:
+        async def admit(tx: Transaction) -> list[ReceivedDelivery]:
             gate = _Gate(tx, self._connection)
             await gate.prepare(hints)
             outcomes = [await gate.admit(arrival) for arrival in arrivals]
@@ -49,7 +49,7 @@ class Inbox:
             await tx.rows(sql.record, self._connection.id, records, heard_from, good, bad)
             return [arrival for arrival, _ in outcomes]
 
-        return await giving_way(replace(self._store, workload=Workload.INTAKE), admit)
+        return await retry_on_lock_timeout(replace(self._store, workload=Workload.INTAKE), admit)
 
     async def resync(self, handle: Handle) -> None:
         """A person's request: no gate."""
@@ -58,7 +58,7 @@ class Inbox:
 
 
 class _Gate:
-    def __init__(self, tx: Tx, connection: Connection) -> None:
+    def __init__(self, tx: Transaction, connection: Connection) -> None:
         self._tx = tx
         self._connection = connection
         self._scopes = ScopeIndex(())
@@ -80,11 +80,11 @@ class _Gate:
         self._scopes = await scopes.index(self._tx, at.id, filter(None, map(_scope_name, hints)))
         named = [self._as_stored(hint.handle) for hint in hints if isinstance(hint, ItemHint)]
         ids = [handle.provider_id for handle in named if handle.provider_id]
-        keys = [handle.token for handle in named if not handle.provider_id]
+        keys = [handle.id_or_key for handle in named if not handle.provider_id]
         for row in await self._tx.rows(sql.known, at.id, ids, keys):
             self._known[row["asked"]] = handle_of(row)
 
-    async def admit(self, arrival: Arrival) -> tuple[Arrival, list[Handle]]:
+    async def admit(self, arrival: ReceivedDelivery) -> tuple[ReceivedDelivery, list[Handle]]:
         if arrival.result is not DeliveryResult.QUEUED:
             return arrival, []
         handles, acted = [], False
@@ -93,7 +93,7 @@ class _Gate:
             found = await self._handles(hint, scope)
             handles += found
             if not _is_about_checks(hint):
-                self._urgent.update(handle.token for handle in found)
+                self._urgent.update(handle.id_or_key for handle in found)
             acted = acted or looks_again or bool(found)
         self._wanted += handles
         if acted:
@@ -104,7 +104,7 @@ class _Gate:
 
     async def apply(self) -> None:
         id = self._connection.id
-        only_checks = {handle.token for handle in self._wanted} - self._urgent
+        only_checks = {handle.id_or_key for handle in self._wanted} - self._urgent
         await queue.enqueue(self._tx, id, self._wanted, Feed.WEBHOOK, self._moved, only_checks)
         await queue.hold(self._tx, id, self._early)
         await scopes.request_sweep(self._tx, id, self._outdated - self._to_audit, audit=False)
@@ -129,13 +129,13 @@ class _Gate:
     async def _handles(self, hint: Hint, scope: Scope | None) -> list[Handle]:
         match hint:
             case ItemHint(handle, moved):
-                known = self._known.get(self._as_stored(handle).token)
+                known = self._known.get(self._as_stored(handle).id_or_key)
                 if not known and not scope:
                     if (pattern := self._scopes.outdated_by(handle.scope)) and pattern.enabled:
                         self._early.append(handle)
                     return []
                 if moved:
-                    self._moved.add((known or handle).token)
+                    self._moved.add((known or handle).id_or_key)
                 return [known or handle]
             case CommentHint(provider_id):
                 rows = await self._tx.rows(sql.watched, self._connection.id, provider_id)

@@ -8,19 +8,19 @@ from uuid import UUID
 
 from model.items.keys import Handle
 from model.store.db.database import Store
-from model.store.db.lock_timeouts import giving_way
-from model.store.db.notifications import Bell
+from model.store.db.lock_timeouts import retry_on_lock_timeout
+from model.store.db.notifications import Listener
 from model.store.db.statements import Statements
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.store.items.lookup import handle_of
-from model.sync.read import Claim, ReadStart
+from model.sync.read import QueuedRead, ReadStart
 from model.sync.run import Feed
 
 sql = Statements(__file__)
 
 
 async def enqueue(
-    tx: Tx,
+    tx: Transaction,
     connection_id: UUID,
     handles: Iterable[Handle],
     feed: Feed,
@@ -33,30 +33,30 @@ async def enqueue(
     check events ask for.
     """
     rows = {
-        handle.token: _row(handle)
-        | {"moved": handle.token in moved, "only_checks": handle.token in only_checks}
+        handle.id_or_key: _row(handle)
+        | {"moved": handle.id_or_key in moved, "only_checks": handle.id_or_key in only_checks}
         for handle in handles
     }
     if rows:
         await tx.rows(sql.enqueue, connection_id, feed, list(rows.values()))
-        ring(tx, connection_id, feed)
+        notify(tx, connection_id, feed)
 
 
-async def hold(tx: Tx, connection_id: UUID, handles: Sequence[Handle]) -> None:
+async def hold(tx: Transaction, connection_id: UUID, handles: Sequence[Handle]) -> None:
     """Keep delivered keys for some minutes, in case their scopes are added."""
     if handles:
         await tx.rows(sql.hold, connection_id, list(map(_row, handles)))
 
 
-async def release_held(tx: Tx, connection_id: UUID, repos: Sequence[str]) -> None:
+async def release_held(tx: Transaction, connection_id: UUID, repos: Sequence[str]) -> None:
     if repos and await tx.rows(sql.release_held, connection_id, repos):
-        ring(tx, connection_id, Feed.WEBHOOK)
+        notify(tx, connection_id, Feed.WEBHOOK)
 
 
 def _row(handle: Handle) -> dict[str, Any]:
     key = handle.key
     return {
-        "token": handle.token,
+        "token": handle.id_or_key,
         "provider_id": handle.provider_id,
         "scope_provider_id": handle.scope_provider_id,
         "key": key and str(key),
@@ -66,25 +66,34 @@ def _row(handle: Handle) -> dict[str, Any]:
     }
 
 
-def ring(tx: Tx, connection_id: UUID, feed: Feed) -> None:
+def notify(tx: Transaction, connection_id: UUID, feed: Feed) -> None:
     """Each feed has a topic, so that a burst of deliveries wakes no other drain."""
-    tx.ring(feed, connection_id)
+    tx.notify(feed, connection_id)
 
 
 async def acknowledge(
-    tx: Tx, connection_id: UUID, reader: UUID, claims: Sequence[Claim], rest: timedelta
+    tx: Transaction,
+    connection_id: UUID,
+    reader: UUID,
+    claims: Sequence[QueuedRead],
+    rest: timedelta,
 ) -> None:
     if claims:
-        tokens, generations = [c.token for c in claims], [c.generation for c in claims]
-        await tx.rows(sql.acknowledge, connection_id, reader, tokens, generations, rest)
+        ids_or_keys, generations = [c.id_or_key for c in claims], [c.generation for c in claims]
+        await tx.rows(sql.acknowledge, connection_id, reader, ids_or_keys, generations, rest)
 
 
 async def back_off(
-    tx: Tx, connection_id: UUID, errors: Mapping[str, str], backoff: timedelta, *, set_aside: bool
+    tx: Transaction,
+    connection_id: UUID,
+    errors: Mapping[str, str],
+    backoff: timedelta,
+    *,
+    set_aside: bool,
 ) -> None:
     if errors:
-        tokens, messages = list(errors), list(errors.values())
-        await tx.rows(sql.back_off, connection_id, tokens, messages, backoff, set_aside)
+        ids_or_keys, messages = list(errors), list(errors.values())
+        await tx.rows(sql.back_off, connection_id, ids_or_keys, messages, backoff, set_aside)
 
 
 class Queue:
@@ -92,18 +101,18 @@ class Queue:
         self._store = store
         self._id = connection_id
 
-    def bell(self, feed: Feed) -> AbstractContextManager[Bell]:
-        return self._store.bell(feed, self._id)
+    def listen(self, feed: Feed) -> AbstractContextManager[Listener]:
+        return self._store.listen(feed, self._id)
 
     async def claim(
         self, reader: UUID, feed: Feed, *, most: int, lease: timedelta
-    ) -> tuple[list[Claim], ReadStart]:
+    ) -> tuple[list[QueuedRead], ReadStart]:
         """Also the point from which their read counts as begun."""
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             rows = await tx.rows(sql.claim, self._id, reader, feed, most, lease)
         claims = [
-            Claim(
-                token=row["token"],
+            QueuedRead(
+                id_or_key=row["token"],
                 generation=row["generation"],
                 handle=handle_of(row),
                 feed=Feed(row["feed"]),
@@ -115,9 +124,9 @@ class Queue:
         ]
         return claims, ReadStart(rows[0]["read_number"], rows[0]["began"])
 
-    async def renew(self, reader: UUID, tokens: Sequence[str], lease: timedelta) -> None:
-        async with self._store.bookkeeping() as tx:
-            await tx.rows(sql.renew, self._id, reader, tokens, lease)
+    async def renew(self, reader: UUID, ids_or_keys: Sequence[str], lease: timedelta) -> None:
+        async with self._store.nondurable() as tx:
+            await tx.rows(sql.renew, self._id, reader, ids_or_keys, lease)
 
     async def next_due_in(self, feed: Feed) -> float | None:
         async with self._store.snapshot() as tx:
@@ -137,39 +146,39 @@ class Queue:
     async def fail(
         self, errors: Mapping[str, str], backoff: timedelta, *, set_aside: bool = False
     ) -> None:
-        await giving_way(
+        await retry_on_lock_timeout(
             self._store, lambda tx: back_off(tx, self._id, errors, backoff, set_aside=set_aside)
         )
 
     async def pause(self, reader: UUID, error: str, first: timedelta, longest: timedelta) -> None:
         """No key is read for a while, by any process. Each one that waits shows the error."""
 
-        async def pause(tx: Tx) -> None:
+        async def pause(tx: Transaction) -> None:
             await tx.rows(sql.pause, self._id, first.total_seconds(), longest.total_seconds())
             await tx.rows(sql.show_outage, self._id, reader, error)
 
-        await giving_way(self._store, pause)
+        await retry_on_lock_timeout(self._store, pause)
 
     async def other_items(self, handles: Sequence[Handle]) -> tuple[list[Handle], list[Handle]]:
         """Up to one mirrored item in the scopes of these, and up to one in any other scope."""
         repos = list({handle.scope.repo for handle in handles})
-        tokens = [handle.token for handle in handles]
+        ids_or_keys = [handle.id_or_key for handle in handles]
         async with self._store.snapshot() as tx:
-            rows = await tx.rows(sql.other_items, self._id, repos, tokens)
+            rows = await tx.rows(sql.other_items, self._id, repos, ids_or_keys)
         inside = [handle_of(row) for row in rows if row["inside"]]
         return inside, [handle_of(row) for row in rows if not row["inside"]]
 
     async def add(self, handles: Iterable[Handle], feed: Feed) -> None:
         wanted = list(handles)
-        await giving_way(self._store, lambda tx: enqueue(tx, self._id, wanted, feed))
+        await retry_on_lock_timeout(self._store, lambda tx: enqueue(tx, self._id, wanted, feed))
 
-    def try_now_bell(self) -> AbstractContextManager[Bell]:
-        return self._store.bell("try-now", self._id)
+    def listen_for_try_now(self) -> AbstractContextManager[Listener]:
+        return self._store.listen("try-now", self._id)
 
     async def try_now(self) -> None:
         """End a pause of reads and the backoff of keys that failed, and tell every process."""
         async with self._store.transaction() as tx:
             await tx.rows(sql.try_now, self._id)
-            tx.ring("try-now", self._id)
+            tx.notify("try-now", self._id)
             for feed in Feed:
-                ring(tx, self._id, feed)
+                notify(tx, self._id, feed)

@@ -22,7 +22,7 @@ def gate_of(row: Row) -> GateState:
     )
 
 
-class Gates:
+class RateGates:
     def __init__(self, store: Store, connection_id: UUID) -> None:
         self._store = store
         self._id = connection_id
@@ -34,14 +34,14 @@ class Gates:
         return gate_of(row), row["now"]
 
     async def observe(self, budget: Budget) -> None:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             await tx.rows(sql.observe, self._id, budget)
 
     async def shut(self, seconds: float) -> bool:
         """True if it was open."""
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             return bool(await tx.value(sql.shut, self._id, seconds))
 
     async def set_trouble(self, trouble: str | None) -> None:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             await tx.rows(sql.set_trouble, self._id, trouble)

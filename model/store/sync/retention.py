@@ -17,13 +17,13 @@ TOMBSTONES_KEPT_FOR = timedelta(days=90)
 
 
 async def record(store: Store, connection: Connection, run: Run) -> None:
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         await tx.rows(sql.record, connection.id, connection.provider, run)
 
 
 async def prune(store: Store) -> None:
     """Runs and deliveries are counted per connection, the rest per tenant."""
-    async with store.bookkeeping() as tx:
+    async with store.nondurable() as tx:
         await tx.rows(sql.prune_runs, RUNS_KEPT)
         await tx.rows(sql.prune_deliveries, DELIVERIES_KEPT)
         await tx.rows(sql.prune_tombstones, TOMBSTONES_KEPT_FOR)
@@ -34,5 +34,5 @@ async def prune(store: Store) -> None:
         # The floor rises first, and by itself: that takes the tenant's lock.
         async with store.transaction() as tx:
             await tx.rows(sql.raise_floor, floor)
-        async with store.bookkeeping() as tx:
+        async with store.nondurable() as tx:
             await tx.rows(sql.prune_log, floor)

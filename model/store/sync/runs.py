@@ -5,22 +5,26 @@ from uuid import UUID
 
 from model.items.keys import Provider
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
 
-async def names(tx: Tx, ids: Collection[UUID]) -> list[str]:
+async def names(tx: Transaction, ids: Collection[UUID]) -> list[str]:
     return await tx.column(sql.names, list(ids))
 
 
 async def runs(
-    tx: Tx, provider: Provider | None, names: list[str] | None, failed: bool | None, first: int
+    tx: Transaction,
+    provider: Provider | None,
+    names: list[str] | None,
+    failed: bool | None,
+    first: int,
 ) -> list[Row]:
     return await tx.rows(sql.runs, provider, names, failed, first)
 
 
-async def node_stats(tx: Tx) -> dict[str, dict[str, Row]]:
+async def node_stats(tx: Transaction) -> dict[str, dict[str, Row]]:
     """By provider, then by node."""
     stats: dict[str, dict[str, Row]] = {}
     for row in await tx.rows(sql.node_stats):
@@ -28,32 +32,32 @@ async def node_stats(tx: Tx) -> dict[str, dict[str, Row]]:
     return stats
 
 
-async def unknown_states(tx: Tx, provider: Provider) -> list[Row]:
+async def unknown_states(tx: Transaction, provider: Provider) -> list[Row]:
     return await tx.rows(sql.unknown_states, provider)
 
 
 async def deliveries(
-    tx: Tx, provider: Provider | None, names: list[str] | None, first: int
+    tx: Transaction, provider: Provider | None, names: list[str] | None, first: int
 ) -> list[Row]:
     return await tx.rows(sql.deliveries, provider, names, first)
 
 
-async def set_aside(tx: Tx, first: int) -> list[Row]:
+async def set_aside(tx: Transaction, first: int) -> list[Row]:
     return await tx.rows(sql.set_aside, first)
 
 
-async def queued(tx: Tx, names: list[str]) -> list[Row]:
+async def queued(tx: Transaction, names: list[str]) -> list[Row]:
     return await tx.rows(sql.queued, names)
 
 
-async def buried(tx: Tx, names: list[str]) -> Row | None:
+async def buried(tx: Transaction, names: list[str]) -> Row | None:
     return await tx.row(sql.buried, names)
 
 
-async def origin(tx: Tx, id: UUID) -> Row | None:
+async def origin(tx: Transaction, id: UUID) -> Row | None:
     """Where a mirrored item is read from, and when it last was."""
     return await tx.row(sql.origin, id)
 
 
-async def queue_depth(tx: Tx) -> list[Row]:
+async def queue_depth(tx: Transaction) -> list[Row]:
     return await tx.rows(sql.queue_depth)

@@ -10,9 +10,9 @@ from model.links.link import Relation
 from model.store.board import cards
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.store.teams import directory
-from model.sync.read import Settled
+from model.sync.read import LoggedCard
 from model.teams import ladder
 from model.teams.directory import Directory
 from model.teams.team import AttributionSource, Candidate, Linked, Subject
@@ -42,13 +42,13 @@ async def refresh(
 
 async def settle(
     change: Change, ids: Collection[UUID], changed: Collection[UUID] = ()
-) -> list[Settled]:
+) -> list[LoggedCard]:
     """`cards.settle`, for items whose teams may have changed too."""
     altered = await refresh(change, ids, changed)
     return await cards.settle(change, altered.union(ids), altered.union(changed))
 
 
-async def _attribute(tx: Tx, catalog: Directory, ids: Collection[UUID]) -> set[UUID]:
+async def _attribute(tx: Transaction, catalog: Directory, ids: Collection[UUID]) -> set[UUID]:
     rows = await tx.rows(sql.subjects, list(ids))
     subjects = {row["id"]: _subject(row) for row in rows}
     linked = defaultdict(list)

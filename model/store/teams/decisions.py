@@ -9,7 +9,7 @@ from model.store.db.database import Store
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row
 from model.store.teams import origins, team_reads
-from model.store.teams.origins import Origin
+from model.store.teams.origins import TeamOrigin
 from model.store.teams.recompute import revising
 from model.teams import review
 from model.teams.drift import TEXT_FIELDS, Part
@@ -76,7 +76,7 @@ def _described(row: Row) -> str:
     return f"adding {added} to {team}" if added else f"removing {removed} from {team}"
 
 
-def _decided(origin: Origin, rows: Mapping[str, Row], status: DriftStatus) -> Origin:
+def _decided(origin: TeamOrigin, rows: Mapping[str, Row], status: DriftStatus) -> TeamOrigin:
     dismissed = {
         part: id for part, hold in origin.holds.items() if (id := hold.change_id) and id in rows
     }

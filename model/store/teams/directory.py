@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from model.store.db.changes import Change
 from model.store.db.database import Database, Store
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.teams.directory import Directory
 from model.teams.team import TRAIT_OF_SCOPE, Record, Trait
 from model.teams.team import AttributionSource as Source
@@ -25,7 +25,7 @@ _SOURCE = {
 _kept: WeakKeyDictionary[Database, dict[UUID, tuple[UUID, Directory]]] = WeakKeyDictionary()
 
 
-async def current(tx: Tx, store: Store) -> Directory:
+async def current(tx: Transaction, store: Store) -> Directory:
     if not (stamp := await tx.value(sql.stamp)):
         return Directory()
     by_tenant = _kept.setdefault(store.database, {})
@@ -57,7 +57,7 @@ async def renew(change: Change, before: Directory) -> dict[UUID, bool]:
     return {row["id"]: row["renamed"] for row in rows}
 
 
-async def _load(tx: Tx) -> Directory:
+async def _load(tx: Transaction) -> Directory:
     records = [*map(_fact, await tx.rows(sql.facts)), *map(_rule, await tx.rows(sql.fallbacks))]
     return Directory(
         records,

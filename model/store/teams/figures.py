@@ -6,7 +6,7 @@ from uuid import UUID
 
 from model.store.board.selection import Selection
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Tx
+from model.store.db.transaction import Row, Transaction
 from model.teams.team import AttributionSource
 
 sql = Statements(__file__)
@@ -18,7 +18,7 @@ class Period:
     until: datetime
 
 
-async def coverage(tx: Tx, selection: Selection) -> list[Row]:
+async def coverage(tx: Transaction, selection: Selection) -> list[Row]:
     """Counts by provider, repository, kind and source."""
     where = await covered(selection).where(tx)
     return await tx.rows(sql.coverage.format(where=where), *where.arguments)
@@ -29,7 +29,7 @@ def covered(selection: Selection, source: AttributionSource | None = None) -> Se
     return counted.narrowed(sql.has_source, source) if source else counted
 
 
-async def exchange(tx: Tx, period: Period) -> list[Row]:
+async def exchange(tx: Transaction, period: Period) -> list[Row]:
     statement = sql.exchange.format(exchanged=_exchanged().format("$1", "$2"))
     return await tx.rows(statement, period.since, period.until)
 
@@ -39,7 +39,7 @@ def exchanged(giver: UUID, taker: UUID, period: Period) -> Selection:
     return Selection(None).narrowed(condition, period.since, period.until, giver, taker)
 
 
-async def flow(tx: Tx, period: Period) -> list[Row]:
+async def flow(tx: Transaction, period: Period) -> list[Row]:
     completed = sql.is_completed.format("$1", "$2")
     return await tx.rows(sql.flow.format(completed=completed), period.since, period.until)
 

@@ -31,7 +31,7 @@ class TeamImports:
         return LastImport(row["began_at"], frozenset(row["scopes"]))
 
     async def fail(self, error: str) -> None:
-        async with self._store.bookkeeping() as tx:
+        async with self._store.nondurable() as tx:
             await tx.rows(sql.fail, self._connection.id, error)
 
     async def take(self, catalog: Catalog, scopes: Collection[str], began: ReadStart) -> None:

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.sync.scope import Connection
 from model.teams import drift, review
 from model.teams.drift import LIST_FIELDS, TEXT_FIELDS, Drift, Fields, Part
@@ -20,7 +20,7 @@ sql = Statements(__file__)
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class TeamOrigin:
     """`curated` has the fields that follow this origin; each of its entries has a tenure's `id`."""
 
     id: UUID
@@ -35,12 +35,12 @@ class Origin:
         return drift.drifts(self.curated, self.observed)
 
 
-async def load(tx: Tx, team_ids: Collection[UUID]) -> list[Origin]:
+async def load(tx: Transaction, team_ids: Collection[UUID]) -> list[TeamOrigin]:
     held: defaultdict[tuple[UUID, str], dict[str, Any]] = defaultdict(dict)
     for tenure in await tx.rows(sql.open_tenures, list(team_ids)):
         held[tenure["origin_id"], tenure["trait"]][tenure["target"]] = tenure
     return [
-        Origin(
+        TeamOrigin(
             row["id"],
             row["team_id"],
             SyncPolicy(row["policy"]),
@@ -54,7 +54,7 @@ async def load(tx: Tx, team_ids: Collection[UUID]) -> list[Origin]:
 
 
 async def reconcile(
-    change: Change, origins: Sequence[Origin], first_seen: Container[tuple[UUID, str]] = ()
+    change: Change, origins: Sequence[TeamOrigin], first_seen: Container[tuple[UUID, str]] = ()
 ) -> None:
     """Store what the review makes of these origins' differences and holds.
 
@@ -101,7 +101,9 @@ async def follow_rename(change: Change, at: Connection, former: str, name: str) 
 
 
 async def _apply(
-    change: Change, parts: Sequence[tuple[Origin, Part]], first_seen: Container[tuple[UUID, str]]
+    change: Change,
+    parts: Sequence[tuple[TeamOrigin, Part]],
+    first_seen: Container[tuple[UUID, str]],
 ) -> None:
     texts: defaultdict[UUID, dict[str, Any]] = defaultdict(dict)
     closed, opened = [], []
@@ -123,7 +125,7 @@ async def _apply(
             await change.tx.rows(statement, given)
 
 
-def _new_titles(origin: Origin) -> Iterator[dict[str, Any]]:
+def _new_titles(origin: TeamOrigin) -> Iterator[dict[str, Any]]:
     for field in LIST_FIELDS if origin.policy is not SyncPolicy.MANUAL else ():
         for target, entry in origin.observed.get(field, {}).items():
             tenure = origin.curated[field].get(target)
@@ -136,6 +138,6 @@ def _hold(stored: dict[str, Any]) -> tuple[Part, Hold]:
     return Part(stored["field"], stored["target"]), hold
 
 
-def _change(origin: Origin, found: Drift) -> dict[str, Any]:
+def _change(origin: TeamOrigin, found: Drift) -> dict[str, Any]:
     columns = asdict(found)
     return {"origin_id": origin.id, **columns.pop("part")._asdict(), **columns}

@@ -10,7 +10,7 @@ from model.errors import Refused
 from model.store.db.changes import Change
 from model.store.db.database import Store
 from model.store.db.statements import Statements
-from model.store.db.transaction import Tx
+from model.store.db.transaction import Transaction
 from model.store.teams import origins, team_reads
 from model.store.teams.recompute import revising
 from model.teams import team_input as typed
@@ -109,7 +109,7 @@ async def hand_over(store: Store, id: str, to: str, at: datetime | None) -> UUID
     return taker
 
 
-async def _not_current(tx: Tx, id: str, noun: str) -> Refused:
+async def _not_current(tx: Transaction, id: str, noun: str) -> Refused:
     """A well-formed id most likely comes from a page that was read before someone else's edit."""
     if not id_in(id):
         return Refused(f"no {noun} has the id {id[:100]!r}")
@@ -121,7 +121,7 @@ async def _not_current(tx: Tx, id: str, noun: str) -> Refused:
     return Refused(f"that {noun} does not exist; it may have been handed over or removed")
 
 
-async def _owned(tx: Tx, kind: Held, title: str) -> _Stated:
+async def _owned(tx: Transaction, kind: Held, title: str) -> _Stated:
     project = None if kind is Held.REPO else await team_reads.project_called(tx, title)
     if kind is not Held.PROJECT:
         title = project["key"] if project else title
@@ -132,7 +132,7 @@ async def _owned(tx: Tx, kind: Held, title: str) -> _Stated:
     return _Stated(kind, target, project["name"], project["provider"], project["host"])
 
 
-async def _same_project(tx: Tx, row: Listed) -> list[Listed]:
+async def _same_project(tx: Transaction, row: Listed) -> list[Listed]:
     """A team may own a project both as such and by its key, and either would keep its items."""
     if not (ids := set(await tx.column(sql.same_project, row.first.team_id, row.first.id))):
         return []

@@ -70,7 +70,7 @@ async def test_a_call_that_was_waiting_gets_no_answer(rig):
     await eventually(lambda: rig.sql("SELECT FROM agent"))
     await rig.simulator.send(delivery(rig))
     async with rig.store.transaction() as tx:
-        tx.ring("jobs", rig.store.tenant_id)
+        tx.notify("jobs", rig.store.tenant_id)
     assert "data" not in await waiting
 
 
@@ -133,4 +133,4 @@ async def test_a_lock_that_could_not_be_stored_holds_and_is_stored_later(rig, mo
     ],
 )
 def test_a_provider_is_placed_by_its_api_address(provider, settings, outside):
-    assert came_unmarked(PLUGINS[provider].account(**settings).api_host, ["Host"]) is outside
+    assert came_unmarked(PLUGINS[provider].settings(**settings).api_host, ["Host"]) is outside

@@ -5,18 +5,18 @@ import json
 from model.access.roles import Role
 from model.store.access import tokens
 from tests.api.walk import request_for, root_fields
-from tests.model.services.agents.agent_rig import Desk
+from tests.model.services.agents.agent_rig import AgentRig
 from tests.subscriber import connected
 
 PRINTED = "printed-by-the-command"
 
 
 async def test_no_query_or_subscription_shows_a_reader_the_output(rig_for):
-    desk = await Desk.open(rig_for)
-    await desk.ticket()
-    await desk.run("FAILED", error="it exited with 1", output=PRINTED)
-    await desk.heartbeat(await desk.begin(), output=PRINTED)
-    [job], rig = await desk.jobs("id"), desk.rig
+    agent_rig = await AgentRig.open(rig_for)
+    await agent_rig.ticket()
+    await agent_rig.run("FAILED", error="it exited with 1", output=PRINTED)
+    await agent_rig.heartbeat(await agent_rig.begin(), output=PRINTED)
+    [job], rig = await agent_rig.jobs("id"), agent_rig.rig
     agent, reader = [await tokens.create(rig.store, role, role) for role in (Role.AGENT, Role.READ)]
 
     async def ask(token, request):

@@ -8,16 +8,16 @@ from types import SimpleNamespace
 import pytest
 
 from api import caller
-from api.batcher import Gathering
+from api.batcher import Batcher
 from api.live.log_tail import Tail
 from ingest.webhooks.intake import Intake
 from model.errors import DatabaseDown
-from model.store.db.transaction import Tx
-from model.sync.read import Arrival
+from model.store.db.transaction import Transaction
+from model.sync.read import ReceivedDelivery
 from model.sync.run import DeliveryResult
 
 WAYS = {
-    "gathered": lambda work: Gathering().ask("key", work, [1]),
+    "gathered": lambda work: Batcher().ask("key", work, [1]),
     "shared": lambda work: Tail(None).shared("key", work, [1]),
 }
 
@@ -61,7 +61,7 @@ async def test_a_connection_that_dies_at_any_statement_of_a_query_leaves_no_trac
     linear.create_issue("RIG", progress="started")
     linear.create_issue("RIG")
     await rig.sync()
-    reported, rows = [], Tx.rows
+    reported, rows = [], Transaction.rows
     asyncio.get_running_loop().set_exception_handler(lambda _, report: reported.append(report))
 
     async def dying(tx, *arguments):
@@ -70,7 +70,7 @@ async def test_a_connection_that_dies_at_any_statement_of_a_query_leaves_no_trac
             return await rows(tx, "SELECT pg_terminate_backend(pg_backend_pid())")
         return await rows(tx, *arguments)
 
-    monkeypatch.setattr(Tx, "rows", dying)
+    monkeypatch.setattr(Transaction, "rows", dying)
     for fatal in itertools.count():  # noqa: B007
         statements = itertools.count()
         if not (errors := (await rig.post(WIDE)).get("errors")):
@@ -93,7 +93,7 @@ async def test_a_delivery_that_fails_after_its_sender_was_cancelled_is_not_repor
         raise DatabaseDown("the database is out of reach")
 
     intake = Intake(None, None, SimpleNamespace(accept=accept))
-    sending = asyncio.create_task(intake.accept(Arrival("", DeliveryResult.QUEUED)))
+    sending = asyncio.create_task(intake.accept(ReceivedDelivery("", DeliveryResult.QUEUED)))
     await begun.wait()
     sending.cancel()
     await intake.has_lost.wait()

@@ -14,14 +14,14 @@ from uuid import UUID
 import graphql
 import pytest
 
-from api.batcher import Gathering
+from api.batcher import Batcher
 from api.context import Context
 from api.execution import events, response_cache
 from api.execution.executor import Runner
 from api.execution.operation import SCHEMA, prepare
 from api.execution.response_cache import Answers
 from api.live.log_tail import Tails
-from api.routes.keys import SERVICES
+from api.routes.keys import DEPENDENCIES
 from api.schema import schema
 from api.schema.board.subscriptions import Subscription
 from api.schema.filters import ItemFilter
@@ -102,8 +102,8 @@ async def both(rig_for, database, seed):
 
 async def test_kept_and_column_wise_answers_equal_plain_ones(both, seed):
     random = Random(seed)
-    services = both[0].rig.laneway.application()[SERVICES]
-    runner, queries = Runner(services), [board_query(random, n % 2) for n in range(4)]
+    dependencies = both[0].rig.laneway.application()[DEPENDENCIES]
+    runner, queries = Runner(dependencies), [board_query(random, n % 2) for n in range(4)]
     compared = 0
 
     async def compare():
@@ -112,7 +112,7 @@ async def test_kept_and_column_wise_answers_equal_plain_ones(both, seed):
         request = {"query": random.choice(queries), "variables": variables}
         grant = random.choice(both).grant
         quick = json.loads(await runner.answer(prepare(request, Role.READ), grant))["data"]
-        async with Context(services, runner.tails, grant) as context:
+        async with Context(dependencies, runner.tails, grant) as context:
             plain = await schema.execute(request["query"], request["variables"], context)
         assert not plain.errors
         if quick["board"]["revision"] == plain.data["board"]["revision"]:
@@ -175,17 +175,17 @@ def random_selection(random, cards):
 
 async def test_events_that_are_executed_together_equal_plain_ones(both, seed, monkeypatch):
     monkeypatch.setattr(events, "MOST_TOGETHER", 3)
-    services, tails = both[0].rig.laneway.application()[SERVICES], Tails()
+    dependencies, tails = both[0].rig.laneway.application()[DEPENDENCIES], Tails()
     fields = " ".join(Random(seed).sample(FIELDS, 12))
     query = f"""subscription($more: Boolean!) {{ update: lanes {{
       revision counts {{ todo done @skip(if: $more) }} changes {{ from to issue {{ {fields} }} }}
     }} }}"""
     request = prepare({"query": query, "variables": {"more": seed == 1}}, Role.READ)
-    gathering = Gathering()
+    gathering = Batcher()
 
     async def compare(tenant, filter):
         """On what a subscriber that has seen nothing yet is sent."""
-        new_context = partial(Context, services, tails, tenant.grant)
+        new_context = partial(Context, dependencies, tails, tenant.grant)
         info = SimpleNamespace(context=new_context())
         source = await Subscription.lanes(None, info, filter and ItemFilter(**filter), "0")
         async with aclosing(aiter(source)) as stream:

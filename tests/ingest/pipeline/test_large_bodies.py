@@ -45,7 +45,9 @@ def probe_during(monkeypatch, module, name, rig):
     return statuses
 
 
-@pytest.mark.parametrize(("module", "name"), [(translate, "to_markdown"), (item_writes, "searchable")])
+@pytest.mark.parametrize(
+    ("module", "name"), [(translate, "to_markdown"), (item_writes, "searchable")]
+)
 async def test_the_server_answers_while_a_jira_log_is_worked_on(rig_for, monkeypatch, module, name):
     rig = await rig_for(jira := JiraSimulator(data_center=True))
     await rig.sync()

@@ -8,11 +8,11 @@ import pytest
 
 from ingest.errors import TimedOut
 from ingest.transport import http
-from ingest.transport.http import TIMEOUT_SECONDS, Wire
+from ingest.transport.http import TIMEOUT_SECONDS, HttpContext
 from model.items.keys import ScopeName
 from model.sync.walk import Position, Window
 from tests.ingest.steps import seed
-from tests.rig import account_of
+from tests.rig import settings_of
 from tests.support import running
 
 
@@ -61,8 +61,8 @@ async def gate(provider, pass_time):
 async def first_page(provider, gate):
     async with running(provider), aiohttp.ClientSession() as session:
         seed(provider, 1)
-        plugin, account = account_of(provider)
-        source, window = plugin.connect(account, Wire(session, gate, 0.001)), Window(None)
+        plugin, account = settings_of(provider)
+        source, window = plugin.connect(account, HttpContext(session, gate, 0.001)), Window(None)
         scope = await source.find_scope(ScopeName(provider.scope_names[0]))
         yield lambda: source.page(scope, source.listings(window)[0], window, Position(), 10)
 

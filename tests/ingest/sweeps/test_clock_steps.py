@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from fixtures.linear import LinearSimulator
 from model.tables import metadata
-from tests.model.services.agents.agent_rig import Desk
+from tests.model.services.agents.agent_rig import AgentRig
 from tests.support import eventually
 
 # These are by a provider's clock, or are what a person typed.
@@ -70,8 +70,8 @@ async def test_the_next_sweep_is_no_further_off_than_it_was(rig_for):
 
 
 async def test_a_card_shows_its_latest_job(rig_for):
-    desk = await Desk.open(rig_for)
-    rig, linear = desk.rig, desk.rig.simulator
+    agent_rig = await AgentRig.open(rig_for)
+    rig, linear = agent_rig.rig, agent_rig.rig.simulator
     id = linear.create_issue("RIG", assignee="ryo", progress="started")
     await rig.deliver()
     seen = []

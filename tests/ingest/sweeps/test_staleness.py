@@ -17,7 +17,7 @@ HANGS = [
 
 
 @pytest.fixture
-async def impatient(rig_for):
+async def with_lock_timeout(rig_for):
     accounts = {"linear": {"import_teams": False}}
     rig = await rig_for(LinearSimulator(), accounts=accounts, silence=timedelta(seconds=0.5))
     await rig.sync()
@@ -40,8 +40,8 @@ async def shows(rig, texts):
     return True
 
 
-async def test_a_read_that_hangs_is_a_problem_of_each_scope_until_it_is_answered(impatient):
-    rig, answering = impatient, hang(impatient.simulator)
+async def test_a_read_that_hangs_is_a_problem_of_each_scope_until_it_is_answered(with_lock_timeout):
+    rig, answering = with_lock_timeout, hang(with_lock_timeout.simulator)
     seed(rig.simulator, 1)
     reading = asyncio.create_task(rig.deliver())
 
@@ -55,8 +55,8 @@ async def test_a_read_that_hangs_is_a_problem_of_each_scope_until_it_is_answered
     assert await problems(rig) == []
 
 
-async def test_a_hang_shows_to_one_who_watches_though_nothing_is_due(impatient):
-    rig = impatient
+async def test_a_hang_shows_to_one_who_watches_though_nothing_is_due(with_lock_timeout):
+    rig = with_lock_timeout
     rig.start()
     await eventually(lambda: rig.sql("SELECT FROM scope WHERE sweep_due_at > now()"))
     await eventually(lambda: shows(rig, []))
@@ -69,24 +69,26 @@ async def test_a_hang_shows_to_one_who_watches_though_nothing_is_due(impatient):
     await eventually(lambda: shows(rig, []))
 
 
-async def test_a_ping_finds_a_credential_that_has_expired(impatient):
-    impatient.start()
-    await eventually(lambda: shows(impatient, []))
-    impatient.simulator.credential_expired = True
+async def test_a_ping_finds_a_credential_that_has_expired(with_lock_timeout):
+    with_lock_timeout.start()
+    await eventually(lambda: shows(with_lock_timeout, []))
+    with_lock_timeout.simulator.credential_expired = True
 
     async def names_it():
-        return any("LINEAR_API_KEY" in text for text in await problems(impatient))
+        return any("LINEAR_API_KEY" in text for text in await problems(with_lock_timeout))
 
     await eventually(names_it)
-    await impatient.query("mutation { sweep { id } }")
-    await eventually(lambda: impatient.sql("SELECT FROM scope WHERE last_error IS NOT NULL"))
-    assert len(await problems(impatient)) == 1, "the sweeps' error is the same problem"
-    impatient.simulator.credential_expired = False
-    await eventually(lambda: shows(impatient, []))
+    await with_lock_timeout.query("mutation { sweep { id } }")
+    await eventually(
+        lambda: with_lock_timeout.sql("SELECT FROM scope WHERE last_error IS NOT NULL")
+    )
+    assert len(await problems(with_lock_timeout)) == 1, "the sweeps' error is the same problem"
+    with_lock_timeout.simulator.credential_expired = False
+    await eventually(lambda: shows(with_lock_timeout, []))
 
 
-async def test_try_now_does_not_wait_for_a_sweep_that_hangs(impatient):
-    rig = impatient
+async def test_try_now_does_not_wait_for_a_sweep_that_hangs(with_lock_timeout):
+    rig = with_lock_timeout
     hang(rig.simulator)
     rig.start()
     await eventually(lambda: shows(rig, HANGS))
@@ -96,8 +98,8 @@ async def test_try_now_does_not_wait_for_a_sweep_that_hangs(impatient):
     await eventually(lambda: equals_provider(rig))
 
 
-async def test_try_now_sends_a_read_that_hangs_again(impatient):
-    rig = impatient
+async def test_try_now_sends_a_read_that_hangs_again(with_lock_timeout):
+    rig = with_lock_timeout
     rig.start()
     await eventually(lambda: rig.sql("SELECT FROM scope WHERE sweep_due_at > now()"))
 

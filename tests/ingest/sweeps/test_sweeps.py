@@ -126,7 +126,7 @@ async def test_one_segment_is_read_ahead_unless_the_walk_is_to_pause(rig_for, pa
     rig = await rig_for(linear := LinearSimulator(), segment_size=2, scopes={"linear": ["RIG"]})
     seed(linear, 8)
     await identified(rig)
-    walker = Walker(rig.engine.flow, await stored_scope(rig))
+    walker = Walker(rig.engine.context, await stored_scope(rig))
     waiting = """SELECT FROM pg_stat_activity
         WHERE wait_event_type = 'Lock' AND datname = current_database()"""
 

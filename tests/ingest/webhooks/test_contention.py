@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from model.items.keys import Handle, Key, ScopeName
-from model.sync.read import Arrival
+from model.sync.read import ReceivedDelivery
 from model.sync.run import DeliveryResult, Feed
 from model.webhooks.delivery import ItemHint, ScopeHint
 from tests.support import eventually
@@ -18,7 +18,7 @@ WAITING = (
 
 
 def deliver(mirror, *hints):
-    return mirror.inbox.accept([Arrival("", DeliveryResult.QUEUED, hints=hints)])
+    return mirror.inbox.accept([ReceivedDelivery("", DeliveryResult.QUEUED, hints=hints)])
 
 
 RIVALS = {

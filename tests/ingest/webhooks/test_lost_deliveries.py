@@ -187,7 +187,7 @@ async def test_installing_the_hooks_ends_the_warning_about_them(by_default):
     await rig.sql("UPDATE scope SET unannounced = 2")
     assert await problems(rig)
     rig.simulator.hooks.rights[WORKSPACE] = "write"
-    config = ConnectionConfig(rig.engine.plugin, rig.engine.account)
+    config = ConnectionConfig(rig.engine.plugin, rig.engine.settings)
     assert (
         await install_hooks(rig.laneway, [config], "https://board.example.com", lambda: True) == 0
     )

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from model.board.archive import archive_reason
-from model.board.card import ArchiveReason, IssueState, Observation, Placement, Standing
+from model.board.card import ArchiveReason, IssueState, Observation, Placement, ScopeState
 from model.items.item import Presence, Stage
 from model.items.keys import Provider
 
@@ -20,15 +20,19 @@ CASES = {
     "deleted": ({"presence": Presence.DELETED}, OPEN, "DELETED"),
     "transferred": ({"presence": Presence.MOVED}, OPEN, "MOVED"),
     "another has its key": ({"presence": Presence.DISPLACED}, OPEN, "DISPLACED"),
-    "moved to no scope": ({"standing": Standing.NO_SCOPE}, OPEN, "OUT_OF_SCOPE"),
-    "its scope is disabled": ({"standing": Standing.DISABLED}, OPEN, "SCOPE_DISABLED"),
-    "its scope is missing": ({"standing": Standing.MISSING}, OPEN, "SCOPE_MISSING"),
+    "moved to no scope": ({"standing": ScopeState.NO_SCOPE}, OPEN, "OUT_OF_SCOPE"),
+    "its scope is disabled": ({"standing": ScopeState.DISABLED}, OPEN, "SCOPE_DISABLED"),
+    "its scope is missing": ({"standing": ScopeState.MISSING}, OPEN, "SCOPE_MISSING"),
     "presence is told before scope": (
-        {"presence": Presence.DELETED, "standing": Standing.DISABLED},
+        {"presence": Presence.DELETED, "standing": ScopeState.DISABLED},
         OPEN,
         "DELETED",
     ),
-    "scope is told before a person": ({"standing": Standing.DISABLED}, PUT_AWAY, "SCOPE_DISABLED"),
+    "scope is told before a person": (
+        {"standing": ScopeState.DISABLED},
+        PUT_AWAY,
+        "SCOPE_DISABLED",
+    ),
     "a person is told before age": (OLD, PUT_AWAY, "BY_PERSON"),
     "done for just the limit": ({"closed_at": NOW - MONTH}, DONE, None),
     "done for longer": (OLD, DONE, "AGED_OUT"),

@@ -4,17 +4,17 @@ from uuid import uuid4
 import pytest
 
 from model.items.keys import Handle
-from model.items.order import Verdict, judge
-from model.sync.read import Stored
+from model.items.order import OrderDecision, judge
+from model.sync.read import StoredItem
 
-WRITE, CONFIRM, REFUSE, READ_AGAIN = Verdict
+WRITE, CONFIRM, REFUSE, READ_AGAIN = OrderDecision
 
 
 def at(minute):
     return datetime(2026, 1, 1, 0, minute, tzinfo=UTC)
 
 
-ROW = Stored(
+ROW = StoredItem(
     id=uuid4(),
     handle=Handle("1"),
     holds_key=True,

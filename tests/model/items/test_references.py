@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.providers.gitea.settings import GiteaAccount
+from ingest.providers.gitea.settings import GiteaSettings
 from laneway.wiring import item_urls
 from model.items.references import LONGEST
 
@@ -70,7 +70,7 @@ def test_a_linear_url_names_its_workspace():
 
 
 def test_a_forge_may_live_under_a_path():
-    urls = item_urls([GiteaAccount(url="https://example.com/Git")])
+    urls = item_urls([GiteaSettings(url="https://example.com/Git")])
     assert str(urls.parse("https://example.com/git/acme/shop/pulls/7").key) == "acme/shop#7"
     assert str(urls.parse("https://github.com/git/git/pull/7").key) == "git/git#7"
 

@@ -1,6 +1,6 @@
 from fixtures.linear import LinearSimulator
 from model.store.board import kept_counts
-from tests.model.services.agents.agent_rig import Desk
+from tests.model.services.agents.agent_rig import AgentRig
 from tests.process import laneway
 from tests.subscriber import connected
 
@@ -18,11 +18,11 @@ DAMAGE = (
 
 
 async def test_recompute_rebuilds_every_kept_count_and_subscribers_follow(rig_for):
-    desk = await Desk.open(rig_for, LinearSimulator())
-    rig = desk.rig
-    await desk.ticket(body=OWNED)
-    await desk.ticket(body=OWNED.replace("atlas", "zed"), progress="started")
-    await desk.ticket(labels=["Bug"], assignee=None)
+    agent_rig = await AgentRig.open(rig_for, LinearSimulator())
+    rig = agent_rig.rig
+    await agent_rig.ticket(body=OWNED)
+    await agent_rig.ticket(body=OWNED.replace("atlas", "zed"), progress="started")
+    await agent_rig.ticket(labels=["Bug"], assignee=None)
     right = [await rig.sql(each) for each in KEPT]
     assert not await kept_counts.rebuild(rig.store)
     for statement in DAMAGE:

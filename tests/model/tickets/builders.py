@@ -8,7 +8,7 @@ from model.items.item import Priority, Status
 from model.items.keys import Handle
 from model.tickets.approval import approval_of
 from model.tickets.snapshot import Circumstances, look
-from model.tickets.ticket import Actor, ActorKind, Remark, Ticket, TicketEvent
+from model.tickets.ticket import Actor, ActorKind, CommentInfo, Ticket, TicketEvent
 from model.tickets.trigger import trigger
 
 POLICY = AgentPolicy(agents=(Agent("Ryo", "Ryo@example.com"),))
@@ -44,7 +44,7 @@ def event(by, minute, until=None, state_id=None, from_status=None, **sets):
 
 
 def comment(by, minute, edited=None, id=None):
-    return Remark(id or f"{by.name} at {minute}", by, at(minute), at(edited or minute))
+    return CommentInfo(id or f"{by.name} at {minute}", by, at(minute), at(edited or minute))
 
 
 def status(name):
@@ -65,7 +65,7 @@ def ticket(state="In Progress", labels=(), history=(), **fields):
         "holders": frozenset(RYO),
         "creator": DANA,
         "blockers": (),
-        "remarks": (),
+        "comments": (),
         "history_lags": False,
         "created_at": NOON,
         "updated_at": max((each.ended_at for each in history), default=NOON),

@@ -80,8 +80,8 @@ def watched(given, before=None, **known):
     return judge(given, before, **known).watch
 
 
-def remark(minute=1, by=DANA):
-    return ticket(remarks=(comment(by, minute, id="new"),))
+def info(minute=1, by=DANA):
+    return ticket(comments=(comment(by, minute, id="new"),))
 
 
 def moved(state, by, **fields):
@@ -95,11 +95,11 @@ CHANGES = {
     "nothing but the time": (ticket(), ticket(updated_at=LATER), {}, False),
     "an edit": (ticket(), ticket(description="More"), {}, True),
     "a label": (ticket(), ticket(labels=("bug",)), {}, True),
-    "a comment": (ticket(), remark(), {}, True),
-    "the same comment": (remark(), remark(), {}, False),
-    "an edited comment": (remark(minute=0), remark(), {}, True),
-    "our comment": (ticket(), remark(), {"own_comments": ["new"]}, False),
-    "a bot's comment": (ticket(), remark(by=BOT), {}, False),
+    "a comment": (ticket(), info(), {}, True),
+    "the same comment": (info(), info(), {}, False),
+    "an edited comment": (info(minute=0), info(), {}, True),
+    "our comment": (ticket(), info(), {"own_comments": ["new"]}, False),
+    "a bot's comment": (ticket(), info(by=BOT), {}, False),
     "our move": (ticket("Todo", ASKED), ticket(), START, False),
     "our move, not yet made": (ticket("Todo", ASKED), ticket("Todo", ASKED), START, False),
     "our move and an edit": (ticket("Todo", ASKED), ticket(title="New"), START, True),
@@ -112,16 +112,16 @@ CHANGES = {
     "a blocker closes": (ticket("Todo", ASKED, **BLOCKED), ticket("Todo", ASKED), {}, True),
     "older than the baseline": (None, ticket(), {}, False),
     "newer than the baseline": (None, ticket(updated_at=LATER), {}, True),
-    "commented since the baseline": (None, remark(), {}, True),
+    "commented since the baseline": (None, info(), {}, True),
     "during the first sweep": (ticket("Todo"), ticket(), {"baseline": None}, False),
 }
 
 
 @pytest.mark.parametrize("row", CHANGES)
 def test_what_is_owed_a_run(row):
-    before, after, known, owed = CHANGES[row]
-    served = before and replace(watched(before), owed=False)
-    assert watched(after, served, **known).owed is owed
+    before, after, known, needs_run = CHANGES[row]
+    served = before and replace(watched(before), needs_run=False)
+    assert watched(after, served, **known).needs_run is needs_run
 
 
 def test_an_older_read_is_stale_by_the_trackers_time_and_then_by_ours():

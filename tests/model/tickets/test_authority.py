@@ -59,7 +59,7 @@ def asked(*history, **fields):
 
 ALLOWED = {
     "a member assigns an outsider's": after(assigns(DANA, 1), creator=EXTERNAL),
-    "a member comments on an outsider's": after(creator=GUEST, remarks=(comment(DANA, 1),)),
+    "a member comments on an outsider's": after(creator=GUEST, comments=(comment(DANA, 1),)),
     "a member moves what a guest assigned": after(assigns(GUEST, 1), moves(DANA, 2)),
     "a member labels what a guest assigned": asked(assigns(GUEST, 1), event(DANA, 2, added=ASKED)),
     "the key's owner assigns": after(assigns(KEY, 1), creator=GUEST),
@@ -68,9 +68,9 @@ ALLOWED = {
     "and the job has started": after(moves(BOT, 1), event(APP, 2, removed=ASKED)),
     "our own move, as an app": after(moves(APP, 1, source="Blocked")),
     "a guest sets the priority": after(edits(GUEST, 1, Field.PRIORITY)),
-    "a guest comments": after(remarks=(comment(GUEST, 1),)),
+    "a guest comments": after(comments=(comment(GUEST, 1),)),
     "a guest's edit before the hand-over": after(edits(GUEST, 1), assigns(DANA, 2)),
-    "a guest's edit, let in": after(edits(GUEST, 1), remarks=(comment(DANA, 2),)),
+    "a guest's edit, let in": after(edits(GUEST, 1), comments=(comment(DANA, 2),)),
 }
 
 
@@ -95,7 +95,7 @@ HOLDS = {
     "a guest assigns": (after(assigns(GUEST, 1)), LEAVE, "Gus (a guest) assigned it"),
     "a guest moves": (after(assigns(DANA, 1), moves(GUEST, 2)), LEAVE, "Gus (a guest) moved it"),
     "a guest moves after a member's comment": (
-        after(moves(GUEST, 2), remarks=(comment(DANA, 1, edited=3),)),
+        after(moves(GUEST, 2), comments=(comment(DANA, 1, edited=3),)),
         LEAVE,
         "Gus (a guest) moved it",
     ),
@@ -176,9 +176,9 @@ def test_requesters_are_those_whose_tickets_and_words_count(given, action):
 
 
 def starts(before, now, **known):
-    served = before and replace(judge(before).watch, owed=False)
+    served = before and replace(judge(before).watch, needs_run=False)
     seen = judge(now, served, **known)
-    return seen.watch.owed and seen.verdict.action is RUN
+    return seen.watch.needs_run and seen.verdict.action is RUN
 
 
 MINE = edits(DANA, 1)
@@ -190,8 +190,8 @@ STARTS = {
         after(MINE, event(GUEST, 2, added=["bug"]), labels=("bug",)),
         False,
     ),
-    "a guest's comment": (after(), after(remarks=(comment(GUEST, 1),)), False),
-    "an external comment": (after(), after(remarks=(comment(EXTERNAL, 1),)), False),
+    "a guest's comment": (after(), after(comments=(comment(GUEST, 1),)), False),
+    "an external comment": (after(), after(comments=(comment(EXTERNAL, 1),)), False),
     "a guest's label on an old ticket": (None, after(event(GUEST, 1, added=["bug"])), False),
     "a member assigns again": (
         after(assigns(GUEST, 1)),
@@ -209,8 +209,8 @@ STARTS = {
         False,
     ),
     "an unrecorded move of a guest's ticket": (
-        after(state="Todo", creator=GUEST, remarks=(comment(DANA, 1),)),
-        after(creator=GUEST, remarks=(comment(DANA, 1),), updated_at=at(2)),
+        after(state="Todo", creator=GUEST, comments=(comment(DANA, 1),)),
+        after(creator=GUEST, comments=(comment(DANA, 1),), updated_at=at(2)),
         False,
     ),
 }
@@ -225,7 +225,7 @@ def test_only_members_start_a_job(row):
 def test_our_own_move_and_comment_under_a_persons_key_let_nothing_in():
     before = judge(asked()).watch
     now = after(
-        edits(GUEST, 1), moves(KEY, 3, removed=ASKED), remarks=(comment(KEY, 2, id="ours"),)
+        edits(GUEST, 1), moves(KEY, 3, removed=ASKED), comments=(comment(KEY, 2, id="ours"),)
     )
     own = {"own_moves": [Move("In Progress", remove=ASKED)], "own_comments": ["ours"]}
     assert judge(now, before, **own).verdict.action is WAIT
@@ -279,7 +279,7 @@ ANSWERS = {
 def test_which_comment_answers_a_blocked_agent(row):
     given, answer, action = ANSWERS[row]
     known = {"own_comments": ["question"], "blocked_comment": "question"}
-    assert judge(replace(given, remarks=(QUESTION, answer)), **known).verdict.action is action
+    assert judge(replace(given, comments=(QUESTION, answer)), **known).verdict.action is action
 
 
 def screened(given, *attachments, own=()):
@@ -292,13 +292,13 @@ def screened(given, *attachments, own=()):
             name="Rig\u200b", description="A<!-- b -->", url="", labels=(), links=()
         ),
         attachments=attachments,
-        comments=tuple(TicketComment(each, f"{each.id}<!-- psst -->") for each in given.remarks),
+        comments=tuple(TicketComment(each, f"{each.id}<!-- psst -->") for each in given.comments),
     )
     return screen(details, POLICY, judge(given, own_comments=own).approval, own)
 
 
 def test_outsiders_comments_links_and_labels_are_told_only_once_let_in():
-    remarks = (
+    comments = (
         comment(GUEST, 1),
         comment(EXTERNAL, 2, edited=4),
         comment(DANA, 3),
@@ -310,7 +310,9 @@ def test_outsiders_comments_links_and_labels_are_told_only_once_let_in():
         event(by, n, added=[x]) for by, n, x in ((GUEST, 1, "a"), (GUEST, 4, "b"), (DANA, 5, "c"))
     ]
     links = [Attachment(str(n), "url", by, at(n)) for by, n in ((BOT, 1), (GUEST, 4), (DANA, 5))]
-    told = screened(after(*history, remarks=remarks, labels=("a", "B", "c")), *links, own=["ours"])
+    told = screened(
+        after(*history, comments=comments, labels=("a", "B", "c")), *links, own=["ours"]
+    )
     assert [(each.body, each.outside) for each in told.comments] == [
         (f"{QUOTATION}\n> Gus at 1", True),
         ("Dana at 3", False),

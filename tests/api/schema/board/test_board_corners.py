@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from tests.model.services.agents.agent_rig import Desk
+from tests.model.services.agents.agent_rig import AgentRig
 from tests.model.services.teams.steps import edit
 from tests.subscriber import connected
 
@@ -35,16 +35,16 @@ async def test_a_key_that_is_not_mirrored_finds_no_other_item(rig, linear):
 
 
 async def test_an_agent_has_what_it_wrote_and_what_it_works_on(rig_for):
-    desk = await Desk.open(rig_for)
-    rig = desk.rig
-    await desk.ticket(body=OWNED)
-    await desk.ticket(body=OWNED, assignee=None)
-    await desk.ticket(assignee=None)
+    agent_rig = await AgentRig.open(rig_for)
+    rig = agent_rig.rig
+    await agent_rig.ticket(body=OWNED)
+    await agent_rig.ticket(body=OWNED, assignee=None)
+    await agent_rig.ticket(assignee=None)
     follow = """subscription($since: String) {
       lanes(filter: {agents: ["Ryo"]}, since: $since) { changes { issue { key } } }
     }"""
     since = (await rig.query("{ board { revision } }"))["board"]["revision"]
-    await desk.ticket()
+    await agent_rig.ticket()
 
     assert await found(rig, agents=["Ryo"]) == ["RIG-1", "RIG-4"]
     assert await found(rig, agents=["atlas"]) == ["RIG-1", "RIG-2"]

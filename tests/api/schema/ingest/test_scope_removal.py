@@ -8,8 +8,8 @@ from fixtures.linear import LinearSimulator
 from laneway.wiring import ConnectionConfig, connect
 from model.store.items.item_writes import Items
 from model.store.scopes import removal
-from tests.model.services.agents.agent_rig import Desk
-from tests.rig import QUICK, account_of
+from tests.model.services.agents.agent_rig import AgentRig
+from tests.rig import QUICK, settings_of
 from tests.subscriber import connected
 
 REMOVE = "mutation($id: ID!) { removeScope(id: $id, withItems: true) }"
@@ -128,18 +128,18 @@ async def test_a_removal_that_fails_midway_deletes_nothing(rig, linear, monkeypa
 
 
 async def test_an_open_job_holds_its_scope(rig_for):
-    desk = await Desk.open(rig_for)
-    rig = desk.rig
-    await desk.ticket()
+    agent_rig = await AgentRig.open(rig_for)
+    rig = agent_rig.rig
+    await agent_rig.ticket()
     assert await preview(rig, "RIG") == NOTHING | {"items": 1, "jobs": 1, "openJobs": 1}
     [error] = (await rig.post(REMOVE, id=await id_of(rig, "RIG")))["errors"]
     assert "while an agent's job is open" in error["message"]
 
-    [job] = await desk.jobs()
-    await desk.control("cancelJob", job["id"])
+    [job] = await agent_rig.jobs()
+    await agent_rig.control("cancelJob", job["id"])
     assert await preview(rig, "RIG") == NOTHING | {"items": 1, "jobs": 1}
     await remove(rig, "RIG")
-    assert (await desk.jobs(), await rig.board()) == ([], {})
+    assert (await agent_rig.jobs(), await rig.board()) == ([], {})
 
 
 async def test_a_removal_during_any_request_of_a_sweep_or_a_delivery_holds(rig_for):
@@ -231,7 +231,7 @@ async def test_two_connections_to_one_host(rig_for):
     await rig.sync()
     await rig.query('mutation { setIssueState(ref: "acme/web#1", state: BLOCKED) { id } }')
     first = await id_of(rig, "acme/web")
-    second = ConnectionConfig(*account_of(github), "second", scopes=["acme/web", "acme/api"])
+    second = ConnectionConfig(*settings_of(github), "second", scopes=["acme/web", "acme/api"])
     [engine] = (await connect(rig.database, rig.session, [second], QUICK)).engines
     await engine.sweeper.sweep()
 
@@ -250,7 +250,7 @@ async def test_a_scope_that_is_off_for_one_connection_is_mirrored_by_the_other(r
     rig = await rig_for(github := GitHubSimulator(), scopes={"github": ["acme/*"]})
     github.create_issue("acme/web")
     await rig.sync()
-    second = ConnectionConfig(*account_of(github), "second", scopes=["acme/web"])
+    second = ConnectionConfig(*settings_of(github), "second", scopes=["acme/web"])
     [engine] = (await connect(rig.database, rig.session, [second], QUICK)).engines
     await engine.sync()
     scopes = (await rig.query("{ scopes { connection repo alsoMirroredBy } }"))["scopes"]

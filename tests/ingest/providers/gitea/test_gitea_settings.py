@@ -1,10 +1,10 @@
 import pytest
 from pydantic import ValidationError
 
-from ingest.providers.gitea.settings import GiteaAccount, parse_repository
+from ingest.providers.gitea.settings import GiteaSettings, parse_repository
 from model.errors import Refused
 
-ACCOUNT = GiteaAccount(token="made-up", url="https://git.example.com/forge")
+ACCOUNT = GiteaSettings(token="made-up", url="https://git.example.com/forge")
 
 
 @pytest.mark.parametrize(
@@ -17,16 +17,16 @@ ACCOUNT = GiteaAccount(token="made-up", url="https://git.example.com/forge")
     ],
 )
 def test_the_address_as_people_paste_it(typed):
-    assert GiteaAccount(url=typed).rest_url == "https://git.example.com/forge/api/v1"
+    assert GiteaSettings(url=typed).rest_url == "https://git.example.com/forge/api/v1"
 
 
 def test_a_credential_in_the_address_is_refused():
     with pytest.raises(ValidationError, match="set GITEA_TOKEN"):
-        GiteaAccount(url="https://dana:hunter2@git.example.com")
+        GiteaSettings(url="https://dana:hunter2@git.example.com")
 
 
 def test_there_is_no_default_server():
-    assert GiteaAccount(token="made-up").missing == "LANEWAY_GITEA_URL"
+    assert GiteaSettings(token="made-up").missing == "LANEWAY_GITEA_URL"
     assert ACCOUNT.missing is None
 
 

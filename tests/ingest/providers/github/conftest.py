@@ -12,8 +12,8 @@ async def github():
 
 
 @pytest.fixture
-def client(github, wire):
-    return client_of(github, wire)
+def client(github, http_context):
+    return client_of(github, http_context)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from ingest.providers.github import PLUGIN
-from ingest.providers.github.translate import draft_from
+from ingest.providers.github.translate import snapshot_from
 from ingest.sweeps.segment import Segment
 from ingest.transport.batch_size import BatchSize
 from model.items.keys import Handle, ScopeName
@@ -12,13 +12,13 @@ from model.sync.read import ReadStart
 from model.sync.walk import Purpose, Walk, Window
 
 
-def client_of(github, wire, **settings):
+def client_of(github, http_context, **settings):
     usual = {
         "token": github.token,
         "host": github.world.host,
         "api_url": github.environment()["LANEWAY_GITHUB_API_URL"],
     }
-    return PLUGIN.connect(PLUGIN.account(**usual | settings), wire)
+    return PLUGIN.connect(PLUGIN.settings_type(**usual | settings), http_context)
 
 
 def by_id(github, id):
@@ -31,7 +31,7 @@ def by_key(key):
 
 async def draft(client, github, id):
     [envelope] = (await client.read([by_id(github, id)])).items
-    return draft_from(envelope)
+    return snapshot_from(envelope)
 
 
 async def segment(client, walk=None, size=1000):

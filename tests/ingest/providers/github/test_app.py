@@ -20,13 +20,13 @@ def keys():
 
 
 @pytest.fixture
-def app(github, wire, keys):
+def app(github, http_context, keys):
     private, github.app_public_key = keys
     github.installations = {"Acme": 7}
 
     def connect(**settings):
         usual = {"app_id": github.app_id, "app_private_key": private}
-        return client_of(github, wire, **usual | settings)
+        return client_of(github, http_context, **usual | settings)
 
     return connect
 

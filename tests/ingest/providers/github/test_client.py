@@ -5,7 +5,7 @@ from aiohttp import web
 
 from fixtures.github import GitHubSimulator
 from ingest.errors import ProviderError
-from ingest.providers.github.translate import draft_from
+from ingest.providers.github.translate import snapshot_from
 from model.items.item import CheckState, Person, Stage
 from model.items.keys import ScopeName
 from model.sync.walk import Window
@@ -59,7 +59,7 @@ async def test_a_listing_a_read_by_id_and_a_read_by_key_agree(github, client):
         await client.read([by_id(github, id) for id in ids]),
         await client.read([by_key("acme/web#1"), by_key("acme/web#2")]),
     ]
-    first, second = ([*map(draft_from, each.items)] for each in readings)
+    first, second = ([*map(snapshot_from, each.items)] for each in readings)
     assert first == second
     assert [each.handle for each in first] == listed.listed
     assert {each.handle.scope for each in first} == {scope}
@@ -101,7 +101,7 @@ async def test_long_lists_are_read_to_their_ends_for_many_items_at_once(github, 
 
     seen = {
         (len(each.labels), each.pull.unresolved_threads, each.pull.checks)
-        for each in map(draft_from, reading.items)
+        for each in map(snapshot_from, reading.items)
     }
     assert (len(reading.items), seen) == (6, {(130, 1, CheckState.FAILURE)})
     assert [call.name for call in github.calls] == ["ReadById", *["More"] * 4]
@@ -204,12 +204,12 @@ async def test_a_budget_that_others_have_spent_is_waited_out(github, client):
     assert github.refused_for_budget <= 1
 
 
-async def test_an_enterprise_server_is_asked_nothing_that_it_may_not_know(wire):
+async def test_an_enterprise_server_is_asked_nothing_that_it_may_not_know(http_context):
     async with GitHubSimulator("git.example.com") as github:
         github.add_scope("acme/web")
         blocked, blocker = github.create_issue("acme/web"), github.create_issue("acme/web")
         github.block(blocked, blocker)
-        client = client_of(github, wire)
+        client = client_of(github, http_context)
         scope = await client.find_scope(ScopeName("acme/web"))
         github.rename_scope("acme/web", "acme/shop")
         github.add_scope("acme/web")
@@ -217,5 +217,5 @@ async def test_an_enterprise_server_is_asked_nothing_that_it_may_not_know(wire):
         [envelope] = (await client.read([by_id(github, blocked)])).items
 
         assert "blockedBy" not in envelope.raw
-        assert draft_from(envelope).url == "https://git.example.com/acme/shop/issues/1"
+        assert snapshot_from(envelope).url == "https://git.example.com/acme/shop/issues/1"
         assert (await client.find_scope(scope)).repo == "acme/shop"

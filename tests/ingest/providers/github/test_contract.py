@@ -7,7 +7,7 @@ import pytest
 from gql import GraphQLRequest
 
 from ingest.providers.github import queries
-from ingest.providers.github.translate import draft_from
+from ingest.providers.github.translate import snapshot_from
 from model.items.keys import ScopeName
 from model.sync.walk import Window
 from tests.ingest.providers.github.steps import by_id, by_key, segment
@@ -61,7 +61,7 @@ async def test_a_server_that_executes_the_published_schema_gives_the_same(github
         )
         windows = (Window(since), Window(since, True), Window(since, True, True))
         return (
-            [(each.raw, draft_from(each)) for each in reading.items],
+            [(each.raw, snapshot_from(each)) for each in reading.items],
             len(reading.gone),
             [(await segment(client, window))[1] for window in windows],
             await client.scopes_under("acme"),

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from ingest.providers.github.settings import GitHubAccount, parse_repository
+from ingest.providers.github.settings import GitHubSettings, parse_repository
 from model.errors import Refused
 
 
@@ -24,7 +24,7 @@ from model.errors import Refused
     ],
 )
 def test_a_repository_as_typed_or_pasted(entry, scope):
-    assert parse_repository(entry, GitHubAccount()) == scope
+    assert parse_repository(entry, GitHubSettings()) == scope
 
 
 @pytest.mark.parametrize(
@@ -45,13 +45,13 @@ def test_a_repository_as_typed_or_pasted(entry, scope):
 )
 def test_a_bad_entry_is_named_beside_a_good_one(entry):
     with pytest.raises(Refused, match="such as acme/web") as refusal:
-        parse_repository(entry, GitHubAccount())
+        parse_repository(entry, GitHubSettings())
     assert repr(entry) in str(refusal.value)
 
 
 def test_a_refusal_does_not_repeat_the_token_in_a_url():
     with pytest.raises(Refused) as refusal:
-        parse_repository("https://dana:ghp_secret@git.example.com/acme/web", GitHubAccount())
+        parse_repository("https://dana:ghp_secret@git.example.com/acme/web", GitHubSettings())
     assert "ghp_secret" not in str(refusal.value)
 
 
@@ -70,7 +70,7 @@ def test_a_refusal_does_not_repeat_the_token_in_a_url():
     ],
 )
 def test_the_endpoints_follow_the_host(host, item_host, api, rest):
-    account = GitHubAccount(host=host)
+    account = GitHubSettings(host=host)
     assert (account.item_host, str(account.graphql_url), str(account.rest_url / "app")) == (
         item_host,
         f"https://{api}/graphql",
@@ -81,19 +81,19 @@ def test_the_endpoints_follow_the_host(host, item_host, api, rest):
 @pytest.mark.parametrize("host", ["", "git hub", "https://"])
 def test_a_bad_host_is_refused(host):
     with pytest.raises(ValidationError, match="host"):
-        GitHubAccount(host=host)
+        GitHubSettings(host=host)
 
 
 def test_link_back_bots_are_always_apps():
-    account = GitHubAccount(linkback_bots=" Linear , tracker[bot],")
+    account = GitHubSettings(linkback_bots=" Linear , tracker[bot],")
     assert account.linkback_bots == ("linear[bot]", "tracker[bot]")
 
 
 def test_half_an_app_is_not_a_credential():
-    assert "GITHUB_APP_PRIVATE_KEY" in GitHubAccount(app_id="1").missing
-    assert GitHubAccount(token="t").missing is None
+    assert "GITHUB_APP_PRIVATE_KEY" in GitHubSettings(app_id="1").missing
+    assert GitHubSettings(token="t").missing is None
 
 
 def test_an_organisations_page_stands_for_all_of_its_repositories():
     pasted = "https://github.com/orgs/Acme/repositories"
-    assert parse_repository(pasted, GitHubAccount()) == "acme/*"
+    assert parse_repository(pasted, GitHubSettings()) == "acme/*"

@@ -63,7 +63,7 @@ REPOSITORY = {"id": 1, "full_name": "Acme/Web"}
 
 def parse(event, payload, **settings):
     body = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-    return PLUGIN.parse(PLUGIN.account(**settings), {"X-GitHub-Event": event}, body)
+    return PLUGIN.parse(PLUGIN.settings_type(**settings), {"X-GitHub-Event": event}, body)
 
 
 def item(number, repo="acme/web", id="1"):

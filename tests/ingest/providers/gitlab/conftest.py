@@ -2,7 +2,7 @@ import pytest
 
 from fixtures.gitlab import GitLabSimulator
 from ingest.providers.gitlab.client import GitLabClient
-from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabSettings
 from tests.support import running
 
 
@@ -14,10 +14,10 @@ async def gitlab():
 
 
 @pytest.fixture
-def client_for(gitlab, wire):
+def client_for(gitlab, http_context):
     def connect(**settings):
         return GitLabClient(
-            GitLabAccount(**{"token": gitlab.token, "url": gitlab.url} | settings), wire
+            GitLabSettings(**{"token": gitlab.token, "url": gitlab.url} | settings), http_context
         )
 
     return connect

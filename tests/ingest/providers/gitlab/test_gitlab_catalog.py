@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.providers.gitlab.translate import draft_from
+from ingest.providers.gitlab.translate import snapshot_from
 from model.items.item import Person, Project
 from model.items.keys import Handle, Key, ScopeName
 from model.teams.catalog import Held, Holding
@@ -51,7 +51,7 @@ async def test_items_name_their_project_and_assignee_as_the_catalog_does(gitlab,
     reading = await client.read([Handle(key=Key(API, sigil, 1)) for sigil in "#!"])
 
     assert len(reading.items) == 2
-    for draft in map(draft_from, reading.items):
+    for draft in map(snapshot_from, reading.items):
         assert draft.assignees == team.members == (Person("Dana Lee", "gitlab:dana.lee"),)
         assert Holding(Held.PROJECT, draft.project.id, 2) in team.holdings
         assert draft.project.key == API

@@ -6,7 +6,7 @@ from aiohttp import web
 from ingest.errors import CredentialRefused, Forbidden, ProviderError
 from ingest.pipeline.batch import Gone
 from ingest.providers.gitlab import links
-from ingest.providers.gitlab.translate import draft_from
+from ingest.providers.gitlab.translate import snapshot_from
 from laneway.wiring import item_urls
 from model.items.item import CheckState
 from model.items.keys import Handle, Key, ScopeName
@@ -157,7 +157,7 @@ async def test_merge_requests_are_not_read_from_the_cache(gitlab, client):
     await client.read([by_key(1, "!")])
     gitlab.pull(pull).assignees = ["lee"]
     [item] = (await client.read([by_key(1, "!")])).items
-    assert [person.identity for person in draft_from(item).assignees] == ["gitlab:lee"]
+    assert [person.identity for person in snapshot_from(item).assignees] == ["gitlab:lee"]
 
 
 async def test_a_project_with_its_issues_switched_off_still_has_merge_requests(gitlab, client):
@@ -179,7 +179,7 @@ async def test_pipelines_that_the_token_may_not_read_are_unknown(gitlab, client)
     gitlab.set_checks(gitlab.open_pull(API), "failure")
     gitlab.project(API).forbidden.add("pipelines")
     reading = await client.read([by_key(1, "!")])
-    assert draft_from(reading.items[0]).pull.checks is CheckState.UNKNOWN
+    assert snapshot_from(reading.items[0]).pull.checks is CheckState.UNKNOWN
     assert "may not read pipelines" in reading.notes[0]
 
 

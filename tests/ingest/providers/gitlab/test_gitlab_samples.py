@@ -9,11 +9,11 @@ import pytest
 from fixtures.gitlab import GitLabSimulator
 from ingest.providers.gitlab import links
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST
-from ingest.providers.gitlab.settings import GitLabAccount
-from ingest.providers.gitlab.translate import draft_from, envelope_of
+from ingest.providers.gitlab.settings import GitLabSettings
+from ingest.providers.gitlab.translate import envelope_of, snapshot_from
 from model.items.item import (
     CheckState,
-    Draft,
+    ItemSnapshot,
     Person,
     Presence,
     Project,
@@ -23,7 +23,7 @@ from model.items.item import (
     Stage,
 )
 from model.items.keys import Key, Reference
-from model.links.link import Assertion, Origin, Relation
+from model.links.link import Origin, Relation, StatedLink
 from tests.support import shared
 
 SAMPLES = shared("samples/gitlab")
@@ -59,8 +59,8 @@ async def test_a_delivery_is_answered_200_and_queues_its_key(rig_for, name):
 
 def test_issues():
     rows = sample("api-issues-list")
-    opened, moved, closed = (draft_from(envelope_of(ISSUE, row)) for row in rows)
-    assert opened == Draft(
+    opened, moved, closed = (snapshot_from(envelope_of(ISSUE, row)) for row in rows)
+    assert opened == ItemSnapshot(
         provider_id="Issue/23577209",
         scope_provider_id="12345678",
         key=Key(PATH, "#", 3),
@@ -83,7 +83,7 @@ def test_issues():
 
 def test_listed_merge_requests():
     rows = sample("api-merge-requests-list")
-    first, forked, labelled = (draft_from(envelope_of(MERGE_REQUEST, row)) for row in rows)
+    first, forked, labelled = (snapshot_from(envelope_of(MERGE_REQUEST, row)) for row in rows)
     assert (first.provider_id, first.key) == ("MergeRequest/32348491", Key(PATH, "!", 1))
     assert (first.stage, first.body) == (Stage.COMPLETED, "Closes #1")
     assert first.closed_at == at("2019-06-28T14:32:06.192")
@@ -104,7 +104,7 @@ def request_with(**fields):
 
 
 def test_a_merge_request_with_its_pipeline():
-    draft = draft_from(request_with())
+    draft = snapshot_from(request_with())
     assert (str(draft.key), draft.stage) == ("lkysow/atlantis-example!13", Stage.OPEN)
     assert (draft.assignees, draft.closed_at) == ((), None)
     assert draft.pull == Pull(
@@ -127,11 +127,11 @@ def test_a_merge_request_with_its_pipeline():
     ],
 )
 def test_a_pipelines_status(status, checks):
-    assert draft_from(request_with(head_pipeline={"status": status})).pull.checks is checks
+    assert snapshot_from(request_with(head_pipeline={"status": status})).pull.checks is checks
 
 
 def test_a_locked_merge_request_is_still_open():
-    assert draft_from(request_with(state="locked")).pull.state is PullRequestState.OPEN
+    assert snapshot_from(request_with(state="locked")).pull.state is PullRequestState.OPEN
 
 
 @pytest.mark.parametrize(
@@ -149,14 +149,14 @@ def test_a_locked_merge_request_is_still_open():
 )
 def test_approvals(changes, review):
     approvals = sample("api-merge-request-approvals") | changes
-    assert draft_from(request_with(approvals=approvals)).pull.review is review
+    assert snapshot_from(request_with(approvals=approvals)).pull.review is review
 
 
 def test_the_issues_that_a_merge_request_closes():
     request = request_with(project_id=1, closes_issues=sample("api-merge-request-closes-issues"))
     own = Reference(Key("lkysow/atlantis-example", "#", 6), "gitlab.com")
-    assert list(links.native(request, GitLabAccount())) == [
-        Assertion(other, Relation.CLOSES, Origin.NATIVE)
+    assert list(links.native(request, GitLabSettings())) == [
+        StatedLink(other, Relation.CLOSES, Origin.NATIVE)
         for other in (own, Reference(Key("PROJECT", "-", 123)))
     ]
 
@@ -164,8 +164,8 @@ def test_the_issues_that_a_merge_request_closes():
 def test_an_issues_links():
     issue = envelope_of(ISSUE, sample("api-issues-list")[0] | {"links": sample("api-issue-links")})
     other = Reference(Key("example/example", "#", 14), "example.com")
-    assert list(links.native(issue, GitLabAccount(url="http://example.com"))) == [
-        Assertion(other, Relation.RELATES, Origin.NATIVE)
+    assert list(links.native(issue, GitLabSettings(url="http://example.com"))) == [
+        StatedLink(other, Relation.RELATES, Origin.NATIVE)
     ]
 
 
@@ -181,9 +181,10 @@ def test_fields_that_are_omitted_or_null_are_no_error(kind, name):
     row = sample(name)[2]
     needed = {field: row[field] for field in NEEDED}
     omitted, null = (
-        draft_from(envelope_of(kind, each, PATH)) for each in (needed, dict.fromkeys(row) | needed)
+        snapshot_from(envelope_of(kind, each, PATH))
+        for each in (needed, dict.fromkeys(row) | needed)
     )
-    whole = draft_from(envelope_of(kind, row))
+    whole = snapshot_from(envelope_of(kind, row))
     emptied = {"title": "", "body": "", "url": "", "forge_account": "", "labels": ()}
     pull = whole.pull and Pull(PullRequestState.MERGED)
     expected = replace(whole, **emptied, assignees=(), closed_at=whole.updated_at, pull=pull)
@@ -195,4 +196,4 @@ def test_fields_that_are_omitted_or_null_are_no_error(kind, name):
 def test_a_row_without_what_it_needs_fails_in_translation_with_the_fields_name(kind, name, field):
     envelope = envelope_of(kind, sample(name)[0] | {field: None})
     with pytest.raises(ValueError, match=field):
-        draft_from(envelope)
+        snapshot_from(envelope)

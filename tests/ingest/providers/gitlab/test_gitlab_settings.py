@@ -1,10 +1,10 @@
 import pytest
 
-from ingest.providers.gitlab.settings import GitLabAccount, parse_project
+from ingest.providers.gitlab.settings import GitLabSettings, parse_project
 from model.errors import Refused
 
-CLOUD = GitLabAccount()
-OWN = GitLabAccount(url="https://Code.Example.com:8443/gitlab/")
+CLOUD = GitLabSettings()
+OWN = GitLabSettings(url="https://Code.Example.com:8443/gitlab/")
 
 
 @pytest.mark.parametrize(
@@ -50,13 +50,13 @@ def test_a_refused_url_is_not_quoted_with_its_password(url):
     "url", ["code.example.com", " https://code.example.com/ ", "https://code.example.com/api/v4/"]
 )
 def test_the_address_is_taken_as_people_paste_it(url):
-    account = GitLabAccount(url=url)
+    account = GitLabSettings(url=url)
     assert (account.site, account.item_host) == ("https://code.example.com", "code.example.com")
 
 
 def test_bots_are_a_comma_list_of_usernames():
-    assert GitLabAccount(linkback_bots=" @Linear, sync ,").linkback_bots == ("linear", "sync")
+    assert GitLabSettings(linkback_bots=" @Linear, sync ,").linkback_bots == ("linear", "sync")
 
 
 def test_an_account_needs_only_a_token():
-    assert (CLOUD.missing, GitLabAccount(token="t").missing) == ("GITLAB_TOKEN", None)
+    assert (CLOUD.missing, GitLabSettings(token="t").missing) == ("GITLAB_TOKEN", None)

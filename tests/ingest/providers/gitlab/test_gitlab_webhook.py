@@ -6,7 +6,7 @@ from multidict import CIMultiDict
 
 from fixtures.gitlab.hooks import SIGNING_TOKEN, sealed
 from ingest.errors import BadSignature, Malformed
-from ingest.providers.gitlab.settings import GitLabAccount
+from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.webhook import parse, verify
 from model.items.keys import Handle, Key, ScopeName
 from model.webhooks.delivery import CommitHint, ItemHint, ScopeHint
@@ -14,7 +14,7 @@ from model.webhooks.delivery import CommitHint, ItemHint, ScopeHint
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 SIGNED = sealed({"object_kind": "push"}, SIGNING_TOKEN, NOW)
 GOOD = SIGNED.headers["webhook-signature"]
-ACCOUNT = GitLabAccount(url="https://example.com/gitlab", linkback_bots="linear")
+ACCOUNT = GitLabSettings(url="https://example.com/gitlab", linkback_bots="linear")
 PROJECT = {"id": 4, "path_with_namespace": "Acme/Platform/API"}
 SCOPE = ScopeName("acme/platform/api", "4")
 REQUEST = {"id": 70, "iid": 7, "target_project_id": 4}

@@ -11,7 +11,7 @@ SCOPES = [ScopeName("PAY"), ScopeName("APP")]
 
 
 @pytest.fixture
-async def source(jira, wire):
+async def source(jira, http_context):
     async with jira:
         for scope in SCOPES:
             jira.add_scope(scope.repo)
@@ -20,8 +20,8 @@ async def source(jira, wire):
         jira.set_role("PAY", "Administrators", ["lee", "dana"])
         jira.set_group("platform", ["dana", "kim", "sam"])
         email = None if jira.data_center else jira.email
-        account = PLUGIN.account(url=jira.site_url, email=email, api_token=jira.api_token)
-        yield PLUGIN.connect(account, wire)
+        account = PLUGIN.settings_type(url=jira.site_url, email=email, api_token=jira.api_token)
+        yield PLUGIN.connect(account, http_context)
 
 
 async def test_a_project_is_a_team_of_the_people_in_its_roles(jira, source):

@@ -70,10 +70,10 @@ async def test_a_project_whose_key_is_a_jql_word_is_swept_and_read(rig_for, jira
         jira.create_issue("IN")
     assert await rig.sync(full=True) == {}
     assert len(await rig.board()) == 7
-    reading = await rig.engine.flow.source.read(
+    reading = await rig.engine.context.source.read(
         [Handle(key=Key("IN", "-", n)) for n in range(1, 9)]
     )
-    assert (len(reading.items), [each.handle.token for each in reading.gone]) == (7, ["IN-8"])
+    assert (len(reading.items), [each.handle.id_or_key for each in reading.gone]) == (7, ["IN-8"])
 
 
 async def test_a_cold_start_leaves_out_stale_backlog(rig):
@@ -182,10 +182,10 @@ async def test_a_key_from_before_the_first_sweep_finds_the_moved_issue(rig):
 async def test_a_read_by_a_projects_former_key_is_answered(rig):
     seed(rig.simulator, 1)
     rig.simulator.rename_scope("PAY", "BILL")
-    reading = await rig.engine.flow.source.read([Handle(key=Key("PAY", "-", n)) for n in (1, 2)])
+    reading = await rig.engine.context.source.read([Handle(key=Key("PAY", "-", n)) for n in (1, 2)])
     [found] = reading.items
     assert (str(found.handle.key), found.raw["formerKeys"]) == ("BILL-1", ["PAY-1"])
-    assert [each.handle.token for each in reading.gone] == ["PAY-2"]
+    assert [each.handle.id_or_key for each in reading.gone] == ["PAY-2"]
 
 
 @pytest.mark.parametrize("feed", ["deliver", "sync"])

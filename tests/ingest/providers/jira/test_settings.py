@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from ingest.errors import CredentialRefused, Forbidden, RateLimited
 from ingest.providers.jira.responses import budget, judge
-from ingest.providers.jira.settings import JiraAccount, parse_project
+from ingest.providers.jira.settings import JiraSettings, parse_project
 from ingest.transport.reply import Reply
 from model.errors import Refused
 from model.sync.budget import Budget
@@ -23,7 +23,7 @@ GATEWAY = "https://api.atlassian.com/ex/jira/c1"
     ],
 )
 def test_an_account_says_what_it_lacks(settings, missing):
-    assert JiraAccount(**settings).missing == missing
+    assert JiraSettings(**settings).missing == missing
 
 
 @pytest.mark.parametrize(
@@ -44,13 +44,13 @@ def test_an_account_says_what_it_lacks(settings, missing):
     ],
 )
 def test_pasted_addresses(settings, site, api):
-    account = JiraAccount(**settings)
+    account = JiraSettings(**settings)
     assert (account.site, account.rest_url) == (site, api)
 
 
 def test_a_credential_in_the_address_is_refused_and_not_shown():
     with pytest.raises(ValidationError, match="leave the credential out") as refusal:
-        JiraAccount(url="https://me:hunter2@x.test")
+        JiraSettings(url="https://me:hunter2@x.test")
     assert "hunter2" not in str(refusal.value)
 
 
@@ -65,22 +65,22 @@ def test_a_credential_in_the_address_is_refused_and_not_shown():
     ],
 )
 def test_a_project_as_typed_or_pasted(entry):
-    assert parse_project(entry, JiraAccount()) == "PAY_2"
+    assert parse_project(entry, JiraSettings()) == "PAY_2"
 
 
 @pytest.mark.parametrize("page", ["browse/PAY-1", "jira/software/projects/PAY/boards/1"])
 def test_a_projects_url_must_be_of_the_connections_own_site(page):
-    assert parse_project(f"{CLOUD}/{page}", JiraAccount(url=CLOUD)) == "PAY"
+    assert parse_project(f"{CLOUD}/{page}", JiraSettings(url=CLOUD)) == "PAY"
     with pytest.raises(
         Refused, match=r"site other\.atlassian\.net, but this connection is to acme"
     ):
-        parse_project(f"https://other.atlassian.net/{page}", JiraAccount(url=CLOUD))
+        parse_project(f"https://other.atlassian.net/{page}", JiraSettings(url=CLOUD))
 
 
 @pytest.mark.parametrize("entry", ["", "2PAY", "PAY OR 1", "acme/*", "../myself", CLOUD])
 def test_a_bad_project_is_refused_with_a_good_one(entry):
     with pytest.raises(Refused, match="such as PAY"):
-        parse_project(entry, JiraAccount())
+        parse_project(entry, JiraSettings())
 
 
 @pytest.mark.parametrize(

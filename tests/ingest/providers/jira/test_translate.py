@@ -4,14 +4,14 @@ from datetime import UTC, datetime
 import pytest
 
 from ingest.providers.jira.links import issue_links
-from ingest.providers.jira.settings import JiraAccount
-from ingest.providers.jira.translate import draft_from, envelope_of
-from model.items.item import Draft, Person, Priority, Project, Stage, Status
+from ingest.providers.jira.settings import JiraSettings
+from ingest.providers.jira.translate import envelope_of, snapshot_from
+from model.items.item import ItemSnapshot, Person, Priority, Project, Stage, Status
 from model.items.keys import Key
 from model.links.link import Relation
 from tests.support import shared
 
-ACCOUNT = JiraAccount(url="https://acme.atlassian.net")
+SETTINGS = JiraSettings(url="https://acme.atlassian.net")
 row = pytest.param
 
 
@@ -19,8 +19,8 @@ def sample(name):
     return json.loads(shared(f"samples/jira/{name}.json").read_text())
 
 
-def draft(issue, account=ACCOUNT, categories=None):
-    return draft_from(envelope_of(issue, categories or {}), account)
+def snapshot(issue, settings=SETTINGS, categories=None):
+    return snapshot_from(envelope_of(issue, categories or {}), settings)
 
 
 def issue(changelog=None, **fields):
@@ -41,7 +41,7 @@ def links(issue):
 
 
 def test_a_cloud_story():
-    assert draft(sample("api-issue-cloud-parent")) == Draft(
+    assert snapshot(sample("api-issue-cloud-parent")) == ItemSnapshot(
         provider_id="20708",
         scope_provider_id="10050",
         key=Key("K5", "-", 2),
@@ -59,7 +59,7 @@ def test_a_cloud_story():
 
 
 def test_a_cancelled_issue_on_a_translated_site():
-    found = draft(sample("api-issue-cloud-wont-do-changelog"), categories={"1": "indeterminate"})
+    found = snapshot(sample("api-issue-cloud-wont-do-changelog"), categories={"1": "indeterminate"})
     assert (str(found.key), found.stage) == ("EE-24", Stage.CANCELLED)
     assert found.status == Status("10068", "已完成", "done")
     assert found.assignees == (Person("chao.cheng", "jira:accountid:5ecfbd0aaa47a00c1997ea8e"),)
@@ -69,7 +69,7 @@ def test_a_cancelled_issue_on_a_translated_site():
 
 def test_a_data_center_issue_with_links():
     raw = sample("api-issue-server-links")
-    found = draft(raw)
+    found = snapshot(raw)
     assert (found.provider_id, str(found.key)) == ("10806", "DZFNK0168-5")
     assert found.body == raw["fields"]["description"]
     assert found.assignees == (Person("admin", "jira:admin", "user@example.com"),)
@@ -92,7 +92,7 @@ def test_a_data_center_issue_with_links():
     ],
 )
 def test_the_whole_issues_inside_deliveries(name, key, stage, priority, labels):
-    found = draft(sample(name)["issue"])
+    found = snapshot(sample(name)["issue"])
     assert (str(found.key), found.stage, found.priority) == (key, stage, priority)
     assert found.labels == labels
 
@@ -103,13 +103,13 @@ def test_a_reply_with_no_ids_is_read_and_then_refused_by_name():
     assert links(raw) == [(Relation.RELATES, "TEST-2")]
     for trimmed in (raw, *sample("api-search-jql")["issues"]):
         with pytest.raises(ValueError, match="no id"):
-            draft(trimmed)
+            snapshot(trimmed)
 
 
 def test_no_field_but_the_project_and_the_update_time_is_needed():
     names = sample("api-issue-cloud-wont-do-changelog")["fields"].keys() - {"project", "updated"}
-    bare = draft(issue())
-    assert draft(issue(**dict.fromkeys(names))) == bare
+    bare = snapshot(issue())
+    assert snapshot(issue(**dict.fromkeys(names))) == bare
     assert (bare.title, bare.body, bare.stage, bare.assignees) == ("", "", Stage.UNKNOWN, ())
 
 
@@ -127,16 +127,16 @@ def test_no_field_but_the_project_and_the_update_time_is_needed():
     ],
 )
 def test_stage(name, category, resolution, expected):
-    found = draft(issue(status=status(name, category), resolution={"name": resolution}))
+    found = snapshot(issue(status=status(name, category), resolution={"name": resolution}))
     assert found.stage is expected
     assert bool(found.closed_at) is (category == "done")
 
 
 def test_the_cancelled_names_are_a_setting():
-    account = JiraAccount(cancelled_resolutions=" Verworfen, Doppelt ,")
+    settings = JiraSettings(cancelled_resolutions=" Verworfen, Doppelt ,")
     for name, expected in (("verworfen", Stage.CANCELLED), ("Won't Do", Stage.COMPLETED)):
         closed = issue(status=status("Fertig", "done"), resolution={"name": name})
-        assert draft(closed, account).stage is expected
+        assert snapshot(closed, settings).stage is expected
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_the_cancelled_names_are_a_setting():
     ],
 )
 def test_priority(priority, expected):
-    assert draft(issue(priority=priority)).priority is expected
+    assert snapshot(issue(priority=priority)).priority is expected
 
 
 @pytest.mark.parametrize(
@@ -174,5 +174,5 @@ def test_link_direction(name, phrase, outward, inward):
 def test_a_changes_time_may_be_text_seconds_or_milliseconds(created):
     change = {"created": created, "items": [{"field": "status", "from": "1", "to": "2"}]}
     closed = issue({"histories": [change]}, status=status("Done", "done"))
-    found = draft(closed, categories={"2": "indeterminate"})
+    found = snapshot(closed, categories={"2": "indeterminate"})
     assert found.started_at == found.closed_at == utc(2026, 1, 1)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rig import account_of
+from tests.rig import settings_of
 from tests.support import running
 
 
@@ -10,12 +10,12 @@ async def rig(rig_for, linear):
 
 
 @pytest.fixture
-async def connect(linear, wire):
+async def connect(linear, http_context):
     """Makes clients of a running simulator; keywords override the account's settings."""
 
     def client(**settings):
-        plugin, account = account_of(linear, **settings)
-        return plugin.connect(account, wire)
+        plugin, account = settings_of(linear, **settings)
+        return plugin.connect(account, http_context)
 
     async with running(linear):
         yield client

@@ -12,7 +12,7 @@ from model.items.keys import Handle, Key
 from model.webhooks.delivery import CommentHint, ItemHint, LabelHint
 from tests.support import shared
 
-ACCOUNT = PLUGIN.account()
+ACCOUNT = PLUGIN.settings_type()
 TEAM = "0d9e46fb-bf4a-4d7b-9bb0-d5928d8b1c9f"
 FIRST, TENTH = "ee4d5612-0752-441a-95cd-2a0de56689d3", "4ceeeecb-3442-4972-b27a-4ac7198d4eac"
 HINTS = {

@@ -5,7 +5,7 @@ import pytest
 
 from laneway.cli.webhooks import install_hooks
 from laneway.wiring import ConnectionConfig, connect
-from tests.rig import QUICK, account_of
+from tests.rig import QUICK, settings_of
 
 
 @dataclass
@@ -21,7 +21,7 @@ async def install(database, capsys):
     async def run(
         simulator, scopes=None, *, url="https://board.example.com", confirm=lambda: True, **settings
     ):
-        plugin, account = account_of(simulator, **settings)
+        plugin, account = settings_of(simulator, **settings)
         named = simulator.scope_names[:2] if scopes is None else scopes
         config = ConnectionConfig(plugin, account, scopes=named)
         laneway = await connect(database, session, [replace(config, scopes=())], QUICK)

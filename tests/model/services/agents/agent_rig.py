@@ -26,7 +26,7 @@ mutation($agent: String!, $token: String!, $wait: Float!, $untilEmpty: Boolean!)
 """
 
 
-class Desk:
+class AgentRig:
     """Write-backs are sent, and leases run out, only while it is `running`."""
 
     def __init__(self, rig):
@@ -106,7 +106,7 @@ class Desk:
     async def running(self):
         engine = self.rig.engine
         loops = asyncio.create_task(
-            run_agents(engine.mirror, engine.front.desk, engine.flow.policy)
+            run_agents(engine.mirror, engine.front.ticket_client, engine.context.policy)
         )
         try:
             yield

@@ -2,15 +2,15 @@ from functools import partial
 
 import pytest
 
-from tests.model.services.agents.agent_rig import Desk
+from tests.model.services.agents.agent_rig import AgentRig
 
 
 @pytest.fixture
-def desk_with(rig_for):
+def agent_rig_with(rig_for):
     """`await desk_with(daily_runs=1)`: keywords are `AgentPolicy`'s."""
-    return partial(Desk.open, rig_for)
+    return partial(AgentRig.open, rig_for)
 
 
 @pytest.fixture
-async def desk(desk_with):
-    return await desk_with()
+async def agent_rig(agent_rig_with):
+    return await agent_rig_with()

@@ -23,29 +23,29 @@ async def following(rig, query):
         yield until
 
 
-async def test_the_page_follows_jobs_output_and_pauses(desk):
+async def test_the_page_follows_jobs_output_and_pauses(agent_rig):
     query = "subscription { agentActivity { agents { paused } jobs { history { output } } } }"
-    async with following(desk.rig, query) as until:
+    async with following(agent_rig.rig, query) as until:
         await until(lambda now: now["jobs"] == [])
-        await desk.ticket()
-        token = await desk.begin()
+        await agent_rig.ticket()
+        token = await agent_rig.begin()
         await until(lambda now: now["jobs"] == [{"history": [{"output": ""}]}])
-        await desk.heartbeat(token, output="Compiling")
+        await agent_rig.heartbeat(token, output="Compiling")
         await until(lambda now: now["jobs"] == [{"history": [{"output": "Compiling"}]}])
-        await desk.rig.query("mutation { pauseDispatch { name } }")
+        await agent_rig.rig.query("mutation { pauseDispatch { name } }")
         await until(lambda now: now["agents"] == [{"paused": True}])
 
 
-async def test_a_cards_job_reaches_the_board_and_its_cached_answers(desk):
-    await desk.ticket()
-    assert await desk.rig.issue("RIG-1", "job { status }") == {"job": {"status": "PENDING"}}
-    since = (await desk.rig.query("{ board { revision } }"))["board"]["revision"]
+async def test_a_cards_job_reaches_the_board_and_its_cached_answers(agent_rig):
+    await agent_rig.ticket()
+    assert await agent_rig.rig.issue("RIG-1", "job { status }") == {"job": {"status": "PENDING"}}
+    since = (await agent_rig.rig.query("{ board { revision } }"))["board"]["revision"]
     changes = "changes { issue { job { status } } }"
     query = f'subscription {{ lanes(since: "{since}") {{ {changes} }} }}'
-    async with following(desk.rig, query) as until:
-        await desk.claim()
+    async with following(agent_rig.rig, query) as until:
+        await agent_rig.claim()
         await until(lambda now: now["changes"] == [{"issue": {"job": {"status": "RUNNING"}}}])
-    assert await desk.rig.issue("RIG-1", "job { status }") == {"job": {"status": "RUNNING"}}
+    assert await agent_rig.rig.issue("RIG-1", "job { status }") == {"job": {"status": "RUNNING"}}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from fixtures.linear.workspace import user
 from ingest.reads.by_id import ById
 from model.agents.agent import Agent, AgentPolicy
 from model.items.keys import Handle
-from tests.model.services.agents.agent_rig import RYO, Desk
+from tests.model.services.agents.agent_rig import RYO, AgentRig
 from tests.support import eventually, statements_in
 
 ENQUEUE = """mutation($refs: [String!], $all: Boolean! = false) {
@@ -15,34 +15,34 @@ ENQUEUE = """mutation($refs: [String!], $all: Boolean! = false) {
 }"""
 
 
-async def test_executable_tickets_queue_in_order_and_the_rest_say_why(desk):
-    linear = desk.linear
+async def test_executable_tickets_queue_in_order_and_the_rest_say_why(agent_rig):
+    linear = agent_rig.linear
     for priority in (0, 3, 1, 3):
-        linear.set_priority(await desk.ticket(), priority)
-    await desk.ticket(progress="started", labels=[])
-    await desk.ticket(labels=[])
-    await desk.ticket(progress="started", labels=["Waiting:User"])
-    await desk.ticket(progress="started", assignee="dana")
-    await desk.ticket(progress="done")
-    await desk.ticket(assignee="dana", labels=["waiting:user"])
+        linear.set_priority(await agent_rig.ticket(), priority)
+    await agent_rig.ticket(progress="started", labels=[])
+    await agent_rig.ticket(labels=[])
+    await agent_rig.ticket(progress="started", labels=["Waiting:User"])
+    await agent_rig.ticket(progress="started", assignee="dana")
+    await agent_rig.ticket(progress="done")
+    await agent_rig.ticket(assignee="dana", labels=["waiting:user"])
 
-    assert await desk.pending() == ["RIG-5", "RIG-3", "RIG-2", "RIG-4", "RIG-1"]
-    assert (await desk.claim())["job"]["identifier"] == "RIG-5"
-    assert await desk.idle() == {
+    assert await agent_rig.pending() == ["RIG-5", "RIG-3", "RIG-2", "RIG-4", "RIG-1"]
+    assert (await agent_rig.claim())["job"]["identifier"] == "RIG-5"
+    assert await agent_rig.idle() == {
         "RIG-6": "it is in Todo without the label waiting:agent",
         "RIG-7": "it is labelled waiting:user",
     }
-    data = await desk.rig.query(
+    data = await agent_rig.rig.query(
         '{ waitingOnUser { nodes { key } } explain(ref: "rig-6") { topic text } }'
     )
     assert {issue["key"] for issue in data["waitingOnUser"]["nodes"]} == {"RIG-7", "RIG-10"}
     assert [f["topic"] for f in data["explain"] if "waiting:agent" in f["text"]] == ["agent"]
 
 
-async def test_a_job_is_a_compact_record_of_its_ticket(desk):
-    id = await desk.ticket(title="Seal the valve")
-    desk.linear.set_project(id, desk.linear.add_project("Leave Management"))
-    await desk.rig.deliver()
+async def test_a_job_is_a_compact_record_of_its_ticket(agent_rig):
+    id = await agent_rig.ticket(title="Seal the valve")
+    agent_rig.linear.set_project(id, agent_rig.linear.add_project("Leave Management"))
+    await agent_rig.rig.deliver()
     record = {
         "issueId": id,
         "identifier": "RIG-1",
@@ -56,14 +56,14 @@ async def test_a_job_is_a_compact_record_of_its_ticket(desk):
         "attempts": 0,
         "maxAttempts": 3,
     }
-    assert await desk.jobs(" ".join(record)) == [record]
+    assert await agent_rig.jobs(" ".join(record)) == [record]
 
 
-async def test_a_local_move_starts_nothing(desk):
-    await desk.ticket(labels=[])
-    await desk.rig.query('mutation { setIssueState(ref: "RIG-1", state: IN_PROGRESS) { id } }')
-    await desk.rig.sync(full=True)
-    assert await desk.jobs() == []
+async def test_a_local_move_starts_nothing(agent_rig):
+    await agent_rig.ticket(labels=[])
+    await agent_rig.rig.query('mutation { setIssueState(ref: "RIG-1", state: IN_PROGRESS) { id } }')
+    await agent_rig.rig.sync(full=True)
+    assert await agent_rig.jobs() == []
 
 
 async def test_the_first_sweep_is_a_baseline_and_enqueue_adopts(rig_for):
@@ -71,29 +71,29 @@ async def test_the_first_sweep_is_a_baseline_and_enqueue_adopts(rig_for):
         linear.add_scope("RIG")
         ids = [linear.create_issue("RIG", assignee="ryo", progress="started") for _ in range(3)]
         linear.create_issue("RIG", assignee="ryo")
-        desk = await Desk.open(rig_for, linear)
-        rig = desk.rig
+        agent_rig = await AgentRig.open(rig_for, linear)
+        rig = agent_rig.rig
         await rig.sync(full=True)
-        trace = await rig.engine.flow.rehearse(
+        trace = await rig.engine.context.rehearse(
             ById(
                 await rig.engine.mirror.sweeps.begin_read(),
                 [Handle(ids[0])],
-                rig.engine.flow.read_size,
+                rig.engine.context.read_size,
             )
         )
-        assert (trace.values["dispatch"].result, await desk.jobs()) == ("NO_CHANGES", [])
+        assert (trace.values["dispatch"].result, await agent_rig.jobs()) == ("NO_CHANGES", [])
 
         named = await rig.query(ENQUEUE, refs=[" rig-2 ", linear.issue(ids[1]).url, "RIG-99"])
         assert [bool(each["job"]) for each in named["enqueueJobs"]] == [True, False]
-        assert await desk.pending() == ["RIG-2"]
+        assert await agent_rig.pending() == ["RIG-2"]
 
         linear.comment(ids[0], "Please go on")
         await rig.sync()
-        assert await desk.pending() == ["RIG-1", "RIG-2"]
+        assert await agent_rig.pending() == ["RIG-1", "RIG-2"]
 
         everything = await rig.query(ENQUEUE, all=True)
         assert "without the label" in everything["enqueueJobs"][-1]["why"]
-        assert await desk.pending() == ["RIG-1", "RIG-2", "RIG-3"]
+        assert await agent_rig.pending() == ["RIG-1", "RIG-2", "RIG-3"]
 
 
 async def test_an_agent_that_joins_a_mirrored_team_gets_a_baseline_too(rig_for):
@@ -103,91 +103,93 @@ async def test_an_agent_that_joins_a_mirrored_team_gets_a_baseline_too(rig_for):
     linear.create_issue("RIG", assignee="ryo", progress="started", at=old)
     await before.sync()
 
-    desk = await Desk.open(rig_for, linear)
-    assert "since the baseline" in (await desk.idle())["RIG-1"]
-    await desk.rig.sync(full=True)
-    assert await desk.jobs() == []
-    assert await desk.rig.query("{ agents { baselined } }") == {"agents": [{"baselined": ["RIG"]}]}
+    agent_rig = await AgentRig.open(rig_for, linear)
+    assert "since the baseline" in (await agent_rig.idle())["RIG-1"]
+    await agent_rig.rig.sync(full=True)
+    assert await agent_rig.jobs() == []
+    assert await agent_rig.rig.query("{ agents { baselined } }") == {
+        "agents": [{"baselined": ["RIG"]}]
+    }
 
 
-async def test_a_process_without_agents_loses_no_ticket(desk, rig_for):
-    linear = desk.linear
-    linear.set_state(await desk.ticket(labels=[]), "In Progress")
+async def test_a_process_without_agents_loses_no_ticket(agent_rig, rig_for):
+    linear = agent_rig.linear
+    linear.set_state(await agent_rig.ticket(labels=[]), "In Progress")
     linear.create_issue("RIG", assignee="ryo", progress="started")
     await (await rig_for(linear, scopes={"linear": ["RIG"]})).sync()
-    assert await desk.jobs() == []
+    assert await agent_rig.jobs() == []
 
-    async with desk.running():
-        await eventually(desk.rig.queued)
-    await desk.rig.drain()
-    assert await desk.pending() == ["RIG-1", "RIG-2"]
+    async with agent_rig.running():
+        await eventually(agent_rig.rig.queued)
+    await agent_rig.rig.drain()
+    assert await agent_rig.pending() == ["RIG-1", "RIG-2"]
 
 
-async def test_a_ticket_waits_for_every_blocker_wherever_it_is(desk):
-    linear = desk.linear
+async def test_a_ticket_waits_for_every_blocker_wherever_it_is(agent_rig):
+    linear = agent_rig.linear
     near, far = linear.create_issue("RIG"), linear.create_issue("OPS")
     id = linear.create_issue("RIG", assignee="ryo", labels=["waiting:agent"])
     for blocker in (near, far):
         linear.relate(blocker, "blocks", id)
-    await desk.rig.deliver()
-    assert await desk.idle() == {"RIG-2": "it is blocked by RIG-1, OPS-1"}
+    await agent_rig.rig.deliver()
+    assert await agent_rig.idle() == {"RIG-2": "it is blocked by RIG-1, OPS-1"}
 
     linear.set_state(near, "Done")
-    await desk.rig.deliver()
-    assert await desk.idle() == {"RIG-2": "it is blocked by OPS-1"}
+    await agent_rig.rig.deliver()
+    assert await agent_rig.idle() == {"RIG-2": "it is blocked by OPS-1"}
 
     linear.set_state(far, "Canceled")
-    await desk.rig.deliver()
-    assert await desk.jobs() == []
-    desk.rig.start()
-    assert await eventually(desk.pending) == ["RIG-2"]
+    await agent_rig.rig.deliver()
+    assert await agent_rig.jobs() == []
+    agent_rig.rig.start()
+    assert await eventually(agent_rig.pending) == ["RIG-2"]
 
 
-async def test_a_blocker_that_is_trashed_archived_or_deleted_blocks_no_longer(desk):
-    linear = desk.linear
+async def test_a_blocker_that_is_trashed_archived_or_deleted_blocks_no_longer(agent_rig):
+    linear = agent_rig.linear
     blockers = [linear.create_issue("RIG") for _ in range(3)]
     for blocker in blockers:
         id = linear.create_issue("RIG", assignee="ryo", labels=["waiting:agent"])
         linear.relate(blocker, "blocks", id)
-    await desk.rig.deliver()
-    assert await desk.jobs() == []
+    await agent_rig.rig.deliver()
+    assert await agent_rig.jobs() == []
 
     linear.archive(blockers[0], trash=True)
     linear.archive(blockers[1])
     linear.delete_issue(blockers[2])
-    await desk.rig.deliver()
-    assert await desk.pending() == ["RIG-4", "RIG-5", "RIG-6"]
+    await agent_rig.rig.deliver()
+    assert await agent_rig.pending() == ["RIG-4", "RIG-5", "RIG-6"]
 
 
-async def test_an_integration_does_not_restart_a_ticket_and_a_person_does(desk):
-    linear, rig = desk.linear, desk.rig
-    id = await desk.ticket()
-    await desk.run()
-    await desk.settled()
+async def test_an_integration_does_not_restart_a_ticket_and_a_person_does(agent_rig):
+    linear, rig = agent_rig.linear, agent_rig.rig
+    id = await agent_rig.ticket()
+    await agent_rig.run()
+    await agent_rig.settled()
     linear.comment(id, "Looks good")
     await rig.deliver()
 
     linear.set_state(id, "In Progress", by_integration=True)
     linear.comment(id, "A pull request was opened", by=None)
     await rig.deliver()
-    assert await desk.statuses() == ["DONE"]
+    assert await agent_rig.statuses() == ["DONE"]
 
     linear.comment(id, "🤖 Ryo: started work", by="laneway")
     await rig.deliver()
-    assert await desk.statuses() == ["PENDING", "DONE"]
+    assert await agent_rig.statuses() == ["PENDING", "DONE"]
 
-    await desk.run()
-    await desk.settled()
+    await agent_rig.run()
+    await agent_rig.settled()
     linear.set_state(id, "In Progress")
     await rig.deliver()
-    assert await desk.statuses() == ["PENDING", "DONE", "DONE"]
+    assert await agent_rig.statuses() == ["PENDING", "DONE", "DONE"]
 
 
-async def test_a_move_that_history_does_not_show_yet_is_read_again(desk):
-    linear = desk.linear
-    id = await desk.ticket()
-    await desk.run()
-    await desk.settled()
+async def test_a_move_that_history_does_not_show_yet_is_read_again(agent_rig):
+    linear = agent_rig.linear
+    id = await agent_rig.ticket()
+    await agent_rig.run()
+    await agent_rig.settled()
     linear.set_state(id, "In Progress", by_integration=True)
     late, reads = linear.issue(id).history.pop(), []
 
@@ -197,42 +199,42 @@ async def test_a_move_that_history_does_not_show_yet_is_read_again(desk):
             linear.issue(id).history.append(late)
 
     linear.before = catch_up
-    await desk.rig.deliver()
-    assert (reads.count("Tickets"), await desk.statuses()) == (3, ["DONE"])
+    await agent_rig.rig.deliver()
+    assert (reads.count("Tickets"), await agent_rig.statuses()) == (3, ["DONE"])
 
 
-async def test_a_change_during_a_run_earns_one_more_look(desk):
-    id = await desk.ticket()
-    token = await desk.begin()
-    await desk.settled()
-    desk.linear.edit_issue(id, progress="todo", labels=["waiting:agent"])
+async def test_a_change_during_a_run_earns_one_more_look(agent_rig):
+    id = await agent_rig.ticket()
+    token = await agent_rig.begin()
+    await agent_rig.settled()
+    agent_rig.linear.edit_issue(id, progress="todo", labels=["waiting:agent"])
     for text in ("Wait", "Do it another way"):
-        desk.linear.comment(id, text)
-        await desk.rig.deliver()
-    assert await desk.statuses() == ["RUNNING"]
+        agent_rig.linear.comment(id, text)
+        await agent_rig.rig.deliver()
+    assert await agent_rig.statuses() == ["RUNNING"]
 
-    await desk.finish(token)
-    await desk.settled()
-    assert await desk.statuses() == ["PENDING", "DONE"]
+    await agent_rig.finish(token)
+    await agent_rig.settled()
+    assert await agent_rig.statuses() == ["PENDING", "DONE"]
 
-    await desk.run()
-    await desk.settled()
-    assert await desk.statuses() == ["DONE", "DONE"]
+    await agent_rig.run()
+    await agent_rig.settled()
+    assert await agent_rig.statuses() == ["DONE", "DONE"]
 
 
-async def test_a_pending_job_follows_its_ticket(desk_with):
-    desk = await desk_with(agents=(RYO, Agent("Kai", user("kai")["id"])))
-    linear = desk.linear
-    ids = [await desk.ticket() for _ in range(5)]
+async def test_a_pending_job_follows_its_ticket(agent_rig_with):
+    agent_rig = await agent_rig_with(agents=(RYO, Agent("Kai", user("kai")["id"])))
+    linear = agent_rig.linear
+    ids = [await agent_rig.ticket() for _ in range(5)]
     linear.edit_issue(ids[0], assignee=None)
     linear.set_state(ids[1], "Backlog")
     linear.delete_issue(ids[2])
     linear.move_issue(ids[3], "WEB")
     linear.edit_issue(ids[4], assignee="dana")
     linear.delegate(ids[4], "kai")
-    await desk.rig.deliver()
+    await agent_rig.rig.deliver()
 
-    assert {tuple(job.values()) for job in await desk.jobs("agent status detail")} == {
+    assert {tuple(job.values()) for job in await agent_rig.jobs("agent status detail")} == {
         ("Ryo", "CANCELLED", "it is not assigned to an agent"),
         ("Ryo", "CANCELLED", "its status is Backlog"),
         ("Ryo", "CANCELLED", "it was deleted or archived"),
@@ -240,22 +242,22 @@ async def test_a_pending_job_follows_its_ticket(desk_with):
         ("Ryo", "CANCELLED", "it was reassigned to Kai"),
         ("Kai", "PENDING", None),
     }
-    assert (await desk.claim())["job"] is None
-    assert (await desk.claim(agent=" kai"))["job"]["identifier"] == "RIG-5"
+    assert (await agent_rig.claim())["job"] is None
+    assert (await agent_rig.claim(agent=" kai"))["job"]["identifier"] == "RIG-5"
 
 
-async def test_only_a_comment_on_an_agents_ticket_costs_a_read(desk):
-    own, other = await desk.ticket(), await desk.ticket(assignee="dana")
+async def test_only_a_comment_on_an_agents_ticket_costs_a_read(agent_rig):
+    own, other = await agent_rig.ticket(), await agent_rig.ticket(assignee="dana")
     for id in (own, other):
-        desk.linear.comment(id, "Hello")
-    await desk.linear.deliver()
-    assert await desk.rig.queued() == ["RIG-1"]
-    assert desk.rig.engine.sweeper.interval == AgentPolicy().sweep_interval
+        agent_rig.linear.comment(id, "Hello")
+    await agent_rig.linear.deliver()
+    assert await agent_rig.rig.queued() == ["RIG-1"]
+    assert agent_rig.rig.engine.sweeper.interval == AgentPolicy().sweep_interval
 
 
-async def test_a_ticket_that_cannot_be_read_keeps_its_card_and_holds_up_no_other(desk_with):
-    desk = await desk_with(ingest={"backoff": timedelta(hours=1)})
-    linear, refusals = desk.linear, iter([True, True])
+async def test_a_ticket_that_cannot_be_read_keeps_its_card_and_holds_up_no_other(agent_rig_with):
+    agent_rig = await agent_rig_with(ingest={"backoff": timedelta(hours=1)})
+    linear, refusals = agent_rig.linear, iter([True, True])
 
     async def refuse(call):
         error = {"message": "Entity not found", "extensions": {"code": "INPUT_ERROR"}}
@@ -265,20 +267,22 @@ async def test_a_ticket_that_cannot_be_read_keeps_its_card_and_holds_up_no_other
     linear.before = refuse
     for _ in range(2):
         linear.create_issue("RIG", assignee="ryo", progress="started")
-    await desk.rig.deliver()
+    await agent_rig.rig.deliver()
 
-    assert (len(await desk.rig.board()), len(await desk.pending())) == (2, 1)
-    assert list((await desk.rig.engine.failing()).values()) == ["Linear said: Entity not found"]
+    assert (len(await agent_rig.rig.board()), len(await agent_rig.pending())) == (2, 1)
+    assert list((await agent_rig.rig.engine.failing()).values()) == [
+        "Linear said: Entity not found"
+    ]
 
 
-async def test_statements_do_not_grow_with_tickets(desk):
+async def test_statements_do_not_grow_with_tickets(agent_rig):
     async def cost(tickets):
         for _ in range(tickets):
-            desk.linear.create_issue("RIG", assignee="ryo", progress="started")
-        return await statements_in(desk.rig.sync())
+            agent_rig.linear.create_issue("RIG", assignee="ryo", progress="started")
+        return await statements_in(agent_rig.rig.sync())
 
     # The first changes that no delivery announces also bring an existence check.
     await cost(1), await cost(0)
     few, many = await cost(2), await cost(20)
-    assert len(await desk.pending()) == 23
+    assert len(await agent_rig.pending()) == 23
     assert many <= few + 2

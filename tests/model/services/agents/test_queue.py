@@ -11,29 +11,29 @@ from tests.support import eventually
 SHORT = timedelta(milliseconds=100)
 
 
-async def runner_seen(desk):
-    return (await desk.rig.query("{ agents { lastSeenAt } }"))["agents"][0]["lastSeenAt"]
+async def runner_seen(agent_rig):
+    return (await agent_rig.rig.query("{ agents { lastSeenAt } }"))["agents"][0]["lastSeenAt"]
 
 
-async def test_of_ten_runners_one_gets_the_job_and_its_repeat_gets_it_again(desk):
-    await desk.ticket()
-    claims = await asyncio.gather(*(desk.claim() for _ in range(10)))
+async def test_of_ten_runners_one_gets_the_job_and_its_repeat_gets_it_again(agent_rig):
+    await agent_rig.ticket()
+    claims = await asyncio.gather(*(agent_rig.claim() for _ in range(10)))
 
     [won] = [claim for claim in claims if claim["job"]]
-    assert (await desk.claim(token=won["token"]))["job"] == won["job"]
+    assert (await agent_rig.claim(token=won["token"]))["job"] == won["job"]
     for _ in range(2):
-        assert (await desk.start(won["token"]))["held"]
+        assert (await agent_rig.start(won["token"]))["held"]
     for _ in range(2):
-        assert (await desk.finish(won["token"]))["accepted"]
-    [job] = await desk.jobs()
+        assert (await agent_rig.finish(won["token"]))["accepted"]
+    [job] = await agent_rig.jobs()
     assert (job["attempts"], len(job["history"]), len(job["writeBacks"])) == (1, 1, 4)
-    assert (await desk.claim(token=won["token"]))["job"] is None
+    assert (await agent_rig.claim(token=won["token"]))["job"] is None
 
 
-async def test_a_waiting_runner_is_given_the_whole_ticket_as_it_is_now(desk, monkeypatch):
+async def test_a_waiting_runner_is_given_the_whole_ticket_as_it_is_now(agent_rig, monkeypatch):
     monkeypatch.setattr("ingest.agents.claim.POLL_SECONDS", 600)
-    linear, waiting = desk.linear, asyncio.create_task(desk.claim(wait=60))
-    await eventually(lambda: runner_seen(desk))
+    linear, waiting = agent_rig.linear, asyncio.create_task(agent_rig.claim(wait=60))
+    await eventually(lambda: runner_seen(agent_rig))
     id = linear.create_issue("RIG", assignee="ryo", progress="started", title="$(touch x); ../..")
     repository = "https://github.com/acme/leave"
     project = linear.add_project(
@@ -44,7 +44,7 @@ async def test_a_waiting_runner_is_given_the_whole_ticket_as_it_is_now(desk, mon
     for number in range(120):
         linear.comment(id, f"Note {number}")
     del linear.outbox[1:]
-    await desk.rig.deliver()
+    await agent_rig.rig.deliver()
 
     ticket = (await waiting)["ticket"]
     assert (ticket["id"], ticket["title"]) == (id, "$(touch x); ../..")
@@ -58,146 +58,151 @@ async def test_a_waiting_runner_is_given_the_whole_ticket_as_it_is_now(desk, mon
     }
 
 
-async def test_a_runner_that_hung_up_claims_nothing(desk, monkeypatch):
+async def test_a_runner_that_hung_up_claims_nothing(agent_rig, monkeypatch):
     has_left, answers = caller.has_left, []
     monkeypatch.setattr(caller, "has_left", lambda: answers.append(has_left()) or answers[-1])
-    waiting = asyncio.create_task(desk.claim(wait=60))
+    waiting = asyncio.create_task(agent_rig.claim(wait=60))
     await eventually(lambda: answers)
     waiting.cancel()
-    await desk.ticket()
+    await agent_rig.ticket()
     await eventually(lambda: True in answers)
-    assert await desk.statuses() == ["PENDING"]
+    assert await agent_rig.statuses() == ["PENDING"]
 
 
-async def test_the_live_read_overrules_the_queue(desk):
-    linear = desk.linear
-    closed, blocked, deleted = [await desk.ticket() for _ in range(3)]
+async def test_the_live_read_overrules_the_queue(agent_rig):
+    linear = agent_rig.linear
+    closed, blocked, deleted = [await agent_rig.ticket() for _ in range(3)]
     linear.set_state(closed, "Done")
     linear.relate(blocker := linear.create_issue("RIG"), "blocks", blocked)
     linear.delete_issue(deleted)
 
-    claim = await desk.claim(wait=60, until_empty=True)
+    claim = await agent_rig.claim(wait=60, until_empty=True)
 
     assert (claim["job"], claim["open"]) == (None, 0)
-    assert {tuple(j.values()) for j in await desk.jobs("identifier phase detail attempts")} == {
+    assert {
+        tuple(j.values()) for j in await agent_rig.jobs("identifier phase detail attempts")
+    } == {
         ("RIG-1", "FINISHED", "it is closed", 0),
         ("RIG-2", "WAITING", "it is blocked by RIG-4", 0),
         ("RIG-3", "FINISHED", "it was deleted or archived", 0),
     }
     linear.set_state(blocker, "Done")
-    await desk.rig.deliver()
-    assert (await desk.claim())["job"]["identifier"] == "RIG-2"
+    await agent_rig.rig.deliver()
+    assert (await agent_rig.claim())["job"]["identifier"] == "RIG-2"
 
 
-async def test_an_outage_at_the_claim_costs_no_attempt(desk):
-    await desk.ticket()
+async def test_an_outage_at_the_claim_costs_no_attempt(agent_rig):
+    await agent_rig.ticket()
 
     async def down(_):
         return web.Response(status=503)
 
-    desk.linear.before = down
-    assert (await desk.claim())["job"] is None
-    [job] = await desk.jobs()
+    agent_rig.linear.before = down
+    assert (await agent_rig.claim())["job"] is None
+    [job] = await agent_rig.jobs()
     assert (job["status"], job["attempts"], job["history"]) == ("PENDING", 0, [])
     assert "could not be read" in job["detail"]
-    desk.linear.before = None
-    assert (await desk.claim(wait=20))["job"]
+    agent_rig.linear.before = None
+    assert (await agent_rig.claim(wait=20))["job"]
 
 
-async def test_failures_are_retried_and_then_blocked_and_an_operator_can_requeue(desk):
-    id = await desk.ticket()
+async def test_failures_are_retried_and_then_blocked_and_an_operator_can_requeue(agent_rig):
+    id = await agent_rig.ticket()
     for _ in range(3):
-        await desk.run("FAILED", error="it exited with 1", output="x" * 20_000 + "Traceback")
-    job = await desk.settled()
+        await agent_rig.run("FAILED", error="it exited with 1", output="x" * 20_000 + "Traceback")
+    job = await agent_rig.settled()
 
     assert (job["status"], job["attempts"]) == ("BLOCKED", 3)
     assert [attempt["number"] for attempt in job["history"]] == [1, 2, 3]
     assert job["history"][0]["output"] == ("x" * 20_000 + "Traceback")[-16_000:]
-    first, second, third, last = desk.linear.comments_on(id)
+    first, second, third, last = agent_rig.linear.comments_on(id)
     assert (first, second, third) == ("🤖 Ryo: started work", *["🤖 Ryo: continuing"] * 2)
     assert "- Attempt 3 of 3 failed: it exited with 1" in last
-    assert desk.place_of(id) == ("Blocked", [])
+    assert agent_rig.place_of(id) == ("Blocked", [])
 
-    assert (await desk.control("requeueJob", job["id"]))["data"]["job"]["status"] == "PENDING"
-    again = await desk.control("requeueJob", job["id"])
+    assert (await agent_rig.control("requeueJob", job["id"]))["data"]["job"]["status"] == "PENDING"
+    again = await agent_rig.control("requeueJob", job["id"])
     assert again["errors"][0]["message"] == "RIG-1 already has an open job"
-    await desk.rig.sync(full=True)
-    claim = await desk.claim()
+    await agent_rig.rig.sync(full=True)
+    claim = await agent_rig.claim()
     assert claim["lastSummary"] == "it exited with 1"
-    await desk.start(claim["token"])
-    await desk.finish(claim["token"])
-    await desk.settled()
-    assert desk.place_of(id) == ("In Review", [])
-    assert await desk.statuses() == ["DONE", "BLOCKED"]
+    await agent_rig.start(claim["token"])
+    await agent_rig.finish(claim["token"])
+    await agent_rig.settled()
+    assert agent_rig.place_of(id) == ("In Review", [])
+    assert await agent_rig.statuses() == ["DONE", "BLOCKED"]
 
 
-async def test_a_backoff_and_a_release_hold_a_job_until_they_are_ended(desk_with):
-    desk = await desk_with(backoff=timedelta(hours=1), daily_runs=2)
-    id = await desk.ticket()
+async def test_a_backoff_and_a_release_hold_a_job_until_they_are_ended(agent_rig_with):
+    agent_rig = await agent_rig_with(backoff=timedelta(hours=1), daily_runs=2)
+    id = await agent_rig.ticket()
     wake = "mutation($id: ID!) { wakeJob(id: $id) }"
-    await desk.run("FAILED")
-    [job] = await desk.jobs()
-    assert (job["phase"], (await desk.claim())["job"]) == ("WAITING", None)
-    assert await desk.rig.query(wake, id=job["id"]) == {"wakeJob": False}
+    await agent_rig.run("FAILED")
+    [job] = await agent_rig.jobs()
+    assert (job["phase"], (await agent_rig.claim())["job"]) == ("WAITING", None)
+    assert await agent_rig.rig.query(wake, id=job["id"]) == {"wakeJob": False}
 
-    await desk.control("requeueJob", job["id"])
+    await agent_rig.control("requeueJob", job["id"])
     for _ in range(2):
-        await desk.run("RELEASED", error="the quota is spent", retryAfter=600)
-        assert (await desk.claim())["job"] is None
-        assert await desk.rig.query(wake, id=job["id"]) == {"wakeJob": True}
+        await agent_rig.run("RELEASED", error="the quota is spent", retryAfter=600)
+        assert (await agent_rig.claim())["job"] is None
+        assert await agent_rig.rig.query(wake, id=job["id"]) == {"wakeJob": True}
 
-    assert (await desk.settled())["attempts"] == 1
-    assert len(desk.linear.comments_on(id)) == 2
+    assert (await agent_rig.settled())["attempts"] == 1
+    assert len(agent_rig.linear.comments_on(id)) == 2
 
 
-async def test_the_daily_cap_blocks_whatever_the_outcomes(desk_with):
-    desk = await desk_with(daily_runs=2)
-    id = await desk.ticket()
+async def test_the_daily_cap_blocks_whatever_the_outcomes(agent_rig_with):
+    agent_rig = await agent_rig_with(daily_runs=2)
+    id = await agent_rig.ticket()
     for outcome in ("REVIEW", "BLOCKED"):
-        await desk.run(outcome)
-        await desk.settled()
-        desk.linear.set_state(id, "In Progress")
-        await desk.rig.deliver()
+        await agent_rig.run(outcome)
+        await agent_rig.settled()
+        agent_rig.linear.set_state(id, "In Progress")
+        await agent_rig.rig.deliver()
 
-    assert (await desk.claim())["job"] is None
-    assert (await desk.settled())["status"] == "BLOCKED"
-    assert "daily limit of runs (2 in 24 hours)" in desk.linear.comments_on(id)[-1]
+    assert (await agent_rig.claim())["job"] is None
+    assert (await agent_rig.settled())["status"] == "BLOCKED"
+    assert "daily limit of runs (2 in 24 hours)" in agent_rig.linear.comments_on(id)[-1]
 
-    await desk.rig.sql("UPDATE attempt SET started_at = started_at - interval '25 hours'")
-    desk.linear.set_state(id, "In Progress")
-    await desk.rig.deliver()
-    assert (await desk.claim())["job"]
-
-
-async def test_a_dead_runners_job_returns_and_its_token_is_refused(desk_with):
-    desk = await desk_with(lease=SHORT)
-    await desk.ticket()
-    await desk.claim()
-    async with desk.running():
-        await eventually(desk.pending)
-    assert (await desk.jobs())[0]["history"] == []
-
-    old = await desk.begin()
-    async with desk.running():
-        await eventually(desk.pending)
-    new = await desk.begin()
-
-    assert "lease ran out" in (await desk.heartbeat(old))["reason"]
-    assert not (await desk.start(old))["held"]
-    assert not (await desk.finish(old))["accepted"]
-    assert not (await desk.finish("a token that nobody has"))["accepted"]
-    assert (await desk.finish(new))["accepted"]
-    assert [each["outcome"] for each in (await desk.jobs())[0]["history"]] == ["EXPIRED", "REVIEW"]
+    await agent_rig.rig.sql("UPDATE attempt SET started_at = started_at - interval '25 hours'")
+    agent_rig.linear.set_state(id, "In Progress")
+    await agent_rig.rig.deliver()
+    assert (await agent_rig.claim())["job"]
 
 
-async def test_a_heartbeat_moves_the_lease_on(desk):
-    await desk.ticket()
-    token = await desk.begin()
-    await desk.rig.sql("UPDATE attempt SET lease_until = now() - interval '1 second'")
-    assert (await desk.heartbeat(token, output="Compiling"))["held"]
-    engine = desk.rig.engine
-    await engine.mirror.job_upkeep.expire(engine.flow.policy.agents)
-    [job] = await desk.jobs()
+async def test_a_dead_runners_job_returns_and_its_token_is_refused(agent_rig_with):
+    agent_rig = await agent_rig_with(lease=SHORT)
+    await agent_rig.ticket()
+    await agent_rig.claim()
+    async with agent_rig.running():
+        await eventually(agent_rig.pending)
+    assert (await agent_rig.jobs())[0]["history"] == []
+
+    old = await agent_rig.begin()
+    async with agent_rig.running():
+        await eventually(agent_rig.pending)
+    new = await agent_rig.begin()
+
+    assert "lease ran out" in (await agent_rig.heartbeat(old))["reason"]
+    assert not (await agent_rig.start(old))["held"]
+    assert not (await agent_rig.finish(old))["accepted"]
+    assert not (await agent_rig.finish("a token that nobody has"))["accepted"]
+    assert (await agent_rig.finish(new))["accepted"]
+    assert [each["outcome"] for each in (await agent_rig.jobs())[0]["history"]] == [
+        "EXPIRED",
+        "REVIEW",
+    ]
+
+
+async def test_a_heartbeat_moves_the_lease_on(agent_rig):
+    await agent_rig.ticket()
+    token = await agent_rig.begin()
+    await agent_rig.rig.sql("UPDATE attempt SET lease_until = now() - interval '1 second'")
+    assert (await agent_rig.heartbeat(token, output="Compiling"))["held"]
+    engine = agent_rig.rig.engine
+    await engine.mirror.job_upkeep.expire(engine.context.policy.agents)
+    [job] = await agent_rig.jobs()
     assert (job["phase"], job["history"][0]["output"]) == ("WORKING", "Compiling")
 
 
@@ -209,86 +214,90 @@ async def test_a_heartbeat_moves_the_lease_on(desk):
         (None, "an operator cancelled it", "In Progress"),
     ],
 )
-async def test_a_run_that_is_taken_back_is_told_at_once(desk_with, change, why, state):
-    desk = await desk_with(lease=timedelta(hours=1))
-    id = await desk.ticket()
-    token = await desk.begin()
-    job = await desk.settled()
-    beat = asyncio.create_task(desk.heartbeat(token, wait=600))
+async def test_a_run_that_is_taken_back_is_told_at_once(agent_rig_with, change, why, state):
+    agent_rig = await agent_rig_with(lease=timedelta(hours=1))
+    id = await agent_rig.ticket()
+    token = await agent_rig.begin()
+    job = await agent_rig.settled()
+    beat = asyncio.create_task(agent_rig.heartbeat(token, wait=600))
 
     if change:
-        desk.linear.edit_issue(id, **change)
-        await desk.rig.deliver()
+        agent_rig.linear.edit_issue(id, **change)
+        await agent_rig.rig.deliver()
     else:
-        await desk.control("cancelJob", job["id"])
+        await agent_rig.control("cancelJob", job["id"])
 
     assert await beat == {"held": False, "reason": why}
-    assert (await desk.jobs())[0]["phase"] == "STOPPING"
-    assert await desk.finish(token, summary="Too late") == {"accepted": False, "reason": why}
-    await desk.settled()
-    assert await desk.statuses() == ["CANCELLED"]
-    assert (desk.place_of(id)[0], len(desk.linear.comments_on(id))) == (state, 1)
+    assert (await agent_rig.jobs())[0]["phase"] == "STOPPING"
+    assert await agent_rig.finish(token, summary="Too late") == {"accepted": False, "reason": why}
+    await agent_rig.settled()
+    assert await agent_rig.statuses() == ["CANCELLED"]
+    assert (agent_rig.place_of(id)[0], len(agent_rig.linear.comments_on(id))) == (state, 1)
 
 
-async def test_a_pause_holds_claims_and_not_detection(desk):
-    await desk.rig.query("mutation { pauseDispatch { paused } }")
-    await desk.ticket()
-    assert [(await desk.claim())[name] for name in ("job", "paused", "open")] == [None, True, 1]
+async def test_a_pause_holds_claims_and_not_detection(agent_rig):
+    await agent_rig.rig.query("mutation { pauseDispatch { paused } }")
+    await agent_rig.ticket()
+    assert [(await agent_rig.claim())[name] for name in ("job", "paused", "open")] == [
+        None,
+        True,
+        1,
+    ]
 
-    waiting = asyncio.create_task(desk.claim(wait=60))
-    await desk.rig.query('mutation { resumeDispatch(agent: "ryo") { paused } }')
+    waiting = asyncio.create_task(agent_rig.claim(wait=60))
+    await agent_rig.rig.query('mutation { resumeDispatch(agent: "ryo") { paused } }')
     assert (await waiting)["job"]
 
 
-async def test_bad_requests_name_their_cause(desk):
+async def test_bad_requests_name_their_cause(agent_rig):
     good = {"agent": "Ryo", "token": "t" * 20, "wait": 0, "untilEmpty": False}
     for wrong, message in [
         ({"agent": "Rio"}, "no agent 'Rio'; its agents are: Ryo"),
         ({"token": "short"}, "from 16 to 200"),
         ({"wait": 61}, "`wait` must be from 0 to 60"),
     ]:
-        assert message in (await desk.rig.post(CLAIM, **good | wrong))["errors"][0]["message"]
+        assert message in (await agent_rig.rig.post(CLAIM, **good | wrong))["errors"][0]["message"]
     for id, message in [("7", "is not a job's id"), ("0" * 32, "there is no job")]:
-        assert message in (await desk.control("cancelJob", id))["errors"][0]["message"]
+        assert message in (await agent_rig.control("cancelJob", id))["errors"][0]["message"]
 
 
-async def test_old_jobs_are_pruned_but_for_a_tickets_latest(desk):
-    await desk.ticket()
-    await desk.control("cancelJob", first := (await desk.jobs())[0]["id"])
-    latest = (await desk.control("requeueJob", first))["data"]["job"]["id"]
-    await desk.control("cancelJob", latest)
-    await desk.rig.sql("UPDATE job SET finished_at = now() - interval '91 days'")
-    await desk.rig.engine.mirror.job_upkeep.prune()
-    assert await desk.jobs("id") == [{"id": latest}]
+async def test_old_jobs_are_pruned_but_for_a_tickets_latest(agent_rig):
+    await agent_rig.ticket()
+    await agent_rig.control("cancelJob", first := (await agent_rig.jobs())[0]["id"])
+    latest = (await agent_rig.control("requeueJob", first))["data"]["job"]["id"]
+    await agent_rig.control("cancelJob", latest)
+    await agent_rig.rig.sql("UPDATE job SET finished_at = now() - interval '91 days'")
+    await agent_rig.rig.engine.mirror.job_upkeep.prune()
+    assert await agent_rig.jobs("id") == [{"id": latest}]
 
 
-async def test_runners_beside_live_feeds_run_each_ticket_once(desk):
-    linear, count = desk.linear, 12
+async def test_runners_beside_live_feeds_run_each_ticket_once(agent_rig):
+    linear, count = agent_rig.linear, 12
 
     async def work():
         while True:
-            if (claim := await desk.claim(wait=1))["job"]:
-                await desk.start(claim["token"])
-                await desk.finish(claim["token"], summary="Did it.")
+            if (claim := await agent_rig.claim(wait=1))["job"]:
+                await agent_rig.start(claim["token"])
+                await agent_rig.finish(claim["token"], summary="Did it.")
 
     async def all_done():
         await linear.deliver()
-        return (await desk.statuses()).count("DONE") >= count
+        return (await agent_rig.statuses()).count("DONE") >= count
 
     ids = [
         linear.create_issue("RIG", assignee="ryo", labels=["waiting:agent"]) for _ in range(count)
     ]
     linear.lose_replies = 10
-    desk.rig.start()
+    agent_rig.rig.start()
     async with asyncio.TaskGroup() as group:
         runners = [group.create_task(work()) for _ in range(3)]
         await eventually(all_done, patience=50)
         for runner in runners:
             runner.cancel()
-    await desk.rig.stop()
-    await desk.rig.sql("UPDATE pending_read SET lease_until = NULL")
-    await desk.rig.deliver()
+    await agent_rig.rig.stop()
+    await agent_rig.rig.sql("UPDATE pending_read SET lease_until = NULL")
+    await agent_rig.rig.deliver()
 
-    assert await desk.statuses() == ["DONE"] * count
-    assert [desk.place_of(id) for id in ids] == [("In Review", [])] * count
+    assert await agent_rig.statuses() == ["DONE"] * count
+    assert [agent_rig.place_of(id) for id in ids] == [("In Review", [])] * count
     assert [len(linear.comments_on(id)) for id in ids] == [2] * count
