@@ -1,5 +1,7 @@
 """How a provider can fail. Messages are shown to users: name the fix, never a secret."""
 
+from pydantic import ValidationError
+
 
 class ProviderError(Exception):
     """A request failed, and asking again at once would not help."""
@@ -50,3 +52,15 @@ class BadSignature(Exception):
 
 class Malformed(Exception):
     """A delivery's body is not what the provider sends."""
+
+
+def describe(error: BaseException) -> str:
+    """One line that names the cause and quotes none of the item's text."""
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"unexpected reply: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+    if isinstance(error, KeyError):
+        return f"unexpected reply: it has no {error}"
+    if isinstance(error, TypeError | AttributeError | IndexError):
+        return "unexpected reply: a part of it is missing, or of another kind than it should be"
+    return str(error).partition("\n")[0][:500] or type(error).__name__

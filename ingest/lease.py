@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from uuid import uuid4
 
-from ingest.ports import Sweeps
 from model.errors import DatabaseDown
+from model.services.mirror import Mirror
 from model.sync.sweep import Work
 
 
@@ -29,15 +29,15 @@ async def renewing(renew: Callable[[], Awaitable[object]], lease: timedelta) -> 
 
 
 @asynccontextmanager
-async def holding(sweeps: Sweeps, work: Work, lease: timedelta) -> AsyncIterator[bool]:
-    """Yields whether this process has the connection's lease on that work."""
-    owner = uuid4()
-    if not await sweeps.hold(work, owner, lease):
+async def holding(mirror: Mirror, work: Work, lease: timedelta) -> AsyncIterator[bool]:
+    """Yield whether this process has the connection's lease on that work."""
+    owner, sweeps = uuid4(), mirror.sweeps
+    if not await sweeps.take_lease(work, owner, lease):
         yield False
         return
     try:
-        async with renewing(lambda: sweeps.hold(work, owner, lease), lease):
+        async with renewing(lambda: sweeps.take_lease(work, owner, lease), lease):
             yield True
     finally:
         with suppress(DatabaseDown):
-            await sweeps.let_go(work, owner)
+            await sweeps.release_lease(work, owner)

@@ -9,10 +9,11 @@ from uuid import UUID
 from yarl import URL
 
 from ingest.errors import ProviderError
-from ingest.pipeline.batch import Envelope, Gone, SetAside
+from ingest.pipeline.batch import Envelope, SetAside
 from model.agents.agent import Agent
 from model.items.item import Status
 from model.items.keys import Handle, ScopeName
+from model.sync.read import Gone
 from model.sync.sweep import ChangedItem, OpenPull
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
@@ -206,7 +207,7 @@ class Tracker(Protocol):
 
     ticket_client: TicketClient
 
-    def take_on(self, agents: Sequence[Agent]) -> None:
+    def enable_agents(self, agents: Sequence[Agent]) -> None:
         """Before its first request: from then on it also follows comments, and may write."""
         ...
 

@@ -13,10 +13,13 @@ import structlog
 from aiohttp import web
 
 from api.dependencies import Dependencies
+from ingest.connector import Connector
+from ingest.context import ConnectionContext
 from ingest.plugin import ConnectionSettings, Plugin
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
 from ingest.supervise import supervise
+from ingest.sweeps.scope_requests import ScopeRequests
 from ingest.worker import ConnectionWorker
 from laneway import version
 from laneway.migrate import migrate
@@ -25,10 +28,10 @@ from model.errors import Refused
 from model.items.keys import ScopeName
 from model.items.references import ItemUrls
 from model.program import PROGRAM
-from model.services.board import startup
+from model.services.access import register_connection
+from model.services.board import upkeep
 from model.services.mirror import Mirror
 from model.store.access import tenants
-from model.store.board import dirty_marks
 from model.store.db import clock
 from model.store.db.database import Database, Store
 from model.store.items import search_index
@@ -56,14 +59,18 @@ class ConnectionConfig:
     agents: AgentPolicy | None = None
 
 
-@dataclass(frozen=True)
 class Laneway:
-    """`store` is the bootstrap tenant's."""
+    """`store` is the bootstrap tenant's. Each connection has a context, a connector and a worker."""
 
-    database: Database
-    store: Store
-    engines: Sequence[ConnectionWorker]
-    history: timedelta
+    def __init__(
+        self, store: Store, contexts: Sequence[ConnectionContext], history: timedelta
+    ) -> None:
+        self.database = store.database
+        self.store = store
+        self.contexts = contexts
+        self.connectors = list(map(Connector, contexts))
+        self.workers = list(map(ConnectionWorker, contexts))
+        self.history = history
 
     def application(
         self, *, demo: bool = False, public_url: str | None = None, serve_api: bool = True
@@ -75,7 +82,7 @@ class Laneway:
             Dependencies(
                 database=self.database,
                 store=self.store,
-                connectors=[engine.front for engine in self.engines],
+                connectors=self.connectors,
                 plugins=PLUGINS,
                 version=version.running(),
                 history=self.history,
@@ -90,9 +97,9 @@ class Laneway:
         resolved = asyncio.Event()
         async with asyncio.TaskGroup() as loops:
             loops.create_task(supervise("clock", self.check_clock, CLOCK_SECONDS))
-            for engine in self.engines:
-                loops.create_task(engine.run(resolved))
-                loops.create_task(supervise("teams", engine.front.teams.run))
+            for worker, connector in zip(self.workers, self.connectors, strict=True):
+                loops.create_task(worker.run(resolved))
+                loops.create_task(supervise("teams", connector.teams.run))
             await supervise("upkeep", partial(self._upkeep_from_boot, resolved))
 
     async def receive(self, joined: asyncio.Event) -> None:
@@ -101,14 +108,14 @@ class Laneway:
         `joined` is set once a gap before this process's start is on record.
         """
         on_gap = {
-            engine.connection.id: engine.mirror.sweeps.record_gap
-            for engine in self.engines
-            if engine.settings.webhook_secret
+            context.connection.id: context.mirror.sweeps.record_gap
+            for context in self.contexts
+            if context.settings.webhook_secret
         }
         async with asyncio.TaskGroup() as loops:
-            for engine in self.engines:
-                loops.create_task(supervise("pings", engine.front.pinger.run))
-                loops.create_task(supervise("refusals", engine.front.make_up_for_refusals))
+            for connector in self.connectors:
+                loops.create_task(supervise("pings", connector.pinger.run))
+                loops.create_task(supervise("refusals", connector.intake.record_losses))
             await supervise(
                 "receiver", partial(receivers.receive, self.database.url, on_gap, joined)
             )
@@ -117,10 +124,9 @@ class Laneway:
         ids = (await tenants.by_name(self.database)).values()
         return [replace(self.store, tenant_id=id) for id in ids]
 
-    async def resolve_again(self) -> None:
-        """The boot pass: the rules or the settings may not be those of the last run."""
+    async def recompute_at_startup(self) -> None:
         for store in await self.stores():
-            await startup.run(store)
+            await upkeep.recompute_at_startup(store)
 
     async def check_clock(self) -> None:
         steps = [await clock.correct_step_back(store) for store in await self.stores()]
@@ -129,15 +135,15 @@ class Laneway:
 
     async def upkeep(self) -> None:
         for store in await self.stores():
-            await dirty_marks.age_out(store)
-            await dirty_marks.finish_owed(store)
+            await upkeep.age_out(store)
+            await upkeep.finish_interrupted(store)
             await retention.prune(store)
         await search_index.merge(self.store)
 
     async def _upkeep_from_boot(self, resolved: asyncio.Event) -> None:
         if not resolved.is_set():
-            imports = (each.front.teams.first_try(TEAMS_FIRST_SECONDS) for each in self.engines)
-            await asyncio.gather(self.resolve_again(), *imports)
+            imports = (each.teams.first_try(TEAMS_FIRST_SECONDS) for each in self.connectors)
+            await asyncio.gather(self.recompute_at_startup(), *imports)
             resolved.set()
         await supervise("upkeep", self.upkeep, UPKEEP_SECONDS)
 
@@ -167,7 +173,7 @@ async def connect(
     urls = item_urls(config.settings for config in connections)
     policy = replace(policy, trusted_hosts=policy.trusted_hosts | hosts, urls=urls)
     store = Store(database, tenant_ids[tenants.BOOTSTRAP], policy.done_for, urls)
-    engines = []
+    contexts = []
     for config in connections:
         if config.tenant not in tenant_ids:
             raise Refused(
@@ -177,8 +183,8 @@ async def connect(
         tenants_store = replace(store, tenant_id=tenant_ids[config.tenant])
         usual = policy.agents if config.tenant == tenants.BOOTSTRAP else AgentPolicy()
         tenants_policy = replace(policy, agents=config.agents or usual)
-        engines.append(await _register(tenants_store, config, tenants_policy, session))
-    return Laneway(database, store, engines, policy.history)
+        contexts.append(await _register(tenants_store, config, tenants_policy, session))
+    return Laneway(store, contexts, policy.history)
 
 
 def item_urls(accounts: Iterable[ConnectionSettings] = ()) -> ItemUrls:
@@ -189,20 +195,22 @@ def item_urls(accounts: Iterable[ConnectionSettings] = ()) -> ItemUrls:
 
 async def _register(
     store: Store, config: ConnectionConfig, policy: Policy, session: aiohttp.ClientSession
-) -> ConnectionWorker:
+) -> ConnectionContext:
     settings = config.settings
-    connection = await tenants.connect(
+    connection = await register_connection(
         store,
         config.plugin.provider,
         config.name,
         settings.item_host,
         bool(settings.webhook_secret),
     )
-    engine = ConnectionWorker(config.plugin, settings, policy, Mirror(store, connection), session)
-    await asyncio.gather(*map(engine.front.check_workspace, config.entries))
-    renamed = await engine.mirror.scopes.insert_missing([ScopeName(repo) for repo in config.scopes])
+    context = ConnectionContext(config.plugin, settings, policy, Mirror(store, connection), session)
+    await asyncio.gather(*map(ScopeRequests(context).check_workspace, config.entries))
+    renamed = await context.mirror.scopes.insert_missing(
+        [ScopeName(repo) for repo in config.scopes]
+    )
     for former, current in renamed.items():
         log.warning(f"{former} is a former name of {current}; update the list of scopes")
-    for repo in await engine.mirror.scopes.removed_among(config.scopes):
+    for repo in await context.mirror.scopes.removed_among(config.scopes):
         log.warning(f"{repo} was removed, and stays so; add it on the settings page to mirror it")
-    return engine
+    return context

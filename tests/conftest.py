@@ -23,6 +23,7 @@ from ingest.transport.rate_gate import RateGate
 from laneway.cluster import private_cluster
 from laneway.migrate import migrate
 from model.items.keys import Provider
+from model.services.access import register_connection
 from model.store.access import tenants
 from model.store.db.database import Database, Store
 from model.store.sync.rate_gates import RateGates
@@ -118,7 +119,7 @@ async def store(database):
 
 @pytest.fixture
 async def http_context(store):
-    connection = await tenants.connect(store, Provider.LINEAR, "wire", "linear.app", True)
+    connection = await register_connection(store, Provider.LINEAR, "wire", "linear.app", True)
     async with aiohttp.ClientSession() as session:
         gate = RateGate(RateGates(store, connection.id), "the provider", Policy().silence)
         yield HttpContext(session, gate, 0.001)

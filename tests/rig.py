@@ -1,4 +1,4 @@
-"""Simulators, engines and the application together in one process, on a real database."""
+"""Simulators, workers and the application together in one process, on a real database."""
 
 import asyncio
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -9,6 +9,7 @@ import aiohttp
 import asyncpg
 from aiohttp import web
 
+from ingest.one_pass import OnePass
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
 from laneway.wiring import ConnectionConfig, connect
@@ -45,8 +46,10 @@ class Rig:
         self.database_url = database_url
         self.simulators = simulators
         self.simulator = simulators[0] if simulators else None
-        self.engines = laneway.engines
-        self.engine = laneway.engines[0] if simulators else None
+        self.workers = laneway.workers
+        self.worker = laneway.workers[0] if simulators else None
+        self.connectors = laneway.connectors
+        self.connector = laneway.connectors[0] if simulators else None
         self.url = url
         self.session = session
         self._ingest = None
@@ -71,19 +74,19 @@ class Rig:
     async def sync(self, *, full=False):
         """Drop unsent deliveries, sweep every scope and return the errors by scope."""
         errors = {}
-        for simulator, engine in zip(self.simulators, self.engines, strict=True):
+        for simulator, worker in zip(self.simulators, self.workers, strict=True):
             simulator.outbox.clear()
-            outcomes = await engine.sync(full=full)
+            outcomes = await OnePass(worker).sync(full=full)
             errors |= {outcome.repo: outcome.error for outcome in outcomes if outcome.error}
         await self.drain()
         return errors
 
     async def do_due_work(self):
         """What a running server would do now, with nothing asked of it."""
-        for engine in self.engines:
-            while await engine.sweeper.sweep() or await engine.bulk.take_turn():
+        for worker in self.workers:
+            while await worker.scheduler.sweep() or await worker.bulk.take_turn():
                 await self.drain()
-            assert await engine.existence.check()
+            assert await worker.existence.check()
         await self.drain()
 
     async def deliver(self):
@@ -93,9 +96,9 @@ class Rig:
         return statuses
 
     async def drain(self):
-        while any([await engine.mirror.queue.untried() for engine in self.engines]):
-            for engine in self.engines:
-                await engine.drain.until_quiet()
+        while any([await worker.context.mirror.queue.untried() for worker in self.workers]):
+            for worker in self.workers:
+                await worker.queue_worker.until_quiet()
 
     async def post(self, query, **variables):
         """The whole GraphQL response."""

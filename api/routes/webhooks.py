@@ -12,9 +12,9 @@ from model.access.exposure import came_unmarked
 from model.access.roles import Exposure
 from model.errors import DatabaseDown, Overloaded
 from model.program import PROGRAM
-from model.sync.read import ReceivedDelivery
 from model.sync.run import DeliveryResult
 from model.sync.scope import DEFAULT_CONNECTION
+from model.webhooks.delivery import ReceivedDelivery
 
 LARGEST_BODY = 25 * 1024 * 1024
 
@@ -32,11 +32,11 @@ async def receive(request: web.Request) -> web.Response:
     else:
         raise web.HTTPNotFound(text=f"no such connection; `{PROGRAM} doctor` prints each one's URL")
     try:
-        arrival = await _read(request, connector)
+        delivery = await _read(request, connector)
     except Overloaded as error:
-        await connector.accept(ReceivedDelivery("", DeliveryResult.TOO_LARGE, str(error)))
+        await connector.intake.accept(ReceivedDelivery("", DeliveryResult.TOO_LARGE, str(error)))
         raise
-    receipt = await connector.accept(arrival)
+    receipt = await connector.intake.accept(delivery)
     # The delivery is stored by now, so its sender must not be told that it failed.
     with suppress(DatabaseDown):
         await request.app[ACCESS].record_exposure()
@@ -50,11 +50,11 @@ async def _read(request: web.Request, connector: Connector) -> ReceivedDelivery:
         return ReceivedDelivery("", DeliveryResult.TOO_LARGE, "the body is larger than 25 MB")
     if not access.exposed and _shows_exposure(request, connector, body):
         access.note_exposure(Exposure(connector.connection.webhook_path, datetime.now(UTC)))
-    return connector.read(request.headers, body)
+    return connector.intake.read(request.headers, body)
 
 
 def _shows_exposure(request: web.Request, connector: Connector, body: bytes) -> bool:
     headers = request.headers
-    return came_unmarked(connector.settings.api_host, headers) and connector.is_signed(
+    return came_unmarked(connector.settings.api_host, headers) and connector.intake.is_signed(
         headers, body
     )

@@ -1,18 +1,27 @@
 """The filter that every view takes."""
 
-from collections.abc import Sequence
+from enum import StrEnum
 
 import strawberry
 
 from api.context import Context
+from model.board.facets import BY_ENUM_NAME, FACETS
 from model.errors import Refused
 from model.items.keys import Kind, Provider
+from model.services.teams import lookup
 from model.store.board import people
-from model.store.board.selection import FACET_COLUMNS, Facet, Selection
-from model.store.teams import team_reads
+from model.store.board.selection import Selection
 
 MOST_VALUES = 250
 LONGEST_SEARCH = 500
+
+
+@strawberry.enum(name="Facet")
+class FacetName(StrEnum):
+    ASSIGNEE = "ASSIGNEE"
+    AGENT = "AGENT"
+    LABEL = "LABEL"
+    TEAM = "TEAM"
 
 
 @strawberry.input(description="Fields combine with AND, the values of one field with OR.")
@@ -29,7 +38,7 @@ class ItemFilter:
     agents: list[str] | None = strawberry.field(
         default=None, description="The agent of the card's job, or the one that wrote the item."
     )
-    without: list[Facet] | None = strawberry.field(
+    without: list[FacetName] | None = strawberry.field(
         default=None, description="Only items that have none of these."
     )
     search: str | None = strawberry.field(
@@ -49,27 +58,20 @@ async def selection_as_typed(
     """Its assignees have no aliases yet. An empty list, like a missing one, filters nothing."""
     if not filter:
         return Selection(kind)
-    typed: dict[str, Sequence[str] | None] = {
-        "repo": filter.repos,
-        "labels": filter.labels,
-        "assignees": filter.assignees,
-        "agent": filter.agents,
-        "team": filter.teams,
-    }
-    if any(len(values or ()) > MOST_VALUES for values in typed.values()):
+    typed = {name: getattr(filter, facet.filter_field) or () for name, facet in FACETS.items()}
+    if any(len(values) > MOST_VALUES for name, values in typed.items() if name != "provider"):
         raise Refused(f"a filter's field may have at most {MOST_VALUES} values")
     if len(search := (filter.search or "").strip()) > LONGEST_SEARCH:
         raise Refused(f"a search may be at most {LONGEST_SEARCH} characters long")
     if filter.teams:
-        typed["team"] = [str(id) for id in await context.read(team_reads.in_filter, filter.teams)]
-    wanted = {"provider": frozenset(map(str, filter.providers or ()))} | {
-        column: frozenset(value.strip().lower() for value in values or ())
-        for column, values in typed.items()
-    }
+        typed["team"] = [str(id) for id in await context.read(lookup.in_filter, filter.teams)]
+    # A card holds every facet in lower case, but for its provider.
+    wanted = {name: [value.strip().lower() for value in values] for name, values in typed.items()}
+    wanted["provider"] = list(map(str, typed["provider"]))
     return Selection(
         kind,
-        tuple((column, values) for column, values in wanted.items() if values),
-        frozenset(FACET_COLUMNS[facet] for facet in filter.without or ()),
+        tuple((name, frozenset(values)) for name, values in wanted.items() if values),
+        frozenset(BY_ENUM_NAME[name].name for name in filter.without or ()),
         search,
         urls=context.store.urls,
     )

@@ -12,7 +12,7 @@ from model.items.references import ItemUrls, parse_key
 from model.store.board import listings
 from model.store.db.transaction import Row, Transaction
 from model.store.items import lookup
-from model.store.items.short_keys import reference_in
+from model.store.items.lookup import reference_in
 from model.store.sync import runs
 
 _NOUN = {Kind.ISSUE: "issue", Kind.PULL_REQUEST: "pull request", None: "item"}
@@ -91,7 +91,9 @@ async def readers(context: Context, text: str) -> list[tuple[Connector, Handle]]
         found = [(connector, lookup.handle_of(origin)) for connector in connectors]
     elif reference := wanted.reference:
         found = [
-            (f, Handle(key=reference.key)) for f in context.connectors if await f.covers(reference)
+            (f, Handle(key=reference.key))
+            for f in context.connectors
+            if await f.items.covers(reference)
         ]
     if not found:
         raise Refused(f"{wanted.text} is in no enabled scope of a connected provider")

@@ -5,9 +5,9 @@ from functools import partial
 
 from ingest.outbox.worker import OutboxWorker
 from ingest.policy import Policy
-from ingest.ports import Mirror
 from ingest.source import TicketClient
 from ingest.supervise import supervise
+from model.services.mirror import Mirror
 
 
 async def run_agents(mirror: Mirror, ticket_client: TicketClient, policy: Policy) -> None:

@@ -1,14 +1,16 @@
 """The nodes that find work for agents, for a provider whose source is a `Tracker`."""
 
-from ingest.errors import UnexpectedReply
-from ingest.nodes.upsert import Upserted
-from ingest.pipeline.batch import Batch, Envelope, SetAside, describe
+from ingest.errors import UnexpectedReply, describe
+from ingest.pipeline.batch import Batch, Envelope, SetAside
 from ingest.pipeline.request import Request
 from ingest.policy import Policy
-from ingest.ports import Writer
 from ingest.source import Declined, Source, Tracker
 from model.agents.job import Dispatched
-from model.sync.read import LoggedCard
+from model.board.card import LoggedCard
+from model.items.upsert_plan import UpsertPlan
+from model.services.board.resolve import resolve as resolve_cards
+from model.services.mirror import Mirror
+from model.store.db.changes import Change
 from model.tickets.ticket import Ticket
 
 
@@ -37,21 +39,25 @@ async def agent_tickets(strip: Batch[Envelope], source: Source, policy: Policy) 
 
 async def dispatch(
     agent_tickets: Batch[Ticket],
-    upsert: Upserted,
+    upsert: UpsertPlan,
     resolve: list[LoggedCard],
     request: Request,
     policy: Policy,
-    store: Writer,
+    mirror: Mirror,
+    change: Change,
 ) -> Dispatched:
     """Queue a job for each ticket that a person has made executable; stop those taken back."""
     if not policy.agents.agents:
         return Dispatched()
     read = upsert.changed.union(each.id for each in upsert.accepted)
-    result = await store.watches.observe(
-        policy.agents, agent_tickets.items, request.began.number, read
+    detection, agents = mirror.detection, policy.agents
+    result = await detection.observe(
+        change, agents, agent_tickets.items, request.began.number, read
     )
-    await store.watches.unblock(upsert.changed)
+    await detection.unblock(change, upsert.changed)
     if request.completes:
         scope, began = request.completes
-        await store.watches.baseline(policy.agents, [scope], began)
+        await detection.add_baselines(change, agents, [scope], began)
+    # A card shows its job, and resolving it here keeps that time out of the commit's.
+    await resolve_cards(change)
     return result

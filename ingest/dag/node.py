@@ -17,14 +17,24 @@ class Input:
 
 
 class Node:
-    """Each parameter names another node or a resource; `rest` names those for `*args`.
+    """Each parameter names another node or a resource, and `rest` names those for `*args`.
+
+    It also waits for the nodes that it runs `after`. If it `provides` a resource, its output is that.
 
     A function that is not `async` runs in a thread when its input is large, so it must be pure.
     """
 
     def __init__(
-        self, function: Callable[..., Any], *, rest: Sequence[str] = (), shared: bool = False
+        self,
+        function: Callable[..., Any],
+        *,
+        rest: Sequence[str] = (),
+        after: Sequence[str] = (),
+        provides: str | None = None,
+        shared: bool = False,
     ) -> None:
+        self.after = after
+        self.provides = provides
         self.function = function
         self.name: str = function.__name__
         self.description = (inspect.getdoc(function) or "").partition("\n")[0]

@@ -1,10 +1,11 @@
 """A pipeline: nodes in a graph that is checked when it is built."""
 
 from collections.abc import Collection, Sequence
+from typing import Any, get_args, get_origin
 
 import networkx as nx
 
-from ingest.dag.node import InvalidPipeline, Node
+from ingest.dag.node import Input, InvalidPipeline, Node
 
 
 class Pipeline:
@@ -51,18 +52,29 @@ def _by_name(nodes: Sequence[Node], resources: Collection[str]) -> dict[str, Nod
 def _connect(nodes: dict[str, Node], resources: Collection[str]) -> "nx.DiGraph[str]":
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(nodes)
+    providers = {node.provides: node.name for node in nodes.values() if node.provides}
     for node in nodes.values():
-        for wanted in node.inputs:
-            if wanted.name in resources:
+        for wanted in (*(Input(name, Any) for name in node.after), *node.inputs):
+            if wanted.name in resources or wanted.name in providers:
                 continue
             if wanted.name not in nodes:
                 raise InvalidPipeline(f"node {node.name} needs {wanted.name}, which is unknown")
-            if (given := nodes[wanted.name].output) != wanted.type:
+            if not _fits(given := nodes[wanted.name].output, wanted.type):
                 raise InvalidPipeline(
                     f"node {node.name} takes {wanted.type} from {wanted.name}, which gives {given}"
                 )
             graph.add_edge(wanted.name, node.name)
+    # A resource's user gets an edge from its provider only where no path leads there already.
+    for node in nodes.values():
+        for provider in filter(None, (providers.get(each.name) for each in node.inputs)):
+            if not nx.has_path(graph, provider, node.name):
+                graph.add_edge(provider, node.name)
     return graph
+
+
+def _fits(given: Any, wanted: Any) -> bool:
+    any_of_its_kind = get_args(wanted) == (Any,) and get_origin(given) is get_origin(wanted)
+    return wanted in (given, Any) or any_of_its_kind
 
 
 def _refuse_cycle(graph: "nx.DiGraph[str]") -> None:

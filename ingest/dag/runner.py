@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sized
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Protocol, runtime_checkable
 
 from opentelemetry import trace
@@ -47,8 +48,9 @@ async def run(
     given: Mapping[str, Any],
     late: AbstractAsyncContextManager[Any] | None = None,
     finish: Callable[[Trace], Awaitable[None]] | None = None,
+    stop_before: str | None = None,
 ) -> Trace:
-    """Stops at the first error, and returns it in the trace.
+    """Run the nodes until one fails, and return any error in the trace.
 
     `late` is entered for the first node that needs it, and left after `finish`.
     """
@@ -56,7 +58,7 @@ async def run(
     try:
         with _tracer.start_as_current_span(f"run {pipeline.name}"):
             async with AsyncExitStack() as stack:
-                for node in pipeline.nodes:
+                for node in takewhile(lambda node: node.name != stop_before, pipeline.nodes):
                     if late and pipeline.late and node.name in pipeline.late_nodes:
                         result.values[pipeline.late] = await stack.enter_async_context(late)
                         late = None
@@ -70,7 +72,8 @@ async def run(
 
 async def _visit(node: Node, result: Trace) -> None:
     arguments = [result.values[each.name] for each in node.inputs]
-    items_in = next((len(each) for each in arguments if isinstance(each, Sized)), 0)
+    given = (*arguments, *(result.values[name] for name in node.after))
+    items_in = next((len(each) for each in given if isinstance(each, Sized)), 0)
     started = time.perf_counter()
     try:
         with _tracer.start_as_current_span(node.name):
@@ -78,8 +81,11 @@ async def _visit(node: Node, result: Trace) -> None:
     except Exception as error:
         result.visits.append(Visit(node, items_in, 0, time.perf_counter() - started, error))
         raise
+    if node.provides:
+        result.values[node.provides], output = output, None
     result.values[node.name] = output
-    items_out = len(output) if isinstance(output, Sized) else 0
+    # A node that gives no items of its own lets through those that came in.
+    items_out = len(output) if isinstance(output, Sized) else items_in
     result.visits.append(Visit(node, items_in, items_out, time.perf_counter() - started))
 
 

@@ -4,15 +4,14 @@ import asyncio
 
 import structlog
 
-from ingest.agents.ports import Outbox
-from ingest.errors import ProviderError
+from ingest.errors import ProviderError, describe
 from ingest.lease import renewing
-from ingest.pipeline.batch import describe
 from ingest.policy import Policy
 from ingest.source import Declined, TicketClient
 from model.agents import hand_back
 from model.agents.job import WriteBack, WriteBackKind, WriteBackStatus
 from model.errors import DatabaseDown
+from model.services.agents.outbox import Outbox
 
 log = structlog.get_logger()
 
@@ -46,29 +45,29 @@ class OutboxWorker:
                 await (self._move if write.kind is WriteBackKind.MOVE else self._comment)(write)
             except Declined as error:
                 log.warning("a write-back was refused", agent=write.agent, error=describe(error))
-                await outbox.settle(write.id, WriteBackStatus.REFUSED, describe(error))
+                await outbox.close(write.id, WriteBackStatus.REFUSED, describe(error))
             except DatabaseDown:
                 raise
             except Exception as error:
                 if not isinstance(error, ProviderError):
                     log.exception("a write-back failed")
-                await outbox.postpone(write.id, describe(error), self._policy.backoff)
+                await outbox.retry_later(write.id, describe(error), self._policy.backoff)
 
     async def _comment(self, write: WriteBack) -> None:
         await self._ticket_client.comment(write.issue_id, write.id, write.text)
-        await self._outbox.settle(write.id, WriteBackStatus.SENT)
+        await self._outbox.close(write.id, WriteBackStatus.SENT)
 
     async def _move(self, write: WriteBack) -> None:
         outbox, agents = self._outbox, self._policy.agents
         if not (found := await self._ticket_client.ticket_and_states(write.issue_id)):
-            return await outbox.settle(write.id, WriteBackStatus.DROPPED, "it was deleted")
+            return await outbox.close(write.id, WriteBackStatus.DROPPED, "it was deleted")
         ticket, states = found
         move, moved_at = hand_back.move_for(write, ticket, states, agents), ticket.updated_at
         if (move.edits or move.comment) and (why := hand_back.overruled(write, ticket, agents)):
-            return await outbox.settle(write.id, WriteBackStatus.DROPPED, why)
+            return await outbox.close(write.id, WriteBackStatus.DROPPED, why)
         if move.comment:
             await self._ticket_client.comment(ticket.id, write.id, move.comment)
-        wanted = (move.edits or move.comment) and await outbox.intend(write.id, move)
+        wanted = (move.edits or move.comment) and await outbox.begin_move(write.id, move)
         if wanted and move.edits:
             moved_at = await self._ticket_client.move(ticket, move)
-        return await outbox.settle(write.id, WriteBackStatus.SENT, moved_at=moved_at)
+        return await outbox.close(write.id, WriteBackStatus.SENT, moved_at=moved_at)

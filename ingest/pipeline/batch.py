@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, Protocol, TypeVar
 
-from pydantic import ValidationError
-
+from ingest.errors import describe
 from model.items.item import AgentClaim, ItemSnapshot
 from model.items.keys import Handle
 from model.items.words import LONG_TEXT
 from model.links.link import StatedLink
+from model.sync.read import Gone
 
 FEW_ITEMS = 10
 
@@ -27,14 +27,6 @@ class Envelope:
     body: str
     raw: dict[str, Any]
     agent: AgentClaim | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Gone:
-    """An item that the provider does not have, or, with `erase`, that must not be mirrored."""
-
-    handle: Handle
-    erase: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,15 +77,3 @@ class Batch(Generic[T]):
             except Exception as error:
                 aside.append(SetAside(item.handle, describe(error)))
         return Batch(items, self.gone, aside)
-
-
-def describe(error: BaseException) -> str:
-    """One line that names the cause and quotes none of the item's text."""
-    if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        return f"unexpected reply: {'.'.join(map(str, first['loc']))}: {first['msg']}"
-    if isinstance(error, KeyError):
-        return f"unexpected reply: it has no {error}"
-    if isinstance(error, TypeError | AttributeError | IndexError):
-        return "unexpected reply: a part of it is missing, or of another kind than it should be"
-    return str(error).partition("\n")[0][:500] or type(error).__name__

@@ -1,40 +1,52 @@
 """Puts a provider's own nodes together with the shared ones."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_origin
 
 from ingest.dag.node import Node
 from ingest.dag.pipeline import Pipeline
-from ingest.nodes.attribute import attribute
-from ingest.nodes.link_prs import link_prs
-from ingest.nodes.resolve import resolve
-from ingest.nodes.strip import strip
-from ingest.nodes.upsert import upsert
 from ingest.pipeline.batch import Batch, StatedLinks
+from ingest.pipeline.read_nodes import fetch, set_aside, strip
+from ingest.pipeline.write_nodes import acknowledge, commit, index, link_prs, lock, requeue, upsert
+from model.services.board.resolve import resolve
+from model.services.teams.attribute import attribute
 
-# What any node may ask for by name: the `Request`, the connection's `Source` and `Account`, the
-# `Policy`, the plugin's `selection`, and the `Writer`, which opens the batch's one transaction.
-RESOURCES = ("request", "source", "settings", "policy", "query_version", "store")
+# Any node may ask for these by name, and for the `change` that `lock` provides.
+RESOURCES = (
+    *("request", "feed", "cause", "save_progress", "transaction"),
+    *("source", "settings", "policy", "query_version", "mirror"),
+)
 
 
 def compose(
     name: str,
     *,
-    fetch: Callable[..., Any],
     translate: Callable[..., Any],
     link_sources: Sequence[Callable[..., Batch[StatedLinks]]],
     more: Sequence[Callable[..., Any]] = (),
 ) -> Pipeline:
-    """`more` are any further nodes: their parameters say where they go."""
-    before: list[Callable[..., Any]] = [fetch, strip, translate, *link_sources, upsert]
-    after: list[Callable[..., Any]] = [attribute, resolve, *more]
+    """`more` are any further nodes. Their parameters say where they go."""
+    readers, others = [_node(each) for each in (translate, *link_sources)], list(map(_node, more))
+    batches = [node.name for node in (*readers, *others) if get_origin(node.output) is Batch]
+    writers = [node.name for node in others if node.name not in batches]
     nodes = [
-        *map(_node, before),
+        _node(fetch),
+        _node(strip),
+        *readers,
+        _node(lock, after=[translate.__name__], provides="change"),
+        _node(upsert),
+        _node(index),
         _node(link_prs, rest=[source.__name__ for source in link_sources]),
-        *map(_node, after),
+        _node(attribute, after=["link_prs"]),
+        _node(resolve, after=["attribute"]),
+        *others,
+        _node(set_aside, rest=batches),
+        _node(acknowledge, after=writers or ["resolve"]),
+        _node(requeue, after=["acknowledge"]),
+        _node(commit, after=["resolve", "index", "requeue"]),
     ]
-    return Pipeline(name, nodes, resources=RESOURCES, late="store")
+    return Pipeline(name, nodes, resources=RESOURCES, late="transaction")
 
 
-def _node(function: Callable[..., Any], rest: Sequence[str] = ()) -> Node:
-    return Node(function, rest=rest, shared=".providers." not in function.__module__)
+def _node(function: Callable[..., Any], **options: Any) -> Node:
+    return Node(function, shared=not function.__module__.startswith("ingest.providers"), **options)

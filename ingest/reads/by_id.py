@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from ingest.pipeline.batch import Batch, Envelope, Gone
+from ingest.pipeline.batch import Batch, Envelope
 from ingest.pipeline.request import Request
 from ingest.source import Reading, Source
 from ingest.sweeps.identify import ScopeFinder
 from ingest.transport.batch_size import BatchSize
 from model.items.keys import Handle
-from model.sync.read import ReadStart
+from model.sync.read import Gone, ReadStart
 
 
 class ById(Request):

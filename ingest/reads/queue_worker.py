@@ -1,18 +1,19 @@
-"""The drain: reads queued keys in bulk, for webhooks and for whatever a sweep or audit queues."""
+"""Reads queued keys in bulk, for webhooks and for whatever a sweep or audit queues."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from uuid import UUID, uuid4
 
-from ingest.context import ConnectionContext, set_aside_in
-from ingest.dag.runner import Trace
+from ingest.context import ConnectionContext
+from ingest.errors import describe
 from ingest.lease import renewing
-from ingest.pipeline.batch import describe
-from ingest.ports import Writer
+from ingest.pipeline.run import run_batch
 from ingest.reads.by_id import ById
 from ingest.reads.outage import Probe, Reach
 from ingest.transport.rate_gate import spending
 from model.errors import DatabaseDown
+from model.items.keys import Handle
+from model.store.db.changes import Change
 from model.sync.budget import Urgency
 from model.sync.read import QueuedRead, ReadStart
 from model.sync.run import Feed
@@ -124,13 +125,13 @@ class QueueWorker:
             on_demand={claim.id_or_key for claim in claims if claim.on_demand},
         )
 
-        async def acknowledge(store: Writer, trace: Trace) -> None:
-            aside = set_aside_in(trace)
-            read = [claim for claim in claims if claim.id_or_key not in aside]
-            await store.acknowledge(reader, read, self._policy.key_rest)
+        async def acknowledge(change: Change, set_aside: Collection[str]) -> list[Handle]:
+            done = [read for read in claims if read.id_or_key not in set_aside]
+            await self._queue.acknowledge(change.tx, reader, done, self._policy.key_rest)
+            return [read.handle for read in done]
 
         try:
-            trace = await self._context.run(request, claims[0].feed, acknowledge)
+            stored = await run_batch(self._context, request, claims[0].feed, acknowledge)
         except DatabaseDown:
             raise
         except Exception as error:
@@ -138,7 +139,7 @@ class QueueWorker:
         sweeps = self._context.mirror.sweeps
         await sweeps.add_notes({claim.handle.scope for claim in claims}, request.notes)
         if claims[0].feed is Feed.SWEEP and not request.on_demand:
-            await sweeps.count_unannounced(trace.values["upsert"].edited_in, began.at)
+            await sweeps.count_unannounced(stored.edited_in, began.at)
         await sweeps.end_outage()
         return None
 

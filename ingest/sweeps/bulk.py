@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
 
 from ingest.context import ConnectionContext
+from ingest.errors import describe
 from ingest.lease import renewing
-from ingest.pipeline.batch import describe
+from ingest.pipeline.run import is_recorded, record_listing
 from ingest.sweeps import audit, failures
 from ingest.sweeps.walker import Progress, Walker
 from ingest.transport.rate_gate import spending
@@ -85,11 +86,11 @@ class BulkWorker:
                 raise
             except Exception as error:
                 report = self._failure(scope, error)
-                if not self._context.has_recorded(error):
+                if not is_recorded(error):
                     feed = Feed.AUDIT if audit_due and scope.watermark else Feed.SWEEP
                     seconds = time.monotonic() - started
-                    await self._context.record_asking(
-                        feed, [scope], began, seconds, 0, report.error
+                    await record_listing(
+                        self._context, feed, [scope], began, seconds, 0, report.error
                     )
         await turns.release(worker, report)
         return report

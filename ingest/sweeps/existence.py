@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from ingest.context import ConnectionContext
+from ingest.errors import describe
 from ingest.lease import holding
-from ingest.pipeline.batch import describe
+from ingest.pipeline.run import record_listing
 from ingest.sweeps import failures
 from ingest.transport.rate_gate import spending
 from model.sync.budget import Urgency
@@ -41,7 +42,9 @@ class ExistenceCheck:
         await sweeps.request_check_for_losses()
         if not (await sweeps.state()).check_requests:
             return True
-        async with holding(sweeps, Work.EXISTENCE_CHECK, self._context.policy.lease) as is_held:
+        async with holding(
+            self._mirror, Work.EXISTENCE_CHECK, self._context.policy.lease
+        ) as is_held:
             if not is_held or not (requests := (await sweeps.state()).check_requests):
                 return True
             began, started = await sweeps.now(), time.monotonic()
@@ -54,8 +57,8 @@ class ExistenceCheck:
                     "an existence check", self._context.plugin.title, failed, error
                 )
                 seconds = time.monotonic() - started
-                await self._context.record_asking(
-                    Feed.AUDIT, failed, began, seconds, 0, describe(error)
+                await record_listing(
+                    self._context, Feed.AUDIT, failed, began, seconds, 0, describe(error)
                 )
             if (
                 errors

@@ -7,8 +7,7 @@ from uuid import UUID
 
 import structlog
 
-from ingest.errors import CredentialRefused, ProviderError, Unavailable
-from ingest.pipeline.batch import describe
+from ingest.errors import CredentialRefused, ProviderError, Unavailable, describe
 from ingest.transport.http import without_retries
 from model.errors import DatabaseDown
 from model.sync.scope import Scope

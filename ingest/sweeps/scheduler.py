@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from ingest.context import ConnectionContext
+from ingest.errors import describe
 from ingest.lease import holding
-from ingest.pipeline.batch import describe
+from ingest.pipeline.run import is_recorded, record_listing
 from ingest.sweeps import failures
 from ingest.sweeps.sweep import Sweep
 from ingest.sweeps.walker import Progress
@@ -23,12 +24,11 @@ POLL_SECONDS = 1
 
 
 class SweepScheduler:
-    def __init__(
-        self, context: ConnectionContext, longest_interval: timedelta = timedelta.max
-    ) -> None:
+    def __init__(self, context: ConnectionContext) -> None:
         self._context = context
         self._sweeps = context.mirror.sweeps
         self._policy = policy = context.policy
+        longest_interval = policy.agents.sweep_interval if context.ticket_client else timedelta.max
         self._short = min(policy.sweep_interval or INTERVAL_WITHOUT_WEBHOOKS, longest_interval)
         usual = min(policy.sweep_interval or INTERVAL, longest_interval)
         # While deliveries come, and the budget allows it.
@@ -50,11 +50,11 @@ class SweepScheduler:
         self, ids: Collection[UUID] | None = None, progress: Progress | None = None
     ) -> list[SweepReport] | None:
         """Of those scopes, or of whichever are due. None while another sweep is under way."""
-        async with holding(self._sweeps, Work.SWEEP, self._policy.lease) as is_held:
+        async with holding(self._context.mirror, Work.SWEEP, self._policy.lease) as is_held:
             if not is_held:
                 return None
             began, started = await self._sweeps.now(), time.monotonic()
-            enabled = [scope for scope in await self._context.mirror.scopes.all() if scope.enabled]
+            enabled = await self._context.mirror.scopes.enabled()
             if ids is None:
                 scopes = rules.due_scopes(enabled, began)
             else:
@@ -109,11 +109,17 @@ class SweepScheduler:
         outcomes: list[tuple[str | None, list[Scope]]] = [(None, sound)] if sound else []
         for error, failed in failures.by_message(scopes, sweep.errors):
             failures.log_failure("a sweep", context.plugin.title, failed, error)
-            if not context.has_recorded(error):
+            if not is_recorded(error):
                 outcomes.append((describe(error), failed))
         for message, covered in outcomes:
-            await context.record_asking(
-                Feed.SWEEP, covered, began, seconds, 0 if message else sweep.queued, message
+            await record_listing(
+                context,
+                Feed.SWEEP,
+                covered,
+                began,
+                seconds,
+                0 if message else sweep.queued,
+                message,
             )
 
 

@@ -8,13 +8,13 @@ from datetime import datetime
 from functools import partial
 
 from ingest.errors import CredentialRefused, CursorRefused, Forbidden, ProviderError
-from ingest.pipeline.batch import Batch, Envelope, Gone, SetAside
+from ingest.pipeline.batch import Batch, Envelope, SetAside
 from ingest.pipeline.request import Request
 from ingest.source import Page, Source
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.http import without_retries
 from model.items.keys import Handle, ScopeName
-from model.sync.read import ReadStart
+from model.sync.read import Gone, ReadStart
 from model.sync.walk import Position, Walk, Window
 
 

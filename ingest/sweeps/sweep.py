@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from ingest.context import ConnectionContext
-from ingest.source import Forge, Tracker
+from ingest.source import Forge
 from ingest.sweeps.failures import Errors, attempt, isolating
 from ingest.sweeps.identify import Identifier, ScopeNotFound
 from ingest.sweeps.walker import Progress, Walker
@@ -112,8 +112,10 @@ class Sweep:
         listed = [scope for scope in scopes if scope.name not in to_walk]
         marks = {scope.provider_id: marks[scope.provider_id] for scope in listed}
         rows = [each for each in changes.items if each.handle.scope_provider_id in marks]
-        async with self._mirror.writing("a sweep") as store:
-            stored = await store.items.stored([each.handle.id_or_key for each in rows], ())
+        async with self._mirror.changing("a sweep") as change:
+            stored = await self._mirror.items(change).stored(
+                [each.handle.id_or_key for each in rows], ()
+            )
             times = {each.handle.id_or_key: each.updated_at for each in stored}
             wanted = {
                 each.handle.id_or_key: each.handle
@@ -124,11 +126,15 @@ class Sweep:
                     marks[each.handle.scope_provider_id] - changes.blind_for,
                 )
             }
-            await store.enqueue(wanted.values(), Feed.SWEEP)
-            await store.advance([scope.id for scope in listed], changes.as_of)
-            if isinstance(context.source, Tracker) and context.policy.agents.agents:
+            await self._mirror.queue.enqueue(change.tx, wanted.values(), Feed.SWEEP)
+            await self._mirror.sweeps.advance(
+                change.tx, [scope.id for scope in listed], changes.as_of
+            )
+            if context.ticket_client:
                 names = [scope.name for scope in listed]
-                await store.watches.baseline(context.policy.agents, names, changes.as_of)
+                await self._mirror.detection.add_baselines(
+                    change, context.policy.agents, names, changes.as_of
+                )
         self._to_walk += [scope for scope in scopes if scope.name in to_walk]
         self._count(list(wanted.values()))
 

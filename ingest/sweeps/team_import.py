@@ -7,8 +7,7 @@ from datetime import timedelta
 import structlog
 
 from ingest.context import ConnectionContext
-from ingest.errors import ProviderError
-from ingest.pipeline.batch import describe
+from ingest.errors import ProviderError, describe
 from ingest.transport.rate_gate import spending
 from model.items.keys import ScopeName
 from model.sync.budget import Urgency
@@ -53,7 +52,7 @@ class TeamImporter:
             return None
         if last := await self._mirror.teams.last():
             recent = await self._mirror.sweeps.now() - last.began_at < INTERVAL
-            if recent and last.scopes == {scope.repo for scope in await self._scopes()}:
+            if recent and set(last.scopes) == {scope.repo for scope in await self._scopes()}:
                 return None
         return await self.read()
 

@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ingest.context import ConnectionContext, set_aside_in
+from ingest.context import ConnectionContext
 from ingest.dag.runner import Trace
-from ingest.ports import Writer
-from ingest.reads.by_id import ById
+from ingest.pipeline.run import run_and_roll_back
 from ingest.sweeps import audit
-from ingest.transport.batch_size import in_parts
+from model.chunks import chunks
 from model.items.keys import Handle
+from model.store.db.changes import Change
 from model.sync.scope import Scope
 
 Content = dict[str, Any]
@@ -30,7 +30,7 @@ async def differences(
 ) -> AsyncIterator[tuple[int, list[Difference]]]:
     """For each batch, how many items were compared and how they differ."""
     async for handles in audit.to_read(context, scope):
-        for batch in in_parts(handles, context.source.read_size):
+        for batch in chunks(handles, context.source.read_size):
             yield len(batch), await _compare(context, batch)
 
 
@@ -38,18 +38,17 @@ async def _compare(context: ConnectionContext, handles: Sequence[Handle]) -> lis
     ids = [handle.id_or_key for handle in handles]
     after: dict[str, Content] = {}
 
-    async def look(store: Writer, _: Trace) -> None:
-        after.update(await store.items.contents(ids))
+    async def read_after(change: Change, _: Trace) -> None:
+        after.update(await context.mirror.items(change).contents(ids))
 
-    async with context.mirror.writing("a dry run") as store:
-        before = await store.items.contents(ids)
-    request = ById(await context.mirror.sweeps.begin_read(), handles, context.read_size)
-    trace = await context.rehearse(request, look)
+    async with context.mirror.changing("a dry run") as change:
+        before = await context.mirror.items(change).contents(ids)
+    trace = await run_and_roll_back(context, handles, read_after)
     if trace.error:
         raise trace.error
     unreadable = [
         Difference(str(each.handle.key or id_or_key), "different", each.error)
-        for id_or_key, each in set_aside_in(trace).items()
+        for id_or_key, each in trace.values["set_aside"].items()
     ]
     return unreadable + [
         found for id in ids if (found := _difference(before.get(id), after.get(id)))

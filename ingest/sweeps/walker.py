@@ -1,18 +1,18 @@
 """Takes a walk through the pipeline, segment by segment."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 from uuid import UUID
 
 from ingest.context import ConnectionContext
-from ingest.dag.runner import Trace
 from ingest.errors import ProviderError
-from ingest.ports import Writer
+from ingest.pipeline.run import run_batch
 from ingest.sweeps.segment import Segment
 from model.errors import Unstorable
 from model.items.keys import Handle
+from model.store.db.changes import Change
 from model.sync.run import Feed
 from model.sync.scope import Scope
 from model.sync.walk import Purpose, Walk, Window
@@ -110,28 +110,34 @@ class Walker:
         )
 
     async def _store(self, segment: Segment) -> None:
-        async def advance(store: Writer) -> None:
-            await store.enqueue(segment.named, Feed.SWEEP)
-            await store.save_walk(self._scope.id, segment.walk, done=segment.done)
+        mirror, walks = self._context.mirror, self._context.mirror.walks
 
-        async def finish(store: Writer, _: Trace) -> None:
-            if not segment.left:
-                await advance(store)
+        async def advance(change: Change) -> None:
+            await mirror.queue.enqueue(change.tx, segment.named, Feed.SWEEP)
+            await (walks.end if segment.done else walks.save)(change, self._scope.id, segment.walk)
+
+        async def save_progress(change: Change, _: Collection[str]) -> list[Handle]:
+            if segment.left:
+                return []
+            await advance(change)
+            return segment.listed
 
         edited: set[UUID] = set()
         try:
             while True:
-                trace = await self._context.run(segment, Feed.SWEEP, finish, self._scope.repo)
-                edited |= trace.values["upsert"].edited_in
+                stored = await run_batch(
+                    self._context, segment, Feed.SWEEP, save_progress, self._scope.repo
+                )
+                edited |= stored.edited_in
                 if not segment.left:
                     break
         except (Unstorable, ProviderError):
             if not segment.is_read:
                 raise
-            # The drain reads them by id, and finds the one that a later node fails on.
-            async with self._context.mirror.writing("a sweep") as store:
-                await store.enqueue(segment.listed, Feed.SWEEP)
-                await advance(store)
+            # The queue's worker reads them by id, and finds the one that a later node fails on.
+            async with mirror.changing("a sweep") as change:
+                await mirror.queue.enqueue(change.tx, segment.listed, Feed.SWEEP)
+                await advance(change)
         taken = len({handle.id_or_key for handle in (*segment.listed, *segment.named)})
         sweeps = self._context.mirror.sweeps
         await sweeps.add_notes([self._scope.name], segment.notes, segment.skipped)

@@ -12,11 +12,6 @@ R = TypeVar("R")
 SUCCESSES_TO_GROW = 20
 
 
-def in_parts(rows: Sequence[T], size: int) -> list[Sequence[T]]:
-    """For requests that are light at the provider's own limit."""
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
-
-
 class BatchSize:
     """Halves what was sent when the provider finds it too heavy, and remembers what worked.
 

@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from typing import Protocol
 
 import structlog
 
 from ingest.errors import Unavailable
-from ingest.ports import RateGates
 from model.errors import DatabaseDown
 from model.sync.budget import Budget, GateState, Urgency
 from model.sync.rate_limit import seconds_to_wait
@@ -57,10 +57,19 @@ def spending(urgency: Urgency) -> Iterator[Spending]:
         _spending.reset(previous)
 
 
+class SharedGate(Protocol):
+    """The gate's state, as every process sees it."""
+
+    async def state(self) -> tuple[GateState, datetime]: ...
+    async def observe(self, budget: Budget) -> None: ...
+    async def shut(self, seconds: float) -> bool: ...
+    async def set_trouble(self, trouble: str | None) -> None: ...
+
+
 class RateGate:
     """Since it sees every request, it also tells when the provider has stopped answering."""
 
-    def __init__(self, gates: RateGates, title: str, silence: timedelta) -> None:
+    def __init__(self, gates: SharedGate, title: str, silence: timedelta) -> None:
         self._gates = gates
         self._title = title
         self._silence = silence.total_seconds()

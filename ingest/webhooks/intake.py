@@ -10,10 +10,10 @@ from typing import Any
 from ingest import metrics
 from ingest.errors import BadSignature, Malformed
 from ingest.plugin import ConnectionSettings, Plugin
-from ingest.ports import Inbox
-from model.errors import SchemaChanged, Unstorable
-from model.sync.read import ReceivedDelivery
+from model.errors import DatabaseDown, SchemaChanged, Unstorable
+from model.services.mirror import Mirror
 from model.sync.run import DeliveryResult
+from model.webhooks.delivery import ReceivedDelivery
 
 _STATUS = {
     DeliveryResult.QUEUED: 200,
@@ -34,14 +34,15 @@ class Receipt:
 class Intake:
     """Deliveries that arrive during one commit share the next, so a burst costs few of them."""
 
-    def __init__(self, plugin: Plugin[Any], settings: ConnectionSettings, inbox: Inbox) -> None:
+    def __init__(self, plugin: Plugin[Any], settings: ConnectionSettings, mirror: Mirror) -> None:
         self._plugin = plugin
         self._settings = settings
-        self._inbox = inbox
+        self._inbox = mirror.inbox
+        self._sweeps = mirror.sweeps
         self._gathered: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]] = []
         self._committer: asyncio.Task[None] | None = None
         # Set when a delivery could not be stored. Most providers never send one again.
-        self.has_lost = asyncio.Event()
+        self._has_lost = asyncio.Event()
 
     async def accept(self, arrival: ReceivedDelivery) -> Receipt:
         """Raises `DatabaseDown`."""
@@ -72,6 +73,25 @@ class Intake:
             return ReceivedDelivery("", DeliveryResult.MALFORMED, str(error))
         return ReceivedDelivery(delivery.event, DeliveryResult.QUEUED, hints=delivery.hints)
 
+    def is_signed(self, headers: Mapping[str, str], body: bytes) -> bool:
+        if not (secret := self._settings.webhook_secret):
+            return False
+        try:
+            self._plugin.verify(secret.get_secret_value(), headers, body, datetime.now(UTC))
+        except (BadSignature, Malformed):
+            return False
+        return True
+
+    async def record_losses(self) -> None:
+        """Wait until a delivery could not be stored, and record that as a gap."""
+        await self._has_lost.wait()
+        self._has_lost.clear()
+        try:
+            await self._sweeps.record_gap()
+        except DatabaseDown:
+            self._has_lost.set()
+            raise
+
     async def _commit_gathered(self) -> None:
         while self._gathered:
             group, self._gathered = self._gathered, []
@@ -93,7 +113,7 @@ class Intake:
             else:
                 group[0][1].set_exception(error)
         except Exception as error:
-            self.has_lost.set()
+            self._has_lost.set()
             for _, stored in group:
                 stored.set_exception(error)
         else:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fixtures.demo import Demo, agent
+from ingest.one_pass import OnePass
 from laneway import logs
 from laneway.cli.demo_agent import play_agent
 from laneway.cluster import private_cluster
@@ -48,7 +49,7 @@ async def _play(cluster_url: str, port: int) -> None:
             listening(laneway.application(demo=True), general.host, general.port) as url,
         ):
             await simulated.organisation.curate(url)
-            await asyncio.gather(*(engine.sync() for engine in laneway.engines))
+            await asyncio.gather(*(OnePass(worker).sync() for worker in laneway.workers))
             print(f"Laneway's demo is at {url} (simulated providers; Ctrl-C stops it)", flush=True)
             async with asyncio.TaskGroup() as loops:
                 loops.create_task(laneway.receive(asyncio.Event()))

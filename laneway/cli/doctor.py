@@ -8,14 +8,14 @@ from typing import TypeVar
 
 from yarl import URL
 
-from ingest.errors import ProviderError
-from ingest.pipeline.batch import describe
+from ingest.context import ConnectionContext
+from ingest.errors import ProviderError, describe
 from ingest.providers import PLUGINS
 from ingest.source import Advisor, Forge
 from ingest.sweeps.identify import ScopeFinder
+from ingest.sweeps.scheduler import SweepScheduler
 from ingest.transport.http import TIMEOUT_SECONDS
 from ingest.transport.rate_gate import spending
-from ingest.worker import ConnectionWorker
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.settings import connections_of
@@ -55,8 +55,8 @@ def doctor(*, public_url: str | None = None, flags: MirrorFlags | None = None) -
         print("Database")
         examination.say("ok", f"reached at {place}, migration {LATEST}")
         await examination.access(laneway)
-        for engine, config in zip(laneway.engines, connections, strict=True):
-            await examination.connection(engine, config)
+        for context, config in zip(laneway.contexts, connections, strict=True):
+            await examination.connection(context, config)
 
     run(settings, examine, [replace(each, scopes=()) for each in connections])
     for plugin in PLUGINS.values():
@@ -85,30 +85,32 @@ class _Examination:
             print("Access")
             self.say("FIX", why_locked(PROGRAM, seen))
 
-    async def connection(self, engine: ConnectionWorker, config: ConnectionConfig) -> None:
-        plugin, path = engine.plugin, engine.connection.webhook_path
-        print(f"{plugin.title} at {engine.connection.host} (connection {config.name})")
-        if account := await self._tried("the credential", engine.source.whoami()):
+    async def connection(self, context: ConnectionContext, config: ConnectionConfig) -> None:
+        plugin, path = context.plugin, context.connection.webhook_path
+        print(f"{plugin.title} at {context.connection.host} (connection {config.name})")
+        if account := await self._tried("the credential", context.source.whoami()):
             self.say("ok", f"the credential acts as {account}")
-            if readable := await self._scopes(engine, config):
-                await self._teams(engine, readable)
-            await self._advice(engine, readable, URL(f"{self._public_url or ''}{path}"))
-            await self._sweeps(engine)
-        if not engine.settings.webhook_secret:
+            if readable := await self._scopes(context, config):
+                await self._teams(context, readable)
+            await self._advice(context, readable, URL(f"{self._public_url or ''}{path}"))
+            await self._sweeps(context)
+        if not context.settings.webhook_secret:
             self.say(
                 "note",
-                f"sweep-only; set {engine.front.secret_variable}, and add this webhook by hand or"
+                f"sweep-only; set {plugin.secret_variable(context.settings)}, and add this webhook by hand or"
                 f" with `{PROGRAM} webhooks install`",
             )
         self.say("hook", f"{self._public_url or 'https://YOUR-ADDRESS'}{path}")
         self.say("", f"events: {'; '.join(plugin.webhook_events)}")
 
-    async def _scopes(self, engine: ConnectionWorker, config: ConnectionConfig) -> list[ScopeName]:
+    async def _scopes(
+        self, context: ConnectionContext, config: ConnectionConfig
+    ) -> list[ScopeName]:
         """Gives those that can be read. A few stand in for all of an `owner/*`."""
-        plugin = engine.plugin
-        stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
+        plugin = context.plugin
+        stored = {scope.repo: scope for scope in await context.mirror.scopes.all()}
         names = [scope.name for scope in stored.values() if scope.enabled]
-        removed = await engine.mirror.scopes.removed_among(config.scopes)
+        removed = await context.mirror.scopes.removed_among(config.scopes)
         names += [ScopeName(repo) for repo in config.scopes if repo not in (*stored, *removed)]
         for repo in removed:
             self.say("note", f"{plugin.scope_noun} {repo} was removed on the settings page")
@@ -119,63 +121,63 @@ class _Examination:
         names.sort(key=lambda name: not name.repo.endswith("/*"))
         for name in names[:MOST_READ]:
             what = f"{plugin.scope_noun} {name.repo}"
-            if outcome := await self._tried(what, self._scope(engine, name)):
+            if outcome := await self._tried(what, self._scope(context, name)):
                 self.say("ok", f"{what}: {outcome[0]}")
                 readable += outcome[1]
         if others := names[MOST_READ:]:
-            await self._tried(f"{len(others)} more", self._look_up(engine, others))
+            await self._tried(f"{len(others)} more", self._look_up(context, others))
         return list(dict.fromkeys(readable))
 
-    async def _look_up(self, engine: ConnectionWorker, names: Sequence[ScopeName]) -> None:
-        await (directory := ScopeFinder(engine.source)).load(names)
+    async def _look_up(self, context: ConnectionContext, names: Sequence[ScopeName]) -> None:
+        await (directory := ScopeFinder(context.source)).load(names)
         before = len(self._found)
         for name in names:
             if found := await directory.find(name):
                 self._found.append(found)
             else:
-                self.say("FIX", f"{engine.plugin.scope_noun} {name.repo}: {_NOT_FOUND}")
+                self.say("FIX", f"{context.plugin.scope_noun} {name.repo}: {_NOT_FOUND}")
         self.say("ok", f"{len(self._found) - before} more: found")
 
-    async def _sweeps(self, engine: ConnectionWorker) -> None:
+    async def _sweeps(self, context: ConnectionContext) -> None:
         """By what the last sweep cost. Before the first, only the list of changes can be tried."""
-        state, known = await engine.mirror.sweeps.state(), ""
+        state, known = await context.mirror.sweeps.state(), ""
         if state.cost is None and (scopes := list(dict.fromkeys(self._found))):
             with spending(Urgency.LIVE) as spent:
-                await self._tried("a sweep", _ask_for_changes(engine, scopes), mark="note")
+                await self._tried("a sweep", _ask_for_changes(context, scopes), mark="note")
             state = replace(state, cost=spent.seconds)
-            known = "; that is before open pull requests count" * isinstance(engine.source, Forge)
+            known = "; that is before open pull requests count" * isinstance(context.source, Forge)
         if state.cost is None:
             return
-        interval = engine.sweeper.interval_in(state)
+        interval = SweepScheduler(context).interval_in(state)
         share = (
             f"take {state.cost / interval:.1%} of the budget"
             if state.cost
             else "meet no stated limit"
         )
         lost = " until deliveries come" * (
-            state.deliveries_lost and engine.connection.has_webhook_secret
+            state.deliveries_lost and context.connection.has_webhook_secret
         )
         self.say("ok", f"sweeps come every {_spoken(interval)}{lost}, and {share}{known}")
 
-    async def _teams(self, engine: ConnectionWorker, scopes: list[ScopeName]) -> None:
+    async def _teams(self, context: ConnectionContext, scopes: list[ScopeName]) -> None:
         """The board works without teams, so nothing here must be fixed."""
-        if engine.settings.import_teams:
-            catalog = await self._tried("teams", engine.source.catalog(scopes), mark="note")
+        if context.settings.import_teams:
+            catalog = await self._tried("teams", context.source.catalog(scopes), mark="note")
             for note in catalog.notes if catalog else ():
                 self.say("note", note)
 
     async def _advice(
-        self, engine: ConnectionWorker, scopes: list[ScopeName], webhook_url: URL
+        self, context: ConnectionContext, scopes: list[ScopeName], webhook_url: URL
     ) -> None:
-        if isinstance(engine.source, Advisor):
-            asking = engine.source.advice(scopes, webhook_url)
+        if isinstance(context.source, Advisor):
+            asking = context.source.advice(scopes, webhook_url)
             for advice in await self._tried("the set-up", asking, mark="note") or ():
                 self.say("FIX" if advice.must_fix else "note", advice.text)
 
     async def _scope(
-        self, engine: ConnectionWorker, name: ScopeName
+        self, context: ConnectionContext, name: ScopeName
     ) -> tuple[str, Sequence[ScopeName]]:
-        source = engine.source
+        source = context.source
         if name.repo.endswith("/*"):
             if not (under := await source.scopes_under(name.repo.removesuffix("/*"))):
                 raise ProviderError("the credential sees nothing there; check the name")
@@ -184,7 +186,7 @@ class _Examination:
         if not (found := await source.find_scope(name)):
             raise ProviderError(_NOT_FOUND)
         self._found.append(found)
-        window = Window(datetime.now(UTC) - engine.context.policy.cold_start)
+        window = Window(datetime.now(UTC) - context.policy.cold_start)
         notes: dict[str, None] = {}
         for listing in source.listings(window):
             page = await source.page(found, listing, window, Position(), 1)
@@ -204,9 +206,9 @@ class _Examination:
         return None
 
 
-async def _ask_for_changes(engine: ConnectionWorker, scopes: Sequence[ScopeName]) -> None:
-    await engine.source.find_scopes(scopes)
-    await engine.source.changes(scopes, datetime.now(UTC) - engine.context.policy.overlap)
+async def _ask_for_changes(context: ConnectionContext, scopes: Sequence[ScopeName]) -> None:
+    await context.source.find_scopes(scopes)
+    await context.source.changes(scopes, datetime.now(UTC) - context.policy.overlap)
 
 
 def _spoken(seconds: float) -> str:

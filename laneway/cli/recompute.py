@@ -9,8 +9,8 @@ from rich.progress import Progress
 from laneway.cli.flags import DatabaseFlags, settings_from
 from laneway.cli.running import run
 from laneway.wiring import Laneway
+from model.services.teams.catalog_changes import reattribute_all
 from model.store.board import kept_counts
-from model.store.teams.recompute import everything
 
 
 def recompute(*, flags: DatabaseFlags | None = None) -> None:
@@ -28,7 +28,7 @@ async def _in_every_tenant(laneway: Laneway) -> tuple[int, int, bool]:
         bar = bars.add_task("Recomputing", total=None)
         for store in await laneway.stores():
             recounted |= await kept_counts.rebuild(store)
-            async for count, altered in everything(store):
+            async for count, altered in reattribute_all(store):
                 items += count
                 changed |= altered
                 bars.update(bar, description=f"Recomputed {items:,}")

@@ -87,14 +87,15 @@ async def _serve(general: General, laneway: Laneway) -> None:
 
 
 async def _warn_of_gaps(laneway: Laneway) -> None:
-    if not laneway.engines:
+    if not laneway.workers:
         log.warning(f"no provider has a credential; `{PROGRAM} doctor` says what to set")
-    for engine in laneway.engines:
-        if not engine.settings.webhook_secret:
-            interval = engine.sweeper.interval_in(await engine.mirror.sweeps.state())
+    for worker in laneway.workers:
+        context = worker.context
+        if not context.settings.webhook_secret:
+            interval = worker.scheduler.interval_in(await context.mirror.sweeps.state())
             log.warning(
-                f"{engine.plugin.title} is sweep-only, since it has no webhook secret: its cards"
+                f"{context.plugin.title} is sweep-only, since it has no webhook secret: its cards"
                 f" can be {math.ceil(interval / 60)} minutes stale; set"
-                f" {engine.front.secret_variable}",
-                connection=engine.connection.name,
+                f" {context.plugin.secret_variable(context.settings)}",
+                connection=context.connection.name,
             )

@@ -9,6 +9,7 @@ from laneway.cli.flags import DatabaseFlags, settings_from
 from laneway.cli.running import run_in_tenant
 from model.access.roles import Role
 from model.errors import Refused
+from model.services.access import create_token, revoke_token
 from model.store.access import tokens
 from model.store.access.tenants import BOOTSTRAP
 
@@ -38,7 +39,7 @@ def create(
     name = name.strip()
     if not name or len(name) > LONGEST_NAME or not name.isprintable():
         raise Refused(f"a token's name is one line of 1 to {LONGEST_NAME} characters")
-    print(run_in_tenant(settings_from(flags), tenant, partial(tokens.create, name=name, role=role)))
+    print(run_in_tenant(settings_from(flags), tenant, partial(create_token, name=name, role=role)))
     print(f"This {role.lower()} token is not stored and cannot be shown again.", file=sys.stderr)
 
 
@@ -58,5 +59,5 @@ def list_(*, tenant: str = BOOTSTRAP, flags: DatabaseFlags | None = None) -> Non
 @app.command
 def revoke(name: str, *, tenant: str = BOOTSTRAP, flags: DatabaseFlags | None = None) -> None:
     """Revoke a token, which also ends its subscriptions."""
-    run_in_tenant(settings_from(flags), tenant, partial(tokens.revoke, name=name.strip()))
+    run_in_tenant(settings_from(flags), tenant, partial(revoke_token, name=name.strip()))
     print(f"Revoked {name.strip()}.")

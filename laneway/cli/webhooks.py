@@ -6,9 +6,9 @@ from dataclasses import replace
 from cyclopts import App
 from yarl import URL
 
-from ingest.webhooks.install.installer import Installer, Plan, Setup
+from ingest.context import ConnectionContext
+from ingest.webhooks.install.installer import Installer, Plan
 from ingest.webhooks.install.report import Line
-from ingest.worker import ConnectionWorker
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.prompt import ask
 from laneway.cli.running import run
@@ -17,7 +17,6 @@ from laneway.wiring import ConnectionConfig, Laneway
 from model.errors import Refused
 from model.items.keys import ScopeName
 from model.program import PROGRAM
-from model.store.sync.hooks import InstalledHooks
 
 app = App(name="webhooks", help="Create and mend the providers' webhooks.")
 
@@ -61,10 +60,11 @@ async def install_hooks(
 ) -> int:
     """Return the exit status. Without `confirm`, it is a dry run."""
     titles: dict[Installer, str] = {}
-    for engine, config in zip(laneway.engines, connections, strict=True):
-        setup = await _setup(laneway, engine, config, public_url)
-        place = f"{engine.plugin.title} at {engine.connection.host}"
-        titles[Installer(setup)] = f"{place} (connection {config.name}), to {setup.url}"
+    for context, config in zip(laneway.contexts, connections, strict=True):
+        url = f"{public_url}{context.connection.webhook_path}"
+        place = f"{context.plugin.title} at {context.connection.host}"
+        installer = Installer(context, await _scopes(context, config), url)
+        titles[installer] = f"{place} (connection {config.name}), to {url}"
     unfinished: dict[Installer, bool] = {}
     waiting = list(titles)
     while waiting:
@@ -93,30 +93,18 @@ async def install_hooks(
             # Narrower hooks may do instead, but they were not in the plan that was agreed to.
             if len(installer.refusals) > refused_before:
                 waiting.append(installer)
-    for installer, engine in zip(titles, laneway.engines, strict=True):
+    for installer, context in zip(titles, laneway.contexts, strict=True):
         if confirm and not unfinished[installer]:
-            await engine.mirror.sweeps.forget_unannounced()
+            await context.mirror.sweeps.forget_unannounced()
     return int(any(unfinished.values()))
 
 
-async def _setup(
-    laneway: Laneway, engine: ConnectionWorker, config: ConnectionConfig, public_url: str
-) -> Setup:
-    connection = engine.connection
-    stored = {scope.repo: scope for scope in await engine.mirror.scopes.all()}
-    scopes = [scope.name for scope in stored.values() if scope.enabled]
-    removed = await engine.mirror.scopes.removed_among(config.scopes)
-    scopes += [ScopeName(repo) for repo in config.scopes if repo not in (*stored, *removed)]
-    store = replace(laneway.store, tenant_id=connection.tenant_id)
-    return Setup(
-        plugin=engine.plugin,
-        settings=engine.settings,
-        source=engine.source,
-        http_context=engine.http_context,
-        records=InstalledHooks(store, connection.id),
-        scopes=scopes,
-        url=f"{public_url}{connection.webhook_path}",
-    )
+async def _scopes(context: ConnectionContext, config: ConnectionConfig) -> list[ScopeName]:
+    """Return those that are enabled, and those that the settings are about to add."""
+    stored = {scope.repo: scope for scope in await context.mirror.scopes.all()}
+    removed = await context.mirror.scopes.removed_among(config.scopes)
+    new = [ScopeName(repo) for repo in config.scopes if repo not in (*stored, *removed)]
+    return [*(scope.name for scope in stored.values() if scope.enabled), *new]
 
 
 def checked_public_url(public_url: str | None) -> str:

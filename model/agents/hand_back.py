@@ -17,10 +17,10 @@ def said(agent: str, text: str) -> str:
     return _cut(f"🤖 {agent}: {text.strip()}", LONGEST_COMMENT)
 
 
-def starting(agent: str, remarks: Iterable[str], *, again: bool, announce: bool) -> list[Note]:
+def starting(agent: str, comments: Iterable[str], *, again: bool, announce: bool) -> list[Note]:
     opening = ["continuing" if again else "started work"] if announce else []
-    comments = [_comment(agent, text) for text in (*remarks, *opening) if text.strip()]
-    return [*comments, Note(WriteBackKind.MOVE, StateRole.IN_PROGRESS)]
+    notes = [_comment(agent, text) for text in (*comments, *opening) if text.strip()]
+    return [*notes, Note(WriteBackKind.MOVE, StateRole.IN_PROGRESS)]
 
 
 def ending(agent: str, report: Report, policy: AgentPolicy) -> list[Note]:

@@ -86,6 +86,50 @@ class RunnerPause:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    id: UUID
+    item_id: UUID
+    key: str
+    connection_id: UUID
+    provider_id: str
+    agent: str
+    phase: JobPhase
+    status: JobStatus
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Attempt:
+    """One runner's hold on a job, with what is needed of that job and of its ticket."""
+
+    id: UUID
+    number: int
+    # This is None until the runner shows that the claim reached it.
+    heard_at: datetime | None
+    started_at: datetime | None
+    ended_at: datetime | None
+    outcome: str | None
+    error: str | None
+    job_id: UUID
+    agent: str
+    phase: str
+    detail: str | None
+    requeued: bool
+    item_id: UUID
+    connection_id: UUID
+    provider_id: str
+    in_enabled_scope: bool
+
+
+@dataclass(frozen=True, slots=True)
+class QueueState:
+    """How one agent's queue stands. `due_in` is the seconds until a job can be claimed, if any is queued."""
+
+    open: int
+    due_in: float | None
+    paused: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
     """How an attempt ended."""
 

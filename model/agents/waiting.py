@@ -20,3 +20,9 @@ def still_waits(ticket: BlockedTicket, policy: AgentPolicy) -> bool:
     """A person who has moved it elsewhere has dealt with it."""
     unmoved = ticket.state_id == ticket.left_in
     return unmoved or policy.plays(ticket.team, ticket.status, StateRole.BLOCKED)
+
+
+def why_idle(why: str, *, executable: bool, has_had_job: bool) -> str:
+    """Say why a ticket has no open job. `why` is the reason for the verdict on it."""
+    since = "its last job" if has_had_job else "the baseline"
+    return f"{why}, but no member has changed it since {since}" if executable else why

@@ -12,7 +12,7 @@ _BY_PRESENCE = {
     Presence.MOVED: ArchiveReason.MOVED,
     Presence.DISPLACED: ArchiveReason.DISPLACED,
 }
-_BY_STANDING = {
+_BY_SCOPE_STATE = {
     ScopeState.NO_SCOPE: ArchiveReason.OUT_OF_SCOPE,
     ScopeState.DISABLED: ArchiveReason.SCOPE_DISABLED,
     ScopeState.ARCHIVED: ArchiveReason.ARCHIVED_AT_PROVIDER,
@@ -24,7 +24,7 @@ def archive_reason(
     seen: Observation, placement: Placement | None, now: datetime, done_for: timedelta
 ) -> ArchiveReason | None:
     """A pull request has no `placement`."""
-    if reason := _BY_PRESENCE.get(seen.presence) or _BY_STANDING.get(seen.standing):
+    if reason := _BY_PRESENCE.get(seen.presence) or _BY_SCOPE_STATE.get(seen.scope_state):
         return reason
     if placement and placement.archived_by_person:
         return ArchiveReason.BY_PERSON

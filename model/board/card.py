@@ -1,10 +1,12 @@
 """Where an item sits on the board, and the rules that put it there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from uuid import UUID
 
-from model.items.item import Presence, Pull, Stage, Status
+from model.items.item import Presence, Priority, Pull, Stage, Status
 from model.items.keys import Provider
 
 
@@ -78,7 +80,7 @@ class Observation:
     closing_drafts: tuple[bool, ...] = ()
     closed_at: datetime | None = None
     presence: Presence = Presence.PRESENT
-    standing: ScopeState = ScopeState.ENABLED
+    scope_state: ScopeState = ScopeState.ENABLED
     pull: Pull | None = None
 
 
@@ -90,3 +92,68 @@ class Placement:
     resolved_state: IssueState
     resolved_status_id: str | None = None
     archived_by_person: bool = False
+
+
+@dataclass(slots=True)
+class Card:
+    """What is resolved of an item. Each field is a column of `CardRow`, which describes them."""
+
+    item_id: UUID
+    kind: str
+    state: str
+    archive_reason: str | None
+    archived_at: datetime | None
+    lane: str
+    resolved_state: str | None
+    resolved_status_id: str | None
+    archived_by_person: bool
+    provider: str
+    repo: str
+    labels: list[str]
+    assignees: list[str]
+    agent: str | None
+    job_agent: str | None
+    team: UUID | None
+    weight: int
+    sort_at: datetime
+    updated_at: datetime
+    ages_from: datetime | None
+
+    @property
+    def placement(self) -> Placement | None:
+        """A pull request has none."""
+        if not self.resolved_state:
+            return None
+        return Placement(
+            IssueState(self.lane),
+            IssueState(self.resolved_state),
+            self.resolved_status_id,
+            self.archived_by_person,
+        )
+
+
+@dataclass(slots=True, kw_only=True)
+class CardFacts:
+    """All that decides an item's card, beside the card as it is stored."""
+
+    id: UUID
+    key: str
+    seen: Observation
+    priority: Priority
+    updated_at: datetime
+    # These are every assignee's name, identity and email.
+    assignees: Sequence[str]
+    claimed_agent: str | None
+    job_agent: str | None
+    team: UUID | None
+    stored: Card | None
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedCard:
+    """A card that went into the change log, with its state before and after."""
+
+    id: UUID
+    key: str
+    before: str | None
+    after: str

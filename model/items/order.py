@@ -1,9 +1,24 @@
 """The order guard: which of two reads of one item stands."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
+from uuid import UUID
 
-from model.sync.read import StoredItem
+from model.items.keys import Handle
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredItem:
+    """What the order guard needs of a mirrored item."""
+
+    id: UUID
+    handle: Handle
+    holds_key: bool
+    scope_id: UUID | None
+    updated_at: datetime
+    read_number: int
+    digest: str
 
 
 class OrderDecision(Enum):
@@ -22,12 +37,12 @@ def judge(
     began: int,
     by_id: bool,
     stored: StoredItem | None,
-    buried_at: int | None,
+    tombstone: int | None,
 ) -> OrderDecision:
-    """`began` is this read's number, and `buried_at` that of the read that left a tombstone."""
+    """`began` is this read's number, and `tombstone` that of the read that left a tombstone."""
     if stored and updated_at < stored.updated_at:
         return OrderDecision.REFUSE
-    if buried_at and not (by_id and began >= buried_at):
+    if tombstone and not (by_id and began >= tombstone):
         return OrderDecision.READ_AGAIN
     if not stored or updated_at > stored.updated_at:
         return OrderDecision.WRITE

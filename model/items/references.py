@@ -1,10 +1,12 @@
 """Keys and URLs, as people type and paste them."""
 
 import re
-from collections.abc import Iterable
-from typing import cast
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self, cast
 from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
 
+from model.errors import Refused
 from model.items.keys import Key, Reference, Sigil
 
 LONGEST = 2000
@@ -97,3 +99,26 @@ class ItemUrls:
             if at == host and path.lower().startswith(f"{root}/"):
                 return path[len(root) :]
         return path
+
+
+_SHORT_KEY = re.compile(rf"([\w.-]{{1,255}})([#!]{NUMBER})", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class ShortKey:
+    """A key as a card shows it: `api#3` for `acme/api#3`."""
+
+    name: str
+    ending: str
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        match = _SHORT_KEY.fullmatch(text.strip())
+        return cls(*match.groups()) if match else None
+
+    def in_full(self, repos: Sequence[str]) -> str | None:
+        """Return the whole key, given the scopes whose paths end in its name."""
+        keys = [repo + self.ending for repo in repos]
+        if len(keys) > 1:
+            raise Refused(f"{self.name}{self.ending} is ambiguous; write {' or '.join(keys)}")
+        return keys[0] if keys else None

@@ -1,23 +1,12 @@
 """Reads of items: waiting, claimed and stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from model.items.item import ItemSnapshot
 from model.items.keys import Handle
-from model.sync.run import DeliveryResult, Feed
-from model.webhooks.delivery import Hint
-
-
-@dataclass(frozen=True, slots=True)
-class ReceivedDelivery:
-    """A delivery, verified and parsed or refused, before it is gated and queued."""
-
-    event: str
-    result: DeliveryResult
-    detail: str = ""
-    hints: tuple[Hint, ...] = ()
+from model.sync.run import Feed
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,32 +32,21 @@ class QueuedRead:
     on_demand: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class StoredItem:
-    """What the order guard needs of a mirrored item."""
+@dataclass(frozen=True, slots=True)
+class Gone:
+    """An item that the provider does not have, or, with `erase`, that must not be mirrored."""
 
-    id: UUID
     handle: Handle
-    holds_key: bool
-    scope_id: UUID | None
-    updated_at: datetime
-    read_number: int
-    digest: str
+    erase: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class ItemWrite:
-    id: UUID
-    snapshot: ItemSnapshot
-    scope_id: UUID | None
-    digest: str
+@dataclass(frozen=True)
+class Touched:
+    """The items whose cards are to be resolved. Subscribers hear of the `changed` in any case."""
 
+    ids: set[UUID]
+    changed: set[UUID]
+    read_again: Sequence[Handle] = ()
 
-@dataclass(frozen=True, slots=True)
-class LoggedCard:
-    """A card that went into the change log."""
-
-    id: UUID
-    key: str
-    before: str | None
-    after: str
+    def __len__(self) -> int:
+        return len(self.ids)

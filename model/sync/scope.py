@@ -102,7 +102,23 @@ class ScopeIndex:
         """The scope that this is, or whose name it has or had."""
         return self.of(name) or self._by_name.get(name.repo) or self._by_former_name.get(name.repo)
 
-    def left_out_as(self, repo: str) -> Scope | None:
+    def existing_and_new(
+        self, names: Iterable[ScopeName]
+    ) -> tuple[dict[ScopeName, Scope], list[ScopeName]]:
+        """Part the names into those that have a scope and those that need one. A removed one has neither."""
+        existing, new = {}, []
+        for name in dict.fromkeys(names):
+            if name.provider_id:
+                scope = self.of(name) or self._left_out_as(name.repo)
+            else:
+                scope = self.nearest(name)
+            if scope:
+                existing[name] = scope
+            elif not self.was_removed(name):
+                new.append(name)
+        return existing, new
+
+    def _left_out_as(self, repo: str) -> Scope | None:
         """A new repository under this name takes its row, so that no two rows share a name."""
         scope = self._by_name.get(repo)
         return scope if scope and scope.left_out else None

@@ -1,32 +1,35 @@
 """Items as their providers show them."""
 
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import TSVECTOR
 from sqlmodel import Field
 
+from model.items.item import ItemSnapshot
 from model.tables.base import (
     Tenanted,
     belongs_to,
-    document,
     flag,
     number,
     of_item,
     own_id,
     text,
-    texts,
     time,
 )
+from model.tables.derived import columns_of
+
+_SNAPSHOT = columns_of(ItemSnapshot, excluded={"former_keys"})
+SNAPSHOT_COLUMNS = [column.name for column in _SNAPSHOT]
 
 
 class ItemRow(Tenanted, table=True):
-    """A `Draft`, stored. The JSON columns hold the fields of the types of `model.items.item`."""
+    """It has a column for each field of `ItemSnapshot`, beside those that are declared here."""
 
     __tablename__ = "item"
     __table_args__ = (
+        *_SNAPSHOT,
         sa.UniqueConstraint("provider_id", "host", "provider", "tenant_id"),
         sa.Index(
             "item_coordinate",
@@ -51,39 +54,18 @@ class ItemRow(Tenanted, table=True):
     provider: str = text()
     host: str = text()
     kind: str = text()
-    provider_id: str = text()
-    scope_provider_id: str = text()
-    key: str = text()
     repo: str = text()
     sigil: str = text()
     number: int = number()
     # False once another item has taken its key.
     holds_key: bool = flag(True)
 
-    title: str = text()
-    body: str = text()
-    url: str = text()
-    stage: str = text()
-    presence: str = text()
-    priority: str = text()
-    labels: list[str] = texts()
-    assignees: list[Any] = document()
-    forge_account: str = text()
-    agent: dict[str, Any] | None = document()
-    status: dict[str, Any] | None = document()
-    project: dict[str, Any] | None = document()
-    native_team_id: str | None = text()
-    pull: dict[str, Any] | None = document()
     head_sha: str | None = text()
-    created_at: datetime = time()
-    updated_at: datetime = time()
-    started_at: datetime | None = time()
-    closed_at: datetime | None = time()
-
     digest: str = text()
     # When the last accepted read began, by the database's clock, and its `ReadStart.number`.
     read_at: datetime = time()
     read_number: int = Field(sa_type=sa.BigInteger, sa_column_kwargs={"server_default": "0"})
+    # This is the provider's `query_version` at that read.
     selection: int = Field()
 
 

@@ -1,5 +1,6 @@
 """Teams, their members and what they own, as one import saw them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -54,5 +55,10 @@ class Catalog:
 
 @dataclass(frozen=True, slots=True)
 class LastImport:
+    """The last import that ended well. `error` is that of a later one."""
+
     began_at: datetime
-    scopes: frozenset[str]
+    read_number: int
+    scopes: Collection[str]
+    complete: bool
+    error: str | None

@@ -87,3 +87,32 @@ def _names(tenure: Tenure, aliases: Aliases) -> set[Hashable]:
     # An account that was added by hand stays apart from the imported person whom it is an alias
     # of, so that it can be seen and removed.
     return {*own, *(aliased if tenure.origin_id else (("by hand", name) for name in aliased))}
+
+
+# What a person states is a stronger claim than any permission or depth of group.
+STATED_STRENGTH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class StatedTenure:
+    """A tenure that a person adds. Without a `title`, the one that a person gave before is kept."""
+
+    trait: str
+    target: str
+    title: str | None
+    provider: str | None = None
+    host: str | None = None
+    email: str | None = None
+    priority: int = 0
+
+
+def restated(row: Listed) -> list[StatedTenure]:
+    """Return one tenure for each account, or for each site at which the thing is owned."""
+    found: dict[tuple[str, str | None], StatedTenure] = {}
+    for each in row.current:
+        provider, host = (None, None) if each.trait == Trait.MEMBER else (each.provider, each.host)
+        new = StatedTenure(
+            each.trait, each.target, row.title, provider, host, each.email, each.priority
+        )
+        found.setdefault((each.target, host), new)
+    return list(found.values())

@@ -85,7 +85,7 @@ def is_stale(before: TicketSnapshot | None, ticket: Ticket, read_number: int) ->
     )
 
 
-def look(
+def next_snapshot(
     before: TicketSnapshot | None,
     ticket: Ticket,
     verdict: Verdict,
@@ -95,7 +95,7 @@ def look(
     approval: Approval,
     known: Circumstances,
 ) -> TicketSnapshot | None:
-    """The watch after this read, or None if that hangs on who changed it: read it again soon."""
+    """Return the snapshot after this read, or None while the history has yet to say who changed it."""
     assert verdict.agent
     own = before if before and before.agent == verdict.agent else None
     if known.baseline and _hangs_on_history(own, ticket, verdict, known):

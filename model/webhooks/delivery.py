@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from model.items.keys import Handle, ScopeName
+from model.sync.run import DeliveryResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,4 +59,14 @@ class ParsedDelivery:
     """`event` is a short name for people, such as `issues.closed`. No hints: nothing to do."""
 
     event: str
+    hints: tuple[Hint, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ReceivedDelivery:
+    """A delivery that has been verified and parsed, or refused, and has yet to be admitted."""
+
+    event: str
+    result: DeliveryResult
+    detail: str = ""
     hints: tuple[Hint, ...] = ()

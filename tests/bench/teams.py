@@ -73,7 +73,7 @@ async def mirror_of(url, items):
         await rig.sync()
         for statement in (_COPIES, _LINKS):
             await value(url, statement, (items - 1 - BORROWERS) // 2)
-        await dirty_marks.resolve_again(rig.store, "the benchmark")
+        await dirty_marks.recompute_at_startup(rig.store, "the benchmark")
         await tidy(url)
         yield rig
 

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from fixtures.linear import LinearSimulator
 from model.access.roles import Role
 from model.agents.agent import Agent, AgentPolicy
-from model.store.access import tokens
+from model.services.access import create_token
 from tests.browser.tab import DESKTOP, PHONE
 from tests.support import eventually
 
@@ -131,7 +131,7 @@ async def test_the_controls_adopt_pause_cancel_and_requeue(rig, open_tab):
 
 async def test_a_reader_sees_jobs_and_no_control(rig, open_tab):
     await assign(rig, "Mend it")
-    token = await tokens.create(rig.store, "wall", Role.READ)
+    token = await create_token(rig.store, "wall", Role.READ)
     headers = {"Authorization": f"Bearer {token}"}
     tab = await open_tab(rig.url, "/agents", extra_http_headers=headers)
     await expect(tab.text("Read only")).to_be_visible()
@@ -171,7 +171,7 @@ async def test_finished_jobs_say_what_happened(rig, open_tab):
         ["🤖 Ryo: started work", "🤖 Ryo: Mended.", "Moved to In Review"]
     )
     await expect(job.locator(".output")).to_have_text("hunter2")
-    token = await tokens.create(rig.store, "wall", Role.READ)
+    token = await create_token(rig.store, "wall", Role.READ)
     await expect(tab.button("Sign in")).to_be_visible()
     await tab.sign_in(token)
     await expect(job).to_contain_text("The output is hidden from this role")

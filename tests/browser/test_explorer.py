@@ -3,7 +3,7 @@
 from playwright.async_api import expect
 
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token
 from tests.process import serving
 from tests.support import ROOT
 
@@ -17,7 +17,7 @@ async def test_from_a_checkout_with_no_internet(store, database_url, open_tab):
         await tab.link("Agents").click()
         await expect(tab.text("./run agent run --server")).to_be_visible()
 
-        token = await tokens.create(store, "reader", Role.READ)
+        token = await create_token(store, "reader", Role.READ)
         await expect(tab.page.get_by_label("Access token")).to_be_visible()
         await tab.visit("/graphql")
         await expect(tab.text("This is the address of the GraphQL API")).to_be_visible()

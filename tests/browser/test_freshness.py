@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from fixtures.linear import LinearSimulator
 from laneway.wiring import ConnectionConfig, connect
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token
 from tests.browser.tab import PHONE
 from tests.rig import QUICK, settings_of
 from tests.support import eventually
@@ -107,6 +107,6 @@ async def test_the_banner_lists_every_problem_and_offers_a_reader_no_retry(rig_f
     await expect(last).to_be_in_viewport()
     assert await tab.serious_findings() == []
 
-    await tab.sign_in(await tokens.create(rig.store, "wall", Role.READ))
+    await tab.sign_in(await create_token(rig.store, "wall", Role.READ))
     await expect(tab.banner).to_contain_text("Linear NOA:")
     await expect(tab.banner.locator("button")).to_have_count(0)

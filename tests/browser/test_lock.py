@@ -2,7 +2,7 @@ from playwright.async_api import expect
 
 from fixtures.linear import LinearSimulator
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token
 from tests.api.auth.test_exposure import ELSEWHERE
 
 
@@ -18,7 +18,7 @@ async def test_a_locked_server_says_why_and_takes_the_first_token(rig_for, open_
     await expect(tab.text("Laneway has locked itself")).to_be_visible()
 
     await tab.page.get_by_label("Access token").fill(
-        await tokens.create(rig.store, "dana", Role.READ)
+        await create_token(rig.store, "dana", Role.READ)
     )
     await tab.press("Enter")
     await expect(tab.text("Hand tickets to an agent")).to_be_visible()

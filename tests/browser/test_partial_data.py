@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from fixtures.linear import LinearSimulator
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ async def test_one_click_fetches_the_old_backlog(rig, open_tab):
 async def test_a_reader_is_told_what_is_missing_and_gets_no_button(rig, open_tab):
     await rig.sync()
     tab = await open_tab(rig.url, "/backlog", expected=["401"])
-    await tab.sign_in(await tokens.create(rig.store, "wall", Role.READ))
+    await tab.sign_in(await create_token(rig.store, "wall", Role.READ))
     await expect(tab.text("Backlog untouched since")).to_be_visible()
     await expect(tab.page.locator(".notice button")).to_have_count(0)
 

@@ -5,7 +5,7 @@ from playwright.async_api import expect
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token, revoke_token
 
 
 async def test_with_no_credential_the_board_says_what_to_set(rig_for, open_tab):
@@ -88,7 +88,7 @@ async def test_an_archived_repository_says_why_it_is_off_and_can_be_kept(rig_for
 async def test_a_reader_signs_in_can_change_nothing_and_is_shut_out_on_revocation(rig, open_tab):
     rig.simulator.create_issue("RIG", title="Private", progress="started")
     await rig.sync()
-    token = await tokens.create(rig.store, "wall", Role.READ)
+    token = await create_token(rig.store, "wall", Role.READ)
     tab = await open_tab(rig.url, "/issue/RIG-1", expected=["401"])
     field = tab.page.get_by_label("Access token")
 
@@ -111,5 +111,5 @@ async def test_a_reader_signs_in_can_change_nothing_and_is_shut_out_on_revocatio
     await tab.press("Enter")
     await expect(tab.button("Live")).to_be_visible()
 
-    await tokens.revoke(rig.store, "wall")
+    await revoke_token(rig.store, "wall")
     await expect(field).to_be_visible()

@@ -129,8 +129,8 @@ async def test_the_pages_claim_only_what_happened(rig, open_tab):
 
     rig.simulator.credential_expired = False
     second = ConnectionConfig(*settings_of(rig.simulator), "second", scopes=["RIG"])
-    [engine] = (await connect(rig.database, rig.session, [second], QUICK)).engines
-    await engine.sweeper.sweep()
+    [worker] = (await connect(rig.database, rig.session, [second], QUICK)).workers
+    await worker.scheduler.sweep()
     await tab.poll_now()
     switches = box.get_by_role("switch", name="Mirror RIG")
     await expect(switches).to_have_count(2)

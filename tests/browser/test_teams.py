@@ -7,7 +7,7 @@ from fixtures.demo import Demo
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token
 from tests.browser.tab import PHONE
 
 HOSTILE = '<img src=x onerror="alert(1)"> & <b>co</b>'
@@ -199,7 +199,7 @@ async def test_the_demo_is_accessible_and_a_reader_gets_no_control(rig_for, open
     await expect(page.locator(".point")).to_have_count(5)
     await expect(page.locator(".chord-name")).to_have_count(5)
 
-    token = await tokens.create(rig.store, "wall", Role.READ)
+    token = await create_token(rig.store, "wall", Role.READ)
     await page.context.set_extra_http_headers({"Authorization": f"Bearer {token}"})
     await page.emulate_media(color_scheme="light")
     await page.reload()

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model.board.cursors import position_of
 from model.errors import Refused
-from model.store.board.listings import place_of
 from tests.fuzz.strategies import megabyte_of, soup
 
 ID = "0" * 32
@@ -27,20 +27,20 @@ def cursor(text):
 
 @given(st.integers(0, 4), st.datetimes(timezones=st.just(UTC)), st.uuids())
 def test_any_place_reads_back(weight, time, id):
-    assert place_of(cursor(f"{weight} {time.isoformat()} {id}")) == (weight, time, id)
+    assert position_of(cursor(f"{weight} {time.isoformat()} {id}")) == (weight, time, id)
 
 
 @given(st.text() | soup([*WEIGHTS, *TIMES, ID, " "], most=7).map(cursor))
 def test_any_text_is_a_place_or_is_refused(text):
     with suppress(Refused):
-        assert place_of(text)[1].tzinfo
+        assert position_of(text)[1].tzinfo
 
 
 @pytest.mark.parametrize("shape", ["{} 2026-01-01 0", "1 {} 0", "1 2026-01-01 {}"])
 @pytest.mark.parametrize("unit", ["9", " ", "-"])
 def test_a_megabyte_is_refused(shape, unit):
     with pytest.raises(Refused, match="not a cursor"):
-        place_of(cursor(shape.format(megabyte_of(unit))))
+        position_of(cursor(shape.format(megabyte_of(unit))))
 
 
 async def test_a_forged_cursor_gives_a_page_or_says_what_is_wrong(rig_for):

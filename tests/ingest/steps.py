@@ -43,17 +43,17 @@ async def scope_row(rig, index=0):
 async def identified(rig, index=0):
     """The id of a scope that has been looked up, and whose cold start is due."""
     id = (await scope_row(rig, index))["id"]
-    await rig.engine.sweeper.sweep([id])
+    await rig.worker.scheduler.sweep([id])
     return id
 
 
 def walk_changes(rig, scope):
     """A task: what a sweep does for a scope in which too much has changed."""
-    return asyncio.create_task(Walker(rig.engine.context, scope).catch_up())
+    return asyncio.create_task(Walker(rig.worker.context, scope).catch_up())
 
 
 async def stored_scope(rig, index=0):
-    scopes = await rig.engine.mirror.scopes.all()
+    scopes = await rig.worker.context.mirror.scopes.all()
     return next(each for each in scopes if each.repo == rig.simulator.scope_names[index])
 
 
@@ -96,7 +96,7 @@ async def add_scopes(rig, count, start=0):
         provider.add_scope(name)
         provider.create_issue(name, at=provider.now() - timedelta(hours=1))
     provider.outbox.clear()
-    await rig.engine.mirror.scopes.insert_missing(list(map(ScopeName, names)))
+    await rig.worker.context.mirror.scopes.insert_missing(list(map(ScopeName, names)))
     return names
 
 
@@ -105,7 +105,7 @@ async def sweep(rig):
     rig.simulator.outbox.clear()
     before = len(rig.simulator.calls)
     await rig.sql("UPDATE scope SET sweep_due_at = now()")
-    assert await rig.engine.sweeper.sweep()
+    assert await rig.worker.scheduler.sweep()
     await rig.drain()
     return rig.simulator.calls[before:]
 

@@ -10,7 +10,7 @@ import pytest
 
 from fixtures.linear import LinearSimulator
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token
 from tests.process import free_port
 from tests.subscriber import Subscriber
 from tests.support import ROOT, eventually
@@ -50,7 +50,7 @@ async def test_webhooks_tokens_and_subscriptions_pass_the_proxy(rig_for, tmp_pat
             await eventually((tmp_path / "pid").exists)
             assert (await browser.get("/")).status == 403
 
-            token = await tokens.create(rig.store, "dana", Role.READ)
+            token = await create_token(rig.store, "dana", Role.READ)
             await rig.session.get(rig.url, headers={"Authorization": f"Bearer {token}"})
             assert (await browser.get("/")).status == 401
             signed_in = await browser.post(

@@ -10,6 +10,7 @@ import aiohttp
 from laneway.cluster import backups, private_cluster
 from laneway.migrate import migrate
 from model.access.roles import Role
+from model.services.access import create_token, revoke_token
 from model.store.access import tenants, tokens
 from model.store.db.database import Database, Store
 from tests.ingest.steps import SlowReply, fail
@@ -93,9 +94,9 @@ async def test_a_restore_revives_no_revoked_token(data_dir, tmp_path):
         async with Database.open(url) as database:
             await tenants.create(database, "default")
             store = Store(database, (await tenants.by_name(database))["default"])
-            await tokens.create(store, "leaked", Role.ADMIN)
+            await create_token(store, "leaked", Role.ADMIN)
             backups.back_up(data_dir, url, tmp_path / "backup")
-            await tokens.revoke(store, "leaked")
+            await revoke_token(store, "leaked")
         await asyncio.to_thread(backups.restore, data_dir, url, tmp_path / "backup")
         async with Database.open(url) as database:
             assert list((await tokens.grants(database)).values()) == [None]

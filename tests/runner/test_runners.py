@@ -11,7 +11,8 @@ import pytest_asyncio
 
 from laneway.agent.client import connected
 from model.access.roles import Role
-from model.store.access import tenants, tokens
+from model.services.access import create_token
+from model.store.access import tenants
 from model.store.db.database import Database, Store
 from tests.process import free_port
 from tests.runner.office import Ticket, open_office, own_database
@@ -41,8 +42,8 @@ async def office(cluster_url, template, tmp_path_factory):
     ):
         async with Database.open(url) as database:
             store = Store(database, (await tenants.by_name(database))[tenants.BOOTSTRAP])
-            office.token = await tokens.create(store, "runner", Role.AGENT)
-            office.admin = await tokens.create(store, "operator", Role.ADMIN)
+            office.token = await create_token(store, "runner", Role.AGENT)
+            office.admin = await create_token(store, "operator", Role.ADMIN)
         office.free_names = iter(AGENTS)
         yield office
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import laneway
 from model.access.roles import Role
-from model.store.access import tenants, tokens
+from model.services.access import create_token
+from model.store.access import tenants
 from model.store.db.database import Database, Store
 from tests.process import LANEWAY
 from tests.process import laneway as run_laneway
@@ -158,7 +159,7 @@ async def main(database_url, directory):
         await play("confined")
         async with Database.open(database_url) as database:
             store = Store(database, (await tenants.by_name(database))[tenants.BOOTSTRAP])
-            office.token = await tokens.create(store, "runner", Role.AGENT)
+            office.token = await create_token(store, "runner", Role.AGENT)
         await play("unconfined", "--no-sandbox")
     return found
 

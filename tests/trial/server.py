@@ -3,11 +3,11 @@
 import sys
 from datetime import timedelta
 
-from ingest.nodes import upsert
+from ingest.pipeline.write_nodes import upsert
 from ingest.policy import Policy
 from laneway.cli import main
 from laneway.settings.fields import General
-from model.items.order import Verdict
+from model.tickets.trigger import Verdict
 
 
 def last_write_wins(*, digest, stored, **_):

@@ -19,7 +19,7 @@ async def test_older_cards_get_their_archive_time_and_their_jobs_agent(stored_at
     await superuser.close()
     await migrate(url)
     async with Database.open(url) as database, open_rig(database, everything, []) as rig:
-        await rig.laneway.resolve_again()
+        await rig.laneway.recompute_at_startup()
         assert len(left) == 4
         assert dict(await rig.sql(SORTED_BY)) == left
         for tenant in ANSWERS:

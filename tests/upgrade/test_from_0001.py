@@ -1,6 +1,7 @@
 from laneway.migrate import migrate
 from model.access.roles import Role
-from model.store.access import tenants, tokens
+from model.services.access import create_token
+from model.store.access import tenants
 from model.store.db.database import Database, Store
 from tests.rig import open_rig
 
@@ -20,9 +21,9 @@ async def test_a_database_filled_at_the_first_migration_opens_whole(stored_at):
     await migrate(url)
 
     async with Database.open(url) as database, open_rig(database, url, []) as rig:
-        await rig.laneway.resolve_again()
+        await rig.laneway.recompute_at_startup()
         for name, id in (await tenants.by_name(database)).items():
-            token = await tokens.create(Store(database, id), "reader", Role.READ)
+            token = await create_token(Store(database, id), "reader", Role.READ)
             rig.session.headers["Authorization"] = f"Bearer {token}"
             data = await rig.query(BOARD)
             cards = {node.pop("key"): list(node.values()) for node in data["issues"]["nodes"]}

@@ -69,7 +69,7 @@ async def test_each_tenants_tokens_get_the_answers_that_they_got(stored_at):
     url, everything = await stored_at("0004")
     await migrate(url)
     async with Database.open(url) as database, open_rig(database, everything, []) as rig:
-        await rig.laneway.resolve_again()
+        await rig.laneway.recompute_at_startup()
         for tenant, answers in ANSWERS.items():
             sign_in(rig, tenant, "reader")
             assert await rig.query(QUESTIONS) == answers

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import strawberry
 
 from api.context import Context
+from api.schema.agents.jobs import registry_of
 from api.schema.fields import batched
-from ingest.agents.live_tickets import staff_of
 from model.agents.job import JobResult, JobStatus
 from model.agents.job_result import result_of
 from model.store.agents import job_facts
@@ -18,7 +18,7 @@ RESULT = "What came of it, where its status is DONE."
 async def results(context: Context, rows: Sequence[Row]) -> list[JobResult | None]:
     done = [row["id"] for row in rows if row["status"] == JobStatus.DONE]
     endings = await context.read(job_facts.hand_backs, done) if done else {}
-    policy = staff_of(context).policy
+    policy = registry_of(context).policy
     found = {id: result_of(ending, policy) for id, ending in endings.items()}
     return [found.get(row["id"]) for row in rows]
 

@@ -9,7 +9,7 @@ from model.store.agents import job_reads
 from model.store.db.transaction import Transaction
 
 
-async def agent_findings(tx: Transaction, wanted: Named) -> AsyncIterator[tuple[str, str]]:
+async def explain_agents(tx: Transaction, wanted: Named) -> AsyncIterator[tuple[str, str]]:
     ids = [item["id"] for item in wanted.items]
     latest = next(iter(await job_reads.listed(tx, None, None, ids, 1)), None)
     if latest:

@@ -10,9 +10,9 @@ from api.context import Context, Info
 from api.schema.agents import badges
 from api.schema.board.items import Issue
 from api.schema.fields import batched, by_id, shown
-from ingest.agents.live_tickets import staff_of
 from model.access.roles import Role
 from model.agents import job, job_result
+from model.agents.agent import AgentPolicy
 from model.agents.job import (
     REASON,
     AttemptOutcome,
@@ -26,10 +26,17 @@ from model.agents.job import (
 from model.agents.requeue import why_not_requeue
 from model.errors import Refused
 from model.items.item import Priority
+from model.services.agents.registry import AgentRegistry
 from model.store.agents import job_facts, job_reads
 from model.store.board import listings
 from model.store.db.transaction import Row
 from model.tickets.ticket import Move
+
+
+def registry_of(context: Context) -> AgentRegistry:
+    readers = {c.connection.id: c.live_tickets for c in context.connectors if c.live_tickets}
+    policy = next((c.agents for c in context.connectors if c.live_tickets), AgentPolicy())
+    return AgentRegistry(context.store, policy, readers)
 
 
 async def _issues(context: Context, rows: Sequence[Row]) -> list[Row | None]:
@@ -58,7 +65,7 @@ async def _requeue_refusals(context: Context, rows: Sequence[Row]) -> list[str |
     if not context.grant.role.covers(Role.ADMIN):
         return ["this needs a token with the role admin"] * len(rows)
     facts = await context.read(job_facts.for_requeue, [row["id"] for row in rows])
-    policy = staff_of(context).policy
+    policy = registry_of(context).policy
     return [why_not_requeue(facts[row["id"]], policy) for row in rows]
 
 
@@ -140,7 +147,7 @@ class Job:
 
     @strawberry.field
     def max_attempts(self, info: Info) -> int:
-        return staff_of(info.context).policy.attempts
+        return registry_of(info.context).policy.attempts
 
 
 @strawberry.type
@@ -182,4 +189,4 @@ async def job_now(context: Context, id: UUID | None) -> Job:
 
 
 async def agents_now(context: Context) -> list[Agent]:
-    return shown(await context.read(job_reads.agents, staff_of(context).policy.agents))
+    return shown(await context.read(job_reads.agents, registry_of(context).policy.agents))

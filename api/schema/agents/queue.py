@@ -9,13 +9,10 @@ import strawberry
 
 from api.context import Context, Info
 from api.schema import refs
-from api.schema.agents.jobs import Agent, IdleTicket, Job, agents_now, job_id, job_now
+from api.schema.agents.jobs import Agent, IdleTicket, Job, agents_now, job_id, job_now, registry_of
 from api.schema.fields import ROLE, page_size, shown
 from api.schema.filters import MOST_VALUES, ItemFilter, selection_of
 from api.schema.pagination import IssueConnection, connection
-from ingest.agents.enqueue import Adoption, adopt
-from ingest.agents.live_tickets import staff_of
-from ingest.agents.requeue import requeue
 from model.access.roles import Role
 from model.agents.agent import HOW_TO_ADD_AGENTS
 from model.agents.job import JobStatus
@@ -23,9 +20,9 @@ from model.agents.waiting import still_waits
 from model.board.card import IssueState
 from model.errors import Refused
 from model.items.keys import Kind
-from model.services.agents import activity
-from model.store.agents import job_facts, jobs
-from model.store.agents import job_reads as reads
+from model.services.agents import activity, operator_actions
+from model.services.agents.operator_actions import EnqueueResult
+from model.store.agents import job_facts, job_reads, jobs
 from model.store.board import listings
 from model.store.board.listings import Listing
 from model.tickets.ticket import WAITING_USER
@@ -52,9 +49,11 @@ class Query:
         ref: str | None = None,
     ) -> list[Job]:
         context = info.context
-        name = None if agent is None else staff_of(context).policy.named(agent).name
+        name = None if agent is None else registry_of(context).policy.named(agent).name
         ids = None if ref is None else [i["id"] for i in (await refs.named(context, ref)).items]
-        return shown(await context.read(reads.listed, statuses, name, ids, page_size(first, info)))
+        return shown(
+            await context.read(job_reads.listed, statuses, name, ids, page_size(first, info))
+        )
 
     @strawberry.field
     async def job(self, info: Info, id: strawberry.ID) -> Job | None:
@@ -85,8 +84,8 @@ class Query:
     async def idle_tickets(
         self, info: Info, agent: str | None = None, first: int = 50
     ) -> list[IdleTicket]:
-        names = [each.name for each in staff_of(info.context).named_or_all(agent)]
-        return shown(await info.context.read(reads.idle, names, None, page_size(first, info)))
+        names = [each.name for each in registry_of(info.context).named_or_all(agent)]
+        return shown(await info.context.read(job_reads.idle, names, None, page_size(first, info)))
 
 
 @strawberry.type
@@ -125,7 +124,7 @@ class Mutation:
         if bool(refs) == all:
             raise Refused("name the tickets, or ask for all of them, but not both")
         results = await _enqueue(info.context, refs or [], agent)
-        found = await info.context.read(reads.by_id, [r.job_id for r in results if r.job_id])
+        found = await info.context.read(job_reads.by_id, [r.job_id for r in results if r.job_id])
         enqueued: list[Any] = [
             {"identifier": r.identifier, "job": r.job_id and found.get(r.job_id), "why": r.why}
             for r in results
@@ -142,7 +141,7 @@ class Mutation:
 
     @strawberry.mutation(description="Stops its command, and writes nothing more to the tracker.")
     async def cancel_job(self, info: Info, id: strawberry.ID) -> Job:
-        await jobs.cancel(info.context.store, job_id(id))
+        await operator_actions.cancel(info.context.store, job_id(id))
         return await job_now(info.context, job_id(id))
 
     @strawberry.mutation(
@@ -151,30 +150,32 @@ class Mutation:
     )
     async def requeue_job(self, info: Info, id: strawberry.ID) -> Job:
         context = info.context
-        return await job_now(context, await requeue(context.store, staff_of(context), job_id(id)))
+        return await job_now(
+            context, await operator_actions.requeue(registry_of(context), job_id(id))
+        )
 
 
 async def _still_blocked(context: Context) -> list[UUID]:
-    blocked, policy = await context.read(job_facts.blocked_tickets), staff_of(context).policy
+    blocked, policy = await context.read(job_facts.blocked_tickets), registry_of(context).policy
     return [id for id, ticket in blocked.items() if still_waits(ticket, policy)]
 
 
-async def _enqueue(context: Context, texts: list[str], agent: str | None) -> list[Adoption]:
-    staff = staff_of(context)
-    if not (agents := staff.named_or_all(agent)):
+async def _enqueue(context: Context, texts: list[str], agent: str | None) -> list[EnqueueResult]:
+    registry = registry_of(context)
+    if not (agents := registry.named_or_all(agent)):
         raise Refused(f"this server has no agents; {HOW_TO_ADD_AGENTS}")
     if len(texts) > MOST_VALUES:
         raise Refused(f"name at most {MOST_VALUES} tickets at once")
-    ids, unknown = [] if texts else await context.read(reads.assigned, agents), []
+    ids, unknown = [] if texts else await context.read(job_reads.assigned, agents), []
     for text in texts:
         try:
             ids.append((await refs.named(context, text)).required(Kind.ISSUE)["id"])
         except Refused as refusal:
-            unknown.append(Adoption(text.strip()[:200], why=str(refusal)))
-    return [*await adopt(context.store, staff, agents, ids), *unknown]
+            unknown.append(EnqueueResult(text.strip()[:200], why=str(refusal)))
+    return [*await operator_actions.enqueue(registry, agents, ids), *unknown]
 
 
 async def _set_paused(context: Context, agent: str | None, paused: bool) -> list[Agent]:
-    names = [each.name for each in staff_of(context).named_or_all(agent)]
+    names = [each.name for each in registry_of(context).named_or_all(agent)]
     await jobs.set_paused(context.store, names, paused)
     return await agents_now(context)

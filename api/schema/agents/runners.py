@@ -5,19 +5,18 @@ from datetime import UTC, datetime, timedelta
 
 import strawberry
 
+from api import caller
 from api.context import Info
-from api.schema.agents.jobs import Job, job_id, job_now
+from api.schema.agents.jobs import Job, job_id, job_now, registry_of
 from api.schema.agents.tickets import Ticket, ticket_from
 from api.schema.fields import ROLE
-from ingest.agents import claim as leases
-from ingest.agents.live_tickets import read_live, staff_of
 from model.access.roles import Role
 from model.agents import job
 from model.agents.job import AttemptOutcome, RunnerPause
 from model.errors import Refused
-from model.services.agents import presence
-from model.store.agents import attempts, jobs
-from model.store.agents import job_reads as reads
+from model.services.agents import claims, runner_reports
+from model.services.agents.presence import RunnerCall
+from model.store.agents import job_reads
 
 _FOR_RUNNERS = {ROLE: Role.AGENT}
 LONGEST_WAIT = 60
@@ -73,11 +72,11 @@ class Query:
     async def job_ticket(self, info: Info, id: strawberry.ID) -> Ticket | None:
         # In a transaction of its own, so that none is held while the tracker answers.
         async with info.context.store.snapshot() as tx:
-            found = (await reads.by_id(tx, [job_id(id)])).get(job_id(id))
+            found = (await job_reads.by_id(tx, [job_id(id)])).get(job_id(id))
         if not found:
             return None
-        desk = staff_of(info.context).desk(found["connection_id"])
-        screened = await read_live(desk.screened(found["issue_id"]))
+        registry = registry_of(info.context)
+        screened = await registry.screened(found["connection_id"], found["issue_id"])
         return ticket_from(screened) if screened else None
 
 
@@ -98,20 +97,21 @@ class Mutation:
         wait: float = 0,
         until_empty: bool = False,
     ) -> Claim:
-        context, staff = info.context, staff_of(info.context)
+        context, registry = info.context, registry_of(info.context)
         if not 16 <= len(token) <= 200:
             raise Refused("`token` must be from 16 to 200 characters long")
-        name = staff.policy.named(agent).name
-        claimant = leases.Claimant(context.store, staff, name, _runner_name(runner), token)
+        name = registry.policy.named(agent).name
+        runner = _runner_name(runner)
+        request = claims.Claim(registry, name, runner, token, caller.has_left)
         wait = _seconds("wait", wait, LONGEST_WAIT)
-        async with presence.claiming(context.store, name, claimant.runner):
-            granted, outlook = await claimant.claim(wait, until_empty=until_empty)
-        claim = Claim(open=outlook["open"], paused=outlook["paused"])
+        async with _call(info).claiming(name, runner):
+            granted, queue = await request.wait(wait, until_empty=until_empty)
+        claim = Claim(open=queue.open, paused=queue.paused)
         if granted:
-            claim.job = await job_now(context, granted.attempt["job_id"])
-            claim.ticket = ticket_from(granted.screened)
+            claim.job = await job_now(context, granted.attempt.job_id)
+            claim.ticket = ticket_from(granted.ticket)
             claim.lease = _lease(info, None)
-            claim.last_summary = await context.read(reads.last_summary, granted.attempt["item_id"])
+            claim.last_summary = await context.read(job_reads.last_summary, granted.attempt.item_id)
         return claim
 
     @strawberry.mutation(
@@ -128,8 +128,10 @@ class Mutation:
     ) -> Lease:
         if len(notes) > MOST_NOTES:
             raise Refused(f"an attempt may start with at most {MOST_NOTES} notes")
-        store, lease = info.context.store, staff_of(info.context).policy.lease
-        return _lease(info, await attempts.start(store, token, lease, directory[:4096], notes))
+        store, lease = info.context.store, registry_of(info.context).policy.lease
+        return _lease(
+            info, await runner_reports.start(store, token, lease, directory[:4096], notes)
+        )
 
     @strawberry.mutation(
         description="Renews the lease and replaces the output's tail. It then waits up to `wait`"
@@ -139,9 +141,9 @@ class Mutation:
     async def heartbeat(
         self, info: Info, token: str, output: str | None = None, wait: float = 0
     ) -> Lease:
-        store, lease = info.context.store, staff_of(info.context).policy.lease
-        async with presence.working(store, token, lease, wait):
-            return _lease(info, await leases.heartbeat(store, token, lease, output, wait))
+        store, lease = info.context.store, registry_of(info.context).policy.lease
+        async with _call(info).working(token, lease, wait):
+            return _lease(info, await runner_reports.heartbeat(store, token, lease, output, wait))
 
     @strawberry.mutation(
         description="Ends the attempt, started or not. Call it too once a stopped command is dead.",
@@ -151,7 +153,9 @@ class Mutation:
         context = info.context
         _seconds("retryAfter", report.retry_after, LONGEST_RELEASE)
         told = job.Report(**asdict(report))
-        id, why = await attempts.finish(context.store, staff_of(context).policy, token, told)
+        id, why = await runner_reports.finish(
+            context.store, registry_of(context).policy, token, told
+        )
         return Receipt(accepted=not why, reason=why, job=await job_now(context, id))
 
     @strawberry.mutation(
@@ -159,7 +163,7 @@ class Mutation:
         metadata=_FOR_RUNNERS,
     )
     async def wake_job(self, info: Info, id: strawberry.ID) -> bool:
-        return await jobs.wake(info.context.store, job_id(id))
+        return await runner_reports.wake(info.context.store, job_id(id))
 
     @strawberry.mutation(
         description="Says that this runner takes no job for `seconds`, and why. It then waits up"
@@ -170,12 +174,16 @@ class Mutation:
         self, info: Info, agent: str, runner: str, reason: str, seconds: float, wait: float = 0
     ) -> bool:
         context = info.context
-        name = staff_of(context).policy.named(agent).name
+        name = registry_of(context).policy.named(agent).name
         until = datetime.now(UTC) + timedelta(seconds=_seconds("seconds", seconds, LONGEST_RELEASE))
         wait = min(_seconds("wait", wait, LONGEST_WAIT), seconds)
         told = RunnerPause(until, reason.strip()[:1000])
-        await presence.pause(context.store, name, _runner_name(runner), told, wait)
+        await _call(info).pause(name, _runner_name(runner), told, wait)
         return True
+
+
+def _call(info: Info) -> RunnerCall:
+    return RunnerCall(info.context.store, caller.has_left)
 
 
 def _runner_name(given: str) -> str:
@@ -183,7 +191,7 @@ def _runner_name(given: str) -> str:
 
 
 def _lease(info: Info, why_not: str | None) -> Lease:
-    seconds = 0 if why_not else staff_of(info.context).policy.lease.total_seconds()
+    seconds = 0 if why_not else registry_of(info.context).policy.lease.total_seconds()
     return Lease(held=not why_not, reason=why_not, seconds=seconds)
 
 

@@ -8,7 +8,7 @@ import strawberry
 
 from api.context import Info
 from api.schema import refs
-from api.schema.agents.explanations import agent_findings
+from api.schema.agents.explanations import explain_agents
 from api.schema.refs import Named
 from api.schema.teams import attribution
 from model.board.card import ArchiveReason
@@ -56,19 +56,21 @@ async def _place(tx: Transaction, wanted: Named) -> Findings:
     if len(wanted.items) > 1:
         urls = " and ".join(sorted(item["url"] for item in wanted.items))
         yield "board", f"{wanted.text} is ambiguous, so a bare key links to neither: {urls}."
-    for item in await cards.observe(tx, [item["id"] for item in wanted.items]):
-        card, seen = item.row, item.observation
-        if reason := card["archive_reason"]:
-            yield "board", f"{card['key']} is off the board: {_ARCHIVED[reason]}."
+    for item in await cards.facts(tx, [item["id"] for item in wanted.items]):
+        card, seen = item.stored, item.seen
+        assert card
+        if card.archive_reason:
+            why = _ARCHIVED[ArchiveReason(card.archive_reason)]
+            yield "board", f"{item.key} is off the board: {why}."
         else:
-            yield "board", f"{card['key']} is in {card['state']}."
+            yield "board", f"{item.key} is in {card.state}."
         if seen.pull:
             yield "lane", _described(seen.pull)
-        elif card["lane"] != card["resolved_state"]:
+        elif card.lane != card.resolved_state:
             yield (
                 "lane",
-                f"A person moved it to {card['lane']} on this board. That holds until its state at"
-                f" the provider, which gives {card['resolved_state']}, changes.",
+                f"A person moved it to {card.lane} on this board. That holds until its state at"
+                f" the provider, which gives {card.resolved_state}, changes.",
             )
         else:
             yield "lane", resolve(seen, await status_rules.load(tx)).why
@@ -94,9 +96,9 @@ async def _absence(tx: Transaction, wanted: Named) -> Findings:
         yield "scope", f"The scope {repo} is archived at the provider. Enable it to mirror it."
     elif not scope or not scope["enabled"]:
         yield "scope", f"The scope {repo} is not enabled. Enable it in the settings."
-    elif grave := await runs.buried(tx, [str(reference.key)]):
-        why = "it is confidential" if grave["erased"] else "the provider does not have it"
-        yield "read", f"It is gone: a read at {_time(grave['read_at'])} found that {why}."
+    elif tombstone := await runs.tombstone(tx, [str(reference.key)]):
+        why = "it is confidential" if tombstone["erased"] else "the provider does not have it"
+        yield "read", f"It is gone: a read at {_time(tombstone['read_at'])} found that {why}."
     else:
         yield "scope", _unread(scope)
 
@@ -123,7 +125,7 @@ async def _team(tx: Transaction, wanted: Named) -> Findings:
         yield "team", text
 
 
-_EXPLAINERS = (_place, _team, agent_findings, _absence, _feeds)
+_EXPLAINERS = (_place, _team, explain_agents, _absence, _feeds)
 
 
 def _unread(scope: Mapping[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """The board of issues."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 
 import strawberry
 
@@ -13,10 +14,10 @@ from api.schema.filters import ItemFilter, selection_of
 from api.schema.pagination import IssueConnection, connection
 from api.schema.teams import catalog
 from model.board.card import IssueState
+from model.board.facets import BY_ENUM_NAME
 from model.errors import Refused
 from model.items.keys import Kind, Provider
 from model.store.board import groups, listings, log
-from model.store.board.groups import Grouping
 from model.store.board.listings import Listing
 from model.store.board.selection import Selection
 
@@ -96,6 +97,14 @@ class Group:
     count: int
 
 
+class Grouping(StrEnum):
+    ASSIGNEE = "ASSIGNEE"
+    AGENT = "AGENT"
+    SCOPE = "SCOPE"
+    LABEL = "LABEL"
+    TEAM = "TEAM"
+
+
 @strawberry.type
 class Query:
     @strawberry.field(metadata=BY_REVISION)
@@ -153,7 +162,7 @@ class Query:
             raise Refused(f"`first` must be from 1 to {MOST_GROUPS}")
         found = await info.context.read(
             groups.groups,
-            by,
+            BY_ENUM_NAME[by],
             await selection_of(info.context, filter, kind),
             states or (SHOWN_STATES if kind is Kind.ISSUE else PULL_STATES),
             first=first,

@@ -40,10 +40,10 @@ async def _existing_issue(context: Context, wanted: Named) -> Reference:
 async def _ask_providers(context: Context, text: str, reference: Reference) -> dict[str, Kind]:
     """The item's kind by host. If its scope is not mirrored, every likely provider is asked."""
     connectors = [
-        connector for connector in context.connectors if await connector.covers(reference)
+        connector for connector in context.connectors if await connector.items.covers(reference)
     ]
     connectors = connectors or [
-        connector for connector in context.connectors if connector.could_have(reference)
+        connector for connector in context.connectors if connector.items.could_have(reference)
     ]
     if not connectors:
         raise Refused(f"no provider that could have {text} is connected, so nothing was linked")
@@ -67,7 +67,7 @@ async def _ask_providers(context: Context, text: str, reference: Reference) -> d
 async def _kind_at(connector: Connector, reference: Reference) -> Kind | ProviderError | None:
     """One provider's failure must not hide another's answer."""
     try:
-        return await connector.kind_at_provider(reference)
+        return await connector.items.kind_at_provider(reference)
     except ProviderError as error:
         return error
 
@@ -85,8 +85,8 @@ class Mutation:
         reference = await _existing_issue(context, wanted)
         await edits.link_pull_request(context.store, id, reference)
         for connector in context.connectors:
-            if not wanted.items and await connector.covers(reference):
-                await connector.resync(Handle(key=reference.key))
+            if not wanted.items and await connector.items.covers(reference):
+                await connector.items.resync(Handle(key=reference.key))
         return shown(await refs.as_it_is_now(context, id))
 
     @strawberry.mutation(description="Removes a link that `linkPullRequest` made.")

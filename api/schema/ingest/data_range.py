@@ -74,5 +74,5 @@ class Mutation:
         if since and since > datetime.now(UTC):
             raise Refused("`since` must not lie in the future")
         for connector in info.context.connectors:
-            await connector.backfill(since and max(since, EVER), backlog=backlog)
+            await connector.scopes.backfill(since and max(since, EVER), backlog=backlog)
         return await data_range(info.context, since)

@@ -10,8 +10,8 @@ from api.schema import refs
 from api.schema.fields import page_size, shown
 from ingest.dag import pipeline
 from model.items.keys import Provider
-from model.services.board import edits
-from model.store.sync import runs as feeds
+from model.store.sync import queue
+from model.store.sync import runs as stored_runs
 from model.sync.run import DeliveryResult, Feed
 
 
@@ -54,7 +54,7 @@ class Pipeline:
 
     @strawberry.field(description="States whose type the resolver does not know.")
     async def unknown_states(self, info: Info) -> list[UnknownState]:
-        return shown(await info.context.read(feeds.unknown_states, self.provider))
+        return shown(await info.context.read(stored_runs.unknown_states, self.provider))
 
 
 @strawberry.type
@@ -145,7 +145,7 @@ class Query:
     @strawberry.field
     async def pipelines(self, info: Info) -> list[Pipeline]:
         context = info.context
-        stats = await context.read(feeds.node_stats)
+        stats = await context.read(stored_runs.node_stats)
         return [
             Pipeline(
                 name=plugin.pipeline.name,
@@ -168,25 +168,25 @@ class Query:
         first: int = 50,
     ) -> list[Run]:
         names, size = await _names(info.context, ref), page_size(first, info)
-        return shown(await info.context.read(feeds.runs, provider, names, failed, size))
+        return shown(await info.context.read(stored_runs.runs, provider, names, failed, size))
 
     @strawberry.field(description="Newest first.")
     async def deliveries(
         self, info: Info, provider: Provider | None = None, ref: str | None = None, first: int = 50
     ) -> list[Delivery]:
         names, size = await _names(info.context, ref), page_size(first, info)
-        return shown(await info.context.read(feeds.deliveries, provider, names, size))
+        return shown(await info.context.read(stored_runs.deliveries, provider, names, size))
 
     @strawberry.field(description="Items that failed by themselves, and are retried with backoff.")
     async def set_aside(self, info: Info, first: int = 50) -> list[SetAside]:
-        return shown(await info.context.read(feeds.set_aside, page_size(first, info)))
+        return shown(await info.context.read(stored_runs.set_aside, page_size(first, info)))
 
 
 @strawberry.type
 class Mutation:
     @strawberry.mutation(description="Now: one, or without `token` all. Returns how many.")
     async def retry_set_aside(self, info: Info, token: str | None = None) -> int:
-        return await edits.retry_set_aside(info.context.store, token)
+        return await queue.retry_set_aside(info.context.store, token)
 
     @strawberry.mutation(description="Reads one item, runs its pipeline and stores nothing.")
     async def dry_run(self, info: Info, ref: str) -> DryRun:

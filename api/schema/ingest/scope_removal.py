@@ -8,7 +8,8 @@ import strawberry
 from api.context import Info
 from api.schema.fields import shown
 from model.errors import Refused
-from model.store.scopes import removal as scope_removal
+from model.services.scopes.remove_scope import preview_removal, remove_scope
+from model.sync.scope_removal import Losses
 
 _GONE = "that scope does not exist; it may have been removed"
 
@@ -43,7 +44,7 @@ def _parsed(id: str) -> UUID:
 class Query:
     @strawberry.field(description="No sweep restores the local moves, the links or the jobs.")
     async def scope_removal(self, info: Info, id: strawberry.ID) -> ScopeRemoval:
-        if not (removal := await info.context.read(scope_removal.preview, _parsed(id))):
+        if not (removal := await info.context.read(preview_removal, _parsed(id))):
             raise Refused(_GONE)
         return shown(removal)
 
@@ -63,9 +64,7 @@ class Mutation:
         at_most: ScopeLosses | None = None,
     ) -> bool:
         store = info.context.store
-        agreed = scope_removal.Losses(**asdict(at_most)) if at_most else None
-        if not await scope_removal.remove(
-            store, _parsed(id), with_items=with_items, at_most=agreed
-        ):
+        agreed = Losses(**asdict(at_most)) if at_most else None
+        if not await remove_scope(store, _parsed(id), with_items=with_items, at_most=agreed):
             raise Refused(_GONE)
         return True

@@ -16,7 +16,7 @@ from api.schema.pagination import PageInfo
 from ingest.connector import Connector
 from model.errors import Refused
 from model.items.keys import Provider
-from model.store.scopes import scopes as stored_scopes
+from model.services.scopes.connection_scopes import disable_unconnected
 from model.store.scopes import statuses
 
 
@@ -98,11 +98,11 @@ def _searched(context: Context, provider: Provider | None, search: str) -> str:
     for connector in context.connectors:
         if provider in (None, connector.plugin.provider) and "://" in search:
             with suppress(Refused):
-                return connector.plugin.parse_scope(search, connector.settings).removesuffix("*")
+                return connector.scopes.name_in(search).removesuffix("*")
     return search.strip()
 
 
-async def _front(
+async def _connector(
     context: Context, provider: Provider, repo: str, host: str | None, name: str | None
 ) -> Connector:
     plugin = context.dependencies.plugins[provider]
@@ -116,7 +116,7 @@ async def _front(
         and name in (None, connector.connection.name)
     ]
     if len(chosen) > 1:
-        chosen = [connector for connector in chosen if await connector.has_scope(repo)]
+        chosen = [connector for connector in chosen if await connector.scopes.has(repo)]
     if len(chosen) != 1:
         known = ", ".join(f"{f.connection.name} at {f.connection.host}" for f in connectors)
         raise Refused(f"give the `host` or `connection` of one {plugin.title} connection: {known}")
@@ -172,9 +172,11 @@ class Mutation:
         context, name = info.context, (connection or "").strip().lower() or None
         names = [f.connection.name for f in context.connectors if f.plugin.provider is provider]
         if enabled or (name in names if name else names):
-            id = await (await _front(context, provider, repo, host, name)).set_scope(repo, enabled)
+            id = await (await _connector(context, provider, repo, host, name)).scopes.set_enabled(
+                repo, enabled
+            )
         else:
-            id = await stored_scopes.disable_unconnected(context.store, provider, repo, name)
+            id = await disable_unconnected(context.store, provider, repo, name)
         return (await _scopes(context, [id]))[0]
 
     @strawberry.mutation(
@@ -188,7 +190,7 @@ class Mutation:
         full: bool = False,
     ) -> list[Scope]:
         connectors = [f for f in info.context.connectors if provider in (None, f.plugin.provider)]
-        ids = [id for connector in connectors for id in await connector.sweep(repo, full)]
+        ids = [id for connector in connectors for id in await connector.scopes.sweep(repo, full)]
         if repo is not None and not ids:
             raise Refused(f"no enabled scope is called {repo.strip()[:100]!r}")
         return await _scopes(info.context, ids)
@@ -196,5 +198,5 @@ class Mutation:
     @strawberry.mutation(description="Queues a read of one item, mirrored or not.")
     async def resync(self, info: Info, ref: str) -> bool:
         for connector, handle in await refs.readers(info.context, ref):
-            await connector.resync(handle)
+            await connector.items.resync(handle)
         return True

@@ -10,6 +10,7 @@ from strawberry.scalars import JSON
 from api.context import BatchLoader, Context, Info
 from api.schema.fields import batched, by_id, shown
 from model.items.keys import Provider
+from model.services.teams import lookup
 from model.store.db.transaction import Row
 from model.store.teams import team_reads
 from model.teams import team_names
@@ -62,7 +63,7 @@ def _listed(*, members: bool) -> BatchLoader:
     async def batch(context: Context, rows: Sequence[Row]) -> list[list[dict[str, Any]]]:
         return [
             [_record(row) for row in each if (row.first.trait == Trait.MEMBER) is members]
-            for each in await by_id(team_reads.listed)(context, rows)
+            for each in await by_id(lookup.members_and_ownership)(context, rows)
         ]
 
     return batch
@@ -215,7 +216,7 @@ class Query:
 
     @strawberry.field(description="By id or key, its own or that of a team merged into it.")
     async def team(self, info: Info, id: strawberry.ID) -> Team | None:
-        return shown(await info.context.read(team_reads.one, id))
+        return shown(await info.context.read(lookup.one, id))
 
     @strawberry.field
     async def fallbacks(self, info: Info) -> list[Fallback]:
@@ -231,7 +232,7 @@ class Query:
 
     @strawberry.field
     async def shared_repos(self, info: Info) -> list[SharedRepo]:
-        return shown(await info.context.read(team_reads.shared_repos, info.context.store))
+        return shown(await info.context.read(lookup.shared_repos, info.context.store))
 
     @strawberry.field(description="The imported ones.")
     async def projects(self, info: Info) -> list[Project]:

@@ -12,7 +12,8 @@ from api.schema.fields import in_utc, shown
 from api.schema.teams.catalog import Alias, DriftChange, SharedRepo, Team
 from model.errors import Refused
 from model.items.keys import Provider
-from model.store.teams import decisions, edits, rules, team_reads, tenures
+from model.services.teams import drift_review, lookup, rule_edits, team_edits, tenure_edits
+from model.store.teams import team_reads
 from model.teams.catalog import Held
 from model.teams.team import DriftStatus, FallbackScope, SyncPolicy
 
@@ -22,10 +23,10 @@ _HISTORY = "With `keepHistory`, finished work keeps the team."
 
 
 async def _team(info: Info, id: UUID) -> Team:
-    return shown(await info.context.read(team_reads.one, str(id)))
+    return shown(await info.context.read(lookup.one, str(id)))
 
 
-def _start(since: datetime | None, from_now: bool) -> tenures.Start:
+def _start(since: datetime | None, from_now: bool) -> tenure_edits.Start:
     if since and from_now:
         raise Refused("give `since` or `fromNow`, not both")
     return "now" if from_now else in_utc(since)
@@ -37,7 +38,7 @@ async def _decide(
     if (every and change_ids) or (not every and change_ids is None):
         raise Refused("give either `changeIds` or `all: true`")
     ids = None if every else change_ids
-    decided = await decisions.decide(info.context.store, ids, status, only_pending=only_pending)
+    decided = await drift_review.decide(info.context.store, ids, status, only_pending=only_pending)
     return shown(await info.context.read(team_reads.drift, None, decided))
 
 
@@ -68,31 +69,33 @@ class Mutation:
     @strawberry.mutation
     async def create_team(self, info: Info, key: str, name: str, description: str = "") -> Team:
         return await _team(
-            info, await edits.create_team(info.context.store, key, name, description)
+            info, await team_edits.create_team(info.context.store, key, name, description)
         )
 
     @strawberry.mutation(description="Under AUTO it holds until the provider's value next changes.")
     async def edit_team(
         self, info: Info, team: ID, name: str | None = None, description: str | None = None
     ) -> Team:
-        return await _team(info, await edits.edit_team(info.context.store, team, name, description))
+        return await _team(
+            info, await team_edits.edit_team(info.context.store, team, name, description)
+        )
 
     @strawberry.mutation(
         description="Only a team that no provider has. Its members, ownership and fallbacks go too."
     )
     async def delete_team(self, info: Info, team: ID) -> bool:
-        await edits.delete_team(info.context.store, team)
+        await team_edits.delete_team(info.context.store, team)
         return True
 
     @strawberry.mutation(
         description="`into` takes over all that `team` has, even its id and key, for good."
     )
     async def merge_teams(self, info: Info, team: ID, into: ID) -> Team:
-        return await _team(info, await edits.merge_teams(info.context.store, team, into))
+        return await _team(info, await team_edits.merge_teams(info.context.store, team, into))
 
     @strawberry.mutation
     async def set_team_policy(self, info: Info, team: ID, policy: SyncPolicy) -> Team:
-        return await _team(info, await decisions.set_policy(info.context.store, team, policy))
+        return await _team(info, await drift_review.set_policy(info.context.store, team, policy))
 
     @strawberry.mutation(description=f"`identity` is an email, or like github:dana. {_SINCE}")
     async def add_member(
@@ -105,13 +108,13 @@ class Mutation:
         from_now: bool = False,
     ) -> Team:
         store = info.context.store
-        id = await tenures.add_member(store, team, identity, name, _start(since, from_now))
+        id = await tenure_edits.add_member(store, team, identity, name, _start(since, from_now))
         return await _team(info, id)
 
     @strawberry.mutation(description=_HISTORY)
     async def remove_member(self, info: Info, id: ID, keep_history: bool = False) -> Team:
         store = info.context.store
-        team = await tenures.end(store, id, member=True, keep_history=keep_history)
+        team = await tenure_edits.end(store, id, member=True, keep_history=keep_history)
         return await _team(info, team)
 
     @strawberry.mutation(description=f"A repository's `target` may hold `*`. {_SINCE}")
@@ -126,7 +129,7 @@ class Mutation:
         from_now: bool = False,
     ) -> Team:
         store = info.context.store
-        id = await tenures.add_ownership(
+        id = await tenure_edits.add_ownership(
             store, team, kind, target, priority, _start(since, from_now)
         )
         return await _team(info, id)
@@ -134,7 +137,7 @@ class Mutation:
     @strawberry.mutation(description=_HISTORY)
     async def remove_ownership(self, info: Info, id: ID, keep_history: bool = False) -> Team:
         store = info.context.store
-        team = await tenures.end(store, id, member=False, keep_history=keep_history)
+        team = await tenure_edits.end(store, id, member=False, keep_history=keep_history)
         return await _team(info, team)
 
     @strawberry.mutation(
@@ -142,7 +145,9 @@ class Mutation:
         " unless `at` is given. Work that was finished before keeps its team. Returns `to`."
     )
     async def hand_over(self, info: Info, id: ID, to: ID, at: datetime | None = None) -> Team:
-        return await _team(info, await tenures.hand_over(info.context.store, id, to, in_utc(at)))
+        return await _team(
+            info, await tenure_edits.hand_over(info.context.store, id, to, in_utc(at))
+        )
 
     @strawberry.mutation(
         description="`scopeId` is a repository path, project key, identity or key prefix. The"
@@ -159,29 +164,29 @@ class Mutation:
     ) -> ID:
         store = info.context.store
         return ID(
-            str(await rules.add_fallback(store, scope_type, scope_id, team, reason, priority))
+            str(await rule_edits.add_fallback(store, scope_type, scope_id, team, reason, priority))
         )
 
     @strawberry.mutation(description="False if there was none.")
     async def remove_fallback(self, info: Info, id: ID) -> bool:
-        return await rules.remove_fallback(info.context.store, id)
+        return await rule_edits.remove_fallback(info.context.store, id)
 
     @strawberry.mutation(description="Without `canonical`, removes the alias.")
     async def set_alias(self, info: Info, alias: str, canonical: str | None = None) -> list[Alias]:
-        await rules.set_alias(info.context.store, alias, canonical)
+        await rule_edits.set_alias(info.context.store, alias, canonical)
         return shown(await info.context.read(team_reads.aliases))
 
     @strawberry.mutation(description="A bot's memberships give its items no team.")
     async def set_bot(self, info: Info, identity: str, bot: bool) -> list[str]:
-        await rules.set_bot(info.context.store, identity, bot)
+        await rule_edits.set_bot(info.context.store, identity, bot)
         return await info.context.read(team_reads.bots)
 
     @strawberry.mutation(description="Without `shared`, goes back to the default.")
     async def set_repo_shared(
         self, info: Info, repo: str, shared: bool | None = None
     ) -> list[SharedRepo]:
-        await rules.set_shared(info.context.store, repo, shared)
-        return shown(await info.context.read(team_reads.shared_repos, info.context.store))
+        await rule_edits.set_shared(info.context.store, repo, shared)
+        return shown(await info.context.read(lookup.shared_repos, info.context.store))
 
     @strawberry.mutation(
         description="It takes back a dismissal that `changeIds` names. With `onlyPending` it is"

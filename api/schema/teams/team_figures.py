@@ -18,10 +18,11 @@ from api.schema.teams.catalog import Team, team_in
 from model.board.card import IssueState
 from model.errors import Refused
 from model.items.keys import Kind, Provider
+from model.services.teams import lookup
 from model.store.board.listings import Listing
 from model.store.board.selection import Selection
 from model.store.db.transaction import Row, Transaction
-from model.store.teams import figures, team_reads
+from model.store.teams import figures
 from model.store.teams.figures import Period
 from model.teams.team import AttributionSource, FallbackScope
 
@@ -161,7 +162,7 @@ class Query:
     async def attribution_coverage(self, info: Info, filter: ItemFilter | None = None) -> Coverage:
         context = info.context
         rows = await context.read(figures.coverage, await selection_of(info.context, filter, None))
-        sharing = await context.read(team_reads.shared_repos, context.store)
+        sharing = await context.read(lookup.shared_repos, context.store)
         by_source = [
             {"source": source, "items": _items([row for row in rows if row["source"] == source])}
             for source in AttributionSource
@@ -210,7 +211,7 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> WorkItemConnection:
-        giver_id, taker_id = [await info.context.read(team_reads.required, t) for t in (giver, to)]
+        giver_id, taker_id = [await info.context.read(lookup.required, t) for t in (giver, to)]
         selection = figures.exchanged(giver_id, taker_id, _period(since, until))
         return shown(await _behind(info, selection, first, after))
 
@@ -224,7 +225,7 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> WorkItemConnection:
-        id = await info.context.read(team_reads.required, team)
+        id = await info.context.read(lookup.required, team)
         return shown(
             await _behind(info, figures.completed(id, _period(since, until)), first, after)
         )

@@ -8,7 +8,7 @@ from functools import partial
 from yarl import URL
 
 from ingest.errors import Forbidden, ProviderError
-from ingest.pipeline.batch import Gone, SetAside
+from ingest.pipeline.batch import SetAside
 from ingest.providers.gitea import search
 from ingest.providers.gitea.advice import advise
 from ingest.providers.gitea.catalog import read_catalog
@@ -20,11 +20,12 @@ from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, page
 from ingest.providers.gitea.settings import GiteaSettings
 from ingest.providers.gitea.translate import handle_of
 from ingest.source import Advice, Changes, Page, Reading
-from ingest.transport.batch_size import in_parts
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, stamp
 from ingest.transport.one_by_one import read_each
+from model.chunks import chunks
 from model.items.keys import Handle, ScopeName
+from model.sync.read import Gone
 from model.sync.sweep import OpenPull
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
@@ -70,7 +71,7 @@ class GiteaClient:
         return await search.changes(self._rest, scopes, since)
 
     async def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
-        for part in in_parts(pulls, self.read_size):
+        for part in chunks(pulls, self.read_size):
             differing = await read_each(part, partial(may_differ, self._rest))
             yield [each.handle for each, differs in zip(part, differing, strict=True) if differs]
 

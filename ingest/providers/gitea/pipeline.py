@@ -1,23 +1,16 @@
 """Gitea's pipeline."""
 
-from ingest.nodes.text_links import text_links
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
-from ingest.pipeline.request import Request
+from ingest.pipeline.read_nodes import text_links
 from ingest.providers.gitea import links
 from ingest.providers.gitea.settings import GiteaSettings
 from ingest.providers.gitea.translate import snapshot_from
-from ingest.source import Source
 from model.items.item import ItemSnapshot
 
 
-async def fetch(request: Request, source: Source) -> Batch[Envelope]:
-    """Read issues and pull requests from Gitea: by number, or the next segment of a walk."""
-    return await request.fetch(source)
-
-
 def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
-    """Turn them into drafts of cards, with each pull request's statuses and reviews."""
+    """Turn them into snapshots, with each pull request's statuses and reviews."""
     return strip.map(snapshot_from)
 
 
@@ -29,6 +22,4 @@ def native_links(strip: Batch[Envelope], settings: GiteaSettings) -> Batch[State
     )
 
 
-PIPELINE = compose(
-    "gitea", fetch=fetch, translate=translate, link_sources=[native_links, text_links]
-)
+PIPELINE = compose("gitea", translate=translate, link_sources=[native_links, text_links])

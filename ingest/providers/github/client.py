@@ -17,11 +17,12 @@ from ingest.providers.github.reader import Reader, nodes_by_id
 from ingest.providers.github.settings import GitHubSettings
 from ingest.providers.github.translate import scope_of
 from ingest.source import Changes, Page, Reading
-from ingest.transport.batch_size import BatchSize, in_parts
+from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, nodes, text_at
 from ingest.transport.nested import complete
+from model.chunks import chunks
 from model.items.keys import Handle, ScopeName
 from model.sync.sweep import OpenPull
 from model.sync.walk import Position, Window
@@ -66,7 +67,7 @@ class GitHubClient:
     async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
         found = []
         for api, asked in await self._by_credential(scopes, lambda scope: scope.repo):
-            for part in in_parts(asked, repositories.FOUND_AT_ONCE):
+            for part in chunks(asked, repositories.FOUND_AT_ONCE):
                 found += await repositories.find(api, part)
         return found
 
@@ -86,7 +87,7 @@ class GitHubClient:
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
         vanished = []
         for api, asked in await self._by_credential(handles, lambda handle: handle.scope.repo):
-            for part in in_parts(asked, self.read_size):
+            for part in chunks(asked, self.read_size):
                 slots = await nodes_by_id(api, queries.EXISTING, part)
                 vanished += [handle for handle, (item, _) in slots.items() if not item]
         return vanished

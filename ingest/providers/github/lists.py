@@ -7,9 +7,9 @@ from ingest.providers.github import queries
 from ingest.providers.github.partial import SPOILED, bear, errors_at
 from ingest.providers.github.queries import Nested
 from ingest.providers.github.responses import failure, is_miss
-from ingest.transport.batch_size import in_parts
 from ingest.transport.graphql import GraphQL
 from ingest.transport.json_fields import Json, dig, has_more, next_cursor, objects
+from model.chunks import chunks
 
 AT_ONCE = 25
 
@@ -44,7 +44,7 @@ async def _complete(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> No
 
 
 async def _extend(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> None:
-    for batch in in_parts(holders, AT_ONCE):
+    for batch in chunks(holders, AT_ONCE):
         variables = {}
         for n, holder in enumerate(batch):
             variables[f"id{n}"] = holder["id"]

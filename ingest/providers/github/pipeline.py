@@ -1,24 +1,17 @@
 """GitHub's pipeline."""
 
-from ingest.nodes.text_links import text_links
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
-from ingest.pipeline.request import Request
+from ingest.pipeline.read_nodes import text_links
 from ingest.policy import Policy
 from ingest.providers.github import links
 from ingest.providers.github.settings import GitHubSettings
 from ingest.providers.github.translate import snapshot_from
-from ingest.source import Source
 from model.items.item import ItemSnapshot
 
 
-async def fetch(request: Request, source: Source) -> Batch[Envelope]:
-    """Read issues and pull requests from GitHub: by id, or the next segment of a walk."""
-    return await request.fetch(source)
-
-
 def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
-    """Turn them into drafts of cards, with each pull request's checks and reviews."""
+    """Turn them into snapshots, with each pull request's checks and reviews."""
     return strip.map(snapshot_from)
 
 
@@ -40,7 +33,6 @@ def linkback_links(
 
 PIPELINE = compose(
     "github",
-    fetch=fetch,
     translate=translate,
     link_sources=[native_links, linkback_links, text_links],
 )

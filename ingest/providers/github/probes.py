@@ -15,10 +15,11 @@ from ingest.providers.github.partial import CHECKS, bear
 from ingest.providers.github.pulls import blocker_of, checks_of, review_of
 from ingest.providers.github.reader import Slots, nodes_by_id
 from ingest.providers.github.translate import key_of
-from ingest.transport.batch_size import BatchSize, in_parts
+from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
 from ingest.transport.json_fields import Json, dig, has_more, nodes
 from model.board.pull_lane import is_signed_off
+from model.chunks import chunks
 from model.items.item import CheckState, Pull, ReviewState
 from model.items.keys import Handle
 from model.sync.sweep import OpenPull
@@ -43,7 +44,7 @@ class PullProbe:
         self._next_links: dict[GraphQL, int] = {}
 
     async def changed(self, api: GraphQL, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
-        for part in in_parts(pulls, _PART):
+        for part in chunks(pulls, _PART):
             items: _Items = {each.handle: {} for each in part}
             ask = partial(_those_alike, api, items)
             alike = await ask(queries.PULL_SUMMARIES, self._summaries, _summary_agrees, part)

@@ -8,7 +8,7 @@ from typing import Any
 from gql import GraphQLRequest
 
 from ingest.errors import UnexpectedReply
-from ingest.pipeline.batch import Gone, SetAside
+from ingest.pipeline.batch import SetAside
 from ingest.providers.github import queries
 from ingest.providers.github.lists import complete_items
 from ingest.providers.github.merge_states import add_merge_states
@@ -21,6 +21,7 @@ from ingest.transport.graphql import GraphQL
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig
 from model.items.keys import Handle
+from model.sync.read import Gone
 
 # What came in a handle's place, and the errors about that place.
 Slots = dict[Handle, tuple[Json | None, list[Json]]]

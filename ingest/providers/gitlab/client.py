@@ -8,7 +8,7 @@ from functools import partial
 from yarl import URL
 
 from ingest.errors import Forbidden
-from ingest.pipeline.batch import Envelope, Gone, SetAside
+from ingest.pipeline.batch import Envelope, SetAside
 from ingest.providers.gitlab import groups, queries
 from ingest.providers.gitlab.advice import advise
 from ingest.providers.gitlab.catalog import projects_under, read_catalog
@@ -21,12 +21,13 @@ from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Rows, pr
 from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.translate import envelope_of, has_moved
 from ingest.source import Advice, Changes, Page, Reading
-from ingest.transport.batch_size import in_parts
 from ingest.transport.credentials import Fixed
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import Json, dig, moment, nodes, stamp
+from model.chunks import chunks
 from model.items.keys import Handle, ScopeName
+from model.sync.read import Gone
 from model.sync.sweep import OpenPull
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
@@ -64,7 +65,7 @@ class GitLabClient:
         }
         found = []
         for filter, names in wanted.items():
-            for part in in_parts(names, queries.PROJECTS_AT_ONCE[filter]):
+            for part in chunks(names, queries.PROJECTS_AT_ONCE[filter]):
                 answer = await self._graphql.execute(
                     queries.PROJECTS, first=len(part), **{filter: part}
                 )

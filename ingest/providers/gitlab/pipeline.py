@@ -1,24 +1,17 @@
 """GitLab's pipeline."""
 
-from ingest.nodes.text_links import text_links
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
-from ingest.pipeline.request import Request
+from ingest.pipeline.read_nodes import text_links
 from ingest.policy import Policy
 from ingest.providers.gitlab import links
 from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.translate import snapshot_from
-from ingest.source import Source
 from model.items.item import ItemSnapshot
 
 
-async def fetch(request: Request, source: Source) -> Batch[Envelope]:
-    """Read issues and merge requests from GitLab: by id, or the next segment of a walk."""
-    return await request.fetch(source)
-
-
 def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
-    """Turn GitLab's issues and merge requests into drafts."""
+    """Turn GitLab's issues and merge requests into snapshots."""
     return strip.map(snapshot_from)
 
 
@@ -36,7 +29,6 @@ def linkback_links(strip: Batch[Envelope], policy: Policy) -> Batch[StatedLinks]
 
 PIPELINE = compose(
     "gitlab",
-    fetch=fetch,
     translate=translate,
     link_sources=[native_links, linkback_links, text_links],
 )

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from ingest.dag.threads import in_thread
 from ingest.errors import ProviderError
-from ingest.pipeline.batch import Envelope, Gone, SetAside
+from ingest.pipeline.batch import Envelope, SetAside
 from ingest.providers.jira import history, jql
 from ingest.providers.jira.catalog import Importer
 from ingest.providers.jira.cloud import Cloud
@@ -20,6 +20,7 @@ from ingest.source import MOST_CHANGES, Changes, Page, Reading
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, moment, text_at
 from model.items.keys import Handle, ScopeName
+from model.sync.read import Gone
 from model.sync.sweep import ChangedItem
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog

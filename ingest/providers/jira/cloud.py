@@ -7,8 +7,8 @@ from ingest.providers.jira.edition import FIELDS, NAMING_FIELDS, Fetched, Listed
 from ingest.providers.jira.history import entries
 from ingest.providers.jira.jql import up_to
 from ingest.providers.jira.rest import BadRequest, Rest, rows
-from ingest.transport.batch_size import in_parts
 from ingest.transport.json_fields import Json, dig, number_at, objects, text_at
+from model.chunks import chunks
 from model.items.keys import Handle, ScopeName
 from model.sync.walk import Position
 
@@ -86,7 +86,7 @@ class Cloud:
     async def existing(self, handles: Sequence[Handle]) -> list[Json]:
         """By bulk fetch, which is live: the search index may still have a deleted issue."""
         issues = []
-        for part in in_parts([handle.id_or_key for handle in handles], _AT_ONCE):
+        for part in chunks([handle.id_or_key for handle in handles], _AT_ONCE):
             reply = await self._rest.post(
                 "issue/bulkfetch", issueIdsOrKeys=part, fields=NAMING_FIELDS
             )
@@ -100,7 +100,7 @@ class Cloud:
         }
         found = []
         for filter, names in wanted.items():
-            for part in in_parts(names, _PROJECTS_AT_ONCE):
+            for part in chunks(names, _PROJECTS_AT_ONCE):
                 reply = await self._rest.get(
                     "project/search", **{filter: part}, maxResults=len(part)
                 )

@@ -8,10 +8,10 @@ from ingest.providers.jira.jql import among
 from ingest.providers.jira.responses import Denied
 from ingest.providers.jira.rest import Rest, rows
 from ingest.providers.jira.translate import handle_of
-from ingest.transport.batch_size import in_parts
 from ingest.transport.json_fields import Json, objects
 from ingest.transport.one_by_one import read_each
 from ingest.transport.reply import Reply
+from model.chunks import chunks
 from model.items.keys import Handle, ScopeName
 from model.sync.walk import Position
 
@@ -81,7 +81,7 @@ class DataCenter:
 
     async def existing(self, handles: Sequence[Handle]) -> list[Json]:
         issues = []
-        for part in in_parts(handles, _NAMES_AT_ONCE):
+        for part in chunks(handles, _NAMES_AT_ONCE):
             reply = await self._search(among(part), 0, len(part), NAMING_FIELDS, validate=False)
             issues += rows(reply.json, "issues")
         return issues

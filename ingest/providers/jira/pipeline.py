@@ -2,21 +2,14 @@
 
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
-from ingest.pipeline.request import Request
 from ingest.providers.jira import links
 from ingest.providers.jira.settings import JiraSettings
 from ingest.providers.jira.translate import snapshot_from
-from ingest.source import Source
 from model.items.item import ItemSnapshot
 
 
-async def fetch(request: Request, source: Source) -> Batch[Envelope]:
-    """Read issues from Jira: by id, or the next segment of a project's changes."""
-    return await request.fetch(source)
-
-
 def translate(strip: Batch[Envelope], settings: JiraSettings) -> Batch[ItemSnapshot]:
-    """Turn Jira's issues into drafts of cards."""
+    """Turn Jira's issues into snapshots."""
     return strip.map(lambda issue: snapshot_from(issue, settings))
 
 
@@ -28,4 +21,4 @@ def issue_links(strip: Batch[Envelope], settings: JiraSettings) -> Batch[StatedL
     )
 
 
-PIPELINE = compose("jira", fetch=fetch, translate=translate, link_sources=[issue_links])
+PIPELINE = compose("jira", translate=translate, link_sources=[issue_links])

@@ -8,7 +8,7 @@ from functools import partial
 from yarl import URL
 
 from ingest.errors import CredentialRefused, ProviderError
-from ingest.pipeline.batch import Envelope, Gone
+from ingest.pipeline.batch import Envelope
 from ingest.providers.linear import filters, queries, ticket_queries
 from ingest.providers.linear.catalog import read_catalog
 from ingest.providers.linear.responses import PARSER
@@ -16,14 +16,15 @@ from ingest.providers.linear.settings import LinearSettings
 from ingest.providers.linear.ticket_client import LinearTicketClient
 from ingest.providers.linear.translate import envelope_of, handle_of
 from ingest.source import MOST_CHANGES, Changes, Page, Reading, TicketClient
-from ingest.transport.batch_size import in_parts
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import Json, dig, has_more, moment, next_cursor, nodes, stamp
 from ingest.transport.nested import complete
 from model.agents.agent import Agent
+from model.chunks import chunks
 from model.items.keys import Handle, ScopeName
+from model.sync.read import Gone
 from model.sync.sweep import ChangedItem
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
@@ -51,7 +52,7 @@ class LinearClient:
         self._api = GraphQL(Http(http_context, PARSER, credential), str(settings.api_url))
         self.ticket_client: TicketClient = LinearTicketClient(self._api)
 
-    def take_on(self, agents: Sequence[Agent]) -> None:
+    def enable_agents(self, agents: Sequence[Agent]) -> None:
         self._agents = agents
 
     async def whoami(self) -> str:
@@ -62,7 +63,7 @@ class LinearClient:
 
     async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
         found = []
-        for part in in_parts(scopes, queries.NAMES_AT_ONCE):
+        for part in chunks(scopes, queries.NAMES_AT_ONCE):
             by_id = {"id": {"in": [each.provider_id for each in part if each.provider_id]}}
             by_key = {"key": {"in": [each.repo for each in part if not each.provider_id]}}
             wanted = [each for each in (by_id, by_key) if all(it["in"] for it in each.values())]
@@ -93,7 +94,7 @@ class LinearClient:
 
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
         present: set[Handle] = set()
-        for part in in_parts(handles, queries.NAMES_AT_ONCE):
+        for part in chunks(handles, queries.NAMES_AT_ONCE):
             wanted = {"id": {"in": [handle.provider_id for handle in part]}}
             answer = await self._api.execute(
                 queries.ISSUE_IDS, filter=wanted, first=len(part), archived=False
@@ -182,7 +183,7 @@ class LinearClient:
 
     async def _envelopes(self, issues: list[Json]) -> list[Envelope]:
         long = [each for each in issues if any(has_more(each.get(n)) for n in queries.NESTED)]
-        for part in in_parts(long, queries.LONG_LISTS_AT_ONCE):
+        for part in chunks(long, queries.LONG_LISTS_AT_ONCE):
             batch = {each["id"]: each for each in part}
             answer = await self._api.execute(queries.LONG_LISTS, ids=list(batch), first=len(batch))
             for longer in nodes(answer.data, "issues"):

@@ -3,21 +3,14 @@
 from ingest.agents.nodes import agent_tickets, dispatch
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
-from ingest.pipeline.request import Request
 from ingest.policy import Policy
 from ingest.providers.linear import links
 from ingest.providers.linear.translate import snapshot_from
-from ingest.source import Source
 from model.items.item import ItemSnapshot
 
 
-async def fetch(request: Request, source: Source) -> Batch[Envelope]:
-    """Read issues from Linear: by id, or the next segment of a team's changes."""
-    return await request.fetch(source)
-
-
 def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
-    """Turn Linear's issues into drafts of cards."""
+    """Turn Linear's issues into snapshots."""
     return strip.map(snapshot_from)
 
 
@@ -36,7 +29,6 @@ def attachment_links(strip: Batch[Envelope], policy: Policy) -> Batch[StatedLink
 
 PIPELINE = compose(
     "linear",
-    fetch=fetch,
     translate=translate,
     link_sources=[relation_links, attachment_links],
     more=[agent_tickets, dispatch],

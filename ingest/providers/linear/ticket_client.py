@@ -14,10 +14,10 @@ from ingest.providers.linear import ticket_queries as queries
 from ingest.providers.linear.activity import identities
 from ingest.providers.linear.tickets import dossier_of, status_of, ticket_of
 from ingest.source import Declined
-from ingest.transport.batch_size import in_parts
 from ingest.transport.graphql import Answer, GraphQL, connection_in
 from ingest.transport.json_fields import Json, dig, nodes, required_moment, text_at
 from ingest.transport.nested import complete
+from model.chunks import chunks
 from model.items.item import Status
 from model.tickets.ticket import Move, Ticket, TicketDetails, folded
 
@@ -31,7 +31,7 @@ class LinearTicketClient:
 
     async def tickets(self, ids: Sequence[str]) -> list[Ticket]:
         tickets = []
-        for part in in_parts(ids, queries.TICKETS_AT_ONCE):
+        for part in chunks(ids, queries.TICKETS_AT_ONCE):
             found = await self._read(queries.TICKETS, part)
             tickets += [ticket_of(issue, now) for issue, now in found]
         return tickets

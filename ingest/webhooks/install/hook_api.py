@@ -1,13 +1,12 @@
-"""What the installer needs from a provider, and from storage."""
+"""What the installer needs from a provider."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Protocol
 
 from ingest.transport.json_fields import Json
 from model.items.keys import ScopeName
-from model.webhooks.hook import InstalledHook, Target
+from model.webhooks.hook import Target
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,16 +66,4 @@ class HookApi(Protocol):
 
     def permission(self, target: Target) -> str:
         """What would let Laneway manage the hooks there, as a phrase that follows "it needs"."""
-        ...
-
-
-class HookRecords(Protocol):
-    async def all(self) -> list[InstalledHook]: ...
-
-    async def save(
-        self, target: Target, id: str, url: str, secret_digest: str, *, replaces: str | None
-    ) -> None: ...
-
-    async def signature_failed_at(self) -> datetime | None:
-        """When the latest delivery came, if its signature was refused."""
         ...

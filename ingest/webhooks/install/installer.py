@@ -2,21 +2,17 @@
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from yarl import URL
 
-from ingest.errors import Forbidden
-from ingest.pipeline.batch import describe
-from ingest.plugin import ConnectionSettings, Plugin
-from ingest.source import Source
-from ingest.transport.http import HttpContext
+from ingest.context import ConnectionContext
+from ingest.errors import Forbidden, describe
 from ingest.webhooks.addresses import is_our_hook, is_private
 from ingest.webhooks.install.comparison import Comparison, HookChange
 from ingest.webhooks.install.coverage import Coverage, Survey
 from ingest.webhooks.install.digest import digest_of
 from ingest.webhooks.install.failures import FAILURES, Outage
-from ingest.webhooks.install.hook_api import Endpoint, HookRecords, Listing
+from ingest.webhooks.install.hook_api import Endpoint, Listing
 from ingest.webhooks.install.redaction import redacted, secrets_of
 from ingest.webhooks.install.report import Line, Mark, listed
 from model.items.keys import ScopeName
@@ -39,59 +35,44 @@ class Plan:
         self.say(Mark.PLAN, f"{change.verb} the hook of {change.target}{why}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Setup:
-    """One connection, as far as its hooks go."""
-
-    plugin: Plugin[Any]
-    settings: ConnectionSettings
-    source: Source
-    http_context: HttpContext
-    records: HookRecords
-    scopes: Sequence[ScopeName]
-    url: str
-
-    @property
-    def secret_variable(self) -> str:
-        return self.plugin.secret_variable(self.settings)
-
-
 class Installer:
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        self._api = setup.plugin.hooks(setup.settings, setup.http_context)
-        secret = setup.settings.webhook_secret
-        self._endpoint = Endpoint(setup.url, secret.get_secret_value() if secret else "")
+    def __init__(self, context: ConnectionContext, scopes: Sequence[ScopeName], url: str) -> None:
+        self._context = context
+        self._scopes = scopes
+        self._secret_variable = context.plugin.secret_variable(context.settings)
+        self._api = context.plugin.hooks(context.settings, context.http_context)
+        secret = context.settings.webhook_secret
+        self._endpoint = Endpoint(url, secret.get_secret_value() if secret else "")
         # Targets that listed their hooks and then refused a new one. The next plan avoids them.
         self.refusals: dict[Target, str] = {}
 
     async def plan(self) -> Plan:
         """Read from the provider, and change nothing."""
-        setup, plan = self._setup, Plan()
-        if not setup.scopes:
-            example = f"{setup.plugin.scope_flag} {setup.plugin.scope_example}"
+        context, plan = self._context, Plan()
+        if not self._scopes:
+            example = f"{context.plugin.scope_flag} {context.plugin.scope_example}"
             plan.say(Mark.NOTE, f"no scope needs a hook; give {example}")
             return plan
         if not self._endpoint.secret:
             plan.say(
                 Mark.BY_HAND,
-                f"set {setup.secret_variable} to a long random text, here and for the server,"
+                f"set {self._secret_variable} to a long random text, here and for the server,"
                 " and run this again",
             )
             return plan
         try:
             # A bad credential or address must not be taken for a missing permission.
-            await setup.source.whoami()
+            await context.source.whoami()
         except FAILURES as error:
             plan.lines.append(self._failure("the credential", error))
             return plan
-        installed = await setup.records.all()
+        installed = await context.mirror.hooks.all()
         plan.secret_digest = digest_of(
             self._endpoint.secret, (each.secret_digest for each in installed)
         )
-        failed_at = await setup.records.signature_failed_at()
-        comparison = Comparison(setup.url, plan.secret_digest, installed, failed_at)
-        coverage = await Survey(self._api, setup.source, self.refusals).cover(setup.scopes)
+        failed_at = await context.mirror.hooks.signature_failed_at()
+        comparison = Comparison(self._endpoint.url, plan.secret_digest, installed, failed_at)
+        coverage = await Survey(self._api, context.source, self.refusals).cover(self._scopes)
         for target, listing in coverage.listings.items():
             self._plan_target(plan, comparison, target, listing)
         if not coverage.failures:
@@ -127,7 +108,7 @@ class Installer:
             id = await self._api.update(target, hook, endpoint, new_secret=change.new_secret)
         else:
             id = await self._api.create(target, endpoint)
-        await self._setup.records.save(
+        await self._context.mirror.hooks.save(
             target, id, endpoint.url, secret_digest, replaces=hook.id if hook else None
         )
 
@@ -141,7 +122,7 @@ class Installer:
                     plan.add(change)
                 else:
                     plan.say(Mark.OK, f"the hook of {target}")
-            elif is_our_hook(hook.url, URL(self._setup.url)):
+            elif is_our_hook(hook.url, URL(self._endpoint.url)):
                 plan.say(
                     Mark.NOTE,
                     f"hook {hook.id} of {target} may be another Laneway's, and is left alone",
@@ -152,7 +133,7 @@ class Installer:
             plan.say(
                 Mark.BY_HAND,
                 f"{target} can have only one hook, and that points elsewhere; if nothing else"
-                f" needs it, set its URL to {self._setup.url} and run this again",
+                f" needs it, set its URL to {self._endpoint.url} and run this again",
             )
         elif not ours:
             plan.add(HookChange(target))
@@ -186,10 +167,10 @@ class Installer:
                 self._by_hand(what, [widest, *narrower[:1]], coverage.refusals[narrowest[0]])
             )
         for pattern in coverage.expanded if coverage.listings else ():
-            noun = self._setup.plugin.scope_noun
+            noun = self._context.plugin.scope_noun
             plan.say(Mark.NOTE, f"no one hook covers {pattern}; run this again for a new {noun}")
         plan.lines += [self._failure(what, error) for what, error in coverage.failures.items()]
-        if is_private(url := URL(self._setup.url)):
+        if is_private(url := URL(self._endpoint.url)):
             plan.say(
                 Mark.NOTE,
                 f"{url.host} is a private address, to which a provider may not deliver;"
@@ -198,12 +179,12 @@ class Installer:
 
     def _by_hand(self, what: str, targets: Sequence[Target], refusal: str) -> Line:
         details = (
-            f"URL: {self._setup.url}, sent as JSON",
-            f"secret: the value of {self._setup.secret_variable}",
-            f"events: {'; '.join(self._setup.plugin.webhook_events)}",
+            f"URL: {self._endpoint.url}, sent as JSON",
+            f"secret: the value of {self._secret_variable}",
+            f"events: {'; '.join(self._context.plugin.webhook_events)}",
             f"Laneway was refused ({refusal})",
             *(
-                self._setup.settings.in_own_names(
+                self._context.settings.in_own_names(
                     f"for the {each.kind} it needs {self._api.permission(each)}"
                 )
                 for each in targets
@@ -212,5 +193,5 @@ class Installer:
         return Line(Mark.BY_HAND, what, details)
 
     def _failure(self, what: str, error: Exception) -> Line:
-        said = redacted(describe(error), secrets_of(self._setup.settings))
+        said = redacted(describe(error), secrets_of(self._context.settings))
         return Line(Mark.FAILED, f"{what}: {said}")

@@ -8,10 +8,10 @@ runs out by itself whether it is the runner or the server that dies.
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from api import caller
 from model.agents.job import RunnerPause
 from model.errors import DatabaseDown
 from model.store.agents import runners
@@ -21,49 +21,55 @@ PERIOD = timedelta(seconds=5)
 EXTEND_SECONDS = 1.5
 
 
-@asynccontextmanager
-async def claiming(store: Store, agent: str, runner: str) -> AsyncIterator[None]:
-    """A new claim ends a pause. One that was waiting before the pause began does not."""
-    await runners.put(store, agent, runner, PERIOD)
-    async with _extending(partial(runners.extend, store, agent, runner, PERIOD)):
-        yield
+@dataclass(frozen=True)
+class RunnerCall:
+    """`has_left` says whether the runner has closed the connection of this call."""
 
+    store: Store
+    has_left: Callable[[], bool]
 
-@asynccontextmanager
-async def working(store: Store, token: str, lease: timedelta, wait: float) -> AsyncIterator[None]:
-    """A runner whose heartbeats do not wait holds no connection, so its lease must do."""
-    extend = partial(runners.extend_for_attempt, store, token, PERIOD if wait else lease)
-    await extend()
-    async with _extending(extend):
-        yield
+    @asynccontextmanager
+    async def claiming(self, agent: str, runner: str) -> AsyncIterator[None]:
+        """A new claim ends a pause. One that was waiting before the pause began does not."""
+        await runners.put(self.store, agent, runner, PERIOD)
+        async with self._extending(partial(runners.extend, self.store, agent, runner, PERIOD)):
+            yield
 
+    @asynccontextmanager
+    async def working(self, secret: str, lease: timedelta, wait: float) -> AsyncIterator[None]:
+        """A runner whose heartbeats do not wait holds no connection, so its lease must do."""
+        extend = partial(runners.extend_for_attempt, self.store, secret, PERIOD if wait else lease)
+        await extend()
+        async with self._extending(extend):
+            yield
 
-async def pause(store: Store, agent: str, runner: str, told: RunnerPause, wait: float) -> None:
-    """Show the runner as paused, and hold its call for `wait` seconds."""
-    put = partial(runners.put, store, agent, runner, PERIOD, told)
-    await put()
-    async with _extending(put) as connected:
-        await asyncio.wait([connected], timeout=wait)
+    async def pause(self, agent: str, runner: str, pause: RunnerPause, wait: float) -> None:
+        """Show the runner as paused, and hold its call for `wait` seconds."""
+        put = partial(runners.put, self.store, agent, runner, PERIOD, pause)
+        await put()
+        async with self._extending(put) as connected:
+            await asyncio.wait([connected], timeout=wait)
 
+    @asynccontextmanager
+    async def _extending(
+        self, extend: Callable[[], Awaitable[None]]
+    ) -> AsyncIterator[asyncio.Task[None]]:
+        """Yield a task that ends once the runner has left."""
+        answered = asyncio.Event()
 
-@asynccontextmanager
-async def _extending(extend: Callable[[], Awaitable[None]]) -> AsyncIterator[asyncio.Task[None]]:
-    """Yields a task that ends once the caller has left."""
-    answered = asyncio.Event()
+        async def while_connected() -> None:
+            while True:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(answered.wait(), EXTEND_SECONDS)
+                if answered.is_set() or self.has_left():
+                    return
+                with suppress(DatabaseDown):
+                    await extend()
 
-    async def while_connected() -> None:
-        while True:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(answered.wait(), EXTEND_SECONDS)
-            if answered.is_set() or caller.has_left():
-                return
-            with suppress(DatabaseDown):
-                await extend()
-
-    task = asyncio.create_task(while_connected())
-    try:
-        yield task
-    finally:
-        # It is not cancelled: a statement that is cut short costs the pool its connection.
-        answered.set()
-        await task
+        task = asyncio.create_task(while_connected())
+        try:
+            yield task
+        finally:
+            # It is not cancelled: a statement that is cut short costs the pool its connection.
+            answered.set()
+            await task

@@ -2,14 +2,19 @@
 
 from uuid import UUID
 
-from model.errors import Refused
+from sqlalchemy.dialects.postgresql import insert
+
 from model.items.keys import Provider
 from model.store.access import tokens
-from model.store.db.changes import changing
+from model.store.db.changes import locked
 from model.store.db.database import Database, Store
+from model.store.db.log_guard import UNLOGGED
 from model.store.db.statements import Statements
+from model.store.db.transaction import Row, Transaction
 from model.sync.scope import Connection
 from model.tables import metadata
+from model.tables.scopes import SweepStateRow
+from model.tables.tenants import RateGateRow
 
 sql = Statements(__file__)
 
@@ -31,27 +36,41 @@ async def create(database: Database, name: str) -> bool:
 
 
 async def delete(store: Store) -> None:
-    """All or nothing. Row-level security confines each statement to the tenant."""
-    async with changing(store, "the tenant was deleted") as change:
+    """Delete all of the tenant or nothing. Row-level security confines each statement to it."""
+    async with locked(store, "the tenant was deleted") as change:
         await change.tx.rows("SET LOCAL statement_timeout = 0")
         for table in reversed(metadata.sorted_tables):
-            await change.tx.perform(table.delete().where(table.c.tenant_id == store.tenant_id))
+            statement = (
+                f'{UNLOGGED} the log goes too.\nDELETE FROM "{table.name}" WHERE tenant_id = $1'
+            )
+            await change.tx.rows(statement, store.tenant_id)
         change.tx.notify(*tokens.BELL)
 
 
-async def connect(
-    store: Store, provider: Provider, name: str, host: str, has_webhook_secret: bool
+def connection_of(row: Row) -> Connection:
+    return Connection(
+        row["connection_id"],
+        row["tenant_id"],
+        Provider(row["provider"]),
+        row["name"],
+        row["host"],
+        row["has_webhook_secret"],
+    )
+
+
+async def put_connection(
+    tx: Transaction, provider: Provider, name: str, host: str, has_webhook_secret: bool
 ) -> Connection:
-    """Register a connection, or find it again."""
-    async with store.transaction() as tx:
-        [row] = await tx.rows(sql.connect, provider, name, host, has_webhook_secret)
-        if row["host"] != host:
-            if await tx.value(sql.has_items, row["id"]):
-                raise Refused(
-                    f"the {provider.lower()} connection {name!r} has mirrored {row['host']}, and is"
-                    f" now set to {host}; set it back, or give the new host a connection of"
-                    " another name"
-                )
-            await tx.rows(sql.move_host, row["id"], host)
-        await tx.rows(sql.open_gate, row["id"])
-    return Connection(row["id"], store.tenant_id, provider, name, host, has_webhook_secret)
+    """Return it as it is stored. One that existed keeps its host."""
+    [row] = await tx.rows(sql.put_connection, provider, name, host, has_webhook_secret)
+    for table in (SweepStateRow, RateGateRow):
+        await tx.perform(insert(table).values(connection_id=row["id"]).on_conflict_do_nothing())
+    return connection_of(row)
+
+
+async def has_items(tx: Transaction, connection_id: UUID) -> bool:
+    return bool(await tx.value(sql.has_items, connection_id))
+
+
+async def move_host(tx: Transaction, connection_id: UUID, host: str) -> None:
+    await tx.rows(sql.move_host, connection_id, host)

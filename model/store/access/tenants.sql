@@ -9,10 +9,10 @@ RETURNING set_config('laneway.tenant', tenant_id::text, true)
 -- name: start_log
 INSERT INTO log_head DEFAULT VALUES
 
--- name: connect
+-- name: put_connection
 INSERT INTO connection (provider, name, host, has_webhook_secret) VALUES ($1, $2, $3, $4)
 ON CONFLICT (name, provider, tenant_id) DO UPDATE SET has_webhook_secret = $4
-RETURNING id, host
+RETURNING *, id AS connection_id
 
 -- name: has_items
 SELECT EXISTS (SELECT FROM item WHERE connection_id = $1)
@@ -26,7 +26,3 @@ WITH forgotten AS (
     UPDATE removed_scope SET provider_id = NULL WHERE connection_id = $1
 )
 UPDATE connection SET host = $2 WHERE id = $1
-
--- name: open_gate
-WITH state AS (INSERT INTO sweep_state (connection_id) VALUES ($1) ON CONFLICT DO NOTHING)
-INSERT INTO rate_gate (connection_id) VALUES ($1) ON CONFLICT DO NOTHING

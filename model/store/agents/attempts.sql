@@ -1,5 +1,38 @@
+-- name: select
+SELECT attempt.id, place AS number, heard_at, attempt.started_at, ended_at, outcome, error,
+       job_id, job.agent, phase, detail, requeued, item_id, item.connection_id, item.provider_id,
+       coalesce(scope.enabled, false) AS in_enabled_scope
+FROM attempt
+JOIN job ON job.id = attempt.job_id
+JOIN item ON item.id = job.item_id
+LEFT JOIN scope ON scope.id = item.scope_id
+
+-- name: has_lapsed
+WHERE ended_at IS NULL AND attempt.lease_until < clock_timestamp() AND item.connection_id = $1
+
+-- name: reserve
+-- The tenant's lock puts claims in line; the index on live attempts would refuse a second one.
+WITH taken AS (
+    UPDATE job SET phase = 'PREPARING', detail = NULL, not_before = NULL
+    WHERE NOT EXISTS (SELECT FROM agent WHERE name = $1 AND paused) AND id = (
+        SELECT job.id FROM job JOIN item ON item.id = job.item_id
+        WHERE finished_at IS NULL AND phase = 'QUEUED' AND job.agent = $1
+          AND item.connection_id = ANY($2::uuid[])
+          AND coalesce(not_before <= clock_timestamp(), true)
+        ORDER BY {order} LIMIT 1
+    )
+    RETURNING id, item_id, attempts
+), made AS (
+    INSERT INTO attempt (job_id, place, runner, digest, claimed_at, lease_until)
+    SELECT id, attempts + 1, $3, $4, clock_timestamp(), clock_timestamp() + $5::interval FROM taken
+)
+SELECT item_id FROM taken
+
+-- name: set_lease
+UPDATE attempt SET lease_until = clock_timestamp() + $2::interval WHERE id = $1
+
 -- name: renew
--- A lease that has lapsed may be renewed until it is reaped: nobody else can have the job yet.
+-- A lease that has lapsed may be renewed until it is expired, since nobody else can have the job.
 UPDATE attempt SET
     heard_at = clock_timestamp(), output = coalesce($3, output),
     lease_until = CASE phase WHEN 'STOPPING' THEN lease_until
@@ -8,20 +41,18 @@ FROM job
 WHERE digest = $1 AND ended_at IS NULL AND job.id = attempt.job_id
 
 -- name: start
--- Gives the outcome of the job's last attempt that started.
-WITH started AS (UPDATE attempt SET started_at = now(), directory = $3 WHERE id = $1),
-     counted AS (UPDATE job SET phase = 'WORKING', attempts = attempts + 1 WHERE id = $2)
-SELECT outcome FROM attempt WHERE job_id = $2 AND started_at IS NOT NULL
-ORDER BY serial DESC LIMIT 1
+WITH started AS (UPDATE attempt SET started_at = now(), directory = $3 WHERE id = $1)
+UPDATE job SET phase = 'WORKING', attempts = attempts + 1 WHERE id = $2
+RETURNING item_id, (
+    SELECT outcome FROM attempt WHERE job_id = $2 AND started_at IS NOT NULL
+    ORDER BY serial DESC LIMIT 1
+) AS last_outcome
 
 -- name: end
-WITH counted AS (UPDATE job SET attempts = $3 WHERE id = $2)
-UPDATE attempt SET
-    ended_at = clock_timestamp(), outcome = $4, summary = $5, error = $6, exit_code = $7,
-    output = coalesce($8, output)
-WHERE id = $1
-
--- name: lapsed
-SELECT attempt.id, job_id, place, heard_at, job.agent, phase, detail
-FROM attempt JOIN job ON job.id = attempt.job_id JOIN item ON item.id = job.item_id
-WHERE ended_at IS NULL AND lease_until < clock_timestamp() AND item.connection_id = $1
+WITH ended AS (
+    UPDATE attempt SET
+        ended_at = clock_timestamp(), outcome = $4, summary = $5, error = $6, exit_code = $7,
+        output = coalesce($8, output)
+    WHERE id = $1
+)
+UPDATE job SET attempts = $3 WHERE id = $2 RETURNING item_id

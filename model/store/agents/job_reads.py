@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 from uuid import UUID
 
 from model.agents.agent import Agent
 from model.agents.job import JobStatus
+from model.agents.waiting import why_idle
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
 
@@ -64,8 +66,16 @@ async def last_summary(tx: Transaction, item_id: UUID) -> str | None:
 
 async def idle(
     tx: Transaction, agents: Sequence[str] | None, item_ids: Sequence[UUID] | None, first: int
-) -> list[Row]:
-    return await tx.rows(sql.idle.format(order=IN_ORDER), agents, item_ids, first)
+) -> list[dict[str, Any]]:
+    return [
+        {
+            **row,
+            "why": why_idle(
+                row["why"], executable=row["executable"], has_had_job=row["has_had_job"]
+            ),
+        }
+        for row in await tx.rows(sql.idle.format(order=IN_ORDER), agents, item_ids, first)
+    ]
 
 
 async def assigned(tx: Transaction, agents: Collection[Agent]) -> list[UUID]:
@@ -73,9 +83,9 @@ async def assigned(tx: Transaction, agents: Collection[Agent]) -> list[UUID]:
     return await tx.column(sql.assigned, [agent.identity.lower() for agent in agents])
 
 
-async def standing(tx: Transaction, item_ids: Collection[UUID]) -> list[Row]:
-    """Each item's handle, its watch if it has one, and its open job if it has one."""
-    return await tx.rows(sql.standing.format(order=IN_ORDER), list(item_ids))
+async def with_jobs(tx: Transaction, item_ids: Collection[UUID]) -> list[Row]:
+    """Return each item with the verdict of its snapshot and with its open job, where it has them."""
+    return await tx.rows(sql.with_jobs.format(order=IN_ORDER), list(item_ids))
 
 
 async def fingerprint(tx: Transaction) -> str:

@@ -86,10 +86,7 @@ FROM runner WHERE agent = ANY($1::text[]) AND present_until > now() ORDER BY nam
 
 -- name: idle
 SELECT item_id, watch.agent, action = 'RUN' AS executable,
-       CASE action WHEN 'RUN' THEN why || ', but no member has changed it since '
-           || CASE WHEN EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id)
-              THEN 'its last job' ELSE 'the baseline' END
-       ELSE why END AS why
+       why, EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id) AS has_had_job
 FROM watch JOIN item ON item.id = watch.item_id JOIN scope ON scope.id = item.scope_id
 WHERE ($1::text[] IS NULL OR watch.agent = ANY($1)) AND ($2::uuid[] IS NULL OR item_id = ANY($2))
   AND action <> 'STOP' AND enabled
@@ -104,7 +101,7 @@ WHERE enabled AND presence = 'PRESENT' AND stage NOT IN ('COMPLETED', 'CANCELLED
     WHERE card.assignees && ARRAY[identity, lower(item.provider) || ':' || identity]
 )
 
--- name: standing
+-- name: with_jobs
 SELECT item.id, item.key, item.connection_id, item.provider_id, watch.agent, watch.action,
        watch.why, job.id AS job_id, job.agent AS job_agent
 FROM item

@@ -1,121 +1,85 @@
-"""A job's steps from queued to finished, and what operators may do to it."""
+"""Reads and writes jobs. Each write is made under the tenant's lock, and wakes waiting runners."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
-from model.agents.job import JobPhase, JobStatus, Note
-from model.errors import Refused
-from model.store.board import cards
-from model.store.db.changes import Change, changing
+from model.agents.job import Job, JobPhase, JobStatus, QueueState
+from model.agents.job_transitions import Transition
+from model.store.agents.job_reads import RUNS_TODAY
+from model.store.db.changes import Change
 from model.store.db.database import Store
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
-from model.store.items.lookup import handle_of
 from model.store.sync import queue
-from model.sync.run import Feed
 
 sql = Statements(__file__)
 
-BELL = "jobs"
-PENDING = (JobPhase.QUEUED, JobPhase.WAITING)
-HELD = (JobPhase.PREPARING, JobPhase.WORKING)
-_OPERATOR = "an operator"
+JOBS_TOPIC = "jobs"
+JOBS_KEPT_FOR = timedelta(days=90)
 
 
-async def announce(change: Change, item_ids: Collection[UUID]) -> None:
-    if item_ids:
-        await cards.settle(change, item_ids, item_ids)
-        change.tx.notify(BELL, change.store.tenant_id)
+async def one(tx: Transaction, id: UUID) -> Job | None:
+    if not (row := await tx.row(sql.one, id)):
+        return None
+    return replace(Job(**row), phase=JobPhase(row["phase"]), status=JobStatus(row["status"]))
 
 
-async def queue_owed(change: Change, item_ids: Collection[UUID]) -> list[UUID]:
-    """A job for each executable ticket that is owed one and has none open. Gives their items."""
-    queued = await change.tx.column(sql.queue_owed, list(item_ids)) if item_ids else []
-    await announce(change, queued)
-    return queued
+async def queue_state(tx: Transaction, agent: str, connections: Collection[UUID]) -> QueueState:
+    [row] = await tx.rows(sql.queue_state, agent, list(connections))
+    return QueueState(**row)
 
 
-async def enter(
-    change: Change,
-    phase: JobPhase,
-    details: Mapping[UUID, str | None],
-    delay: timedelta | None = None,
-) -> None:
-    if details:
-        arguments = (list(details), list(details.values()), phase, delay)
-        await announce(change, await change.tx.column(sql.enter, *arguments))
+async def runs_today(tx: Transaction, item_id: UUID) -> int:
+    return int(await tx.value(RUNS_TODAY.format(item="$1"), item_id))
 
 
-async def write_back(change: Change, job_id: UUID, notes: Sequence[Note]) -> None:
-    kinds, texts = [note.kind for note in notes], [note.text for note in notes]
-    await change.tx.rows(sql.write_back, job_id, kinds, texts)
-    change.tx.notify("outbox", change.store.tenant_id)
+async def write(change: Change, statement: str, *arguments: Any) -> list[Row]:
+    """Run a write to jobs that returns their items as `item_id`."""
+    if rows := await change.write(statement, *arguments):
+        change.tx.notify(JOBS_TOPIC, change.store.tenant_id)
+    return rows
 
 
-async def end(change: Change, status: JobStatus, details: Mapping[UUID, str | None]) -> None:
-    """They finish once their write-backs are settled."""
-    if not details:
-        return
-    if status is JobStatus.CANCELLED:
-        await change.tx.rows(sql.drop_unsent, list(details))
-    ended = await change.tx.column(sql.end, list(details), list(details.values()), status)
-    await finish_reported(change, details)
-    await announce(change, ended)
+async def queue_needed_runs(change: Change, item_ids: Sequence[UUID]) -> set[UUID]:
+    """Queue a job for each executable ticket that needs a run and has none open; return their items."""
+    queued = await write(change, sql.queue_needed_runs, item_ids) if item_ids else []
+    return {row["item_id"] for row in queued}
 
 
-async def finish_reported(change: Change, job_ids: Collection[UUID]) -> list[UUID]:
-    """Gives their items. Each is read once more, for whatever changed while its job was open."""
-    finished = await change.tx.rows(sql.finish_reported, list(job_ids))
-    await read_again(change.tx, finished)
-    return [row["id"] for row in finished]
-
-
-async def read_again(tx: Transaction, items: Sequence[Row]) -> None:
-    for connection_id in {row["connection_id"] for row in items}:
-        handles = [handle_of(row) for row in items if row["connection_id"] == connection_id]
-        await queue.enqueue(tx, connection_id, handles, Feed.WEBHOOK)
-
-
-async def cancel(store: Store, job_id: UUID) -> None:
-    async with changing(store, _OPERATOR) as change:
-        job = await existing(change.tx, job_id)
-        if job["finished_at"]:
-            raise Refused(f"the job for {job['key']} has already finished")
-        await change.tx.rows(sql.forgive, job["item_id"])
-        why = {job_id: "an operator cancelled it"}
-        if job["phase"] in HELD:
-            await enter(change, JobPhase.STOPPING, why)
-        elif job["phase"] != JobPhase.STOPPING:
-            await end(change, JobStatus.CANCELLED, why)
-
-
-async def requeue(change: Change, job: Row) -> UUID:
-    """Gives the job that is now pending: this one, or a new one for its ticket."""
-    id: UUID = job["id"]
-    if job["phase"] in PENDING:
-        await enter(change, JobPhase.QUEUED, {id: None})
-    else:
-        id = await change.tx.value(sql.requeue, job["item_id"], job["agent"])
-        await announce(change, [job["item_id"]])
+async def queue_again(change: Change, job: Job) -> UUID:
+    [row] = await write(change, sql.queue_again, job.item_id, job.agent)
+    id: UUID = row["id"]
     return id
 
 
-async def wake(store: Store, job_id: UUID) -> bool:
+async def set_phases(change: Change, transitions: Mapping[UUID, Transition]) -> None:
+    columns = zip(
+        *((t.phase, t.detail, t.delay, t.ending) for t in transitions.values()), strict=True
+    )
+    await write(change, sql.set_phases, list(transitions), *map(list, columns))
+
+
+async def finish_reported(change: Change, ids: Sequence[UUID]) -> None:
+    """Finish those that have no write-back left.
+
+    Each one's ticket is read once more, for whatever changed while its job was open.
+    """
+    await queue.read_again(change.tx, await write(change, sql.finish_reported, ids))
+
+
+async def end_release(change: Change, id: UUID) -> bool:
     """End the delay that a runner asked for when it released the job."""
-    async with changing(store, "a runner") as change:
-        woken = await change.tx.column(sql.wake, job_id)
-        await announce(change, woken)
-    return bool(woken)
+    return bool(await write(change, sql.end_release, id))
 
 
 async def set_paused(store: Store, agents: Sequence[str], paused: bool) -> None:
     async with store.transaction() as tx:
         await tx.rows(sql.set_paused, agents, paused)
-        tx.notify(BELL, store.tenant_id)
+        tx.notify(JOBS_TOPIC, store.tenant_id)
 
 
-async def existing(tx: Transaction, job_id: UUID) -> Row:
-    if not (job := await tx.row(sql.one, job_id)):
-        raise Refused(f"there is no job {job_id}")
-    return job
+async def prune(tx: Transaction) -> None:
+    await tx.rows(sql.prune, JOBS_KEPT_FOR)

@@ -1,8 +1,16 @@
 -- name: one
-SELECT job.*, item.key, item.connection_id, item.provider_id
+SELECT job.id, item_id, item.key, item.connection_id, item.provider_id, job.agent, phase, job.status
 FROM job JOIN item ON item.id = job.item_id WHERE job.id = $1
 
--- name: queue_owed
+-- name: queue_state
+SELECT count(*) FILTER (WHERE phase <> 'WAITING') AS open,
+       min(extract(epoch FROM coalesce(not_before, now()) - now()))
+           FILTER (WHERE phase = 'QUEUED')::float AS due_in,
+       EXISTS (SELECT FROM agent WHERE name = $1 AND paused) AS paused
+FROM job JOIN item ON item.id = job.item_id
+WHERE finished_at IS NULL AND job.agent = $1 AND item.connection_id = ANY($2::uuid[])
+
+-- name: queue_needed_runs
 WITH queued AS (
     INSERT INTO job (item_id, agent)
     SELECT item_id, agent FROM watch WHERE item_id = ANY($1::uuid[]) AND owed AND action = 'RUN'
@@ -11,29 +19,14 @@ WITH queued AS (
 )
 UPDATE watch SET owed = false WHERE item_id IN (SELECT item_id FROM queued) RETURNING item_id
 
--- name: requeue
-INSERT INTO job (item_id, agent, requeued) VALUES ($1, $2, true) RETURNING id
+-- name: queue_again
+INSERT INTO job (item_id, agent, requeued) VALUES ($1, $2, true) RETURNING id, item_id
 
--- name: enter
-UPDATE job SET phase = $3, detail = given.detail, not_before = now() + $4::interval
-FROM unnest($1::uuid[], $2::text[]) AS given (id, detail)
-WHERE job.id = given.id
-RETURNING item_id
-
--- name: write_back
-INSERT INTO write_back (job_id, kind, body)
-SELECT $1, kind, body FROM unnest($2::text[], $3::text[]) WITH ORDINALITY AS given (kind, body, place)
-ORDER BY place
-
--- name: drop_unsent
--- A move that was begun is seen through: its echo must still be known for Laneway's own.
-UPDATE write_back SET status = 'DROPPED', error = 'the job was cancelled'
-WHERE job_id = ANY($1::uuid[]) AND status = 'PENDING' AND move IS NULL
-  AND (lease_until IS NULL OR lease_until < now())
-
--- name: end
-UPDATE job SET phase = 'REPORTING', ending = $3, detail = given.detail, not_before = NULL
-FROM unnest($1::uuid[], $2::text[]) AS given (id, detail)
+-- name: set_phases
+UPDATE job SET phase = given.phase, detail = given.detail, not_before = now() + given.delay,
+    ending = coalesce(given.ending, job.ending)
+FROM unnest($1::uuid[], $2::text[], $3::text[], $4::interval[], $5::text[])
+    AS given (id, phase, detail, delay, ending)
 WHERE job.id = given.id
 RETURNING item_id
 
@@ -41,12 +34,9 @@ RETURNING item_id
 UPDATE job SET phase = 'FINISHED', finished_at = now() FROM item
 WHERE job.id = ANY($1::uuid[]) AND phase = 'REPORTING' AND item.id = job.item_id
   AND NOT EXISTS (SELECT FROM write_back WHERE job_id = job.id AND status = 'PENDING')
-RETURNING item.id, connection_id, provider_id, scope_provider_id, repo, sigil, number
+RETURNING item_id, connection_id, provider_id, scope_provider_id, repo, sigil, number
 
--- name: forgive
-UPDATE watch SET owed = false WHERE item_id = $1
-
--- name: wake
+-- name: end_release
 UPDATE job SET not_before = NULL
 WHERE id = $1 AND phase = 'QUEUED' AND 'RELEASED' = (
     SELECT outcome FROM attempt WHERE job_id = job.id ORDER BY serial DESC LIMIT 1
@@ -56,3 +46,10 @@ RETURNING item_id
 -- name: set_paused
 INSERT INTO agent (name, paused) SELECT unnest($1::text[]), $2
 ON CONFLICT (name, tenant_id) DO UPDATE SET paused = excluded.paused
+
+-- name: prune
+-- A ticket's latest job stays, since it marks the ticket as handed back.
+-- unlogged: a card shows only the latest job.
+DELETE FROM job WHERE finished_at < now() - $1::interval AND EXISTS (
+    SELECT FROM job later WHERE later.item_id = job.item_id AND later.serial > job.serial
+)

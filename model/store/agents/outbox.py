@@ -1,28 +1,57 @@
 """One connection's write-backs: durable, and in order for each ticket."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from model.agents.job import WriteBack, WriteBackKind, WriteBackStatus
-from model.store.agents import jobs
-from model.store.db.changes import changing
+from model.agents.job import Note, WriteBack, WriteBackKind, WriteBackStatus
+from model.store.db.changes import Change
 from model.store.db.database import Store
 from model.store.db.notifications import Listener
 from model.store.db.statements import Statements
+from model.store.db.transaction import Transaction
+from model.store.sync import queue
 from model.tickets.ticket import Move
 
 sql = Statements(__file__)
 
 
-class Outbox:
+OUTBOX_TOPIC = "outbox"
+
+
+async def add(change: Change, job_id: UUID, notes: Sequence[Note]) -> None:
+    kinds, texts = [note.kind for note in notes], [note.text for note in notes]
+    await change.tx.rows(sql.add, job_id, kinds, texts)
+    change.tx.notify(OUTBOX_TOPIC, change.store.tenant_id)
+
+
+async def drop_unsent(tx: Transaction, job_ids: Sequence[UUID], why: str) -> None:
+    if job_ids:
+        await tx.rows(sql.drop_unsent, job_ids, why)
+
+
+async def close(
+    change: Change, id: UUID, status: WriteBackStatus, error: str | None
+) -> UUID | None:
+    """Return its job, unless it was no longer pending."""
+    change.tx.notify(OUTBOX_TOPIC, change.store.tenant_id)
+    job_id: UUID | None = await change.tx.value(sql.close, id, status, error)
+    return job_id
+
+
+async def record_move(tx: Transaction, id: UUID, moved_at: datetime) -> None:
+    await queue.read_again(tx, await tx.rows(sql.record_move, id, moved_at))
+
+
+class WriteBackQueue:
     def __init__(self, store: Store, connection_id: UUID) -> None:
         self._store = store
         self._id = connection_id
 
     def listen(self) -> AbstractContextManager[Listener]:
-        return self._store.listen("outbox", self._store.tenant_id)
+        return self._store.listen(OUTBOX_TOPIC, self._store.tenant_id)
 
     async def claim(self, most: int, lease: timedelta) -> list[WriteBack]:
         async with self._store.nondurable() as tx:
@@ -38,30 +67,12 @@ class Outbox:
         async with self._store.nondurable() as tx:
             await tx.rows(sql.renew, id, lease)
 
-    async def intend(self, id: UUID, move: Move) -> bool:
-        """Before it is sent, so that its echo is known. False if it is no longer wanted."""
+    async def begin_move(self, id: UUID, move: Move) -> bool:
+        """Record a move before it is sent, so that its echo is known; say if it is still wanted."""
         async with self._store.transaction() as tx:
-            return bool(await tx.rows(sql.intend, id, move, move.edits))
+            return bool(await tx.rows(sql.begin_move, id, move, move.edits))
 
-    async def postpone(self, id: UUID, error: str, backoff: timedelta) -> None:
+    async def retry_later(self, id: UUID, error: str, backoff: timedelta) -> None:
         async with self._store.nondurable() as tx:
-            await tx.rows(sql.postpone, id, error, backoff)
-            tx.notify("outbox", self._store.tenant_id)
-
-    async def settle(
-        self,
-        id: UUID,
-        status: WriteBackStatus,
-        error: str | None = None,
-        moved_at: datetime | None = None,
-    ) -> None:
-        """`moved_at` is the ticket's update time with the intended move in it."""
-        async with changing(self._store, "an agent's write-back") as change:
-            tx = change.tx
-            tx.notify("outbox", self._store.tenant_id)
-            if not (job := await tx.row(sql.settle, id, status, error)):
-                return
-            if moved_at:
-                await jobs.read_again(tx, await tx.rows(sql.moved, id, moved_at))
-            await jobs.announce(change, await jobs.finish_reported(change, [job["job_id"]]))
-            tx.notify(jobs.BELL, self._store.tenant_id)
+            await tx.rows(sql.retry_later, id, error, backoff)
+            tx.notify(OUTBOX_TOPIC, self._store.tenant_id)

@@ -1,3 +1,14 @@
+-- name: add
+INSERT INTO write_back (job_id, kind, body)
+SELECT $1, kind, body FROM unnest($2::text[], $3::text[]) WITH ORDINALITY AS given (kind, body, place)
+ORDER BY place
+
+-- name: drop_unsent
+-- A move that was begun is seen through, since its echo must still be known for Laneway's own.
+UPDATE write_back SET status = 'DROPPED', error = $2
+WHERE job_id = ANY($1::uuid[]) AND status = 'PENDING' AND move IS NULL
+  AND (lease_until IS NULL OR lease_until < now())
+
 -- name: claim
 -- A ticket has one open job, so the oldest of each job keeps the ticket's order.
 WITH due AS (
@@ -26,12 +37,12 @@ WHERE status = 'PENDING' AND due_at > now()
 -- name: renew
 UPDATE write_back SET lease_until = now() + $2::interval WHERE id = $1 AND lease_until IS NOT NULL
 
--- name: intend
+-- name: begin_move
 -- A repeat that finds nothing left to edit keeps the record of what the first try wrote.
 UPDATE write_back SET move = CASE WHEN $3 OR move IS NULL THEN $2 ELSE move END
 WHERE id = $1 AND status = 'PENDING' RETURNING id
 
--- name: postpone
+-- name: retry_later
 -- Doubles, with jitter, up to a minute.
 UPDATE write_back SET
     due_at = now() + (0.75 + random() / 2)
@@ -39,13 +50,14 @@ UPDATE write_back SET
     failures = failures + 1, error = $2, lease_until = NULL
 WHERE id = $1 AND status = 'PENDING'
 
--- name: settle
+-- name: close
 UPDATE write_back SET status = $2, error = $3, lease_until = NULL
 WHERE id = $1 AND status = 'PENDING'
 RETURNING job_id
 
--- name: moved
--- The watch takes on what was written, so that no read, older or newer, shows it as a change.
+-- name: record_move
+-- The snapshot takes on what was written, so that no read, older or newer, shows it as a change.
+-- unlogged: no card shows the state in which a job left its ticket.
 WITH written AS (
     SELECT job_id, item_id, given.* FROM write_back JOIN job ON job.id = write_back.job_id,
     jsonb_to_record(move) AS given (state_id text, add text[], remove text[])

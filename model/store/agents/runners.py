@@ -3,9 +3,10 @@
 from datetime import timedelta
 
 from model.agents.job import RunnerPause
-from model.store.agents.claims import digest_of
+from model.store.agents.attempts import digest_of
 from model.store.db.database import Store
 from model.store.db.statements import Statements
+from model.store.db.transaction import Transaction
 
 sql = Statements(__file__)
 
@@ -24,11 +25,15 @@ async def extend(store: Store, agent: str, runner: str, period: timedelta) -> No
         await tx.rows(sql.extend, agent, runner, period)
 
 
-async def extend_for_attempt(store: Store, token: str, period: timedelta) -> None:
+async def extend_for_attempt(store: Store, secret: str, period: timedelta) -> None:
     async with store.nondurable() as tx:
-        await tx.rows(sql.extend_for_attempt, digest_of(token), period)
+        await tx.rows(sql.extend_for_attempt, digest_of(secret), period)
 
 
-async def prune(store: Store) -> None:
+async def note_call(store: Store, agent: str) -> None:
     async with store.nondurable() as tx:
-        await tx.rows(sql.prune)
+        await tx.rows(sql.note_call, agent)
+
+
+async def prune(tx: Transaction) -> None:
+    await tx.rows(sql.prune)

@@ -1,11 +1,10 @@
 -- name: load
--- The tickets that were read, and those of the other items that are watched or have an open job.
 WITH concerned AS (
     SELECT id FROM item WHERE provider_id = ANY($2::text[]) AND connection_id = $1
     UNION SELECT item_id FROM watch WHERE item_id = ANY($3::uuid[])
     UNION SELECT item_id FROM job WHERE item_id = ANY($3) AND finished_at IS NULL
 )
-SELECT item.id, item.key, item.connection_id, item.provider_id, item.scope_provider_id, item.repo,
+SELECT item.id, item.provider_id, item.scope_provider_id, item.repo,
        item.sigil, item.number, item.presence, coalesce(scope.enabled, false) AS enabled,
        coalesce(item.updated_at >= watch.updated_at, true) AS mirror_is_current,
        ARRAY(
@@ -35,24 +34,6 @@ LEFT JOIN watch ON watch.item_id = item.id
 LEFT JOIN job ON job.item_id = item.id AND job.finished_at IS NULL
 WHERE item.id = ANY(ARRAY(SELECT id FROM concerned))
 
--- name: put
-WITH released AS (DELETE FROM watch WHERE item_id = ANY($2::uuid[]))
-INSERT INTO watch (
-    item_id, agent, action, why, content, state_id, waiting, blocker_ids, commented_at, updated_at,
-    read_number, owed, approved_at, unrecorded_at, history_at, requeue_refusal, read_at
-)
-SELECT item_id, agent, action, why, content, state_id, waiting, blocker_ids, commented_at,
-       updated_at, read_number, owed, approved_at, unrecorded_at, history_at, requeue_refusal,
-       now()
-FROM jsonb_populate_recordset(NULL::watch, $1)
-ON CONFLICT (item_id) DO UPDATE SET
-    read_at = now(), agent = excluded.agent, action = excluded.action, why = excluded.why,
-    content = excluded.content, state_id = excluded.state_id, waiting = excluded.waiting,
-    blocker_ids = excluded.blocker_ids, commented_at = excluded.commented_at,
-    updated_at = excluded.updated_at, read_number = excluded.read_number, owed = excluded.owed,
-    approved_at = excluded.approved_at, unrecorded_at = excluded.unrecorded_at,
-    history_at = excluded.history_at, requeue_refusal = excluded.requeue_refusal
-
 -- name: unblocked
 SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number
 FROM watch JOIN item ON item.id = watch.item_id
@@ -61,7 +42,7 @@ WHERE action = 'WAIT' AND blocker_ids && ARRAY(
     WHERE id = ANY($1::uuid[]) AND (stage IN ('COMPLETED', 'CANCELLED') OR presence <> 'PRESENT')
 )
 
--- name: baseline
+-- name: add_baselines
 WITH recorded AS (
     INSERT INTO baseline (scope_id, identity, at)
     SELECT id, unnest($3::text[]), $4 FROM scope
@@ -75,8 +56,34 @@ WHERE card.assignees && ARRAY[identity, lower(item.provider) || ':' || identity]
   AND presence = 'PRESENT' AND stage NOT IN ('COMPLETED', 'CANCELLED')
   AND NOT EXISTS (SELECT FROM watch WHERE watch.item_id = item.id)
 
--- name: adopt
+-- name: set_needs_run
 UPDATE watch SET owed = true
 WHERE item_id = ANY($1::uuid[]) AND agent = ANY($2::text[]) AND action IN ('RUN', 'WAIT')
   AND NOT EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id AND finished_at IS NULL)
 RETURNING item_id
+
+-- name: mark_seen
+-- A newer read or write of the ticket stands.
+-- unlogged: no card shows the state in which a job found its ticket.
+WITH seen AS (
+    UPDATE watch SET owed = false
+    WHERE item_id = (SELECT item_id FROM job WHERE id = $1) AND read_number = $4
+)
+UPDATE job SET state_id = $2
+WHERE id = $1 AND (state_id IS NULL OR NOT EXISTS (
+    SELECT FROM watch WHERE watch.item_id = job.item_id AND updated_at > $3
+))
+
+-- name: unheard_of
+SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number FROM item
+WHERE connection_id = $1 AND id = ANY(ARRAY(
+    SELECT item_id FROM watch JOIN item ON item.id = watch.item_id
+    WHERE action = 'WAIT' OR item.updated_at > watch.updated_at
+    UNION
+    SELECT item_id FROM job WHERE finished_at IS NULL AND phase = 'WAITING'
+    UNION
+    SELECT item.id FROM baseline JOIN item USING (scope_id) JOIN card ON card.item_id = item.id
+    WHERE identity = ANY($2::text[]) AND card.state NOT IN ('DONE', 'ARCHIVED')
+      AND card.assignees && ARRAY[identity, lower(item.provider) || ':' || identity]
+      AND NOT EXISTS (SELECT FROM watch WHERE watch.item_id = item.id)
+))

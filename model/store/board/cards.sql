@@ -1,6 +1,5 @@
--- name: observe
--- All that decides each item's card, beside the card as it is stored.
-SELECT item.id, item.key, item.kind AS item_kind, item.provider AS item_provider,
+-- name: facts
+SELECT item.id, item.key, item.provider AS item_provider,
        item.repo AS item_repo, item.labels AS item_labels, item.assignees AS people,
        item.updated_at AS item_updated_at, item.agent ->> 'agent' AS claimed_agent,
        item.stage, item.status, item.presence, item.priority, item.pull,
@@ -10,7 +9,7 @@ SELECT item.id, item.key, item.kind AS item_kind, item.provider AS item_provider
             WHEN scope.left_out THEN CASE WHEN scope.misses >= 2 THEN 'MISSING' ELSE 'ARCHIVED' END
             WHEN NOT scope.enabled THEN 'DISABLED'
             WHEN scope.misses >= 2 THEN 'MISSING'
-            ELSE 'ENABLED' END AS standing,
+            ELSE 'ENABLED' END AS scope_state,
        CASE WHEN item.stage = 'OPEN' AND item.kind = 'ISSUE' THEN (
            SELECT array_agg((pull.pull ->> 'draft')::boolean)
            FROM shown_pull JOIN item pull ON pull.id = shown_pull.pull_id
@@ -26,30 +25,13 @@ LEFT JOIN card ON card.item_id = item.id
 WHERE item.id = ANY($1::uuid[])
 
 -- name: worked_on
--- The issues that these items, where they are pull requests, may show on.
 SELECT link.target_id
 FROM link JOIN item ON item.id = link.source_id
 WHERE link.source_id = ANY($1::uuid[]) AND link.target_id IS NOT NULL
   AND link.relation IN ('CLOSES', 'RELATES') AND item.kind = 'PULL_REQUEST'
 
--- name: put
-INSERT INTO card (
-    item_id, kind, state, archive_reason, lane, resolved_state, resolved_status_id,
-    archived_by_person, provider, repo, labels, assignees, agent, weight, sort_at, updated_at,
-    ages_from, team, job_agent, archived_at
-)
-SELECT item_id, kind, state, archive_reason, lane, resolved_state, resolved_status_id,
-       archived_by_person, provider, repo, labels, assignees, agent, weight, sort_at, updated_at,
-       ages_from, team, job_agent, archived_at
-FROM jsonb_populate_recordset(NULL::card, $1)
-ON CONFLICT (item_id) DO UPDATE SET
-    state = excluded.state, archive_reason = excluded.archive_reason, lane = excluded.lane,
-    resolved_state = excluded.resolved_state, resolved_status_id = excluded.resolved_status_id,
-    archived_by_person = excluded.archived_by_person, repo = excluded.repo,
-    labels = excluded.labels, assignees = excluded.assignees, agent = excluded.agent,
-    weight = excluded.weight, sort_at = excluded.sort_at, updated_at = excluded.updated_at,
-    ages_from = excluded.ages_from, team = excluded.team, job_agent = excluded.job_agent,
-    archived_at = excluded.archived_at
+-- name: aged
+SELECT item_id FROM card WHERE ages_from < now() - $1::interval ORDER BY ages_from LIMIT $2
 
 -- name: log
 -- One entry per card and revision, a move for each whose state changed, and the counts. The cards

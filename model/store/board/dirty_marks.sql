@@ -1,19 +1,19 @@
--- name: owe
--- Returns the mark only if nothing was owed before: a narrow pass must not clear another's debt.
+-- name: mark_dirty
+-- It returns no mark if one was there, since a narrow recompute must not clear a wider one's.
 WITH before AS (SELECT unsettled_since FROM log_head)
 UPDATE log_head SET unsettled_since = clock_timestamp()
 RETURNING CASE WHEN (SELECT unsettled_since FROM before) IS NULL THEN unsettled_since END
 
--- name: paid
+-- name: clear_dirty
 UPDATE log_head SET unsettled_since = NULL WHERE unsettled_since = $1
 
 -- name: overdue
 SELECT unsettled_since FROM log_head WHERE unsettled_since < now() - interval '30 seconds'
 
--- name: next_items
+-- name: items_after
 SELECT id FROM item
 WHERE id > $1 AND ($2::uuid[] IS NULL OR scope_id = ANY($2))
 ORDER BY id LIMIT $3
 
--- name: aged
-SELECT item_id FROM card WHERE ages_from < now() - $1::interval ORDER BY ages_from LIMIT $2
+-- name: resolved_under
+SELECT resolved_under FROM log_head WHERE unsettled_since IS NULL

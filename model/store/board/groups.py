@@ -1,8 +1,8 @@
 """The values that a facet takes: for swimlanes and filter menus."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 
+from model.board.facets import Facet
 from model.store.board import people
 from model.store.board.selection import Selection
 from model.store.db.statements import Statements
@@ -11,28 +11,9 @@ from model.store.db.transaction import Row, Transaction
 sql = Statements(__file__)
 
 
-class Grouping(StrEnum):
-    """Each has a statement of its name."""
-
-    ASSIGNEE = "ASSIGNEE"
-    AGENT = "AGENT"
-    SCOPE = "SCOPE"
-    LABEL = "LABEL"
-    TEAM = "TEAM"
-
-
-_COLUMNS = {
-    Grouping.ASSIGNEE: "assignees",
-    Grouping.AGENT: "agent",
-    Grouping.SCOPE: "repo",
-    Grouping.LABEL: "labels",
-    Grouping.TEAM: "team",
-}
-
-
 async def groups(
     tx: Transaction,
-    by: Grouping,
+    by: Facet,
     selection: Selection,
     states: Sequence[str],
     *,
@@ -43,10 +24,10 @@ async def groups(
     """The largest first. `only_filtered` keeps those that the selection names, if it names any."""
     where = await selection.where(tx)
     where.add("card.state = ANY({})", states)
-    names = where.bind(await _names_by_identity(tx)) if by is Grouping.ASSIGNEE else None
-    values = dict(selection.wanted).get(_COLUMNS[by], ()) if only_filtered else ()
+    names = where.bind(await _names_by_identity(tx)) if by.name == "assignees" else None
+    values = selection.values_of(by.name) if only_filtered else ()
     statement = sql.largest.format(
-        groups=getattr(sql, by).format(where=where, names=names),
+        groups=getattr(sql, by.enum_name).format(where=where, names=names),
         search=where.bind(search),
         values=where.bind(list(values)),
         first=where.bind(first),

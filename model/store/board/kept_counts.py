@@ -1,28 +1,52 @@
-"""Counts the cards again, and replaces the kept counts where they differ."""
+"""The counts that are kept beside the cards: what a change adds to them, and their rebuilding."""
 
-from model.store.db.changes import changing, reset_subscribers
+from collections import defaultdict
+from typing import Any
+
+from model.board.facets import COUNTED_FACETS, Facet
+from model.store.db.changes import locked, reset_subscribers
 from model.store.db.database import Store
 from model.store.db.statements import Statements
 
 sql = Statements(__file__)
 
-# By facet, the members that `Recount` gives a card. Each is a statement of its own, so that a
-# million cards stay within a statement's time.
-_MEMBERS = {
-    "labels": "labels",
-    "assignees": "assignees",
-    "agent": """CASE WHEN agent COLLATE "C" > job_agent THEN ARRAY[job_agent, agent]
-                ELSE array_remove(ARRAY[agent, nullif(job_agent, agent)], NULL) END""",
-    "team": "array_remove(ARRAY[team::text], NULL)",
-}
+
+class CountChanges:
+    """Sums up what entries of the change log add to the rows of `facet_count`."""
+
+    def __init__(self) -> None:
+        # They are by facet, kind and values, and then by state.
+        self._steps: defaultdict[tuple[Any, ...], dict[str, int]] = defaultdict(dict)
+
+    def add(self, entry: dict[str, Any]) -> dict[str, Any]:
+        """Count the entry, and return it."""
+        if entry["before"] != entry["after"]:
+            self._step(entry["kind"], entry["before"], -1)
+            self._step(entry["kind"], entry["after"], 1)
+        return entry
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"facet": facet, "kind": kind, "members": members, "cards": cards}
+            for (facet, kind, *members), cards in self._steps.items()
+            if any(cards.values())
+        ]
+
+    def _step(self, kind: str, card: dict[str, Any] | None, step: int) -> None:
+        if not card:
+            return
+        state = str(card["state"])
+        for facet in COUNTED_FACETS:
+            cards = self._steps[facet.name, kind, *facet.values_in(card)]
+            cards[state] = cards.get(state, 0) + step
 
 
 async def rebuild(store: Store) -> bool:
-    """Returns whether any was wrong. The tenant's lock is taken only then."""
+    """Replace the counts that are wrong, and say whether any was. Only then is the lock taken."""
     async with store.snapshot() as tx:
         wrong = [each for each in _counts() if await tx.value(sql.differs.format(**each))]
     if wrong:
-        async with changing(store, "a recount") as change:
+        async with locked(store, "a recount") as change:
             for each in wrong:
                 await change.tx.rows(sql.clear.format(**each))
                 await change.tx.rows(sql.fill.format(**each))
@@ -32,6 +56,7 @@ async def rebuild(store: Store) -> bool:
 
 
 def _counts() -> list[dict[str, str]]:
+    """Each facet has a statement of its own, so that a million cards stay within its time."""
     lanes = {
         "table": "card_count",
         "columns": "kind, state, provider, repo, cards",
@@ -44,9 +69,15 @@ def _counts() -> list[dict[str, str]]:
             "table": "facet_count",
             "columns": "facet, kind, members, cards",
             "kept": "cards <> '{}'",
-            "rows": f"facet = '{facet}'",
-            "counted": sql.by_facet.format(facet=facet, members=members),
+            "rows": f"facet = '{facet.name}'",
+            "counted": _counted(facet),
         }
-        for facet, members in _MEMBERS.items()
+        for facet in COUNTED_FACETS
     ]
     return [lanes, *facets]
+
+
+def _counted(facet: Facet) -> str:
+    columns = ", ".join(facet.columns)
+    members = columns if facet.is_list else sql.distinct_values.format(columns=columns)
+    return sql.by_facet.format(facet=facet.name, columns=columns, members=members)

@@ -1,23 +1,20 @@
 """Items with their cards: by id, by the page and counted."""
 
-import base64
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from uuid import UUID
 
-from model.errors import Refused
-from model.items.item import Priority
+from model.board.cursors import cursor_at, position_of
 from model.items.keys import Kind
 from model.store.board import facet_counts
 from model.store.board.selection import Selection
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
+from model.store.items.columns import COLUMNS, ISSUE_COLUMNS
 
 sql = Statements(__file__)
 
-# What an item of either kind has.
-COLUMNS = f"{sql.columns}, {sql.pull_columns}"
+
 _IN_LANE = ("card.weight", "card.sort_at", "card.item_id")
 _BY_UPDATE = ("card.updated_at", "card.item_id")
 
@@ -63,9 +60,9 @@ async def page(tx: Transaction, listing: Listing, first: int, after: str | None)
     where = await listing.selection.where(tx, listing.states)
     if after:
         places = ", ".join(["{}"] * len(order))
-        where.add(f"({', '.join(order)}) < ({places})", *place_of(after)[-len(order) :])
+        where.add(f"({', '.join(order)}) < ({places})", *position_of(after)[-len(order) :])
     statement = sql.page.format(
-        columns=sql.columns if listing.selection.kind is Kind.ISSUE else COLUMNS,
+        columns=ISSUE_COLUMNS if listing.selection.kind is Kind.ISSUE else COLUMNS,
         where=where,
         # With the limit in sight, the planner would walk the lane instead.
         fence="OFFSET 0" if where.is_narrow else "",
@@ -87,16 +84,6 @@ async def counts(tx: Transaction, selection: Selection) -> dict[str, int]:
     return {row[0]: row[1] for row in rows}
 
 
-def place_of(cursor: str) -> tuple[int, datetime, UUID]:
-    try:
-        weight, time, id = base64.urlsafe_b64decode(cursor).decode().split(" ")
-        if int(weight) not in range(len(Priority)):
-            raise ValueError(weight)
-        return int(weight), datetime.fromisoformat(time).astimezone(UTC), UUID(id)
-    except (ValueError, OverflowError):
-        raise Refused("`after` is not a cursor; give a page's `endCursor`") from None
-
-
 def _cursor(row: Row, listing: Listing) -> str:
     place = row["sort_key"] if listing.in_lane else f"0 {row['updated_at'].isoformat()} {row['id']}"
-    return base64.urlsafe_b64encode(place.encode()).decode()
+    return cursor_at(place)

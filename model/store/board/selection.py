@@ -1,37 +1,17 @@
 """Which cards a view holds: as SQL for the cards, and as a test for the change log's entries."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from typing import Any
 
+from model.board.facets import FACETS
 from model.items.keys import Kind
 from model.items.references import ItemUrls
 from model.items.words import words_in
 from model.store.board import facet_counts
 from model.store.db.transaction import Transaction
 from model.store.items import lookup
-from model.store.items.short_keys import reference_in
 
-
-class Facet(StrEnum):
-    ASSIGNEE = "ASSIGNEE"
-    AGENT = "AGENT"
-    LABEL = "LABEL"
-    TEAM = "TEAM"
-
-
-# A facet has the same name as a column of `card` and in a log entry.
-FACET_COLUMNS = {
-    Facet.ASSIGNEE: "assignees",
-    Facet.AGENT: "agent",
-    Facet.LABEL: "labels",
-    Facet.TEAM: "team",
-}
-_LISTS = ("labels", "assignees")
-# The facets whose values are in several columns of `card`.
-_SPREAD_OVER = {"agent": ("agent", "job_agent")}
-_COUNTED = ("provider", "repo")
 _FEW = 5000
 _LOOK_FOR = "SELECT set_config('laneway.search', $1, true)"
 # Planned for every match: with the limit in sight, a scan of the table would look cheap.
@@ -62,7 +42,7 @@ class Where:
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """`wanted` pairs a column with the values that it may have; `without` names empty columns.
+    """`wanted` pairs a facet with the values that it may have, and `without` names empty facets.
 
     Without a `kind` it holds issues and pull requests.
     """
@@ -83,14 +63,14 @@ class Selection:
     def is_counted(self) -> bool:
         """Whether `card_count` can answer for it."""
         narrow = self.search or self.without or self.conditions
-        return not narrow and all(column in _COUNTED for column, _ in self.wanted)
+        return not narrow and all(FACETS[facet].is_of_scope for facet, _ in self.wanted)
 
     @property
     def only_facet(self) -> tuple[str, frozenset[str]] | None:
         """The column and values of its one condition, if `facet_count` can answer for it."""
         tests = self._tests
         alone = len(tests) == 1 and not self.search and not self.conditions
-        return tests[0] if alone and tests[0][0] not in _COUNTED else None
+        return tests[0] if alone and not FACETS[tests[0][0]].is_of_scope else None
 
     @property
     def _tests(self) -> list[tuple[str, frozenset[str]]]:
@@ -106,10 +86,10 @@ class Selection:
 
     def admits(self, entry: Mapping[str, Any]) -> bool:
         """But for the search: an entry holds no text."""
-        for column, values in self.wanted:
-            if values.isdisjoint(_held(entry, column)):
+        for facet, values in self.wanted:
+            if values.isdisjoint(FACETS[facet].values_in(entry)):
                 return False
-        return not any(any(_held(entry, column)) for column in self.without)
+        return not any(any(FACETS[facet].values_in(entry)) for facet in self.without)
 
     async def where(self, tx: Transaction, states: Sequence[str] = ()) -> Where:
         """In these states, or in any. Good until the next call in this transaction."""
@@ -123,14 +103,14 @@ class Selection:
         for condition in self.conditions:
             where.add(*condition)
         for column, values in self.wanted:
-            test = "&& {0}" if column in _LISTS else "= ANY({0})"
-            either = " OR ".join(f"card.{each} {test}" for each in _columns(column))
+            test = "&& {0}" if FACETS[column].is_list else "= ANY({0})"
+            either = " OR ".join(f"card.{each} {test}" for each in FACETS[column].columns)
             where.add(f"({either})", list(values))
         for column in self.without:
-            empty = "= ARRAY[]::text[]" if column in _LISTS else "IS NULL"
-            where.add(" AND ".join(f"card.{each} {empty}" for each in _columns(column)))
+            empty = "= ARRAY[]::text[]" if FACETS[column].is_list else "IS NULL"
+            where.add(" AND ".join(f"card.{each} {empty}" for each in FACETS[column].columns))
         for column, values in self._tests:
-            if column not in _LISTS:
+            if not FACETS[column].is_list:
                 # Statistics tell a small team or scope from a large one.
                 await tx.plan_each()
             elif not where.is_narrow:
@@ -143,7 +123,7 @@ class Selection:
         return where
 
     async def _search(self, tx: Transaction, where: Where, states: Sequence[str]) -> None:
-        reference = await reference_in(tx, self.urls, self.search)
+        reference = await lookup.reference_in(tx, self.urls, self.search)
         named = await lookup.find(tx, reference) if reference else []
         words = words_in(self.search)
         # As words, BIG-1 would find BIG-10. UTF-8 has a key's shape too, but no scope's prefix.
@@ -154,17 +134,6 @@ class Selection:
         if not await _narrow(tx, where, query, states):
             await _look_for(tx, query)
             where.add("card.item_id IN (SELECT item_id FROM item_words)")
-
-
-def _columns(facet: str) -> tuple[str, ...]:
-    return _SPREAD_OVER.get(facet, (facet,))
-
-
-def _held(entry: Mapping[str, Any], facet: str) -> Iterable[str | None]:
-    held: Iterable[str | None] = (
-        entry[facet] if facet in _LISTS else map(entry.get, _columns(facet))
-    )
-    return held
 
 
 async def _narrow(tx: Transaction, where: Where, query: str, states: Sequence[str]) -> bool:

@@ -7,6 +7,7 @@ from sqlmodel import delete, insert
 
 from model.board.card import IssueState, StatusRule
 from model.items.keys import Provider
+from model.store.db.changes import Change
 from model.store.db.transaction import Transaction
 from model.tables.board import StatusRuleRow
 
@@ -24,7 +25,8 @@ async def load(tx: Transaction) -> list[StatusRule]:
     ]
 
 
-async def replace(tx: Transaction, rules: Sequence[StatusRule]) -> None:
+async def replace(change: Change, rules: Sequence[StatusRule]) -> None:
+    tx, change.all_dirty = change.tx, True
     await tx.perform(delete(StatusRuleRow))
     if rules:
         rows = [{"position": position, **asdict(rule)} for position, rule in enumerate(rules)]

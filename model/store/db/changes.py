@@ -1,17 +1,21 @@
-"""Transactions that may write the change log."""
+"""A transaction that holds the tenant's lock, and keeps track of what it has yet to log."""
 
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
+from uuid import UUID
 
 from model.store.db.database import Store
+from model.store.db.log_guard import LOGGED, UnloggedWrite, shown_tables_written
 from model.store.db.statements import Statements
-from model.store.db.transaction import Transaction
+from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
+LOG_TOPIC = "log"
 # A revision is a random step above the last, so that a restored database does not use again the
 # numbers that its subscribers hold.
 LONGEST_STEP = 2**20
@@ -19,33 +23,74 @@ LONGEST_STEP = 2**20
 
 @dataclass
 class Change:
-    """Holds the tenant's lock, so revisions are drawn in commit order."""
+    """Since it holds the tenant's lock, revisions are drawn in commit order."""
 
     tx: Transaction
     store: Store
     cause: str
     revision: int
     now: datetime
-    # Set it for whatever may change an answer about the board: answers are kept by revision.
+    # Responses are cached by revision, so this is set by whatever may change one about the board.
     logged: bool = False
-    # False in a pass over what is already stored.
+    # This is false in a recompute, which sees nothing new from a provider.
     news: bool = True
+    # The next three are worked off before the commit.
+    to_attribute: set[UUID] = field(default_factory=set)
+    to_resolve: set[UUID] = field(default_factory=set)
+    # Subscribers hear of these items even if their cards stay as they are.
+    to_log: set[UUID] = field(default_factory=set)
+    # The cards of these scopes, or of all, are recomputed after the commit.
+    dirty_scopes: set[UUID] = field(default_factory=set)
+    all_dirty: bool = False
+
+    async def write(self, statement: str, *arguments: Any, items: Iterable[UUID] = ()) -> list[Row]:
+        """Run a write that changes what items show, and have them logged.
+
+        They are the `items`, and those in any returned column whose name ends in `item_id`.
+        """
+        rows = await self.tx.rows(LOGGED + statement, *arguments)
+        returned = (id for row in rows for name, id in row.items() if name.endswith("item_id"))
+        self._note_write(statement, {*items, *filter(None, returned)})
+        return rows
+
+    def postpone(self, statement: str, *arguments: Any, items: Collection[UUID]) -> None:
+        """Do as `write` does, but by `Transaction.postpone`."""
+        self.tx.postpone(LOGGED + statement, *arguments)
+        self._note_write(statement, items)
+
+    def touch(self, ids: Collection[UUID]) -> None:
+        """Have these items attributed, resolved and logged, as after a write to their content."""
+        for pending in (self.to_attribute, self.to_resolve, self.to_log):
+            pending.update(ids)
+
+    def _note_write(self, statement: str, ids: Collection[UUID]) -> None:
+        tables = shown_tables_written(statement)
+        self.to_log.update(ids)
+        if "card" not in tables:
+            self.to_resolve.update(ids)
+        if tables & {"item", "link"}:
+            self.to_attribute.update(ids)
 
 
 @asynccontextmanager
-async def changing(store: Store, cause: str) -> AsyncIterator[Change]:
-    """`cause` is recorded with each move. No revision is spent unless something is logged."""
+async def locked(store: Store, cause: str) -> AsyncIterator[Change]:
+    """Take the tenant's lock. No revision is spent unless something is logged.
+
+    `cause` is recorded with each move. To write items, use `model.services.changes.changing`.
+    """
     async with store.transaction() as tx:
         [head] = await tx.rows(sql.lock)
         revision = head["revision"] + 1 + secrets.randbelow(LONGEST_STEP)
         change = Change(tx, store, cause, revision, head["now"])
         yield change
+        if change.to_log or change.dirty_scopes or change.all_dirty:
+            raise UnloggedWrite(f"{cause} has changed items, and has not resolved their cards")
         if change.logged:
             await tx.rows(sql.advance, change.revision)
-            tx.notify("log", store.tenant_id)
+            tx.notify(LOG_TOPIC, store.tenant_id)
 
 
 async def reset_subscribers(change: Change) -> None:
-    """For a change that the log's entries cannot tell: no earlier revision can be resumed."""
+    """Let no earlier revision be resumed, after a change that the log's entries cannot tell."""
     await change.tx.rows(sql.raise_floor, change.revision)
     change.logged = True

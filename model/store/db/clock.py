@@ -6,8 +6,9 @@ otherwise each would last as much longer, and what had just happened would seem 
 
 from datetime import timedelta
 
-from model.store.db.changes import changing
+from model.store.db.changes import locked
 from model.store.db.database import Store
+from model.store.db.log_guard import UNLOGGED
 from model.store.db.statements import Statements
 from model.sync.read import ReadStart
 
@@ -50,7 +51,7 @@ async def correct_step_back(store: Store) -> timedelta | None:
     async with store.nondurable() as tx:
         if await tx.value(sql.note, SMALLEST_STEP):
             return None
-    async with changing(store, "a step of the clock") as change:
+    async with locked(store, "a step of the clock") as change:
         step: timedelta | None = await change.tx.value(sql.take_step, SMALLEST_STEP)
         if step:
             for tables, least_wait in ((_TIMES, timedelta()), (_LEASES, _LEASE_GRACE)):
@@ -66,4 +67,7 @@ def _bring_forward(table: str, columns: tuple[str, ...]) -> str:
         f" THEN greatest({each} - $1::interval, {soonest}) ELSE {each} END"
         for each in columns
     )
-    return f"UPDATE {table} SET {moved} WHERE greatest({', '.join(columns)}) > {soonest}"
+    return (
+        f"{UNLOGGED} no card shows a wait.\n"
+        f"UPDATE {table} SET {moved} WHERE greatest({', '.join(columns)}) > {soonest}"
+    )

@@ -73,7 +73,7 @@ class Database:
                 try:
                     await tx.control(begin + self._role)
                     yield tx
-                    await tx.catch_up()
+                    await tx.flush()
                 except BaseException:
                     with suppress(DatabaseDown):
                         await tx.control("ROLLBACK")
@@ -111,7 +111,7 @@ class Store:
     workload: Workload = Workload.GENERAL
 
     def transaction(self) -> AbstractAsyncContextManager[Transaction]:
-        """For what does not show on a card. What does goes through `changes.changing`."""
+        """Begin a transaction for writes that show on no card."""
         return self._begin_writing("BEGIN")
 
     def nondurable(self) -> AbstractAsyncContextManager[Transaction]:

@@ -11,6 +11,7 @@ from sqlalchemy import ClauseElement
 from sqlalchemy.dialects.postgresql.asyncpg import dialect
 
 from model.errors import DatabaseDown, Refused, SchemaChanged, Unstorable
+from model.store.db.log_guard import require_logged
 from model.store.db.notifications import CHANNEL
 
 STATEMENT_TIMEOUT = "30s"
@@ -35,7 +36,7 @@ SUPERSEDED = (
     " upgrade it and start it again"
 )
 _PLAN_EACH = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)"
-_DIALECT = dialect()  # type: ignore[no-untyped-call]
+DIALECT = dialect()  # type: ignore[no-untyped-call]
 
 _SLICE = 10
 
@@ -74,6 +75,9 @@ class Transaction:
         self.remembered: dict[Hashable, Any] = {}
 
     async def rows(self, statement: str, *arguments: Any) -> list[Row]:
+        """Run a statement, after every write that was postponed."""
+        require_logged(statement)
+        await self.flush()
         self._tally.statements += 1
         with _explained():
             rows: list[Row] = await self._connection.fetch(statement, *arguments)
@@ -102,7 +106,7 @@ class Transaction:
     async def perform(self, statement: ClauseElement) -> list[Row]:
         """Run a statement built on the SQLModel tables: for small edits."""
         compiled: Any = statement.compile(
-            dialect=_DIALECT, compile_kwargs={"render_postcompile": True}
+            dialect=DIALECT, compile_kwargs={"render_postcompile": True}
         )
         return await self.rows(
             str(compiled), *(compiled.params[name] for name in compiled.positiontup)
@@ -114,12 +118,12 @@ class Transaction:
             self.remembered[_PLAN_EACH] = await self.rows(_PLAN_EACH)
 
     def postpone(self, statement: str, *arguments: Any) -> None:
-        """For a write that nothing reads before the next `meanwhile`, or else the commit."""
+        """Hold a write back until `meanwhile`, the next statement or the commit sends it."""
         self._postponed.append((statement, *arguments))
 
     async def meanwhile(self, work: Callable[[T], U], inputs: Sequence[T]) -> list[U]:
-        """Each input's result, worked out while PostgreSQL runs what was postponed."""
-        catching_up = asyncio.create_task(self.catch_up())
+        """Return each input's result, worked out while PostgreSQL runs what was postponed."""
+        flushing = asyncio.create_task(self.flush())
         results: list[U] = []
         try:
             for start in range(0, len(inputs), _SLICE):
@@ -127,15 +131,16 @@ class Transaction:
                 await asyncio.sleep(0)
                 results += map(work, inputs[start : start + _SLICE])
         finally:
-            await catching_up
+            await flushing
         return results
 
-    async def catch_up(self) -> None:
-        while self._postponed:
-            await self.rows(*self._postponed.pop(0))
+    async def flush(self) -> None:
+        postponed, self._postponed = self._postponed, []
+        for each in postponed:
+            await self.rows(*each)
 
     def notify(self, topic: str, id: UUID) -> None:
-        """Wake those who wait on `Store.bell(topic, id)`, if this transaction commits."""
+        """Wake those who wait on `Store.listen(topic, id)`, if this transaction commits."""
         self._topics.add(f"{topic}:{id}")
 
     def commit_statement(self) -> str:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from uuid import UUID
 
-from model.store.board import listings
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
+from model.store.items.columns import COLUMNS, ISSUE_COLUMNS
 
 sql = Statements(__file__)
 
@@ -29,11 +29,11 @@ async def moves(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
 
 
 async def pulls_of(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
-    return await by_owner(tx, sql.pulls_of.format(columns=listings.COLUMNS), ids)
+    return await by_owner(tx, sql.pulls_of.format(columns=COLUMNS), ids)
 
 
 async def issues_of(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
-    return await by_owner(tx, sql.issues_of.format(columns=listings.sql.columns), ids)
+    return await by_owner(tx, sql.issues_of.format(columns=ISSUE_COLUMNS), ids)
 
 
 async def links_from(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:

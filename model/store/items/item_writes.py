@@ -1,21 +1,34 @@
 """Writes one connection's items, their former keys and their tombstones."""
 
-import asyncio
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID
 
-from model.items.item import Presence
-from model.items.words import LONG_TEXT, searchable, words_in
+from model.items.order import StoredItem
+from model.items.upsert_plan import ItemWrite, UpsertPlan
+from model.items.words import words_in
 from model.store.board import cards
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row
+from model.store.db.upsert import upsert_of
+from model.store.items import search_index
 from model.store.items.lookup import handle_of
-from model.sync.read import ItemWrite, ReadStart, StoredItem
+from model.sync.read import ReadStart
 from model.sync.scope import Connection
+from model.tables.items import SNAPSHOT_COLUMNS, ItemRow
 
 sql = Statements(__file__)
+
+_PUT = upsert_of(
+    ItemRow,
+    holds_key="true",
+    connection_id="$2",
+    provider="$3",
+    host="$4",
+    read_at="$5",
+    selection="$6",
+    read_number="$7",
+)
 
 
 class Items:
@@ -23,7 +36,6 @@ class Items:
         self._change = change
         self._tx = change.tx
         self._connection = connection
-        self.written = 0
 
     async def stored(
         self, provider_ids: Collection[str], keys: Collection[str]
@@ -44,116 +56,74 @@ class Items:
         ]
 
     async def tombstones(self, ids_or_keys: Collection[str]) -> dict[str, int]:
+        """Return the number of the read that left each tombstone."""
         rows = await self._tx.rows(sql.tombstones, self._connection.id, list(ids_or_keys))
-        return {row["token"]: row["read_number"] for row in rows}
+        return dict(map(tuple, rows))
 
-    async def lift(self, ids_or_keys: Collection[str]) -> None:
-        if ids_or_keys:
-            await self._tx.rows(sql.lift, self._connection.id, list(ids_or_keys))
-
-    async def bury(self, erased_by_token: Mapping[str, bool], began: ReadStart) -> None:
-        if erased_by_token:
-            ids_or_keys, erased = list(erased_by_token), list(erased_by_token.values())
-            await self._tx.rows(
-                sql.bury, self._connection.id, ids_or_keys, erased, began.at, began.number
+    async def save(self, plan: UpsertPlan, began: ReadStart, query_version: int) -> set[str]:
+        """Carry the plan out, and return every key that an erased item went by."""
+        tx, at = self._tx, self._connection
+        if plan.tombstones:
+            names, erased = list(plan.tombstones), list(plan.tombstones.values())
+            await tx.rows(sql.add_tombstones, at.id, names, erased, began.at, began.number)
+        erased_keys = await self.erase(plan.erased)
+        if plan.gone:
+            ids, presences = list(plan.gone), list(plan.gone.values())
+            await self._drop_text(sql.mark_gone, ids, presences, began.at, began.number)
+        if plan.revived:
+            await tx.rows(sql.remove_tombstones, at.id, plan.revived)
+        if plan.confirmed:
+            await tx.rows(sql.confirm, plan.confirmed, began.at, query_version, began.number)
+        await self.release_keys(plan.displaced)
+        if plan.writes:
+            await self._change.write(
+                _PUT,
+                list(map(_row, plan.writes)),
+                *(at.id, at.provider, at.host, began.at, query_version, began.number),
+                items=[write.id for write in plan.writes],
             )
+        if plan.former_keys:
+            await tx.rows(sql.add_former_keys, *map(list, zip(*plan.former_keys, strict=True)))
+        return erased_keys
 
-    async def release_keys(self, ids: Collection[UUID]) -> None:
+    async def release_keys(self, ids: Sequence[UUID]) -> None:
         if ids:
-            await self._tx.rows(sql.release_keys, list(ids))
+            await self._change.write(sql.release_keys, ids, items=ids)
 
-    async def put(self, writes: Sequence[ItemWrite], began: ReadStart, query_version: int) -> None:
-        if not writes:
-            return
-        at = self._connection
-        self.written += len(writes)
-        rows = [_row(write) for write in writes]
-        self._tx.postpone(
-            sql.put, rows, at.id, at.provider, at.host, began.at, query_version, began.number
-        )
-        if any(len(write.snapshot.body) > LONG_TEXT for write in writes):
-            await self._tx.catch_up()
-            words = await asyncio.to_thread(lambda: list(map(_words, writes)))
-        else:
-            words = await self._tx.meanwhile(_words, writes)
-        self._tx.postpone(sql.put_words, [write.id for write in writes], words)
+    async def drop_text_in(self, scope_id: UUID) -> None:
+        await self._drop_text(sql.drop_text_in, scope_id)
 
-    async def remember_keys(self, former: Collection[tuple[str, UUID]]) -> None:
-        if former:
-            await self._tx.rows(sql.remember_keys, *map(list, zip(*former, strict=True)))
-
-    async def confirm(self, ids: Collection[UUID], began: ReadStart, query_version: int) -> None:
-        if ids:
-            await self._tx.rows(sql.confirm, list(ids), began.at, query_version, began.number)
-
-    async def mark_gone(self, presence: Mapping[UUID, Presence], began: ReadStart) -> list[UUID]:
-        """Returns those that were not already."""
-        if not presence:
-            return []
-        ids, values = list(presence), list(presence.values())
-        rows = await self._tx.rows(sql.mark_gone, ids, values, began.at, began.number)
-        return await self._index_by_key(rows)
-
-    async def drop_text_in(self, scope_id: UUID) -> list[UUID]:
-        """Returns those that still had theirs."""
-        return await self._index_by_key(await self._tx.rows(sql.drop_text_in, scope_id))
-
-    async def _index_by_key(self, rows: Sequence[Row]) -> list[UUID]:
-        ids = [row["id"] for row in rows]
-        if ids:
-            await self._tx.rows(
-                sql.put_words, ids, [" ".join(words_in(row["key"])) for row in rows]
-            )
-        return ids
-
-    async def erase(self, ids: Collection[UUID]) -> tuple[set[UUID], set[str]]:
-        """Returns the items that they were linked with, and every key that they went by."""
+    async def erase(self, ids: Sequence[UUID]) -> set[str]:
+        """Log and delete these items, and return every key that they went by."""
         if not ids:
-            return set(), set()
-        await cards.log_removal(self._change, ids)
-        [left] = await self._tx.rows(sql.erase, list(ids))
-        return set(left["neighbours"]) - {None, *ids}, set(left["keys"])
+            return set()
+        removed = [(item.stored, None) for item in await cards.facts(self._tx, ids) if item.stored]
+        await cards.log(self._change, removed)
+        [left] = await self._tx.rows(sql.erase, ids)
+        self._change.touch(set(left["neighbours"]) - {None, *ids})
+        return set(left["keys"])
 
     async def contents(self, provider_ids: Collection[str]) -> dict[str, dict[str, Any]]:
-        """What `verify` compares, by provider id."""
+        """Return what `verify` compares, by provider id."""
         rows = await self._tx.rows(sql.contents, self._connection.id, list(provider_ids))
-        return {row["provider_id"]: row["content"] for row in rows}
+        return dict(map(tuple, rows))
 
-
-def _words(write: ItemWrite) -> str:
-    return " ".join(searchable(write.snapshot))
+    async def _drop_text(self, statement: str, *arguments: Any) -> None:
+        """An item that has lost its text is found by its key alone."""
+        rows = await self._change.write(statement, *arguments)
+        search_index.put(self._tx, {row["item_id"]: words_in(row["key"]) for row in rows})
 
 
 def _row(write: ItemWrite) -> dict[str, Any]:
     snapshot, key = write.snapshot, write.snapshot.key
-    return {
+    return {name: getattr(snapshot, name) for name in SNAPSHOT_COLUMNS} | {
         "id": write.id,
         "scope_id": write.scope_id,
         "digest": write.digest,
         "kind": snapshot.kind,
-        "provider_id": snapshot.provider_id,
-        "scope_provider_id": snapshot.scope_provider_id,
         "key": str(key),
         "repo": key.repo,
         "sigil": key.sigil,
         "number": key.number,
-        "title": snapshot.title,
-        "body": snapshot.body,
-        "url": snapshot.url,
-        "stage": snapshot.stage,
-        "presence": snapshot.presence,
-        "priority": snapshot.priority,
-        "labels": snapshot.labels,
-        "assignees": snapshot.assignees,
-        "forge_account": snapshot.forge_account,
-        "agent": snapshot.agent,
-        "status": snapshot.status,
-        "project": snapshot.project,
-        "native_team_id": snapshot.native_team_id,
-        "pull": snapshot.pull,
         "head_sha": snapshot.pull and snapshot.pull.head_sha,
-        "created_at": snapshot.created_at,
-        "updated_at": snapshot.updated_at,
-        "started_at": snapshot.started_at,
-        "closed_at": snapshot.closed_at,
     }

@@ -9,10 +9,10 @@ WHERE provider = $1 AND host = $2
 -- name: tombstones
 SELECT token, read_number FROM tombstone WHERE token = ANY($2::text[]) AND connection_id = $1
 
--- name: lift
+-- name: remove_tombstones
 DELETE FROM tombstone WHERE token = ANY($2::text[]) AND connection_id = $1
 
--- name: bury
+-- name: add_tombstones
 INSERT INTO tombstone (connection_id, token, erased, read_at, read_number)
 SELECT $1, token, erased, $4, $5 FROM unnest($2::text[], $3::boolean[]) AS given (token, erased)
 ON CONFLICT (token, connection_id) DO UPDATE
@@ -29,42 +29,12 @@ WITH released AS (
 )
 INSERT INTO former_key (key, item_id) SELECT key, id FROM released ON CONFLICT DO NOTHING
 
--- name: put
--- The order guard has run, under the tenant's lock: every row here is to be written.
-INSERT INTO item (
-    id, scope_id, digest, kind, provider_id, scope_provider_id, key, repo, sigil, number, title,
-    body, url, stage, presence, priority, labels, assignees, forge_account, agent, status, project,
-    native_team_id, pull, head_sha, created_at, updated_at, started_at, closed_at,
-    connection_id, provider, host, read_at, selection, read_number
-)
-SELECT id, scope_id, digest, kind, provider_id, scope_provider_id, key, repo, sigil, number, title,
-       body, url, stage, presence, priority, labels, assignees, forge_account, agent, status,
-       project, native_team_id, pull, head_sha, created_at, updated_at, started_at, closed_at,
-       $2, $3, $4, $5, $6, $7
-FROM jsonb_populate_recordset(NULL::item, $1)
-ON CONFLICT (id) DO UPDATE SET
-    scope_id = excluded.scope_id, digest = excluded.digest,
-    scope_provider_id = excluded.scope_provider_id, key = excluded.key, repo = excluded.repo,
-    number = excluded.number, holds_key = true, title = excluded.title, body = excluded.body,
-    url = excluded.url, stage = excluded.stage, presence = excluded.presence,
-    priority = excluded.priority, labels = excluded.labels, assignees = excluded.assignees,
-    forge_account = excluded.forge_account, agent = excluded.agent, status = excluded.status,
-    project = excluded.project, native_team_id = excluded.native_team_id, pull = excluded.pull,
-    head_sha = excluded.head_sha, created_at = excluded.created_at,
-    updated_at = excluded.updated_at, started_at = excluded.started_at,
-    closed_at = excluded.closed_at, connection_id = excluded.connection_id,
-    read_at = excluded.read_at, selection = excluded.selection, read_number = excluded.read_number
-
--- name: put_words
-INSERT INTO item_words (item_id, words)
-SELECT id, words::tsvector FROM unnest($1::uuid[], $2::text[]) AS given (id, words)
-ON CONFLICT (item_id) DO UPDATE SET words = excluded.words WHERE item_words.words <> excluded.words
-
--- name: remember_keys
+-- name: add_former_keys
 INSERT INTO former_key (key, item_id) SELECT * FROM unnest($1::text[], $2::uuid[])
 ON CONFLICT DO NOTHING
 
 -- name: confirm
+-- unlogged: it only records that a read agreed with the row.
 UPDATE item SET read_number = greatest(read_number, $4), selection = $3,
     read_at = CASE WHEN read_number > $4 THEN read_at ELSE $2 END
 WHERE id = ANY($1::uuid[])
@@ -77,16 +47,17 @@ UPDATE item SET digest = '', read_at = $3, read_number = $4, title = key, body =
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
 FROM unnest($1::uuid[], $2::text[]) AS given (id, presence)
 WHERE item.id = given.id AND (item.presence NOT IN (given.presence, 'MOVED') OR title <> key)
-RETURNING item.id, item.key
+RETURNING item.id AS item_id, item.key
 
 -- name: drop_text_in
--- As `mark_gone` does. The lowest selection has each read again if its scope is found again.
+-- As `mark_gone` does. The lowest query version has each read again if its scope is found again.
 UPDATE item SET digest = '', selection = 0, title = key, body = '',
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
 WHERE scope_id = $1 AND title <> key
-RETURNING id, key
+RETURNING id AS item_id, key
 
 -- name: erase
+-- unlogged: `Items.erase` logs the cards first, while they are still there.
 WITH erased AS (DELETE FROM item WHERE id = ANY($1::uuid[]) RETURNING key),
      cards AS (DELETE FROM card WHERE item_id = ANY($1)),
      moves AS (DELETE FROM move WHERE item_id = ANY($1)),

@@ -1,52 +1,61 @@
 """Stores links, and ties each to the item that it names once that is mirrored."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
 from model.items.keys import Key, Reference
 from model.links.link import Origin, Relation, StatedLink
+from model.links.link_plan import Owned
+from model.store.db.changes import Change
 from model.store.db.statements import Statements
-from model.store.db.transaction import Row, Transaction
+from model.store.db.transaction import Row
 from model.store.sync import queue
 from model.sync.run import Feed
 
 sql = Statements(__file__)
 
-Owned = tuple[UUID, StatedLink]
-
 
 class Links:
-    """Each method that changes links returns the items at their ends."""
-
-    def __init__(self, tx: Transaction) -> None:
-        self._tx = tx
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._tx = change.tx
 
     async def stated_by(self, owners: Collection[UUID]) -> dict[UUID, set[StatedLink]]:
         """What each item's content asserted when it was last read."""
         stated = defaultdict(set)
         for row in await self._tx.rows(sql.stated_by, list(owners)) if owners else ():
-            stated[row["owner_id"]].add(_assertion(row))
+            stated[row["owner_id"]].add(_stated_link(row))
         return stated
 
-    async def add(self, links: Collection[Owned]) -> set[UUID]:
-        return _ends(await self._tx.rows(sql.add, _rows(links))) if links else set()
+    async def add(self, links: Collection[Owned]) -> None:
+        if links:
+            await self._change.write(sql.add, _rows(links))
 
-    async def remove(self, links: Collection[Owned]) -> set[UUID]:
-        return _ends(await self._tx.rows(sql.remove, _rows(links))) if links else set()
+    async def remove(self, links: Collection[Owned]) -> None:
+        if links:
+            await self._change.write(sql.remove, _rows(links))
 
-    async def rebind(self, keys: Collection[str]) -> set[UUID]:
-        """For keys that may now name another item, or none."""
-        return _ends(await self._tx.rows(sql.rebind, list(keys))) if keys else set()
+    async def remove_explicit(self, pull_id: UUID, key: Key, issues: Sequence[UUID]) -> bool:
+        return bool(await self._change.write(sql.remove_explicit, pull_id, str(key), issues))
 
-    async def rebind_for_scope(
-        self, names: Collection[str], workspaces: Collection[str]
-    ) -> set[UUID]:
-        """For the links whose meaning turns on a scope's names or on its workspace's."""
-        return await self.rebind(
-            await self._tx.column(sql.turning_on, list(names), list(workspaces))
-        )
+    async def remove_explicit_to(self, ids: Sequence[UUID]) -> None:
+        await self._change.write(sql.remove_explicit_to, ids)
+
+    async def origin_shown(self, pull_id: UUID, issues: Sequence[UUID]) -> Origin | None:
+        """Return the origin of the link that shows the pull request on one of these issues."""
+        origin = await self._tx.value(sql.origin_shown, pull_id, issues)
+        return Origin(origin) if origin else None
+
+    async def rebind(self, keys: Collection[str]) -> None:
+        """Look up again the links to keys that may now name another item, or none."""
+        if keys:
+            await self._change.write(sql.rebind, list(keys))
+
+    async def rebind_for_scope(self, names: Collection[str], workspaces: Collection[str]) -> None:
+        """Look up again the links whose meaning depends on these scopes' or workspaces' names."""
+        await self.rebind(await self._tx.column(sql.depending_on, list(names), list(workspaces)))
 
     async def fetch_waiting(self, *, keys: Collection[str] = (), scope: UUID | None = None) -> None:
         """Queue reads of the items that links wait for: those with these keys, or in this scope."""
@@ -55,7 +64,7 @@ class Links:
                 queue.notify(self._tx, connection_id, Feed.SWEEP)
 
 
-def _assertion(row: Row) -> StatedLink:
+def _stated_link(row: Row) -> StatedLink:
     key = Key(row["other_repo"], row["other_sigil"], row["other_number"])
     return StatedLink(
         Reference(key, row["other_host"], row["other_workspace"]),
@@ -64,10 +73,6 @@ def _assertion(row: Row) -> StatedLink:
         row["inbound"],
         tuple(row["longer_prefixes"]),
     )
-
-
-def _ends(rows: Iterable[Row]) -> set[UUID]:
-    return {id for row in rows for id in row if id}
 
 
 def _rows(links: Iterable[Owned]) -> list[dict[str, Any]]:

@@ -12,14 +12,26 @@ SELECT owner_id, other_key, other_host, other_workspace, other_repo, other_sigil
 FROM jsonb_populate_recordset(NULL::link, $1),
      items_called(other_key, other_host, other_workspace) AS called
 ON CONFLICT DO NOTHING
-RETURNING owner_id, other_id
+RETURNING owner_id AS item_id, other_id AS other_item_id
 
 -- name: remove
 DELETE FROM link USING jsonb_populate_recordset(NULL::link, $1) AS given
 WHERE (link.owner_id, link.other_key, link.other_host, link.origin, link.relation, link.inbound)
     = (given.owner_id, given.other_key, given.other_host, given.origin, given.relation, given.inbound)
   AND link.other_workspace = given.other_workspace
-RETURNING link.owner_id, link.other_id
+RETURNING link.owner_id AS item_id, link.other_id AS other_item_id
+
+-- name: remove_explicit
+DELETE FROM link
+WHERE owner_id = $1 AND origin = 'EXPLICIT' AND (other_key = $2 OR other_id = ANY($3::uuid[]))
+RETURNING owner_id AS item_id, other_id AS other_item_id
+
+-- name: remove_explicit_to
+DELETE FROM link WHERE target_id = ANY($1::uuid[]) AND origin = 'EXPLICIT'
+RETURNING owner_id AS item_id
+
+-- name: origin_shown
+SELECT origin FROM shown_pull WHERE pull_id = $1 AND issue_id = ANY($2::uuid[])
 
 -- name: rebind
 WITH judged AS MATERIALIZED (
@@ -31,9 +43,9 @@ WITH judged AS MATERIALIZED (
 )
 UPDATE link SET other_id = is_now FROM judged
 WHERE link.ctid = place AND link.other_key = ANY($1) AND was IS DISTINCT FROM is_now
-RETURNING link.owner_id, was, is_now
+RETURNING link.owner_id AS item_id, was AS former_item_id, is_now AS other_item_id
 
--- name: turning_on
+-- name: depending_on
 SELECT DISTINCT other_key FROM link
 WHERE longer_prefixes && $1::text[] OR other_workspace = ANY($2::text[])
 

@@ -3,7 +3,18 @@
 from uuid import UUID
 
 from model.items.keys import Handle, Key, Reference
+from model.items.references import ItemUrls, ShortKey
 from model.store.db.transaction import Row, Transaction
+
+_ENDING_IN = "SELECT DISTINCT repo FROM scope WHERE right(repo, length($1)) = $1 ORDER BY repo"
+
+
+async def reference_in(tx: Transaction, urls: ItemUrls, text: str) -> Reference | None:
+    """Parse a key or a URL, or a short key if exactly one scope's path ends in its name."""
+    if not (short := ShortKey.parse(text)):
+        return urls.parse_reference(text)
+    key = short.in_full(await tx.column(_ENDING_IN, f"/{short.name.lower()}"))
+    return urls.parse_reference(key) if key else None
 
 
 async def find(tx: Transaction, reference: Reference) -> list[UUID]:

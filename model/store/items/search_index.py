@@ -1,13 +1,28 @@
-"""Upkeep of the search index. New words wait in a list that every search scans."""
+"""Writes the search index. New words wait in a list that every search scans, until a merge."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from uuid import UUID
 
 from model.errors import DatabaseDown, Refused
 from model.store.db.database import Store
+from model.store.db.transaction import Transaction
 
 # Merging more at once is cheaper for each. At about twice this, a writer would stop to do it.
 MERGE_AFTER_ITEMS = 3000
+
+_PUT = """
+INSERT INTO item_words (item_id, words)
+SELECT id, words::tsvector FROM unnest($1::uuid[], $2::text[]) AS given (id, words)
+ON CONFLICT (item_id) DO UPDATE SET words = excluded.words WHERE item_words.words <> excluded.words
+"""
+
+
+def put(tx: Transaction, words: Mapping[UUID, Sequence[str]]) -> None:
+    """The write is postponed, so that the next items' words can be worked out meanwhile."""
+    if words:
+        tx.postpone(_PUT, list(words), [" ".join(each) for each in words.values()])
 
 
 async def merge(store: Store) -> None:
@@ -16,18 +31,21 @@ async def merge(store: Store) -> None:
         await tx.rows("SELECT merge_words()")
 
 
-class Merger:
-    """Merges beside the writers, when they have added enough."""
+class SearchIndex:
+    """Adds words, and merges beside the writers when they have added enough."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._waiting = 0
+        self._unmerged = 0
         self._merging: asyncio.Task[None] | None = None
 
-    def added(self, items: int) -> None:
-        self._waiting += items
-        if self._waiting >= MERGE_AFTER_ITEMS and (not self._merging or self._merging.done()):
-            self._waiting, self._merging = 0, asyncio.create_task(self._merge())
+    def add(self, tx: Transaction, words: Mapping[UUID, Sequence[str]]) -> None:
+        put(tx, words)
+        self._unmerged += len(words)
+
+    def merge_if_due(self) -> None:
+        if self._unmerged >= MERGE_AFTER_ITEMS and (not self._merging or self._merging.done()):
+            self._unmerged, self._merging = 0, asyncio.create_task(self._merge())
 
     async def _merge(self) -> None:
         """What it leaves is found all the same, and the periodic upkeep merges it."""

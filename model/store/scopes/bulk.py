@@ -12,7 +12,7 @@ from model.sync.sweep import SweepReport
 sql = Statements(__file__)
 
 
-class BulkTurns:
+class BulkLeases:
     def __init__(self, store: Store, connection_id: UUID) -> None:
         self._store = store
         self._id = connection_id

@@ -1,9 +1,7 @@
 -- name: leaving
--- The scope comes first. With $2, an `owner/*` is followed by the scopes that only it stands for.
--- A successor is the same team or repository, enabled on another connection.
 SELECT scope.id, scope.repo, scope.former_repos, scope.workspaces, scope.enabled,
        coalesce(scope.lease_until > now(), false) AS sweeping,
-       scope.connection_id, connection.provider, connection.name AS connection, connection.host,
+       scope.connection_id, connection.tenant_id, connection.provider, connection.name, connection.host,
        connection.has_webhook_secret,
        successor.id AS successor_id, successor.connection_id AS successor_connection_id
 FROM scope chosen
@@ -42,17 +40,13 @@ FROM job JOIN gone ON gone.id = item_id
 INSERT INTO removed_scope (id, connection_id, repos, provider_id)
 SELECT id, connection_id, former_repos || repo, provider_id FROM scope WHERE id = $1
 
--- name: hand_over
+-- name: pass_items_on
 UPDATE item SET scope_id = scope.id, connection_id = scope.connection_id, digest = ''
 FROM scope WHERE item.scope_id = $1 AND scope.id = $2
-RETURNING item.id
+RETURNING item.id AS item_id
 
--- name: items
+-- name: items_in
 SELECT id FROM item WHERE scope_id = ANY($1::uuid[])
-
--- name: unlink
--- A link that a provider states waits for its item to come back. One that a person made goes.
-DELETE FROM link WHERE target_id = ANY($1::uuid[]) AND origin = 'EXPLICIT' RETURNING owner_id
 
 -- name: delete
 WITH deleted AS (DELETE FROM scope WHERE id = ANY($1::uuid[]) RETURNING connection_id, repo)

@@ -1,4 +1,4 @@
--- name: all
+-- name: of_connection
 SELECT * FROM scope WHERE connection_id = $1 ORDER BY repo
 
 -- name: near
@@ -13,18 +13,12 @@ WHERE connection_id = $1 AND (repos && $2::text[] OR provider_id = ANY($3::text[
 -- name: forget_removal
 DELETE FROM removed_scope WHERE connection_id = $1 AND $2 = ANY(repos)
 
--- name: exists
-SELECT EXISTS (SELECT FROM scope WHERE id = $1)
-
--- name: is_enabled
-SELECT EXISTS (SELECT FROM scope WHERE connection_id = $1 AND repo = $2 AND enabled)
-
 -- name: with_connection
-SELECT connection.*, repo FROM scope JOIN connection ON connection.id = connection_id
+SELECT connection.*, connection_id, repo FROM scope JOIN connection ON connection.id = connection_id
 WHERE provider = $1 AND lower(repo) = lower($2) AND coalesce(name = $3, true)
 ORDER BY enabled DESC
 
--- name: insert
+-- name: add
 -- One that was named by a person has yet to be looked up, which is a sweep's work.
 INSERT INTO scope (connection_id, repo, provider_id, named, requests)
 VALUES ($1, $2, $3, $3::text IS NULL, ($3 IS NULL)::int)
@@ -46,7 +40,8 @@ RETURNING id
 
 -- name: pass_items_on
 -- An item is in the scope that read it last, and would leave the board with that one.
-WITH heir AS (
+-- unlogged: the scopes are marked dirty, and the recompute logs each card that differs.
+WITH successor AS (
     SELECT DISTINCT ON (scope.id) scope.id AS giver_id, twin.id, twin.connection_id
     FROM scope JOIN connection own ON own.id = scope.connection_id
     JOIN connection other ON (other.provider, other.host) = (own.provider, own.host)
@@ -54,9 +49,9 @@ WITH heir AS (
     WHERE scope.id = ANY($1::uuid[]) AND twin.enabled AND twin.misses < 2
     ORDER BY scope.id, other.name
 ), passed AS (
-    UPDATE item SET scope_id = heir.id, connection_id = heir.connection_id, digest = ''
-    FROM heir WHERE item.scope_id = heir.giver_id
-    RETURNING heir.id, heir.connection_id
+    UPDATE item SET scope_id = successor.id, connection_id = successor.connection_id, digest = ''
+    FROM successor WHERE item.scope_id = successor.giver_id
+    RETURNING successor.id, successor.connection_id
 )
 SELECT DISTINCT id, connection_id FROM passed
 
@@ -81,7 +76,7 @@ UPDATE scope SET bulk_due_at = least(bulk_due_at, now()),
     backlog_wanted = backlog_wanted OR ($3 AND coalesce(backlog_since > 'epoch', true))
 WHERE id = ANY($1::uuid[])
 
--- name: count_miss
+-- name: add_misses
 UPDATE scope SET misses = misses + $2 WHERE id = $1 RETURNING misses
 
 -- name: twin
@@ -89,6 +84,7 @@ SELECT id FROM scope WHERE connection_id = $1 AND provider_id = $2 AND id <> $3
 
 -- name: merge
 -- Someone added a scope's new name before its rename was seen. The row with the history stays.
+-- unlogged: the audit that follows reads the items again.
 WITH handed_over AS (UPDATE item SET scope_id = $2 WHERE scope_id = $1),
      wanted AS (
          UPDATE scope SET named = true WHERE id = $2 AND (SELECT named FROM scope WHERE id = $1)
@@ -116,13 +112,13 @@ UPDATE scope SET
 WHERE id = $1
 RETURNING *
 
--- name: adopt
--- Items that moved into this team or repository before it was a scope.
+-- name: take_in_items
+-- unlogged: the scope is marked dirty, and the recompute logs each card that differs.
 UPDATE item SET scope_id = $2
 WHERE scope_id IS NULL AND connection_id = $1 AND scope_provider_id = $3
 RETURNING id
 
--- name: in_the_way
+-- name: key_holders
 SELECT other.id, other.provider_id, other.scope_provider_id, other.repo, other.sigil, other.number
 FROM item JOIN item other
   ON other.key = $2 || item.sigil || item.number AND other.holds_key
@@ -136,7 +132,7 @@ WITH remembered AS (
 )
 UPDATE item SET repo = $2, key = $2 || sigil || number, digest = ''
 WHERE scope_id = $1
-RETURNING id, key
+RETURNING id AS item_id, key
 
 -- name: rename_in_rules
 UPDATE status_rule SET repo = $3 WHERE lower(repo) = lower($2) AND coalesce(provider, $1) = $1

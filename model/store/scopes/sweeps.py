@@ -22,10 +22,6 @@ sql = Statements(__file__)
 CHECKS_APART = timedelta(hours=1)
 
 
-async def advance(tx: Transaction, scope_ids: Collection[UUID], watermark: datetime) -> None:
-    await tx.rows(sql.advance, list(scope_ids), watermark)
-
-
 class Sweeps:
     def __init__(self, store: Store, connection_id: UUID) -> None:
         self._store = store
@@ -34,19 +30,24 @@ class Sweeps:
     def listen(self) -> AbstractContextManager[Listener]:
         return self._store.listen("sweep", self._id)
 
+    async def advance(
+        self, tx: Transaction, scope_ids: Collection[UUID], watermark: datetime
+    ) -> None:
+        await tx.rows(sql.advance, list(scope_ids), watermark)
+
     async def state(self) -> SweepState:
         async with self._store.snapshot() as tx:
             [row] = await tx.rows(sql.state, self._id, UNANNOUNCED_SWEEPS)
         return SweepState(**row)
 
-    async def hold(self, work: Work, owner: UUID, lease: timedelta) -> bool:
+    async def take_lease(self, work: Work, owner: UUID, lease: timedelta) -> bool:
         """Take or renew the lease on that work. False if another has it."""
         async with self._store.nondurable() as tx:
-            return bool(await tx.rows(sql.hold, self._id, work, owner, lease))
+            return bool(await tx.rows(sql.take_lease, self._id, work, owner, lease))
 
-    async def let_go(self, work: Work, owner: UUID) -> None:
+    async def release_lease(self, work: Work, owner: UUID) -> None:
         async with self._store.nondurable() as tx:
-            await tx.rows(sql.let_go, self._id, work, owner)
+            await tx.rows(sql.release_lease, self._id, work, owner)
 
     async def set_interval(self, interval: float) -> None:
         """A shorter one brings forward what is scheduled."""

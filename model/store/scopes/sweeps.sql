@@ -10,14 +10,14 @@ SELECT interval_seconds AS "interval", cost_seconds AS cost, check_requests,
            AS deliveries_lost
 FROM sweep_state WHERE connection_id = $1
 
--- name: hold
+-- name: take_lease
 INSERT INTO connection_lease AS old (connection_id, work, owner, until)
 VALUES ($1, $2, $3, now() + $4::interval)
 ON CONFLICT (connection_id, work) DO UPDATE SET owner = excluded.owner, until = excluded.until
 WHERE old.owner = $3 OR old.until < now()
 RETURNING work
 
--- name: let_go
+-- name: release_lease
 DELETE FROM connection_lease WHERE connection_id = $1 AND work = $2 AND owner = $3
 
 -- name: set_interval

@@ -9,7 +9,7 @@ UNION ALL
 SELECT key, provider_id, scope_provider_id, repo, sigil, number FROM item
 WHERE key = ANY($3) AND holds_key AND connection_id = $1
 
--- name: watched
+-- name: agents_ticket
 SELECT provider_id, scope_provider_id, repo, sigil, number FROM item JOIN watch ON item_id = id
 WHERE provider_id = $2 AND connection_id = $1
 

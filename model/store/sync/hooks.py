@@ -3,8 +3,11 @@
 from datetime import datetime
 from uuid import UUID
 
+from sqlmodel import delete, select
+
 from model.store.db.database import Store
 from model.store.db.statements import Statements
+from model.tables.hooks import InstalledHookRow
 from model.webhooks.hook import InstalledHook, Target
 
 sql = Statements(__file__)
@@ -17,7 +20,8 @@ class InstalledHooks:
 
     async def all(self) -> list[InstalledHook]:
         async with self._store.snapshot() as tx:
-            rows = await tx.rows(sql.all, self._id)
+            own = select(InstalledHookRow).filter_by(connection_id=self._id)
+            rows = await tx.perform(own.order_by("target_name", "hook_id"))
         return [
             InstalledHook(
                 target=Target(row["target_kind"], row["target_name"]),
@@ -34,7 +38,8 @@ class InstalledHooks:
     ) -> None:
         async with self._store.transaction() as tx:
             if replaces:
-                await tx.rows(sql.forget, self._id, target.kind, replaces)
+                own = delete(InstalledHookRow).filter_by(connection_id=self._id)
+                await tx.perform(own.filter_by(target_kind=target.kind, hook_id=replaces))
             await tx.rows(sql.save, self._id, target.kind, id, target.name, url, secret_digest)
 
     async def signature_failed_at(self) -> datetime | None:

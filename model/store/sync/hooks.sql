@@ -1,14 +1,8 @@
--- name: all
-SELECT * FROM installed_hook WHERE connection_id = $1 ORDER BY target_name, hook_id
-
 -- name: save
 INSERT INTO installed_hook (connection_id, target_kind, hook_id, target_name, url, secret_digest)
 VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (connection_id, target_kind, hook_id) DO UPDATE
 SET target_name = $4, url = $5, secret_digest = $6, installed_at = now()
-
--- name: forget
-DELETE FROM installed_hook WHERE connection_id = $1 AND target_kind = $2 AND hook_id = $3
 
 -- name: signature_failed_at
 -- When the latest delivery came, if its signature was refused.

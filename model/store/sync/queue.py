@@ -11,7 +11,7 @@ from model.store.db.database import Store
 from model.store.db.lock_timeouts import retry_on_lock_timeout
 from model.store.db.notifications import Listener
 from model.store.db.statements import Statements
-from model.store.db.transaction import Transaction
+from model.store.db.transaction import Row, Transaction
 from model.store.items.lookup import handle_of
 from model.sync.read import QueuedRead, ReadStart
 from model.sync.run import Feed
@@ -40,6 +40,13 @@ async def enqueue(
     if rows:
         await tx.rows(sql.enqueue, connection_id, feed, list(rows.values()))
         notify(tx, connection_id, feed)
+
+
+async def read_again(tx: Transaction, items: Sequence[Row]) -> None:
+    """Queue live reads of these rows of `item`, whichever connections they are of."""
+    for connection_id in {row["connection_id"] for row in items}:
+        handles = [handle_of(row) for row in items if row["connection_id"] == connection_id]
+        await enqueue(tx, connection_id, handles, Feed.WEBHOOK)
 
 
 async def hold(tx: Transaction, connection_id: UUID, handles: Sequence[Handle]) -> None:
@@ -71,35 +78,52 @@ def notify(tx: Transaction, connection_id: UUID, feed: Feed) -> None:
     tx.notify(feed, connection_id)
 
 
-async def acknowledge(
-    tx: Transaction,
-    connection_id: UUID,
-    reader: UUID,
-    claims: Sequence[QueuedRead],
-    rest: timedelta,
-) -> None:
-    if claims:
-        ids_or_keys, generations = [c.id_or_key for c in claims], [c.generation for c in claims]
-        await tx.rows(sql.acknowledge, connection_id, reader, ids_or_keys, generations, rest)
+async def retry_set_aside(store: Store, id_or_key: str | None) -> int:
+    """Make one read that is set aside due now, or all of them, and return how many."""
 
+    async def retry(tx: Transaction) -> int:
+        due = await tx.rows(sql.retry_set_aside, id_or_key)
+        for connection_id, feed in due:
+            notify(tx, connection_id, Feed(feed))
+        return len(due)
 
-async def back_off(
-    tx: Transaction,
-    connection_id: UUID,
-    errors: Mapping[str, str],
-    backoff: timedelta,
-    *,
-    set_aside: bool,
-) -> None:
-    if errors:
-        ids_or_keys, messages = list(errors), list(errors.values())
-        await tx.rows(sql.back_off, connection_id, ids_or_keys, messages, backoff, set_aside)
+    return await retry_on_lock_timeout(store, retry)
 
 
 class Queue:
     def __init__(self, store: Store, connection_id: UUID) -> None:
         self._store = store
         self._id = connection_id
+
+    async def enqueue(self, tx: Transaction, handles: Iterable[Handle], feed: Feed) -> None:
+        await enqueue(tx, self._id, handles, feed)
+
+    async def add(self, handles: Sequence[Handle], feed: Feed) -> None:
+        """Queue the reads in a transaction of their own."""
+        await retry_on_lock_timeout(self._store, lambda tx: enqueue(tx, self._id, handles, feed))
+
+    async def acknowledge(
+        self, tx: Transaction, reader: UUID, reads: Sequence[QueuedRead], rest: timedelta
+    ) -> None:
+        if reads:
+            names, generations = [r.id_or_key for r in reads], [r.generation for r in reads]
+            await tx.rows(sql.acknowledge, self._id, reader, names, generations, rest)
+
+    async def back_off(
+        self, tx: Transaction, errors: Mapping[str, str], backoff: timedelta, *, set_aside: bool
+    ) -> None:
+        if errors:
+            await tx.rows(
+                sql.back_off, self._id, list(errors), list(errors.values()), backoff, set_aside
+            )
+
+    async def fail(
+        self, errors: Mapping[str, str], backoff: timedelta, *, set_aside: bool = False
+    ) -> None:
+        """Back off in a transaction of its own."""
+        await retry_on_lock_timeout(
+            self._store, lambda tx: self.back_off(tx, errors, backoff, set_aside=set_aside)
+        )
 
     def listen(self, feed: Feed) -> AbstractContextManager[Listener]:
         return self._store.listen(feed, self._id)
@@ -143,13 +167,6 @@ class Queue:
         async with self._store.snapshot() as tx:
             return {row["name"]: row["error"] for row in await tx.rows(sql.failing, self._id)}
 
-    async def fail(
-        self, errors: Mapping[str, str], backoff: timedelta, *, set_aside: bool = False
-    ) -> None:
-        await retry_on_lock_timeout(
-            self._store, lambda tx: back_off(tx, self._id, errors, backoff, set_aside=set_aside)
-        )
-
     async def pause(self, reader: UUID, error: str, first: timedelta, longest: timedelta) -> None:
         """No key is read for a while, by any process. Each one that waits shows the error."""
 
@@ -167,10 +184,6 @@ class Queue:
             rows = await tx.rows(sql.other_items, self._id, repos, ids_or_keys)
         inside = [handle_of(row) for row in rows if row["inside"]]
         return inside, [handle_of(row) for row in rows if not row["inside"]]
-
-    async def add(self, handles: Iterable[Handle], feed: Feed) -> None:
-        wanted = list(handles)
-        await retry_on_lock_timeout(self._store, lambda tx: enqueue(tx, self._id, wanted, feed))
 
     def listen_for_try_now(self) -> AbstractContextManager[Listener]:
         return self._store.listen("try-now", self._id)

@@ -1,4 +1,4 @@
--- Statements that wait for rows lock them in token order. For whole transactions: contention.py.
+-- Statements that wait for rows lock them in token order. `lock_timeouts.py` has the rest.
 
 -- name: enqueue
 -- A resting key keeps its rest, which is longer for check events. A delivery cuts a backoff short;
@@ -183,3 +183,7 @@ WHERE connection_id = $1 AND token = ANY(ARRAY(
     WHERE connection_id = $1 AND waiting AND attempts > 0 AND NOT set_aside AND due_at > now()
     FOR UPDATE SKIP LOCKED
 ))
+
+-- name: retry_set_aside
+UPDATE pending_read SET due_at = now() WHERE set_aside AND coalesce(token = $1, true)
+RETURNING connection_id, feed

@@ -3,10 +3,13 @@
 from datetime import datetime
 from uuid import UUID
 
+from sqlmodel import update
+
 from model.store.db.database import Store
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row
 from model.sync.budget import Budget, GateState
+from model.tables.tenants import RateGateRow
 
 sql = Statements(__file__)
 
@@ -44,4 +47,6 @@ class RateGates:
 
     async def set_trouble(self, trouble: str | None) -> None:
         async with self._store.nondurable() as tx:
-            await tx.rows(sql.set_trouble, self._id, trouble)
+            await tx.perform(
+                update(RateGateRow).filter_by(connection_id=self._id).values(trouble=trouble)
+            )

@@ -15,6 +15,3 @@ WITH before AS (SELECT shut_until FROM rate_gate WHERE connection_id = $1 FOR UP
 UPDATE rate_gate SET shut_until = greatest(before.shut_until, now() + $2 * interval '1 second')
 FROM before WHERE connection_id = $1
 RETURNING coalesce(before.shut_until < now() - interval '10 seconds', true)
-
--- name: set_trouble
-UPDATE rate_gate SET trouble = $2 WHERE connection_id = $1

@@ -1,11 +1,9 @@
-"""The record of runs, and the bounds on everything that only grows."""
+"""Prunes everything that would otherwise only grow."""
 
 from datetime import timedelta
 
 from model.store.db.database import Store
 from model.store.db.statements import Statements
-from model.sync.run import Run
-from model.sync.scope import Connection
 
 sql = Statements(__file__)
 
@@ -14,11 +12,6 @@ DELIVERIES_KEPT = 1000
 LOG_KEPT_FOR = timedelta(days=1)
 LOG_ENTRIES_KEPT = 100_000
 TOMBSTONES_KEPT_FOR = timedelta(days=90)
-
-
-async def record(store: Store, connection: Connection, run: Run) -> None:
-    async with store.nondurable() as tx:
-        await tx.rows(sql.record, connection.id, connection.provider, run)
 
 
 async def prune(store: Store) -> None:

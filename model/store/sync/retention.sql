@@ -1,8 +1,3 @@
--- name: record
-INSERT INTO run (connection_id, provider, pipeline, feed, repo, started_at, error, steps, keys)
-SELECT $1, $2, pipeline, feed, repo, started_at, error, steps, keys
-FROM jsonb_populate_record(NULL::run, $3)
-
 -- name: prune_runs
 -- Failed runs are counted apart, so that a busy hour does not push the evidence out.
 DELETE FROM run WHERE id IN (

@@ -4,10 +4,18 @@ from collections.abc import Collection
 from uuid import UUID
 
 from model.items.keys import Provider
+from model.store.db.database import Store
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
+from model.sync.run import Run
+from model.sync.scope import Connection
 
 sql = Statements(__file__)
+
+
+async def record(store: Store, connection: Connection, run: Run) -> None:
+    async with store.nondurable() as tx:
+        await tx.rows(sql.record, connection.id, connection.provider, run)
 
 
 async def names(tx: Transaction, ids: Collection[UUID]) -> list[str]:
@@ -50,8 +58,8 @@ async def queued(tx: Transaction, names: list[str]) -> list[Row]:
     return await tx.rows(sql.queued, names)
 
 
-async def buried(tx: Transaction, names: list[str]) -> Row | None:
-    return await tx.row(sql.buried, names)
+async def tombstone(tx: Transaction, names: list[str]) -> Row | None:
+    return await tx.row(sql.tombstone, names)
 
 
 async def origin(tx: Transaction, id: UUID) -> Row | None:

@@ -1,3 +1,8 @@
+-- name: record
+INSERT INTO run (connection_id, provider, pipeline, feed, repo, started_at, error, steps, keys)
+SELECT $1, $2, pipeline, feed, repo, started_at, error, steps, keys
+FROM jsonb_populate_record(NULL::run, $3)
+
 -- name: names
 -- Every name under which a run or a delivery may have recorded these items.
 SELECT unnest(ARRAY[key, provider_id]) FROM item WHERE id = ANY($1::uuid[])
@@ -41,7 +46,7 @@ WHERE waiting AND set_aside ORDER BY queued_at, token LIMIT $1
 -- name: queued
 SELECT * FROM pending_read WHERE waiting AND (token = ANY($1::text[]) OR key = ANY($1))
 
--- name: buried
+-- name: tombstone
 SELECT * FROM tombstone WHERE token = ANY($1::text[]) ORDER BY read_number DESC, read_at DESC LIMIT 1
 
 -- name: origin

@@ -1,5 +1,7 @@
 """Loads a tenant's `Directory`, and keeps it for as long as the catalog's stamp stays."""
 
+from collections.abc import Sequence
+from typing import NewType
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
@@ -7,11 +9,14 @@ from model.store.db.changes import Change
 from model.store.db.database import Database, Store
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
-from model.teams.directory import Directory
+from model.teams.directory import Directory, Reach
 from model.teams.team import TRAIT_OF_SCOPE, Record, Trait
 from model.teams.team import AttributionSource as Source
 
 sql = Statements(__file__)
+
+# Every write to the catalog takes one, and only `catalog_changes.revising` gives one out.
+CatalogChange = NewType("CatalogChange", Change)
 
 _SOURCE = {
     Trait.TEAM: Source.NATIVE_TEAM,
@@ -35,26 +40,25 @@ async def current(tx: Transaction, store: Store) -> Directory:
     return kept[1]
 
 
-async def renew(change: Change, before: Directory) -> dict[UUID, bool]:
-    """Call it after writing the catalog. Returns the items to attribute again.
-
-    One is marked where its team has a new name, which subscribers must hear of in any case.
-    """
-    tx = change.tx
-    await tx.rows(sql.restamp)
+async def restamp(change: Change) -> Directory:
+    """Call it after writing the catalog. It returns the directory as it now is."""
+    await change.tx.rows(sql.restamp)
     change.logged = True
-    after = await current(tx, change.store)
-    reach, renamed = after.reach_since(before), after.renamed_since(before)
+    return await current(change.tx, change.store)
+
+
+async def items_reached(tx: Transaction, reach: Reach, renamed: Sequence[UUID]) -> dict[UUID, bool]:
+    """Return the items that a change of the catalog bears on, and whether each one's team is renamed."""
     if not renamed and not any(reach.values()):
         return {}
     rows = await tx.rows(
-        sql.reached,
+        sql.items_reached,
         renamed,
         list(reach[Trait.KEY_PREFIX] | reach[Trait.TEAM_KEY] | reach[Trait.REPO]),
         [repo.replace("*", "%") for repo in reach[Trait.REPO] if "*" in repo],
         *(list(reach[t]) for t in (Trait.MEMBER, Trait.TEAM, Trait.PROJECT_KEY, Trait.PROJECT)),
     )
-    return {row["id"]: row["renamed"] for row in rows}
+    return dict(map(tuple, rows))
 
 
 async def _load(tx: Transaction) -> Directory:

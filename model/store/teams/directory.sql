@@ -43,7 +43,7 @@ SELECT repo, shared FROM sharing
 -- name: names
 SELECT id, key, name FROM team
 
--- name: reached
+-- name: items_reached
 SELECT item.id, coalesce(card.team = ANY($1::uuid[]), false) AS renamed
 FROM item JOIN card ON card.item_id = item.id
 WHERE card.team = ANY($1)

@@ -1,11 +1,12 @@
 -- name: last
-SELECT * FROM team_import WHERE connection_id = $1 AND began_at IS NOT NULL
+SELECT began_at, read_number, scopes, complete, error FROM team_import
+WHERE connection_id = $1 AND began_at IS NOT NULL
 
--- name: fail
+-- name: record_failure
 INSERT INTO team_import (connection_id, error) VALUES ($1, $2)
 ON CONFLICT (connection_id) DO UPDATE SET error = $2
 
--- name: done
+-- name: record
 INSERT INTO team_import (connection_id, began_at, scopes, complete, notes, read_number)
 VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (connection_id) DO UPDATE

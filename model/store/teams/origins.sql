@@ -6,12 +6,12 @@ WHERE team_id = ANY($1::uuid[])
 -- name: at_site
 SELECT id, team_id FROM team_origin WHERE provider = $1 AND host = $2
 
--- name: observe
+-- name: set_observed
 UPDATE team_origin SET observed = given.observed
 FROM jsonb_populate_recordset(NULL::team_origin, $1) AS given
 WHERE team_origin.id = given.id AND team_origin.observed <> given.observed
 
--- name: hold
+-- name: set_holds
 UPDATE team_origin SET holds = given.holds
 FROM jsonb_populate_recordset(NULL::team_origin, $1) AS given
 WHERE team_origin.id = given.id AND team_origin.holds <> given.holds
@@ -64,3 +64,13 @@ INSERT INTO drift (change_id, origin_id, field, target, old_value, new_value, ad
 SELECT * FROM given
 ON CONFLICT (change_id) DO UPDATE SET status = 'PENDING', seen_at = now()
 WHERE drift.status <> 'PENDING'
+
+-- name: flagged
+SELECT change_id, origin_id, team_id, team.name AS team_name, field, target, added, removed, status,
+       status = 'DISMISSED'
+       AND holds @> jsonb_build_array(jsonb_build_object('change_id', change_id)) AS holds
+FROM drift JOIN team_origin origin ON origin.id = origin_id JOIN team ON team.id = team_id
+WHERE coalesce(change_id = ANY($1::text[]), status = 'PENDING')
+
+-- name: set_status
+UPDATE drift SET status = $2 WHERE change_id = ANY($1::text[])

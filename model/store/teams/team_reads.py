@@ -1,21 +1,14 @@
 """The catalog of teams and items' attributions, as the API shows them."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any, NoReturn
 from uuid import UUID
 
-from model.errors import Refused
-from model.store.db.database import Store
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
 from model.store.items.details import by_owner
 from model.store.teams import directory
-from model.teams import tenures
-from model.teams.ladder import is_tied
-from model.teams.team import DriftStatus, TeamHeading, TeamName, Tenure, Trait
-from model.teams.team_names import id_in, meant_by
-from model.teams.tenures import Listed
+from model.teams.team import DriftStatus, Site, TeamHeading, TeamName
+from model.teams.team_names import id_in
 from model.text import storable
 
 sql = Statements(__file__)
@@ -27,46 +20,12 @@ async def called(tx: Transaction, texts: Sequence[str]) -> list[TeamName]:
     return [TeamName(**row) for row in await tx.rows(sql.called, list(map(id_in, texts)), keys)]
 
 
-async def one(tx: Transaction, text: str) -> Row | None:
-    id = meant_by(text, await called(tx, [text]))
-    return (await by_id(tx, [id]))[id] if id else None
-
-
-async def required(tx: Transaction, text: str) -> UUID:
-    return meant_by(text, await called(tx, [text])) or _refuse_unknown(text)
-
-
-async def in_filter(tx: Transaction, texts: Sequence[str]) -> set[UUID]:
-    """The id of a deleted team is no error: it matches nothing.
-
-    A merged team's id stays beside its survivor's, for a subscription that resumes from before.
-    """
-    names = await called(tx, texts)
-    ids = {meant_by(text, names) or id_in(text) or _refuse_unknown(text) for text in texts}
-    return ids | {name.id for name in names if name.id and name.team_id in ids}
-
-
-def _refuse_unknown(text: str) -> NoReturn:
-    if id_in(text):
-        raise Refused("that team does not exist; it may have been deleted")
-    raise Refused(f"no team has the id or key {text.strip()[:100]!r}")
-
-
 async def former_names(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.former_names, ids)
 
 
 async def headings(tx: Transaction) -> list[TeamHeading]:
     return [TeamHeading(**row) for row in await tx.rows(sql.headings)]
-
-
-async def project_called(tx: Transaction, text: str) -> Row | None:
-    """By key, or else by name or id."""
-    found = await tx.rows(sql.projects_called, text)
-    if len(found := [row for row in found if row["key"].lower() == text.lower()] or found) > 1:
-        keys = ", ".join(f"{row['key']} at {row['host']}" for row in found)
-        raise Refused(f"several projects are called {text!r}: {keys}")
-    return found[0] if found else None
 
 
 async def every(tx: Transaction) -> list[Row]:
@@ -87,21 +46,6 @@ async def attributions(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
 
 async def origins(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.origins, ids)
-
-
-async def listed(tx: Transaction, ids: Sequence[UUID]) -> list[list[Listed]]:
-    """Return each team's members and ownership."""
-    known_as = dict(map(tuple, await aliases(tx)))
-    by_team = defaultdict(list)
-    for row in await tx.rows(sql.tenures, ids):
-        by_team[row["team_id"]].append(Tenure(**row))
-    return [tenures.listed(by_team[id], known_as) for id in ids]
-
-
-async def listed_with(tx: Transaction, tenure_id: UUID | None) -> Listed | None:
-    """Return the member or ownership that this open record is part of."""
-    [rows] = await listed(tx, [await tx.value(sql.team_of_tenure, tenure_id)])
-    return next((row for row in rows for each in row.current if each.id == tenure_id), None)
 
 
 async def mirrored(tx: Transaction, tenure_ids: Sequence[UUID]) -> list[bool]:
@@ -140,25 +84,16 @@ async def imports(tx: Transaction) -> dict[UUID, Row]:
     return {row["connection_id"]: row for row in await tx.rows(sql.imports)}
 
 
-async def shared_repos(tx: Transaction, store: Store) -> list[dict[str, Any]]:
-    """Those that people set either way, and the mirrored ones that teams tie for."""
-    catalog = await directory.current(tx, store)
-    tied = {
-        repo: True
-        for repo, *site in await tx.rows(sql.scopes)
-        if is_tied(
-            record
-            for record in catalog.naming(Trait.REPO, repo)
-            if record.site in (None, tuple(site)) and record.holds_at(None)
-        )
-    }
-    return [
-        {"repo": repo, "shared": shared, "by_default": repo not in catalog.sharing}
-        for repo, shared in sorted((tied | dict(catalog.sharing)).items())
-    ]
-
-
 async def drift(
     tx: Transaction, status: DriftStatus | None, ids: Sequence[str] | None = None
 ) -> list[Row]:
     return await tx.rows(sql.drift, status, ids)
+
+
+async def projects_called(tx: Transaction, text: str) -> list[Row]:
+    """Return the imported projects that have this key, name or id."""
+    return await tx.rows(sql.projects_called, text)
+
+
+async def scope_sites(tx: Transaction) -> list[tuple[str, Site]]:
+    return [(repo, (provider, host)) for repo, provider, host in await tx.rows(sql.scope_sites)]

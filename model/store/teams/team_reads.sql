@@ -46,14 +46,6 @@ ORDER BY place
 SELECT team_id AS owner, provider, host, key, observed ->> 'name' AS name, gone FROM team_origin
 WHERE team_id = ANY($1::uuid[]) ORDER BY NOT leads, provider, key
 
--- name: tenures
-SELECT id, team_id, origin_id, trait, target, title, provider, host, email, priority, valid_from,
-       valid_to
-FROM tenure WHERE team_id = ANY($1::uuid[])
-
--- name: team_of_tenure
-SELECT team_id FROM tenure WHERE id = $1
-
 -- name: mirrored
 -- The items are searched only for a key that no import has seen.
 SELECT id FROM tenure WHERE id = ANY($1::uuid[]) AND CASE
@@ -95,7 +87,7 @@ SELECT connection.id AS connection_id, provider, name AS connection, began_at AS
        coalesce(notes, '{}') AS notes
 FROM connection LEFT JOIN team_import ON connection.id = connection_id
 
--- name: scopes
+-- name: scope_sites
 SELECT lower(repo), provider, host FROM scope JOIN connection ON connection.id = connection_id
 
 -- name: drift

@@ -1,5 +1,7 @@
--- name: policy
-SELECT policy FROM team WHERE id = $1
+-- name: of_teams
+SELECT id, team_id, origin_id, trait, target, title, provider, host, email, priority, valid_from,
+       valid_to
+FROM tenure WHERE team_id = ANY($1::uuid[])
 
 -- name: ended
 SELECT title, team.name AS team_name FROM tenure JOIN team ON team.id = team_id
@@ -11,7 +13,7 @@ SELECT tenure.id FROM tenure JOIN jsonb_populate_recordset(NULL::tenure, $2) AS 
 WHERE tenure.team_id = $1 AND tenure.host IS NOT DISTINCT FROM given.host
   AND tenure.origin_id IS NULL AND tenure.valid_to IS NULL
 
--- name: state
+-- name: add
 INSERT INTO tenure (
     team_id, trait, target, title, provider, host, email, priority, valid_from, strength
 )
@@ -31,9 +33,6 @@ WITH emptied AS (
 )
 UPDATE tenure SET valid_to = least(valid_to, $2)
 WHERE id = ANY($1) AND id NOT IN (SELECT id FROM emptied)
-
--- name: erase
-DELETE FROM tenure WHERE id = ANY($1::uuid[])
 
 -- name: same_project
 WITH names AS (

@@ -4,7 +4,7 @@ import aiohttp
 import pytest
 
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token, revoke_token
 from tests.api.walk import request_for, root_fields
 from tests.subscriber import connected
 
@@ -39,7 +39,7 @@ async def status(rig, method, path, **headers):
 
 
 async def token_for(rig, role):
-    token = await tokens.create(rig.store, role, role)
+    token = await create_token(rig.store, role, role)
     # A token that the server has not seen makes it look at once.
     assert await status(rig, "POST", "/graphql", Authorization=f"Bearer {token}") == 200
     return token
@@ -116,7 +116,7 @@ async def test_revoking_a_token_ends_its_subscriptions_and_opens_nothing(rig):
     async with connected(rig.url, token) as client:
         await client.subscribe("subscription { counts { todo } }")
         await client.next()
-        await tokens.revoke(rig.store, Role.READ)
+        await revoke_token(rig.store, Role.READ)
         assert await client.closed() == 4403
     assert await status(rig, "POST", "/graphql", Authorization=f"Bearer {token}") == 401
     assert await status(rig, "POST", "/graphql") == 401

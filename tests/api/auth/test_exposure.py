@@ -13,7 +13,8 @@ from model.access.roles import Role
 from model.agents.agent import AgentPolicy
 from model.errors import DatabaseDown
 from model.items.keys import Provider
-from model.store.access import exposure, tenants, tokens
+from model.services.access import create_token, revoke_token
+from model.store.access import exposure, tenants
 from model.store.db.database import Store
 from tests.api.auth.test_access import NEED_NO_TOKEN, OPEN_TO_ALL, routes, status, token_for
 from tests.model.services.agents.agent_rig import CLAIM, RYO
@@ -92,14 +93,14 @@ async def test_it_holds_in_every_process_until_a_token_exists_and_never_opens(ri
 
     await token_for(rig, Role.READ)
     assert await status(rig, "POST", "/graphql") == 401
-    await tokens.revoke(rig.store, Role.READ)
+    await revoke_token(rig.store, Role.READ)
     assert await status(await rig_for(), "POST", "/graphql") == 401
 
 
 async def test_deleting_the_tenant_that_had_the_tokens_leaves_it_locked(rig, rig_for, database):
     await tenants.create(database, "acme")
     acme = Store(database, (await tenants.by_name(database))["acme"])
-    token = await tokens.create(acme, "dana", Role.ADMIN)
+    token = await create_token(acme, "dana", Role.ADMIN)
     assert await status(rig, "POST", "/graphql", Authorization=f"Bearer {token}") == 200
     await rig.simulator.send(delivery(rig))
     await tenants.delete(acme)

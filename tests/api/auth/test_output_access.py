@@ -3,7 +3,7 @@
 import json
 
 from model.access.roles import Role
-from model.store.access import tokens
+from model.services.access import create_token
 from tests.api.walk import request_for, root_fields
 from tests.model.services.agents.agent_rig import AgentRig
 from tests.subscriber import connected
@@ -17,7 +17,7 @@ async def test_no_query_or_subscription_shows_a_reader_the_output(rig_for):
     await agent_rig.run("FAILED", error="it exited with 1", output=PRINTED)
     await agent_rig.heartbeat(await agent_rig.begin(), output=PRINTED)
     [job], rig = await agent_rig.jobs("id"), agent_rig.rig
-    agent, reader = [await tokens.create(rig.store, role, role) for role in (Role.AGENT, Role.READ)]
+    agent, reader = [await create_token(rig.store, role, role) for role in (Role.AGENT, Role.READ)]
 
     async def ask(token, request):
         rig.session.headers["Authorization"] = f"Bearer {token}"

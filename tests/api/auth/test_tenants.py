@@ -8,7 +8,8 @@ import pytest
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
 from model.access.roles import Role
-from model.store.access import tenants, tokens
+from model.services.access import create_token
+from model.store.access import tenants
 from model.store.db.database import Store
 from tests.api.walk import request_for, root_fields
 from tests.subscriber import connected
@@ -30,7 +31,7 @@ async def two(rig_for, database):
     github.open_pull("acme/web", title=f"{MARK}, fixes RIG-1")
     await rig.deliver()
     await rig.sync()
-    rig.tokens = [await tokens.create(each, "admin", Role.ADMIN) for each in (rig.acme, rig.store)]
+    rig.tokens = [await create_token(each, "admin", Role.ADMIN) for each in (rig.acme, rig.store)]
     return rig
 
 

@@ -13,8 +13,8 @@ from api.live.log_tail import Tail
 from ingest.webhooks.intake import Intake
 from model.errors import DatabaseDown
 from model.store.db.transaction import Transaction
-from model.sync.read import ReceivedDelivery
 from model.sync.run import DeliveryResult
+from model.webhooks.delivery import ReceivedDelivery
 
 WAYS = {
     "gathered": lambda work: Batcher().ask("key", work, [1]),

@@ -61,7 +61,7 @@ def board_query(random, directives):
 class Tenant:
     def __init__(self, rig, random):
         self.rig, self.random, self.issues, self.pulls = rig, random, [], []
-        self.grant = Grant(rig.engine.connection.tenant_id, Role.READ)
+        self.grant = Grant(rig.worker.context.connection.tenant_id, Role.READ)
 
     async def change(self):
         random, (linear, github) = self.random, self.rig.simulators

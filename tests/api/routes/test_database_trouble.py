@@ -8,8 +8,8 @@ import pytest
 
 from laneway import migrate
 from model.errors import DatabaseDown
+from model.services.changes import changing
 from model.store.db import health, pools
-from model.store.db.changes import changing
 from model.store.db.pools import Workload
 from tests.bench.postgres import connected
 from tests.support import eventually, frozen
@@ -54,7 +54,7 @@ async def test_deliveries_health_and_feeds_go_on_while_readers_hold_every_connec
         await eventually(all_wait)
         assert await linear.send(delivery_of(linear)) == 200
         assert await readiness(rig) == (200, "ready")
-        assert await rig.engine.mirror.queue.untried()
+        assert await rig.worker.context.mirror.queue.untried()
         assert await outside.fetchval(waiting) == pools.SIZES[Workload.READERS]
     await asking
 

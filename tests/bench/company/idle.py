@@ -63,13 +63,13 @@ async def _round(url, company, scopes):
     """The second of two, since a process asks some things only once."""
     simulator = company.simulator
     async with mirror.default_rig(url, company, scopes) as rig:
-        ids = {scope.id for scope in await rig.engine.mirror.scopes.all()}
+        ids = {scope.id for scope in await rig.worker.context.mirror.scopes.all()}
 
         def counts():
             return len(simulator.calls), getattr(simulator, "points", 0)
 
         async def sweep():
-            reports = await rig.engine.sweeper.sweep(ids)
+            reports = await rig.worker.scheduler.sweep(ids)
             await rig.drain()
             assert {report.scope_id for report in reports if not report.error} == ids
 

@@ -8,6 +8,7 @@ import pytest
 
 from fixtures.github import GitHubSimulator
 from fixtures.jira import JiraSimulator
+from ingest.one_pass import OnePass
 from ingest.providers.jira import translate
 from ingest.providers.jira.markup import to_markdown
 from model.items.keys import Key, Reference
@@ -53,7 +54,7 @@ async def test_the_server_answers_while_a_jira_log_is_worked_on(rig_for, monkeyp
     await rig.sync()
     id = jira.create_issue(jira.scope_names[0], body=log_of(250))
     statuses = probe_during(monkeypatch, module, name, rig)
-    await rig.engine.sync()
+    await OnePass(rig.worker).sync()
     assert statuses == [200, 200]
     found = await rig.query('{ issues(filter: {search: "worker 249"}) { nodes { key } } }')
     assert found["issues"]["nodes"] == [{"key": jira.key_of(id)}]
@@ -64,7 +65,7 @@ async def test_the_server_answers_while_a_node_reads_links(rig_for, monkeypatch)
     await rig.sync()
     github.open_pull("acme/web", body=log_of(250))
     statuses = probe_during(monkeypatch, link_grammar, "text_links", rig)
-    await rig.engine.sync()
+    await OnePass(rig.worker).sync()
     assert set(statuses) == {200}
 
 

@@ -40,7 +40,7 @@ async def test_the_existence_check_does_not_wait_behind_bulk_work(rig_for):
     [deleted] = seed(github, 1)
     await rig.sync()
     github.points_spent = int(0.85 * github.points_per_window)
-    await rig.engine.source.whoami()
+    await rig.worker.context.source.whoami()
     github.delete_issue(deleted)
     rig.start()
     await eventually(lambda: equals_provider(rig))
@@ -54,16 +54,16 @@ async def waits_for_budget(rig):
 async def test_a_change_goes_ahead_of_the_audit_that_had_queued_its_item(linear):
     [issue] = seed(linear.simulator, 1)
     await linear.sync()
-    await linear.engine.front.sweep("RIG", full=True)
-    await linear.engine.sweeper.sweep()
-    await linear.engine.bulk.take_turn()
+    await linear.connector.sweep("RIG", full=True)
+    await linear.worker.scheduler.sweep()
+    await linear.worker.bulk.take_turn()
     feeds = "SELECT feed FROM pending_read WHERE waiting"
     assert [row[0] for row in await linear.sql(feeds)] == ["AUDIT"]
 
     linear.simulator.edit_issue(issue, title="Edited")
-    await linear.engine.front.sweep("RIG", full=True)
-    await linear.engine.sweeper.sweep()
-    await linear.engine.bulk.take_turn()
+    await linear.connector.sweep("RIG", full=True)
+    await linear.worker.scheduler.sweep()
+    await linear.worker.bulk.take_turn()
     assert [row[0] for row in await linear.sql(feeds)] == ["SWEEP"]
 
 
@@ -83,7 +83,7 @@ async def test_check_events_rest_longer_with_each_read_and_any_other_event_does_
 
     forge.set_checks(pull, "failure")
     await forge.deliver()
-    claim = rig.engine.mirror.queue.claim
+    claim = rig.worker.context.mirror.queue.claim
     assert (await claim(uuid4(), Feed.WEBHOOK, most=9, lease=timedelta()))[0] == []
     forge.edit_pull(pull, title="A person's edit")
     await forge.deliver()
@@ -94,11 +94,11 @@ async def test_a_restart_repeats_no_work_that_is_not_due(rig_for, provider):
     rig = await rig_for(provider, accounts={provider.name: {"webhook_secret": None}})
     seed(provider, 1)
     await rig.sync()
-    await rig.engine.front.teams.refresh()
+    await rig.connector.teams.refresh()
     provider.calls.clear()
 
     rig.start()
-    await rig.engine.front.teams.tried.wait()
+    await rig.connector.teams.tried.wait()
     await rig.stop()
     await rig.do_due_work()
     assert provider.calls == []
@@ -109,7 +109,7 @@ async def test_audits_of_scopes_that_began_together_are_spread_over_the_interval
     await linear.sync()
     await linear.sql("UPDATE scope SET last_audit_at = now() - interval '6 hours'")
     audited = 0
-    while await linear.engine.bulk.take_turn():
+    while await linear.worker.bulk.take_turn():
         audited += 1
     # A quarter on average. The chance of a number outside these bounds is below one in a million.
     assert 5 < audited < 50

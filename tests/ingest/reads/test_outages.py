@@ -88,7 +88,7 @@ async def test_the_pause_doubles_and_new_deliveries_do_not_cut_it_short(linear, 
         seed(linear.simulator, 1)
         assert set(await linear.simulator.deliver()) == {200}
         if pauses:
-            claims, _ = await linear.engine.mirror.queue.claim(
+            claims, _ = await linear.worker.context.mirror.queue.claim(
                 uuid4(), Feed.WEBHOOK, most=10, lease=timedelta(minutes=1)
             )
             assert claims == []

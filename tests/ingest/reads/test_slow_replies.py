@@ -7,6 +7,7 @@ import aiohttp
 import pytest
 
 from ingest.errors import TimedOut
+from ingest.one_pass import OnePass
 from ingest.transport import http
 from ingest.transport.http import TIMEOUT_SECONDS, HttpContext
 from model.items.keys import ScopeName
@@ -93,9 +94,12 @@ async def test_a_provider_that_hangs_fails_each_feed_in_words(linear, monkeypatc
     linear.simulator.edit_issue(issue, title="Edited")
 
     await linear.deliver()
-    passes = [*await linear.engine.backfill(None), *await linear.engine.verify()]
+    passes = [*await OnePass(linear.worker).backfill(None), *await OnePass(linear.worker).verify()]
 
-    errors = [*(await linear.engine.failing()).values(), *(each.error for each in passes)]
+    errors = [
+        *(await linear.worker.mirror.queue.failing()).values(),
+        *(each.error for each in passes),
+    ]
     assert errors == ["Linear at 127.0.0.1 did not answer within 60 s"] * 5
 
 
@@ -104,5 +108,5 @@ async def test_a_reply_of_the_wrong_shape_fails_a_backfill_in_words(linear):
         return aiohttp.web.json_response({"data": {"teams": {"nodes": [{}]}, "organization": 1}})
 
     linear.simulator.before = odd
-    errors = [each.error for each in await linear.engine.backfill(None)]
+    errors = [each.error for each in await OnePass(linear.worker).backfill(None)]
     assert [error.partition(":")[0] for error in errors] == ["unexpected reply"] * 2

@@ -1,5 +1,6 @@
 import pytest
 
+from ingest.one_pass import OnePass
 from model.items.keys import ScopeName
 from tests.ingest.steps import (
     SlowReply,
@@ -97,7 +98,7 @@ async def test_an_unannounced_move_out_of_scope_is_found_by_the_audit(moving, ri
     assert await equals_provider(rig)
     assert len(await rig.board()) == 1
 
-    await rig.engine.front.set_scope(rig.simulator.scope_names[2], enabled=True)
+    await rig.connector.set_scope(rig.simulator.scope_names[2], enabled=True)
     await rig.sync()
     assert await equals_provider(rig)
     assert len(await rig.board()) == 2
@@ -117,7 +118,9 @@ async def test_a_renamed_scope_carries_on_with_its_cards(rig):
     renamed = await rig.issue(former_key, "id key url")
     assert (renamed["id"], renamed["key"]) == (card["id"], rig.simulator.key_of(issues[0]))
     assert name in renamed["url"]
-    assert await rig.engine.mirror.scopes.insert_missing([ScopeName(former)]) == {former: name}
+    assert await rig.worker.context.mirror.scopes.insert_missing([ScopeName(former)]) == {
+        former: name
+    }
     assert len(await rig.sql("SELECT FROM scope")) == 2
 
 
@@ -139,7 +142,7 @@ async def test_a_new_name_added_before_the_rename_is_seen_doubles_nothing(linear
     seed(linear.simulator, 2)
     await linear.sync()
     linear.simulator.rename_scope("RIG", "CORE")
-    await linear.engine.front.set_scope("CORE", enabled=True)
+    await linear.connector.set_scope("CORE", enabled=True)
     await linear.sync()
     assert sorted(await linear.board()) == ["CORE-1", "CORE-2"]
     assert sorted(row[0] for row in await linear.sql("SELECT repo FROM scope")) == ["CORE", "OPS"]
@@ -225,14 +228,14 @@ async def test_verify_lists_the_differences_and_changes_nothing(rig):
     provider = rig.simulator
     deleted, edited, _ = seed(provider, 3)
     await rig.sync()
-    assert not any(outcome.differences for outcome in await rig.engine.verify())
+    assert not any(outcome.differences for outcome in await OnePass(rig.worker).verify())
     keys = [provider.key_of(deleted), provider.key_of(edited)]
     keys.append(provider.key_of(provider.create_issue(provider.scope_names[0])))
     provider.delete_issue(deleted)
     provider.edit_issue(edited, title="Edited")
     before = await revision(rig), await rig.sql("SELECT * FROM item ORDER BY key")
 
-    found = [each for outcome in await rig.engine.verify() for each in outcome.differences]
+    found = [each for outcome in await OnePass(rig.worker).verify() for each in outcome.differences]
 
     assert [(each.key, each.kind) for each in found] == list(
         zip(keys, ["extra", "different", "missing"], strict=True)
@@ -245,10 +248,10 @@ async def test_a_disabled_scopes_cards_leave_and_return_to_their_lanes(linear):
     seed(linear.simulator, 2, progress="started")
     await linear.sync()
     board = await linear.board()
-    await linear.engine.front.set_scope("RIG", enabled=False)
+    await linear.connector.set_scope("RIG", enabled=False)
     assert await linear.board() == {}
 
-    assert await linear.engine.mirror.scopes.insert_missing([ScopeName("RIG")]) == {}
+    assert await linear.worker.context.mirror.scopes.insert_missing([ScopeName("RIG")]) == {}
     assert not (await scope_row(linear))["enabled"], "a flag changes no existing row"
-    await linear.engine.front.set_scope("RIG", enabled=True)
+    await linear.connector.set_scope("RIG", enabled=True)
     assert await linear.board() == board

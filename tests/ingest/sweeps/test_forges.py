@@ -2,6 +2,7 @@
 
 import pytest
 
+from ingest.one_pass import OnePass
 from model.items.keys import ScopeName
 from tests.ingest.steps import seed
 
@@ -72,14 +73,16 @@ async def test_one_that_is_archived_later_leaves_and_returns_when_it_is_restored
     await rig.sync()
     for scope in forge.scope_names[:2]:
         forge.set_archived_scope(scope, True)
-    differences = [each for outcome in await rig.engine.verify() for each in outcome.differences]
+    differences = [
+        each for outcome in await OnePass(rig.worker).verify() for each in outcome.differences
+    ]
     assert [(each.key, each.kind) for each in differences] == [(forge.scope_names[0], "extra")]
 
     assert await rig.sync() == {}
     assert sorted(await rig.board()) == sorted(others)
     assert await rig.issue(first, "archiveReason") == {"archiveReason": "ARCHIVED_AT_PROVIDER"}
     for enabled in (False, True):
-        await rig.engine.front.set_scope(rig.pattern, enabled)
+        await rig.connector.set_scope(rig.pattern, enabled)
     assert first not in await rig.board()
 
     forge.set_archived_scope(forge.scope_names[0], False)
@@ -114,9 +117,9 @@ async def test_naming_an_archived_one_brings_it_back_for_good(everything, forge,
     forge.set_archived_scope(scope, True)
     await rig.sync()
     if by == "a flag":
-        await rig.engine.mirror.scopes.insert_missing([ScopeName(scope)])
+        await rig.worker.context.mirror.scopes.insert_missing([ScopeName(scope)])
     else:
-        await rig.engine.front.set_scope(scope, True)
+        await rig.connector.set_scope(scope, True)
     await rig.sync()
     assert rig.keys[0] in await rig.board()
 
@@ -136,7 +139,7 @@ async def test_one_that_a_person_disabled_stays_so_when_it_is_restored(everythin
     await everything.sync()
     forge.set_archived_scope(scope := forge.scope_names[0], True)
     await everything.sync()
-    await everything.engine.front.set_scope(scope, False)
+    await everything.connector.set_scope(scope, False)
     forge.set_archived_scope(scope, False)
     await everything.sync()
     assert everything.keys[0] not in await everything.board()
@@ -149,6 +152,6 @@ async def test_a_delivery_that_comes_before_its_repository_is_added_needs_no_col
     key = forge.key_of(forge.create_issue(forge.scope_names[0]))
     await everything.deliver()
     await everything.laneway.upkeep()
-    await everything.engine.sweeper.sweep()
+    await everything.worker.scheduler.sweep()
     await everything.drain()
     assert list(await everything.board()) == [key]

@@ -6,6 +6,7 @@ import pytest
 
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
+from ingest.one_pass import OnePass
 from tests.ingest.steps import fail, identified
 
 RANGE = """query($since: DateTime) { dataRange(since: $since) {
@@ -54,14 +55,14 @@ async def test_figures_say_that_they_are_partial_until_the_history_is_in(rig_for
     rig = await rig_for(linear := LinearSimulator(), history=QUARTER, scopes={"linear": ["RIG"]})
     for days in (10, 60):
         aged(linear, days, "done")
-    await rig.engine.front.teams.refresh()
+    await rig.connector.teams.refresh()
 
     async def flow(days):
         return (await rig.query(FLOW, since=ago(rig, days)))["teamFlow"][0]
 
     assert (await data_range(rig, 7))["finishedSince"] is None
     scope_id = await identified(rig)
-    await rig.engine.bulk.take_turn(scope_id)
+    await rig.worker.bulk.take_turn(scope_id)
     assert await flow(29) == {"throughput": 1, "partial": False}
     assert await flow(90) == {"throughput": 1, "partial": True}
     so_far = await data_range(rig, 90)
@@ -69,10 +70,10 @@ async def test_figures_say_that_they_are_partial_until_the_history_is_in(rig_for
     assert so_far["fetching"]
 
     fail(linear, "listing")
-    await rig.engine.bulk.take_turn(scope_id)
+    await rig.worker.bulk.take_turn(scope_id)
     assert not (await data_range(rig, 90))["fetching"], "nothing is on its way while it fails"
     linear.before = None
-    await rig.engine.bulk.take_turn(scope_id)
+    await rig.worker.bulk.take_turn(scope_id)
     assert await flow(90) == {"throughput": 2, "partial": False}
 
 
@@ -99,7 +100,7 @@ async def test_a_forges_cold_start_leaves_no_backlog_out(rig_for, github):
 
 async def test_the_command_line_backfill_counts_too(linear):
     await linear.sync()
-    await linear.engine.backfill(None)
+    await OnePass(linear.worker).backfill(None)
     everything = await data_range(linear, 30_000)
     assert (everything["complete"], everything["backlogComplete"]) == (True, True)
 

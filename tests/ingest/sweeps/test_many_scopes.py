@@ -18,7 +18,7 @@ async def test_an_idle_sweep_costs_the_same_for_more_scopes(rig):
         assert await rig.sync() == {}
         requests = len(await sweep(rig))
         await rig.sql("UPDATE scope SET sweep_due_at = now()")
-        costs.append((requests, await statements_in(rig.engine.sweeper.sweep())))
+        costs.append((requests, await statements_in(rig.worker.scheduler.sweep())))
     assert costs[0] == costs[1]
     assert costs[0][0] <= 3
 
@@ -30,7 +30,7 @@ async def test_statements_do_not_grow_with_the_requests_of_a_sweep(rig_for):
         await rig.sync()
         requests = len(await sweep(rig))
         await rig.sql("UPDATE scope SET sweep_due_at = now()")
-        costs.append((requests, await statements_in(rig.engine.sweeper.sweep())))
+        costs.append((requests, await statements_in(rig.worker.scheduler.sweep())))
     assert costs == [(2, costs[0][1]), (2 + 3, costs[0][1])]
     [[remaining]] = await rig.sql("SELECT remaining FROM rate_gate")
     assert remaining == rig.simulator.points_per_window - rig.simulator.points_spent

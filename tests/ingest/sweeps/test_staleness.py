@@ -153,7 +153,7 @@ async def test_an_outages_error_clears_with_the_first_good_read(linear):
     seed(linear.simulator, 1)
     await linear.deliver()
     assert await problems(linear) == []
-    assert len(await linear.engine.sweeper.sweep()) == 2, "the sweep that failed is due at once"
+    assert len(await linear.worker.scheduler.sweep()) == 2, "the sweep that failed is due at once"
 
 
 async def test_an_error_that_good_reads_do_not_cure_stays(linear):

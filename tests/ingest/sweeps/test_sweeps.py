@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from fixtures.linear import LinearSimulator
+from ingest.one_pass import OnePass
 from ingest.sweeps.walker import Walker
 from model.sync.walk import Purpose, Walk
 from tests.ingest.steps import (
@@ -126,11 +127,11 @@ async def test_one_segment_is_read_ahead_unless_the_walk_is_to_pause(rig_for, pa
     rig = await rig_for(linear := LinearSimulator(), segment_size=2, scopes={"linear": ["RIG"]})
     seed(linear, 8)
     await identified(rig)
-    walker = Walker(rig.engine.context, await stored_scope(rig))
+    walker = Walker(rig.worker.context, await stored_scope(rig))
     waiting = """SELECT FROM pg_stat_activity
         WHERE wait_event_type = 'Lock' AND datname = current_database()"""
 
-    async with rig.engine.mirror.writing("a test"):
+    async with rig.worker.context.mirror.changing("a test"):
         walk = Walk(Purpose.COLD_START, walker.cold_window())
         walking = asyncio.create_task(walker.walk(walk, lambda: pausing))
         await eventually(lambda: rig.sql(waiting))
@@ -251,7 +252,7 @@ async def test_a_backfill_takes_old_work_and_moves_no_watermark(rig):
     watermark = (await scope_row(rig))["watermark"]
 
     for since, count in ((now - timedelta(days=200), 1), (None, 2)):
-        assert not any(outcome.error for outcome in await rig.engine.backfill(since))
+        assert not any(outcome.error for outcome in await OnePass(rig.worker).backfill(since))
         reasons = await rig.sql("SELECT archive_reason FROM card")
         assert [row[0] for row in reasons] == ["AGED_OUT"] * count
     assert (await scope_row(rig))["watermark"] == watermark
@@ -262,7 +263,7 @@ async def test_statements_grow_with_batches_not_with_rows(linear):
     for scope, size in enumerate((2, 40)):
         seed(linear.simulator, size, scope=scope, labels=["bug"])
         scope_id = await identified(linear, scope)
-        counts.append(await statements_in(linear.engine.bulk.take_turn(scope_id)))
+        counts.append(await statements_in(linear.worker.bulk.take_turn(scope_id)))
     assert len(await linear.board()) == 42
     assert counts[0] == counts[1]
 
@@ -271,11 +272,11 @@ async def test_a_connection_has_one_sweeper(linear):
     await linear.sync()
     scope_id = (await scope_row(linear))["id"]
     slow = SlowReply(linear.simulator, "listing")
-    first = asyncio.create_task(linear.engine.sweeper.sweep([scope_id]))
+    first = asyncio.create_task(linear.worker.scheduler.sweep([scope_id]))
     await slow.built.wait()
-    assert await linear.engine.sweeper.sweep([scope_id]) is None
+    assert await linear.worker.scheduler.sweep([scope_id]) is None
 
-    await linear.engine.front.sweep(None, full=False)
+    await linear.connector.sweep(None, full=False)
     slow.release.set()
     assert [each.error for each in await first] == [None]
     [[due]] = await linear.sql("SELECT sweep_due_at <= now() FROM scope WHERE id = $1", scope_id)
@@ -284,28 +285,28 @@ async def test_a_connection_has_one_sweeper(linear):
 
 async def test_a_scope_has_one_bulk_worker(linear):
     await linear.sync()
-    [scope_id] = await linear.engine.front.sweep("RIG", full=True)
+    [scope_id] = await linear.connector.sweep("RIG", full=True)
     slow = SlowReply(linear.simulator, "listing")
-    first = asyncio.create_task(linear.engine.bulk.take_turn(scope_id))
+    first = asyncio.create_task(linear.worker.bulk.take_turn(scope_id))
     await slow.built.wait()
-    assert await linear.engine.bulk.take_turn(scope_id) is None
+    assert await linear.worker.bulk.take_turn(scope_id) is None
 
-    await linear.engine.front.sweep("RIG", full=True)
+    await linear.connector.sweep("RIG", full=True)
     slow.release.set()
     assert (await first).audited
-    again = await linear.engine.bulk.take_turn(scope_id)
+    again = await linear.worker.bulk.take_turn(scope_id)
     assert again.audited, "what was asked for during the audit is still to be done"
-    assert await linear.engine.bulk.take_turn(scope_id) is None
+    assert await linear.worker.bulk.take_turn(scope_id) is None
 
 
 async def test_a_paused_cold_start_lets_new_changes_through(rig_for):
     rig = await rig_for(LinearSimulator(), segment_size=2, sweep_interval=timedelta(microseconds=1))
     seed(rig.simulator, 12)
     scope_id = await identified(rig)
-    await rig.engine.bulk.take_turn(scope_id, should_pause=lambda: True)
+    await rig.worker.bulk.take_turn(scope_id, should_pause=lambda: True)
     new = rig.simulator.create_issue("RIG")
 
-    report = await rig.engine.bulk.take_turn(scope_id, should_pause=lambda: True)
+    report = await rig.worker.bulk.take_turn(scope_id, should_pause=lambda: True)
 
     assert report.error is None
     assert rig.simulator.key_of(new) in await rig.board()
@@ -323,7 +324,7 @@ async def test_rows_of_an_older_selection_are_read_again(linear):
 async def test_the_interval_stretches_to_keep_sweeps_within_half_the_budget(linear):
     await linear.sync()
     await linear.sql("UPDATE sweep_state SET cost_seconds = 5000")
-    [report] = await linear.engine.sweeper.sweep([(await scope_row(linear))["id"]])
+    [report] = await linear.worker.scheduler.sweep([(await scope_row(linear))["id"]])
     [status] = (await linear.query("{ connections { intervalSeconds budgetShare } }"))[
         "connections"
     ]
@@ -345,6 +346,6 @@ async def test_a_running_server_sweeps_at_boot_and_takes_up_a_new_scope(linear):
     seed(linear.simulator, 3, scope=2)
     linear.start()
     await eventually(lambda: equals_provider(linear))
-    await linear.engine.front.set_scope(" web ", enabled=True)
+    await linear.connector.set_scope(" web ", enabled=True)
     await eventually(lambda: equals_provider(linear))
     assert len(await linear.board()) == 5

@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 
 from model.items.keys import Handle, Key, ScopeName
-from model.sync.read import ReceivedDelivery
+from model.store.scopes.scopes import request_sweep
 from model.sync.run import DeliveryResult, Feed
-from model.webhooks.delivery import ItemHint, ScopeHint
+from model.webhooks.delivery import ItemHint, ReceivedDelivery, ScopeHint
 from tests.support import eventually
 
 FIRST, LAST = Handle("a", Key("RIG", "-", 1)), Handle("z", Key("RIG", "-", 2))
@@ -33,15 +33,15 @@ RIVALS = {
 
 @pytest.mark.parametrize("rival", RIVALS.values(), ids=RIVALS)
 async def test_a_batch_and_a_rival_that_want_each_others_rows_both_commit(linear, rival):
-    mirror = linear.engine.mirror
+    mirror = linear.worker.context.mirror
     await mirror.queue.add([FIRST, LAST], Feed.SWEEP)
     scopes = [scope.id for scope in await mirror.scopes.all()]
-    async with mirror.writing("a test") as batch:
-        await batch.request_sweep(scopes)
-        await batch.enqueue([LAST], Feed.SWEEP)
+    async with mirror.changing("a test") as batch:
+        await request_sweep(batch.tx, mirror.connection.id, scopes, audit=False)
+        await mirror.queue.enqueue(batch.tx, [LAST], Feed.SWEEP)
         racing = asyncio.create_task(rival(mirror))
         await eventually(lambda: linear.sql(WAITING))
-        await batch.enqueue([FIRST], Feed.SWEEP)
+        await mirror.queue.enqueue(batch.tx, [FIRST], Feed.SWEEP)
     await racing
     [first] = await linear.sql("SELECT generation + attempts FROM pending_read WHERE token = 'a'")
     assert first[0] == 3, "it was queued, and each of the two wrote it once"

@@ -91,7 +91,7 @@ async def test_a_storm_on_one_issue_costs_one_read_and_then_one_more(rig_for):
         rig.simulator.edit_issue(issue, title=f"Edit {n}")
     assert await rig.simulator.deliver() == [200] * 200
 
-    claim = rig.engine.mirror.queue.claim
+    claim = rig.worker.context.mirror.queue.claim
     resting, _ = await claim(uuid4(), Feed.WEBHOOK, most=10, lease=timedelta(seconds=1))
     assert resting == []
     await rig.sql("UPDATE pending_read SET due_at = now()")
@@ -108,7 +108,7 @@ async def test_a_key_has_one_reader_and_a_delivery_during_its_read_earns_another
 
     linear.simulator.edit_issue(issue, title="During the read")
     await linear.simulator.deliver()
-    claim = linear.engine.mirror.queue.claim
+    claim = linear.worker.context.mirror.queue.claim
     assert (await claim(uuid4(), Feed.WEBHOOK, most=10, lease=timedelta(seconds=1)))[0] == []
     slow.release.set()
     await first
@@ -121,7 +121,9 @@ async def test_the_key_of_a_dead_reader_is_read_when_its_lease_ends(linear):
     seed(linear.simulator, 1)
     await linear.simulator.deliver()
     lease = timedelta(milliseconds=50)
-    claims, _ = await linear.engine.mirror.queue.claim(uuid4(), Feed.WEBHOOK, most=9, lease=lease)
+    claims, _ = await linear.worker.context.mirror.queue.claim(
+        uuid4(), Feed.WEBHOOK, most=9, lease=lease
+    )
     assert len(claims) == 1
     await linear.drain()
     assert await equals_provider(linear)
@@ -163,7 +165,7 @@ async def test_an_item_that_the_database_refuses_is_set_aside_and_holds_up_nothi
 
 async def test_a_delivery_is_queued_while_the_tenants_lock_is_held(linear):
     seed(linear.simulator, 1)
-    async with linear.engine.mirror.writing("a long batch"):
+    async with linear.worker.context.mirror.changing("a long batch"):
         assert await linear.simulator.deliver() == [200]
     assert await linear.queued() == ["RIG-1"]
 

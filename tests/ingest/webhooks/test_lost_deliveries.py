@@ -60,8 +60,8 @@ async def test_the_check_finds_an_issue_that_was_moved_away(rig):
     [issue, _] = seed(rig.simulator, 2)
     await rig.sync()
     rig.simulator.move_issue(issue, rig.simulator.scope_names[2])
-    await rig.engine.mirror.sweeps.record_gap()
-    await rig.engine.existence.check()
+    await rig.worker.context.mirror.sweeps.record_gap()
+    await rig.worker.existence.check()
     await rig.drain()
     assert await equals_provider(rig)
 
@@ -87,7 +87,7 @@ async def test_a_delivery_that_could_not_be_stored_is_a_gap(linear, monkeypatch)
     async def busy(_):
         raise DatabaseDown("the database was busy")
 
-    monkeypatch.setattr(linear.engine.mirror.inbox, "accept", busy)
+    monkeypatch.setattr(linear.worker.context.mirror.inbox, "accept", busy)
     linear.simulator.delete_issue(issue)
     assert await linear.simulator.deliver() == [503]
     await eventually(lambda: equals_provider(linear))
@@ -97,9 +97,9 @@ async def test_a_check_outlasts_an_outage_and_an_expired_credential_removes_noth
     [issue, _] = seed(rig.simulator, 2)
     await rig.sync()
     rig.simulator.delete_issue(issue)
-    await rig.engine.mirror.sweeps.record_gap()
+    await rig.worker.context.mirror.sweeps.record_gap()
     rig.simulator.credential_expired = True
-    assert not await rig.engine.existence.check()
+    assert not await rig.worker.existence.check()
     assert len(await rig.board()) == 2
 
     rig.simulator.credential_expired = False
@@ -165,7 +165,7 @@ async def test_sweeps_stand_in_while_no_delivery_comes(by_default):
 
 async def test_a_deletion_with_a_wrong_signature_is_found_even_just_after_a_restart(by_default):
     rig = by_default
-    await rig.engine.mirror.sweeps.record_gap()
+    await rig.worker.context.mirror.sweeps.record_gap()
     await rig.do_due_work()
     rig.simulator.webhook_secret = "another"
     rig.simulator.delete_issue(rig.issue_id)
@@ -176,7 +176,7 @@ async def test_a_deletion_with_a_wrong_signature_is_found_even_just_after_a_rest
     seed(rig.simulator, 1)
     assert await rig.deliver() == [401]
     reads = rig.simulator.count("read")
-    await rig.engine.existence.check()
+    await rig.worker.existence.check()
     assert rig.simulator.count("read") == reads, "anyone can send one, so the next check waits"
     notes = (await rig.query("{ connections { problems { text } } }"))["connections"][0]["problems"]
     assert any("A check is due" in each["text"] for each in notes)
@@ -187,7 +187,7 @@ async def test_installing_the_hooks_ends_the_warning_about_them(by_default):
     await rig.sql("UPDATE scope SET unannounced = 2")
     assert await problems(rig)
     rig.simulator.hooks.rights[WORKSPACE] = "write"
-    config = ConnectionConfig(rig.engine.plugin, rig.engine.settings)
+    config = ConnectionConfig(rig.worker.context.plugin, rig.worker.context.settings)
     assert (
         await install_hooks(rig.laneway, [config], "https://board.example.com", lambda: True) == 0
     )

@@ -4,8 +4,7 @@ from uuid import uuid4
 import pytest
 
 from model.items.keys import Handle
-from model.items.order import OrderDecision, judge
-from model.sync.read import StoredItem
+from model.items.order import OrderDecision, StoredItem, judge
 
 WRITE, CONFIRM, REFUSE, READ_AGAIN = OrderDecision
 
@@ -49,5 +48,5 @@ def test_order_guard(stored, updated, digest, began, by_id, buried, verdict):
         began=began,
         by_id=by_id,
         stored=stored,
-        buried_at=buried,
+        tombstone=buried,
     )

@@ -37,5 +37,5 @@ async def test_recompute_rebuilds_every_kept_count_and_subscribers_follow(rig_fo
     assert [await rig.sql(each) for each in KEPT] == right
 
     await rig.sql(DAMAGE[1])
-    await rig.laneway.resolve_again()
+    await rig.laneway.recompute_at_startup()
     assert [await rig.sql(each) for each in KEPT] == right

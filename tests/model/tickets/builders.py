@@ -7,7 +7,7 @@ from model.agents.agent import Agent, AgentPolicy
 from model.items.item import Priority, Status
 from model.items.keys import Handle
 from model.tickets.approval import approval_of
-from model.tickets.snapshot import Circumstances, look
+from model.tickets.snapshot import Circumstances, next_snapshot
 from model.tickets.ticket import Actor, ActorKind, CommentInfo, Ticket, TicketEvent
 from model.tickets.trigger import trigger
 
@@ -78,5 +78,5 @@ def judge(given, before=None, policy=POLICY, requeued=False, **known):
     known = Circumstances(**{"baseline": NOON, "has_had_job": True} | known)
     approval = approval_of(before, given, policy, known)
     verdict = trigger(given, policy, approval, requeued=requeued)
-    watch = look(before, given, verdict, 2, policy=policy, approval=approval, known=known)
+    watch = next_snapshot(before, given, verdict, 2, policy=policy, approval=approval, known=known)
     return SimpleNamespace(approval=approval, verdict=verdict, watch=watch)

@@ -76,7 +76,7 @@ async def test_the_archive_is_by_when_each_card_left(rig, linear):
     await rig.deliver()
     linear.edit_issue(newest, title="An edit in the archive moves nothing")
     await rig.deliver()
-    await rig.laneway.resolve_again()
+    await rig.laneway.recompute_at_startup()
 
     cards = (await rig.query(ARCHIVE))["board"]["lane"]["issues"]["nodes"]
     assert [card["key"] for card in cards] == ["RIG-1", "RIG-2", "RIG-4", "RIG-3"]

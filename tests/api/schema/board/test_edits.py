@@ -22,7 +22,7 @@ async def test_a_local_move_holds_until_the_next_real_change(rig, linear):
     linear.edit_issue(id, title="Only the title")
     await rig.deliver()
     await rig.sync(full=True)
-    await rig.laneway.resolve_again()
+    await rig.laneway.recompute_at_startup()
     assert await rig.board() == {"RIG-1": "BLOCKED"}
 
     linear.edit_issue(id, progress="started")
@@ -87,19 +87,19 @@ async def test_the_boot_pass_resolves_cards_that_differ(rig, linear):
         " VALUES ($1, 0, 'In Progress', 'IN_REVIEW')",
         rig.store.tenant_id,
     )
-    await rig.laneway.resolve_again()
+    await rig.laneway.recompute_at_startup()
     assert await rig.board() == {"RIG-1": "IN_REVIEW"}
 
 
 async def test_the_boot_pass_runs_again_only_under_other_terms(rig, linear):
     linear.create_issue("RIG", progress="done", at=linear.now() - timedelta(days=10))
     await rig.sync()
-    whole = await statements_in(rig.laneway.resolve_again())
-    assert await statements_in(rig.laneway.resolve_again()) < whole / 2
+    whole = await statements_in(rig.laneway.recompute_at_startup())
+    assert await statements_in(rig.laneway.recompute_at_startup()) < whole / 2
 
     for days, board in ((9, {}), (30, {"RIG-1": "DONE"})):
         store = replace(rig.store, done_for=timedelta(days=days))
-        await replace(rig.laneway, store=store).resolve_again()
+        await replace(rig.laneway, store=store).recompute_at_startup()
         assert await rig.board() == board
 
 

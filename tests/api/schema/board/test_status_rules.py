@@ -40,7 +40,7 @@ async def test_the_narrowest_rule_wins_also_for_cards_from_before_an_upgrade(rig
             (3, NULL, 'RIG', 'x', NULL, 'IN_REVIEW')
         ) AS narrower
     """)
-    await rig.laneway.resolve_again()
+    await rig.laneway.recompute_at_startup()
     assert await rig.board() == {"RIG-1": "IN_REVIEW", "OPS-1": "BLOCKED", "OPS-2": "BLOCKED"}
     assert "any scope of its provider" in str(await rig.query('{ explain(ref: "OPS-1") { text } }'))
 

@@ -5,6 +5,7 @@ from structlog.testing import capture_logs
 
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
+from ingest.one_pass import OnePass
 from laneway.wiring import ConnectionConfig, connect
 from model.store.items.item_writes import Items
 from model.store.scopes import removal
@@ -118,7 +119,7 @@ async def test_a_removal_that_fails_midway_deletes_nothing(rig, linear, monkeypa
         calls.append(ids)
         return await erase(self, ids)
 
-    monkeypatch.setattr("model.store.board.dirty_marks.CHUNK", 1)
+    monkeypatch.setattr("model.services.changes.CHUNK", 1)
     monkeypatch.setattr(Items, "erase", erase_once)
     with pytest.raises(RuntimeError, match="cut short"):
         await removal.remove(rig.store, await id_of(rig, "RIG"), with_items=True)
@@ -232,8 +233,8 @@ async def test_two_connections_to_one_host(rig_for):
     await rig.query('mutation { setIssueState(ref: "acme/web#1", state: BLOCKED) { id } }')
     first = await id_of(rig, "acme/web")
     second = ConnectionConfig(*settings_of(github), "second", scopes=["acme/web", "acme/api"])
-    [engine] = (await connect(rig.database, rig.session, [second], QUICK)).engines
-    await engine.sweeper.sweep()
+    [worker] = (await connect(rig.database, rig.session, [second], QUICK)).workers
+    await worker.scheduler.sweep()
 
     # This server has no credential for the second, and can still switch its scopes off.
     switched = await rig.query(SET, repo="acme/api", enabled=False, connection="second")
@@ -242,7 +243,7 @@ async def test_two_connections_to_one_host(rig_for):
     assert (await rig.query(PREVIEW, id=first))["scopeRemoval"] == NOTHING
     await rig.query(REMOVE, id=first)
     assert await rig.board() == {"acme/web#1": "BLOCKED"}
-    await engine.sync(full=True)
+    await OnePass(worker).sync(full=True)
     assert await rig.board() == {"acme/web#1": "BLOCKED"}
 
 
@@ -251,8 +252,8 @@ async def test_a_scope_that_is_off_for_one_connection_is_mirrored_by_the_other(r
     github.create_issue("acme/web")
     await rig.sync()
     second = ConnectionConfig(*settings_of(github), "second", scopes=["acme/web"])
-    [engine] = (await connect(rig.database, rig.session, [second], QUICK)).engines
-    await engine.sync()
+    [worker] = (await connect(rig.database, rig.session, [second], QUICK)).workers
+    await OnePass(worker).sync()
     scopes = (await rig.query("{ scopes { connection repo alsoMirroredBy } }"))["scopes"]
     assert [tuple(scope.values()) for scope in scopes if scope["alsoMirroredBy"]] == [
         ("default", "acme/*", ["second"]),
@@ -265,6 +266,6 @@ async def test_a_scope_that_is_off_for_one_connection_is_mirrored_by_the_other(r
     assert list(await rig.board()) == ["acme/web#1"]
     await rig.query(SET, repo="acme/*", enabled=False, connection="default")
     assert await rig.board() == {}
-    await engine.front.set_scope("acme/web", enabled=True)
-    await engine.sync()
+    await worker.front.set_scope("acme/web", enabled=True)
+    await OnePass(worker).sync()
     assert list(await rig.board()) == ["acme/web#1"]

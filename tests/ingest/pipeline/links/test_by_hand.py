@@ -59,7 +59,7 @@ async def test_a_link_into_a_scope_that_is_not_mirrored_waits_for_it(rig, linear
     await rig.drain()
     assert await links(rig) == ["EXPLICIT CLOSES WEB-1?", "TEXT CLOSES RIG-1"]
     assert await shown(rig, "RIG-1") == [PULL]
-    await rig.engine.front.set_scope("WEB", enabled=True)
+    await rig.connector.set_scope("WEB", enabled=True)
     await rig.sync()
     assert await shown(rig, "WEB-1") == [PULL]
 

@@ -26,7 +26,7 @@ async def test_every_origin_links_in_any_order_of_arrival(rig, linear, github, o
         await rig.sync()
     elif order == "at once":
         await asyncio.gather(linear.deliver(), github.deliver())
-        await asyncio.gather(*(engine.drain.until_quiet() for engine in rig.engines))
+        await asyncio.gather(*(worker.queue_worker.until_quiet() for worker in rig.workers))
     else:
         first, second = (linear, github) if order == "issues first" else (github, linear)
         await arrive(rig, first)

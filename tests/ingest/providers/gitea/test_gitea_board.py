@@ -107,7 +107,7 @@ async def test_a_team_holds_what_it_may_push_to(rig, gitea, shop):
     team = gitea.add_team("Checkout", "write", ["mirror", "lee"])
     gitea.call("PUT", f"teams/{team}/repos/{shop}")
     gitea.page_cap = 1
-    catalog = await rig.engine.source.catalog([ScopeName(shop)])
+    catalog = await rig.worker.context.source.catalog([ScopeName(shop)])
 
     teams = {team.key: team for team in catalog.teams}
     assert {key: team.holdings for key, team in teams.items()} == {
@@ -127,7 +127,7 @@ async def test_without_the_scope_for_teams_the_board_still_fills(rig_for, gitea,
     gitea.create_issue(shop)
     assert await rig.sync() == {}
     assert list(await rig.board()) == [f"{shop}#1"]
-    catalog = await rig.engine.source.catalog([ScopeName(shop)])
+    catalog = await rig.worker.context.source.catalog([ScopeName(shop)])
     assert not catalog.complete
     assert "read:organization" in catalog.notes[0]
 
@@ -159,7 +159,7 @@ async def test_no_card_is_taken_for_access_that_is_lost(rig, gitea, shop, change
         gitea.edit_issue(issue, title="Edited")
     else:
         gitea.delete_issue(issue)
-    await rig.engine.mirror.sweeps.record_gap()
+    await rig.worker.context.mirror.sweeps.record_gap()
     await rig.do_due_work()
     assert list(await rig.board()) == [f"{shop}#1"]
-    assert "may read neither" in (await rig.engine.failing())[f"{shop}#1"]
+    assert "may read neither" in (await rig.worker.context.mirror.queue.failing())[f"{shop}#1"]

@@ -60,8 +60,8 @@ async def test_a_repository_that_passes_to_another_owner_keeps_its_cards(rig):
     card = await rig.issue("acme/web#1")
     rig.simulator.rename_scope("acme/web", "Other/Shop")
     await rig.deliver()
-    assert [each.error for each in await rig.engine.sweeper.sweep()] == [None]
-    assert (await rig.engine.bulk.take_turn()).audited
+    assert [each.error for each in await rig.worker.scheduler.sweep()] == [None]
+    assert (await rig.worker.bulk.take_turn()).audited
     await rig.drain()
     assert await rig.issue("acme/web#1") == card | {"key": "other/shop#1"}
 

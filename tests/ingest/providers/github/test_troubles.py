@@ -2,6 +2,7 @@
 
 import pytest
 
+from ingest.one_pass import OnePass
 from tests.ingest.steps import equals_provider, scope_row
 
 WEB = "acme/web"
@@ -47,7 +48,7 @@ async def test_a_pull_request_whose_size_fails_is_stored_without_it(rig, feed):
     assert [size["additions"] is None for size in sizes] == [False, False, True, False, False]
     assert await rig.sync() == {}
     assert ["the size" in note for note in (await scope_row(rig))["notes"]] == [True]
-    assert not any(outcome.differences for outcome in await rig.engine.verify())
+    assert not any(outcome.differences for outcome in await OnePass(rig.worker).verify())
 
 
 async def test_checks_that_fail_to_come_are_unknown(rig):

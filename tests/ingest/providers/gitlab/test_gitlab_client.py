@@ -4,12 +4,12 @@ import pytest
 from aiohttp import web
 
 from ingest.errors import CredentialRefused, Forbidden, ProviderError
-from ingest.pipeline.batch import Gone
 from ingest.providers.gitlab import links
 from ingest.providers.gitlab.translate import snapshot_from
 from laneway.wiring import item_urls
 from model.items.item import CheckState
 from model.items.keys import Handle, Key, ScopeName
+from model.sync.read import Gone
 from model.sync.walk import Position, Window
 
 API = "orbit/platform/api"

@@ -31,7 +31,7 @@ async def test_the_accounts_time_zone_loses_no_update_and_repeats_none(rig, hour
     jira.edit_issue(edited, title="Edited", at=(now := jira.now().replace(microsecond=0)))
     listed = []
 
-    await rig.engine.sweeper.sweep([(await scope_row(rig))["id"]], lambda _, n: listed.append(n))
+    await rig.worker.scheduler.sweep([(await scope_row(rig))["id"]], lambda _, n: listed.append(n))
     await rig.drain()
 
     assert listed == [1]
@@ -51,7 +51,7 @@ async def test_a_token_that_expires_into_empty_200s_changes_nothing(rig, told):
         jira.credential_expired |= call.purpose == "listing"
 
     jira.before = expire_at_the_search
-    await rig.engine.sweeper.sweep([before["id"]])
+    await rig.worker.scheduler.sweep([before["id"]])
     after = await scope_row(rig)
     assert "JIRA_API_TOKEN" in after["last_error"]
     assert after["watermark"] == before["watermark"]
@@ -70,7 +70,7 @@ async def test_a_project_whose_key_is_a_jql_word_is_swept_and_read(rig_for, jira
         jira.create_issue("IN")
     assert await rig.sync(full=True) == {}
     assert len(await rig.board()) == 7
-    reading = await rig.engine.context.source.read(
+    reading = await rig.worker.context.source.read(
         [Handle(key=Key("IN", "-", n)) for n in range(1, 9)]
     )
     assert (len(reading.items), [each.handle.id_or_key for each in reading.gone]) == (7, ["IN-8"])
@@ -135,7 +135,7 @@ async def test_a_refused_page_token_resumes_from_the_time_reached(cloud):
             jira.api.tokens.clear()
 
     jira.after = forget_the_third_token
-    report = await cloud.engine.bulk.take_turn(await identified(cloud))
+    report = await cloud.worker.bulk.take_turn(await identified(cloud))
     assert report.error is None
     assert await equals_provider(cloud)
     assert jira.count("listing") == 6
@@ -182,7 +182,7 @@ async def test_a_key_from_before_the_first_sweep_finds_the_moved_issue(rig):
 async def test_a_read_by_a_projects_former_key_is_answered(rig):
     seed(rig.simulator, 1)
     rig.simulator.rename_scope("PAY", "BILL")
-    reading = await rig.engine.context.source.read([Handle(key=Key("PAY", "-", n)) for n in (1, 2)])
+    reading = await rig.worker.context.source.read([Handle(key=Key("PAY", "-", n)) for n in (1, 2)])
     [found] = reading.items
     assert (str(found.handle.key), found.raw["formerKeys"]) == ("BILL-1", ["PAY-1"])
     assert [each.handle.id_or_key for each in reading.gone] == ["PAY-2"]

@@ -62,8 +62,8 @@ async def test_a_project_event_brings_its_new_key(cloud):
     await cloud.sync()
     cloud.simulator.rename_scope("PAY", "BILL")
     await cloud.deliver()
-    assert [each.error for each in await cloud.engine.sweeper.sweep()] == [None]
-    assert (await cloud.engine.bulk.take_turn()).audited
+    assert [each.error for each in await cloud.worker.scheduler.sweep()] == [None]
+    assert (await cloud.worker.bulk.take_turn()).audited
     await cloud.drain()
     assert await equals_provider(cloud)
     assert sorted(await cloud.board()) == ["BILL-1", "BILL-2"]

@@ -53,13 +53,13 @@ def test_the_simulator_has_no_field_that_linear_lacks(contract):
 async def test_every_filter_and_input_that_is_sent_fits_its_type(contract, linear, source):
     sent, answer = [], linear.answer
     linear.answer = lambda request, payload: sent.append(payload) or answer(request, payload)
-    source.take_on([Agent("Ryo", "ryo@example.com"), Agent("Kai", user("kai")["id"])])
+    source.enable_agents([Agent("Ryo", "ryo@example.com"), Agent("Kai", user("kai")["id"])])
     id = linear.create_issue("RIG", labels=["waiting:agent", *map(str, range(60))])
     for number in range(20):
         linear.comment(id, "Hello")
         linear.set_priority(id, number % 4)
     linear.add_project("Leave", linear.scope_names)
-    since, agent_rig = linear.now() - timedelta(days=1), source.agent_rig
+    since, agent_rig = linear.now() - timedelta(days=1), source.ticket_client
 
     await source.whoami()
     scope = await source.find_scope(await source.find_scope(ScopeName("RIG")))

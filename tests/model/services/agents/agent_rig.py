@@ -104,9 +104,9 @@ class AgentRig:
 
     @asynccontextmanager
     async def running(self):
-        engine = self.rig.engine
+        worker = self.rig.worker
         loops = asyncio.create_task(
-            run_agents(engine.mirror, engine.front.ticket_client, engine.context.policy)
+            run_agents(worker.context.mirror, worker.front.ticket_client, worker.context.policy)
         )
         try:
             yield
@@ -129,6 +129,6 @@ class AgentRig:
         query = f"mutation($id: ID!) {{ job: {mutation}(id: $id) {{ id status phase }} }}"
         return await self.rig.post(query, id=id)
 
-    def place_of(self, id):
+    def position_of(self, id):
         issue = self.linear.issue(id)
         return issue.state["name"], issue.labels

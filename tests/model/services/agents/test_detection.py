@@ -74,11 +74,11 @@ async def test_the_first_sweep_is_a_baseline_and_enqueue_adopts(rig_for):
         agent_rig = await AgentRig.open(rig_for, linear)
         rig = agent_rig.rig
         await rig.sync(full=True)
-        trace = await rig.engine.context.rehearse(
+        trace = await rig.worker.context.rehearse(
             ById(
-                await rig.engine.mirror.sweeps.begin_read(),
+                await rig.worker.context.mirror.sweeps.begin_read(),
                 [Handle(ids[0])],
-                rig.engine.context.read_size,
+                rig.worker.context.read_size,
             )
         )
         assert (trace.values["dispatch"].result, await agent_rig.jobs()) == ("NO_CHANGES", [])
@@ -252,7 +252,7 @@ async def test_only_a_comment_on_an_agents_ticket_costs_a_read(agent_rig):
         agent_rig.linear.comment(id, "Hello")
     await agent_rig.linear.deliver()
     assert await agent_rig.rig.queued() == ["RIG-1"]
-    assert agent_rig.rig.engine.sweeper.interval == AgentPolicy().sweep_interval
+    assert agent_rig.rig.worker.scheduler.interval == AgentPolicy().sweep_interval
 
 
 async def test_a_ticket_that_cannot_be_read_keeps_its_card_and_holds_up_no_other(agent_rig_with):
@@ -270,7 +270,7 @@ async def test_a_ticket_that_cannot_be_read_keeps_its_card_and_holds_up_no_other
     await agent_rig.rig.deliver()
 
     assert (len(await agent_rig.rig.board()), len(await agent_rig.pending())) == (2, 1)
-    assert list((await agent_rig.rig.engine.failing()).values()) == [
+    assert list((await agent_rig.rig.worker.context.mirror.queue.failing()).values()) == [
         "Linear said: Entity not found"
     ]
 

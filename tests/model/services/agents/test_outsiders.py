@@ -158,7 +158,7 @@ async def test_a_members_answer_restarts_a_blocked_ticket(agent_rig, has_status,
     assert (await told(agent_rig)).words == ["Directory: projects/ours", ""]
     await agent_rig.run()
     await agent_rig.settled()
-    assert agent_rig.place_of(id) == ("In Review", [])
+    assert agent_rig.position_of(id) == ("In Review", [])
 
     linear.set_state(id, "Blocked") if has_status else linear.edit_issue(
         id, labels=["waiting:user"]
@@ -178,5 +178,5 @@ async def test_a_tenants_connection_has_only_that_tenants_agents(agent_rig):
 
     laneway = await connect(rig.database, rig.session, configs, policy)
 
-    assert [each.front.agents for each in laneway.engines] == [policy.agents, kai, AgentPolicy()]
-    assert laneway.engines[2].front.ticket_client is None
+    assert [each.front.agents for each in laneway.workers] == [policy.agents, kai, AgentPolicy()]
+    assert laneway.connectors[2].ticket_client is None

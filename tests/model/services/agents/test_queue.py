@@ -31,7 +31,7 @@ async def test_of_ten_runners_one_gets_the_job_and_its_repeat_gets_it_again(agen
 
 
 async def test_a_waiting_runner_is_given_the_whole_ticket_as_it_is_now(agent_rig, monkeypatch):
-    monkeypatch.setattr("ingest.agents.claim.POLL_SECONDS", 600)
+    monkeypatch.setattr("model.services.agents.claims.POLL_SECONDS", 600)
     linear, waiting = agent_rig.linear, asyncio.create_task(agent_rig.claim(wait=60))
     await eventually(lambda: runner_seen(agent_rig))
     id = linear.create_issue("RIG", assignee="ryo", progress="started", title="$(touch x); ../..")
@@ -118,7 +118,7 @@ async def test_failures_are_retried_and_then_blocked_and_an_operator_can_requeue
     first, second, third, last = agent_rig.linear.comments_on(id)
     assert (first, second, third) == ("🤖 Ryo: started work", *["🤖 Ryo: continuing"] * 2)
     assert "- Attempt 3 of 3 failed: it exited with 1" in last
-    assert agent_rig.place_of(id) == ("Blocked", [])
+    assert agent_rig.position_of(id) == ("Blocked", [])
 
     assert (await agent_rig.control("requeueJob", job["id"]))["data"]["job"]["status"] == "PENDING"
     again = await agent_rig.control("requeueJob", job["id"])
@@ -129,7 +129,7 @@ async def test_failures_are_retried_and_then_blocked_and_an_operator_can_requeue
     await agent_rig.start(claim["token"])
     await agent_rig.finish(claim["token"])
     await agent_rig.settled()
-    assert agent_rig.place_of(id) == ("In Review", [])
+    assert agent_rig.position_of(id) == ("In Review", [])
     assert await agent_rig.statuses() == ["DONE", "BLOCKED"]
 
 
@@ -200,8 +200,8 @@ async def test_a_heartbeat_moves_the_lease_on(agent_rig):
     token = await agent_rig.begin()
     await agent_rig.rig.sql("UPDATE attempt SET lease_until = now() - interval '1 second'")
     assert (await agent_rig.heartbeat(token, output="Compiling"))["held"]
-    engine = agent_rig.rig.engine
-    await engine.mirror.job_upkeep.expire(engine.context.policy.agents)
+    worker = agent_rig.rig.worker
+    await worker.context.mirror.job_upkeep.expire(worker.context.policy.agents)
     [job] = await agent_rig.jobs()
     assert (job["phase"], job["history"][0]["output"]) == ("WORKING", "Compiling")
 
@@ -232,7 +232,7 @@ async def test_a_run_that_is_taken_back_is_told_at_once(agent_rig_with, change, 
     assert await agent_rig.finish(token, summary="Too late") == {"accepted": False, "reason": why}
     await agent_rig.settled()
     assert await agent_rig.statuses() == ["CANCELLED"]
-    assert (agent_rig.place_of(id)[0], len(agent_rig.linear.comments_on(id))) == (state, 1)
+    assert (agent_rig.position_of(id)[0], len(agent_rig.linear.comments_on(id))) == (state, 1)
 
 
 async def test_a_pause_holds_claims_and_not_detection(agent_rig):
@@ -267,7 +267,7 @@ async def test_old_jobs_are_pruned_but_for_a_tickets_latest(agent_rig):
     latest = (await agent_rig.control("requeueJob", first))["data"]["job"]["id"]
     await agent_rig.control("cancelJob", latest)
     await agent_rig.rig.sql("UPDATE job SET finished_at = now() - interval '91 days'")
-    await agent_rig.rig.engine.mirror.job_upkeep.prune()
+    await agent_rig.rig.worker.context.mirror.job_upkeep.prune()
     assert await agent_rig.jobs("id") == [{"id": latest}]
 
 
@@ -299,5 +299,5 @@ async def test_runners_beside_live_feeds_run_each_ticket_once(agent_rig):
     await agent_rig.rig.deliver()
 
     assert await agent_rig.statuses() == ["DONE"] * count
-    assert [agent_rig.place_of(id) for id in ids] == [("In Review", [])] * count
+    assert [agent_rig.position_of(id) for id in ids] == [("In Review", [])] * count
     assert [len(linear.comments_on(id)) for id in ids] == [2] * count

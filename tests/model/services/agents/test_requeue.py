@@ -6,7 +6,7 @@ from aiohttp import web
 
 from model.access.roles import Role
 from model.agents.agent import Agent
-from model.store.access import tokens
+from model.services.access import create_token
 from tests.model.services.agents.agent_rig import RYO, AgentRig
 
 
@@ -66,7 +66,7 @@ async def test_the_daily_limit_and_the_role_refuse_it(agent_rig_with):
 
     await agent_rig.rig.sql("UPDATE attempt SET started_at = started_at - interval '25 hours'")
     assert await agent_rig.jobs("requeueRefusal") == [{"requeueRefusal": None}] * 2
-    token = await tokens.create(agent_rig.rig.store, "runner", Role.AGENT)
+    token = await create_token(agent_rig.rig.store, "runner", Role.AGENT)
     agent_rig.rig.session.headers["Authorization"] = f"Bearer {token}"
     assert await refusals(agent_rig) == {"RIG-1": "this needs a token with the role admin"}
 

@@ -18,7 +18,7 @@ async def test_a_ticket_goes_from_todo_to_review_and_its_echo_queues_nothing(age
 
     await agent_rig.start(token, ["local project directory bootstrapped"])
     assert (await agent_rig.settled())["phase"] == "WORKING"
-    assert agent_rig.place_of(id) == ("In Progress", ["bug"])
+    assert agent_rig.position_of(id) == ("In Progress", ["bug"])
 
     await agent_rig.finish(token, summary="Fixed the seal.")
     [job] = await agent_rig.jobs()
@@ -45,7 +45,7 @@ async def test_a_blocked_ticket_says_why_and_what_is_needed(agent_rig):
     job = await agent_rig.settled()
 
     assert (job["status"], job["detail"]) == ("BLOCKED", "No key No host")
-    assert agent_rig.place_of(id) == ("Blocked", [])
+    assert agent_rig.position_of(id) == ("Blocked", [])
     assert agent_rig.linear.comments_on(id)[1] == (
         "🤖 Ryo: Blocked.\n\nReason:\n- No key\n- No host\n\nNeeded to continue:\n- A key\n\n"
         "Ryo continues when a member of the workspace comments here."
@@ -60,7 +60,7 @@ async def test_done_is_taken_at_its_word_where_the_team_says_so(agent_rig_with):
     await agent_rig.run("DONE")
 
     assert sent(await agent_rig.settled()) == ["SENT"] * 4
-    assert agent_rig.place_of(id) == ("Shipped", [])
+    assert agent_rig.position_of(id) == ("Shipped", [])
     assert "the agent reported nothing" in agent_rig.linear.comments_on(id)[1]
 
 
@@ -84,8 +84,8 @@ async def test_teams_without_the_states_get_a_label_and_every_lost_reply_is_harm
 
     assert [sent(job) for job in await agent_rig.jobs()] == [["SENT"] * 4] * 2
     assert (
-        agent_rig.place_of(reviewed)
-        == agent_rig.place_of(blocked)
+        agent_rig.position_of(reviewed)
+        == agent_rig.position_of(blocked)
         == ("In Progress", ["waiting:user"])
     )
     assert linear.comments_on(reviewed) == [STARTED, "🤖 Ryo: Did it.", "🤖 Ryo: Ready for review"]
@@ -118,7 +118,7 @@ async def test_the_teams_own_label_beats_the_workspaces(agent_rig):
     id = await agent_rig.ticket()
     await agent_rig.run("BLOCKED")
     await agent_rig.settled()
-    assert agent_rig.place_of(id) == ("In Progress", ["Waiting:User"])
+    assert agent_rig.position_of(id) == ("In Progress", ["Waiting:User"])
     assert await agent_rig.statuses() == ["BLOCKED"]
 
 
@@ -131,7 +131,7 @@ async def test_waiting_labels_that_exclude_each_other_are_swapped(agent_rig):
     await agent_rig.finish((await agent_rig.claim())["token"], "BLOCKED", reason=["No directory"])
 
     assert sent(await agent_rig.settled()) == ["SENT"] * 2
-    assert agent_rig.place_of(id) == ("Todo", ["waiting:user"])
+    assert agent_rig.position_of(id) == ("Todo", ["waiting:user"])
 
 
 async def test_a_persons_move_stands_and_an_integrations_does_not(agent_rig):
@@ -150,7 +150,7 @@ async def test_a_persons_move_stands_and_an_integrations_does_not(agent_rig):
         "DROPPED",
         "it was moved to Backlog",
     )
-    assert (agent_rig.place_of(moved), agent_rig.place_of(pushed)) == (
+    assert (agent_rig.position_of(moved), agent_rig.position_of(pushed)) == (
         ("Backlog", []),
         ("Blocked", []),
     )

@@ -2,7 +2,7 @@
 
 import json
 
-from model.store.teams.recompute import everything
+from model.services.teams.catalog_changes import reattribute_all
 
 PULL = "acme/web#1"
 _ENUMS = ("kind", "scopeType", "policy", "provider", "status", "source")
@@ -68,7 +68,7 @@ async def ladder(rig, ref=PULL):
 
 async def left_to_recompute(rig):
     """The keys of the items whose stored attribution or card a full recompute finds wrong."""
-    altered = [id async for _, ids in everything(rig.store) for id in ids]
+    altered = [id async for _, ids in reattribute_all(rig.store) for id in ids]
     rows = await rig.sql(
         "SELECT key FROM item JOIN card ON card.item_id = id JOIN attribution USING (item_id)"
         " WHERE id = ANY($1) OR team IS DISTINCT FROM team_id",

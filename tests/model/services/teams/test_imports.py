@@ -151,7 +151,7 @@ async def test_a_failed_import_says_why_and_changes_nothing(rig, github):
     assert await ladder(rig) == ["REPO_OWNERSHIP web"]
 
     github.credential_expired = False
-    await rig.engines[1].front.teams.refresh()
+    await rig.connectors[1].teams.refresh()
     assert await ask(rig, "teamImports", "error") == [{"error": None}] * 2
 
 
@@ -207,14 +207,14 @@ async def test_a_server_imports_at_boot_for_new_scopes_and_daily(rig_for, jira):
     jira.describe_project("PAY", "Payments")
     for age, renamed in (("23 hours", False), ("25 hours", True)):
         await rig.sql(f"UPDATE team_import SET began_at = now() - interval '{age}'")
-        await rig.engine.front.teams.refresh()
+        await rig.connector.teams.refresh()
         assert (await ask(rig, "team", "name", id="PAY") == {"name": "Payments"}) is renamed
 
 
 async def test_with_the_import_off_a_team_made_by_hand_takes_its_keys_issues(rig_for, linear):
     rig = await rig_for(linear, accounts={"linear": {"import_teams": False}})
     linear.create_issue("RIG")
-    assert await rig.engine.front.teams.refresh() is None
+    assert await rig.connector.teams.refresh() is None
     assert await refusal(rig, "importTeams") == "no connection imports teams"
     assert linear.calls == []
     await rig.sync()
@@ -229,10 +229,12 @@ async def test_an_import_that_began_earlier_loses(rig, github):
     team = github.add_team("web")
     github.grant(team, "acme/web")
     github.open_pull("acme/web")
-    engine = rig.engines[1]
-    began = await engine.mirror.sweeps.begin_read()
-    stale = await engine.source.catalog([scope.name for scope in await engine.mirror.scopes.all()])
+    worker = rig.workers[1]
+    began = await worker.context.mirror.sweeps.begin_read()
+    stale = await worker.context.source.catalog(
+        [scope.name for scope in await worker.context.mirror.scopes.all()]
+    )
     github.grant(team, "acme/web", None)
     await start(rig)
-    await engine.mirror.teams.take(stale, ["acme/web"], began)
+    await worker.context.mirror.teams.take(stale, ["acme/web"], began)
     assert await ladder(rig, PULL) == ["UNASSIGNED"]

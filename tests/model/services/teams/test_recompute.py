@@ -6,9 +6,10 @@ from random import Random
 
 import pytest
 
+from ingest.one_pass import OnePass
+from model.services.teams import catalog_changes, rule_edits
 from model.store.access import tenants
-from model.store.board import dirty_marks
-from model.store.teams import attribution, rules
+from model.store.teams import attributions
 from model.teams.team import FallbackScope
 from tests.model.services.teams.steps import (
     ask,
@@ -136,7 +137,7 @@ class Churn:
 
 @pytest.mark.parametrize("seed", range(3))
 async def test_after_any_changes_a_recompute_finds_nothing(rig, seed, monkeypatch):
-    monkeypatch.setattr(dirty_marks, "CHUNK", 8)
+    monkeypatch.setattr("model.services.changes.CHUNK", 8)
     random = Random(seed)
     churn = Churn(rig, random)
     await start(rig)
@@ -150,13 +151,13 @@ async def test_after_any_changes_a_recompute_finds_nothing(rig, seed, monkeypatc
 @pytest.fixture
 def attributed(monkeypatch):
     """The prefix of each item that is put through the ladder."""
-    seen, subject_of = [], attribution._subject
+    seen, subject_of = [], attributions._subject
 
     def watched(row):
         seen.append(row["repo"])
         return subject_of(row)
 
-    monkeypatch.setattr(attribution, "_subject", watched)
+    monkeypatch.setattr(attributions, "_subject", watched)
     return seen
 
 
@@ -185,8 +186,8 @@ async def test_an_edit_that_is_cut_short_is_finished_by_upkeep(rig, github, monk
     for _ in range(3):
         github.create_issue("acme/web")
     await start(rig)
-    monkeypatch.setattr(dirty_marks, "CHUNK", 1)
-    refresh, calls = attribution.refresh, []
+    monkeypatch.setattr("model.services.changes.CHUNK", 1)
+    refresh, calls = catalog_changes.attribute, []
 
     async def failing_once(*arguments):
         calls.append(arguments)
@@ -194,9 +195,9 @@ async def test_an_edit_that_is_cut_short_is_finished_by_upkeep(rig, github, monk
             raise asyncio.CancelledError
         return await refresh(*arguments)
 
-    monkeypatch.setattr(attribution, "refresh", failing_once)
+    monkeypatch.setattr(catalog_changes, "attribute", failing_once)
     with pytest.raises(asyncio.CancelledError):
-        await rules.add_fallback(rig.store, FallbackScope.REPO, "acme/web", "WEB", "agreed", 0)
+        await rule_edits.add_fallback(rig.store, FallbackScope.REPO, "acme/web", "WEB", "agreed", 0)
     assert await ask(rig, "attributionCoverage", "attributed") == {"attributed": 1}
     await rig.sql("UPDATE log_head SET unsettled_since = unsettled_since - interval '1 minute'")
     await rig.laneway.upkeep()
@@ -209,7 +210,7 @@ async def test_items_without_an_attribution_get_one_at_boot_or_by_command(rig, l
     await start(rig)
     forget = "WITH forgotten AS (DELETE FROM attribution) UPDATE card SET team = NULL"
     await rig.sql(forget)
-    await rig.laneway.resolve_again()
+    await rig.laneway.recompute_at_startup()
     assert await ladder(rig) == ["LINKED_ISSUE RIG"]
 
     await rig.sql(forget)
@@ -226,9 +227,9 @@ async def test_tenants_share_no_catalog(rig, rig_for, linear, github, database):
     other = await rig_for(linear, github, tenant="other")
     await start(rig)
     await fall_back(rig, "REPO", "acme/web", "WEB")
-    for engine in other.engines:
-        await engine.front.teams.read()
-        await engine.sync()
+    for worker in other.workers:
+        await worker.front.teams.read()
+        await OnePass(worker).sync()
     rows = await rig.sql("SELECT name, source FROM attribution JOIN tenant USING (tenant_id)")
     assert dict(rows) == {"default": "MANUAL_FALLBACK", "other": "UNASSIGNED"}
     assert len(await ask(rig, "teams", "id")) == 3

@@ -1,1 +1,0 @@
-"""The nodes that every provider's pipeline shares."""

@@ -1,0 +1,72 @@
+"""Decides whether a runner still holds an attempt, and what the end of one does to its job."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from model.agents import hand_back
+from model.agents.agent import AgentPolicy
+from model.agents.job import Attempt, AttemptOutcome, JobPhase, JobStatus, Report
+from model.agents.job_retries import retry_or_block
+from model.agents.job_transitions import Transition, ended
+
+OUTPUT_KEPT = 16_000
+# Only the server ends an attempt with one of these.
+IMPOSED = (AttemptOutcome.EXPIRED, AttemptOutcome.STOPPED)
+LEASE_EXPIRED = Report(
+    outcome=AttemptOutcome.EXPIRED,
+    error="the runner stopped sending heartbeats, so its lease ran out",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptEnding:
+    """`report` is the runner's, as it is stored. `attempts` is how many of the job's now count."""
+
+    report: Report
+    attempts: int
+    transition: Transition
+
+
+def why_not_held(attempt: Attempt | None) -> str | None:
+    if not attempt:
+        return "no attempt has this token"
+    if attempt.ended_at:
+        return str(attempt.error) if attempt.outcome in IMPOSED else "the attempt has ended"
+    return str(attempt.detail) if attempt.phase == JobPhase.STOPPING else None
+
+
+def ending_of(attempt: Attempt, report: Report, policy: AgentPolicy) -> AttemptEnding:
+    outcome, error = report.outcome, report.error
+    if attempt.phase == JobPhase.STOPPING:
+        outcome, error = AttemptOutcome.STOPPED, attempt.detail
+    elif outcome is AttemptOutcome.BLOCKED:
+        error = " ".join(hand_back.reasons_in(report))
+    elif outcome is AttemptOutcome.FAILED:
+        error = error or "the command failed"
+    error, attempts = _head(error), attempt.number - (outcome is AttemptOutcome.RELEASED)
+    match outcome:
+        case AttemptOutcome.STOPPED:
+            transition = ended(JobStatus.CANCELLED, error)
+        case AttemptOutcome.RELEASED:
+            transition = Transition(JobPhase.QUEUED, error, timedelta(seconds=report.retry_after))
+        case AttemptOutcome.FAILED | AttemptOutcome.EXPIRED:
+            transition = retry_or_block(attempt.agent, attempts, error, policy)
+        case _:
+            status = JobStatus.BLOCKED if outcome is AttemptOutcome.BLOCKED else JobStatus.DONE
+            transition = ended(status, error, hand_back.ending(attempt.agent, report, policy))
+    kept = replace(
+        report,
+        outcome=outcome,
+        error=error,
+        summary=_head(report.summary),
+        output=output_tail(report.output),
+    )
+    return AttemptEnding(kept, attempts, transition)
+
+
+def output_tail(output: str | None) -> str | None:
+    return output and output[-OUTPUT_KEPT:]
+
+
+def _head(text: str | None) -> str | None:
+    return text and text[: hand_back.LONGEST_COMMENT]

@@ -1,0 +1,120 @@
+"""Compares each read of a ticket with its snapshot, and decides what becomes of its job."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from uuid import UUID
+
+from model.agents.agent import Agent, AgentPolicy
+from model.agents.job_transitions import PENDING, Transition, on_verdict
+from model.items.item import Presence
+from model.items.keys import Handle
+from model.tickets.approval import approval_of
+from model.tickets.authority import Approval
+from model.tickets.snapshot import Circumstances, TicketSnapshot, is_stale, next_snapshot
+from model.tickets.ticket import Ticket
+from model.tickets.trigger import GONE, OUT_OF_SCOPE, UNASSIGNED, Action, Verdict, for_job, trigger
+
+
+@dataclass(frozen=True, slots=True)
+class OpenJob:
+    id: UUID
+    agent: str
+    phase: str
+    detail: str | None
+    requeued: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrackedItem:
+    """What is stored of an item that is an agent's, or was until now."""
+
+    id: UUID
+    handle: Handle
+    presence: Presence
+    in_enabled_scope: bool
+    # This is false while the mirrored item is older than the snapshot.
+    mirror_is_current: bool
+    holders: Collection[str]
+    snapshot: TicketSnapshot | None
+    job: OpenJob | None
+    # Each agent's baseline is here by its identity, and not in `circumstances`.
+    baselines: Mapping[str, datetime]
+    circumstances: Circumstances
+
+    def circumstances_for(self, agent: Agent | None) -> Circumstances:
+        baseline = self.baselines.get(agent.identity.lower()) if agent else None
+        return replace(self.circumstances, baseline=baseline)
+
+    def approval(self, ticket: Ticket, policy: AgentPolicy) -> Approval:
+        known = self.circumstances_for(policy.agent_among(ticket.holders))
+        return approval_of(self.snapshot, ticket, policy, known)
+
+
+@dataclass
+class Detected:
+    # Each new snapshot is here by its item, with why even a requeue would not run the ticket.
+    snapshots: dict[UUID, tuple[TicketSnapshot, str | None]] = field(default_factory=dict)
+    # These items are no longer an agent's.
+    released: list[UUID] = field(default_factory=list)
+    # The tracker has yet to say who changed these.
+    read_again: list[Handle] = field(default_factory=list)
+    transitions: dict[UUID, Transition] = field(default_factory=dict)
+
+    def stops(self, job: OpenJob | None) -> bool:
+        transition = self.transitions.get(job.id) if job else None
+        return bool(transition and transition.phase not in PENDING)
+
+    def release(self, item: TrackedItem, verdict: Verdict) -> None:
+        self.released.append(item.id)
+        self.steer(item.job, verdict)
+
+    def steer(self, job: OpenJob | None, verdict: Verdict) -> None:
+        if job and (transition := on_verdict(job.phase, job.detail, verdict)):
+            self.transitions[job.id] = transition
+
+
+def detect(
+    items: Sequence[TrackedItem], tickets: Sequence[Ticket], policy: AgentPolicy, read_number: int
+) -> Detected:
+    """An item for which there is no ticket is judged by what the mirror has of it."""
+    by_id: dict[str | None, Ticket] = {ticket.id: ticket for ticket in tickets}
+    detected = Detected()
+    for item in items:
+        ticket = by_id.get(item.handle.provider_id)
+        if ticket and is_stale(item.snapshot, ticket, read_number):
+            continue
+        if not item.in_enabled_scope:
+            detected.release(item, OUT_OF_SCOPE)
+        elif ticket:
+            _compare(item, ticket, policy, read_number, detected)
+        elif item.presence not in (Presence.PRESENT, Presence.DISPLACED):
+            detected.release(item, GONE)
+        elif item.mirror_is_current and not policy.agent_among(item.holders):
+            detected.release(item, UNASSIGNED)
+    return detected
+
+
+def _compare(
+    item: TrackedItem, ticket: Ticket, policy: AgentPolicy, read_number: int, detected: Detected
+) -> None:
+    if not (agent := policy.agent_among(ticket.holders)):
+        return detected.release(item, UNASSIGNED)
+    known, approval = item.circumstances_for(agent), item.approval(ticket, policy)
+    verdict = trigger(ticket, policy, approval)
+    requeued = trigger(ticket, policy, approval, requeued=True)
+    snapshot = next_snapshot(
+        item.snapshot, ticket, verdict, read_number, policy=policy, approval=approval, known=known
+    )
+    if job := item.job:
+        own = for_job(requeued if job.requeued else verdict, job.agent)
+        # Taking a ticket back needs no authority, so it does not wait for the history.
+        if snapshot or own.action is Action.STOP:
+            detected.steer(job, own)
+    if not snapshot:
+        return detected.read_again.append(item.handle)
+    if not job and verdict.action not in (Action.RUN, Action.WAIT):
+        snapshot = replace(snapshot, needs_run=False)
+    refusal = None if requeued.action in (Action.RUN, Action.WAIT) else requeued.why
+    detected.snapshots[item.id] = snapshot, refusal
+    return None

@@ -1,0 +1,92 @@
+"""The job's state machine: for each event, the phase that a job goes to, and why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from model.agents import hand_back
+from model.agents.agent import AgentPolicy
+from model.agents.job import Attempt, Job, JobPhase, JobStatus, Note
+from model.errors import Refused
+from model.tickets.authority import Approval
+from model.tickets.ticket import Ticket
+from model.tickets.trigger import GONE, OUT_OF_SCOPE, Action, Verdict, for_job, trigger
+
+PENDING = (JobPhase.QUEUED, JobPhase.WAITING)
+HELD = (JobPhase.PREPARING, JobPhase.WORKING)
+
+_HISTORY_PAUSE = timedelta(seconds=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    """A job that has an `ending` takes that status once its `notes` have been written back."""
+
+    phase: JobPhase
+    detail: str | None = None
+    delay: timedelta | None = None
+    ending: JobStatus | None = None
+    notes: Sequence[Note] = ()
+
+
+def ended(status: JobStatus, why: str | None, notes: Sequence[Note] = ()) -> Transition:
+    return Transition(JobPhase.REPORTING, why, ending=status, notes=notes)
+
+
+def on_verdict(phase: str, detail: str | None, verdict: Verdict) -> Transition | None:
+    """A new read of the ticket has given this verdict on its open job."""
+    action = verdict.action
+    if phase in HELD and action is Action.STOP:
+        return Transition(JobPhase.STOPPING, verdict.why)
+    if phase not in PENDING:
+        return None
+    if action in (Action.STOP, Action.LEAVE):
+        return ended(JobStatus.CANCELLED, verdict.why)
+    if action is Action.WAIT and verdict.why != detail:
+        return Transition(JobPhase.WAITING, verdict.why)
+    if action is Action.RUN and phase == JobPhase.WAITING:
+        return Transition(JobPhase.QUEUED)
+    return None
+
+
+def on_cancel(job: Job) -> Transition | None:
+    why = "an operator cancelled it"
+    if job.phase is JobPhase.FINISHED:
+        raise Refused(f"the job for {job.key} has already finished")
+    if job.phase in HELD:
+        return Transition(JobPhase.STOPPING, why)
+    return None if job.phase is JobPhase.STOPPING else ended(JobStatus.CANCELLED, why)
+
+
+def on_claim(
+    attempt: Attempt, ticket: Ticket | None, policy: AgentPolicy, approval: Approval
+) -> Transition | None:
+    """A claim has read the ticket live. The result is None if the runner may have the job."""
+    if attempt.phase == JobPhase.STOPPING:
+        return ended(JobStatus.CANCELLED, attempt.detail)
+    if not ticket or not attempt.in_enabled_scope:
+        return ended(JobStatus.CANCELLED, (OUT_OF_SCOPE if ticket else GONE).why)
+    verdict = for_job(trigger(ticket, policy, approval, requeued=attempt.requeued), attempt.agent)
+    if ticket.history_lags and verdict.action is not Action.STOP:
+        return Transition(JobPhase.QUEUED, "Linear has yet to say who changed it", _HISTORY_PAUSE)
+    if verdict.action is Action.WAIT:
+        return Transition(JobPhase.WAITING, verdict.why)
+    return None if verdict.action is Action.RUN else ended(JobStatus.CANCELLED, verdict.why)
+
+
+def on_daily_runs(agent: str, runs_today: int, policy: AgentPolicy) -> Transition | None:
+    """The result is None if the ticket may have another run."""
+    if runs_today < policy.daily_runs:
+        return None
+    why = f"This ticket has reached its daily limit of runs ({policy.daily_runs} in 24 hours)."
+    needed = "Wait until tomorrow, or raise the setting agent_daily_runs."
+    return ended(JobStatus.BLOCKED, why, hand_back.blocked(agent, [why], [needed], policy))
+
+
+def on_withdrawal(
+    attempt: Attempt, why: str | None = None, delay: timedelta | None = None
+) -> Transition:
+    """A reservation is undone that no runner took up."""
+    if attempt.phase == JobPhase.STOPPING:
+        return ended(JobStatus.CANCELLED, attempt.detail)
+    return Transition(JobPhase.QUEUED, why, delay)

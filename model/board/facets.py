@@ -1,0 +1,45 @@
+"""The registry of facets: what a view can filter cards by, and group them by.
+
+The change log's entries, the kept counts and the filters' SQL all follow from it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Facet:
+    # Selections and `facet_count` know it by this name.
+    name: str
+    # These are its member of the API's enums, and its field of the API's filter.
+    enum_name: str
+    filter_field: str
+    # These columns of a card hold its values. A list has only one.
+    columns: tuple[str, ...]
+    is_list: bool = False
+    # Its counts are kept in `card_count`, where every other facet's are in `facet_count`.
+    is_of_scope: bool = False
+
+    def values_in(self, entry: Mapping[str, Any]) -> Sequence[Any]:
+        """Return the values that a card has, in order, by its entry in the change log."""
+        if self.is_list:
+            values: Sequence[Any] = entry[self.name]
+            return values
+        return sorted({value for column in self.columns if (value := entry.get(column))})
+
+
+FACETS = {
+    facet.name: facet
+    for facet in (
+        Facet("provider", "PROVIDER", "providers", ("provider",), is_of_scope=True),
+        Facet("repo", "SCOPE", "repos", ("repo",), is_of_scope=True),
+        Facet("labels", "LABEL", "labels", ("labels",), is_list=True),
+        Facet("assignees", "ASSIGNEE", "assignees", ("assignees",), is_list=True),
+        Facet("agent", "AGENT", "agents", ("agent", "job_agent")),
+        Facet("team", "TEAM", "teams", ("team",)),
+    )
+}
+BY_ENUM_NAME = {facet.enum_name: facet for facet in FACETS.values()}
+COUNTED_FACETS = [facet for facet in FACETS.values() if not facet.is_of_scope]
+LOGGED_COLUMNS = ("state", *(column for facet in FACETS.values() for column in facet.columns))

@@ -1,0 +1,45 @@
+"""Creates and revokes a tenant's tokens, and registers its connections."""
+
+import secrets
+from dataclasses import replace
+
+from model.access.roles import Role
+from model.errors import Refused
+from model.items.keys import Provider
+from model.program import PROGRAM
+from model.store.access import tenants, tokens
+from model.store.db.database import Store
+from model.sync.scope import Connection
+
+
+async def create_token(store: Store, name: str, role: Role) -> str:
+    token = f"lw_{secrets.token_urlsafe(32)}"
+    async with store.transaction() as tx:
+        if await tokens.is_live(tx, name):
+            raise Refused(f"there is already a token named {name!r}; revoke it, or pick another")
+        await tokens.add(tx, name, role, token)
+    return token
+
+
+async def revoke_token(store: Store, name: str) -> None:
+    async with store.transaction() as tx:
+        if not await tokens.is_live(tx, name):
+            raise Refused(f"there is no live token named {name!r}; see: {PROGRAM} token list")
+        await tokens.mark_revoked(tx, name)
+
+
+async def register_connection(
+    store: Store, provider: Provider, name: str, host: str, has_webhook_secret: bool
+) -> Connection:
+    """Add the connection, or find it again."""
+    async with store.transaction() as tx:
+        stored = await tenants.put_connection(tx, provider, name, host, has_webhook_secret)
+        if stored.host != host:
+            if await tenants.has_items(tx, stored.id):
+                raise Refused(
+                    f"the {provider.lower()} connection {name!r} has mirrored {stored.host}, and is"
+                    f" now set to {host}; set it back, or give the new host a connection of"
+                    " another name"
+                )
+            await tenants.move_host(tx, stored.id, host)
+    return replace(stored, host=host)

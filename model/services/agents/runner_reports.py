@@ -1,0 +1,74 @@
+"""What a runner tells the server of an attempt, from its start to its end."""
+
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from model.agents import hand_back
+from model.agents.agent import AgentPolicy
+from model.agents.attempt_ending import IMPOSED, ending_of, output_tail, why_not_held
+from model.agents.job import AttemptOutcome, Report
+from model.errors import Refused
+from model.services.agents import transitions
+from model.services.changes import changing
+from model.store.agents import attempts, jobs, outbox
+from model.store.db.database import Store
+
+_CAUSE = "a runner"
+
+
+async def start(
+    store: Store, secret: str, lease: timedelta, directory: str, comments: Sequence[str]
+) -> str | None:
+    """Return why the command must not start, if it must not."""
+    async with changing(store, _CAUSE) as change:
+        attempt = await attempts.by_secret(change.tx, secret)
+        if (why := why_not_held(attempt)) or not attempt:
+            return why
+        await attempts.renew(change.tx, secret, lease)
+        if not attempt.started_at:
+            last = await attempts.start(change, attempt, directory)
+            announce = last != AttemptOutcome.RELEASED
+            notes = hand_back.starting(attempt.agent, comments, again=bool(last), announce=announce)
+            await outbox.add(change, attempt.job_id, notes)
+        return None
+
+
+async def heartbeat(
+    store: Store, secret: str, lease: timedelta, output: str | None, wait: float
+) -> str | None:
+    """Renew the lease, and return why the attempt must stop as soon as it must."""
+    deadline = time.monotonic() + min(wait, lease.total_seconds() / 3)
+    with store.listen(jobs.JOBS_TOPIC, store.tenant_id) as listener:
+        # It takes no tenant's lock, so that no batch of ingest can cost a runner its lease.
+        async with store.transaction() as tx:
+            await attempts.renew(tx, secret, lease, output_tail(output))
+        while True:
+            async with store.snapshot() as tx:
+                why = why_not_held(await attempts.by_secret(tx, secret))
+            if why or (left := deadline - time.monotonic()) <= 0:
+                return why
+            await listener.wait(left)
+
+
+async def finish(
+    store: Store, policy: AgentPolicy, secret: str, report: Report
+) -> tuple[UUID | None, str | None]:
+    """Return its job, and why the report was not accepted, if it was not."""
+    async with changing(store, _CAUSE) as change:
+        attempt = await attempts.by_secret(change.tx, secret)
+        why = why_not_held(attempt)
+        if not attempt:
+            return None, why
+        if attempt.ended_at:
+            return attempt.job_id, attempt.error if attempt.outcome in IMPOSED else None
+        if not why and report.outcome in IMPOSED:
+            raise Refused(f"only the server ends an attempt as {report.outcome}")
+        await transitions.end_attempt(change, attempt, ending_of(attempt, report, policy))
+        return attempt.job_id, why
+
+
+async def wake(store: Store, job_id: UUID) -> bool:
+    async with changing(store, _CAUSE) as change:
+        return await jobs.end_release(change, job_id)

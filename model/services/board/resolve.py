@@ -1,0 +1,51 @@
+"""Resolves items into cards, and logs each change. Nothing else writes a card."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from model.board.card import Card, CardFacts, IssueState, LoggedCard
+from model.board.resolution import Terms, card_of
+from model.chunks import chunks, take
+from model.store.board import cards, status_rules
+from model.store.db.changes import Change
+
+MOST_AT_ONCE = 2000
+# PostgreSQL stores one part while the next is worked out.
+PART = 125
+
+
+async def resolve(change: Change) -> list[LoggedCard]:
+    """Put each card in its lane, and write what changed to the log that subscribers follow."""
+    tx, logged = change.tx, []
+    while ids := take(change.to_resolve, MOST_AT_ONCE):
+        ids.update(await cards.worked_on(tx, ids))
+        items, terms = await cards.facts(tx, ids), await _terms(change)
+        resolved: list[tuple[CardFacts, Card]] = []
+        for part in chunks(items, PART):
+            decided = await tx.meanwhile(lambda item: (item, card_of(terms, item)), part)  # noqa: B023
+            cards.put(change, [card for item, card in decided if card != item.stored])
+            resolved += decided
+        logged += await _log(change, resolved)
+        # An item that has been erased since it was written is no longer found.
+        change.to_log -= ids
+    return logged
+
+
+async def move_card(change: Change, id: UUID, state: IssueState) -> None:
+    for item in await cards.facts(change.tx, [id]):
+        if (card := card_of(await _terms(change), item, state)) != item.stored:
+            cards.put(change, [card])
+            await _log(change, [(item, card)])
+
+
+async def _terms(change: Change) -> Terms:
+    return Terms(await status_rules.load(change.tx), change.now, change.store.done_for, change.news)
+
+
+async def _log(change: Change, resolved: Sequence[tuple[CardFacts, Card]]) -> list[LoggedCard]:
+    changed = [(item, card) for item, card in resolved if item.id in change.to_log]
+    await cards.log(change, [(item.stored, card) for item, card in changed])
+    return [
+        LoggedCard(item.id, item.key, item.stored.state if item.stored else None, card.state)
+        for item, card in changed
+    ]

@@ -1,0 +1,71 @@
+"""What people add to the ladder beside teams: fallbacks, aliases, bots and shared repositories."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+from model.errors import Refused
+from model.items.references import ItemUrls
+from model.services.teams import lookup
+from model.services.teams.catalog_changes import revising
+from model.store.db.changes import reset_subscribers
+from model.store.db.database import Store
+from model.store.teams import directory, rules
+from model.teams import team_input as typed
+from model.teams.identity import would_loop
+from model.teams.team import FallbackScope
+from model.teams.team_names import id_in
+
+_CLEAN: dict[FallbackScope, Callable[[str, ItemUrls], str]] = {
+    FallbackScope.REPO: typed.repository,
+    FallbackScope.PROJECT: typed.project_key,
+    FallbackScope.MEMBER: lambda text, _: typed.identity(text),
+    FallbackScope.ISSUE_KEY_PREFIX: typed.key_prefix,
+}
+
+
+async def add_fallback(
+    store: Store, scope: FallbackScope, scope_id: str, team: str, reason: str, priority: int
+) -> UUID:
+    """The same scope and team again changes that rule's reason and priority."""
+    scope_id = _CLEAN[scope](scope_id, store.urls)
+    reason = typed.text(reason, "a fallback's reason", longest=typed.LONGEST_TEXT)
+    async with revising(store) as change:
+        tx = change.tx
+        if scope is FallbackScope.PROJECT and (
+            project := await lookup.project_called(tx, scope_id)
+        ):
+            scope_id = project["key"]
+        # As in a key: a tracker's in upper case, a path in lower.
+        is_tracker_key = scope is FallbackScope.ISSUE_KEY_PREFIX and "/" not in scope_id
+        scope_id = scope_id.upper() if is_tracker_key else scope_id
+        team_id = await lookup.required(tx, team)
+        return await rules.put_fallback(change, team_id, scope, scope_id, reason, priority)
+
+
+async def remove_fallback(store: Store, id: str) -> bool:
+    async with revising(store) as change:
+        return await rules.remove_fallback(change, id_in(id))
+
+
+async def set_alias(store: Store, alias: str, canonical: str | None) -> None:
+    alias, target = typed.identity(alias), canonical and typed.identity(canonical)
+    async with revising(store) as change:
+        if target and would_loop(
+            alias, target, (await directory.current(change.tx, store)).aliases
+        ):
+            raise Refused(f"{target} already stands for {alias}")
+        await rules.set_alias(change, alias, target)
+        # A filter by assignee now holds other cards, though none of them has changed.
+        await reset_subscribers(change)
+
+
+async def set_bot(store: Store, identity: str, bot: bool) -> None:
+    identity = typed.identity(identity)
+    async with revising(store) as change:
+        await rules.set_bot(change, identity, bot)
+
+
+async def set_shared(store: Store, repo: str, shared: bool | None) -> None:
+    repo = typed.repository(repo, store.urls, pattern=False)
+    async with revising(store) as change:
+        await rules.set_shared(change, repo, shared)

@@ -1,0 +1,40 @@
+"""The columns that the API reads with every item. Each has the name of its GraphQL field.
+
+A new field of `ItemSnapshot` or `Pull` is among them unless it is excluded here.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+from model.items.item import Pull
+from model.store.db.statements import Statements
+from model.store.db.transaction import DIALECT
+from model.tables.derived import columns_of
+from model.tables.items import SNAPSHOT_COLUMNS
+
+sql = Statements(__file__)
+
+# These are loaded only when they are asked for, or have no field of their own.
+_NOT_LISTED = {
+    *("body", "status", "pull", "stage", "presence", "project", "started_at"),
+    *("provider_id", "scope_provider_id", "native_team_id"),
+}
+_NOT_LISTED_OF_PULL = {"state", "head_sha"}
+
+
+def _from_pull(column: sa.Column[Any]) -> str:
+    is_json = isinstance(column.type, ARRAY | JSONB)
+    value = f"(item.pull {'->' if is_json else '->>'} '{column.name}')"
+    cast = "" if is_json else f"::{column.type.compile(DIALECT)}"
+    return f"{value}{cast} AS {column.name}"
+
+
+ISSUE_COLUMNS = ", ".join(
+    [sql.derived, *(f"item.{name}" for name in SNAPSHOT_COLUMNS if name not in _NOT_LISTED)]
+)
+# These serve an item of either kind.
+COLUMNS = ", ".join(
+    [ISSUE_COLUMNS, sql.derived_of_pull, *map(_from_pull, columns_of(Pull, _NOT_LISTED_OF_PULL))]
+)

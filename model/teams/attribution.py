@@ -1,0 +1,44 @@
+"""Runs a batch of items through the ladder, and finds those whose stored candidates differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import UUID
+
+from model.teams import ladder
+from model.teams.directory import Directory
+from model.teams.team import Candidate, Linked, Subject
+
+
+@dataclass(slots=True)
+class AttributionFacts:
+    """`stored` holds the candidates as they are stored, or is None for an item that has none yet."""
+
+    subject: Subject
+    links: list[Linked]
+    stored: list[dict[str, Any]] | None
+
+
+def differing_candidates(
+    items: Mapping[UUID, AttributionFacts], directory: Directory
+) -> dict[UUID, list[dict[str, Any]]]:
+    def as_it_will_be(link: Linked) -> Linked:
+        if not (target := items.get(link.id)):
+            return link
+        # Its stored team may be about to change. Without links it gives all that it can lend.
+        own = ladder.candidates(target.subject, (), directory)[0]
+        return replace(link, source=own.source, team_id=own.team_id)
+
+    differing = {}
+    for id, item in items.items():
+        candidates = ladder.candidates(
+            item.subject, list(map(as_it_will_be, item.links)), directory
+        )
+        if (found := list(map(_as_stored, candidates))) != item.stored:
+            differing[id] = found
+    return differing
+
+
+def _as_stored(candidate: Candidate) -> dict[str, Any]:
+    team_id = candidate.team_id and str(candidate.team_id)
+    return {"source": candidate.source, "team_id": team_id, "evidence": candidate.evidence}
