@@ -138,5 +138,5 @@ class RandomChanges:
 
     async def _toggle_scope(self):
         self._is_enabled = not self._is_enabled
-        await self._rig.connectors[1].set_scope("acme/api", enabled=self._is_enabled)
+        await self._rig.connectors[1].scopes.set_enabled("acme/api", enabled=self._is_enabled)
         await self._rig.sync()

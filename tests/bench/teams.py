@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
 from laneway.migrate import migrate
-from model.store.board import dirty_marks
+from model.services.changes import recompute
 from model.store.db.database import Database
 from tests.bench.figures import Figure, ms
 from tests.bench.postgres import tidy, value
@@ -73,7 +73,7 @@ async def mirror_of(url, items):
         await rig.sync()
         for statement in (_COPIES, _LINKS):
             await value(url, statement, (items - 1 - BORROWERS) // 2)
-        await dirty_marks.recompute_at_startup(rig.store, "the benchmark")
+        await recompute(rig.store, "the benchmark")
         await tidy(url)
         yield rig
 

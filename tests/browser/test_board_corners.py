@@ -30,7 +30,7 @@ async def test_a_search_for_a_key_says_where_it_is(rig, open_tab):
     await search.fill("web-1")
     await expect(main).to_contain_text("web-1 is not mirrored. The scope WEB is not enabled.")
     await tab.shows("OPS-1")
-    await rig.connector.set_scope("WEB", enabled=True)
+    await rig.connector.scopes.set_enabled("WEB", enabled=True)
     await rig.sync()
     await tab.shows("WEB-1")
     await expect(main).not_to_contain_text("not mirrored")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import strawberry
 
 from api.context import Context
-from api.schema.agents.jobs import registry_of
+from api.schema.agents.registry import registry_of
 from api.schema.fields import batched
 from model.agents.job import JobResult, JobStatus
 from model.agents.job_result import result_of

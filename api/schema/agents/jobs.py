@@ -8,11 +8,11 @@ import strawberry
 
 from api.context import Context, Info
 from api.schema.agents import badges
+from api.schema.agents.registry import registry_of
 from api.schema.board.items import Issue
 from api.schema.fields import batched, by_id, shown
 from model.access.roles import Role
 from model.agents import job, job_result
-from model.agents.agent import AgentPolicy
 from model.agents.job import (
     REASON,
     AttemptOutcome,
@@ -26,17 +26,10 @@ from model.agents.job import (
 from model.agents.requeue import why_not_requeue
 from model.errors import Refused
 from model.items.item import Priority
-from model.services.agents.registry import AgentRegistry
 from model.store.agents import job_facts, job_reads
 from model.store.board import listings
 from model.store.db.transaction import Row
 from model.tickets.ticket import Move
-
-
-def registry_of(context: Context) -> AgentRegistry:
-    readers = {c.connection.id: c.live_tickets for c in context.connectors if c.live_tickets}
-    policy = next((c.agents for c in context.connectors if c.live_tickets), AgentPolicy())
-    return AgentRegistry(context.store, policy, readers)
 
 
 async def _issues(context: Context, rows: Sequence[Row]) -> list[Row | None]:

@@ -9,7 +9,8 @@ import strawberry
 
 from api.context import Context, Info
 from api.schema import refs
-from api.schema.agents.jobs import Agent, IdleTicket, Job, agents_now, job_id, job_now, registry_of
+from api.schema.agents.jobs import Agent, IdleTicket, Job, agents_now, job_id, job_now
+from api.schema.agents.registry import registry_of
 from api.schema.fields import ROLE, page_size, shown
 from api.schema.filters import MOST_VALUES, ItemFilter, selection_of
 from api.schema.pagination import IssueConnection, connection

@@ -7,7 +7,8 @@ import strawberry
 
 from api import caller
 from api.context import Info
-from api.schema.agents.jobs import Job, job_id, job_now, registry_of
+from api.schema.agents.jobs import Job, job_id, job_now
+from api.schema.agents.registry import registry_of
 from api.schema.agents.tickets import Ticket, ticket_from
 from api.schema.fields import ROLE
 from model.access.roles import Role

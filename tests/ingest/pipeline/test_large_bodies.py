@@ -9,6 +9,7 @@ import pytest
 from fixtures.github import GitHubSimulator
 from fixtures.jira import JiraSimulator
 from ingest.one_pass import OnePass
+from ingest.pipeline import write_nodes
 from ingest.providers.jira import translate
 from ingest.providers.jira.markup import to_markdown
 from model.items.keys import Key, Reference
@@ -16,7 +17,6 @@ from model.items.references import ItemUrls
 from model.items.words import words_in
 from model.links import link_grammar
 from model.links.link import Relation
-from model.store.items import item_writes
 
 LINE = (
     "2026-01-31 12:00:{n:02} [worker-{n}] ERROR com.acme.sync_job - request_id=a1-{n} failed:"
@@ -47,7 +47,7 @@ def probe_during(monkeypatch, module, name, rig):
 
 
 @pytest.mark.parametrize(
-    ("module", "name"), [(translate, "to_markdown"), (item_writes, "searchable")]
+    ("module", "name"), [(translate, "to_markdown"), (write_nodes, "searchable")]
 )
 async def test_the_server_answers_while_a_jira_log_is_worked_on(rig_for, monkeypatch, module, name):
     rig = await rig_for(jira := JiraSimulator(data_center=True))

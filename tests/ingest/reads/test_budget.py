@@ -54,14 +54,14 @@ async def waits_for_budget(rig):
 async def test_a_change_goes_ahead_of_the_audit_that_had_queued_its_item(linear):
     [issue] = seed(linear.simulator, 1)
     await linear.sync()
-    await linear.connector.sweep("RIG", full=True)
+    await linear.connector.scopes.sweep("RIG", full=True)
     await linear.worker.scheduler.sweep()
     await linear.worker.bulk.take_turn()
     feeds = "SELECT feed FROM pending_read WHERE waiting"
     assert [row[0] for row in await linear.sql(feeds)] == ["AUDIT"]
 
     linear.simulator.edit_issue(issue, title="Edited")
-    await linear.connector.sweep("RIG", full=True)
+    await linear.connector.scopes.sweep("RIG", full=True)
     await linear.worker.scheduler.sweep()
     await linear.worker.bulk.take_turn()
     assert [row[0] for row in await linear.sql(feeds)] == ["SWEEP"]

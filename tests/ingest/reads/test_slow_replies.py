@@ -97,7 +97,7 @@ async def test_a_provider_that_hangs_fails_each_feed_in_words(linear, monkeypatc
     passes = [*await OnePass(linear.worker).backfill(None), *await OnePass(linear.worker).verify()]
 
     errors = [
-        *(await linear.worker.mirror.queue.failing()).values(),
+        *(await linear.worker.context.mirror.queue.failing()).values(),
         *(each.error for each in passes),
     ]
     assert errors == ["Linear at 127.0.0.1 did not answer within 60 s"] * 5

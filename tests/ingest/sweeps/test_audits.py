@@ -98,7 +98,7 @@ async def test_an_unannounced_move_out_of_scope_is_found_by_the_audit(moving, ri
     assert await equals_provider(rig)
     assert len(await rig.board()) == 1
 
-    await rig.connector.set_scope(rig.simulator.scope_names[2], enabled=True)
+    await rig.connector.scopes.set_enabled(rig.simulator.scope_names[2], enabled=True)
     await rig.sync()
     assert await equals_provider(rig)
     assert len(await rig.board()) == 2
@@ -142,7 +142,7 @@ async def test_a_new_name_added_before_the_rename_is_seen_doubles_nothing(linear
     seed(linear.simulator, 2)
     await linear.sync()
     linear.simulator.rename_scope("RIG", "CORE")
-    await linear.connector.set_scope("CORE", enabled=True)
+    await linear.connector.scopes.set_enabled("CORE", enabled=True)
     await linear.sync()
     assert sorted(await linear.board()) == ["CORE-1", "CORE-2"]
     assert sorted(row[0] for row in await linear.sql("SELECT repo FROM scope")) == ["CORE", "OPS"]
@@ -248,10 +248,10 @@ async def test_a_disabled_scopes_cards_leave_and_return_to_their_lanes(linear):
     seed(linear.simulator, 2, progress="started")
     await linear.sync()
     board = await linear.board()
-    await linear.connector.set_scope("RIG", enabled=False)
+    await linear.connector.scopes.set_enabled("RIG", enabled=False)
     assert await linear.board() == {}
 
     assert await linear.worker.context.mirror.scopes.insert_missing([ScopeName("RIG")]) == {}
     assert not (await scope_row(linear))["enabled"], "a flag changes no existing row"
-    await linear.connector.set_scope("RIG", enabled=True)
+    await linear.connector.scopes.set_enabled("RIG", enabled=True)
     assert await linear.board() == board

@@ -82,7 +82,7 @@ async def test_one_that_is_archived_later_leaves_and_returns_when_it_is_restored
     assert sorted(await rig.board()) == sorted(others)
     assert await rig.issue(first, "archiveReason") == {"archiveReason": "ARCHIVED_AT_PROVIDER"}
     for enabled in (False, True):
-        await rig.connector.set_scope(rig.pattern, enabled)
+        await rig.connector.scopes.set_enabled(rig.pattern, enabled)
     assert first not in await rig.board()
 
     forge.set_archived_scope(forge.scope_names[0], False)
@@ -119,7 +119,7 @@ async def test_naming_an_archived_one_brings_it_back_for_good(everything, forge,
     if by == "a flag":
         await rig.worker.context.mirror.scopes.insert_missing([ScopeName(scope)])
     else:
-        await rig.connector.set_scope(scope, True)
+        await rig.connector.scopes.set_enabled(scope, True)
     await rig.sync()
     assert rig.keys[0] in await rig.board()
 
@@ -139,7 +139,7 @@ async def test_one_that_a_person_disabled_stays_so_when_it_is_restored(everythin
     await everything.sync()
     forge.set_archived_scope(scope := forge.scope_names[0], True)
     await everything.sync()
-    await everything.connector.set_scope(scope, False)
+    await everything.connector.scopes.set_enabled(scope, False)
     forge.set_archived_scope(scope, False)
     await everything.sync()
     assert everything.keys[0] not in await everything.board()

@@ -276,7 +276,7 @@ async def test_a_connection_has_one_sweeper(linear):
     await slow.built.wait()
     assert await linear.worker.scheduler.sweep([scope_id]) is None
 
-    await linear.connector.sweep(None, full=False)
+    await linear.connector.scopes.sweep(None, full=False)
     slow.release.set()
     assert [each.error for each in await first] == [None]
     [[due]] = await linear.sql("SELECT sweep_due_at <= now() FROM scope WHERE id = $1", scope_id)
@@ -285,13 +285,13 @@ async def test_a_connection_has_one_sweeper(linear):
 
 async def test_a_scope_has_one_bulk_worker(linear):
     await linear.sync()
-    [scope_id] = await linear.connector.sweep("RIG", full=True)
+    [scope_id] = await linear.connector.scopes.sweep("RIG", full=True)
     slow = SlowReply(linear.simulator, "listing")
     first = asyncio.create_task(linear.worker.bulk.take_turn(scope_id))
     await slow.built.wait()
     assert await linear.worker.bulk.take_turn(scope_id) is None
 
-    await linear.connector.sweep("RIG", full=True)
+    await linear.connector.scopes.sweep("RIG", full=True)
     slow.release.set()
     assert (await first).audited
     again = await linear.worker.bulk.take_turn(scope_id)
@@ -346,6 +346,6 @@ async def test_a_running_server_sweeps_at_boot_and_takes_up_a_new_scope(linear):
     seed(linear.simulator, 3, scope=2)
     linear.start()
     await eventually(lambda: equals_provider(linear))
-    await linear.connector.set_scope(" web ", enabled=True)
+    await linear.connector.scopes.set_enabled(" web ", enabled=True)
     await eventually(lambda: equals_provider(linear))
     assert len(await linear.board()) == 5

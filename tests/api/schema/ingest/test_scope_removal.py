@@ -5,10 +5,11 @@ from structlog.testing import capture_logs
 
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
+from ingest.connector import Connector
 from ingest.one_pass import OnePass
 from laneway.wiring import ConnectionConfig, connect
+from model.services.scopes.remove_scope import remove_scope
 from model.store.items.item_writes import Items
-from model.store.scopes import removal
 from tests.model.services.agents.agent_rig import AgentRig
 from tests.rig import QUICK, settings_of
 from tests.subscriber import connected
@@ -122,7 +123,7 @@ async def test_a_removal_that_fails_midway_deletes_nothing(rig, linear, monkeypa
     monkeypatch.setattr("model.services.changes.CHUNK", 1)
     monkeypatch.setattr(Items, "erase", erase_once)
     with pytest.raises(RuntimeError, match="cut short"):
-        await removal.remove(rig.store, await id_of(rig, "RIG"), with_items=True)
+        await remove_scope(rig.store, await id_of(rig, "RIG"), with_items=True)
     assert len(calls) == 1
     assert (await rig.board()).keys() == {"RIG-1", "RIG-2"}
     assert (await enabled(rig))["RIG"]
@@ -266,6 +267,6 @@ async def test_a_scope_that_is_off_for_one_connection_is_mirrored_by_the_other(r
     assert list(await rig.board()) == ["acme/web#1"]
     await rig.query(SET, repo="acme/*", enabled=False, connection="default")
     assert await rig.board() == {}
-    await worker.front.set_scope("acme/web", enabled=True)
+    await Connector(worker.context).scopes.set_enabled("acme/web", enabled=True)
     await OnePass(worker).sync()
     assert list(await rig.board()) == ["acme/web#1"]

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from aiohttp import web
 
-from ingest import connector
+from ingest.reads import lookup
 from tests.ingest.pipeline.links.steps import PULL, edit_link, links, shown
 
 
@@ -59,7 +59,7 @@ async def test_a_link_into_a_scope_that_is_not_mirrored_waits_for_it(rig, linear
     await rig.drain()
     assert await links(rig) == ["EXPLICIT CLOSES WEB-1?", "TEXT CLOSES RIG-1"]
     assert await shown(rig, "RIG-1") == [PULL]
-    await rig.connector.set_scope("WEB", enabled=True)
+    await rig.connector.scopes.set_enabled("WEB", enabled=True)
     await rig.sync()
     assert await shown(rig, "WEB-1") == [PULL]
 
@@ -77,7 +77,7 @@ async def test_a_provider_that_does_not_answer_is_not_said_to_lack_it(
     for linear.before in (fail, hang):
         [refusal] = await edit_link(rig, "link", "RIG-2")
         assert refusal.startswith("Linear could not be asked whether RIG-2 exists")
-        monkeypatch.setattr(connector, "CHECK_SECONDS", 0.05)
+        monkeypatch.setattr(lookup, "CHECK_SECONDS", 0.05)
     assert await edit_link(rig, "link", "RIG-1") == [], "a mirrored issue needs no provider"
 
 

@@ -19,7 +19,7 @@ async def test_a_pull_request_leaves_and_returns_with_its_scope(rig, github):
     github.open_pull("acme/web", body="Fixes acme/api#1")
     await rig.deliver()
     for enabled, state, pulls in ((False, "BACKLOG", []), (True, "IN_REVIEW", [PULL])):
-        await rig.connectors[1].set_scope("acme/web", enabled=enabled)
+        await rig.connectors[1].scopes.set_enabled("acme/web", enabled=enabled)
         assert (await rig.board())["acme/api#1"] == state
         assert await shown(rig, "acme/api#1") == pulls
 

@@ -52,7 +52,7 @@ async def test_a_candidate_is_judged_again_when_its_team_becomes_a_scope(rig, li
     github.open_pull("acme/web", body="Fixes WEB-1")
     await rig.deliver()
     assert await links(rig) == []
-    await rig.connectors[0].set_scope("WEB", enabled=True)
+    await rig.connectors[0].scopes.set_enabled("WEB", enabled=True)
     await rig.sync()
     assert (await links(rig), await shown(rig, "WEB-1")) == (["TEXT CLOSES WEB-1"], [PULL])
 
@@ -127,7 +127,7 @@ async def test_a_key_in_two_trackers_links_only_as_a_url(rig_for, linear, github
 
     jira.add_scope("RIG")
     jira.create_issue("RIG")
-    await rig.connectors[2].set_scope("RIG", enabled=True)
+    await rig.connectors[2].scopes.set_enabled("RIG", enabled=True)
     await rig.sync()
     assert await links(rig) == ["TEXT CLOSES RIG-1?"]
     assert await shown(rig, url) == ["acme/web#2"]
@@ -152,7 +152,7 @@ async def test_the_longest_scope_that_a_branch_can_mean_wins(rig_for, jira, gith
     github.open_pull("acme/web", branch="fix_PAY-1_totals")
     await rig.sync()
 
-    await rig.connector.set_scope("BIZ_PAY", enabled=True)
+    await rig.connector.scopes.set_enabled("BIZ_PAY", enabled=True)
     await rig.sync()
 
     assert await links(rig) == ["BRANCH CLOSES BIZ_PAY-1"]
@@ -162,7 +162,7 @@ async def test_the_longest_scope_that_a_branch_can_mean_wins(rig_for, jira, gith
 async def test_a_team_whose_key_starts_with_a_digit_is_mirrored_and_linked(rig, linear, github):
     linear.add_scope("601F")
     linear.create_issue("601F")
-    await rig.connector.set_scope("601f", enabled=True)
+    await rig.connector.scopes.set_enabled("601f", enabled=True)
     github.open_pull("acme/web", title="601F-1の不具合を修正")
     await rig.sync()
     assert await shown(rig, "601f-1") == [PULL]

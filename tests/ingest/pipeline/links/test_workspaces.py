@@ -50,5 +50,7 @@ async def test_another_companys_team_is_refused_as_a_scope(rig, linear, database
     with pytest.raises(Refused, match="workspace another-company, but the credential's is acme"):
         await connect(database, rig.session, connections_of(settings), QUICK)
     with pytest.raises(Refused, match="workspace another-company"):
-        await rig.connector.set_scope(theirs, enabled=True)
-    assert await rig.connector.set_scope(theirs.replace("another-company", "acme"), enabled=True)
+        await rig.connector.scopes.set_enabled(theirs, enabled=True)
+    assert await rig.connector.scopes.set_enabled(
+        theirs.replace("another-company", "acme"), enabled=True
+    )

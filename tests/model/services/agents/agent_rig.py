@@ -106,7 +106,7 @@ class AgentRig:
     async def running(self):
         worker = self.rig.worker
         loops = asyncio.create_task(
-            run_agents(worker.context.mirror, worker.front.ticket_client, worker.context.policy)
+            run_agents(worker.context.mirror, worker.context.ticket_client, worker.context.policy)
         )
         try:
             yield

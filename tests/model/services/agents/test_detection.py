@@ -4,7 +4,7 @@ from aiohttp import web
 
 from fixtures.linear import LinearSimulator
 from fixtures.linear.workspace import user
-from ingest.reads.by_id import ById
+from ingest.pipeline.run import run_and_roll_back
 from model.agents.agent import Agent, AgentPolicy
 from model.items.keys import Handle
 from tests.model.services.agents.agent_rig import RYO, AgentRig
@@ -74,13 +74,7 @@ async def test_the_first_sweep_is_a_baseline_and_enqueue_adopts(rig_for):
         agent_rig = await AgentRig.open(rig_for, linear)
         rig = agent_rig.rig
         await rig.sync(full=True)
-        trace = await rig.worker.context.rehearse(
-            ById(
-                await rig.worker.context.mirror.sweeps.begin_read(),
-                [Handle(ids[0])],
-                rig.worker.context.read_size,
-            )
-        )
+        trace = await run_and_roll_back(rig.worker.context, [Handle(ids[0])])
         assert (trace.values["dispatch"].result, await agent_rig.jobs()) == ("NO_CHANGES", [])
 
         named = await rig.query(ENQUEUE, refs=[" rig-2 ", linear.issue(ids[1]).url, "RIG-99"])

@@ -227,8 +227,8 @@ async def test_tenants_share_no_catalog(rig, rig_for, linear, github, database):
     other = await rig_for(linear, github, tenant="other")
     await start(rig)
     await fall_back(rig, "REPO", "acme/web", "WEB")
-    for worker in other.workers:
-        await worker.front.teams.read()
+    for worker, connector in zip(other.workers, other.connectors, strict=True):
+        await connector.teams.read()
         await OnePass(worker).sync()
     rows = await rig.sql("SELECT name, source FROM attribution JOIN tenant USING (tenant_id)")
     assert dict(rows) == {"default": "MANUAL_FALLBACK", "other": "UNASSIGNED"}
