@@ -12,8 +12,7 @@ LANE_SIZE = 50
 
 _PRINT_QUERIES = """
 import { BOARD } from "./web/board/boards.js";
-import { pageQuery, updatesQuery } from "./web/board/queries.js";
-const [board, updates] = [pageQuery(BOARD, BOARD.lanes), updatesQuery(BOARD, { cards: true })];
+const { firstPage: board, updates } = BOARD.queries;
 console.log(JSON.stringify({ lanes: BOARD.lanes, board, updates }));
 """
 

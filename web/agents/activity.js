@@ -1,30 +1,42 @@
 // What the agents are doing, as one live snapshot.
 
-/** @import { Activity } from "./schema.js" */
+/** @import { ResultOf } from "../api/graphql.js" */
 import { watch } from "../api/follow.js";
 import { ISSUE_CARD } from "../api/fragments.js";
+import { graphql } from "../api/graphql.js";
 
 const ROW = "id status phase result agent identifier title priority attempts maxAttempts detail notBefore detectedAt finishedAt";
 
-const FRAGMENTS = `fragment Row on Job { ${ROW} }
-fragment Details on Job {
+const FRAGMENTS = `fragment JobRow on Job { ${ROW} }
+fragment JobDetails on Job {
   ${ROW} url projectName requeueRefusal
   history { id number runner directory claimedAt startedAt endedAt outcome summary error exitCode output outputHidden }
   writeBacks { kind status text error createdAt written { kind text } }
 } ${ISSUE_CARD}`;
 
-const ACTIVITY = `subscription Activity($agent: String, $job: ID!, $chosen: Boolean!) {
+const ACTIVITY = graphql(`subscription AgentActivity($agent: String, $job: ID!, $chosen: Boolean!) {
   update: agentActivity {
     agents { name identity paused pending running lastSeenAt runners { name pausedUntil pauseReason } }
-    running: jobs(agent: $agent, statuses: [RUNNING], first: 100) { ...Row }
-    queued: jobs(agent: $agent, statuses: [PENDING], first: 100) { ...Row }
-    finished: jobs(agent: $agent, statuses: [DONE, BLOCKED, CANCELLED], first: 50) { ...Row }
-    waiting: waitingOnUser { totalCount nodes { ...Card } }
+    running: jobs(agent: $agent, statuses: [RUNNING], first: 100) { ...JobRow }
+    queued: jobs(agent: $agent, statuses: [PENDING], first: 100) { ...JobRow }
+    finished: jobs(agent: $agent, statuses: [DONE, BLOCKED, CANCELLED], first: 50) { ...JobRow }
+    waiting: waitingOnUser { totalCount nodes { ...IssueCard } }
     idle: idleTickets(agent: $agent) { agent executable why issue { id key title priority } }
-    chosen: job(id: $job) @include(if: $chosen) { ...Details }
-    foremost: jobs(agent: $agent, first: 1) @skip(if: $chosen) { ...Details }
+    chosen: job(id: $job) @include(if: $chosen) { ...JobDetails }
+    foremost: jobs(agent: $agent, first: 1) @skip(if: $chosen) { ...JobDetails }
   }
-} ${FRAGMENTS}`;
+} ${FRAGMENTS}`);
+
+/**
+ * @typedef {ResultOf<typeof ACTIVITY>["update"]} Activity
+ * @typedef {Activity["agents"][number]} Agent
+ * @typedef {Activity["idle"][number]} IdleTicket
+ * @typedef {import("#graphql").JobRowFragment} Job
+ * @typedef {import("#graphql").JobDetailsFragment} JobDetails
+ * @typedef {JobDetails["history"][number]} Attempt
+ * @typedef {JobDetails["writeBacks"][number]} WriteBack
+ * @typedef {WriteBack["written"][number]} Write
+ */
 
 const JOB_ID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
 /** It is asked for in place of text that is no id, which would fail the whole subscription. */

@@ -1,7 +1,8 @@
 // What an operator can do. The view hears of the result as it does of any change.
 
-/** @import { Agent, JobDetails } from "./schema.js" */
+/** @import { Agent, JobDetails } from "./activity.js" */
 import { messageOf, request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { mayEdit, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
@@ -9,17 +10,18 @@ import { icon } from "../parts/icons.js";
 import { perform, toast } from "../parts/toast.js";
 import { go, urlWith } from "../shell/router.js";
 
-const CANCEL = "mutation Cancel($id: ID!) { cancelJob(id: $id) { id } }";
-const REQUEUE = "mutation Requeue($id: ID!) { requeueJob(id: $id) { id } }";
-const ENQUEUE = `mutation Enqueue($refs: [String!], $all: Boolean!, $agent: String) {
+const PAUSE = graphql("mutation Pause($agent: String) { agents: pauseDispatch(agent: $agent) { name } }");
+const RESUME = graphql("mutation Resume($agent: String) { agents: resumeDispatch(agent: $agent) { name } }");
+const CANCEL = graphql("mutation Cancel($id: ID!) { cancelJob(id: $id) { id } }");
+const REQUEUE = graphql("mutation Requeue($id: ID!) { requeueJob(id: $id) { id } }");
+const ENQUEUE = graphql(`mutation Enqueue($refs: [String!], $all: Boolean!, $agent: String) {
   enqueueJobs(refs: $refs, all: $all, agent: $agent) { identifier why job { id } }
-}`;
+}`);
 
 /** @param {Agent} agent */
 export function pauseButton({ name, paused }) {
   const [verb, shape, done] = paused ? ["Resume", "play", "takes jobs again"] : ["Pause", "pause", "takes no new job"];
-  const mutation = `mutation ${verb}($agent: String) { ${verb.toLowerCase()}Dispatch(agent: $agent) { name } }`;
-  const onclick = () => perform(mutation, { agent: name }, `${name} ${done}`);
+  const onclick = () => perform(paused ? RESUME : PAUSE, { agent: name }, `${name} ${done}`);
   return mayEdit() && h("button", { onclick, "aria-label": `${verb} ${name}` }, icon(shape), verb);
 }
 
@@ -45,9 +47,7 @@ export function jobButtons({ id, identifier, status, phase, notBefore, requeueRe
 
 /** Without a key, every ticket that may run. @param {string | null} agent @param {string} [key] */
 export function enqueueButton(agent, key) {
-  const onclick = () => request(ENQUEUE, { agent, refs: key && [key], all: !key }).then(({ enqueueJobs }) => {
-    /** @type {{identifier: string, why: string | null, job: unknown}[]} */
-    const results = enqueueJobs;
+  const onclick = () => request(ENQUEUE, { agent, refs: key ? [key] : undefined, all: !key }).then(({ enqueueJobs: results }) => {
     const queued = results.filter((result) => result.job);
     if (queued.length || !results.length) toast(`Queued ${key ?? plural(queued.length, "ticket")}`);
     else toast(`${results[0].identifier}: ${results[0].why}`, { failed: true });

@@ -1,6 +1,7 @@
 // One job: its attempts with their output, and what was written back to the ticket.
 
-/** @import { Attempt, JobDetails } from "./schema.js" */
+/** @import { AttemptOutcome } from "#graphql" */
+/** @import { Attempt, JobDetails } from "./activity.js" */
 import { mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { sentence, span } from "../lib/format.js";
@@ -13,9 +14,7 @@ import { jobButtons } from "./controls.js";
 import { standing } from "./lists.js";
 import { writeBackList } from "./write-backs.js";
 
-/** @typedef {Record<string, [shape: string, tone: string, text: string]>} Looks */
-
-/** @type {Looks} */
+/** @type {Record<AttemptOutcome | "SILENT", [shape: string, tone: string, text: string]>} */
 const OUTCOMES = {
   REVIEW: ["mostly", "good", "Ready for review"],
   DONE: ["check", "quiet", "Reported done"],

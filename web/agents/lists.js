@@ -1,7 +1,8 @@
 // Jobs and tickets, a row each. They are drawn as the backlog's cards are, and so take the same keys.
 
+/** @import { JobResult } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Activity, IdleTicket, Job } from "./schema.js" */
+/** @import { Activity, IdleTicket, Job } from "./activity.js" */
 import { card } from "../board/card.js";
 import { h } from "../lib/dom.js";
 import { count, sentence, words } from "../lib/format.js";
@@ -12,7 +13,7 @@ import { when } from "../parts/time.js";
 import { urlWith } from "../shell/router.js";
 import { enqueueButton } from "./controls.js";
 
-/** @type {Record<string, string>} */
+/** @type {Record<JobResult, string>} */
 const RESULTS = {
   COMPLETED: "Done",
   REPORTED_DONE: "Reported done",

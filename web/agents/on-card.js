@@ -1,11 +1,12 @@
 // A ticket's job, on its card and in its panel.
 
-/** @import { Item } from "../api/schema.js" */
+/** @import { JobResult, JobStatus } from "#graphql" */
+/** @import { Item } from "../api/fragments.js" */
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { jobIcon } from "../parts/marks.js";
 
-/** @type {Record<string, string>} */
+/** @type {Record<JobStatus | JobResult, string>} */
 const STANDINGS = {
   PENDING: "queued",
   RUNNING: "working",

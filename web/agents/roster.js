@@ -1,6 +1,6 @@
 // The agents themselves: whether each can work, and what to run if not.
 
-/** @import { Agent } from "./schema.js" */
+/** @import { Agent } from "./activity.js" */
 import { command } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";

@@ -1,4 +1,4 @@
-/** @import { Activity } from "./schema.js" */
+/** @import { Activity } from "./activity.js" */
 import { connection } from "../api/socket.js";
 import { workspace } from "../api/workspace.js";
 import { draw, h } from "../lib/dom.js";

@@ -1,12 +1,13 @@
 // What a job has written to its ticket, and what it could not. Only what Linear took is ticked.
 
+/** @import { WriteBackStatus, WriteKind } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Write, WriteBack } from "./schema.js" */
+/** @import { Write, WriteBack } from "./activity.js" */
 import { h } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";
 import { when } from "../parts/time.js";
 
-/** @type {Record<string, [shape: string, tone: string, label: string]>} */
+/** @type {Record<WriteBackStatus, [shape: string, tone: string, label: string]>} */
 const STATUSES = {
   PENDING: ["queued", "info", "Not sent yet"],
   SENT: ["check", "good", "Sent"],
@@ -23,7 +24,7 @@ const AIMS = {
   review: "Hand the ticket back",
   done: "Hand the ticket back",
 };
-/** @type {Record<string, string>} */
+/** @type {Record<Exclude<WriteKind, "COMMENT">, string>} */
 const VERBS = { STATUS: "Moved to", LABEL_ADDED: "Added the label", LABEL_REMOVED: "Removed the label" };
 
 /** @param {WriteBack[]} writeBacks */
@@ -41,7 +42,7 @@ function described({ kind, text }) {
   return text ? [`${VERBS[kind]} `, h("strong", text)] : "Changed the status";
 }
 
-/** @param {string} status @param {Child} what @param {string} at @param {string | null} [error] */
+/** @param {WriteBackStatus} status @param {Child} what @param {string} at @param {string | null} [error] */
 function row(status, what, at, error) {
   const [shape, tone, label] = STATUSES[status];
   return h("li",

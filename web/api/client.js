@@ -1,15 +1,21 @@
+/** @import { Operation } from "./graphql.js" */
 import { Store } from "../lib/store.js";
+import { graphql } from "./graphql.js";
 
+const PROBE = graphql("query Probe { __typename }");
 const PATIENCE = 60_000;
 
 /** Turns true when the server asks for a token. */
 export const signInNeeded = new Store(false);
 
 /**
- * A query or mutation. Rejects with a message that is fit to show.
- * @param {string} query @param {Record<string, unknown>} [variables] @returns {Promise<any>}
+ * Sends a query or a mutation. It rejects with a message that is fit to show.
+ * @template Result, Variables @param {Operation<Result, Variables>} query
+ * @param {{} extends Variables ? [variables?: NoInfer<Variables>] : [variables: NoInfer<Variables>]} rest
+ * @returns {Promise<Result>}
  */
-export async function request(query, variables) {
+export async function request(query, ...rest) {
+  const [variables] = rest;
   const response = await send("POST", "/graphql", { query, variables });
   const reply = await response.json().catch(() => ({}));
   if (response.status === 401 || lockIn(reply)) {
@@ -23,10 +29,10 @@ export async function request(query, variables) {
 
 /** Why the server serves nobody until a token exists, if that is so. @returns {Promise<string | undefined>} */
 export async function whyLocked() {
-  return send("POST", "/graphql", { query: "{ __typename }" }).then((response) => response.json()).then(lockIn, () => undefined);
+  return send("POST", "/graphql", { query: PROBE }).then((response) => response.json()).then(lockIn, () => undefined);
 }
 
-/** @param {any} reply */
+/** @param {{error?: string, errors?: {extensions?: {code?: string}}[]}} reply */
 function lockIn(reply) {
   return reply.errors?.[0]?.extensions?.code === "LOCKED" ? reply.error : undefined;
 }

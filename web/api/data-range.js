@@ -1,11 +1,16 @@
 // How far back the mirror goes.
 
-/** @import { DataRange } from "./schema.js" */
+/** @import { ResultOf } from "./graphql.js" */
 import { request } from "./client.js";
+import { graphql } from "./graphql.js";
 
 export const RANGE = "{ complete finishedSince fetching backlogComplete backlogSince fetchingBacklog }";
 
-/** @param {string} [since] @returns {Promise<DataRange>} */
+const READ = graphql(`query Range($since: DateTime) { range: dataRange(since: $since) ${RANGE} }`);
+
+/** @typedef {ResultOf<typeof READ>["range"]} DataRange */
+
+/** @param {string} [since] */
 export async function readRange(since) {
-  return (await request(`query Range($since: DateTime) { range: dataRange(since: $since) ${RANGE} }`, { since })).range;
+  return (await request(READ, { since })).range;
 }

@@ -1,3 +1,4 @@
+/** @import { Operation } from "./graphql.js" */
 import { pause, Succession } from "../lib/tasks.js";
 import { messageOf } from "./client.js";
 import { subscribe } from "./socket.js";
@@ -5,15 +6,21 @@ import { subscribe } from "./socket.js";
 const RETRY = 2000;
 
 /**
+ * @template Update, Variables
+ * @typedef {object} Feed
+ * @property {Operation<{update: Update}, Variables>} query The subscription's field must have the alias `update`.
+ * @property {NoInfer<Variables>} variables
+ * @property {(update: NoInfer<Update>) => void} apply
+ * @property {(reason: string) => void} failed
+ */
+
+/**
  * Reads a snapshot, then takes every update after its revision: none is missed, whatever happens
  * to the connection. Where the log cannot be resumed, it starts again from a new snapshot.
  *
- * @param {object} feed
- * @param {() => Promise<string>} feed.snapshot Returns the revision that it read.
- * @param {string} feed.query A subscription that takes `$since`, with its field aliased `update`.
- * @param {Record<string, unknown>} [feed.variables]
- * @param {(update: any) => void} feed.apply
- * @param {(reason: string) => void} feed.failed
+ * @template {{revision: string, reset: boolean}} Update
+ * @template {{since?: string | null}} Variables
+ * @param {Feed<Update, Variables> & {snapshot: () => Promise<string>}} feed `snapshot` returns the revision that it read.
  * @param {AbortSignal} signal
  */
 export async function follow({ snapshot, query, variables, apply, failed }, signal) {
@@ -24,7 +31,7 @@ export async function follow({ snapshot, query, variables, apply, failed }, sign
       let since = await snapshot();
       await new Promise((reset, ended) => {
         attempt.addEventListener("abort", reset);
-        /** @param {any} data */
+        /** @param {{update: Update}} data */
         function next({ update }) {
           if (update.reset) return attempts.end();
           since = update.revision;
@@ -57,10 +64,10 @@ export async function retrying(read, failed, signal) {
 
 /**
  * Takes a subscription whose every update is a whole snapshot, and starts it again if it ends.
- * @param {Omit<Parameters<typeof follow>[0], "snapshot">} feed @param {AbortSignal} signal
+ * @template Update, Variables @param {Feed<Update, Variables>} feed @param {AbortSignal} signal
  */
 export function watch(feed, signal) {
-  const { query, variables = {}, apply, failed } = feed;
+  const { query, variables, apply, failed } = feed;
   /** @param {string} reason */
   async function ended(reason) {
     failed(reason);

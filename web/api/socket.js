@@ -1,5 +1,6 @@
 // Every subscription, over one WebSocket (graphql-transport-ws) that mends itself.
 
+/** @import { Operation } from "./graphql.js" */
 import { Store } from "../lib/store.js";
 import { signInNeeded } from "./client.js";
 
@@ -8,24 +9,25 @@ const LONGEST_WAIT = 4000;
 const REFUSALS = [4401, 4403];
 
 /**
+ * @template Result, Variables
  * @typedef {object} Subscription
- * @property {string} query
- * @property {() => Record<string, unknown>} variables Asked for at each connection, so as to resume.
- * @property {(data: any) => void} next
+ * @property {Operation<Result, Variables>} query
+ * @property {() => NoInfer<Variables>} variables Asked for at each connection, so as to resume.
+ * @property {(data: NoInfer<Result>) => void} next
  * @property {(reason: string) => void} ended The server ended it. A lost connection does not.
  */
 
 /** @type {Store<"connecting" | "live" | "lost">} */
 export const connection = new Store(/** @type {"connecting" | "live" | "lost"} */ ("connecting"));
 
-/** @type {Map<string, Subscription>} */
+/** Each has types of its own, which `subscribe` has checked. @type {Map<string, Subscription<any, any>>} */
 const subscriptions = new Map();
 /** @type {WebSocket | undefined} */
 let ready;
 let lastId = 0;
 let failures = 0;
 
-/** @param {Subscription} subscription @param {AbortSignal} signal */
+/** @template Result, Variables @param {Subscription<Result, Variables>} subscription @param {AbortSignal} signal */
 export function subscribe(subscription, signal) {
   if (signal.aborted) return;
   const id = String(++lastId);
@@ -88,7 +90,7 @@ function receive(socket, { type, id, payload }) {
   }
 }
 
-/** @param {Subscription} subscription @param {string} id */
+/** @template Result, Variables @param {Subscription<Result, Variables>} subscription @param {string} id */
 function start({ query, variables }, id) {
   ready?.send(JSON.stringify({ type: "subscribe", id, payload: { query, variables: variables() } }));
 }

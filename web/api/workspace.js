@@ -1,12 +1,13 @@
 // What every view may need: how the server is set up, and how its connections are doing.
 // Every tab polls this, so it asks for nothing that grows with the number of scopes.
 
-/** @import { Connection, Setup } from "./schema.js" */
+/** @import { ResultOf } from "./graphql.js" */
 import { words } from "../lib/format.js";
 import { Store } from "../lib/store.js";
 import { messageOf, request } from "./client.js";
+import { graphql } from "./graphql.js";
 
-const WORKSPACE = `query Workspace {
+const WORKSPACE = graphql(`query Workspace {
   setup {
     demo version program publicUrl role signedIn
     providers {
@@ -19,9 +20,13 @@ const WORKSPACE = `query Workspace {
     lastSweepAt lastDeliveryAt intervalSeconds budgetShare budget { limit remaining resetsAt }
     problems { severity text fix retryable scopeCount scopes }
   }
-}`;
+}`);
 
-/** @typedef {{setup: Setup, connections: Connection[]}} Workspace */
+/**
+ * @typedef {ResultOf<typeof WORKSPACE>} Workspace
+ * @typedef {Workspace["setup"]["providers"][number]} ProviderSetup
+ * @typedef {Workspace["connections"][number]} Connection
+ */
 
 /** Null until it is first read. */
 export const workspace = new Store(/** @type {Workspace | null} */ (null));

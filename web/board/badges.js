@@ -1,4 +1,4 @@
-/** @import { Item } from "../api/schema.js" */
+/** @import { Item } from "../api/fragments.js" */
 /** @import { Child } from "../lib/dom.js" */
 import { jobBadge } from "../agents/on-card.js";
 import { h } from "../lib/dom.js";

@@ -1,4 +1,4 @@
-/** @import { IssueSummary, Item, PullSummary } from "../api/schema.js" */
+/** @import { IssueSummary, Item, PullSummary } from "../api/fragments.js" */
 /** @import { Tag } from "../lib/dom.js" */
 import { h } from "../lib/dom.js";
 import { itemLink, kindOf, shortKey } from "../parts/item-link.js";

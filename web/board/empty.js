@@ -1,8 +1,10 @@
 // A view with no card says why, and what would fill it.
 
-/** @import { Counts, ItemFilter, ProviderSetup } from "../api/schema.js" */
+/** @import { ItemFilter } from "#graphql" */
+/** @import { ProviderSetup } from "../api/workspace.js" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Board } from "./boards.js" */
+/** @import { IssueCounts } from "./queries.js" */
 /** @import { SearchedItem } from "./searched-item.js" */
 import { command, connections, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
@@ -11,7 +13,7 @@ import { isGrave, problemLine, problemsOf } from "../parts/problems.js";
 import { urlWith } from "../shell/router.js";
 import { NO_FILTERS } from "./facets.js";
 
-/** @param {Board} board @param {ItemFilter} filter @param {Counts | undefined} counts @param {SearchedItem | null} searched */
+/** @param {Board} board @param {ItemFilter} filter @param {IssueCounts | undefined} counts @param {SearchedItem | null} searched */
 export function emptyView(board, filter, counts, searched) {
   if (!workspace.value) return null;
   const { providers } = workspace.value.setup;

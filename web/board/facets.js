@@ -1,29 +1,38 @@
 // The ways to narrow or group cards. A row here makes a filter menu and a URL parameter.
 
-/** @import { Group, ItemFilter } from "../api/schema.js" */
+/** @import { Grouping, ItemFilter, Provider } from "#graphql" */
+/** @import { ResultOf } from "../api/graphql.js" */
 /** @import { Board } from "./boards.js" */
 import { request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { connections, providerTitle } from "../api/workspace.js";
-import { KNOWN, teamCalled } from "../teams/names.js";
-import { totalsQuery } from "./queries.js";
+import { ISSUE_STATES } from "../parts/marks.js";
+import { KNOWN_TEAM, teamCalled } from "../teams/names.js";
+
+const TEAM_NAMES = graphql(`query TeamNames { names: teams { value: id title: label ...KnownTeam } } ${KNOWN_TEAM}`);
+
+/**
+ * @typedef {ResultOf<typeof GROUPS>["groups"][number]} Group
+ * @typedef {ResultOf<typeof TEAM_NAMES>["names"][number]} NamedValue
+ */
 
 /**
  * @typedef {object} Facet
  * @property {string} param In the URL, once for each value.
  * @property {string} title
  * @property {"providers" | "repos" | "teams" | "labels" | "assignees" | "agents"} field
- * @property {string} [grouping] The API's `Grouping`.
+ * @property {Grouping} [grouping]
  * @property {string} [none] What the items without one are called, where an item can lack it.
  * @property {boolean} [swimlanes]
- * @property {string} [names] Where values are ids: a query for every `value` and `title`.
- * @property {(value: string, names: any[]) => string | undefined} [meant] The id that a key, or a former id, stands for.
+ * @property {typeof TEAM_NAMES} [names] Where values are ids: a query for every `value` and `title`.
+ * @property {(value: string, names: NamedValue[]) => string | undefined} [meant] The id that a key, or a former id, stands for.
  */
 
 /** @type {Facet[]} */
 export const FACETS = [
   {
     param: "team", title: "Team", field: "teams", grouping: "TEAM", none: "No team", swimlanes: true,
-    names: `query TeamNames { names: teams { value: id title: label ${KNOWN} } }`,
+    names: TEAM_NAMES,
     meant: (value, names) => teamCalled(value, names)?.id,
   },
   { param: "assignee", title: "Assignee", field: "assignees", grouping: "ASSIGNEE", none: "Unassigned", swimlanes: true },
@@ -39,26 +48,33 @@ export const NO_FILTERS = Object.fromEntries(
 
 export const GROUPS_AT_ONCE = 100;
 
-const GROUPS = `query Groups(
+const GROUPS = graphql(`query Groups(
   $by: Grouping!, $filter: ItemFilter, $kind: ItemKind!, $states: [IssueState!], $first: Int!, $search: String!
 ) {
   groups(by: $by, filter: $filter, kind: $kind, states: $states, first: $first, search: $search, onlyFiltered: true) {
     value title provider count
   }
-}`;
+}`);
 
 /** @param {URLSearchParams} params @returns {ItemFilter} */
 export function filterFrom(params) {
-  /** @type {ItemFilter} */
-  const filter = {};
-  for (const facet of FACETS) {
-    const values = chosen(facet, params);
-    const named = values.filter((value) => value !== null);
-    if (named.length) filter[facet.field] = named;
-    if (values.includes(null)) filter.without = [...(filter.without ?? []), String(facet.grouping)];
-  }
+  const filter = FACETS.reduce((filter, facet) => narrowed(filter, facet, chosen(facet, params)), /** @type {ItemFilter} */ ({}));
   const search = params.get("q")?.trim();
   return search ? { ...filter, search } : filter;
+}
+
+/**
+ * Returns a copy of `filter` that asks for these values of one facet. Null stands for "has none".
+ * @param {ItemFilter} filter @param {Facet} facet @param {(string | null)[]} values
+ */
+export function narrowed(filter, { field, grouping }, values) {
+  const result = { ...filter };
+  const named = values.filter((value) => value !== null);
+  // The server refuses a provider that it does not know.
+  if (named.length && field === "providers") result.providers = /** @type {Provider[]} */ (named);
+  if (named.length && field !== "providers") result[field] = named;
+  if (values.includes(null) && grouping && grouping !== "SCOPE") result.without = [...(filter.without ?? []), grouping];
+  return result;
 }
 
 /** Null stands for "has none". @param {Facet} facet @param {URLSearchParams} params @returns {(string | null)[]} */
@@ -76,8 +92,7 @@ export function chosen(facet, params) {
  */
 export async function groupsOf(facet, board, filter, { first = GROUPS_AT_ONCE, search = "" } = {}) {
   if (!facet.grouping) return { groups: await byProvider(board, filter), isCutOff: false };
-  const states = board.kind === "ISSUE" ? board.lanes : null;
-  /** @type {{groups: Group[]}} */
+  const states = board.kind === "ISSUE" ? ISSUE_STATES.filter((state) => board.lanes.includes(state)) : null;
   const { groups } = await request(GROUPS, { by: facet.grouping, filter, kind: board.kind, states, first: first + 1, search });
   return {
     groups: groups.slice(0, first).map((group) => ({ ...group, title: group.value === null ? String(facet.none) : group.title })),
@@ -89,7 +104,7 @@ export async function groupsOf(facet, board, filter, { first = GROUPS_AT_ONCE, s
 async function byProvider(board, filter) {
   const providers = [...new Set(connections().map((each) => each.provider))];
   const groups = await Promise.all(providers.map(async (provider) => {
-    const totals = await request(totalsQuery(board), { filter: { ...filter, providers: [provider] } });
+    const totals = await request(board.queries.totals, { filter: { ...filter, providers: [provider] } });
     const count = board.lanes.reduce((sum, lane) => sum + totals.board[lane].count, 0);
     return { value: provider, title: providerTitle(provider), provider, count };
   }));

@@ -1,6 +1,5 @@
-/** @import { Group } from "../api/schema.js" */
 /** @import { Board } from "./boards.js" */
-/** @import { Facet } from "./facets.js" */
+/** @import { Facet, Group, NamedValue } from "./facets.js" */
 import { request } from "../api/client.js";
 import { retrying } from "../api/follow.js";
 import { providerTitle } from "../api/workspace.js";
@@ -10,7 +9,7 @@ import { coalesced } from "../lib/tasks.js";
 import { errorNote, popover } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { go, route, urlWith } from "../shell/router.js";
-import { chosen, filterFrom, GROUPS_AT_ONCE, groupsOf } from "./facets.js";
+import { chosen, filterFrom, GROUPS_AT_ONCE, groupsOf, narrowed } from "./facets.js";
 
 const REST = 150;
 
@@ -26,7 +25,7 @@ export class FilterMenu {
   /** @type {string | null} */
   #error = null;
   #typed = "";
-  /** Of the values that no card in this view has, too. @type {Pick<Group, "value" | "title">[]} */
+  /** Of the values that no card in this view has, too. @type {NamedValue[]} */
   #names = [];
 
   /** @param {Facet} facet @param {Board} board @param {() => void} changed @param {AbortSignal} signal */
@@ -131,7 +130,7 @@ export class FilterMenu {
     const [text, values] = [this.#typed, this.#chosen.filter((each) => each !== null)];
     const [searched, ticked] = await Promise.all([
       text ? groupsOf(facet, board, this.#otherFilters, { search: text }) : null,
-      values.length ? groupsOf(facet, board, { ...this.#otherFilters, [facet.field]: values }) : null,
+      values.length ? groupsOf(facet, board, narrowed(this.#otherFilters, facet, values)) : null,
     ]);
     this.#found = [...(searched?.groups ?? []), ...(ticked?.groups ?? [])];
     this.#searched = { text, isCutOff: Boolean(searched?.isCutOff) };

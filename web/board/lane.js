@@ -1,9 +1,8 @@
-/** @import { Item } from "../api/schema.js" */
+/** @import { Item } from "../api/fragments.js" */
+/** @import { LaneName } from "./boards.js" */
+/** @import { Page, Update } from "./queries.js" */
 
-/**
- * @typedef {{id: string, to: string | null, card: Item | null}} Change
- * @typedef {{nodes: Item[], pageInfo: {hasNextPage: boolean, endCursor: string | null}}} Page
- */
+/** @typedef {Pick<Update["changes"][number], "id" | "to" | "card">} Change */
 
 /** The top of one lane: every card down to the end of the last page that was read. */
 export class Lane {
@@ -15,7 +14,7 @@ export class Lane {
   /** The lowest sort key that belongs in `cards`. */
   #floor = "";
 
-  /** @param {string} name */
+  /** @param {LaneName} name */
   constructor(name) {
     this.name = name;
   }

@@ -1,11 +1,12 @@
-/** @import { Counts, ItemFilter } from "../api/schema.js" */
-/** @import { Board } from "./boards.js" */
-/** @import { Change, Page } from "./lane.js" */
+/** @import { ItemFilter } from "#graphql" */
+/** @import { Board, LaneName } from "./boards.js" */
+/** @import { Change } from "./lane.js" */
+/** @import { IssueCounts, Page, Update } from "./queries.js" */
 import { request } from "../api/client.js";
 import { follow, retrying } from "../api/follow.js";
 import { coalesced } from "../lib/tasks.js";
+import { issueCounts, updateVariables } from "./boards.js";
 import { Lane } from "./lane.js";
-import { pageQuery, totalsQuery, updatesQuery } from "./queries.js";
 
 const PAGE = 50;
 const LARGEST_PAGE = 200;
@@ -15,7 +16,7 @@ export class LiveLanes {
   loaded = false;
   /** @type {Lane[]} */
   lanes;
-  /** @type {Counts | undefined} */
+  /** @type {IssueCounts | undefined} */
   counts;
   /** @type {string | null} */
   error = null;
@@ -42,21 +43,21 @@ export class LiveLanes {
     this.#signal = signal;
     follow({
       snapshot: () => this.#snapshot(signal),
-      query: updatesQuery(this.board, { cards: true }),
-      variables: { filter: this.filter },
+      query: this.board.queries.updates,
+      variables: updateVariables(this.board, this.filter),
       apply: (update) => this.#apply(update),
       failed: (reason) => this.#settle(reason),
     }, signal);
   }
 
-  /** @param {string} name */
+  /** @param {LaneName} name */
   async loadMore(name) {
     if (this.#paging.has(name)) return;
     await retrying(() => this.#nextPage(name), (reason) => this.#settle(reason), this.#signal);
     this.#paging.delete(name);
   }
 
-  /** @param {string} name @returns {Promise<void>} */
+  /** @param {LaneName} name @returns {Promise<void>} */
   async #nextPage(name) {
     const lane = this.lanes.find((each) => each.name === name);
     if (!lane?.cursor) return;
@@ -74,8 +75,8 @@ export class LiveLanes {
 
   /** @param {Lane} lane @param {number} first @returns {Promise<Page>} */
   async #pageAfter(lane, first) {
-    const { board } = await request(pageQuery(this.board, [lane.name]), { filter: this.filter, first, after: lane.cursor });
-    return board[lane.name].cards;
+    const { board } = await request(this.board.queries.nextPage, { filter: this.filter, lane: lane.name, first, after: lane.cursor });
+    return board.lane.cards;
   }
 
   /**
@@ -85,7 +86,7 @@ export class LiveLanes {
    */
   async #snapshot(signal) {
     const first = Math.min(Math.max(this.firstPage, ...this.lanes.map((lane) => lane.cards.length)), LARGEST_PAGE);
-    const { board } = await request(pageQuery(this.board, this.board.lanes), { filter: this.filter, first });
+    const { board } = await request(this.board.queries.firstPage, { filter: this.filter, first });
     const lanes = await Promise.all(this.lanes.map(async (earlier) => {
       const lane = new Lane(earlier.name);
       lane.count = board[lane.name].count;
@@ -101,13 +102,13 @@ export class LiveLanes {
     return board.revision;
   }
 
-  /** @param {{changes: Change[], counts: Counts}} update */
+  /** @param {Update} update */
   #apply({ changes, counts }) {
     this.#paging.forEach((meanwhile) => meanwhile.push(changes));
-    this.counts = counts;
+    this.counts = issueCounts(counts);
     for (const lane of this.lanes) {
       lane.apply(changes);
-      const count = counts[lane.name.toLowerCase().replace(/_(.)/g, (_, next) => next.toUpperCase())];
+      const count = countOf(lane.name, counts);
       if (count !== undefined) lane.count = count;
       else if (lane.cursor) this.#recount();
       else lane.count = lane.cards.length;
@@ -117,7 +118,7 @@ export class LiveLanes {
 
   /** Updates carry no count of the archive. */
   #recount = coalesced(() => retrying(async () => {
-    const { board } = await request(totalsQuery(this.board), { filter: this.filter });
+    const { board } = await request(this.board.queries.totals, { filter: this.filter });
     for (const lane of this.lanes) lane.count = board[lane.name].count;
     this.#settle(null);
   }, (reason) => this.#settle(reason), this.#signal), 2000);
@@ -127,4 +128,9 @@ export class LiveLanes {
     this.error = error;
     this.changed();
   }
+}
+
+/** The count of `IN_PROGRESS` is the field `inProgress`. @param {LaneName} lane @param {Partial<Record<string, number>>} counts */
+function countOf(lane, counts) {
+  return counts[lane.toLowerCase().replace(/_(.)/g, (_, next) => next.toUpperCase())];
 }

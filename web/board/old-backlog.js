@@ -1,4 +1,4 @@
-/** @import { DataRange } from "../api/schema.js" */
+/** @import { DataRange } from "../api/data-range.js" */
 import { readRange } from "../api/data-range.js";
 import { workspace } from "../api/workspace.js";
 import { coalesced } from "../lib/tasks.js";

@@ -1,11 +1,12 @@
 import { request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { h, submitted, valueOf } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";
 import { go, itemUrl, route, urlWith } from "../shell/router.js";
 import { moveFocus } from "./focus.js";
 
 const TYPING_PAUSE = 150;
-const LOOKUP = "query Lookup($ref: String!) { issue(ref: $ref) { key } pull: pullRequest(ref: $ref) { key } }";
+const LOOKUP = graphql("query Lookup($ref: String!) { issue(ref: $ref) { key } pull: pullRequest(ref: $ref) { key } }");
 
 let timer = 0;
 

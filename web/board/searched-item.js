@@ -1,6 +1,7 @@
-/** @import { Finding } from "../api/schema.js" */
+/** @import { ResultOf } from "../api/graphql.js" */
 /** @import { Board } from "./boards.js" */
 import { request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { coalesced } from "../lib/tasks.js";
@@ -10,13 +11,13 @@ import { icon } from "../parts/icons.js";
 import { itemLink } from "../parts/item-link.js";
 import { boardWith } from "./boards.js";
 
-const EXPLAIN = "query Whereabouts($ref: String!) { explain(ref: $ref) { topic text } }";
-const LANE = "query LaneOf($ref: String!) { issue(ref: $ref) { state } pull: pullRequest(ref: $ref) { lane archiveReason } }";
+const EXPLAIN = graphql("query Whereabouts($ref: String!) { explain(ref: $ref) { topic text } }");
+const LANE = graphql("query LaneOf($ref: String!) { issue(ref: $ref) { state } pull: pullRequest(ref: $ref) { lane archiveReason } }");
 const REST = 500;
 
 /** Says where the item is that a search names, for when the view does not show it. */
 export class SearchedItem {
-  /** @type {Finding[]} */
+  /** @type {ResultOf<typeof EXPLAIN>["explain"]} */
   #findings = [];
   /** The view that has its card. @type {Board | undefined} */
   #home;
@@ -42,7 +43,10 @@ export class SearchedItem {
   read = coalesced(async () => {
     // Text that only looks like a key has no explanation, and the header reports a silent server.
     // An ambiguous key has one but no lane, so the two are asked for apart.
-    const [answer, found] = await Promise.all([EXPLAIN, LANE].map((query) => request(query, { ref: this.ref }).catch(() => null)));
+    const [answer, found] = await Promise.all([
+      request(EXPLAIN, { ref: this.ref }).catch(() => null),
+      request(LANE, { ref: this.ref }).catch(() => null),
+    ]);
     if (!answer || this.signal.aborted) return;
     const { issue, pull } = found ?? {};
     this.#home = pull && !pull.archiveReason ? boardWith("PULL_REQUEST", pull.lane) : boardWith("ISSUE", issue?.state);

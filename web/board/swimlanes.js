@@ -1,12 +1,13 @@
-/** @import { Counts, Group, ItemFilter } from "../api/schema.js" */
+/** @import { ItemFilter } from "#graphql" */
 /** @import { Board } from "./boards.js" */
-/** @import { Facet } from "./facets.js" */
+/** @import { Facet, Group } from "./facets.js" */
+/** @import { IssueCounts } from "./queries.js" */
 import { request } from "../api/client.js";
 import { follow, retrying } from "../api/follow.js";
 import { coalesced, Succession } from "../lib/tasks.js";
-import { GROUPS_AT_ONCE, groupsOf } from "./facets.js";
+import { issueCounts, updateVariables } from "./boards.js";
+import { GROUPS_AT_ONCE, groupsOf, narrowed } from "./facets.js";
 import { LiveLanes } from "./live-lanes.js";
-import { totalsQuery, updatesQuery } from "./queries.js";
 
 /** So that one long lane does not push the next swimlane off the screen. */
 const FIRST_PAGE = { columns: 3, rows: 10 };
@@ -19,7 +20,7 @@ export class Swimlanes {
   loaded = false;
   /** @type {Row[]} */
   rows = [];
-  /** @type {Counts | undefined} */
+  /** @type {IssueCounts | undefined} */
   counts;
   /** @type {string | null} */
   error = null;
@@ -55,15 +56,15 @@ export class Swimlanes {
     this.#signal = signal;
     follow({
       snapshot: async () => {
-        const { board } = await request(totalsQuery(this.board), { filter: this.filter });
+        const { board } = await request(this.board.queries.totals, { filter: this.filter });
         this.counts = board.counts;
         await this.#regroup();
         return board.revision;
       },
-      query: updatesQuery(this.board, { cards: false }),
-      variables: { filter: this.filter },
+      query: this.board.queries.countUpdates,
+      variables: updateVariables(this.board, this.filter),
       apply: ({ counts }) => {
-        this.counts = counts;
+        this.counts = issueCounts(counts);
         this.#regroupSoon();
       },
       failed: this.#failed,
@@ -103,9 +104,7 @@ export class Swimlanes {
 
   /** @param {string} key @param {Group} group @returns {Row} */
   #row(key, group) {
-    const filter = { ...this.filter };
-    if (group.value === null) filter.without = [...(filter.without ?? []), String(this.facet.grouping)];
-    else filter[this.facet.field] = [group.value];
+    const filter = narrowed(this.filter, this.facet, [group.value]);
     if (group.provider && this.facet.field === "repos") filter.providers = [group.provider];
     const live = new LiveLanes(this.board, filter, this.changed, FIRST_PAGE[this.board.layout]);
     return { key, group, live, visits: new Succession(this.#signal) };

@@ -1,5 +1,5 @@
-/** @import { Counts } from "../api/schema.js" */
 /** @import { FilterMenu } from "./filter-menu.js" */
+/** @import { IssueCounts } from "./queries.js" */
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { select } from "../parts/controls.js";
@@ -8,6 +8,7 @@ import { go, route, urlWith } from "../shell/router.js";
 import { FACETS, filterFrom, NO_FILTERS } from "./facets.js";
 import { searchField } from "./search.js";
 
+/** @type {(keyof IssueCounts)[]} */
 const SHOWN_COUNTS = ["active", "queued", "blocked", "todo", "backlog", "done"];
 
 /** @param {URLSearchParams} params */
@@ -15,7 +16,7 @@ export function swimlaneFacet(params) {
   return FACETS.find((facet) => facet.swimlanes && facet.param === params.get("group"));
 }
 
-/** @param {FilterMenu[]} menus @param {Counts | undefined} counts */
+/** @param {FilterMenu[]} menus @param {IssueCounts | undefined} counts */
 export function toolbar(menus, counts) {
   const { params } = route.value;
   /** @type {[string, string][]} */

@@ -1,4 +1,4 @@
-/** @import { ItemFilter } from "../api/schema.js" */
+/** @import { ItemFilter } from "#graphql" */
 /** @import { Open } from "../shell/views.js" */
 /** @import { Board } from "./boards.js" */
 /** @import { Facet } from "./facets.js" */
@@ -97,7 +97,7 @@ class BoardView {
     const searched = model === this.#wanted ? this.#searched : null;
     draw(this.root,
       h("h1.unseen", this.board.title),
-      toolbar(this.menus, this.board.kind === "ISSUE" ? model?.counts : undefined),
+      toolbar(this.menus, model?.counts),
       connection.value !== "lost" && errorNote(model?.error),
       this.oldBacklog?.tags(),
       model instanceof Swimlanes && cutOffNotice(model),

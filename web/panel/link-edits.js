@@ -1,19 +1,20 @@
 // Links and unlinks a pull request by hand, and says what came of it.
 
-/** @import { Link } from "../api/schema.js" */
+/** @import { ResultOf } from "../api/graphql.js" */
+import { graphql } from "../api/graphql.js";
 import { perform } from "../parts/toast.js";
 
 const RESULT = "{ key issues { id key } links { origin replaced targetRef target { id } } }";
-const LINK = `mutation Link($pull: String!, $issue: String!) {
+const LINK = graphql(`mutation Link($pull: String!, $issue: String!) {
   pull: linkPullRequest(pullRequest: $pull, issue: $issue) ${RESULT}
-}`;
-const UNLINK = `mutation Unlink($pull: String!, $issue: String!) {
+}`);
+const UNLINK = graphql(`mutation Unlink($pull: String!, $issue: String!) {
   pull: unlinkPullRequest(pullRequest: $pull, issue: $issue) ${RESULT}
-}`;
+}`);
 
 /**
  * @typedef {{pull: string, issue: string}} Ends Each is an id, a key or a URL.
- * @typedef {{key: string, issues: {id: string, key: string}[], links: Link[]}} Result
+ * @typedef {ResultOf<typeof LINK>["pull"]} Result
  */
 
 /** @param {Ends} ends */
@@ -23,7 +24,7 @@ export function link(ends) {
 
 /** @param {Ends} ends */
 export function unlink(ends) {
-  return perform(UNLINK, ends, (/** @type {{pull: Result}} */ { pull }) => {
+  return perform(UNLINK, ends, ({ pull }) => {
     const still = pull.issues.find(({ id }) => id === ends.issue);
     return still ? `Unlinked, but another link keeps ${pull.key} on ${still.key}.` : "Unlinked";
   });

@@ -1,5 +1,6 @@
-/** @import { Link } from "../api/schema.js" */
+/** @import { LinkOrigin, LinkRelation } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Link } from "./details.js" */
 /** @import { Ends } from "./link-edits.js" */
 /** @import { Subject } from "./sections.js" */
 import { mayEdit } from "../api/workspace.js";
@@ -10,7 +11,7 @@ import * as marks from "../parts/marks.js";
 import * as edits from "./link-edits.js";
 import { section } from "./section.js";
 
-/** @type {Record<string, [outward: string, inward: string]>} */
+/** @type {Record<LinkRelation, [outward: string, inward: string]>} */
 const RELATIONS = {
   CLOSES: ["Closes", "Closed by"],
   RELATES: ["Related to", "Related to"],
@@ -18,7 +19,7 @@ const RELATIONS = {
   BLOCKS: ["Blocks", "Blocked by"],
   BLOCKED_BY: ["Blocked by", "Blocks"],
 };
-/** @type {Record<string, string>} */
+/** @type {Record<LinkOrigin, string>} */
 const ORIGINS = {
   EXPLICIT: "linked here",
   NATIVE: "from the provider",

@@ -3,6 +3,7 @@
 /** @import { ItemAddress } from "../shell/router.js" */
 /** @import { Details } from "./details.js" */
 import { follow, retrying } from "../api/follow.js";
+import { graphql } from "../api/graphql.js";
 import { mayEdit, providerTitle, workspace } from "../api/workspace.js";
 import { cardFor } from "../board/focus.js";
 import { draw, h, region } from "../lib/dom.js";
@@ -15,7 +16,7 @@ import { go, itemUrl, route } from "../shell/router.js";
 import { CHANGES, readDetails } from "./details.js";
 import { explanation, SECTIONS } from "./sections.js";
 
-const RESYNC = "mutation Resync($ref: String!) { resync(ref: $ref) }";
+const RESYNC = graphql("mutation Resync($ref: String!) { resync(ref: $ref) }");
 /** A read that changes nothing wakes no one, but it does change the explanation. */
 const READ_TIME = 1500;
 /** The log does not tell of the queue, the deliveries or the scopes, which the panel shows too. */
@@ -101,7 +102,8 @@ export function open(address, signal) {
   follow({
     snapshot: read,
     query: CHANGES,
-    apply: (/** @type {{ids: string[]}} */ { ids }) => {
+    variables: {},
+    apply: ({ ids }) => {
       if (!details?.item || ids.includes(details.item.id)) refresh();
     },
     failed,

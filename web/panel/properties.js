@@ -1,7 +1,9 @@
-/** @import { IssueDetails, PullDetails } from "../api/schema.js" */
+/** @import { IssueState } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
+/** @import { IssueDetails, PullDetails } from "./details.js" */
 /** @import { Subject } from "./sections.js" */
 import { jobProperty } from "../agents/on-card.js";
+import { graphql } from "../api/graphql.js";
 import { mayEdit, providerTitle } from "../api/workspace.js";
 import { diffstat } from "../board/badges.js";
 import { h } from "../lib/dom.js";
@@ -12,7 +14,7 @@ import * as marks from "../parts/marks.js";
 import { when } from "../parts/time.js";
 import { perform } from "../parts/toast.js";
 
-const MOVE = "mutation Move($ref: String!, $state: IssueState!) { setIssueState(ref: $ref, state: $state) { id } }";
+const MOVE = graphql("mutation Move($ref: String!, $state: IssueState!) { setIssueState(ref: $ref, state: $state) { id } }");
 
 /** @param {Subject} subject */
 export function properties({ item, refresh }) {
@@ -47,7 +49,7 @@ function ofIssue(issue, refresh) {
 
 /** @param {IssueDetails} issue @param {Child} lane @param {() => void} refresh */
 function moveMenu(issue, lane, refresh) {
-  /** @param {string} state */
+  /** @param {IssueState} state */
   const move = (state) =>
     perform(MOVE, { ref: issue.id, state }, `Moved ${issue.key} to ${words(state)} on this board`).then(refresh);
   return [

@@ -1,5 +1,5 @@
-/** @import { Finding, ItemDetails } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Finding, ItemDetails } from "./details.js" */
 import { h } from "../lib/dom.js";
 import { sentence, words } from "../lib/format.js";
 import { facts } from "../parts/controls.js";

@@ -1,13 +1,14 @@
 // How states, people and labels look, wherever they appear. Each has a shape or words of its own.
 
-/** @import { Person, PullSummary } from "../api/schema.js" */
+/** @import { IssueState, JobResult, JobStatus, PullRequestState, Severity } from "#graphql" */
+/** @import { PullSummary } from "../api/fragments.js" */
 import { h } from "../lib/dom.js";
 import { hue, plural, words } from "../lib/format.js";
 import { icon } from "./icons.js";
 
-/** @typedef {Record<string, [shape: string, tone: string]>} Looks */
+/** @template {string} Key @typedef {Record<Key, [shape: string, tone: string]>} Looks */
 
-/** @type {Looks} */
+/** @type {Looks<string>} */
 const LANES = {
   BACKLOG: ["backlog", "quiet"],
   TODO: ["todo", "quiet"],
@@ -20,7 +21,7 @@ const LANES = {
   MERGED: ["merged", "accent"],
   ARCHIVED: ["archive", "quiet"],
 };
-/** @type {Looks} */
+/** @type {Looks<JobStatus | JobResult>} */
 const JOBS = {
   PENDING: LANES.QUEUED,
   RUNNING: LANES.IN_PROGRESS,
@@ -32,7 +33,7 @@ const JOBS = {
   BLOCKED: LANES.BLOCKED,
   CANCELLED: ["cancelled", "quiet"],
 };
-/** @type {Looks} */
+/** @type {Looks<PullRequestState | "DRAFT">} */
 const PULLS = {
   OPEN: ["pull", "good"],
   DRAFT: ["draft", "quiet"],
@@ -54,12 +55,13 @@ const MERGE_BLOCKERS = {
 };
 /** @type {Record<string, string>} */
 const REVIEW_TONES = { COMMENTED: "quiet", CHANGES_REQUESTED: "bad", APPROVED: "good" };
-/** @type {Looks} */
+/** @type {Looks<Severity>} */
 const SEVERITIES = { ERROR: ["blocked", "bad"], WARNING: ["warning", "warn"], INFO: ["info", "info"] };
 
 /** Of the colour wheel: it makes `bug` red. */
 const HALF_TURN = 180;
 
+/** @type {IssueState[]} */
 export const ISSUE_STATES = [
   "BACKLOG", "TODO", "QUEUED", "BLOCKED", "IN_PROGRESS", "IN_REVIEW", "DONE", "ARCHIVED",
 ];
@@ -70,13 +72,13 @@ export function laneIcon(lane, { labelled } = {}) {
   return icon(shape, { tone, label: labelled ? words(lane) : undefined });
 }
 
-/** @param {string} status Or the result of a job that has one. */
+/** @param {JobStatus | JobResult} status */
 export function jobIcon(status) {
   const [shape, tone] = JOBS[status];
   return icon(shape, { tone });
 }
 
-/** @param {string} severity */
+/** @param {Severity} severity */
 export function severityIcon(severity) {
   const [shape, tone] = SEVERITIES[severity];
   return icon(shape, { tone, label: words(severity) });
@@ -88,12 +90,12 @@ export function priorityIcon(priority) {
   return icon(priority.toLowerCase(), { tone: priority === "URGENT" ? "bad" : "quiet", label });
 }
 
-/** @param {PullSummary} pull */
+/** @param {Pick<PullSummary, "state" | "draft">} pull */
 export function pullState(pull) {
   return pull.draft && pull.state === "OPEN" ? "DRAFT" : pull.state;
 }
 
-/** @param {PullSummary} pull */
+/** @param {Pick<PullSummary, "state" | "draft">} pull */
 export function pullIcon(pull) {
   const [shape, tone] = PULLS[pullState(pull)];
   return icon(shape, { tone, label: `${words(pullState(pull))} pull request` });
@@ -128,7 +130,7 @@ export function threadsMark({ unresolvedThreads: threads }) {
   return threads > 0 && h("span.inline", icon("comment", { label }), threads);
 }
 
-/** @param {Pick<Person, "name">} person */
+/** @param {{name: string}} person */
 export function avatar({ name }) {
   const initials = name.split(/[\s._-]+/, 2).map((part) => [...part][0] ?? "");
   const props = { role: "img", "aria-label": name, title: name, style: { "--hue": hue(name) } };

@@ -1,7 +1,8 @@
 // Notices that older work is not mirrored, each with the way to fetch it.
 
-/** @import { DataRange } from "../api/schema.js" */
+/** @import { DataRange } from "../api/data-range.js" */
 import { RANGE } from "../api/data-range.js";
+import { graphql } from "../api/graphql.js";
 import { mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { notice } from "./controls.js";
@@ -9,9 +10,9 @@ import { icon } from "./icons.js";
 import { day } from "./time.js";
 import { perform } from "./toast.js";
 
-const BACKFILL = `mutation Backfill($since: DateTime, $backlog: Boolean! = false) {
+const BACKFILL = graphql(`mutation Backfill($since: DateTime, $backlog: Boolean! = false) {
   range: backfill(since: $since, backlog: $backlog) ${RANGE}
-}`;
+}`);
 
 /**
  * For figures that cover the time from `since` to now.

@@ -1,4 +1,4 @@
-/** @import { Connection, Problem, SharedProblem } from "../api/schema.js" */
+/** @import { Connection } from "../api/workspace.js" */
 import { connectionTitle } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { count, sentence } from "../lib/format.js";
@@ -7,7 +7,10 @@ import { severityIcon } from "./marks.js";
 
 const GRAVEST_FIRST = ["ERROR", "WARNING", "INFO"];
 
-/** @typedef {SharedProblem & {connection: Connection}} PlacedProblem */
+/**
+ * @typedef {Connection["problems"][number] & {connection: Connection}} PlacedProblem With no `scopes`, it is the whole connection's.
+ * @typedef {Pick<PlacedProblem, "severity" | "text" | "fix">} Problem
+ */
 
 /** Gravest first. @param {Connection[]} connections @returns {PlacedProblem[]} */
 export function problemsOf(connections) {

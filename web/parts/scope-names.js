@@ -1,22 +1,23 @@
 // Suggests scopes' names in a text field, by asking for those that hold what is typed.
 
+/** @import { Provider } from "#graphql" */
 import { request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { draw, h } from "../lib/dom.js";
 import { coalesced } from "../lib/tasks.js";
 
-const NAMES = `query ScopeNames($provider: Provider, $search: String!) {
+const NAMES = graphql(`query ScopeNames($provider: Provider, $search: String!) {
   searchScopes(provider: $provider, search: $search, first: 50) { nodes { repo } }
-}`;
+}`);
 const REST = 150;
 
-/** The first few that hold `search`. @param {string} search @param {string | null} [provider] */
+/** The first few that hold `search`. @param {string} search @param {Provider | null} [provider] */
 async function scopeNames(search, provider) {
-  /** @type {{searchScopes: {nodes: {repo: string}[]}}} */
   const { searchScopes } = await request(NAMES, { provider, search });
   return searchScopes.nodes.map((scope) => scope.repo);
 }
 
-/** Only one field has the focus. @type {{field: HTMLInputElement, provider?: string | null, others: string[], wildcards: boolean}} */
+/** Only one field has the focus. @type {{field: HTMLInputElement, provider?: Provider | null, others: string[], wildcards: boolean}} */
 let latest;
 
 const suggest = coalesced(async () => {
@@ -30,7 +31,7 @@ const suggest = coalesced(async () => {
 /**
  * @param {string} id Of the list, which must be unique in the page.
  * @param {import("../lib/dom.js").Props} props The field's.
- * @param {{provider?: string | null, others?: string[], wildcards?: boolean}} [options] `others` are suggested too.
+ * @param {{provider?: Provider | null, others?: string[], wildcards?: boolean}} [options] `others` are suggested too.
  */
 export function scopeNameField(id, props, { provider, others = [], wildcards = true } = {}) {
   const ask = (/** @type {Event} */ event) => {

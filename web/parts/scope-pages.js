@@ -1,7 +1,9 @@
 // One provider's scopes, searched and read a page at a time: there can be thousands.
 
-/** @import { Problem, Scope } from "../api/schema.js" */
+/** @import { Provider } from "#graphql" */
+/** @import { ResultOf } from "../api/graphql.js" */
 import { messageOf, request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { connections } from "../api/workspace.js";
 import { h, valueOf } from "../lib/dom.js";
 import { count, sum } from "../lib/format.js";
@@ -12,7 +14,7 @@ const PAGE_SIZE = 20;
 const REST = 150;
 
 // A scope's problems include its connection's. Those are asked for too, so that they can be told apart.
-const PAGE = `query ScopePage($provider: Provider!, $search: String!, $first: Int!, $after: String) {
+const PAGE = graphql(`query ScopePage($provider: Provider!, $search: String!, $first: Int!, $after: String) {
   page: searchScopes(provider: $provider, search: $search, first: $first, after: $after) {
     totalCount pageInfo { hasNextPage endCursor }
     nodes {
@@ -22,7 +24,9 @@ const PAGE = `query ScopePage($provider: Provider!, $search: String!, $first: In
     }
   }
   connections { problems { text scopes } }
-}`;
+}`);
+
+/** @typedef {ResultOf<typeof PAGE>["page"]["nodes"][number]} Scope */
 
 export class ScopePages {
   /** Each with only its own problems. Undefined until first read. @type {Scope[] | undefined} */
@@ -34,7 +38,7 @@ export class ScopePages {
   /** What `rows` is the answer to. */
   #shown = { ...this.#wanted, total: 0, next: /** @type {string | null} */ (null) };
 
-  /** @param {string} provider @param {() => void} changed */
+  /** @param {Provider} provider @param {() => void} changed */
   constructor(provider, changed) {
     this.provider = provider;
     this.changed = changed;
@@ -97,7 +101,6 @@ export class ScopePages {
     const wanted = this.#wanted;
     const { search, cursors } = wanted;
     try {
-      /** @type {{page: {totalCount: number, pageInfo: {hasNextPage: boolean, endCursor: string}, nodes: Scope[]}, connections: {problems: (Problem & {scopes: string[]})[]}[]}} */
       const { page, connections } = await request(PAGE, { provider: this.provider, search, first: PAGE_SIZE, after: cursors.at(-1) });
       if (wanted !== this.#wanted) return;
       // The last page's only scope may have been removed.

@@ -1,3 +1,4 @@
+/** @import { Operation } from "../api/graphql.js" */
 import { messageOf, request } from "../api/client.js";
 import { draw, h, region } from "../lib/dom.js";
 import { iconButton } from "./controls.js";
@@ -19,8 +20,8 @@ export function toast(text, { failed } = {}) {
 
 /**
  * Runs a mutation and says how it went. Returns whether it worked.
- * @param {string} mutation @param {Record<string, unknown>} variables
- * @param {string | ((data: any) => string)} success
+ * @template Result, Variables @param {Operation<Result, Variables>} mutation @param {NoInfer<Variables>} variables
+ * @param {string | ((data: NoInfer<Result>) => string)} success
  */
 export async function perform(mutation, variables, success) {
   try {

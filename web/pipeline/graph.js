@@ -1,8 +1,8 @@
 // The running graph, with its totals or with one run laid over it.
 
-/** @import { Connection, PipelineNode, Step } from "../api/schema.js" */
+/** @import { Connection } from "../api/workspace.js" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { PipelineNode, Run, Scene, Step } from "./scene.js" */
 import { h } from "../lib/dom.js";
 import { count, duration, plural, sum, words } from "../lib/format.js";
 import { icon } from "../parts/icons.js";
@@ -117,11 +117,11 @@ function node({ name, shared, stats, description }, scene, style) {
       : "no runs yet"));
 }
 
-/** @param {Pick<Step, "itemsIn" | "itemsOut" | "milliseconds">} step */
-function figures({ itemsIn, itemsOut = 0, milliseconds }) {
+/** @param {Step | Pick<Run["steps"][number], "itemsIn" | "itemsOut" | "milliseconds">} step */
+function figures(step) {
   return [
-    itemsIn !== undefined && h("span.clip", `${count(itemsIn)} → ${count(itemsOut)}`),
-    h("span", duration(milliseconds)),
+    "itemsIn" in step && h("span.clip", `${count(step.itemsIn)} → ${count(step.itemsOut)}`),
+    h("span", duration(step.milliseconds)),
   ];
 }
 

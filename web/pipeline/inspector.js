@@ -1,8 +1,7 @@
 // The pane beside the graph: a node, a run, a dry run, or the pipeline as a whole.
 
-/** @import { DryRun, PipelineNode, Run, Step } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { DryRun, PipelineNode, Run, Scene, Step } from "./scene.js" */
 import { h } from "../lib/dom.js";
 import { count, duration, plural, words } from "../lib/format.js";
 import { errorNote, facts } from "../parts/controls.js";
@@ -116,8 +115,9 @@ function ofNode({ name, description, shared, writes, needs, stats }, { pipeline,
 }
 
 /** @param {Step} step @returns {Child} */
-function ofStep({ itemsIn, itemsOut = 0, milliseconds, input, output }) {
-  if (itemsIn === undefined) return [valueTree("Output", output), valueTree("Input", input)];
+function ofStep(step) {
+  if ("output" in step) return [valueTree("Output", step.output), valueTree("Input", step.input)];
+  const { itemsIn, itemsOut, milliseconds } = step;
   return [
     h("h3", "In this run"),
     facts([["Items", `${count(itemsIn)} in, ${count(itemsOut)} out`], ["Took", duration(milliseconds)]]),
@@ -129,7 +129,7 @@ function nodeLink(name) {
   return h("a.chip", { href: urlWith({ node: name }) }, name);
 }
 
-/** @param {Step[]} steps */
+/** @param {Pick<Step, "node" | "milliseconds" | "error">[]} steps */
 function waterfall(steps) {
   const total = steps.reduce((sum, step) => sum + step.milliseconds, 0) || 1;
   let elapsed = 0;

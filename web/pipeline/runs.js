@@ -1,5 +1,4 @@
-/** @import { Run } from "../api/schema.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { Run, Scene } from "./scene.js" */
 import { h } from "../lib/dom.js";
 import { duration, plural, words } from "../lib/format.js";
 import { icon } from "../parts/icons.js";

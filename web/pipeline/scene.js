@@ -1,8 +1,10 @@
 // What the pipeline page shows, from the server's answers and the URL's choices.
 
-/** @import { Connection, Delivery, DryRun, Pipeline, PipelineNode, Run, SetAside, Step } from "../api/schema.js" */
+/** @import { ResultOf } from "../api/graphql.js" */
+/** @import { Connection } from "../api/workspace.js" */
 /** @import { ScopePages } from "../parts/scope-pages.js" */
 import { request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { connections } from "../api/workspace.js";
 
 const RUN = `fragment Run on Run {
@@ -10,7 +12,7 @@ const RUN = `fragment Run on Run {
   steps { node itemsIn itemsOut milliseconds error }
 }`;
 
-const PIPELINES = `query Pipelines($ref: String!, $traced: Boolean!) {
+const PIPELINES = graphql(`query Pipelines($ref: String!, $traced: Boolean!) {
   pipelines {
     name provider title connected unknownStates { repo name type items }
     nodes {
@@ -19,14 +21,28 @@ const PIPELINES = `query Pipelines($ref: String!, $traced: Boolean!) {
     }
   }
   touched: runs(ref: $ref, first: 1) @include(if: $traced) { provider }
-}`;
+}`);
 
-const ACTIVITY = `query Activity($provider: Provider!, $ref: String) {
+const ACTIVITY = graphql(`query PipelineActivity($provider: Provider!, $ref: String) {
   runs(provider: $provider, ref: $ref) { ...Run }
   failures: runs(provider: $provider, ref: $ref, failed: true) { ...Run }
   deliveries(provider: $provider, ref: $ref, first: 20) { id at event result detail keys }
   setAside { token key provider error attempts retryAt }
-} ${RUN}`;
+} ${RUN}`);
+
+export const DRY_RUN = graphql(`mutation DryRun($ref: String!) {
+  dryRun(ref: $ref) { provider error absence steps { node milliseconds error input output } }
+}`);
+
+/**
+ * @typedef {ResultOf<typeof PIPELINES>["pipelines"][number]} Pipeline
+ * @typedef {Pipeline["nodes"][number]} PipelineNode
+ * @typedef {import("#graphql").RunFragment} Run
+ * @typedef {ResultOf<typeof DRY_RUN>["dryRun"]} DryRun
+ * @typedef {(Run | DryRun)["steps"][number]} Step A run's step has counts, and a dry run's has the values themselves.
+ * @typedef {ResultOf<typeof ACTIVITY>["deliveries"][number]} Delivery
+ * @typedef {ResultOf<typeof ACTIVITY>["setAside"][number]} SetAside
+ */
 
 /**
  * @typedef {object} Report
@@ -54,7 +70,6 @@ const ACTIVITY = `query Activity($provider: Provider!, $ref: String) {
  * @param {string | undefined} provider @param {string | null} ref @returns {Promise<Report>}
  */
 export async function readReport(provider, ref) {
-  /** @type {{pipelines: Pipeline[], touched?: {provider: string}[]}} */
   const { pipelines, touched } = await request(PIPELINES, { ref: ref ?? "", traced: Boolean(ref) });
   const wanted = provider ?? touched?.[0]?.provider;
   const pipeline = pipelines.find((each) => each.provider === wanted)

@@ -1,8 +1,9 @@
 // Under the graph: scopes, items set aside and deliveries.
 
-/** @import { Delivery, Scope, SetAside } from "../api/schema.js" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { Scope } from "../parts/scope-pages.js" */
+/** @import { Delivery, Scene, SetAside } from "./scene.js" */
+import { graphql } from "../api/graphql.js";
 import { hasSeveralConnections, mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { count, words } from "../lib/format.js";
@@ -13,10 +14,10 @@ import { ownProblemLine } from "../parts/problems.js";
 import { when } from "../parts/time.js";
 import { perform } from "../parts/toast.js";
 
-const SWEEP = `mutation Sweep($provider: Provider, $repo: String, $full: Boolean!) {
+const SWEEP = graphql(`mutation Sweep($provider: Provider, $repo: String, $full: Boolean!) {
   sweep(provider: $provider, repo: $repo, full: $full) { id }
-}`;
-const RETRY = "mutation Retry($token: String) { retrySetAside(token: $token) }";
+}`);
+const RETRY = graphql("mutation Retry($token: String) { retrySetAside(token: $token) }");
 const ACTIONS = h("span.unseen", "Actions");
 const SCOPE_COLUMNS = ["Scope", "Items", "Watermark", "Last sweep", "Next sweep", "Last audit", "Queue", "Budget", ACTIONS];
 

@@ -1,5 +1,4 @@
-/** @import { DryRun } from "../api/schema.js" */
-/** @import { Report, Scene } from "./scene.js" */
+/** @import { DryRun, Report, Scene } from "./scene.js" */
 import { messageOf, request } from "../api/client.js";
 import { connection } from "../api/socket.js";
 import { mayEdit, refreshWorkspace, workspace } from "../api/workspace.js";
@@ -14,13 +13,10 @@ import { go, route, urlWith } from "../shell/router.js";
 import { graph } from "./graph.js";
 import { inspector } from "./inspector.js";
 import { runList } from "./runs.js";
-import { readReport, sceneOf } from "./scene.js";
+import { DRY_RUN, readReport, sceneOf } from "./scene.js";
 import { tables } from "./tables.js";
 
 const REFRESH = 2000;
-const DRY_RUN = `mutation DryRun($ref: String!) {
-  dryRun(ref: $ref) { provider error absence steps { node milliseconds error input output } }
-}`;
 
 /** @type {import("../shell/views.js").Open} */
 export function open(root, signal) {
@@ -87,7 +83,7 @@ class PipelineView {
     const dry = (this.#dry = { ref });
     this.#redraw();
     try {
-      dry.result = /** @type {DryRun} */ ((await request(DRY_RUN, { ref })).dryRun);
+      dry.result = (await request(DRY_RUN, { ref })).dryRun;
       // The later nodes ran on an empty batch, which says nothing of this key.
       if (dry.result.absence) dry.result.steps.length = 1;
       const { provider, steps } = dry.result;

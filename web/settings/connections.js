@@ -1,6 +1,6 @@
 // How each of a provider's connections is doing, and is kept up to date: its sweeps and its webhook.
 
-/** @import { Connection, ProviderSetup } from "../api/schema.js" */
+/** @import { Connection, ProviderSetup } from "../api/workspace.js" */
 import { command, connections, hasSeveralConnections, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { count, interval } from "../lib/format.js";

@@ -1,7 +1,9 @@
 // Removing a scope: at once if that deletes nothing else, and otherwise after a confirmation.
 
-/** @import { Scope, ScopeRemoval } from "../api/schema.js" */
+/** @import { ResultOf, VariablesOf } from "../api/graphql.js" */
+/** @import { Scope } from "../parts/scope-pages.js" */
 import { messageOf, request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { refreshWorkspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
@@ -9,12 +11,14 @@ import { errorNote } from "../parts/controls.js";
 import { toast } from "../parts/toast.js";
 import { stillMirrored } from "./mirroring.js";
 
-const PREVIEW = `query ScopeRemoval($id: ID!) {
+const PREVIEW = graphql(`query ScopeRemoval($id: ID!) {
   scopeRemoval(id: $id) { scopesUnder items localMoves links jobs openJobs }
-}`;
-const REMOVE = `mutation RemoveScope($id: ID!, $withItems: Boolean!, $atMost: ScopeLosses) {
+}`);
+const REMOVE = graphql(`mutation RemoveScope($id: ID!, $withItems: Boolean!, $atMost: ScopeLosses) {
   removeScope(id: $id, withItems: $withItems, atMost: $atMost)
-}`;
+}`);
+
+/** @typedef {ResultOf<typeof PREVIEW>["scopeRemoval"]} ScopeRemoval */
 
 export class RemovalDialog {
   /** @type {{scope: Scope, counts: ScopeRemoval, error?: string, removing?: boolean} | undefined} */
@@ -92,12 +96,12 @@ export class RemovalDialog {
   }
 }
 
-/** @param {Scope} scope @returns {Promise<ScopeRemoval>} */
+/** @param {Scope} scope */
 async function countsOf({ id }) {
   return (await request(PREVIEW, { id })).scopeRemoval;
 }
 
-/** @param {Scope} scope @param {{withItems: boolean, atMost?: Record<string, number>}} how */
+/** @param {Scope} scope @param {Omit<VariablesOf<typeof REMOVE>, "id">} how */
 async function remove(scope, how) {
   await request(REMOVE, { id: scope.id, ...how });
   toast(scope.alsoMirroredBy.length ? `Removed ${scope.repo} from ${scope.connection}. ${stillMirrored(scope)}` : `Removed ${scope.repo}`);

@@ -1,7 +1,7 @@
 // Rules that are edited and not yet saved. The browser keeps them, so that leaving loses nothing.
 // Its tabs share the one draft, so that none overwrites what was typed in another.
 
-/** @import { StatusRule } from "../api/schema.js" */
+/** @import { StatusRule } from "./rules.js" */
 
 /**
  * @typedef {{rules: StatusRule[], version: string}} Saved

@@ -1,6 +1,8 @@
-/** @import { StatusRule } from "../api/schema.js" */
+/** @import { IssueState, Provider } from "#graphql" */
+/** @import { ResultOf } from "../api/graphql.js" */
 /** @import { Saved } from "./rule-draft.js" */
 import { messageOf, request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { connections, mayEdit, providerTitle } from "../api/workspace.js";
 import { h, submitted, valueOf } from "../lib/dom.js";
 import { words } from "../lib/format.js";
@@ -12,17 +14,19 @@ import { scopeNameField } from "../parts/scope-names.js";
 import { toast } from "../parts/toast.js";
 import { keepDraft, keptDraft, merged, watchDraft } from "./rule-draft.js";
 
-const READ = `query Rules {
+const READ = graphql(`query Rules {
   rules: statusRules { provider repo statusName label state }
   scopes: statusRules { provider repo scopeIsMirrored }
   version: statusRulesVersion
-}`;
-const SAVE = `mutation SaveRules($rules: [StatusRuleInput!]!, $version: String!) {
+}`);
+const SAVE = graphql(`mutation SaveRules($rules: [StatusRuleInput!]!, $version: String!) {
   setStatusRules(rules: $rules, version: $version) { state }
-}`;
+}`);
 const CONFLICT = "Someone else has changed the rules, so yours were not saved. The list now has their changes and yours: check it, and save again.";
 /** @type {[string, string][]} */
 const TARGETS = ISSUE_STATES.filter((state) => state !== "ARCHIVED").map((state) => [state, words(state)]);
+
+/** @typedef {ResultOf<typeof READ>["rules"][number]} StatusRule */
 
 /** The rules are edited as a whole, and nothing changes on the server until Save. */
 export class RulesEditor {
@@ -107,9 +111,9 @@ export class RulesEditor {
     return h("fieldset.box-row.rule", { key, disabled: !mayEdit() || this.#saving, "aria-label": `Rule ${number}` },
       h("label", "Status name", h("input", textProps("statusName"))),
       h("label", "Label", h("input", textProps("label"))),
-      h("label", "Provider", select({ value: rule.provider ?? "" }, providers(rule), (provider) => edit({ provider: provider || null }))),
+      h("label", "Provider", select({ value: rule.provider ?? "" }, providers(rule), (provider) => edit({ provider: /** @type {Provider | ""} */ (provider) || null }))),
       h("label", "Scope", scopeNameField(`rule-${key}-scopes`, textProps("repo"), { provider: rule.provider, wildcards: false })),
-      h("label", "Goes to", select({ value: rule.state }, TARGETS, (state) => edit({ state }))),
+      h("label", "Goes to", select({ value: rule.state }, TARGETS, (state) => edit({ state: /** @type {IssueState} */ (state) }))),
       mayEdit() && iconButton("cross", `Remove rule ${number}`, { onclick: remove }),
       this.#isUnmirrored(rule) && h("p.problem", severityIcon("WARNING"), h("span", whyUnmatched(rule))));
   }
@@ -121,13 +125,13 @@ export class RulesEditor {
 
   /** @returns {Promise<Saved>} */
   async #read() {
-    /** @type {Saved & {scopes: {provider: string | null, repo: string | null, scopeIsMirrored: boolean}[]}} */
     const { rules, scopes, version } = await request(READ);
     this.#unmirrored = scopes.filter((scope) => !scope.scopeIsMirrored);
     return { rules, version };
   }
 
   #add() {
+    /** @type {StatusRule} */
     const rule = { provider: null, repo: null, statusName: null, label: null, state: "IN_REVIEW" };
     this.#rows.push({ key: ++this.#lastKey, rule });
     this.#keep();

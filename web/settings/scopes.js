@@ -1,5 +1,5 @@
-/** @import { ProviderSetup, Scope } from "../api/schema.js" */
-/** @import { ScopePages } from "../parts/scope-pages.js" */
+/** @import { ProviderSetup } from "../api/workspace.js" */
+/** @import { Scope, ScopePages } from "../parts/scope-pages.js" */
 import { connections, hasSeveralConnections, mayEdit } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";

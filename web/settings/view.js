@@ -1,3 +1,4 @@
+/** @import { Provider } from "#graphql" */
 import { connections, mayEdit, workspace } from "../api/workspace.js";
 import { draw, h } from "../lib/dom.js";
 import { ScopePages } from "../parts/scope-pages.js";
@@ -9,7 +10,7 @@ import { providerCard } from "./scopes.js";
 export function open(root, signal) {
   const rules = new RulesEditor(redraw, signal);
   const removal = new RemovalDialog(redraw);
-  /** By provider. @type {Map<string, ScopePages>} */
+  /** @type {Map<Provider, ScopePages>} */
   const lists = new Map();
 
   function refresh() {

@@ -1,6 +1,8 @@
 // Under the header, for what cannot wait for a click.
 
+/** @import { Provider } from "#graphql" */
 /** @import { PlacedProblem } from "../parts/problems.js" */
+import { graphql } from "../api/graphql.js";
 import { connection } from "../api/socket.js";
 import { connections, mayEdit, providerTitle, refreshWorkspace, unreadable } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
@@ -9,7 +11,7 @@ import { icon } from "../parts/icons.js";
 import { isGrave, problemLine, problemsOf } from "../parts/problems.js";
 import { perform } from "../parts/toast.js";
 
-const TRY_NOW = "mutation TryNow($provider: Provider!) { sweep(provider: $provider) { enabled } }";
+const TRY_NOW = graphql("mutation TryNow($provider: Provider!) { sweep(provider: $provider) { enabled } }");
 
 export function banner() {
   const trouble = outage();
@@ -44,7 +46,7 @@ function row(problem) {
       h("a", { href: `/pipeline?provider=${provider.toLowerCase()}` }, "Details")));
 }
 
-/** The mutation only makes the work due, so its answer says nothing of how that goes. @param {string} provider */
+/** The mutation only makes the work due, so its answer says nothing of how that goes. @param {Provider} provider */
 async function tryNow(provider) {
   await perform(TRY_NOW, { provider }, `Asked for another try at ${providerTitle(provider)}. The problem stays listed until one works.`);
   await refreshWorkspace();

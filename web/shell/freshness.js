@@ -1,6 +1,6 @@
 // Whether what is on the screen can be trusted: the header's button and its popover.
 
-/** @import { Connection } from "../api/schema.js" */
+/** @import { Connection } from "../api/workspace.js" */
 import { connection } from "../api/socket.js";
 import { connections, connectionTitle, unreadable, workspace } from "../api/workspace.js";
 import { h } from "../lib/dom.js";

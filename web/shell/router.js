@@ -14,7 +14,7 @@ import { Store } from "../lib/store.js";
 const KEYWORD_PARAMS = ["view", "no", "group", "tab", "items"];
 
 /** Set by `startRouter`. @type {Store<Route>} */
-export const route = new Store(/** @type {any} */ (null));
+export const route = new Store(/** @type {Route} */ (/** @type {unknown} */ (null)));
 /** @type {View[]} */
 let views = [];
 

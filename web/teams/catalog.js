@@ -1,4 +1,7 @@
-/** @import { Catalog, Team, TeamImport, TeamName } from "./schema.js" */
+/** @import { Severity } from "#graphql" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Catalog, Team, TeamImport } from "./queries.js" */
+import { graphql } from "../api/graphql.js";
 import { mayEdit, providerTitle } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
@@ -12,14 +15,14 @@ import { addForm, block, field, nothing, teamMark } from "./parts.js";
 import { sheetUrl } from "./sheet.js";
 import { POLICIES } from "./team.js";
 
-const CREATE = "mutation CreateTeam($key: String!, $name: String!) { createTeam(key: $key, name: $name) { id } }";
-const IMPORT = "mutation ImportTeams($provider: Provider) { importTeams(provider: $provider) { id } }";
+const CREATE = graphql("mutation CreateTeam($key: String!, $name: String!) { createTeam(key: $key, name: $name) { id } }");
+const IMPORT = graphql("mutation ImportTeams($provider: Provider) { importTeams(provider: $provider) { id } }");
 const FACES = 5;
 const OWNED_SHOWN = 2;
 
 /** @param {Catalog} catalog */
 export function catalog({ teams, names, duplicates, imports }) {
-  const create = addForm("Add a team", (fields) => edit(CREATE, fields, `Added ${fields.name}`),
+  const create = addForm("Add a team", ({ key, name }) => edit(CREATE, { key, name }, `Added ${name}`),
     field("name", "Name of a new team"), field("key", "Key"));
   return [
     block("Catalog", "Who is in each team, and what it owns.",
@@ -53,7 +56,7 @@ function importRow({ provider, connection, enabled, importedAt, error, notes }, 
   const several = all.filter((each) => each.provider === provider).length > 1;
   const title = several ? `${providerTitle(provider)} (${connection})` : providerTitle(provider);
   const onclick = () => edit(IMPORT, { provider }, `Imported from ${providerTitle(provider)}`);
-  /** @param {string} severity @param {string} text */
+  /** @param {Severity} severity @param {string} text */
   const problem = (severity, text) => h("p.problem", severityIcon(severity), h("span", withCode(text)));
   return h("div.box-row", { key: `${provider} ${connection}` },
     h("div.grow",

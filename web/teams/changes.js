@@ -1,6 +1,9 @@
 // What the providers changed in teams whose changes are held for review.
 
-/** @import { Change, Changes, TeamName } from "./schema.js" */
+/** @import { DriftStatus } from "#graphql" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Change, Changes } from "./queries.js" */
+import { graphql } from "../api/graphql.js";
 import { mayEdit, providerTitle } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural, words } from "../lib/format.js";
@@ -9,11 +12,12 @@ import { route, urlWith } from "../shell/router.js";
 import { edit } from "./edit.js";
 import { block, nothing, teamMark } from "./parts.js";
 
+/** @type {DriftStatus[]} */
 const STATUSES = ["PENDING", "APPROVED", "DISMISSED", "SUPERSEDED", "RESOLVED"];
-const DISMISS = { title: "Dismiss", done: "Dismissed", mutation: "mutation Dismiss($ids: [ID!]) { dismissDrift(changeIds: $ids) { changeId } }" };
+const DISMISS = { title: "Dismiss", done: "Dismissed", mutation: graphql("mutation Dismiss($ids: [ID!]) { changes: dismissDrift(changeIds: $ids) { changeId } }") };
 // Another admin may have dismissed a change that this page still shows as pending.
-const APPROVE = { title: "Approve", done: "Approved", mutation: "mutation Approve($ids: [ID!]) { approveDrift(changeIds: $ids, onlyPending: true) { changeId } }" };
-const APPROVE_DISMISSED = { ...APPROVE, mutation: "mutation ApproveDismissed($ids: [ID!]) { approveDrift(changeIds: $ids) { changeId } }" };
+const APPROVE = { title: "Approve", done: "Approved", mutation: graphql("mutation Approve($ids: [ID!]) { changes: approveDrift(changeIds: $ids, onlyPending: true) { changeId } }") };
+const APPROVE_DISMISSED = { ...APPROVE, mutation: graphql("mutation ApproveDismissed($ids: [ID!]) { changes: approveDrift(changeIds: $ids) { changeId } }") };
 const VERDICTS = [DISMISS, APPROVE];
 /** @type {Record<string, string>} */
 const FIELDS = { repo_patterns: "Repositories" };

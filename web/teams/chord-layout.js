@@ -1,6 +1,7 @@
 // The geometry of a directed chord diagram. Angles run clockwise from the top; the ring's radius is 100.
 
-/** @import { Exchange, TeamName } from "./schema.js" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Exchange } from "./queries.js" */
 
 const RING = 100;
 const RING_INSIDE = 94;

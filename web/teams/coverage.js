@@ -1,5 +1,6 @@
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Gap, Overview, Share, TeamName } from "./schema.js" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Gap, Overview, Share } from "./queries.js" */
 import { mayEdit, providerTitle } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";

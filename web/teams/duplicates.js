@@ -1,12 +1,12 @@
 // Teams of one name that may be one team, each with the way to merge them.
 
-/** @import { Duplicate, TeamName } from "./schema.js" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Duplicate } from "./queries.js" */
 import { mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";
 import { firstOf } from "./parts.js";
 
-export const DUPLICATES = "duplicates: teams { id name: label duplicateOf { id name: label } }";
 const SHOWN = 2;
 
 /** @param {Duplicate[]} teams */

@@ -1,3 +1,4 @@
+/** @import { Operation } from "../api/graphql.js" */
 import { Store } from "../lib/store.js";
 import { perform } from "../parts/toast.js";
 
@@ -9,7 +10,8 @@ const underWay = new Set();
 
 /**
  * Runs a mutation, once however often it is asked for meanwhile. Returns whether it worked.
- * @param {string} mutation @param {Record<string, unknown>} variables @param {Parameters<typeof perform>[2]} success
+ * @template Result, Variables @param {Operation<Result, Variables>} mutation @param {NoInfer<Variables>} variables
+ * @param {string | ((data: NoInfer<Result>) => string)} success
  */
 export async function edit(mutation, variables, success) {
   const identity = JSON.stringify([mutation, variables]);

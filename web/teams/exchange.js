@@ -1,6 +1,7 @@
 // Which teams' work touches which others'. The table says all that the chord shows, and takes the keyboard.
 
-/** @import { Exchange, Overview, TeamName } from "./schema.js" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Exchange, Overview } from "./queries.js" */
 import { h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
 import { Store } from "../lib/store.js";

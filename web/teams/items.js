@@ -1,10 +1,12 @@
 // The items behind a figure.
 
-/** @import { DataRange } from "../api/schema.js" */
+/** @import { AttributionSource, ItemKind, Provider } from "#graphql" */
+/** @import { DataRange } from "../api/data-range.js" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { KnownTeam, ListedItem } from "./schema.js" */
+/** @import { KnownTeam } from "./names.js" */
 import { messageOf, request } from "../api/client.js";
 import { RANGE, readRange } from "../api/data-range.js";
+import { graphql } from "../api/graphql.js";
 import { providerTitle } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
@@ -20,51 +22,67 @@ import { SOURCES } from "./sources.js";
 /** @type {Record<string, string>} */
 export const KINDS = { ISSUE: "Issues", PULL_REQUEST: "Pull requests" };
 
-const PAGE = `{ totalCount pageInfo { hasNextPage endCursor } nodes {
-  __typename id key title attributions { summary team ${NAME} }
-  ... on Issue { lane: state } ... on PullRequest { state draft }
-} }`;
+const PAGE = `fragment ItemPage on WorkItemConnection {
+  totalCount pageInfo { hasNextPage endCursor }
+  nodes {
+    __typename id key title attributions { summary team ${NAME} }
+    ... on Issue { lane: state } ... on PullRequest { state draft }
+  }
+}`;
+const COVERAGE = graphql(`query CoverageItems($filter: ItemFilter, $kind: ItemKind, $source: AttributionSource, $after: String) {
+  items: coverageItems(filter: $filter, kind: $kind, source: $source, after: $after) { ...ItemPage }
+} ${PAGE}`);
+const EXCHANGE = graphql(`query ExchangeItems($team: ID!, $to: ID!, $since: DateTime, $after: String) {
+  range: dataRange(since: $since) ${RANGE}
+  items: exchangeItems(from: $team, to: $to, since: $since, after: $after) { ...ItemPage }
+} ${PAGE}`);
+const FLOW = graphql(`query FlowItems($team: ID!, $since: DateTime, $after: String) {
+  range: dataRange(since: $since) ${RANGE}
+  items: flowItems(team: $team, since: $since, after: $after) { ...ItemPage }
+} ${PAGE}`);
+
+/**
+ * @typedef {import("#graphql").ItemPageFragment} ItemPage
+ * @typedef {ItemPage["nodes"][number]} ListedItem
+ */
 
 /**
  * @typedef {object} Figure
- * @property {string} query
- * @property {(params: Record<string, string>) => Record<string, unknown>} variables
+ * @property {(params: Record<string, string>, page: {since: string, after?: string | null}) => Promise<{items: ItemPage, range?: DataRange}>} read
  * @property {(params: Record<string, string>, nameOf: (id: string) => string) => string} title
- * @property {(range: DataRange) => Child} [notices] For a figure with a period, whose query asks for `range`.
+ * @property {(range: DataRange) => Child} [notices] Only a figure with a period has these, and reads `range`.
  */
 
-/** By the URL's `items`. @type {Map<string, Figure>} */
-export const FIGURES = new Map(Object.entries(/** @type {Record<string, Figure>} */ ({
+/** The key is the URL's `items`. @type {Map<string, Figure>} */
+export const FIGURES = new Map(Object.entries(/** @satisfies {Record<string, Figure>} */ ({
   coverage: {
-    query: `query CoverageItems($filter: ItemFilter, $kind: ItemKind, $source: AttributionSource, $after: String) {
-      items: coverageItems(filter: $filter, kind: $kind, source: $source, after: $after) ${PAGE} }`,
-    variables: ({ provider, scope, kind, source }) =>
-      ({ kind, source, filter: { providers: provider && [provider], repos: scope && [scope] } }),
+    read: ({ provider, scope, kind, source }, { after }) => request(COVERAGE, {
+      kind: /** @type {ItemKind} */ (kind),
+      source: /** @type {AttributionSource} */ (source),
+      filter: { providers: provider ? [/** @type {Provider} */ (provider)] : undefined, repos: scope ? [scope] : undefined },
+      after,
+    }),
     title: ({ provider, scope, kind, source }) =>
       [SOURCES[source], KINDS[kind], provider && providerTitle(provider), scope].filter(Boolean).join(" · ") || "All items",
   },
   exchange: {
-    query: `query ExchangeItems($team: ID!, $to: ID!, $since: DateTime, $after: String) {
-      range: dataRange(since: $since) ${RANGE}
-      items: exchangeItems(from: $team, to: $to, since: $since, after: $after) ${PAGE} }`,
-    variables: ({ team, to }) => ({ team, to, since: since() }),
+    read: ({ team, to }, page) => request(EXCHANGE, { team, to, ...page }),
     title: ({ team, to }, nameOf) => `${nameOf(team)} → ${nameOf(to)}, last ${days()} days`,
     notices: (range) => [periodNotice(range), exchangeNotice(range)],
   },
   flow: {
-    query: `query FlowItems($team: ID!, $since: DateTime, $after: String) {
-      range: dataRange(since: $since) ${RANGE}
-      items: flowItems(team: $team, since: $since, after: $after) ${PAGE} }`,
-    variables: ({ team }) => ({ team, since: since() }),
+    read: ({ team }, page) => request(FLOW, { team, ...page }),
     title: ({ team }, nameOf) => `Completed by ${nameOf(team)}, last ${days()} days`,
     notices: periodNotice,
   },
 })));
 
 export class ItemList {
+  /** Every page of one list is read from the same start of the period. */
+  #since = since();
   /** @type {Map<string, ListedItem>} */
   #items = new Map();
-  /** @type {{totalCount: number, pageInfo: {hasNextPage: boolean, endCursor: string}} | undefined} */
+  /** @type {ItemPage | undefined} */
   #last;
   /** As it was when the first page was read, or has been since without growing. @type {DataRange | undefined} */
   #range;
@@ -75,7 +93,6 @@ export class ItemList {
   constructor(figure, params, changed) {
     this.figure = figure;
     this.params = Object.fromEntries(params);
-    this.variables = figure.variables(this.params);
     this.changed = changed;
     this.#readOn();
   }
@@ -105,12 +122,12 @@ export class ItemList {
   }
 
   async #readOn({ afresh = false } = {}) {
-    if (afresh) this.variables = this.figure.variables(this.params);
+    if (afresh) this.#since = since();
     try {
       const after = afresh ? undefined : this.#last?.pageInfo.endCursor;
-      const { items, range } = await request(this.figure.query, { ...this.variables, after });
+      const { items, range } = await this.figure.read(this.params, { since: this.#since, after });
       if (!after) [this.#items, this.#range] = [new Map(), range];
-      for (const { lane, ...item } of items.nodes) this.#items.set(item.id, { state: lane, ...item });
+      for (const item of items.nodes) this.#items.set(item.id, item);
       this.#last = items;
       this.#error = null;
     } catch (error) {
@@ -125,7 +142,7 @@ function row(item) {
   const [primary] = item.attributions;
   return h("li", { key: item.id },
     itemLink(kindOf(item), item.key, {},
-      item.__typename === "Issue" ? laneIcon(item.state, { labelled: true }) : pullIcon(item),
+      item.__typename === "Issue" ? laneIcon(item.lane, { labelled: true }) : pullIcon(item),
       h("span.clip", h("span.listed-key.quiet", shortKey(item.key)), " ", h("bdi", item.title)),
       primary && h("span.why.quiet", primary.team && [h("bdi", primary.team.name), " · "], primary.summary)));
 }

@@ -1,7 +1,7 @@
 // The panel's section on why an item has its team: every source, and what each one found.
 
+/** @import { Attribution } from "../panel/details.js" */
 /** @import { Subject } from "../panel/sections.js" */
-/** @import { Attribution } from "./schema.js" */
 import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { section } from "../panel/section.js";
@@ -35,7 +35,12 @@ function candidate({ team, confidence, evidence, summary, isPrimary }) {
     team && h("div",
       h("a.team-link", { href: `/teams?${new URLSearchParams({ tab: "catalog", team: team.id })}` }, h("bdi", team.name)),
       h("span.quiet", ` · ${isPrimary ? trust : "outranked"}`)),
-    h("p.quiet", withDonorLink(summary, evidence.donor_key)));
+    h("p.quiet", withDonorLink(summary, donorKey(evidence))));
+}
+
+/** The schema types evidence only as JSON. @param {unknown} evidence */
+function donorKey(evidence) {
+  return evidence instanceof Object && "donor_key" in evidence && typeof evidence.donor_key === "string" ? evidence.donor_key : undefined;
 }
 
 /** @param {string} summary @param {string | undefined} key */

@@ -1,9 +1,12 @@
-/** @import { KnownTeam } from "./schema.js" */
-
-/** Selects a `TeamName`. The label is the name, with what tells it from other teams of that name. */
+/** This selects a `TeamName`. The label is the name, with what tells it from other teams of that name. */
 export const NAME = "{ id key name: label }";
-/** Selects a `KnownTeam`, inside braces. */
-export const KNOWN = "id key name: label formerIds formerKeys";
+/** The former ids and keys are those of the teams that were merged into this one. */
+export const KNOWN_TEAM = "fragment KnownTeam on Team { id key name: label formerIds formerKeys }";
+
+/**
+ * @typedef {import("#graphql").KnownTeamFragment} KnownTeam
+ * @typedef {Pick<KnownTeam, "id" | "key" | "name">} TeamName
+ */
 
 /**
  * The team that an id or a key in a URL leads to, chosen as the server chooses.

@@ -1,6 +1,6 @@
 // What the figures of a period have to admit to.
 
-/** @import { DataRange } from "../api/schema.js" */
+/** @import { DataRange } from "../api/data-range.js" */
 import { backlogNotice, partialNotice } from "../parts/missing-data.js";
 import { readAgain } from "./edit.js";
 import { days, since } from "./period.js";

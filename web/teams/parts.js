@@ -1,5 +1,5 @@
 /** @import { Child, Props } from "../lib/dom.js" */
-/** @import { TeamName } from "./schema.js" */
+/** @import { TeamName } from "./names.js" */
 import { mayEdit } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";

@@ -1,6 +1,7 @@
 // Cycle time against throughput, a point for each team. The list below says all that the plot shows.
 
-/** @import { Flow, Overview, TeamName } from "./schema.js" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Flow, Overview } from "./queries.js" */
 import { h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
 import { go } from "../shell/router.js";

@@ -1,7 +1,11 @@
 // A team's members and what it owns: each can be added, handed over or removed.
 
+/** @import { OwnershipKind } from "#graphql" */
+/** @import { ResultOf } from "../api/graphql.js" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Catalog, Ownership, Team, TeamName, TeamRecord } from "./schema.js" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Catalog, Ownership, Team, TeamRecord } from "./queries.js" */
+import { graphql } from "../api/graphql.js";
 import { mayEdit } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { Store } from "../lib/store.js";
@@ -10,21 +14,21 @@ import { avatar, severityIcon } from "../parts/marks.js";
 import { edit } from "./edit.js";
 import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice } from "./parts.js";
 
-const ADD_MEMBER = `mutation AddMember($team: ID!, $identity: String!, $fromNow: Boolean!) {
+const ADD_MEMBER = graphql(`mutation AddMember($team: ID!, $identity: String!, $fromNow: Boolean!) {
   addMember(team: $team, identity: $identity, fromNow: $fromNow) { id }
-}`;
-const ADD_OWNERSHIP = `mutation AddOwnership($team: ID!, $kind: OwnershipKind!, $target: String!, $priority: Int!, $fromNow: Boolean!) {
+}`);
+const ADD_OWNERSHIP = graphql(`mutation AddOwnership($team: ID!, $kind: OwnershipKind!, $target: String!, $priority: Int!, $fromNow: Boolean!) {
   addOwnership(team: $team, kind: $kind, target: $target, priority: $priority, fromNow: $fromNow) { id }
-}`;
-const REMOVE_MEMBER = `mutation RemoveMember($id: ID!, $keepHistory: Boolean!) {
+}`);
+const REMOVE_MEMBER = graphql(`mutation RemoveMember($id: ID!, $keepHistory: Boolean!) {
   team: removeMember(id: $id, keepHistory: $keepHistory) { left: members { id } }
-}`;
-const REMOVE_OWNERSHIP = `mutation RemoveOwnership($id: ID!, $keepHistory: Boolean!) {
+}`);
+const REMOVE_OWNERSHIP = graphql(`mutation RemoveOwnership($id: ID!, $keepHistory: Boolean!) {
   team: removeOwnership(id: $id, keepHistory: $keepHistory) { left: ownership { id } }
-}`;
-const HAND_OVER = "mutation HandOver($id: ID!, $to: ID!) { handOver(id: $id, to: $to) { label } }";
+}`);
+const HAND_OVER = graphql("mutation HandOver($id: ID!, $to: ID!) { handOver(id: $id, to: $to) { label } }");
 
-/** @type {Record<string, string>} */
+/** @type {Record<OwnershipKind, string>} */
 const OWNED = { REPO: "Repository", PROJECT: "Project", PROJECT_KEY: "Project key" };
 const ROWS_SHOWN = 12;
 const instant = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -60,7 +64,9 @@ export function ownership(team, others, projects) {
     rows.length ? firstOf(rows, ROWS_SHOWN) : nothing("Nothing."),
     addForm("Add ownership",
       ({ kind, target, priority, since }) =>
-        edit(ADD_OWNERSHIP, { team: team.id, kind, target, priority: Number(priority), fromNow: since === "now" }, `${team.label} owns ${target}`),
+        edit(ADD_OWNERSHIP,
+          { team: team.id, kind: /** @type {OwnershipKind} */ (kind), target, priority: Number(priority), fromNow: since === "now" },
+          `${team.label} owns ${target}`),
       choice("kind", "Kind", Object.entries(OWNED)),
       scopeField("target", "What it owns", { placeholder: "Path, pattern, name or key", class: "broad" }, projects.map(({ name }) => name)),
       priorityField(),
@@ -79,12 +85,12 @@ function sinceChoice() {
 /**
  * A record's id changes when it is added again, so an open row is known by its `key`.
  * @param {TeamRecord} record @param {string} key @param {string} name
- * @param {{removal: string, all: TeamRecord[], others: TeamName[]}} list
+ * @param {{removal: typeof REMOVE_MEMBER, all: TeamRecord[], others: TeamName[]}} list
  * @param {Child} summary @param {Child} [note]
  */
 function record({ id, imported, validFrom }, key, name, { removal, all, others }, summary, note) {
   // Where the provider lists it too, an imported row takes the place of the removed one.
-  const outcome = (/** @type {{team: {left: {id: string}[]}}} */ { team }) =>
+  const outcome = (/** @type {ResultOf<typeof removal>} */ { team }) =>
     team.left.some((left) => !all.some((before) => before.id === left.id)) && team.left.length >= all.length
       ? `Removed what was added by hand. ${name} stays, as the provider has it`
       : `Removed ${name}`;

@@ -1,8 +1,10 @@
 // What people tell the ladder beyond the teams themselves.
 
+/** @import { FallbackScope } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Fallback, Rules } from "./schema.js" */
+/** @import { Rules } from "./queries.js" */
 import { request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { mayEdit } from "../api/workspace.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
@@ -13,16 +15,16 @@ import { toast } from "../parts/toast.js";
 import { edit } from "./edit.js";
 import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice, teamMark } from "./parts.js";
 
-const ADD_FALLBACK = `mutation AddFallback($scopeType: FallbackScope!, $scopeId: String!, $team: ID!, $reason: String!, $priority: Int!) {
+const ADD_FALLBACK = graphql(`mutation AddFallback($scopeType: FallbackScope!, $scopeId: String!, $team: ID!, $reason: String!, $priority: Int!) {
   addFallback(scopeType: $scopeType, scopeId: $scopeId, team: $team, reason: $reason, priority: $priority)
-}`;
-const MATCHES = "query FallbackMatches { fallbacks { id matchedItems } }";
-const REMOVE_FALLBACK = "mutation RemoveFallback($id: ID!) { removeFallback(id: $id) }";
-const SET_SHARED = "mutation SetShared($repo: String!, $shared: Boolean) { setRepoShared(repo: $repo, shared: $shared) { repo } }";
-const SET_ALIAS = "mutation SetAlias($alias: String!, $canonical: String) { setAlias(alias: $alias, canonical: $canonical) { alias } }";
-const SET_BOT = "mutation SetBot($identity: String!, $bot: Boolean!) { setBot(identity: $identity, bot: $bot) }";
+}`);
+const MATCHES = graphql("query FallbackMatches { fallbacks { id matchedItems } }");
+const REMOVE_FALLBACK = graphql("mutation RemoveFallback($id: ID!) { removeFallback(id: $id) }");
+const SET_SHARED = graphql("mutation SetShared($repo: String!, $shared: Boolean) { setRepoShared(repo: $repo, shared: $shared) { repo } }");
+const SET_ALIAS = graphql("mutation SetAlias($alias: String!, $canonical: String) { setAlias(alias: $alias, canonical: $canonical) { alias } }");
+const SET_BOT = graphql("mutation SetBot($identity: String!, $bot: Boolean!) { setBot(identity: $identity, bot: $bot) }");
 
-/** @type {Record<string, string>} */
+/** @type {Record<FallbackScope, string>} */
 const SCOPE_TYPES = { REPO: "Repository", PROJECT: "Project", MEMBER: "Person", ISSUE_KEY_PREFIX: "Key prefix" };
 const ROWS_SHOWN = 20;
 
@@ -32,16 +34,16 @@ export function rules(rules) {
 }
 
 /** A rule for work that is yet to come is welcome, but more often one that matches nothing is mistyped. @param {Record<string, string>} fields */
-export async function addFallback(fields) {
-  const added = `Added a fallback for ${fields.scopeId}`;
+export async function addFallback({ scopeType, scopeId, team, reason, priority }) {
+  const added = `Added a fallback for ${scopeId}`;
   let id = "";
-  const done = await edit(ADD_FALLBACK, { ...fields, priority: Number(fields.priority ?? 0) }, (data) => {
+  const rule = { scopeType: /** @type {FallbackScope} */ (scopeType), scopeId, team, reason, priority: Number(priority ?? 0) };
+  const done = await edit(ADD_FALLBACK, rule, (data) => {
     id = data.addFallback;
     return added;
   });
-  /** @type {Pick<Fallback, "id" | "matchedItems">[]} */
   const rules = done ? await request(MATCHES).then((data) => data.fallbacks, () => []) : [];
-  if (rules.some((rule) => rule.id === id && !rule.matchedItems)) toast(`${added}, but it matches no mirrored item`);
+  if (rules.some((each) => each.id === id && !each.matchedItems)) toast(`${added}, but it matches no mirrored item`);
   return done;
 }
 
@@ -89,7 +91,7 @@ function aliases({ aliases }) {
       aliases.map(({ alias, canonical }) =>
         row(alias, [h("strong", alias), icon("arrow", { tone: "quiet", label: "is" }), h("span", canonical)], null,
           remover(`Remove the alias ${alias}`, () => edit(SET_ALIAS, { alias, canonical: null }, `Removed the alias ${alias}`)))),
-      addForm("Add an alias", (fields) => edit(SET_ALIAS, fields, `${fields.alias} is ${fields.canonical}`),
+      addForm("Add an alias", ({ alias, canonical }) => edit(SET_ALIAS, { alias, canonical }, `${alias} is ${canonical}`),
         field("alias", "Account", { placeholder: "github:dana" }),
         field("canonical", "Person", { placeholder: "dana@example.com" }))));
 }

@@ -1,7 +1,10 @@
 // One team of the catalog, to read or to edit.
 
+/** @import { SyncPolicy } from "#graphql" */
 /** @import { Child, Props } from "../lib/dom.js" */
-/** @import { Catalog, Team, TeamName } from "./schema.js" */
+/** @import { TeamName } from "./names.js" */
+/** @import { Catalog, Team } from "./queries.js" */
+import { graphql } from "../api/graphql.js";
 import { mayEdit, providerTitle } from "../api/workspace.js";
 import { h, submitted } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
@@ -14,14 +17,14 @@ import { teamChoice } from "./parts.js";
 import { members, ownership } from "./records.js";
 import { closeSheet, sheet, sheetUrl } from "./sheet.js";
 
-const SAVE = `mutation SaveTeam($team: ID!, $policy: SyncPolicy!, $name: String, $description: String, $newPolicy: Boolean!, $newText: Boolean!) {
+const SAVE = graphql(`mutation SaveTeam($team: ID!, $policy: SyncPolicy!, $name: String, $description: String, $newPolicy: Boolean!, $newText: Boolean!) {
   setTeamPolicy(team: $team, policy: $policy) @include(if: $newPolicy) { id }
   editTeam(team: $team, name: $name, description: $description) @include(if: $newText) { id }
-}`;
-const MERGE = "mutation MergeTeams($team: ID!, $into: ID!) { mergeTeams(team: $team, into: $into) { id } }";
-const DELETE = "mutation DeleteTeam($team: ID!) { deleteTeam(team: $team) }";
+}`);
+const MERGE = graphql("mutation MergeTeams($team: ID!, $into: ID!) { mergeTeams(team: $team, into: $into) { id } }");
+const DELETE = graphql("mutation DeleteTeam($team: ID!) { deleteTeam(team: $team) }");
 
-/** @type {Record<string, {choice: string, done: string}>} */
+/** @type {Record<SyncPolicy, {choice: string, done: string}>} */
 export const POLICIES = {
   AUTO: { choice: "Apply them", done: "Applied" },
   FLAG: { choice: "Hold them for review", done: "Held for review" },
@@ -57,7 +60,7 @@ function about(team) {
     const text = { name: name === team.name ? null : name, description: description === team.description ? null : description };
     const newText = text.name !== null || text.description !== null;
     const newPolicy = policy !== team.policy || !newText;
-    return edit(SAVE, { team: team.id, policy, ...text, newPolicy, newText }, `Saved ${name}`);
+    return edit(SAVE, { team: team.id, policy: /** @type {SyncPolicy} */ (policy), ...text, newPolicy, newText }, `Saved ${name}`);
   });
   return [
     facts(fixed),

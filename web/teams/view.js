@@ -1,5 +1,5 @@
-/** @import { Catalog, Common } from "./schema.js" */
-import { messageOf, request } from "../api/client.js";
+/** @import { Loaded } from "./tabs.js" */
+import { messageOf } from "../api/client.js";
 import { readRange } from "../api/data-range.js";
 import { workspace } from "../api/workspace.js";
 import { draw, h } from "../lib/dom.js";
@@ -15,13 +15,12 @@ import { days, since } from "./period.js";
 import { openedRecords } from "./records.js";
 import { closeSheet, sheetIdentity } from "./sheet.js";
 import { TABS } from "./tabs.js";
-import { teamSheet } from "./team.js";
 
 const REFRESH = 15_000;
 
 /** @type {import("../shell/views.js").Open} */
 export function open(root, signal) {
-  /** The last answer, and the tab that it is for. @type {{tab: typeof TABS[0], data: Common} | undefined} */
+  /** The last answer, and the tab that it is for. @type {Loaded & {tab: typeof TABS[0]} | undefined} */
   let shown;
   /** @type {string | null} */
   let error = null;
@@ -33,12 +32,12 @@ export function open(root, signal) {
   let opener = null;
 
   async function read() {
-    const [turn, tab, period] = [++asked, chosenTab(), days()];
+    const [turn, tab] = [++asked, chosenTab()];
     items?.checkRange();
     try {
-      const data = await request(tab.query, tab.variables?.());
+      const loaded = await tab.load();
       if (turn !== asked) return;
-      [shown, error] = [{ tab, data: { ...data, days: period } }, null];
+      [shown, error] = [{ ...loaded, tab }, null];
     } catch (cause) {
       if (turn === asked) error = messageOf(cause);
     }
@@ -71,9 +70,8 @@ export function open(root, signal) {
 
   function redraw() {
     if (signal.aborted || !workspace.value) return;
-    const tab = chosenTab();
-    const data = shown?.tab === tab ? shown.data : undefined;
-    const team = tab.name === "catalog" && route.value.params.get("team");
+    const loaded = shown?.tab === chosenTab() ? shown : undefined;
+    const team = route.value.params.get("team");
     const [oldSheet, within] = [root.querySelector(".sheet"), document.activeElement?.closest("#view [tabindex='-1']")];
     draw(root,
       h("div.teams-frame",
@@ -81,8 +79,8 @@ export function open(root, signal) {
           h("div.teams",
             h("div.teams-head", h("h1", "Teams"), tabs(shown?.data.pending.length ?? 0)),
             errorNote(error),
-            data ? tab.tags(data) : !error && h("p.quiet", "Loading…"))),
-        data && (items?.tags(data.names) ?? (team && teamSheet(team, /** @type {Catalog} */ (data))))));
+            loaded ? loaded.tags() : !error && h("p.quiet", "Loading…"))),
+        loaded && (items?.tags(loaded.data.names) ?? (team && loaded.teamSheet?.(team)))));
 
     const sheet = root.querySelector(".sheet");
     // A control that went away, as with the row that it removed, leaves the focus in its section.
