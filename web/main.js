@@ -1,9 +1,9 @@
 import { signInNeeded } from "./api/client.js";
-import { connect, connection } from "./api/socket.js";
+import { connect, socketState } from "./api/socket.js";
 import { refreshWorkspace } from "./api/workspace.js";
+import { toast } from "./components/toast.js";
 import { region } from "./lib/dom.js";
-import { poll, Succession } from "./lib/tasks.js";
-import { toast } from "./parts/toast.js";
+import { AbortSequence, poll } from "./lib/tasks.js";
 import { showHeader } from "./shell/header.js";
 import { listenForKeys } from "./shell/keys.js";
 import { route, startRouter } from "./shell/router.js";
@@ -11,8 +11,8 @@ import { showSignIn } from "./shell/sign-in.js";
 import { VIEWS } from "./shell/views.js";
 
 const session = new AbortController();
-const views = new Succession(session.signal);
-const panels = new Succession(session.signal);
+const views = new AbortSequence(session.signal);
+const panels = new AbortSequence(session.signal);
 let shown = { view: "", item: "" };
 
 /** @param {typeof route.value} route */
@@ -48,6 +48,6 @@ show(route.value);
 showHeader(session.signal);
 listenForKeys(session.signal);
 connect();
-connection.watch(refreshWorkspace, session.signal);
+socketState.watch(refreshWorkspace, session.signal);
 document.addEventListener("visibilitychange", refreshWorkspace, { signal: session.signal });
 poll(refreshWorkspace, 5000, session.signal);

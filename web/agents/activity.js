@@ -1,7 +1,7 @@
 // What the agents are doing, as one live snapshot.
 
 /** @import { ResultOf } from "../api/graphql.js" */
-import { watch } from "../api/follow.js";
+import { watchSnapshots } from "../api/follow.js";
 import { ISSUE_CARD } from "../api/fragments.js";
 import { graphql } from "../api/graphql.js";
 
@@ -49,5 +49,5 @@ const NO_JOB = "0".repeat(32);
  */
 export function watchActivity({ agent, job }, apply, failed, signal) {
   const id = job && JOB_ID.test(job) ? job : NO_JOB;
-  watch({ query: ACTIVITY, variables: { agent, job: id, chosen: Boolean(job) }, apply, failed }, signal);
+  watchSnapshots({ query: ACTIVITY, variables: { agent, job: id, chosen: Boolean(job) }, apply, failed }, signal);
 }

@@ -4,11 +4,11 @@
 import { messageOf, request } from "../api/client.js";
 import { graphql } from "../api/graphql.js";
 import { mayEdit, workspace } from "../api/workspace.js";
+import { icon } from "../components/icons.js";
+import { mutate, toast } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { icon } from "../parts/icons.js";
-import { perform, toast } from "../parts/toast.js";
-import { go, urlWith } from "../shell/router.js";
+import { navigate, urlWith } from "../shell/router.js";
 
 const PAUSE = graphql("mutation Pause($agent: String) { agents: pauseDispatch(agent: $agent) { name } }");
 const RESUME = graphql("mutation Resume($agent: String) { agents: resumeDispatch(agent: $agent) { name } }");
@@ -21,7 +21,7 @@ const ENQUEUE = graphql(`mutation Enqueue($refs: [String!], $all: Boolean!, $age
 /** @param {Agent} agent */
 export function pauseButton({ name, paused }) {
   const [verb, shape, done] = paused ? ["Resume", "play", "takes jobs again"] : ["Pause", "pause", "takes no new job"];
-  const onclick = () => perform(paused ? RESUME : PAUSE, { agent: name }, `${name} ${done}`);
+  const onclick = () => mutate(paused ? RESUME : PAUSE, { agent: name }, `${name} ${done}`);
   return mayEdit() && h("button", { onclick, "aria-label": `${verb} ${name}` }, icon(shape), verb);
 }
 
@@ -29,13 +29,13 @@ export function pauseButton({ name, paused }) {
 export function jobButtons({ id, identifier, status, phase, notBefore, requeueRefusal }) {
   if (!mayEdit()) return null;
   async function cancel() {
-    go(urlWith({ job: id }), { replace: true });
-    await perform(CANCEL, { id }, `Cancelled the job for ${identifier}`);
+    navigate(urlWith({ job: id }), { replace: true });
+    await mutate(CANCEL, { id }, `Cancelled the job for ${identifier}`);
   }
   const requeue = () => request(REQUEUE, { id }).then(({ requeueJob }) => {
     toast(`Queued ${identifier}`);
-    go(urlWith({ job: requeueJob.id }), { replace: true });
-  }, failure);
+    navigate(urlWith({ job: requeueJob.id }), { replace: true });
+  }, showError);
   const open = status === "PENDING" || status === "RUNNING";
   // Keyed by job, so that a press that began on one job cannot end on the next.
   return [
@@ -51,12 +51,12 @@ export function enqueueButton(agent, key) {
     const queued = results.filter((result) => result.job);
     if (queued.length || !results.length) toast(`Queued ${key ?? plural(queued.length, "ticket")}`);
     else toast(`${results[0].identifier}: ${results[0].why}`, { failed: true });
-  }, failure);
+  }, showError);
   return workspace.value && workspace.value.setup.role !== "READ" &&
     h("button.small", { onclick, "aria-label": `Queue ${key ?? "all"}` }, key ? "Queue" : "Queue all");
 }
 
 /** @param {unknown} error */
-function failure(error) {
+function showError(error) {
   toast(messageOf(error), { failed: true });
 }

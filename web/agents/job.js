@@ -3,15 +3,15 @@
 /** @import { AttemptOutcome } from "#graphql" */
 /** @import { Attempt, JobDetails } from "./activity.js" */
 import { mayEdit } from "../api/workspace.js";
+import { definitionList, errorNote, externalLink } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { itemLink } from "../components/item-link.js";
+import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
-import { sentence, span } from "../lib/format.js";
-import { errorNote, externalLink, facts } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { itemLink } from "../parts/item-link.js";
-import { when } from "../parts/time.js";
+import { capitalize, shortDuration } from "../lib/format.js";
 import { urlWith } from "../shell/router.js";
 import { jobButtons } from "./controls.js";
-import { standing } from "./lists.js";
+import { jobStatus } from "./lists.js";
 import { writeBackList } from "./write-backs.js";
 
 /** @type {Record<AttemptOutcome | "SILENT", [shape: string, tone: string, text: string]>} */
@@ -47,15 +47,15 @@ function details(job) {
   const stuck = waits || job.status === "BLOCKED" || job.status === "CANCELLED";
   return [
     itemLink("issue", job.identifier, { class: "job-title", dir: "auto" }, job.title),
-    facts([
-      ["Status", h("span.inline", standing(job))],
-      ["Why", job.detail && h("span.lines", sentence(job.detail))],
-      ["Next try", waits && when(waits)],
-      ["Cannot rerun", stuck && mayEdit() && job.requeueRefusal && sentence(job.requeueRefusal)],
+    definitionList([
+      ["Status", h("span.inline", jobStatus(job))],
+      ["Why", job.detail && h("span.lines", capitalize(job.detail))],
+      ["Next try", waits && relativeTime(waits)],
+      ["Cannot rerun", stuck && mayEdit() && job.requeueRefusal && capitalize(job.requeueRefusal)],
       ["Agent", job.agent],
       ["Project", job.projectName],
       ["Attempts", `${job.attempts} of ${job.maxAttempts}`],
-      ["Queued", when(job.detectedAt)],
+      ["Queued", relativeTime(job.detectedAt)],
     ]),
     job.history.toReversed().map(attempt),
     writeBackList(job.writeBacks),
@@ -73,14 +73,14 @@ function attempt({ id, number, runner, directory, claimedAt, startedAt, endedAt,
       icon("chevron", { tone: "quiet" }),
       h("strong", `Attempt ${number}`),
       h("span.inline.clip", icon(shape, { tone }), text),
-      h("span.quiet", when(claimedAt))),
+      h("span.quiet", relativeTime(claimedAt))),
     h("div.attempt-body",
-      tone === "bad" ? errorNote(error) : error && h("p.quiet", sentence(error)),
+      tone === "bad" ? errorNote(error) : error && h("p.quiet", capitalize(error)),
       summary && h("p.lines", { dir: "auto" }, summary),
-      facts([
+      definitionList([
         ["Runner", runner],
         ["Directory", directory && h("code", directory)],
-        ["Took", typeof seconds === "number" && span(seconds)],
+        ["Took", typeof seconds === "number" && shortDuration(seconds)],
         ["Exit code", exitCode],
       ]),
       outputHidden && h("p.quiet", "The output is hidden from this role. It takes an agent or admin token to read it."),

@@ -3,13 +3,13 @@
 /** @import { JobResult } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Activity, IdleTicket, Job } from "./activity.js" */
-import { card } from "../board/card.js";
+import { card } from "../board/cards/card.js";
+import { icon } from "../components/icons.js";
+import { jobIcon, priorityIcon } from "../components/indicators.js";
+import { itemLink } from "../components/item-link.js";
+import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
-import { count, sentence, words } from "../lib/format.js";
-import { icon } from "../parts/icons.js";
-import { itemLink } from "../parts/item-link.js";
-import { jobIcon, priorityIcon } from "../parts/marks.js";
-import { when } from "../parts/time.js";
+import { capitalize, formatNumber, humanize } from "../lib/format.js";
 import { urlWith } from "../shell/router.js";
 import { enqueueButton } from "./controls.js";
 
@@ -22,11 +22,11 @@ const RESULTS = {
 };
 
 /** @param {Activity} activity @param {string | null} agent @param {Job | null | undefined} shown */
-export function lists({ agents, running, queued, waiting, idle, finished }, agent, shown) {
+export function jobLists({ agents, running, queued, waiting, idle, finished }, agent, shown) {
   const chosen = agents.filter(({ name }) => !agent || name.toLowerCase() === agent.toLowerCase());
   const total = (/** @type {"running" | "pending"} */ name) => chosen.reduce((sum, each) => sum + each[name], 0);
   const rows = (/** @type {Job[]} */ jobs) => jobs.map((job) => jobRow(job, job.id === shown?.id, chosen.length > 1));
-  const adoptable = idle.filter((ticket) => ticket.executable);
+  const queueable = idle.filter((ticket) => ticket.executable);
   const listed = new Set([...finished.map((job) => job.identifier), ...waiting.nodes.map((issue) => issue.key)]);
   const others = idle.filter((ticket) => !ticket.executable && !listed.has(ticket.issue.key));
   return h("div.job-lists.rows",
@@ -34,15 +34,15 @@ export function lists({ agents, running, queued, waiting, idle, finished }, agen
     group("Queued", jobIcon("PENDING"), rows(queued), { total: total("pending"), none: "The queue is empty." }),
     group("Waiting on a person", icon("person", { tone: "warn" }), waiting.nodes.map((issue) => card(issue, "waiting")),
       { total: waiting.totalCount }),
-    group("Could be queued", icon("todo", { tone: "quiet" }), adoptable.map(idleRow),
-      { action: adoptable.length > 1 && enqueueButton(agent) }),
+    group("Could be queued", icon("todo", { tone: "quiet" }), queueable.map(idleRow),
+      { action: queueable.length > 1 && enqueueButton(agent) }),
     group("Finished", jobIcon("DONE"), rows(finished)),
     group("Assigned, and not ready", icon("backlog", { tone: "quiet" }), others.map(idleRow)));
 }
 
 /** Where a job stands, as a mark and a few words. @param {Job} job */
-export function standing({ status, phase, result }) {
-  return [jobIcon(result ?? status), result ? RESULTS[result] : words(phase === "FINISHED" ? status : phase)];
+export function jobStatus({ status, phase, result }) {
+  return [jobIcon(result ?? status), result ? RESULTS[result] : humanize(phase === "FINISHED" ? status : phase)];
 }
 
 /**
@@ -52,8 +52,8 @@ export function standing({ status, phase, result }) {
 function group(title, mark, rows, { total, none, action } = {}) {
   const more = (total ?? 0) - rows.length;
   return (rows.length > 0 || none) && h("div.lane", { key: title, role: "group", "aria-label": title },
-    h("div.lane-head", mark, h("h2", title), total !== undefined && h("span.count", count(total)), action),
-    rows.length ? h("ul.cards", rows, more > 0 && h("li.more.quiet", `and ${count(more)} more`)) : h("p.pane-note", none));
+    h("div.lane-head", mark, h("h2", title), total !== undefined && h("span.count", formatNumber(total)), action),
+    rows.length ? h("ul.cards", rows, more > 0 && h("li.more.quiet", `and ${formatNumber(more)} more`)) : h("p.pane-note", none));
 }
 
 /** @param {Job} job @param {boolean} shown @param {boolean} withAgent */
@@ -62,12 +62,12 @@ function jobRow(job, shown, withAgent) {
   const link = { id: `job-${id}`, href: urlWith({ job: id }), "aria-label": `${identifier} ${title}`, "aria-current": shown };
   return h("li.card", { key: id, "data-key": identifier, "data-open": shown },
     h("span.card-key", priorityIcon(job.priority), h("span.clip", identifier)),
-    h("a.card-title", link, h("span", { dir: "auto" }, title), detail && h("span.aside", sentence(detail))),
+    h("a.card-title", link, h("span", { dir: "auto" }, title), detail && h("span.aside", capitalize(detail))),
     h("span.badges",
       attempts > 1 && h("span.chip", `Attempt ${attempts} of ${job.maxAttempts}`),
       withAgent && h("span.chip", icon("agent"), job.agent),
-      h("span.chip", standing(job))),
-    h("span.card-time", when(job.finishedAt ?? job.detectedAt)));
+      h("span.chip", jobStatus(job))),
+    h("span.card-time", relativeTime(job.finishedAt ?? job.detectedAt)));
 }
 
 /** @param {IdleTicket} ticket */
@@ -75,6 +75,6 @@ function idleRow({ issue, agent, executable, why }) {
   return h("li.card", { key: `${agent} ${issue.id}`, "data-key": issue.key },
     h("span.card-key", priorityIcon(issue.priority), h("span.clip", issue.key)),
     itemLink("issue", issue.key, { class: "card-title", id: `idle-${agent}-${issue.id}` },
-      h("span", { dir: "auto" }, issue.title), h("span.aside", sentence(why))),
+      h("span", { dir: "auto" }, issue.title), h("span.aside", capitalize(why))),
     executable && enqueueButton(agent, issue.key));
 }

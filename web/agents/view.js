@@ -1,19 +1,19 @@
 /** @import { Activity } from "./activity.js" */
-import { connection } from "../api/socket.js";
+import { socketState } from "../api/socket.js";
 import { workspace } from "../api/workspace.js";
+import { errorNote } from "../components/controls.js";
 import { draw, h } from "../lib/dom.js";
-import { Succession } from "../lib/tasks.js";
-import { errorNote } from "../parts/controls.js";
+import { AbortSequence } from "../lib/tasks.js";
 import { route } from "../shell/router.js";
 import { watchActivity } from "./activity.js";
+import { agentBar, noAgentView } from "./agent-bar.js";
 import { jobPane } from "./job.js";
-import { lists } from "./lists.js";
-import { noAgent, roster } from "./roster.js";
+import { jobLists } from "./lists.js";
 
 /** @type {import("../shell/views.js").Open} */
 export function open(root, signal) {
-  const watches = new Succession(signal);
-  let asked = "";
+  const watches = new AbortSequence(signal);
+  let subscribedTo = "";
   /** @type {Activity | undefined} */
   let activity;
   /** @type {string | null} */
@@ -28,37 +28,37 @@ export function open(root, signal) {
   /** Whether it had to ask anew. */
   function navigated() {
     const choices = { agent: chosenAgent(), job: choice("job") };
-    if (JSON.stringify(choices) === asked) return false;
-    asked = JSON.stringify(choices);
-    watchActivity(choices, received, (reason) => settle(activity, reason), watches.next());
+    if (JSON.stringify(choices) === subscribedTo) return false;
+    subscribedTo = JSON.stringify(choices);
+    watchActivity(choices, received, (reason) => show(activity, reason), watches.next());
     return true;
   }
 
   /** @param {Activity} latest */
   function received(latest) {
     names = latest.agents.map(({ name }) => name);
-    if (!navigated()) settle(latest, null);
+    if (!navigated()) show(latest, null);
   }
 
   /** @param {Activity | undefined} latest @param {string | null} reason */
-  function settle(latest, reason) {
+  function show(latest, reason) {
     [activity, error] = [latest, reason];
     redraw();
   }
 
   function redraw() {
     if (signal.aborted) return;
-    draw(root, h("h1.unseen", "Agents"), connection.value !== "lost" && errorNote(error), activity && content(activity));
+    draw(root, h("h1.unseen", "Agents"), socketState.value !== "lost" && errorNote(error), activity && content(activity));
   }
 
   /** @param {Activity} activity */
   function content(activity) {
-    if (!activity.agents.length && !activity.foremost?.length && !activity.chosen && !activity.waiting.totalCount) return noAgent();
+    if (!activity.agents.length && !activity.foremost?.length && !activity.chosen && !activity.waiting.totalCount) return noAgentView();
     const job = activity.foremost ? activity.foremost[0] : activity.chosen;
     return [
-      roster(activity.agents, chosenAgent()),
+      agentBar(activity.agents, chosenAgent()),
       choice("agent") && !chosenAgent() && errorNote(`There is no agent named “${choice("agent")?.slice(0, 100)}”, so all are shown.`),
-      h("div.jobs", lists(activity, chosenAgent(), job), jobPane(job, !activity.foremost)),
+      h("div.jobs", jobLists(activity, chosenAgent(), job), jobPane(job, !activity.foremost)),
     ];
   }
 

@@ -3,9 +3,9 @@
 /** @import { WriteBackStatus, WriteKind } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Write, WriteBack } from "./activity.js" */
+import { icon } from "../components/icons.js";
+import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
-import { icon } from "../parts/icons.js";
-import { when } from "../parts/time.js";
 
 /** @type {Record<WriteBackStatus, [shape: string, tone: string, label: string]>} */
 const STATUSES = {
@@ -18,7 +18,7 @@ const STATUSES = {
  * Which status or label a move writes is settled only when it is sent.
  * @type {Record<string, string>}
  */
-const AIMS = {
+const MOVE_TEXTS = {
   in_progress: "Mark the ticket as started",
   blocked: "Mark the ticket as blocked",
   review: "Hand the ticket back",
@@ -30,14 +30,14 @@ const VERBS = { STATUS: "Moved to", LABEL_ADDED: "Added the label", LABEL_REMOVE
 /** @param {WriteBack[]} writeBacks */
 export function writeBackList(writeBacks) {
   const rows = writeBacks.flatMap(({ kind, status, text, error, createdAt, written }) => [
-    ...written.map((write) => row("SENT", described(write), createdAt)),
-    ...(status === "SENT" ? [] : [row(status, kind === "MOVE" ? AIMS[text] : text, createdAt, error)]),
+    ...written.map((write) => row("SENT", describeWrite(write), createdAt)),
+    ...(status === "SENT" ? [] : [row(status, kind === "MOVE" ? MOVE_TEXTS[text] : text, createdAt, error)]),
   ]);
   return rows.length > 0 && [h("h3", "Written to Linear"), h("ol.write-backs", { "aria-label": "Written to Linear" }, rows)];
 }
 
 /** @param {Write} write */
-function described({ kind, text }) {
+function describeWrite({ kind, text }) {
   if (kind === "COMMENT") return text;
   return text ? [`${VERBS[kind]} `, h("strong", text)] : "Changed the status";
 }
@@ -50,5 +50,5 @@ function row(status, what, at, error) {
     h("div",
       h("p.lines", { dir: "auto" }, what),
       status !== "SENT" && h("p", { "data-tone": tone }, label, error && `: ${error}`)),
-    h("span.quiet", when(at)));
+    h("span.quiet", relativeTime(at)));
 }

@@ -3,7 +3,7 @@ import { Store } from "../lib/store.js";
 import { graphql } from "./graphql.js";
 
 const PROBE = graphql("query Probe { __typename }");
-const PATIENCE = 60_000;
+const TIMEOUT = 60_000;
 
 /** Turns true when the server asks for a token. */
 export const signInNeeded = new Store(false);
@@ -18,7 +18,7 @@ export async function request(query, ...rest) {
   const [variables] = rest;
   const response = await send("POST", "/graphql", { query, variables });
   const reply = await response.json().catch(() => ({}));
-  if (response.status === 401 || lockIn(reply)) {
+  if (response.status === 401 || lockReason(reply)) {
     signInNeeded.set(true);
     throw new Error("Sign in to go on.");
   }
@@ -29,11 +29,11 @@ export async function request(query, ...rest) {
 
 /** Why the server serves nobody until a token exists, if that is so. @returns {Promise<string | undefined>} */
 export async function whyLocked() {
-  return send("POST", "/graphql", { query: PROBE }).then((response) => response.json()).then(lockIn, () => undefined);
+  return send("POST", "/graphql", { query: PROBE }).then((response) => response.json()).then(lockReason, () => undefined);
 }
 
 /** @param {{error?: string, errors?: {extensions?: {code?: string}}[]}} reply */
-function lockIn(reply) {
+function lockReason(reply) {
   return reply.errors?.[0]?.extensions?.code === "LOCKED" ? reply.error : undefined;
 }
 
@@ -44,7 +44,7 @@ export async function send(method, path, body) {
       method,
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE),
+      signal: AbortSignal.timeout(TIMEOUT),
     });
   } catch (cause) {
     throw new Error("Laneway cannot be reached.", { cause });

@@ -1,13 +1,13 @@
 /** @import { Operation } from "./graphql.js" */
-import { pause, Succession } from "../lib/tasks.js";
+import { AbortSequence, sleep } from "../lib/tasks.js";
 import { messageOf } from "./client.js";
 import { subscribe } from "./socket.js";
 
-const RETRY = 2000;
+const RETRY_DELAY = 2000;
 
 /**
  * @template Update, Variables
- * @typedef {object} Feed
+ * @typedef {object} LiveQuery
  * @property {Operation<{update: Update}, Variables>} query The subscription's field must have the alias `update`.
  * @property {NoInfer<Variables>} variables
  * @property {(update: NoInfer<Update>) => void} apply
@@ -20,11 +20,11 @@ const RETRY = 2000;
  *
  * @template {{revision: string, reset: boolean}} Update
  * @template {{since?: string | null}} Variables
- * @param {Feed<Update, Variables> & {snapshot: () => Promise<string>}} feed `snapshot` returns the revision that it read.
+ * @param {LiveQuery<Update, Variables> & {snapshot: () => Promise<string>}} feed `snapshot` returns the revision that it read.
  * @param {AbortSignal} signal
  */
 export async function follow({ snapshot, query, variables, apply, failed }, signal) {
-  const attempts = new Succession(signal);
+  const attempts = new AbortSequence(signal);
   while (!signal.aborted) {
     const attempt = attempts.next();
     try {
@@ -33,7 +33,7 @@ export async function follow({ snapshot, query, variables, apply, failed }, sign
         attempt.addEventListener("abort", reset);
         /** @param {{update: Update}} data */
         function next({ update }) {
-          if (update.reset) return attempts.end();
+          if (update.reset) return attempts.abort();
           since = update.revision;
           apply(update);
         }
@@ -41,7 +41,7 @@ export async function follow({ snapshot, query, variables, apply, failed }, sign
       });
     } catch (error) {
       if (!signal.aborted) failed(messageOf(error));
-      await pause(RETRY, signal);
+      await sleep(RETRY_DELAY, signal);
     }
   }
 }
@@ -57,22 +57,22 @@ export async function retrying(read, failed, signal) {
       return;
     } catch (error) {
       if (!signal.aborted) failed(messageOf(error));
-      await pause(RETRY, signal);
+      await sleep(RETRY_DELAY, signal);
     }
   }
 }
 
 /**
  * Takes a subscription whose every update is a whole snapshot, and starts it again if it ends.
- * @template Update, Variables @param {Feed<Update, Variables>} feed @param {AbortSignal} signal
+ * @template Update, Variables @param {LiveQuery<Update, Variables>} feed @param {AbortSignal} signal
  */
-export function watch(feed, signal) {
+export function watchSnapshots(feed, signal) {
   const { query, variables, apply, failed } = feed;
   /** @param {string} reason */
   async function ended(reason) {
     failed(reason);
-    await pause(RETRY, signal);
-    watch(feed, signal);
+    await sleep(RETRY_DELAY, signal);
+    watchSnapshots(feed, signal);
   }
   subscribe({ query, variables: () => variables, next: ({ update }) => apply(update), ended }, signal);
 }

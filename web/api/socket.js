@@ -5,8 +5,8 @@ import { Store } from "../lib/store.js";
 import { signInNeeded } from "./client.js";
 
 const HEARTBEAT = 10_000;
-const LONGEST_WAIT = 4000;
-const REFUSALS = [4401, 4403];
+const MAX_BACKOFF = 4000;
+const AUTH_CLOSE_CODES = [4401, 4403];
 
 /**
  * @template Result, Variables
@@ -18,12 +18,12 @@ const REFUSALS = [4401, 4403];
  */
 
 /** @type {Store<"connecting" | "live" | "lost">} */
-export const connection = new Store(/** @type {"connecting" | "live" | "lost"} */ ("connecting"));
+export const socketState = new Store(/** @type {"connecting" | "live" | "lost"} */ ("connecting"));
 
 /** Each has types of its own, which `subscribe` has checked. @type {Map<string, Subscription<any, any>>} */
 const subscriptions = new Map();
 /** @type {WebSocket | undefined} */
-let ready;
+let openSocket;
 let lastId = 0;
 let failures = 0;
 
@@ -34,39 +34,39 @@ export function subscribe(subscription, signal) {
   subscriptions.set(id, subscription);
   start(subscription, id);
   signal.addEventListener("abort", () => {
-    if (subscriptions.delete(id)) ready?.send(JSON.stringify({ type: "complete", id }));
+    if (subscriptions.delete(id)) openSocket?.send(JSON.stringify({ type: "complete", id }));
   });
 }
 
 export function connect() {
   const address = `${location.origin.replace("http", "ws")}/graphql`;
   const socket = new WebSocket(address, "graphql-transport-ws");
-  let heard = true;
+  let alive = true;
 
   // After sleep or a change of network, a socket can be dead for minutes and not say so.
   const heartbeat = setInterval(() => {
-    if (!heard) return lose();
-    heard = false;
-    if (ready) socket.send(JSON.stringify({ type: "ping" }));
+    if (!alive) return disconnected();
+    alive = false;
+    if (openSocket) socket.send(JSON.stringify({ type: "ping" }));
   }, HEARTBEAT);
 
   /** @param {CloseEvent} [event] */
-  function lose(event) {
+  function disconnected(event) {
     clearInterval(heartbeat);
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close();
-    ready = undefined;
-    if (event && REFUSALS.includes(event.code)) signInNeeded.set(true);
+    openSocket = undefined;
+    if (event && AUTH_CLOSE_CODES.includes(event.code)) signInNeeded.set(true);
     if (signInNeeded.value) return;
-    connection.set("lost");
-    const wait = Math.min(LONGEST_WAIT, 250 * 2 ** failures++);
+    socketState.set("lost");
+    const wait = Math.min(MAX_BACKOFF, 250 * 2 ** failures++);
     setTimeout(connect, wait * (0.5 + Math.random() / 2));
   }
 
   socket.onopen = () => socket.send(JSON.stringify({ type: "connection_init" }));
-  socket.onclose = lose;
+  socket.onclose = disconnected;
   socket.onmessage = (event) => {
-    heard = true;
+    alive = true;
     receive(socket, JSON.parse(event.data));
   };
 }
@@ -75,10 +75,10 @@ export function connect() {
 function receive(socket, { type, id, payload }) {
   const subscription = subscriptions.get(id);
   if (type === "connection_ack") {
-    ready = socket;
+    openSocket = socket;
     failures = 0;
     subscriptions.forEach(start);
-    connection.set("live");
+    socketState.set("live");
   } else if (type === "ping") {
     socket.send(JSON.stringify({ type: "pong" }));
   } else if (type === "next" && !payload.errors) {
@@ -92,5 +92,5 @@ function receive(socket, { type, id, payload }) {
 
 /** @template Result, Variables @param {Subscription<Result, Variables>} subscription @param {string} id */
 function start({ query, variables }, id) {
-  ready?.send(JSON.stringify({ type: "subscribe", id, payload: { query, variables: variables() } }));
+  openSocket?.send(JSON.stringify({ type: "subscribe", id, payload: { query, variables: variables() } }));
 }

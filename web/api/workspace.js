@@ -2,7 +2,7 @@
 // Every tab polls this, so it asks for nothing that grows with the number of scopes.
 
 /** @import { ResultOf } from "./graphql.js" */
-import { words } from "../lib/format.js";
+import { humanize } from "../lib/format.js";
 import { Store } from "../lib/store.js";
 import { messageOf, request } from "./client.js";
 import { graphql } from "./graphql.js";
@@ -32,19 +32,19 @@ const WORKSPACE = graphql(`query Workspace {
 export const workspace = new Store(/** @type {Workspace | null} */ (null));
 
 /** Why the last try to read it failed; empty if it did not. */
-export const unreadable = new Store("");
+export const workspaceError = new Store("");
 
-let asked = 0;
-let answered = 0;
+let lastRequest = 0;
+let lastAnswered = 0;
 
 /** A failure keeps the last answer. */
 export async function refreshWorkspace() {
-  const turn = ++asked;
+  const requestId = ++lastRequest;
   const answer = await request(WORKSPACE).catch(messageOf);
-  if (turn < answered) return;
-  answered = turn;
+  if (requestId < lastAnswered) return;
+  lastAnswered = requestId;
   const failed = typeof answer === "string";
-  unreadable.set(failed ? answer : "");
+  workspaceError.set(failed ? answer : "");
   if (!failed) workspace.set(answer);
 }
 
@@ -75,5 +75,5 @@ export function connectionTitle({ provider, name }) {
 /** @param {string} provider */
 export function providerTitle(provider) {
   const known = workspace.value?.setup.providers.find((each) => each.provider === provider);
-  return known?.title ?? words(provider);
+  return known?.title ?? humanize(provider);
 }

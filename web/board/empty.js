@@ -4,14 +4,14 @@
 /** @import { ProviderSetup } from "../api/workspace.js" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Board } from "./boards.js" */
+/** @import { SearchedItem } from "./filters/searched-item.js" */
 /** @import { IssueCounts } from "./queries.js" */
-/** @import { SearchedItem } from "./searched-item.js" */
 import { command, connections, workspace } from "../api/workspace.js";
+import { isSerious, problemLine, problemsOf } from "../components/problems.js";
 import { h } from "../lib/dom.js";
 import { plural, sum } from "../lib/format.js";
-import { isGrave, problemLine, problemsOf } from "../parts/problems.js";
 import { urlWith } from "../shell/router.js";
-import { NO_FILTERS } from "./facets.js";
+import { NO_FILTERS } from "./filters/facets.js";
 
 /** @param {Board} board @param {ItemFilter} filter @param {IssueCounts | undefined} counts @param {SearchedItem | null} searched */
 export function emptyView(board, filter, counts, searched) {
@@ -24,14 +24,14 @@ export function emptyView(board, filter, counts, searched) {
   const backlog = waiting > 0 &&
     h("a.button", { href: `/backlog${location.search}` }, `${plural(waiting, "issue")} in the backlog`);
   if (Object.keys(filter).length) {
-    return notice("Nothing here matches.", searched && h("p.quiet", { role: "status" }, searched.whereabouts()), h("p.inline",
+    return notice("Nothing here matches.", searched && h("p.quiet", { role: "status" }, searched.describeLocation()), h("p.inline",
       searched?.link(),
       backlog,
       h("a.button", { href: urlWith(NO_FILTERS) }, "Clear the filters")));
   }
   if (connections().some((each) => each.lastSweepAt)) return notice(board.empty, backlog);
 
-  const problems = problemsOf(connections()).filter(isGrave);
+  const problems = problemsOf(connections()).filter(isSerious);
   if (!problems.length) return notice("Reading for the first time…", h("p.quiet", "Cards appear here as they arrive."));
   return notice("Nothing could be read yet.",
     problems.map(problemLine),
@@ -42,7 +42,7 @@ export function emptyView(board, filter, counts, searched) {
 function noProvider(providers) {
   return notice("Connect a provider",
     h("p.quiet", "Laneway has no credential yet. Set one, and start it again with what to mirror."),
-    providers.map((provider) => recipe(provider, ["Set ", h("code", provider.missing), ", then run:"])),
+    providers.map((provider) => setupExample(provider, ["Set ", h("code", provider.missing), ", then run:"])),
     h("p.quiet", "To look around first, run ", h("code", command("demo")), "."));
 }
 
@@ -50,11 +50,11 @@ function noProvider(providers) {
 function noScope(providers) {
   return notice("Choose what to mirror",
     h("p.quiet", "No scope is enabled. ", h("a", { href: "/settings" }, "Add one in Settings"), ", or name it at start."),
-    providers.map((provider) => recipe(provider, `Connected. To mirror a ${provider.scopeNoun}:`)));
+    providers.map((provider) => setupExample(provider, `Connected. To mirror a ${provider.scopeNoun}:`)));
 }
 
 /** @param {ProviderSetup} provider @param {Child} advice */
-function recipe({ title, scopeFlag, scopeExample }, advice) {
+function setupExample({ title, scopeFlag, scopeExample }, advice) {
   return h("div.recipe", h("h3", title), h("p.quiet", advice), h("pre", command(`serve ${scopeFlag} ${scopeExample}`)));
 }
 

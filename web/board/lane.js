@@ -12,7 +12,7 @@ export class Lane {
   /** Where the next page starts; null when the whole lane is here. @type {string | null} */
   cursor = null;
   /** The lowest sort key that belongs in `cards`. */
-  #floor = "";
+  #lowestKey = "";
 
   /** @param {LaneName} name */
   constructor(name) {
@@ -22,7 +22,7 @@ export class Lane {
   /** @param {Page} page */
   extend({ nodes, pageInfo }) {
     this.cursor = pageInfo.hasNextPage ? pageInfo.endCursor : null;
-    this.#floor = (this.cursor && nodes.at(-1)?.sortKey) || "";
+    this.#lowestKey = (this.cursor && nodes.at(-1)?.sortKey) || "";
     this.apply(nodes.map((card) => ({ id: card.id, to: this.name, card })));
   }
 
@@ -33,14 +33,14 @@ export class Lane {
    */
   fallsShortOf(earlier) {
     const last = earlier.cards.at(-1);
-    return Boolean(last && this.#floor > last.sortKey) && this.cards.length < 2 * earlier.cards.length;
+    return Boolean(last && this.#lowestKey > last.sortKey) && this.cards.length < 2 * earlier.cards.length;
   }
 
   /** A card that lands below the floor is left for paging to find. @param {Change[]} changes */
   apply(changes) {
     const latest = new Map(changes.map((change) => [change.id, change]));
     const arrivals = [...latest.values()].flatMap(({ to, card }) =>
-      card && to === this.name && card.sortKey >= this.#floor ? [card] : []);
+      card && to === this.name && card.sortKey >= this.#lowestKey ? [card] : []);
     this.cards = [...this.cards.filter((card) => !latest.has(card.id)), ...arrivals];
     this.cards.sort((a, b) => Number(a.sortKey < b.sortKey) - Number(a.sortKey > b.sortKey));
   }

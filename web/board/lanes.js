@@ -4,12 +4,12 @@
 /** @import { LiveLanes } from "./live-lanes.js" */
 /** @import { Row, Swimlanes } from "./swimlanes.js" */
 import { providerTitle } from "../api/workspace.js";
+import { errorNote, notice } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { avatar, laneIcon } from "../components/indicators.js";
 import { h } from "../lib/dom.js";
-import { count, words } from "../lib/format.js";
-import { errorNote, notice } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { avatar, laneIcon } from "../parts/marks.js";
-import { card } from "./card.js";
+import { formatNumber, humanize } from "../lib/format.js";
+import { card } from "./cards/card.js";
 
 /** @param {LiveLanes} live */
 export function lanes(live) {
@@ -24,7 +24,7 @@ export function swimlanes(model) {
 /** @param {Swimlanes} model */
 export function cutOffNotice(model) {
   return model.isCutOff && notice("cut-off", icon("info", { tone: "info" }),
-    `Only the ${count(model.rows.length)} largest swimlanes are shown. A filter finds any other.`,
+    `Only the ${formatNumber(model.rows.length)} largest swimlanes are shown. A filter finds any other.`,
     model.canShowMore && h("button", { onclick: () => model.showMore() }, "Show more swimlanes"));
 }
 
@@ -53,7 +53,7 @@ function swimlane(model, row) {
         group.value !== null && model.facet.field === "assignees" && avatar({ name: group.title }),
         h("h2", group.title),
         model.facet.field === "repos" && group.provider && h("span.quiet", providerTitle(group.provider)),
-        h("span.count", count(group.count)))),
+        h("span.count", formatNumber(group.count)))),
     errorNote(live.error),
     h("div.lanes", { class: model.board.layout, "aria-busy": !live.loaded },
       live.lanes.map((each) => lane(live, each, row))));
@@ -61,7 +61,7 @@ function swimlane(model, row) {
 
 /** @param {LiveLanes} live @param {Lane} lane @param {Row} [row] */
 function lane(live, lane, row) {
-  const title = words(lane.name);
+  const title = humanize(lane.name);
   const more = () => live.loadMore(lane.name);
   // In a swimlane, loading by scroll would keep the reader from ever reaching the next row.
   const created = (/** @type {Element} */ element) =>
@@ -70,11 +70,11 @@ function lane(live, lane, row) {
     h("div.lane-head",
       laneIcon(lane.name),
       h(row ? "h3" : "h2", title),
-      live.loaded && h("span.count", count(lane.count))),
+      live.loaded && h("span.count", formatNumber(lane.count))),
     h("ul.cards",
       lane.cards.map((item) => card(item, encodeURIComponent(row?.key ?? ""))),
       lane.cursor && h("li.more", { key: lane.cursor, created },
-        h("button.plain", { onclick: more }, `${count(Math.max(1, lane.count - lane.cards.length))} more`))));
+        h("button.plain", { onclick: more }, `${formatNumber(Math.max(1, lane.count - lane.cards.length))} more`))));
 }
 
 /**

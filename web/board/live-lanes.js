@@ -8,8 +8,8 @@ import { coalesced } from "../lib/tasks.js";
 import { issueCounts, updateVariables } from "./boards.js";
 import { Lane } from "./lane.js";
 
-const PAGE = 50;
-const LARGEST_PAGE = 200;
+const PAGE_SIZE = 50;
+const MAX_PAGE_SIZE = 200;
 
 /** A board's lanes under one filter, kept equal to the server's. */
 export class LiveLanes {
@@ -26,7 +26,7 @@ export class LiveLanes {
   #signal = AbortSignal.abort();
 
   /** @param {Board} board @param {ItemFilter} filter @param {() => void} changed */
-  constructor(board, filter, changed, firstPage = PAGE) {
+  constructor(board, filter, changed, firstPage = PAGE_SIZE) {
     this.board = board;
     this.filter = filter;
     this.changed = changed;
@@ -46,14 +46,14 @@ export class LiveLanes {
       query: this.board.queries.updates,
       variables: updateVariables(this.board, this.filter),
       apply: (update) => this.#apply(update),
-      failed: (reason) => this.#settle(reason),
+      failed: (reason) => this.#notify(reason),
     }, signal);
   }
 
   /** @param {LaneName} name */
   async loadMore(name) {
     if (this.#paging.has(name)) return;
-    await retrying(() => this.#nextPage(name), (reason) => this.#settle(reason), this.#signal);
+    await retrying(() => this.#nextPage(name), (reason) => this.#notify(reason), this.#signal);
     this.#paging.delete(name);
   }
 
@@ -64,13 +64,13 @@ export class LiveLanes {
     /** @type {Change[][]} */
     const meanwhile = [];
     this.#paging.set(name, meanwhile);
-    const page = await this.#pageAfter(lane, Math.min(PAGE, 4 * this.firstPage));
+    const page = await this.#pageAfter(lane, Math.min(PAGE_SIZE, 4 * this.firstPage));
     if (!this.lanes.includes(lane)) return this.#nextPage(name);
     lane.extend(page);
     // The page may be newer than the other lanes, and older than the changes that overtook it.
     const here = lane.cards.map(({ id }) => ({ id, to: name, card: null }));
     for (const each of this.lanes) each.apply([...(each === lane ? [] : here), ...meanwhile.flat()]);
-    this.#settle(null);
+    this.#notify(null);
   }
 
   /** @param {Lane} lane @param {number} first @returns {Promise<Page>} */
@@ -85,7 +85,7 @@ export class LiveLanes {
    * @param {AbortSignal} signal
    */
   async #snapshot(signal) {
-    const first = Math.min(Math.max(this.firstPage, ...this.lanes.map((lane) => lane.cards.length)), LARGEST_PAGE);
+    const first = Math.min(Math.max(this.firstPage, ...this.lanes.map((lane) => lane.cards.length)), MAX_PAGE_SIZE);
     const { board } = await request(this.board.queries.firstPage, { filter: this.filter, first });
     const lanes = await Promise.all(this.lanes.map(async (earlier) => {
       const lane = new Lane(earlier.name);
@@ -98,7 +98,7 @@ export class LiveLanes {
     this.lanes = lanes;
     this.counts = board.counts;
     this.loaded = true;
-    this.#settle(null);
+    this.#notify(null);
     return board.revision;
   }
 
@@ -113,18 +113,18 @@ export class LiveLanes {
       else if (lane.cursor) this.#recount();
       else lane.count = lane.cards.length;
     }
-    this.#settle(null);
+    this.#notify(null);
   }
 
   /** Updates carry no count of the archive. */
   #recount = coalesced(() => retrying(async () => {
     const { board } = await request(this.board.queries.totals, { filter: this.filter });
     for (const lane of this.lanes) lane.count = board[lane.name].count;
-    this.#settle(null);
-  }, (reason) => this.#settle(reason), this.#signal), 2000);
+    this.#notify(null);
+  }, (reason) => this.#notify(reason), this.#signal), 2000);
 
   /** @param {string | null} error */
-  #settle(error) {
+  #notify(error) {
     this.error = error;
     this.changed();
   }

@@ -1,8 +1,8 @@
 /** @import { DataRange } from "../api/data-range.js" */
 import { readRange } from "../api/data-range.js";
 import { workspace } from "../api/workspace.js";
+import { backlogNotice } from "../components/missing-data.js";
 import { coalesced } from "../lib/tasks.js";
-import { backlogNotice } from "../parts/missing-data.js";
 
 /** Keeps the backlog view's notice current. A first read leaves out backlog that is long untouched. */
 export class OldBacklog {
@@ -16,7 +16,7 @@ export class OldBacklog {
     this.#read();
   }
 
-  tags() {
+  render() {
     return this.#range && backlogNotice(this.#range, this.#read);
   }
 

@@ -1,19 +1,19 @@
 /** @import { ItemFilter } from "#graphql" */
 /** @import { Board } from "./boards.js" */
-/** @import { Facet, Group } from "./facets.js" */
+/** @import { Facet, Group } from "./filters/facets.js" */
 /** @import { IssueCounts } from "./queries.js" */
 import { request } from "../api/client.js";
 import { follow, retrying } from "../api/follow.js";
-import { coalesced, Succession } from "../lib/tasks.js";
+import { AbortSequence, coalesced } from "../lib/tasks.js";
 import { issueCounts, updateVariables } from "./boards.js";
-import { GROUPS_AT_ONCE, groupsOf, narrowed } from "./facets.js";
+import { GROUP_PAGE_SIZE, groupsOf, narrowed } from "./filters/facets.js";
 import { LiveLanes } from "./live-lanes.js";
 
 /** So that one long lane does not push the next swimlane off the screen. */
 const FIRST_PAGE = { columns: 3, rows: 10 };
-const MOST_ROWS = 500;
+const MAX_ROWS = 500;
 
-/** @typedef {{key: string, group: Group, live: LiveLanes, visits: Succession}} Row */
+/** @typedef {{key: string, group: Group, live: LiveLanes, subscriptions: AbortSequence}} Row */
 
 /** A board split by a facet. Each row is a board of its own, live only while it can be seen. */
 export class Swimlanes {
@@ -26,7 +26,7 @@ export class Swimlanes {
   error = null;
   /** Whether there are more groups than rows. */
   isCutOff = false;
-  #wantedRows = GROUPS_AT_ONCE;
+  #wantedRows = GROUP_PAGE_SIZE;
   /** Aborted while the board is not followed. */
   #signal = AbortSignal.abort();
 
@@ -43,11 +43,11 @@ export class Swimlanes {
   }
 
   get canShowMore() {
-    return this.#wantedRows < MOST_ROWS;
+    return this.#wantedRows < MAX_ROWS;
   }
 
   showMore() {
-    this.#wantedRows = Math.min(this.#wantedRows + GROUPS_AT_ONCE, MOST_ROWS);
+    this.#wantedRows = Math.min(this.#wantedRows + GROUP_PAGE_SIZE, MAX_ROWS);
     this.#regroupSoon();
   }
 
@@ -73,8 +73,8 @@ export class Swimlanes {
 
   /** @param {Row} row @param {boolean} visible */
   setVisible(row, visible) {
-    if (visible && !this.#signal.aborted) row.live.follow(row.visits.next());
-    else row.visits.end();
+    if (visible && !this.#signal.aborted) row.live.follow(row.subscriptions.next());
+    else row.subscriptions.abort();
   }
 
   #failed = (/** @type {string} */ reason) => {
@@ -92,7 +92,7 @@ export class Swimlanes {
     for (const row of this.rows) {
       const group = groups.get(row.key);
       if (group) row.group = group;
-      else row.visits.end();
+      else row.subscriptions.abort();
     }
     const rows = this.rows.filter((row) => groups.delete(row.key));
     rows.push(...[...groups].map(([key, group]) => this.#row(key, group)));
@@ -107,6 +107,6 @@ export class Swimlanes {
     const filter = narrowed(this.filter, this.facet, [group.value]);
     if (group.provider && this.facet.field === "repos") filter.providers = [group.provider];
     const live = new LiveLanes(this.board, filter, this.changed, FIRST_PAGE[this.board.layout]);
-    return { key, group, live, visits: new Succession(this.#signal) };
+    return { key, group, live, subscriptions: new AbortSequence(this.#signal) };
   }
 }

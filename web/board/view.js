@@ -1,24 +1,24 @@
 /** @import { ItemFilter } from "#graphql" */
 /** @import { Open } from "../shell/views.js" */
 /** @import { Board } from "./boards.js" */
-/** @import { Facet } from "./facets.js" */
-import { connection } from "../api/socket.js";
+/** @import { Facet } from "./filters/facets.js" */
+import { socketState } from "../api/socket.js";
 import { workspace } from "../api/workspace.js";
+import { errorNote } from "../components/controls.js";
 import { draw, h } from "../lib/dom.js";
-import { Succession } from "../lib/tasks.js";
-import { errorNote } from "../parts/controls.js";
+import { AbortSequence } from "../lib/tasks.js";
 import { route } from "../shell/router.js";
+import { animateRedraw } from "./cards/animation.js";
 import { emptyView } from "./empty.js";
-import { FACETS, filterFrom } from "./facets.js";
-import { FilterMenu } from "./filter-menu.js";
+import { FACETS, filterFrom } from "./filters/facets.js";
+import { FilterMenu } from "./filters/filter-menu.js";
+import { isKeyOrUrl } from "./filters/search.js";
+import { SearchedItem } from "./filters/searched-item.js";
+import { swimlaneFacet, toolbar } from "./filters/toolbar.js";
 import { cutOffNotice, lanes, revealFirstCard, swimlanes } from "./lanes.js";
 import { LiveLanes } from "./live-lanes.js";
-import { withMotion } from "./motion.js";
 import { OldBacklog } from "./old-backlog.js";
-import { namesAnItem } from "./search.js";
-import { SearchedItem } from "./searched-item.js";
 import { Swimlanes } from "./swimlanes.js";
-import { swimlaneFacet, toolbar } from "./toolbar.js";
 
 /** @param {Board} board @returns {Open} */
 export function openBoard(board) {
@@ -41,7 +41,7 @@ class BoardView {
     this.board = board;
     this.root = root;
     this.signal = signal;
-    this.models = new Succession(signal);
+    this.models = new AbortSequence(signal);
     this.menus = FACETS.map((facet) => new FilterMenu(facet, board, () => this.#redraw(), signal));
     this.oldBacklog = board.lanes.includes("BACKLOG") ? new OldBacklog(() => this.#redraw(), signal) : null;
   }
@@ -52,7 +52,7 @@ class BoardView {
       for (const menu of this.menus) menu.refresh();
       this.#redraw();
     }, this.signal);
-    connection.watch(() => this.#redraw(), this.signal);
+    socketState.watch(() => this.#redraw(), this.signal);
     this.#navigated();
   }
 
@@ -75,13 +75,13 @@ class BoardView {
     this.#wanted.follow(signal);
     // Once the item is mirrored the search finds it alone, and no update takes the other cards away.
     const on = { changed: () => this.#redraw(), arrived: () => this.#follow(filter, facet) };
-    this.#searched = filter.search && namesAnItem(filter.search) ? new SearchedItem(filter.search, this.board, on, signal) : null;
+    this.#searched = filter.search && isKeyOrUrl(filter.search) ? new SearchedItem(filter.search, this.board, on, signal) : null;
   }
 
   #changed() {
     if (this.#wanted === this.#shown) {
       this.#searched?.read();
-      return withMotion(this.root, () => this.#redraw());
+      return animateRedraw(this.root, () => this.#redraw());
     }
     if (this.#wanted?.loaded || this.#wanted?.error) {
       this.#shown = this.#wanted;
@@ -98,10 +98,10 @@ class BoardView {
     draw(this.root,
       h("h1.unseen", this.board.title),
       toolbar(this.menus, model?.counts),
-      connection.value !== "lost" && errorNote(model?.error),
-      this.oldBacklog?.tags(),
+      socketState.value !== "lost" && errorNote(model?.error),
+      this.oldBacklog?.render(),
       model instanceof Swimlanes && cutOffNotice(model),
-      Boolean(model?.total) && searched?.noticeOfAbsence(),
+      Boolean(model?.total) && searched?.notMirroredNotice(),
       h("div.board", { key: this.#generation, "aria-busy": model !== this.#wanted }, model?.loaded && this.#cards(model, searched)));
     this.#hasRevealedCard ||= revealFirstCard(this.root);
     this.#markOpenCard();

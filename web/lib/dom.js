@@ -2,7 +2,7 @@
 // scroll, focus and typing survive an update. Strings always become text, never markup.
 
 /**
- * @typedef {Tag | string | number | null | undefined | false} Leaf
+ * @typedef {VNode | string | number | null | undefined | false} Leaf
  * @typedef {Leaf | Children} Child
  * @typedef {Child[]} Children
  * @typedef {Record<string, any>} Props
@@ -10,8 +10,8 @@
  *   `created` (called with a new element), `sanitisedHtml` (from the server's sanitiser only).
  */
 
-export class Tag {
-  /** @param {string} name @param {Props} props @param {(Tag | string)[]} children */
+export class VNode {
+  /** @param {string} name @param {Props} props @param {(VNode | string)[]} children */
   constructor(name, props, children) {
     this.name = name;
     this.props = props;
@@ -20,8 +20,8 @@ export class Tag {
 }
 
 const SVG = new Set(["svg", "path", "circle", "rect", "g"]);
-const NOTHING = new Tag("", {}, []);
-/** @type {WeakMap<Node, Tag>} */
+const EMPTY = new VNode("", {}, []);
+/** @type {WeakMap<Node, VNode>} */
 const drawn = new WeakMap();
 
 /**
@@ -34,7 +34,7 @@ export function h(selector, first, ...rest) {
   const hasProps = Object.getPrototypeOf(first ?? 0) === Object.prototype;
   const props = hasProps ? { .../** @type {Props} */ (first) } : {};
   props.class = [...classes, props.class].filter(Boolean).join(" ") || null;
-  return new Tag(name, props, flatten(hasProps ? rest : [/** @type {Child} */ (first), rest]));
+  return new VNode(name, props, flatten(hasProps ? rest : [/** @type {Child} */ (first), rest]));
 }
 
 /** @param {Element} parent @param {Children} children */
@@ -62,7 +62,7 @@ export function valueOf(event) {
  * A submit handler that gets the form's fields, trimmed.
  * @param {(fields: Record<string, string>, form: HTMLFormElement) => unknown} handle
  */
-export function submitted(handle) {
+export function submitHandler(handle) {
   return (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
     const form = /** @type {HTMLFormElement} */ (event.target);
@@ -71,33 +71,33 @@ export function submitted(handle) {
   };
 }
 
-/** @param {Children} children @param {(Tag | string)[]} into */
+/** @param {Children} children @param {(VNode | string)[]} into */
 function flatten(children, into = []) {
   for (const child of children) {
     if (Array.isArray(child)) flatten(child, into);
-    else if (child instanceof Tag) into.push(child);
+    else if (child instanceof VNode) into.push(child);
     else if (child || child === 0) into.push(String(child));
   }
   return into;
 }
 
 /** Siblings without a key are matched in order, among those of one tag and first class. */
-function identity(/** @type {Tag | string | undefined} */ tag) {
-  if (!(tag instanceof Tag)) return "text";
+function matchKey(/** @type {VNode | string | undefined} */ tag) {
+  if (!(tag instanceof VNode)) return "text";
   return `${tag.name} ${tag.props.key ?? tag.props.class?.split(" ", 1)}`;
 }
 
-/** @param {Element} parent @param {(Tag | string)[]} children */
+/** @param {Element} parent @param {(VNode | string)[]} children */
 function patchChildren(parent, children) {
   /** @type {Map<string, ChildNode[]>} */
-  const spare = new Map();
+  const reusable = new Map();
   for (const node of [...parent.childNodes]) {
-    const key = identity(drawn.get(node));
+    const key = matchKey(drawn.get(node));
     if (node instanceof Element && !drawn.has(node)) node.remove();
-    else spare.get(key)?.push(node) ?? spare.set(key, [node]);
+    else reusable.get(key)?.push(node) ?? reusable.set(key, [node]);
   }
-  const nodes = children.map((child) => patch(spare.get(identity(child))?.shift(), child));
-  for (const unused of spare.values()) unused.forEach((node) => node.remove());
+  const nodes = children.map((child) => patch(reusable.get(matchKey(child))?.shift(), child));
+  for (const unused of reusable.values()) unused.forEach((node) => node.remove());
 
   let next = parent.firstChild;
   nodes.forEach((node, index) => {
@@ -108,14 +108,14 @@ function patchChildren(parent, children) {
   });
 }
 
-/** @param {ChildNode | undefined} node @param {Tag | string} tag @returns {ChildNode} */
+/** @param {ChildNode | undefined} node @param {VNode | string} tag @returns {ChildNode} */
 function patch(node, tag) {
   if (typeof tag === "string") {
     if (node && node.nodeValue !== tag) node.nodeValue = tag;
     return node ?? document.createTextNode(tag);
   }
   const element = /** @type {HTMLElement} */ (node ?? create(tag.name));
-  const before = drawn.get(element) ?? NOTHING;
+  const before = drawn.get(element) ?? EMPTY;
   if (before === tag) return element;
   drawn.set(element, tag);
   if (before.children.length || tag.children.length) patchChildren(element, tag.children);

@@ -3,13 +3,13 @@ const numbers = new Intl.NumberFormat("en");
 const UNITS = [["y", 31_536_000], ["mo", 2_592_000], ["d", 86_400], ["h", 3600], ["m", 60], ["s", 1]];
 
 /** @param {number} value */
-export function count(value) {
+export function formatNumber(value) {
   return numbers.format(value);
 }
 
 /** `3 runs` @param {number} value @param {string} noun */
 export function plural(value, noun) {
-  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+  return `${formatNumber(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
 /** The total of one field. @template {string} K @param {Record<K, number>[]} rows @param {K} field */
@@ -20,7 +20,7 @@ export function sum(rows, field) {
 /** `90 s`, `30 min`, `2.5 h` @param {number} seconds */
 export function interval(seconds) {
   if (seconds < 120) return `${Math.round(seconds)} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${count(Math.round(seconds / 360) / 10)} h`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${formatNumber(Math.round(seconds / 360) / 10)} h`;
 }
 
 /** @param {number} milliseconds */
@@ -31,7 +31,7 @@ export function duration(milliseconds) {
 }
 
 /** In its largest unit: `5m`. @param {number} seconds */
-export function span(seconds) {
+export function shortDuration(seconds) {
   const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? ["s", 1];
   return `${Math.floor(seconds / size)}${unit}`;
 }
@@ -40,16 +40,16 @@ export function span(seconds) {
 export function relative(time) {
   const seconds = (Date.now() - time.getTime()) / 1000;
   if (Math.abs(seconds) < 5) return "just now";
-  return seconds > 0 ? `${span(seconds)} ago` : `in ${span(-seconds)}`;
+  return seconds > 0 ? `${shortDuration(seconds)} ago` : `in ${shortDuration(-seconds)}`;
 }
 
 /** `IN_PROGRESS` becomes `In progress`. @param {string} constant */
-export function words(constant) {
-  return sentence(constant.toLowerCase().replaceAll("_", " "));
+export function humanize(constant) {
+  return capitalize(constant.toLowerCase().replaceAll("_", " "));
 }
 
 /** @param {string} text */
-export function sentence(text) {
+export function capitalize(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

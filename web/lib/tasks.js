@@ -1,7 +1,7 @@
 // Work that lasts as long as an AbortSignal: a view, a panel or one set of filters.
 
 /** Ends early if `signal` does. @param {number} milliseconds @param {AbortSignal} [signal] */
-export function pause(milliseconds, signal) {
+export function sleep(milliseconds, signal) {
   return new Promise((resolve) => {
     const end = () => {
       clearTimeout(timer);
@@ -20,26 +20,26 @@ export function pause(milliseconds, signal) {
 export async function poll(task, milliseconds, signal) {
   for (let first = true; !signal?.aborted; first = false) {
     if (first || !document.hidden) await task();
-    await pause(milliseconds, signal);
+    await sleep(milliseconds, signal);
   }
 }
 
 /**
  * One run at a time with a rest after it; calls that come meanwhile are served by one more run.
- * @param {() => Promise<unknown>} task @param {number} rest In milliseconds.
+ * @param {() => Promise<unknown>} task @param {number} cooldown In milliseconds.
  */
-export function coalesced(task, rest) {
+export function coalesced(task, cooldown) {
   let running = false;
-  let wanted = false;
+  let requested = false;
   return async () => {
-    wanted = true;
+    requested = true;
     if (running) return;
     running = true;
     try {
-      while (wanted) {
-        wanted = false;
+      while (requested) {
+        requested = false;
         await task();
-        await pause(rest);
+        await sleep(cooldown);
       }
     } finally {
       running = false;
@@ -48,21 +48,21 @@ export function coalesced(task, rest) {
 }
 
 /** Hands out signals, each of which ends when the next is taken or the parent ends. */
-export class Succession {
+export class AbortSequence {
   #current = new AbortController();
 
   /** @param {AbortSignal} [parent] */
   constructor(parent) {
-    parent?.addEventListener("abort", () => this.end());
+    parent?.addEventListener("abort", () => this.abort());
   }
 
   next() {
-    this.end();
+    this.abort();
     this.#current = new AbortController();
     return this.#current.signal;
   }
 
-  end() {
+  abort() {
     this.#current.abort();
   }
 }

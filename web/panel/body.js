@@ -1,7 +1,7 @@
-/** @import { Subject } from "./sections.js" */
+/** @import { SectionProps } from "./sections.js" */
 import { h } from "../lib/dom.js";
 
-/** @param {Subject} subject */
+/** @param {SectionProps} props */
 export function body({ item: { bodyHtml } }) {
   // Other text makes another element, so that `created` sees its tables too.
   return bodyHtml && h("div.markdown", { key: bodyHtml, sanitisedHtml: bodyHtml, dir: "auto", created: letWideBlocksScroll });

@@ -7,14 +7,14 @@ const LINK = "relation origin replaced targetRef target { __typename id key titl
 const DETAILS = `provider repo url bodyHtml forgeAccount createdAt closedAt
   links { ${LINK} } backlinks { ${LINK} } moves { at from to cause }
   attributions { source confidence evidence summary isPrimary team { id key name } }`;
-const AROUND = "board { revision } explain(ref: $ref) { topic text }";
+const CONTEXT = "board { revision } explain(ref: $ref) { topic text }";
 
 const QUERIES = {
   issue: graphql(`query Issue($ref: String!) {
-    ${AROUND} item: issue(ref: $ref) { ...IssueCard ${DETAILS} tracker { status } }
+    ${CONTEXT} item: issue(ref: $ref) { ...IssueCard ${DETAILS} tracker { status } }
   } ${ISSUE_CARD}`),
   pull: graphql(`query Pull($ref: String!) {
-    ${AROUND} item: pullRequest(ref: $ref) { ...PullCard ${DETAILS} headRef baseRef changedFiles }
+    ${CONTEXT} item: pullRequest(ref: $ref) { ...PullCard ${DETAILS} headRef baseRef changedFiles }
   } ${PULL_CARD}`),
 };
 
@@ -27,7 +27,7 @@ export const CHANGES = graphql("subscription Changed($since: String) { update: c
  * @typedef {Extract<ItemDetails, {__typename: "PullRequest"}>} PullDetails
  * @typedef {ItemDetails["links"][number]} Link
  * @typedef {ItemDetails["attributions"][number]} Attribution
- * @typedef {Details["explain"][number]} Finding
+ * @typedef {Details["explain"][number]} Explanation
  */
 
 /**

@@ -2,7 +2,7 @@
 
 /** @import { ResultOf } from "../api/graphql.js" */
 import { graphql } from "../api/graphql.js";
-import { perform } from "../parts/toast.js";
+import { mutate } from "../components/toast.js";
 
 const RESULT = "{ key issues { id key } links { origin replaced targetRef target { id } } }";
 const LINK = graphql(`mutation Link($pull: String!, $issue: String!) {
@@ -19,19 +19,19 @@ const UNLINK = graphql(`mutation Unlink($pull: String!, $issue: String!) {
 
 /** @param {Ends} ends */
 export function link(ends) {
-  return perform(LINK, ends, ({ pull }) => linked(pull));
+  return mutate(LINK, ends, ({ pull }) => linkedMessage(pull));
 }
 
 /** @param {Ends} ends */
 export function unlink(ends) {
-  return perform(UNLINK, ends, ({ pull }) => {
+  return mutate(UNLINK, ends, ({ pull }) => {
     const still = pull.issues.find(({ id }) => id === ends.issue);
     return still ? `Unlinked, but another link keeps ${pull.key} on ${still.key}.` : "Unlinked";
   });
 }
 
 /** @param {Result} pull */
-function linked({ key, issues, links }) {
+function linkedMessage({ key, issues, links }) {
   const explicit = links.filter(({ origin }) => origin === "EXPLICIT");
   const waiting = explicit.filter(({ target }) => !target).map(({ targetRef }) => targetRef);
   const replaced = links.filter((each) => each.replaced).map(({ targetRef }) => targetRef);

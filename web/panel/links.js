@@ -2,12 +2,12 @@
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Link } from "./details.js" */
 /** @import { Ends } from "./link-edits.js" */
-/** @import { Subject } from "./sections.js" */
+/** @import { SectionProps } from "./sections.js" */
 import { mayEdit } from "../api/workspace.js";
-import { h, submitted } from "../lib/dom.js";
-import { iconButton } from "../parts/controls.js";
-import { itemLink, kindOf } from "../parts/item-link.js";
-import * as marks from "../parts/marks.js";
+import { iconButton } from "../components/controls.js";
+import * as indicators from "../components/indicators.js";
+import { itemLink, kindOf } from "../components/item-link.js";
+import { h, submitHandler } from "../lib/dom.js";
 import * as edits from "./link-edits.js";
 import { section } from "./section.js";
 
@@ -29,8 +29,8 @@ const ORIGINS = {
   BRANCH: "from the branch name",
 };
 
-/** An issue's pull requests, or a pull request's issues. @param {Subject} subject */
-export function work({ item, refresh }) {
+/** An issue's pull requests, or a pull request's issues. @param {SectionProps} props */
+export function linkedItems({ item, refresh }) {
   const isIssue = item.__typename === "Issue";
   const endsWith = (/** @type {string} */ other) => (isIssue ? { pull: other, issue: item.id } : { pull: item.id, issue: other });
 
@@ -48,10 +48,10 @@ export function work({ item, refresh }) {
   }
 
   const rows = isIssue
-    ? item.pullRequests.map((pull) => row("pull", pull, marks.pullIcon(pull), [marks.reviewMark(pull), marks.checksMark(pull)]))
-    : item.issues.map((issue) => row("issue", issue, marks.laneIcon(issue.state, { labelled: true })));
+    ? item.pullRequests.map((pull) => row("pull", pull, indicators.pullIcon(pull), [indicators.reviewIndicator(pull), indicators.checksIndicator(pull)]))
+    : item.issues.map((issue) => row("issue", issue, indicators.laneIcon(issue.state, { labelled: true })));
   const label = isIssue ? "A pull request's key or URL" : "An issue's key or URL";
-  const onsubmit = submitted(async ({ ref }, form) => {
+  const onsubmit = submitHandler(async ({ ref }, form) => {
     if (await edits.link(endsWith(ref))) form.reset();
     refresh();
   });
@@ -62,8 +62,8 @@ export function work({ item, refresh }) {
       h("button", "Link")));
 }
 
-/** The links that `work` does not show. @param {Subject} subject */
-export function links({ item, refresh }) {
+/** The links that `work` does not show. @param {SectionProps} props */
+export function otherLinks({ item, refresh }) {
   const shown = new Set((item.__typename === "Issue" ? item.pullRequests : item.issues).map(({ key }) => key));
   // Providers state many a relation from both of its ends.
   const rows = new Map([item.links, item.backlinks].flatMap((each, direction) =>

@@ -5,39 +5,39 @@
 import { follow, retrying } from "../api/follow.js";
 import { graphql } from "../api/graphql.js";
 import { mayEdit, providerTitle, workspace } from "../api/workspace.js";
-import { cardFor } from "../board/focus.js";
+import { cardFor } from "../board/cards/focus.js";
+import { errorNote, externalLink, iconButton } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { kindOf, traceUrl } from "../components/item-link.js";
+import { mutate } from "../components/toast.js";
 import { draw, h, region } from "../lib/dom.js";
-import { coalesced, pause, poll } from "../lib/tasks.js";
-import { errorNote, externalLink, iconButton } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { kindOf, traceUrl } from "../parts/item-link.js";
-import { perform } from "../parts/toast.js";
-import { go, itemUrl, route } from "../shell/router.js";
+import { coalesced, poll, sleep } from "../lib/tasks.js";
+import { itemUrl, navigate, route } from "../shell/router.js";
 import { CHANGES, readDetails } from "./details.js";
-import { explanation, SECTIONS } from "./sections.js";
+import { explanationSection, SECTIONS } from "./sections.js";
 
 const RESYNC = graphql("mutation Resync($ref: String!) { resync(ref: $ref) }");
 /** A read that changes nothing wakes no one, but it does change the explanation. */
-const READ_TIME = 1500;
+const RESYNC_DELAY = 1500;
 /** The log does not tell of the queue, the deliveries or the scopes, which the panel shows too. */
-const REREAD = 15_000;
+const REFRESH_INTERVAL = 15_000;
 
 /**
  * One stay of an item in the panel. It outlasts a change of the item's key, which is a new address.
- * @typedef {{number: number, opener: Element | null, details?: Details}} Visit
+ * @typedef {{number: number, opener: Element | null, details?: Details}} OpenItem
  */
 
-let visits = 0;
-/** Set while the address follows the item to its current key. @type {Visit | undefined} */
+let openCount = 0;
+/** Set while the address follows the item to its current key. @type {OpenItem | undefined} */
 let continued;
 
 /** @param {ItemAddress} address @param {AbortSignal} signal */
 export function open(address, signal) {
   const root = region("panel");
   const isContinued = continued?.details?.item?.key === address.ref;
-  const visit = (isContinued && continued) || { number: ++visits, opener: document.activeElement };
+  const opened = (isContinued && continued) || { number: ++openCount, opener: document.activeElement };
   continued = undefined;
-  let { details } = visit;
+  let { details } = opened;
   /** @type {string | null} */
   let error = null;
 
@@ -46,8 +46,8 @@ export function open(address, signal) {
     error = null;
     const { item, board } = details;
     if (item && !signal.aborted && (kindOf(item) !== address.kind || item.key !== address.ref)) {
-      continued = { ...visit, details };
-      go(itemUrl({ kind: kindOf(item), ref: item.key }), { replace: true });
+      continued = { ...opened, details };
+      navigate(itemUrl({ kind: kindOf(item), ref: item.key }), { replace: true });
     }
     redraw();
     return board.revision;
@@ -62,8 +62,8 @@ export function open(address, signal) {
   const refresh = coalesced(() => retrying(read, failed, signal), 250);
 
   async function readAgain() {
-    if (!(await perform(RESYNC, { ref: address.ref }, `Queued a read of ${address.ref}`))) return;
-    await pause(READ_TIME, signal);
+    if (!(await mutate(RESYNC, { ref: address.ref }, `Queued a read of ${address.ref}`))) return;
+    await sleep(RESYNC_DELAY, signal);
     refresh();
   }
 
@@ -79,13 +79,13 @@ export function open(address, signal) {
           item && externalLink(item.url, providerTitle(item.provider), icon("external")),
           mayEdit() && h("button", { onclick: readAgain }, icon("refresh"), h("span.label", "Read again")),
           h("a.button", { href: traceUrl(address.ref) }, icon("flow"), h("span.label", "Trace")),
-          iconButton("cross", "Close", { onclick: () => go(itemUrl(null)) })),
-        h("div.panel-body", { key: visit.number },
+          iconButton("cross", "Close", { onclick: () => navigate(itemUrl(null)) })),
+        h("div.panel-body", { key: opened.number },
           errorNote(error),
           !details && !error && h("p.quiet", { role: "status" }, "Loading…"),
           details && (item
-            ? SECTIONS.map((section) => section({ item, findings: details?.explain ?? [], refresh }))
-            : [h("h2.panel-title", "Not mirrored"), explanation({ findings: details.explain })]))));
+            ? SECTIONS.map((section) => section({ item, explanations: details?.explain ?? [], refresh }))
+            : [h("h2.panel-title", "Not mirrored"), explanationSection({ explanations: details.explain })]))));
     // What had the focus may be gone, as an Unlink button is once it has worked.
     if (hadFocus && !root.contains(document.activeElement)) frame().focus({ preventScroll: true });
   }
@@ -98,7 +98,7 @@ export function open(address, signal) {
     frame().focus({ preventScroll: true });
   }
   workspace.watch(redraw, signal);
-  pause(REREAD, signal).then(() => poll(refresh, REREAD, signal));
+  sleep(REFRESH_INTERVAL, signal).then(() => poll(refresh, REFRESH_INTERVAL, signal));
   follow({
     snapshot: read,
     query: CHANGES,
@@ -114,6 +114,6 @@ export function open(address, signal) {
     if (route.value.item) return;
     const hadFocus = root.contains(document.activeElement);
     draw(root);
-    if (hadFocus) (cardFor(address.ref) ?? (visit.opener instanceof HTMLElement ? visit.opener : null))?.focus();
+    if (hadFocus) (cardFor(address.ref) ?? (opened.opener instanceof HTMLElement ? opened.opener : null))?.focus();
   });
 }

@@ -1,38 +1,38 @@
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Finding, ItemDetails } from "./details.js" */
+/** @import { Explanation, ItemDetails } from "./details.js" */
+import { definitionList } from "../components/controls.js";
+import { explanationText } from "../components/explanation.js";
+import { laneIcon } from "../components/indicators.js";
+import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
-import { sentence, words } from "../lib/format.js";
-import { facts } from "../parts/controls.js";
-import { findingText } from "../parts/finding.js";
-import { laneIcon } from "../parts/marks.js";
-import { when } from "../parts/time.js";
-import { ladder } from "../teams/ladder.js";
+import { capitalize, humanize } from "../lib/format.js";
+import { attributionSection } from "./attribution.js";
 import { body } from "./body.js";
-import { links, work } from "./links.js";
+import { linkedItems, otherLinks } from "./links.js";
 import { properties } from "./properties.js";
 import { section } from "./section.js";
 
-/** @typedef {{item: ItemDetails, findings: Finding[], refresh: () => void}} Subject */
+/** @typedef {{item: ItemDetails, explanations: Explanation[], refresh: () => void}} SectionProps */
 
-/** The panel, top to bottom. @type {((subject: Subject) => Child)[]} */
-export const SECTIONS = [title, properties, body, work, links, ladder, explanation, history];
+/** The panel, top to bottom. @type {((props: SectionProps) => Child)[]} */
+export const SECTIONS = [title, properties, body, linkedItems, otherLinks, attributionSection, explanationSection, history];
 
-/** @param {Subject} subject */
+/** @param {SectionProps} props */
 function title({ item }) {
   return h("h2.panel-title", { dir: "auto" }, item.title);
 }
 
-/** @param {Pick<Subject, "findings">} subject */
-export function explanation({ findings }) {
-  return section("Why is it here?", facts(findings.map(({ topic, text }) => [sentence(topic), findingText(text)])));
+/** @param {Pick<SectionProps, "explanations">} props */
+export function explanationSection({ explanations }) {
+  return section("Why is it here?", definitionList(explanations.map(({ topic, text }) => [capitalize(topic), explanationText(text)])));
 }
 
-/** @param {Subject} subject */
+/** @param {SectionProps} props */
 function history({ item }) {
   return item.moves.length > 0 && section("History",
     h("ol.history", item.moves.map(({ at, from, to, cause }) =>
       h("li",
         laneIcon(to),
-        h("span", from ? `${words(from)} → ` : "Arrived in ", h("strong", words(to)), h("span.quiet", ` · ${cause}`)),
-        h("span.quiet", when(at))))));
+        h("span", from ? `${humanize(from)} → ` : "Arrived in ", h("strong", humanize(to)), h("span.quiet", ` · ${cause}`)),
+        h("span.quiet", relativeTime(at))))));
 }

@@ -2,27 +2,27 @@
 
 /** @import { Connection } from "../api/workspace.js" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { PipelineNode, Run, Scene, Step } from "./scene.js" */
+/** @import { PageState, PipelineNode, Run, Step } from "./state.js" */
+import { icon } from "../components/icons.js";
+import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
-import { count, duration, plural, sum, words } from "../lib/format.js";
-import { icon } from "../parts/icons.js";
-import { when } from "../parts/time.js";
+import { duration, formatNumber, humanize, plural, sum } from "../lib/format.js";
 import { urlWith } from "../shell/router.js";
 import { layOut, NODE } from "./layout.js";
 
 /** How far the drawing may be squeezed before it scrolls. */
-const NARROWEST = 0.54;
+const MIN_SCALE = 0.54;
 
 /**
  * A feed can fail before it starts a run, as a sweep does when it cannot look its scope up.
- * @type {Record<string, {shape: string, status: (scene: Scene) => Child, failing?: (scene: Scene) => number}>}
+ * @type {Record<string, {shape: string, status: (state: PageState) => Child, failing?: (state: PageState) => number}>}
  */
 const FEEDS = {
   WEBHOOK: {
     shape: "bolt",
     status: ({ connections }) => connections.length && connections.every((each) => each.sweepOnly)
       ? "no secret set"
-      : `${count(sum(connections, "pending"))} in the queue`,
+      : `${formatNumber(sum(connections, "pending"))} in the queue`,
   },
   SWEEP: {
     shape: "refresh",
@@ -32,7 +32,7 @@ const FEEDS = {
   AUDIT: {
     shape: "list",
     // Only scopes know when they were audited, and one page of them cannot speak for the rest.
-    status: ({ scopes }) => scopes.isWhole ? last(scopes.rows?.map((scope) => scope.lastAuditAt) ?? []) : "see each scope",
+    status: ({ scopes }) => scopes.hasAllScopes ? last(scopes.rows?.map((scope) => scope.lastAuditAt) ?? []) : "see each scope",
   },
 };
 
@@ -41,9 +41,9 @@ function failingScopes({ problems, enabledScopes }) {
   return Math.min(enabledScopes, sum(problems.filter((each) => each.severity === "ERROR" && each.retryable), "scopeCount"));
 }
 
-/** @param {Scene} scene */
-export function graph(scene) {
-  const { pipeline, steps, run } = scene;
+/** @param {PageState} state */
+export function graph(state) {
+  const { pipeline, steps, run } = state;
   const feeds = Object.keys(FEEDS);
   const names = new Set(pipeline.nodes.map((node) => node.name));
   const { slots, edges, width, height, transactionTop } = layOut([
@@ -59,41 +59,41 @@ export function graph(scene) {
   }
   const reached = (/** @type {string} */ name) => name === run?.feed || Boolean(steps?.has(name));
 
-  const size = { height: `${height}px`, "max-width": `${width}px`, "min-width": `${width * NARROWEST}px` };
+  const size = { height: `${height}px`, "max-width": `${width}px`, "min-width": `${width * MIN_SCALE}px` };
   return h("section.canvas", { "aria-label": `${pipeline.title}'s graph` },
     h("div.canvas-scroll", { key: pipeline.name, created: centre },
       h("div.graph", { style: size },
         transactionTop !== null && h("div.transaction", { style: { top: `${transactionTop}px` } }, "One transaction"),
         h("svg.edges", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": true },
           edges.map(({ from, to, path }) => h("path", { d: path, class: reached(from) && reached(to) && "taken" }))),
-        feeds.map((name) => feed(name, scene, place(name))),
-        pipeline.nodes.map((each) => node(each, scene, place(each.name))))),
+        feeds.map((name) => feed(name, state, place(name))),
+        pipeline.nodes.map((each) => node(each, state, place(each.name))))),
     h("p.legend",
       h("span.inline", h("span.swatch.own"), `${pipeline.title}'s own`),
       h("span.inline", h("span.swatch"), "Shared"),
       h("span.legend-end", steps ? (run ? "Showing one run" : "Showing a dry run") : "Items in → out, and mean time, over the kept runs")));
 }
 
-/** @param {string} name @param {Scene} scene @param {Record<string, string>} style */
-function feed(name, scene, style) {
-  const { steps, run } = scene;
+/** @param {string} name @param {PageState} state @param {Record<string, string>} style */
+function feed(name, state, style) {
+  const { steps, run } = state;
   const { shape, status, failing } = FEEDS[name];
-  const failures = (!steps && failing?.(scene)) || 0;
+  const failures = (!steps && failing?.(state)) || 0;
   return h("div.node.feed", {
     style,
     class: failures > 0 && "failing",
     "data-status": steps && (name === run?.feed ? "ran" : "skipped"),
   },
-    h("span.node-name", icon(shape), words(name)),
+    h("span.node-name", icon(shape), humanize(name)),
     h("span.node-figures",
-      failures ? h("span.node-errors", `fails in ${plural(failures, "scope")}`) : h("span.clip", status(scene))));
+      failures ? h("span.node-errors", `fails in ${plural(failures, "scope")}`) : h("span.clip", status(state))));
 }
 
-/** @param {PipelineNode} node @param {Scene} scene @param {Record<string, string>} style */
-function node({ name, shared, stats, description }, scene, style) {
-  const step = scene.steps?.get(name);
-  const status = scene.steps && (step ? (step.error ? "failed" : "ran") : "skipped");
-  const chosen = scene.node?.name === name;
+/** @param {PipelineNode} node @param {PageState} state @param {Record<string, string>} style */
+function node({ name, shared, stats, description }, state, style) {
+  const step = state.steps?.get(name);
+  const status = state.steps && (step ? (step.error ? "failed" : "ran") : "skipped");
+  const chosen = state.node?.name === name;
   return h("a.node", {
     key: name,
     href: urlWith({ node: chosen ? null : name }),
@@ -120,14 +120,14 @@ function node({ name, shared, stats, description }, scene, style) {
 /** @param {Step | Pick<Run["steps"][number], "itemsIn" | "itemsOut" | "milliseconds">} step */
 function figures(step) {
   return [
-    "itemsIn" in step && h("span.clip", `${count(step.itemsIn)} → ${count(step.itemsOut)}`),
+    "itemsIn" in step && h("span.clip", `${formatNumber(step.itemsIn)} → ${formatNumber(step.itemsOut)}`),
     h("span", duration(step.milliseconds)),
   ];
 }
 
 /** @param {(string | null)[]} times */
 function last(times) {
-  return when(times.filter(Boolean).sort().at(-1), "not yet run");
+  return relativeTime(times.filter(Boolean).sort().at(-1), "not yet run");
 }
 
 /** @param {Element} scroller */

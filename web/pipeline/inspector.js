@@ -1,24 +1,24 @@
 // The pane beside the graph: a node, a run, a dry run, or the pipeline as a whole.
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { DryRun, PipelineNode, Run, Scene, Step } from "./scene.js" */
+/** @import { DryRun, PageState, PipelineNode, Run, Step } from "./state.js" */
+import { definitionList, errorNote } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { itemLink, traceUrl } from "../components/item-link.js";
+import { problemLine, problemsOf } from "../components/problems.js";
+import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
-import { count, duration, plural, words } from "../lib/format.js";
-import { errorNote, facts } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { itemLink, traceUrl } from "../parts/item-link.js";
-import { problemLine, problemsOf } from "../parts/problems.js";
-import { when } from "../parts/time.js";
+import { duration, formatNumber, humanize, plural } from "../lib/format.js";
 import { route, urlWith } from "../shell/router.js";
 import { outcomeIcon } from "./runs.js";
 import { valueTree } from "./value-tree.js";
 
-/** @param {Scene} scene */
-export function inspector(scene) {
-  const { node, run, dryRun, pipeline, ref } = scene;
-  const whole = run ? `${words(run.feed)} run` : dryRun ? `Dry run of ${ref}` : `${pipeline.title} pipeline`;
+/** @param {PageState} state */
+export function inspector(state) {
+  const { node, run, dryRun, pipeline, ref } = state;
+  const whole = run ? `${humanize(run.feed)} run` : dryRun ? `Dry run of ${ref}` : `${pipeline.title} pipeline`;
   const back = node ? urlWith({ node: null }) : run && urlWith({ run: null });
-  const body = node ? ofNode(node, scene) : run ? ofRun(run) : dryRun ? ofDryRun(scene) : overview(scene);
+  const body = node ? ofNode(node, state) : run ? ofRun(run) : dryRun ? ofDryRun(state) : overview(state);
   return h("section.inspector", { "aria-label": "Details" },
     h("div.pane-head",
       h("h2.clip", node ? [h("a.quiet", { href: back }, whole), h("span.quiet", " / "), node.name] : whole),
@@ -26,7 +26,7 @@ export function inspector(scene) {
     h("div.pane-body.padded", { key: `${run?.id} ${node?.name}`, tabindex: 0 }, body));
 }
 
-/** @param {Scene} scene */
+/** @param {PageState} state */
 function overview({ pipeline, ref, connections }) {
   const steps = pipeline.nodes.map(({ name, stats }) =>
     ({ node: name, milliseconds: stats.meanMilliseconds, error: null }));
@@ -50,10 +50,10 @@ function overview({ pipeline, ref, connections }) {
 function ofRun(run) {
   return [
     errorNote(run.error),
-    facts([
+    definitionList([
       ["Result", h("span.inline", outcomeIcon(run), run.error ? "Failed" : "Committed")],
       ["Scope", run.repo],
-      ["Started", when(run.startedAt)],
+      ["Started", relativeTime(run.startedAt)],
       ["Took", duration(run.milliseconds)],
     ]),
     h("h3", "Steps"),
@@ -62,12 +62,12 @@ function ofRun(run) {
       h("h3", plural(run.items, "item")),
       h("p.keys",
         run.keys.map((key) => h("a.chip", { href: traceUrl(key), title: `Trace ${key}` }, key)),
-        run.items > run.keys.length && h("span.quiet", `and ${count(run.items - run.keys.length)} more`)),
+        run.items > run.keys.length && h("span.quiet", `and ${formatNumber(run.items - run.keys.length)} more`)),
     ],
   ];
 }
 
-/** @param {Scene} scene */
+/** @param {PageState} state */
 function ofDryRun({ dryRun, ref }) {
   return [
     errorNote(dryRun?.error),
@@ -87,7 +87,7 @@ function outcomeOf({ absence, error, steps }) {
   return error ? "The run failed, and nothing was stored." : "It was read just now, run through every node and rolled back.";
 }
 
-/** @param {PipelineNode} node @param {Scene} scene */
+/** @param {PipelineNode} node @param {PageState} state */
 function ofNode({ name, description, shared, writes, needs, stats }, { pipeline, pipelines, steps }) {
   const step = steps?.get(name);
   const names = pipeline.nodes.map((each) => each.name);
@@ -96,7 +96,7 @@ function ofNode({ name, description, shared, writes, needs, stats }, { pipeline,
   return [
     errorNote(step?.error),
     h("p", description),
-    facts([
+    definitionList([
       ["Kind", `${shared ? "Shared" : `${pipeline.title}'s own`}${writes ? ", in the transaction" : ""}`],
       ["Used by", shared && users.map((each) => each.title).join(", ")],
       ["Takes from", needs.filter((need) => names.includes(need)).map(nodeLink)],
@@ -104,11 +104,11 @@ function ofNode({ name, description, shared, writes, needs, stats }, { pipeline,
     ]),
     steps && (step ? ofStep(step) : h("p.quiet", "This run stopped before it.")),
     h("h3", "Over the kept runs"),
-    facts([
-      ["Runs", count(stats.runs)],
-      ["Items", `${count(stats.itemsIn)} in, ${count(stats.itemsOut)} out`],
+    definitionList([
+      ["Runs", formatNumber(stats.runs)],
+      ["Items", `${formatNumber(stats.itemsIn)} in, ${formatNumber(stats.itemsOut)} out`],
       ["Mean time", stats.runs > 0 && duration(stats.meanMilliseconds)],
-      ["Errors", stats.errors ? h("a", { href: urlWith({ failed: "1" }) }, count(stats.errors)) : 0],
+      ["Errors", stats.errors ? h("a", { href: urlWith({ failed: "1" }) }, formatNumber(stats.errors)) : 0],
       ["Last error", stats.lastError !== step?.error && stats.lastError],
     ]),
   ];
@@ -120,7 +120,7 @@ function ofStep(step) {
   const { itemsIn, itemsOut, milliseconds } = step;
   return [
     h("h3", "In this run"),
-    facts([["Items", `${count(itemsIn)} in, ${count(itemsOut)} out`], ["Took", duration(milliseconds)]]),
+    definitionList([["Items", `${formatNumber(itemsIn)} in, ${formatNumber(itemsOut)} out`], ["Took", duration(milliseconds)]]),
   ];
 }
 

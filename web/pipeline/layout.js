@@ -4,7 +4,7 @@ export const NODE = { width: 196, height: 48 };
 /** Edges that fan out need more height than straight ones, to be told apart. */
 const GAP = { across: 20, down: 20, fanned: 40 };
 /** The room that an edge takes in a row that it only passes through. */
-const PASSAGE = 8;
+const EDGE_WIDTH = 8;
 const ARROWHEAD = 5;
 /** Around the transaction's frame. */
 const FRAME = 14;
@@ -38,7 +38,7 @@ export function layOut(vertices) {
       let last = slots.get(need);
       if (!last) continue;
       const through = [last];
-      while (last.row + 1 < slot.row) through.push((last = addSlot(last.row + 1, PASSAGE, [last])));
+      while (last.row + 1 < slot.row) through.push((last = addSlot(last.row + 1, EDGE_WIDTH, [last])));
       slot.above.push(last);
       edges.push({ from: need, to: name, through: [...through, slot] });
     }
@@ -83,15 +83,15 @@ function rank(vertices) {
  * @param {Slot[]} row
  */
 function arrange(row) {
-  row.sort((a, b) => wish(a) - wish(b));
+  row.sort((a, b) => preferredX(a) - preferredX(b));
   /** @type {{slots: Slot[], pull: number, weight: number}[]} */
   const blocks = [];
   let packed = 0;
   for (const slot of row) {
     slot.x = packed + slot.width / 2;
     packed += slot.width + GAP.across;
-    const weight = slot.width === PASSAGE ? 1e6 : 1;
-    let block = { slots: [slot], pull: weight * (wish(slot) - slot.x), weight };
+    const weight = slot.width === EDGE_WIDTH ? 1e6 : 1;
+    let block = { slots: [slot], pull: weight * (preferredX(slot) - slot.x), weight };
     for (let last; (last = blocks.at(-1)) && last.pull / last.weight > block.pull / block.weight; blocks.pop()) {
       block = { slots: [...last.slots, ...block.slots], pull: last.pull + block.pull, weight: last.weight + block.weight };
     }
@@ -101,7 +101,7 @@ function arrange(row) {
 }
 
 /** Straight under the most central of its parents. @param {Slot} slot */
-function wish({ above }) {
+function preferredX({ above }) {
   const places = above.map((parent) => parent.x);
   const middle = (Math.min(...places) + Math.max(...places)) / 2;
   return places.sort((a, b) => Math.abs(a - middle) - Math.abs(b - middle))[0] ?? 0;

@@ -1,8 +1,8 @@
 /** @import { Child } from "../lib/dom.js" */
+import { iconButton } from "../components/controls.js";
+import { toast } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { iconButton } from "../parts/controls.js";
-import { toast } from "../parts/toast.js";
 
 const OPEN_LEVELS = 3;
 

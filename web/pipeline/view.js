@@ -1,19 +1,19 @@
-/** @import { DryRun, Report, Scene } from "./scene.js" */
+/** @import { DryRun, PageState, PipelineData } from "./state.js" */
 import { messageOf, request } from "../api/client.js";
-import { connection } from "../api/socket.js";
+import { socketState } from "../api/socket.js";
 import { mayEdit, refreshWorkspace, workspace } from "../api/workspace.js";
-import { draw, h, submitted } from "../lib/dom.js";
+import { errorNote } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { traceUrl } from "../components/item-link.js";
+import { ScopePages } from "../components/scope-pages.js";
+import { toast } from "../components/toast.js";
+import { draw, h, submitHandler } from "../lib/dom.js";
 import { coalesced, poll } from "../lib/tasks.js";
-import { errorNote } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { traceUrl } from "../parts/item-link.js";
-import { ScopePages } from "../parts/scope-pages.js";
-import { toast } from "../parts/toast.js";
-import { go, route, urlWith } from "../shell/router.js";
+import { navigate, route, urlWith } from "../shell/router.js";
 import { graph } from "./graph.js";
 import { inspector } from "./inspector.js";
 import { runList } from "./runs.js";
-import { DRY_RUN, readReport, sceneOf } from "./scene.js";
+import { DRY_RUN, pageStateOf, readPipelineData } from "./state.js";
 import { tables } from "./tables.js";
 
 const REFRESH = 2000;
@@ -24,12 +24,12 @@ export function open(root, signal) {
 }
 
 class PipelineView {
-  /** @type {Report | undefined} */
-  #report;
+  /** @type {PipelineData | undefined} */
+  #data;
   /** Of the report's provider. @type {ScopePages | undefined} */
   #scopes;
-  /** @type {Scene | undefined} */
-  #scene;
+  /** @type {PageState | undefined} */
+  #state;
   /** @type {{ref: string, result?: DryRun} | undefined} */
   #dry;
   /** @type {string | null} */
@@ -62,9 +62,9 @@ class PipelineView {
   #refresh = coalesced(async () => {
     if (this.signal.aborted) return;
     try {
-      this.#report = await readReport(route.value.params.get("provider")?.toUpperCase(), this.#ref);
+      this.#data = await readPipelineData(route.value.params.get("provider")?.toUpperCase(), this.#ref);
       this.#error = null;
-      const { provider } = this.#report.pipeline;
+      const { provider } = this.#data.pipeline;
       if (this.#scopes?.provider !== provider) {
         this.#scopes = new ScopePages(provider, () => this.#redraw());
         this.#scopes.refresh();
@@ -77,7 +77,7 @@ class PipelineView {
 
   /** @param {string} ref */
   async #trace(ref) {
-    go(ref ? traceUrl(ref) : urlWith({ ref: null }));
+    navigate(ref ? traceUrl(ref) : urlWith({ ref: null }));
     if (!ref || !mayEdit()) return;
     /** @type {{ref: string, result?: DryRun}} */
     const dry = (this.#dry = { ref });
@@ -88,7 +88,7 @@ class PipelineView {
       if (dry.result.absence) dry.result.steps.length = 1;
       const { provider, steps } = dry.result;
       const node = steps.find((step) => step.error)?.node ?? null;
-      if (!this.signal.aborted && this.#ref === ref) go(urlWith({ provider: provider.toLowerCase(), node }), { replace: true });
+      if (!this.signal.aborted && this.#ref === ref) navigate(urlWith({ provider: provider.toLowerCase(), node }), { replace: true });
     } catch (error) {
       if (this.#dry === dry) this.#dry = undefined;
       toast(messageOf(error), { failed: true });
@@ -98,36 +98,36 @@ class PipelineView {
 
   #redraw() {
     if (this.signal.aborted) return;
-    const dryRun = this.#dry?.ref === this.#report?.ref ? this.#dry?.result : undefined;
-    const scene = (this.#scene = this.#report && this.#scopes && sceneOf(this.#report, this.#scopes, route.value.params, this.#scene, dryRun));
+    const dryRun = this.#dry?.ref === this.#data?.ref ? this.#dry?.result : undefined;
+    const state = (this.#state = this.#data && this.#scopes && pageStateOf(this.#data, this.#scopes, route.value.params, this.#state, dryRun));
     draw(this.root,
       h("h1.unseen", "Pipeline"),
-      this.#toolbar(scene),
-      connection.value !== "lost" && errorNote(this.#error),
-      scene && h("div.page",
+      this.#toolbar(state),
+      socketState.value !== "lost" && errorNote(this.#error),
+      state && h("div.page",
         h("div.workbench",
-          runList(scene, () => (this.#heldUntil = Date.now() + REFRESH)),
-          graph(scene),
-          inspector(scene)),
-        tables(scene, () => Promise.all([this.#refresh(), refreshWorkspace()]))));
+          runList(state, () => (this.#heldUntil = Date.now() + REFRESH)),
+          graph(state),
+          inspector(state)),
+        tables(state, () => Promise.all([this.#refresh(), refreshWorkspace()]))));
   }
 
-  /** @param {Scene | undefined} scene */
-  #toolbar(scene) {
+  /** @param {PageState | undefined} state */
+  #toolbar(state) {
     const ref = this.#ref;
     const running = this.#dry && !this.#dry.result;
     return h("div.toolbar",
       h("nav.tabs", { "aria-label": "Providers" },
-        scene?.pipelines.map(({ provider, title, nodes }) =>
-          h("a", { href: `/pipeline?provider=${provider.toLowerCase()}`, "aria-current": provider === scene.pipeline.provider },
+        state?.pipelines.map(({ provider, title, nodes }) =>
+          h("a", { href: `/pipeline?provider=${provider.toLowerCase()}`, "aria-current": provider === state.pipeline.provider },
             title,
             nodes.some((node) => node.stats.errors) && icon("warning", { tone: "bad", label: "Has failed runs" })))),
-      h("form.trace", { role: "search", onsubmit: submitted((fields) => this.#trace(fields.ref)) },
+      h("form.trace", { role: "search", onsubmit: submitHandler((fields) => this.#trace(fields.ref)) },
         h("div.search",
           icon("search"),
           h("input", { type: "search", name: "ref", value: ref, placeholder: "A key or URL to trace", "aria-label": "Key or URL to trace", autocomplete: "off" }),
           h("kbd.wide-only", { "aria-hidden": true }, "/")),
         h("button", { disabled: running }, running ? "Running…" : ref && mayEdit() ? "Dry run now" : "Trace"),
-        ref && h("a.button.plain", { href: `/pipeline?provider=${scene?.pipeline.provider.toLowerCase()}` }, "Clear")));
+        ref && h("a.button.plain", { href: `/pipeline?provider=${state?.pipeline.provider.toLowerCase()}` }, "Clear")));
   }
 }

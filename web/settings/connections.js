@@ -2,9 +2,9 @@
 
 /** @import { Connection, ProviderSetup } from "../api/workspace.js" */
 import { command, connections, hasSeveralConnections, workspace } from "../api/workspace.js";
+import { icon } from "../components/icons.js";
 import { h } from "../lib/dom.js";
-import { count, interval } from "../lib/format.js";
-import { icon } from "../parts/icons.js";
+import { formatNumber, interval } from "../lib/format.js";
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
@@ -21,7 +21,7 @@ export function reachability(setup) {
 /** @param {ProviderSetup} setup */
 export function sweeps(setup) {
   return withCredential(setup).filter((each) => each.enabledScopes).map((each) =>
-    h("p.box-note", { key: each.name }, nameAmongSeveral(setup.provider, each.name), pace(each)));
+    h("p.box-note", { key: each.name }, nameAmongSeveral(setup.provider, each.name), sweepSummary(each)));
 }
 
 /** @param {ProviderSetup} setup */
@@ -35,8 +35,8 @@ function nameAmongSeveral(provider, name) {
 }
 
 /** @param {Connection} connection */
-function pace({ intervalSeconds, budgetShare, budget }) {
-  const left = budget ? `Budget left: ${count(budget.remaining)} of ${count(budget.limit)}.` : "The provider has stated no budget.";
+function sweepSummary({ intervalSeconds, budgetShare, budget }) {
+  const left = budget ? `Budget left: ${formatNumber(budget.remaining)} of ${formatNumber(budget.limit)}.` : "The provider has stated no budget.";
   if (!intervalSeconds) return `Not swept yet. ${left}`;
   const share = budgetShare === null ? "" : `, which takes ${percent(budgetShare)} of the budget`;
   return `Swept every ${interval(intervalSeconds)}${share}. ${left}`;

@@ -1,15 +1,15 @@
 // Removing a scope: at once if that deletes nothing else, and otherwise after a confirmation.
 
 /** @import { ResultOf, VariablesOf } from "../api/graphql.js" */
-/** @import { Scope } from "../parts/scope-pages.js" */
+/** @import { Scope } from "../components/scope-pages.js" */
 import { messageOf, request } from "../api/client.js";
 import { graphql } from "../api/graphql.js";
 import { refreshWorkspace } from "../api/workspace.js";
+import { errorNote } from "../components/controls.js";
+import { toast } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { errorNote } from "../parts/controls.js";
-import { toast } from "../parts/toast.js";
-import { stillMirrored } from "./mirroring.js";
+import { stillMirrored } from "./scope-switch.js";
 
 const PREVIEW = graphql(`query ScopeRemoval($id: ID!) {
   scopeRemoval(id: $id) { scopesUnder items localMoves links jobs openJobs }
@@ -22,7 +22,7 @@ const REMOVE = graphql(`mutation RemoveScope($id: ID!, $withItems: Boolean!, $at
 
 export class RemovalDialog {
   /** @type {{scope: Scope, counts: ScopeRemoval, error?: string, removing?: boolean} | undefined} */
-  #asking;
+  #pending;
 
   /** @param {() => void} changed */
   constructor(changed) {
@@ -34,7 +34,7 @@ export class RemovalDialog {
     try {
       const counts = await removeIfEmpty(scope);
       if (counts) {
-        this.#asking = { scope, counts };
+        this.#pending = { scope, counts };
         this.changed();
         dialog()?.showModal();
       }
@@ -44,12 +44,12 @@ export class RemovalDialog {
     await refreshWorkspace();
   }
 
-  tags() {
-    if (!this.#asking) return null;
-    const { scope: { repo, enabled }, counts, error, removing } = this.#asking;
+  render() {
+    if (!this.#pending) return null;
+    const { scope: { repo, enabled }, counts, error, removing } = this.#pending;
     const { scopesUnder, items, openJobs } = counts;
     const onclose = () => {
-      this.#asking = undefined;
+      this.#pending = undefined;
       this.changed();
     };
     return h("dialog.removal", { id: "removal", "aria-labelledby": "removal-title", onclose },
@@ -74,24 +74,24 @@ export class RemovalDialog {
 
   /** @param {boolean} withItems */
   async #remove(withItems) {
-    const asking = this.#asking;
+    const asking = this.#pending;
     if (!asking) return;
     asking.removing = true;
     this.changed();
     const { scope, counts: { localMoves, links, jobs } } = asking;
     try {
       await remove(scope, { withItems, atMost: { localMoves, links, jobs } });
-      if (this.#asking === asking) dialog()?.close();
+      if (this.#pending === asking) dialog()?.close();
     } catch (error) {
       asking.counts = await countsOf(scope).catch(() => asking.counts);
       // An open job has a note of its own.
       asking.error = asking.counts.openJobs ? undefined : messageOf(error);
-      if (this.#asking !== asking) toast(messageOf(error), { failed: true });
+      if (this.#pending !== asking) toast(messageOf(error), { failed: true });
     }
     asking.removing = false;
     this.changed();
     // The pressed button lost the focus while it was disabled.
-    if (this.#asking === asking) dialog()?.querySelector("button")?.focus();
+    if (this.#pending === asking) dialog()?.querySelector("button")?.focus();
     await refreshWorkspace();
   }
 }

@@ -11,7 +11,7 @@
 const KEY = "laneway-unsaved-rules";
 
 /** @returns {Draft | null} */
-export function keptDraft() {
+export function loadDraft() {
   try {
     return JSON.parse(localStorage.getItem(KEY) ?? "null");
   } catch {
@@ -20,7 +20,7 @@ export function keptDraft() {
 }
 
 /** Null forgets it. Returns false where the browser keeps nothing. @param {Draft | null} draft */
-export function keepDraft(draft) {
+export function storeDraft(draft) {
   try {
     if (draft) localStorage.setItem(KEY, JSON.stringify(draft));
     else localStorage.removeItem(KEY);
@@ -41,13 +41,13 @@ export function watchDraft(changed, signal) {
  * @param {Draft} draft @param {StatusRule[]} theirs
  */
 export function merged({ base, rules: mine }, theirs) {
-  const removedByThem = (/** @type {StatusRule} */ rule) => holds(base.rules, rule) && !holds(theirs, rule);
-  const addedByThem = (/** @type {StatusRule} */ rule) => !holds(base.rules, rule) && !holds(mine, rule);
+  const removedByThem = (/** @type {StatusRule} */ rule) => includesRule(base.rules, rule) && !includesRule(theirs, rule);
+  const addedByThem = (/** @type {StatusRule} */ rule) => !includesRule(base.rules, rule) && !includesRule(mine, rule);
   return [...mine.filter((rule) => !removedByThem(rule)), ...theirs.filter(addedByThem)];
 }
 
 /** @param {StatusRule[]} rules @param {StatusRule} rule */
-function holds(rules, rule) {
+function includesRule(rules, rule) {
   const text = JSON.stringify(rule);
   return rules.some((each) => JSON.stringify(each) === text);
 }

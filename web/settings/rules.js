@@ -4,15 +4,15 @@
 import { messageOf, request } from "../api/client.js";
 import { graphql } from "../api/graphql.js";
 import { connections, mayEdit, providerTitle } from "../api/workspace.js";
-import { h, submitted, valueOf } from "../lib/dom.js";
-import { words } from "../lib/format.js";
+import { errorNote, iconButton, select } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { ISSUE_STATES, severityIcon } from "../components/indicators.js";
+import { scopeNameField } from "../components/scope-names.js";
+import { toast } from "../components/toast.js";
+import { h, submitHandler, valueOf } from "../lib/dom.js";
+import { humanize } from "../lib/format.js";
 import { coalesced } from "../lib/tasks.js";
-import { errorNote, iconButton, select } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { ISSUE_STATES, severityIcon } from "../parts/marks.js";
-import { scopeNameField } from "../parts/scope-names.js";
-import { toast } from "../parts/toast.js";
-import { keepDraft, keptDraft, merged, watchDraft } from "./rule-draft.js";
+import { loadDraft, merged, storeDraft, watchDraft } from "./rule-draft.js";
 
 const READ = graphql(`query Rules {
   rules: statusRules { provider repo statusName label state }
@@ -24,7 +24,7 @@ const SAVE = graphql(`mutation SaveRules($rules: [StatusRuleInput!]!, $version: 
 }`);
 const CONFLICT = "Someone else has changed the rules, so yours were not saved. The list now has their changes and yours: check it, and save again.";
 /** @type {[string, string][]} */
-const TARGETS = ISSUE_STATES.filter((state) => state !== "ARCHIVED").map((state) => [state, words(state)]);
+const TARGETS = ISSUE_STATES.filter((state) => state !== "ARCHIVED").map((state) => [state, humanize(state)]);
 
 /** @typedef {ResultOf<typeof READ>["rules"][number]} StatusRule */
 
@@ -40,7 +40,7 @@ export class RulesEditor {
   #knownDraft = "null";
   #lastKey = 0;
   #saving = false;
-  #isKept = true;
+  #isStored = true;
   /** @type {string | null} */
   #error = null;
 
@@ -48,7 +48,7 @@ export class RulesEditor {
   constructor(changed, signal) {
     this.changed = changed;
     watchDraft(() => {
-      this.#takeDraft();
+      this.#syncDraft();
       this.refresh();
     }, signal);
   }
@@ -64,7 +64,7 @@ export class RulesEditor {
   /** Follows what others save, for as long as nothing is edited here. */
   refresh = coalesced(async () => {
     // A tab that the browser had put to sleep was told of no other tab's edits.
-    this.#takeDraft();
+    this.#syncDraft();
     const before = this.#base;
     try {
       const saved = await this.#read();
@@ -75,15 +75,15 @@ export class RulesEditor {
     this.changed();
   }, 0);
 
-  tags() {
+  render() {
     if (!this.#base) return errorNote(this.#error);
     const edited = this.#isEdited;
-    return h("form.box", { onsubmit: submitted(() => this.#save()) },
+    return h("form.box", { onsubmit: submitHandler(() => this.#save()) },
       this.#rows.map((row, index) => this.#row(row, index + 1)),
       !this.#rows.length && h("p.box-row.quiet", "No rules of your own; the built-in ones apply."),
       errorNote(this.#error),
       edited && h("p.box-note", { role: "status" },
-        this.#isKept ? "Not saved yet. This browser keeps your changes until you save or discard them." : "Not saved yet. Leaving this page loses your changes."),
+        this.#isStored ? "Not saved yet. This browser keeps your changes until you save or discard them." : "Not saved yet. Leaving this page loses your changes."),
       mayEdit() && h("div.box-row",
         h("button.add-rule", { type: "button", disabled: this.#saving, onclick: () => this.#add() }, icon("plus"), "Add a rule"),
         edited && h("button.plain", { type: "button", disabled: this.#saving, onclick: () => this.#discard() }, "Discard"),
@@ -95,7 +95,7 @@ export class RulesEditor {
     /** @param {Partial<StatusRule>} change */
     const edit = (change) => {
       Object.assign(rule, change);
-      this.#keep();
+      this.#storeDraft();
     };
     /** @param {"statusName" | "label" | "repo"} name */
     const textProps = (name) => ({
@@ -106,7 +106,7 @@ export class RulesEditor {
     });
     const remove = () => {
       this.#rows = this.#rows.filter((row) => row.key !== key);
-      this.#keep();
+      this.#storeDraft();
     };
     return h("fieldset.box-row.rule", { key, disabled: !mayEdit() || this.#saving, "aria-label": `Rule ${number}` },
       h("label", "Status name", h("input", textProps("statusName"))),
@@ -134,13 +134,13 @@ export class RulesEditor {
     /** @type {StatusRule} */
     const rule = { provider: null, repo: null, statusName: null, label: null, state: "IN_REVIEW" };
     this.#rows.push({ key: ++this.#lastKey, rule });
-    this.#keep();
+    this.#storeDraft();
     document.getElementById(`rule-${this.#lastKey}-statusName`)?.focus();
   }
 
   #discard() {
     if (this.#base) this.#show(this.#base);
-    this.#keep();
+    this.#storeDraft();
     this.refresh();
   }
 
@@ -164,7 +164,7 @@ export class RulesEditor {
       this.#error = refusal;
     }
     this.#saving = false;
-    if (!this.#takeDraft()) this.#keep();
+    if (!this.#syncDraft()) this.#storeDraft();
   }
 
   /** @param {Saved} base @param {StatusRule[]} rules */
@@ -175,8 +175,8 @@ export class RulesEditor {
   }
 
   /** Shows the browser's draft if another tab, or an earlier visit, has changed it. Returns whether one has. */
-  #takeDraft() {
-    const draft = keptDraft();
+  #syncDraft() {
+    const draft = loadDraft();
     if (!mayEdit() || this.#saving || JSON.stringify(draft) === this.#knownDraft) return false;
     this.#knownDraft = JSON.stringify(draft);
     if (draft) this.#show(draft.base, draft.rules);
@@ -185,9 +185,9 @@ export class RulesEditor {
     return true;
   }
 
-  #keep() {
-    this.#isKept = keepDraft(this.#base && this.#isEdited ? { base: this.#base, rules: this.#rules } : null);
-    this.#knownDraft = JSON.stringify(keptDraft());
+  #storeDraft() {
+    this.#isStored = storeDraft(this.#base && this.#isEdited ? { base: this.#base, rules: this.#rules } : null);
+    this.#knownDraft = JSON.stringify(loadDraft());
     this.changed();
   }
 }

@@ -1,13 +1,13 @@
 /** @import { ProviderSetup } from "../api/workspace.js" */
-/** @import { Scope, ScopePages } from "../parts/scope-pages.js" */
+/** @import { Scope, ScopePages } from "../components/scope-pages.js" */
 import { connections, hasSeveralConnections, mayEdit } from "../api/workspace.js";
-import { h, submitted } from "../lib/dom.js";
-import { count, plural } from "../lib/format.js";
-import { errorNote, iconButton } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { ownProblemLine, problemLine, problemsOf } from "../parts/problems.js";
+import { errorNote, iconButton } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { ownProblemLine, problemLine, problemsOf } from "../components/problems.js";
+import { h, submitHandler } from "../lib/dom.js";
+import { formatNumber, plural } from "../lib/format.js";
 import { reachability, sweeps, webhooks } from "./connections.js";
-import { setScope } from "./mirroring.js";
+import { setScope } from "./scope-switch.js";
 
 /** @param {ProviderSetup} provider @param {ScopePages | undefined} list @param {(scope: Scope) => void} remove */
 export function providerCard(provider, list, remove) {
@@ -49,18 +49,18 @@ function contents({ repo, enabled, found, items, archivedItems }) {
   if (enabled && !found && !all) return "not found yet";
   if (repo.endsWith("/*")) return "every scope under it";
   if (!enabled) return plural(all, "item") + (all ? ", hidden" : "");
-  return plural(items, "item") + (archivedItems ? `, ${count(archivedItems)} archived` : "");
+  return plural(items, "item") + (archivedItems ? `, ${formatNumber(archivedItems)} archived` : "");
 }
 
 /** @param {ProviderSetup} setup @param {ScopePages | undefined} list */
 function addForm({ provider, title, scopeNoun, scopeExample, connections }, list) {
-  const onsubmit = submitted(async ({ repo, connection }, form) => {
+  const onsubmit = submitHandler(async ({ repo, connection }, form) => {
     const added = await setScope({ provider, repo, connection, enabled: true });
     if (!added) return;
     // The chosen connection stays, since the next scope is most likely for it too.
     /** @type {HTMLInputElement} */ (form.elements.namedItem("repo")).value = "";
     // In a long list the new row would be on some other page.
-    if (list?.isLong) list.find(added);
+    if (list?.hasSeveralPages) list.find(added);
   });
   return h("form.add.box-row", { onsubmit },
     connections.length > 1 && h("select", { name: "connection", "aria-label": "Connection" },

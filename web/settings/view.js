@@ -1,7 +1,7 @@
 /** @import { Provider } from "#graphql" */
 import { connections, mayEdit, workspace } from "../api/workspace.js";
+import { ScopePages } from "../components/scope-pages.js";
 import { draw, h } from "../lib/dom.js";
-import { ScopePages } from "../parts/scope-pages.js";
 import { RemovalDialog } from "./removal.js";
 import { RulesEditor } from "./rules.js";
 import { providerCard } from "./scopes.js";
@@ -38,9 +38,9 @@ export function open(root, signal) {
           h("section", { "aria-labelledby": "rules" },
             h("h2", { id: "rules" }, "Status rules"),
             h("p.quiet", "A rule sends issues with a status name, a label or both to a lane. Yours come before the built-in ones, and the narrowest wins: one scope, then one provider, then any."),
-            rules.tags()),
+            rules.render()),
           h("p.quiet", `Laneway ${setup.version}`))),
-      removal.tags());
+      removal.render());
   }
 
   workspace.watch(refresh, signal);

@@ -1,15 +1,15 @@
 // Under the header, for what cannot wait for a click.
 
 /** @import { Provider } from "#graphql" */
-/** @import { PlacedProblem } from "../parts/problems.js" */
+/** @import { ConnectionProblem } from "../components/problems.js" */
 import { graphql } from "../api/graphql.js";
-import { connection } from "../api/socket.js";
-import { connections, mayEdit, providerTitle, refreshWorkspace, unreadable } from "../api/workspace.js";
+import { socketState } from "../api/socket.js";
+import { connections, mayEdit, providerTitle, refreshWorkspace, workspaceError } from "../api/workspace.js";
+import { icon } from "../components/icons.js";
+import { isSerious, problemLine, problemsOf } from "../components/problems.js";
+import { mutate } from "../components/toast.js";
 import { h } from "../lib/dom.js";
-import { count } from "../lib/format.js";
-import { icon } from "../parts/icons.js";
-import { isGrave, problemLine, problemsOf } from "../parts/problems.js";
-import { perform } from "../parts/toast.js";
+import { formatNumber } from "../lib/format.js";
 
 const TRY_NOW = graphql("mutation TryNow($provider: Provider!) { sweep(provider: $provider) { enabled } }");
 
@@ -20,23 +20,23 @@ export function banner() {
 }
 
 function outage() {
-  if (connection.value === "lost") return [h("strong", "Connection lost. "), "Reconnecting; the board will catch up by itself."];
-  if (connection.value !== "live" || !unreadable.value) return null;
-  return [h("strong", "Not updating: "), unreadable.value.replace(/\.?$/, ". "), "Trying again; the board will catch up by itself."];
+  if (socketState.value === "lost") return [h("strong", "Connection lost. "), "Reconnecting; the board will catch up by itself."];
+  if (socketState.value !== "live" || !workspaceError.value) return null;
+  return [h("strong", "Not updating: "), workspaceError.value.replace(/\.?$/, ". "), "Trying again; the board will catch up by itself."];
 }
 
 /** Notes alone raise no banner, but they are listed in one that is there. */
 function problems() {
-  const [gravest, ...others] = problemsOf(connections());
-  return gravest && isGrave(gravest) && [
-    row(gravest),
+  const [mostSevere, ...others] = problemsOf(connections());
+  return mostSevere && isSerious(mostSevere) && [
+    row(mostSevere),
     others.length > 0 && h("details",
-      h("summary", `${count(others.length)} more`),
+      h("summary", `${formatNumber(others.length)} more`),
       h("div.other-problems", { role: "group", "aria-label": "Other problems", tabindex: 0 }, others.map(row))),
   ];
 }
 
-/** @param {PlacedProblem} problem */
+/** @param {ConnectionProblem} problem */
 function row(problem) {
   const { provider } = problem.connection;
   return h("div.banner-row",
@@ -48,6 +48,6 @@ function row(problem) {
 
 /** The mutation only makes the work due, so its answer says nothing of how that goes. @param {Provider} provider */
 async function tryNow(provider) {
-  await perform(TRY_NOW, { provider }, `Asked for another try at ${providerTitle(provider)}. The problem stays listed until one works.`);
+  await mutate(TRY_NOW, { provider }, `Asked for another try at ${providerTitle(provider)}. The problem stays listed until one works.`);
   await refreshWorkspace();
 }

@@ -1,16 +1,16 @@
 // Whether what is on the screen can be trusted: the header's button and its popover.
 
 /** @import { Connection } from "../api/workspace.js" */
-import { connection } from "../api/socket.js";
-import { connections, connectionTitle, unreadable, workspace } from "../api/workspace.js";
+import { socketState } from "../api/socket.js";
+import { connections, connectionTitle, workspace, workspaceError } from "../api/workspace.js";
+import { popover } from "../components/controls.js";
+import { isSerious, problemLine, problemsOf } from "../components/problems.js";
+import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
-import { count, plural, sum } from "../lib/format.js";
-import { popover } from "../parts/controls.js";
-import { isGrave, problemLine, problemsOf } from "../parts/problems.js";
-import { when } from "../parts/time.js";
+import { formatNumber, plural, sum } from "../lib/format.js";
 
 export function freshness() {
-  const { tone, text, headline } = verdict();
+  const { tone, text, headline } = currentStatus();
   const all = connections();
   return [
     h("button.plain.freshness", { popovertarget: "freshness" }, h("span.dot", { "data-tone": tone }), text),
@@ -24,19 +24,19 @@ export function freshness() {
 }
 
 /** The first that applies. "Live" comes last, since it claims that none of the others does. */
-function verdict() {
+function currentStatus() {
   /** @param {string} tone @param {string} text @param {string} headline */
   const say = (tone, text, headline) => ({ tone, text, headline });
-  if (connection.value === "lost") return say("bad", "Reconnecting", "Not connected to Laneway");
-  if (connection.value === "connecting") return say("quiet", "Connecting", "Not connected to Laneway");
-  if (unreadable.value) return say("bad", "Not updating", "Laneway cannot read the board");
+  if (socketState.value === "lost") return say("bad", "Reconnecting", "Not connected to Laneway");
+  if (socketState.value === "connecting") return say("quiet", "Connecting", "Not connected to Laneway");
+  if (workspaceError.value) return say("bad", "Not updating", "Laneway cannot read the board");
   if (!workspace.value) return say("quiet", "Connecting", "Waiting for Laneway's first answer");
 
   const all = connections();
-  const grave = problemsOf(all).filter(isGrave);
-  if (grave.length) return say(grave[0].severity === "ERROR" ? "bad" : "warn", plural(grave.length, "problem"), "Cards may be behind");
+  const serious = problemsOf(all).filter(isSerious);
+  if (serious.length) return say(serious[0].severity === "ERROR" ? "bad" : "warn", plural(serious.length, "problem"), "Cards may be behind");
   const [enabled, starting] = [sum(all, "enabledScopes"), sum(all, "startingScopes")];
-  if (starting) return say("info", `Syncing · ${count(enabled - starting)} of ${count(enabled)} read`, "Some scopes have not been read in full yet");
+  if (starting) return say("info", `Syncing · ${formatNumber(enabled - starting)} of ${formatNumber(enabled)} read`, "Some scopes have not been read in full yet");
   if (all.some((each) => each.sweepOnly)) return say("info", "Live · no webhooks", "Some changes appear only at the next sweep");
   return say("good", "Live", "Changes appear as Laneway reads them");
 }
@@ -47,8 +47,8 @@ function connectionLine(status) {
   return h("li", { key: `${provider} ${name}` },
     h("div.spread",
       h("strong.clip", connectionTitle(status)),
-      h("span.quiet", startingScopes > 0 && `${count(enabledScopes - startingScopes)} of `, plural(enabledScopes, "scope"), startingScopes > 0 && " read")),
+      h("span.quiet", startingScopes > 0 && `${formatNumber(enabledScopes - startingScopes)} of `, plural(enabledScopes, "scope"), startingScopes > 0 && " read")),
     h("p.quiet",
-      sweepOnly ? "No webhook secret" : lastDeliveryAt ? ["Last webhook ", when(lastDeliveryAt)] : "No webhook yet",
-      sweeping ? " · sweeping now" : lastSweepAt && [" · swept ", when(lastSweepAt)]));
+      sweepOnly ? "No webhook secret" : lastDeliveryAt ? ["Last webhook ", relativeTime(lastDeliveryAt)] : "No webhook yet",
+      sweeping ? " · sweeping now" : lastSweepAt && [" · swept ", relativeTime(lastSweepAt)]));
 }

@@ -1,7 +1,7 @@
-import { connection } from "../api/socket.js";
-import { unreadable, workspace } from "../api/workspace.js";
+import { socketState } from "../api/socket.js";
+import { workspace, workspaceError } from "../api/workspace.js";
+import { iconButton } from "../components/controls.js";
 import { draw, h, region } from "../lib/dom.js";
-import { iconButton } from "../parts/controls.js";
 import { banner } from "./banner.js";
 import { freshness } from "./freshness.js";
 import { showHelp } from "./help.js";
@@ -13,7 +13,7 @@ import { VIEWS } from "./views.js";
 /** @param {AbortSignal} signal */
 export function showHeader(signal) {
   const redraw = () => draw(region("top"), bar(), banner());
-  for (const store of [route, workspace, unreadable, connection]) store.watch(redraw, signal);
+  for (const store of [route, workspace, workspaceError, socketState]) store.watch(redraw, signal);
   redraw();
   route.watch(revealCurrentTab, signal);
   revealCurrentTab();

@@ -1,5 +1,5 @@
+import { iconButton } from "../components/controls.js";
 import { draw, h, region } from "../lib/dom.js";
-import { iconButton } from "../parts/controls.js";
 import { VIEWS } from "./views.js";
 
 /** @type {[action: string, keys: string[]][]} */
@@ -27,9 +27,9 @@ export function showHelp() {
   dialog()?.showModal();
 }
 
-/** @param {string} action @param {string[]} keys @param {string} joint */
-function row(action, keys, joint) {
+/** @param {string} action @param {string[]} keys @param {string} separator */
+function row(action, keys, separator) {
   return h("div.spread",
     h("dt", action),
-    h("dd.quiet", keys.map((key, index) => [index > 0 && ` ${joint} `, h("kbd", key)])));
+    h("dd.quiet", keys.map((key, index) => [index > 0 && ` ${separator} `, h("kbd", key)])));
 }

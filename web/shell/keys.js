@@ -1,7 +1,7 @@
-import { moveFocus } from "../board/focus.js";
+import { moveFocus } from "../board/cards/focus.js";
 import { region } from "../lib/dom.js";
 import { showHelp } from "./help.js";
-import { go, itemUrl, route, viewUrl } from "./router.js";
+import { itemUrl, navigate, route, viewUrl } from "./router.js";
 import { VIEWS } from "./views.js";
 
 /** Each returns false to leave the key to the browser. @type {Record<string, () => unknown>} */
@@ -16,7 +16,7 @@ const ACTIONS = {
   ArrowUp: () => !inPanel() && moveFocus(0, -1),
   ArrowLeft: () => !inPanel() && moveFocus(-1, 0),
   ArrowRight: () => !inPanel() && moveFocus(1, 0),
-  Escape: () => Boolean(route.value.item) && go(itemUrl(null)),
+  Escape: () => Boolean(route.value.item) && navigate(itemUrl(null)),
 };
 
 /** @param {AbortSignal} signal */
@@ -35,7 +35,7 @@ export function listenForKeys(signal) {
       return;
     }
     const view = afterG && VIEWS.find((each) => each.key === key);
-    if (view) return go(viewUrl(view));
+    if (view) return navigate(viewUrl(view));
     previous = key;
     if (ACTIONS[key] && ACTIONS[key]() !== false) event.preventDefault();
   }, { signal });

@@ -30,7 +30,7 @@ export function startRouter(known) {
  * Steps of one `series` share an entry in the history, for as long as no other step comes between.
  * @param {string} url @param {{replace?: boolean, series?: string}} [options]
  */
-export function go(url, { replace, series } = {}) {
+export function navigate(url, { replace, series } = {}) {
   const same = url === location.pathname + location.search;
   const continues = series !== undefined && history.state?.series === series;
   history[replace || same || continues ? "replaceState" : "pushState"]({ series }, "", url);
@@ -98,5 +98,5 @@ function followLink(event) {
   event.preventDefault();
   // A link to an item opens it over whichever view is showing.
   const item = /** @type {ItemAddress} */ ({ kind, ref: kind && decoded(ref) });
-  go(kind ? itemUrl(item) : link.pathname + link.search);
+  navigate(kind ? itemUrl(item) : link.pathname + link.search);
 }

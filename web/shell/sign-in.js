@@ -1,9 +1,9 @@
 import { messageOf, send, whyLocked } from "../api/client.js";
-import { draw, h, region, submitted } from "../lib/dom.js";
-import { errorNote, withCode } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { toast } from "../parts/toast.js";
-import { keepDraft } from "../settings/rule-draft.js";
+import { errorNote, withCode } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { toast } from "../components/toast.js";
+import { draw, h, region, submitHandler } from "../lib/dom.js";
+import { storeDraft } from "../settings/rule-draft.js";
 
 /** @type {string | undefined} */
 let lock;
@@ -15,25 +15,25 @@ export async function showSignIn() {
   for (const id of ["top", "view", "panel", "toasts"]) region(id).replaceChildren();
   redraw();
   document.getElementById("token")?.focus();
-  [lock, program] = await Promise.all([whyLocked(), askProgram()]);
+  [lock, program] = await Promise.all([whyLocked(), fetchProgramName()]);
   redraw();
 }
 
 /** @returns {Promise<string>} */
-function askProgram() {
+function fetchProgramName() {
   return send("GET", "/session").then((response) => response.json()).then((reply) => reply.program ?? program).catch(() => program);
 }
 
 export function signOut() {
   // Whoever signs in next may be of another tenant.
-  keepDraft(null);
+  storeDraft(null);
   send("DELETE", "/session").then(() => location.reload(), (error) => toast(messageOf(error), { failed: true }));
 }
 
 /** @param {string} [error] */
 function redraw(error) {
   draw(region("view"),
-    h("form.sign-in", { onsubmit: submitted(signIn) },
+    h("form.sign-in", { onsubmit: submitHandler(signIn) },
       h("img", { src: "/static/icon.svg", alt: "", width: 40, height: 40 }),
       h("h1", "Sign in to Laneway"),
       h("div.lock", { role: "status" }, lock && h("p.problem", icon("warning", { tone: "warn" }), h("span", withCode(lock)))),

@@ -5,12 +5,12 @@
 /** @import { Change, Changes } from "./queries.js" */
 import { graphql } from "../api/graphql.js";
 import { mayEdit, providerTitle } from "../api/workspace.js";
+import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
-import { plural, words } from "../lib/format.js";
-import { when } from "../parts/time.js";
+import { humanize, plural } from "../lib/format.js";
 import { route, urlWith } from "../shell/router.js";
+import { block, emptyNote, teamLabel } from "./components.js";
 import { edit } from "./edit.js";
-import { block, nothing, teamMark } from "./parts.js";
 
 /** @type {DriftStatus[]} */
 const STATUSES = ["PENDING", "APPROVED", "DISMISSED", "SUPERSEDED", "RESOLVED"];
@@ -18,7 +18,7 @@ const DISMISS = { title: "Dismiss", done: "Dismissed", mutation: graphql("mutati
 // Another admin may have dismissed a change that this page still shows as pending.
 const APPROVE = { title: "Approve", done: "Approved", mutation: graphql("mutation Approve($ids: [ID!]) { changes: approveDrift(changeIds: $ids, onlyPending: true) { changeId } }") };
 const APPROVE_DISMISSED = { ...APPROVE, mutation: graphql("mutation ApproveDismissed($ids: [ID!]) { changes: approveDrift(changeIds: $ids) { changeId } }") };
-const VERDICTS = [DISMISS, APPROVE];
+const DECISIONS = [DISMISS, APPROVE];
 /** @type {Record<string, string>} */
 const FIELDS = { repo_patterns: "Repositories" };
 
@@ -31,29 +31,29 @@ export function changes({ changes, names }) {
   const status = chosenStatus();
   const deciding = status === "PENDING" && mayEdit();
   const tab = (/** @type {string} */ each) =>
-    h("a", { href: urlWith({ status: each === "PENDING" ? null : each.toLowerCase() }), "aria-current": each === status }, words(each));
+    h("a", { href: urlWith({ status: each === "PENDING" ? null : each.toLowerCase() }), "aria-current": each === status }, humanize(each));
   return block("Changes", "What providers changed in the teams that hold changes for review. Nothing applies until it is approved, and a dismissal holds until the provider changes that detail again.",
     h("div.spread.wrapping",
       h("nav.tabs.small", { "aria-label": "Status" }, STATUSES.map(tab)),
       // By their ids: "all" never takes in a change that arrived unseen.
-      deciding && changes.length > 1 && verdicts(VERDICTS, changes, "all", " all")),
+      deciding && changes.length > 1 && decisionButtons(DECISIONS, changes, "all", " all")),
     h("div.box", changes.length
       ? changes.map((change) => row(change, names, deciding))
-      : nothing(status === "PENDING" ? "Nothing waits for review." : `No change has been ${status.toLowerCase()}.`)));
+      : emptyNote(status === "PENDING" ? "Nothing waits for review." : `No change has been ${status.toLowerCase()}.`)));
 }
 
 /** @param {Change} change @param {TeamName[]} names @param {boolean} deciding */
 function row(change, names, deciding) {
-  const field = FIELDS[change.field] ?? words(change.field);
+  const field = FIELDS[change.field] ?? humanize(change.field);
   const subject = `${change.target ? [...change.added, ...change.removed][0] : field.toLowerCase()} of ${change.team.name}`;
   return h("div.box-row.change", { key: change.changeId },
     h("div.grow",
       h("div.wrapping",
-        h("strong.inline", teamMark(change.team, names)),
+        h("strong.inline", teamLabel(change.team, names)),
         h("span", field),
-        h("span.quiet", `in ${providerTitle(change.provider)}, `, when(change.seenAt))),
+        h("span.quiet", `in ${providerTitle(change.provider)}, `, relativeTime(change.seenAt))),
       difference(change)),
-    deciding ? verdicts(VERDICTS, [change], subject) : change.holds && mayEdit() && verdicts([APPROVE_DISMISSED], [change], subject));
+    deciding ? decisionButtons(DECISIONS, [change], subject) : change.holds && mayEdit() && decisionButtons([APPROVE_DISMISSED], [change], subject));
 }
 
 /** @param {Change} change */
@@ -65,8 +65,8 @@ function difference({ oldValue, newValue, added, removed }) {
   return h("ul.difference", gone.map(line("−", "Removed", "bad")), come.map(line("+", "Added", "good")));
 }
 
-/** @param {typeof VERDICTS} offered @param {Change[]} changes @param {string} subject */
-function verdicts(offered, changes, subject, suffix = "") {
+/** @param {typeof DECISIONS} offered @param {Change[]} changes @param {string} subject */
+function decisionButtons(offered, changes, subject, suffix = "") {
   const ids = changes.map((change) => change.changeId);
   return h("div.inline", offered.map(({ title, done, mutation }) =>
     h("button", { "aria-label": `${title} ${subject}`, onclick: () => edit(mutation, { ids }, `${done} ${plural(ids.length, "change")}`) }, title + suffix)));

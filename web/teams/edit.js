@@ -1,12 +1,12 @@
 /** @import { Operation } from "../api/graphql.js" */
+import { mutate } from "../components/toast.js";
 import { Store } from "../lib/store.js";
-import { perform } from "../parts/toast.js";
 
 /** Counts the edits that were sent, so that what is shown is read again after each. */
 export const edits = new Store(0);
 
 /** @type {Set<string>} */
-const underWay = new Set();
+const inFlight = new Set();
 
 /**
  * Runs a mutation, once however often it is asked for meanwhile. Returns whether it worked.
@@ -15,10 +15,10 @@ const underWay = new Set();
  */
 export async function edit(mutation, variables, success) {
   const identity = JSON.stringify([mutation, variables]);
-  if (underWay.has(identity)) return false;
-  underWay.add(identity);
-  const done = await perform(mutation, variables, success);
-  underWay.delete(identity);
+  if (inFlight.has(identity)) return false;
+  inFlight.add(identity);
+  const done = await mutate(mutation, variables, success);
+  inFlight.delete(identity);
   readAgain();
   return done;
 }

@@ -12,7 +12,7 @@ export const KNOWN_TEAM = "fragment KnownTeam on Team { id key name: label forme
  * The team that an id or a key in a URL leads to, chosen as the server chooses.
  * @template {KnownTeam} T @param {string} text @param {T[]} teams
  */
-export function teamCalled(text, teams) {
+export function findTeam(text, teams) {
   const typed = text.trim();
   const fits = (/** @type {string} */ name) => name.toLowerCase() === typed.toLowerCase();
   return teams.find(({ id, formerIds }) => [id, ...formerIds].some(fits))

@@ -6,14 +6,14 @@
 import { request } from "../api/client.js";
 import { graphql } from "../api/graphql.js";
 import { mayEdit } from "../api/workspace.js";
+import { iconButton } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { severityIcon } from "../components/indicators.js";
+import { toast } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { iconButton } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { severityIcon } from "../parts/marks.js";
-import { toast } from "../parts/toast.js";
+import { addForm, block, collapseAfter, emptyNote, field, priorityField, scopeField, selectField, teamLabel, teamSelect } from "./components.js";
 import { edit } from "./edit.js";
-import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice, teamMark } from "./parts.js";
 
 const ADD_FALLBACK = graphql(`mutation AddFallback($scopeType: FallbackScope!, $scopeId: String!, $team: ID!, $reason: String!, $priority: Int!) {
   addFallback(scopeType: $scopeType, scopeId: $scopeId, team: $team, reason: $reason, priority: $priority)
@@ -53,13 +53,13 @@ function fallbacks({ fallbacks, names }) {
     list(
       fallbacks.map(({ id, scopeType, scopeId, team, reason, priority, matchedItems }) =>
         row(id,
-          [h("strong", scopeId), icon("arrow", { tone: "quiet", label: "falls back to" }), teamMark(team, names), !matchedItems && unmatched()],
+          [h("strong", scopeId), icon("arrow", { tone: "quiet", label: "falls back to" }), teamLabel(team, names), !matchedItems && unmatched()],
           [SCOPE_TYPES[scopeType], reason, priority && `priority ${priority}`, matchedItems && `matches ${plural(matchedItems, "item")}`].filter(Boolean).join(" · "),
-          remover(`Remove the fallback for ${scopeId}`, () => edit(REMOVE_FALLBACK, { id }, `Removed the fallback for ${scopeId}`)))),
+          removeButton(`Remove the fallback for ${scopeId}`, () => edit(REMOVE_FALLBACK, { id }, `Removed the fallback for ${scopeId}`)))),
       addForm("Add a fallback", addFallback,
-        choice("scopeType", "Applies to", Object.entries(SCOPE_TYPES)),
+        selectField("scopeType", "Applies to", Object.entries(SCOPE_TYPES)),
         scopeField("scopeId", "Path, key or person"),
-        teamChoice("Team", names),
+        teamSelect("Team", names),
         field("reason", "Reason"),
         priorityField())));
 }
@@ -80,7 +80,7 @@ function shared({ sharedRepos }) {
           byDefault ? "Shared, since several teams have the strongest permission" : `${shared ? "Shared" : "Not shared"}, set by hand`,
           byDefault
             ? h("button", { "aria-label": `Stop sharing ${repo}`, onclick: () => set(repo, false) }, "Stop sharing")
-            : remover(`Put ${repo} back to its default`, () => set(repo, null)))),
+            : removeButton(`Put ${repo} back to its default`, () => set(repo, null)))),
       addForm("Add a shared repository", ({ repo }) => set(repo, true), scopeField("repo", "Repository path"))));
 }
 
@@ -90,7 +90,7 @@ function aliases({ aliases }) {
     list(
       aliases.map(({ alias, canonical }) =>
         row(alias, [h("strong", alias), icon("arrow", { tone: "quiet", label: "is" }), h("span", canonical)], null,
-          remover(`Remove the alias ${alias}`, () => edit(SET_ALIAS, { alias, canonical: null }, `Removed the alias ${alias}`)))),
+          removeButton(`Remove the alias ${alias}`, () => edit(SET_ALIAS, { alias, canonical: null }, `Removed the alias ${alias}`)))),
       addForm("Add an alias", ({ alias, canonical }) => edit(SET_ALIAS, { alias, canonical }, `${alias} is ${canonical}`),
         field("alias", "Account", { placeholder: "github:dana" }),
         field("canonical", "Person", { placeholder: "dana@example.com" }))));
@@ -102,13 +102,13 @@ function bots({ bots }) {
   const set = (identity, bot) => edit(SET_BOT, { identity, bot }, `${identity} is ${bot ? "now" : "no longer"} a bot`);
   return block("Bots", "Being assigned to a bot says nothing about an item’s team.",
     list(
-      bots.map((identity) => row(identity, h("strong", identity), null, remover(`Remove the bot ${identity}`, () => set(identity, false)))),
+      bots.map((identity) => row(identity, h("strong", identity), null, removeButton(`Remove the bot ${identity}`, () => set(identity, false)))),
       addForm("Add a bot", ({ identity }) => set(identity, true), field("identity", "Bot account", { placeholder: "github:renovate" }))));
 }
 
 /** @param {Child[]} rows @param {Child} form */
 function list(rows, form) {
-  return h("div.box", rows.length ? firstOf(rows, ROWS_SHOWN) : nothing("None."), form);
+  return h("div.box", rows.length ? collapseAfter(rows, ROWS_SHOWN) : emptyNote("None."), form);
 }
 
 /** @param {string} key @param {Child} what @param {string | null} note @param {Child} action */
@@ -117,6 +117,6 @@ function row(key, what, note, action) {
 }
 
 /** @param {string} label @param {() => unknown} onclick */
-function remover(label, onclick) {
+function removeButton(label, onclick) {
   return iconButton("cross", label, { onclick });
 }

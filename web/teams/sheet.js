@@ -1,9 +1,9 @@
 // What opens beside the page: a team, or the items behind a figure. The URL says which.
 
 /** @import { Child } from "../lib/dom.js" */
+import { iconButton } from "../components/controls.js";
 import { h } from "../lib/dom.js";
-import { iconButton } from "../parts/controls.js";
-import { go, route, urlWith } from "../shell/router.js";
+import { navigate, route, urlWith } from "../shell/router.js";
 
 const PARAMS = ["items", "team", "to", "into", "provider", "scope", "kind", "source"];
 
@@ -18,7 +18,7 @@ export function sheetIdentity() {
 }
 
 export function closeSheet() {
-  go(sheetUrl({}));
+  navigate(sheetUrl({}));
 }
 
 /** @param {string} title @param {Child[]} children */

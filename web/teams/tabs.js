@@ -5,21 +5,21 @@
 /** @import { Common, Overview } from "./queries.js" */
 import { request } from "../api/client.js";
 import { h } from "../lib/dom.js";
-import { catalog } from "./catalog.js";
+import { catalog } from "./catalog/catalog.js";
+import { teamSheet } from "./catalog/team-sheet.js";
 import { changes, chosenStatus } from "./changes.js";
-import { coverage } from "./coverage.js";
-import { exchange } from "./exchange.js";
-import { periodNotice } from "./partial.js";
-import { days, periodTabs, since } from "./period.js";
-import { quadrant } from "./quadrant.js";
+import { coverage } from "./overview/coverage.js";
+import { exchange } from "./overview/exchange.js";
+import { days, periodTabs, since } from "./overview/period.js";
+import { quadrant } from "./overview/quadrant.js";
+import { periodNotice } from "./overview/range-notices.js";
 import { CATALOG, CHANGES, OVERVIEW, RULES } from "./queries.js";
 import { rules } from "./rules.js";
-import { teamSheet } from "./team.js";
 
 /**
  * @typedef {object} Loaded
  * @property {Common & {range?: DataRange}} data Only a tab with a period has a range.
- * @property {() => Child} tags
+ * @property {() => Child} render
  * @property {(team: string) => Child} [teamSheet]
  */
 
@@ -30,28 +30,28 @@ export const TABS = [
     async load() {
       const period = days();
       const data = await request(OVERVIEW, { since: since() });
-      return { data, tags: () => overview(data, period) };
+      return { data, render: () => overview(data, period) };
     },
   },
   {
     name: "catalog",
     async load() {
       const data = await request(CATALOG);
-      return { data, tags: () => catalog(data), teamSheet: (team) => teamSheet(team, data) };
+      return { data, render: () => catalog(data), teamSheet: (team) => teamSheet(team, data) };
     },
   },
   {
     name: "rules",
     async load() {
       const data = await request(RULES);
-      return { data, tags: () => rules(data) };
+      return { data, render: () => rules(data) };
     },
   },
   {
     name: "changes",
     async load() {
       const data = await request(CHANGES, { status: chosenStatus() });
-      return { data, tags: () => changes(data) };
+      return { data, render: () => changes(data) };
     },
   },
 ];

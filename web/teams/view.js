@@ -2,17 +2,17 @@
 import { messageOf } from "../api/client.js";
 import { readRange } from "../api/data-range.js";
 import { workspace } from "../api/workspace.js";
+import { errorNote } from "../components/controls.js";
 import { draw, h } from "../lib/dom.js";
-import { count, sentence } from "../lib/format.js";
+import { capitalize, formatNumber } from "../lib/format.js";
 import { poll } from "../lib/tasks.js";
-import { errorNote } from "../parts/controls.js";
 import { route } from "../shell/router.js";
+import { openedRecords } from "./catalog/records.js";
 import { edits } from "./edit.js";
-import { pointedAt } from "./exchange.js";
-import { FIGURES, ItemList } from "./items.js";
-import { hasGrown } from "./partial.js";
-import { days, since } from "./period.js";
-import { openedRecords } from "./records.js";
+import { highlighted } from "./overview/exchange.js";
+import { FIGURES, ItemList } from "./overview/item-list.js";
+import { days, since } from "./overview/period.js";
+import { hasGrown } from "./overview/range-notices.js";
 import { closeSheet, sheetIdentity } from "./sheet.js";
 import { TABS } from "./tabs.js";
 
@@ -26,20 +26,20 @@ export function open(root, signal) {
   let error = null;
   /** @type {ItemList | undefined} */
   let items;
-  let asked = 0;
-  let before = { question: question(), list: "", sheet: "" };
+  let lastRequest = 0;
+  let before = { query: queryKey(), list: "", sheet: "" };
   /** What had the focus when the sheet opened. @type {Element | null} */
   let opener = null;
 
   async function read() {
-    const [turn, tab] = [++asked, chosenTab()];
+    const [requestId, tab] = [++lastRequest, chosenTab()];
     items?.checkRange();
     try {
       const loaded = await tab.load();
-      if (turn !== asked) return;
+      if (requestId !== lastRequest) return;
       [shown, error] = [{ ...loaded, tab }, null];
     } catch (cause) {
-      if (turn === asked) error = messageOf(cause);
+      if (requestId === lastRequest) error = messageOf(cause);
     }
     redraw();
   }
@@ -55,13 +55,13 @@ export function open(root, signal) {
   function routeChanged() {
     if (route.value.view.name !== "teams") return;
     const { params } = route.value;
-    const now = { question: question(), list: `${sheetIdentity()} ${days()}`, sheet: sheetIdentity() };
+    const now = { query: queryKey(), list: `${sheetIdentity()} ${days()}`, sheet: sheetIdentity() };
     if (now.sheet && now.sheet !== before.sheet && !document.activeElement?.closest(".sheet")) opener = document.activeElement;
     if (now.list !== before.list) {
       const figure = FIGURES.get(params.get("items") ?? "");
       items = figure && new ItemList(figure, params, redraw);
     }
-    if (now.question !== before.question) read();
+    if (now.query !== before.query) read();
     const closed = before.sheet && !now.sheet && document.activeElement?.closest(".sheet");
     before = now;
     redraw();
@@ -79,8 +79,8 @@ export function open(root, signal) {
           h("div.teams",
             h("div.teams-head", h("h1", "Teams"), tabs(shown?.data.pending.length ?? 0)),
             errorNote(error),
-            loaded ? loaded.tags() : !error && h("p.quiet", "Loading…"))),
-        loaded && (items?.tags(loaded.data.names) ?? (team && loaded.teamSheet?.(team)))));
+            loaded ? loaded.render() : !error && h("p.quiet", "Loading…"))),
+        loaded && (items?.render(loaded.data.names) ?? (team && loaded.teamSheet?.(team)))));
 
     const sheet = root.querySelector(".sheet");
     // A control that went away, as with the row that it removed, leaves the focus in its section.
@@ -93,8 +93,8 @@ export function open(root, signal) {
     const free = !event.defaultPrevented && !document.querySelector("dialog[open], :popover-open");
     if (event.key === "Escape" && free && sheetIdentity()) closeSheet();
   }, { signal });
-  pointedAt.set("");
-  for (const store of [workspace, pointedAt, openedRecords]) store.watch(redraw, signal);
+  highlighted.set("");
+  for (const store of [workspace, highlighted, openedRecords]) store.watch(redraw, signal);
   workspace.watch(awaitOlderWork, signal);
   route.watch(routeChanged, signal);
   edits.watch(read, signal);
@@ -107,7 +107,7 @@ function chosenTab() {
 }
 
 /** Changes when the URL asks for other data. */
-function question() {
+function queryKey() {
   return ["tab", "days", "status"].map((name) => route.value.params.get(name)).join();
 }
 
@@ -115,6 +115,6 @@ function question() {
 function tabs(pending) {
   return h("nav.tabs", { "aria-label": "Teams" }, TABS.map((tab) =>
     h("a", { href: tab === TABS[0] ? "/teams" : `/teams?tab=${tab.name}`, "aria-current": tab === chosenTab() },
-      sentence(tab.name),
-      tab.name === "changes" && pending > 0 && h("span.pending", count(pending), h("span.unseen", " pending")))));
+      capitalize(tab.name),
+      tab.name === "changes" && pending > 0 && h("span.pending", formatNumber(pending), h("span.unseen", " pending")))));
 }

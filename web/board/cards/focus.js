@@ -1,0 +1,54 @@
+// Moving between cards by keyboard.
+
+import { region } from "../../lib/dom.js";
+import { itemUrl, navigate, route } from "../../shell/router.js";
+
+/**
+ * With the panel open, it follows the focus. Returns false where there is no card.
+ * @param {number} across -1, 0 or 1 @param {number} down -1, 0 or 1
+ */
+export function moveFocus(across, down) {
+  const cards = titles(region("view"));
+  if (!cards.length) return false;
+  const { item } = route.value;
+  const current = cards.find((each) => each.parentElement?.contains(document.activeElement))
+    ?? (item && cardFor(item.ref));
+  const next = !current ? cards[0] : across ? nearestInNextLane(current, across) : nextInLane(current, cards, down);
+  next?.focus({ preventScroll: true });
+  next?.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (item && next) {
+    const kind = next.pathname.startsWith("/pull/") ? "pull" : "issue";
+    navigate(itemUrl({ kind, ref: String(next.parentElement?.dataset.key) }), { replace: true });
+  }
+  return true;
+}
+
+/** @param {string} key */
+export function cardFor(key) {
+  return titles(region("view")).find((each) => each.parentElement?.dataset.key === key);
+}
+
+/** @param {Element} within */
+function titles(within) {
+  const all = within.querySelectorAll(".card-title:not(details:not([open]) *)");
+  return /** @type {HTMLAnchorElement[]} */ ([...all]);
+}
+
+/** @param {HTMLAnchorElement} current @param {HTMLAnchorElement[]} cards @param {number} step */
+function nextInLane(current, cards, step) {
+  const laneOf = (/** @type {Element} */ card) => card.closest(".columns .lane")?.getAttribute("data-lane");
+  const column = cards.filter((each) => laneOf(each) === laneOf(current));
+  return column[column.indexOf(current) + step];
+}
+
+/** The card at the nearest height in the next lane that has any. @param {Element} current @param {number} step */
+function nearestInNextLane(current, step) {
+  const sibling = step > 0 ? "nextElementSibling" : "previousElementSibling";
+  const { top } = current.getBoundingClientRect();
+  const distance = (/** @type {Element} */ card) => Math.abs(card.getBoundingClientRect().top - top);
+  for (let lane = current.closest(".lane")?.[sibling]; lane; lane = lane[sibling]) {
+    const [nearest] = titles(lane).sort((a, b) => distance(a) - distance(b));
+    if (nearest) return nearest;
+  }
+  return undefined;
+}

@@ -1,0 +1,112 @@
+// The ways to narrow or group cards. A row here makes a filter menu and a URL parameter.
+
+/** @import { Grouping, ItemFilter, Provider } from "#graphql" */
+/** @import { ResultOf } from "../../api/graphql.js" */
+/** @import { Board } from "../boards.js" */
+import { request } from "../../api/client.js";
+import { graphql } from "../../api/graphql.js";
+import { connections, providerTitle } from "../../api/workspace.js";
+import { ISSUE_STATES } from "../../components/indicators.js";
+import { findTeam, KNOWN_TEAM } from "../../teams/names.js";
+
+const TEAM_NAMES = graphql(`query TeamNames { names: teams { value: id title: label ...KnownTeam } } ${KNOWN_TEAM}`);
+
+/**
+ * @typedef {ResultOf<typeof GROUPS>["groups"][number]} Group
+ * @typedef {ResultOf<typeof TEAM_NAMES>["names"][number]} NamedValue
+ */
+
+/**
+ * @typedef {object} Facet
+ * @property {string} param In the URL, once for each value.
+ * @property {string} title
+ * @property {"providers" | "repos" | "teams" | "labels" | "assignees" | "agents"} field
+ * @property {Grouping} [grouping]
+ * @property {string} [none] What the items without one are called, where an item can lack it.
+ * @property {boolean} [swimlanes]
+ * @property {typeof TEAM_NAMES} [names] Where values are ids: a query for every `value` and `title`.
+ * @property {(value: string, names: NamedValue[]) => string | undefined} [resolveId] The id that a key, or a former id, stands for.
+ */
+
+/** @type {Facet[]} */
+export const FACETS = [
+  {
+    param: "team", title: "Team", field: "teams", grouping: "TEAM", none: "No team", swimlanes: true,
+    names: TEAM_NAMES,
+    resolveId: (value, names) => findTeam(value, names)?.id,
+  },
+  { param: "assignee", title: "Assignee", field: "assignees", grouping: "ASSIGNEE", none: "Unassigned", swimlanes: true },
+  { param: "label", title: "Label", field: "labels", grouping: "LABEL", none: "No label" },
+  { param: "agent", title: "Agent", field: "agents", grouping: "AGENT", none: "No agent", swimlanes: true },
+  { param: "scope", title: "Scope", field: "repos", grouping: "SCOPE", swimlanes: true },
+  { param: "provider", title: "Provider", field: "providers" },
+];
+
+/** Removes every filter, when given to `urlWith`. */
+export const NO_FILTERS = Object.fromEntries(
+  ["q", "no", ...FACETS.map((facet) => facet.param)].map((param) => [param, null]));
+
+export const GROUP_PAGE_SIZE = 100;
+
+const GROUPS = graphql(`query Groups(
+  $by: Grouping!, $filter: ItemFilter, $kind: ItemKind!, $states: [IssueState!], $first: Int!, $search: String!
+) {
+  groups(by: $by, filter: $filter, kind: $kind, states: $states, first: $first, search: $search, onlyFiltered: true) {
+    value title provider count
+  }
+}`);
+
+/** @param {URLSearchParams} params @returns {ItemFilter} */
+export function filterFrom(params) {
+  const filter = FACETS.reduce((filter, facet) => narrowed(filter, facet, chosen(facet, params)), /** @type {ItemFilter} */ ({}));
+  const search = params.get("q")?.trim();
+  return search ? { ...filter, search } : filter;
+}
+
+/**
+ * Returns a copy of `filter` that asks for these values of one facet. Null stands for "has none".
+ * @param {ItemFilter} filter @param {Facet} facet @param {(string | null)[]} values
+ */
+export function narrowed(filter, { field, grouping }, values) {
+  const result = { ...filter };
+  const named = values.filter((value) => value !== null);
+  // The server refuses a provider that it does not know.
+  if (named.length && field === "providers") result.providers = /** @type {Provider[]} */ (named);
+  if (named.length && field !== "providers") result[field] = named;
+  if (values.includes(null) && grouping && grouping !== "SCOPE") result.without = [...(filter.without ?? []), grouping];
+  return result;
+}
+
+/** Null stands for "has none". @param {Facet} facet @param {URLSearchParams} params @returns {(string | null)[]} */
+export function chosen(facet, params) {
+  if (facet.none && params.getAll("no").includes(facet.param)) return [null];
+  const values = params.getAll(facet.param).map((value) => value.trim()).filter(Boolean);
+  return facet.field === "providers" ? values.map((value) => value.toUpperCase()) : values;
+}
+
+/**
+ * The values that a board's cards have, most used first: of those that `filter` names, if it names any.
+ * @param {Facet} facet @param {Board} board @param {ItemFilter} filter
+ * @param {{first?: number, search?: string}} [options]
+ * @returns {Promise<{groups: Group[], isCutOff: boolean}>}
+ */
+export async function groupsOf(facet, board, filter, { first = GROUP_PAGE_SIZE, search = "" } = {}) {
+  if (!facet.grouping) return { groups: await byProvider(board, filter), isCutOff: false };
+  const states = board.kind === "ISSUE" ? ISSUE_STATES.filter((state) => board.lanes.includes(state)) : null;
+  const { groups } = await request(GROUPS, { by: facet.grouping, filter, kind: board.kind, states, first: first + 1, search });
+  return {
+    groups: groups.slice(0, first).map((group) => ({ ...group, title: group.value === null ? String(facet.none) : group.title })),
+    isCutOff: groups.length > first,
+  };
+}
+
+/** Adding up the scopes' groups would miss all but the most used. @param {Board} board @param {ItemFilter} filter */
+async function byProvider(board, filter) {
+  const providers = [...new Set(connections().map((each) => each.provider))];
+  const groups = await Promise.all(providers.map(async (provider) => {
+    const totals = await request(board.queries.totals, { filter: { ...filter, providers: [provider] } });
+    const count = board.lanes.reduce((sum, lane) => sum + totals.board[lane].count, 0);
+    return { value: provider, title: providerTitle(provider), provider, count };
+  }));
+  return groups.filter((group) => group.count);
+}

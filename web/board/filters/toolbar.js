@@ -1,0 +1,37 @@
+/** @import { IssueCounts } from "../queries.js" */
+/** @import { FilterMenu } from "./filter-menu.js" */
+import { select } from "../../components/controls.js";
+import { icon } from "../../components/icons.js";
+import { h } from "../../lib/dom.js";
+import { formatNumber } from "../../lib/format.js";
+import { navigate, route, urlWith } from "../../shell/router.js";
+import { FACETS, filterFrom, NO_FILTERS } from "./facets.js";
+import { searchField } from "./search.js";
+
+/** @type {(keyof IssueCounts)[]} */
+const SHOWN_COUNTS = ["active", "queued", "blocked", "todo", "backlog", "done"];
+
+/** @param {URLSearchParams} params */
+export function swimlaneFacet(params) {
+  return FACETS.find((facet) => facet.swimlanes && facet.param === params.get("group"));
+}
+
+/** @param {FilterMenu[]} menus @param {IssueCounts | undefined} counts */
+export function toolbar(menus, counts) {
+  const { params } = route.value;
+  /** @type {[string, string][]} */
+  const groupings = FACETS.filter((facet) => facet.swimlanes).map(({ param }) => [param, `By ${param}`]);
+  const grouped = swimlaneFacet(params)?.param ?? "";
+  return h("div.toolbar",
+    searchField(),
+    h("div.filters",
+      menus.map((menu) => menu.render()),
+      h("span.grouping",
+        select({ class: grouped ? "filter active" : "filter", "aria-label": "Swimlanes", value: grouped },
+          [["", "No swimlanes"], ...groupings],
+          (group) => navigate(urlWith({ group }))),
+        icon("chevron")),
+      Object.keys(filterFrom(params)).length > 0 && h("a.button.plain", { href: urlWith(NO_FILTERS) }, "Clear")),
+    counts && h("ul.counts", { "aria-label": "Status counts" },
+      SHOWN_COUNTS.map((name) => h("li", { "data-count": name }, h("strong", formatNumber(counts[name])), ` ${name}`))));
+}

@@ -1,0 +1,80 @@
+/** @import { Child, Props } from "../lib/dom.js" */
+/** @import { TeamName } from "./names.js" */
+import { mayEdit } from "../api/workspace.js";
+import { icon } from "../components/icons.js";
+import { scopeNameField } from "../components/scope-names.js";
+import { h, submitHandler } from "../lib/dom.js";
+
+/** Far apart on the colour wheel. With more teams they repeat: a name always stands beside them. */
+const HUES = [165, 60, 350, 225, 280, 130, 25, 315, 195, 90];
+
+/** The style that gives an element a team's colour. @param {TeamName} team @param {TeamName[]} names */
+export function teamColour(team, names) {
+  return { "--hue": HUES[Math.max(0, names.findIndex(({ id }) => id === team.id)) % HUES.length] };
+}
+
+/** @param {TeamName} team @param {TeamName[]} names */
+export function teamLabel(team, names) {
+  return h("span.inline", h("span.team-dot", { style: teamColour(team, names) }), h("bdi.clip", team.name));
+}
+
+/** @param {string} title @param {Child} about @param {Child[]} children */
+export function block(title, about, ...children) {
+  return h("section.block", { key: title, "aria-label": title, tabindex: -1 },
+    h("div", h("h2", title), about && h("p.quiet", about)),
+    children);
+}
+
+/** @param {Child[]} children */
+export function emptyNote(...children) {
+  return h("p.nothing.quiet", children);
+}
+
+/** The first rows, and the rest on request. @param {Child[]} rows @param {number} limit */
+export function collapseAfter(rows, limit) {
+  if (rows.length <= limit + 1) return rows;
+  return [rows.slice(0, limit), h("details.rest", h("summary", `${rows.length - limit} more`), rows.slice(limit))];
+}
+
+/** @param {string} name @param {string} label @param {Props} [props] */
+export function field(name, label, props) {
+  return h("input", fieldProps(name, label, props));
+}
+
+/** A field that suggests scopes' names, and `others`. @param {string} name @param {string} label @param {Props} [props] @param {string[]} [others] */
+export function scopeField(name, label, props, others) {
+  return scopeNameField(`${name}-suggestions`, fieldProps(name, label, props), { others });
+}
+
+/** @param {string} name @param {string} label @param {Props} [props] */
+function fieldProps(name, label, props) {
+  return { name, "aria-label": label, placeholder: label, required: true, autocomplete: "off", spellcheck: "false", ...props };
+}
+
+export function priorityField() {
+  return field("priority", "Priority", { type: "number", required: false, class: "narrow", title: "Decides between rules that are equally specific" });
+}
+
+/**
+ * Keyed, so that a list that changes under it never changes what is chosen.
+ * @param {string} name @param {string} label @param {string[][]} options @param {string} [initial]
+ */
+export function selectField(name, label, options, initial) {
+  return h("select", { name, "aria-label": label, required: true },
+    options.map(([value, title]) => h("option", { key: value, value, selected: value === initial }, title)));
+}
+
+/** @param {string} label @param {TeamName[]} teams @param {TeamName} [initial] */
+export function teamSelect(label, teams, initial) {
+  return selectField("team", label, [["", "Choose a team"], ...teams.map(({ id, name }) => [id, name])], initial?.id);
+}
+
+/**
+ * Only for those who may edit. What was typed stays if `add` fails.
+ * @param {string} label @param {(fields: Record<string, string>) => Promise<boolean>} add @param {Child[]} fields
+ */
+export function addForm(label, add, ...fields) {
+  const onsubmit = submitHandler(async (values, form) => (await add(values)) && form.reset());
+  return mayEdit() && h("form.adding.box-row", { "aria-label": label, onsubmit },
+    fields, h("button", { "aria-label": label }, icon("plus"), "Add"));
+}

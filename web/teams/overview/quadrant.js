@@ -1,0 +1,126 @@
+// Cycle time against throughput, a point for each team. The list below says all that the plot shows.
+
+/** @import { TeamName } from "../names.js" */
+/** @import { Flow, Overview } from "../queries.js" */
+import { h } from "../../lib/dom.js";
+import { formatNumber, plural } from "../../lib/format.js";
+import { navigate } from "../../shell/router.js";
+import { collapseAfter, emptyNote, teamColour, teamLabel } from "../components.js";
+import { sheetUrl } from "../sheet.js";
+import { periodCovered } from "./range-notices.js";
+
+const TEAMS_SHOWN = 5;
+const TICKS = 5;
+const HOURS_IN_A_DAY = 24;
+/** The most that a name covers of the plot, in percent. */
+const NAME = { width: 28, height: 6 };
+
+/** @param {Overview} overview */
+export function quadrant({ flow, names, range }) {
+  const active = flow.filter((each) => each.cycleTimeP50Hours !== null);
+  return h("section.box.chart", { key: "quadrant", "aria-label": "Cycle time and throughput" },
+    h("header", h("h3", "Cycle time × throughput"), h("p.quiet", "Time from first start to completion. Dashed lines are the teams’ average.")),
+    active.length
+      ? [plot(active, names), figures(flow, names)]
+      : emptyNote(`No team completed an issue in ${periodCovered(range)}.`));
+}
+
+/** @param {Flow[]} flows @param {TeamName[]} names */
+function plot(flows, names) {
+  const longest = Math.max(...flows.map((each) => Number(each.cycleTimeP85Hours)));
+  const [unit, hours] = longest > 2 * HOURS_IN_A_DAY ? ["days", HOURS_IN_A_DAY] : ["hours", 1];
+  const across = axis(longest / hours);
+  const up = axis(Math.max(...flows.map((each) => each.throughput)));
+  const points = flows.map((flow) => ({
+    flow,
+    x: across.place(Number(flow.cycleTimeP50Hours) / hours),
+    tail: across.place(Number(flow.cycleTimeP85Hours) / hours),
+    y: up.place(flow.throughput),
+  }));
+  const sides = sidesForNames(points);
+  return h("div.plot-frame", { role: "img", "aria-label": `Plot of ${plural(flows.length, "team")}. Its figures are listed below.` },
+    h("span.axis-title", "↑ Issues completed"),
+    h("div.plot",
+      up.ticks.map((tick) => h("span.tick.up", { style: { bottom: `${up.place(tick)}%` } }, formatNumber(tick))),
+      across.ticks.map((tick) => h("span.tick.across", { style: { left: `${across.place(tick)}%` } }, formatNumber(tick))),
+      points.length > 1 && [
+        h("span.divide.upright", { style: { left: `${mean(points.map(({ x }) => x))}%` } }),
+        h("span.divide.level", { style: { bottom: `${mean(points.map(({ y }) => y))}%` } }),
+        ["More, sooner", "More, later", "Fewer, sooner", "Fewer, later"].map((text, corner) => h("span.corner", { "data-corner": corner }, text)),
+      ],
+      points.map(({ flow, x, y, tail }) =>
+        h("span.whisker", { style: { ...teamColour(flow.team, names), left: `${x}%`, bottom: `${y}%`, width: `${tail - x}%` } })),
+      points.map(({ flow, x, y }, index) =>
+        h("span.point", {
+          key: flow.team.id,
+          onclick: () => navigate(url(flow)),
+          title: summary(flow),
+          style: { ...teamColour(flow.team, names), left: `${x}%`, bottom: `${y}%` },
+        }, h("bdi.point-name.clip", { class: sides[index] }, flow.team.name)))),
+    h("span.axis-title.end", `Cycle time in ${unit}: median to 85th percentile →`));
+}
+
+/** From zero, in round whole steps, with room beyond the largest value. @param {number} largest */
+function axis(largest) {
+  const rough = Math.max(1, (largest * 1.15) / TICKS);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((each) => each * power >= rough) ?? 10);
+  const steps = Math.max(1, Math.ceil((largest * 1.15) / step));
+  return {
+    ticks: Array.from({ length: steps + 1 }, (_, index) => index * step),
+    place: (/** @type {number} */ value) => (100 * value) / (steps * step),
+  };
+}
+
+/** Above its point, or else below. With no room for it, a name waits for the pointer. @param {{x: number, y: number}[]} points */
+function sidesForNames(points) {
+  /** @type {{x: number, y: number}[]} */
+  const taken = [];
+  return points.map((point) => {
+    for (const [side, y] of Object.entries({ above: point.y + NAME.height, below: point.y - NAME.height })) {
+      const hits = (/** @type {typeof point} */ other, /** @type {number} */ width) =>
+        other !== point && Math.abs(other.x - point.x) < width && Math.abs(other.y - y) < NAME.height * 0.9;
+      if (taken.some((name) => hits(name, NAME.width)) || points.some((other) => hits(other, NAME.width / 2))) continue;
+      taken.push({ x: point.x, y });
+      return side;
+    }
+    return "above crowded";
+  });
+}
+
+/** @param {number[]} values */
+function mean(values) {
+  return values.reduce((sum, value) => sum + value) / values.length;
+}
+
+/** @param {Flow[]} flows @param {TeamName[]} names */
+function figures(flows, names) {
+  const row = (/** @type {Flow} */ flow) =>
+    h("a.figure.flow", { key: flow.team.id, href: url(flow) },
+      teamLabel(flow.team, names),
+      cell("completed", formatNumber(flow.throughput)),
+      cell("median", length(flow.cycleTimeP50Hours)),
+      cell("85th percentile", length(flow.cycleTimeP85Hours)));
+  /** @param {string} heading @param {string} text */
+  const cell = (heading, text) => h("span.count", h("span.unseen", `${heading} `), text);
+  return h("div.figures",
+    h("div.figure.flow.heading", { "aria-hidden": true }, ["Team", "Issues", "Median", "85th"].map((text) => h("span", text))),
+    collapseAfter(flows.map(row), TEAMS_SHOWN));
+}
+
+/** @param {Flow} flow */
+function summary({ team, throughput, cycleTimeP50Hours: usual, cycleTimeP85Hours: slow }) {
+  return `${team.name}: ${plural(throughput, "issue")} completed, median ${length(usual)}, 85th percentile ${length(slow)}`;
+}
+
+/** @param {number | null} hours */
+function length(hours) {
+  if (hours === null) return "–";
+  if (hours < 1) return `${Math.round(hours * 60)} min`;
+  return hours < HOURS_IN_A_DAY ? `${Math.round(hours)} h` : `${(hours / HOURS_IN_A_DAY).toFixed(1)} d`;
+}
+
+/** @param {Flow} flow */
+function url({ team }) {
+  return sheetUrl({ items: "flow", team: team.id });
+}

@@ -1,0 +1,27 @@
+// What the figures of a period have to admit to.
+
+/** @import { DataRange } from "../../api/data-range.js" */
+import { backlogNotice, partialNotice } from "../../components/missing-data.js";
+import { readAgain } from "../edit.js";
+import { days, since } from "./period.js";
+
+/** @param {DataRange} range */
+export function periodNotice(range) {
+  return partialNotice(range, since(), readAgain);
+}
+
+/** What a claim that nothing happened can cover. @param {DataRange} range */
+export function periodCovered({ complete }) {
+  return `${complete ? "" : "what is mirrored of "}the last ${days()} days`;
+}
+
+/** The exchange counts backlog too, if it was touched within the period. @param {DataRange} range */
+export function exchangeNotice(range) {
+  const reachesBefore = range.backlogSince && new Date(since()) < new Date(range.backlogSince);
+  return reachesBefore && backlogNotice(range, readAgain);
+}
+
+/** Whether figures that came with the first range are out of date by the second. @param {DataRange} before @param {DataRange} now */
+export function hasGrown(before, now) {
+  return (!before.complete && now.complete) || (!before.backlogComplete && now.backlogComplete);
+}
