@@ -1,4 +1,4 @@
-// What the agents are doing, as one live snapshot.
+// One subscription sends a snapshot of all that the agents are doing.
 
 /** @import { ResultOf } from "../api/graphql.js" */
 import { watchSnapshots } from "../api/follow.js";
@@ -23,7 +23,7 @@ const ACTIVITY = graphql(`subscription AgentActivity($agent: String, $job: ID!, 
     waiting: waitingOnUser { totalCount nodes { ...IssueCard } }
     idle: idleTickets(agent: $agent) { agent executable why issue { id key title priority } }
     chosen: job(id: $job) @include(if: $chosen) { ...JobDetails }
-    foremost: jobs(agent: $agent, first: 1) @skip(if: $chosen) { ...JobDetails }
+    firstJob: jobs(agent: $agent, first: 1) @skip(if: $chosen) { ...JobDetails }
   }
 } ${FRAGMENTS}`);
 
@@ -39,7 +39,7 @@ const ACTIVITY = graphql(`subscription AgentActivity($agent: String, $job: ID!, 
  */
 
 const JOB_ID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
-/** It is asked for in place of text that is no id, which would fail the whole subscription. */
+/** This id is sent in place of text that is no id, which would fail the whole subscription. */
 const NO_JOB = "0".repeat(32);
 
 /**

@@ -1,4 +1,4 @@
-// The agents themselves: whether each can work, and what to run if not.
+// The bar says whether each agent can work, and what to run if it cannot.
 
 /** @import { Agent } from "./activity.js" */
 import { command } from "../api/workspace.js";
@@ -31,8 +31,8 @@ export function noAgentView() {
   return h("div.empty", h("div.empty-body",
     h("h2", "Hand tickets to an agent"),
     h("p.quiet", "Assign a ticket to an agent in Linear. A runner starts your command on it, and Laneway reports back on the ticket."),
-    h("div.recipe", h("h3", "Name the agent and its Linear account"), h("pre", command("serve --agent Ryo=ryo@example.com"))),
-    h("div.recipe", h("h3", "Start a runner"), h("pre", runCommand("Ryo")))));
+    h("div.setup-example", h("h3", "Name the agent and its Linear account"), h("pre", command("serve --agent Ryo=ryo@example.com"))),
+    h("div.setup-example", h("h3", "Start a runner"), h("pre", runCommand("Ryo")))));
 }
 
 /** @param {Agent} agent */

@@ -1,4 +1,4 @@
-// What an operator can do. The view hears of the result as it does of any change.
+// These buttons run mutations. The view gets the result from its subscription, like any other change.
 
 /** @import { Agent, JobDetails } from "./activity.js" */
 import { messageOf, request } from "../api/client.js";
@@ -37,7 +37,7 @@ export function jobButtons({ id, identifier, status, phase, notBefore, requeueRe
     navigate(urlWith({ job: requeueJob.id }), { replace: true });
   }, showError);
   const open = status === "PENDING" || status === "RUNNING";
-  // Keyed by job, so that a press that began on one job cannot end on the next.
+  // The keys hold the job's id, so that a press that began on one job cannot end on the next.
   return [
     !requeueRefusal && !open && h("button", { key: `requeue ${id}`, onclick: requeue }, icon("refresh"), "Requeue"),
     !requeueRefusal && phase === "WAITING" && notBefore && h("button", { key: `now ${id}`, onclick: requeue }, icon("play"), "Run now"),
@@ -45,7 +45,7 @@ export function jobButtons({ id, identifier, status, phase, notBefore, requeueRe
   ];
 }
 
-/** Without a key, every ticket that may run. @param {string | null} agent @param {string} [key] */
+/** Without a key, the button queues every ticket that may run. @param {string | null} agent @param {string} [key] */
 export function enqueueButton(agent, key) {
   const onclick = () => request(ENQUEUE, { agent, refs: key ? [key] : undefined, all: !key }).then(({ enqueueJobs: results }) => {
     const queued = results.filter((result) => result.job);

@@ -1,4 +1,4 @@
-// A ticket's job, on its card and in its panel.
+// A ticket's job shows on its card and in its panel.
 
 /** @import { JobResult, JobStatus } from "#graphql" */
 /** @import { Item } from "../api/fragments.js" */

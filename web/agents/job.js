@@ -1,4 +1,4 @@
-// One job: its attempts with their output, and what was written back to the ticket.
+// The pane shows one job: its attempts with their output, and what was written back to the ticket.
 
 /** @import { AttemptOutcome } from "#graphql" */
 /** @import { Attempt, JobDetails } from "./activity.js" */
@@ -22,14 +22,14 @@ const OUTCOMES = {
   BLOCKED: ["blocked", "bad", "Blocked"],
   FAILED: ["cross", "bad", "Failed"],
   EXPIRED: ["cross", "bad", "Its runner went silent"],
-  RELEASED: ["refresh", "quiet", "Given back"],
+  RELEASED: ["refresh", "quiet", "Released"],
   STOPPED: ["cancelled", "quiet", "Stopped"],
 };
 const TERMINAL_CODES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))/g;
-/** What a progress bar wrote over. */
+/** This matches text that a progress bar wrote over. */
 const OVERWRITTEN = /(?<![^\r\n])[^\r\n]*\r(?=[^\n])/g;
 
-/** @param {JobDetails | null | undefined} job @param {boolean} chosen By the URL, not by being first. */
+/** @param {JobDetails | null | undefined} job @param {boolean} chosen The URL names the job. */
 export function jobPane(job, chosen) {
   return h("section.job", { "aria-label": "Job", class: chosen && "chosen" },
     h("div.pane-head",
@@ -62,7 +62,7 @@ function details(job) {
   ];
 }
 
-/** The newest is open. @param {Attempt} attempt @param {number} index */
+/** The newest attempt is open. @param {Attempt} attempt @param {number} index */
 function attempt({ id, number, runner, directory, claimedAt, startedAt, endedAt, outcome, summary, error, exitCode, output, outputHidden }, index) {
   const ending = outcome === "REVIEW" && !summary?.trim() ? "SILENT" : outcome;
   const [shape, tone, text] = ending ? OUTCOMES[ending] : ["half", "warn", startedAt ? "Working" : "Preparing"];

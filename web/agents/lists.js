@@ -1,4 +1,4 @@
-// Jobs and tickets, a row each. They are drawn as the backlog's cards are, and so take the same keys.
+// Each job or ticket is a row. Rows are drawn as the backlog's cards are, so the same keys work.
 
 /** @import { JobResult } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
@@ -40,7 +40,7 @@ export function jobLists({ agents, running, queued, waiting, idle, finished }, a
     group("Assigned, and not ready", icon("backlog", { tone: "quiet" }), others.map(idleRow)));
 }
 
-/** Where a job stands, as a mark and a few words. @param {Job} job */
+/** @param {Job} job */
 export function jobStatus({ status, phase, result }) {
   return [jobIcon(result ?? status), result ? RESULTS[result] : humanize(phase === "FINISHED" ? status : phase)];
 }

@@ -25,7 +25,7 @@ export function open(root, signal) {
   /** The server refuses a name that it does not know, so only one that it has given is sent. */
   const chosenAgent = () => names.find((name) => name.toLowerCase() === choice("agent")?.toLowerCase()) ?? null;
 
-  /** Whether it had to ask anew. */
+  /** Subscribes again if the URL's choices have changed, and returns whether they have. */
   function navigated() {
     const choices = { agent: chosenAgent(), job: choice("job") };
     if (JSON.stringify(choices) === subscribedTo) return false;
@@ -53,12 +53,12 @@ export function open(root, signal) {
 
   /** @param {Activity} activity */
   function content(activity) {
-    if (!activity.agents.length && !activity.foremost?.length && !activity.chosen && !activity.waiting.totalCount) return noAgentView();
-    const job = activity.foremost ? activity.foremost[0] : activity.chosen;
+    if (!activity.agents.length && !activity.firstJob?.length && !activity.chosen && !activity.waiting.totalCount) return noAgentView();
+    const job = activity.firstJob ? activity.firstJob[0] : activity.chosen;
     return [
       agentBar(activity.agents, chosenAgent()),
       choice("agent") && !chosenAgent() && errorNote(`There is no agent named “${choice("agent")?.slice(0, 100)}”, so all are shown.`),
-      h("div.jobs", jobLists(activity, chosenAgent(), job), jobPane(job, !activity.foremost)),
+      h("div.jobs", jobLists(activity, chosenAgent(), job), jobPane(job, !activity.firstJob)),
     ];
   }
 

@@ -1,4 +1,4 @@
-// What a job has written to its ticket, and what it could not. Only what Linear took is ticked.
+// The list shows what a job wrote to its ticket, and what it could not. Only what Linear accepted is ticked.
 
 /** @import { WriteBackStatus, WriteKind } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
@@ -15,7 +15,7 @@ const STATUSES = {
   REFUSED: ["cross", "bad", "Refused"],
 };
 /**
- * Which status or label a move writes is settled only when it is sent.
+ * Which status or label a move writes is decided only when it is sent.
  * @type {Record<string, string>}
  */
 const MOVE_TEXTS = {

@@ -5,7 +5,7 @@ import { graphql } from "./graphql.js";
 const PROBE = graphql("query Probe { __typename }");
 const TIMEOUT = 60_000;
 
-/** Turns true when the server asks for a token. */
+/** This turns true when the server asks for a token. */
 export const signInNeeded = new Store(false);
 
 /**
@@ -27,7 +27,7 @@ export async function request(query, ...rest) {
   return reply.data;
 }
 
-/** Why the server serves nobody until a token exists, if that is so. @returns {Promise<string | undefined>} */
+/** Returns the reason if the server refuses everyone until a token exists. @returns {Promise<string | undefined>} */
 export async function whyLocked() {
   return send("POST", "/graphql", { query: PROBE }).then((response) => response.json()).then(lockReason, () => undefined);
 }

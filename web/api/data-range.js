@@ -1,4 +1,4 @@
-// How far back the mirror goes.
+// The data range says how far back the mirror goes.
 
 /** @import { ResultOf } from "./graphql.js" */
 import { request } from "./client.js";

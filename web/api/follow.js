@@ -20,7 +20,7 @@ const RETRY_DELAY = 2000;
  *
  * @template {{revision: string, reset: boolean}} Update
  * @template {{since?: string | null}} Variables
- * @param {LiveQuery<Update, Variables> & {snapshot: () => Promise<string>}} feed `snapshot` returns the revision that it read.
+ * @param {LiveQuery<Update, Variables> & {snapshot: () => Promise<string>}} live `snapshot` returns the revision that it read.
  * @param {AbortSignal} signal
  */
 export async function follow({ snapshot, query, variables, apply, failed }, signal) {
@@ -64,15 +64,15 @@ export async function retrying(read, failed, signal) {
 
 /**
  * Takes a subscription whose every update is a whole snapshot, and starts it again if it ends.
- * @template Update, Variables @param {LiveQuery<Update, Variables>} feed @param {AbortSignal} signal
+ * @template Update, Variables @param {LiveQuery<Update, Variables>} live @param {AbortSignal} signal
  */
-export function watchSnapshots(feed, signal) {
-  const { query, variables, apply, failed } = feed;
+export function watchSnapshots(live, signal) {
+  const { query, variables, apply, failed } = live;
   /** @param {string} reason */
   async function ended(reason) {
     failed(reason);
     await sleep(RETRY_DELAY, signal);
-    watchSnapshots(feed, signal);
+    watchSnapshots(live, signal);
   }
   subscribe({ query, variables: () => variables, next: ({ update }) => apply(update), ended }, signal);
 }

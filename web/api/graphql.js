@@ -1,4 +1,4 @@
-// Ties each GraphQL operation to the types that scripts/graphql-types.js generates for it.
+// This module ties each GraphQL operation to the types that scripts/graphql-types.js generates for it.
 
 /** @import { Operations } from "#graphql" */
 

@@ -1,4 +1,4 @@
-// Every subscription, over one WebSocket (graphql-transport-ws) that mends itself.
+// All subscriptions share one WebSocket (graphql-transport-ws), which reconnects by itself.
 
 /** @import { Operation } from "./graphql.js" */
 import { Store } from "../lib/store.js";
@@ -12,9 +12,9 @@ const AUTH_CLOSE_CODES = [4401, 4403];
  * @template Result, Variables
  * @typedef {object} Subscription
  * @property {Operation<Result, Variables>} query
- * @property {() => NoInfer<Variables>} variables Asked for at each connection, so as to resume.
+ * @property {() => NoInfer<Variables>} variables It is called at each reconnection, so that a subscription can resume.
  * @property {(data: NoInfer<Result>) => void} next
- * @property {(reason: string) => void} ended The server ended it. A lost connection does not.
+ * @property {(reason: string) => void} ended It is called when the server ends the subscription, but not when the socket is lost.
  */
 
 /** @type {Store<"connecting" | "live" | "lost">} */

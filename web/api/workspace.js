@@ -1,4 +1,4 @@
-// What every view may need: how the server is set up, and how its connections are doing.
+// The workspace is what every view may need: how the server is set up, and how its connections are doing.
 // Every tab polls this, so it asks for nothing that grows with the number of scopes.
 
 /** @import { ResultOf } from "./graphql.js" */
@@ -28,10 +28,10 @@ const WORKSPACE = graphql(`query Workspace {
  * @typedef {Workspace["connections"][number]} Connection
  */
 
-/** Null until it is first read. */
+/** The value is null until the first read. */
 export const workspace = new Store(/** @type {Workspace | null} */ (null));
 
-/** Why the last try to read it failed; empty if it did not. */
+/** This is the error of the last read, or empty if that succeeded. */
 export const workspaceError = new Store("");
 
 let lastRequest = 0;
@@ -48,7 +48,7 @@ export async function refreshWorkspace() {
   if (!failed) workspace.set(answer);
 }
 
-/** A command as whoever runs this server types it. @param {string} rest Such as `doctor`. */
+/** Returns a command as this server's operator types it. @param {string} rest An example is `doctor`. */
 export function command(rest) {
   return `${workspace.value?.setup.program ?? "laneway"} ${rest}`;
 }
@@ -57,7 +57,7 @@ export function mayEdit() {
   return workspace.value?.setup.role === "ADMIN";
 }
 
-/** @param {string} [provider] Without one, every provider's. */
+/** @param {string} [provider] Without one, every provider's connections are returned. */
 export function connections(provider) {
   return workspace.value?.connections.filter((each) => !provider || each.provider === provider) ?? [];
 }
@@ -67,7 +67,7 @@ export function hasSeveralConnections(provider) {
   return connections(provider).length > 1;
 }
 
-/** `GitHub`, or `GitHub (work)` where there are several. @param {Connection} connection */
+/** Returns `GitHub`, or `GitHub (work)` where there are several. @param {Connection} connection */
 export function connectionTitle({ provider, name }) {
   return providerTitle(provider) + (hasSeveralConnections(provider) ? ` (${name})` : "");
 }

@@ -1,4 +1,4 @@
-// The views that are made of lanes.
+// These views are made of lanes.
 
 /** @import { IssueState, ItemFilter, ItemKind, PullRequestLane } from "#graphql" */
 /** @import { Queries, Update } from "./queries.js" */
@@ -15,7 +15,7 @@ import { ARCHIVE_QUERIES, BACKLOG_QUERIES, BOARD_QUERIES, PULL_QUERIES } from ".
  * @property {Name[]} lanes
  * @property {Queries<NoInfer<Name>>} queries
  * @property {"columns" | "rows"} layout
- * @property {string} empty What to say when it has no card.
+ * @property {string} empty The view says this when it has no card.
  */
 
 export const BOARD = defineBoard({
@@ -58,7 +58,7 @@ export const ARCHIVE = defineBoard({
   empty: "Nothing is archived.",
 });
 
-/** The view that has this lane, if any has. @param {Board["kind"]} kind @param {string | null | undefined} lane */
+/** Returns the view that has this lane, if any has. @param {Board["kind"]} kind @param {string | null | undefined} lane */
 export function boardWith(kind, lane) {
   return [BOARD, BACKLOG, PULLS, ARCHIVE].find((board) => board.kind === kind && board.lanes.some((each) => each === lane));
 }

@@ -55,7 +55,7 @@ function noScope(providers) {
 
 /** @param {ProviderSetup} provider @param {Child} advice */
 function setupExample({ title, scopeFlag, scopeExample }, advice) {
-  return h("div.recipe", h("h3", title), h("p.quiet", advice), h("pre", command(`serve ${scopeFlag} ${scopeExample}`)));
+  return h("div.setup-example", h("h3", title), h("p.quiet", advice), h("pre", command(`serve ${scopeFlag} ${scopeExample}`)));
 }
 
 /** @param {string} title @param {Child[]} children */

@@ -4,14 +4,14 @@
 
 /** @typedef {Pick<Update["changes"][number], "id" | "to" | "card">} Change */
 
-/** The top of one lane: every card down to the end of the last page that was read. */
+/** A lane holds its cards from the top down to the end of the last page that was read. */
 export class Lane {
   count = 0;
   /** @type {Item[]} */
   cards = [];
-  /** Where the next page starts; null when the whole lane is here. @type {string | null} */
+  /** The next page starts here. It is null when the whole lane is loaded. @type {string | null} */
   cursor = null;
-  /** The lowest sort key that belongs in `cards`. */
+  /** No card in `cards` sorts below this key. */
   #lowestKey = "";
 
   /** @param {LaneName} name */
@@ -27,7 +27,7 @@ export class Lane {
   }
 
   /**
-   * Whether the reader of `earlier`, which this replaces, may be further down than this was read.
+   * Returns whether the reader of `earlier`, which this replaces, may be further down than this was read.
    * However many cards arrived above them, it is followed to no more than twice its length.
    * @param {Lane} earlier
    */
@@ -36,7 +36,7 @@ export class Lane {
     return Boolean(last && this.#lowestKey > last.sortKey) && this.cards.length < 2 * earlier.cards.length;
   }
 
-  /** A card that lands below the floor is left for paging to find. @param {Change[]} changes */
+  /** A card that sorts below the loaded pages is left for paging to find. @param {Change[]} changes */
   apply(changes) {
     const latest = new Map(changes.map((change) => [change.id, change]));
     const arrivals = [...latest.values()].flatMap(({ to, card }) =>

@@ -1,4 +1,4 @@
-// Draws lanes: one set of them, or a set for each swimlane.
+// A board has one set of lanes, or a set for each swimlane.
 
 /** @import { Lane } from "./lane.js" */
 /** @import { LiveLanes } from "./live-lanes.js" */
@@ -78,9 +78,9 @@ function lane(live, lane, row) {
 }
 
 /**
- * @param {Element} element Not yet in the document.
- * @param {string} scroller A selector for the ancestor that scrolls it.
- * @param {(visible: boolean) => void} report Called a little before it comes into sight.
+ * @param {Element} element It is not yet in the document.
+ * @param {string} scroller This selects the ancestor that scrolls it.
+ * @param {(visible: boolean) => void} report It is called a little before the element comes into sight.
  */
 function watchVisibility(element, scroller, report) {
   queueMicrotask(() => {

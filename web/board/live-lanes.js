@@ -11,7 +11,7 @@ import { Lane } from "./lane.js";
 const PAGE_SIZE = 50;
 const MAX_PAGE_SIZE = 200;
 
-/** A board's lanes under one filter, kept equal to the server's. */
+/** This keeps a board's lanes under one filter equal to the server's. */
 export class LiveLanes {
   loaded = false;
   /** @type {Lane[]} */
@@ -20,9 +20,9 @@ export class LiveLanes {
   counts;
   /** @type {string | null} */
   error = null;
-  /** For each lane with a page on its way, the changes since it was asked for. @type {Map<string, Change[][]>} */
+  /** For each lane with a page on its way, this holds the changes since the request. @type {Map<string, Change[][]>} */
   #paging = new Map();
-  /** Aborted while the lanes are not followed. */
+  /** The signal is aborted while the lanes are not followed. */
   #signal = AbortSignal.abort();
 
   /** @param {Board} board @param {ItemFilter} filter @param {() => void} changed */

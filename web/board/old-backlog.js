@@ -4,7 +4,7 @@ import { workspace } from "../api/workspace.js";
 import { backlogNotice } from "../components/missing-data.js";
 import { coalesced } from "../lib/tasks.js";
 
-/** Keeps the backlog view's notice current. A first read leaves out backlog that is long untouched. */
+/** This keeps the backlog view's notice current. A first read leaves out backlog that is long untouched. */
 export class OldBacklog {
   /** @type {DataRange | undefined} */
   #range;

@@ -9,13 +9,13 @@ import { issueCounts, updateVariables } from "./boards.js";
 import { GROUP_PAGE_SIZE, groupsOf, narrowed } from "./filters/facets.js";
 import { LiveLanes } from "./live-lanes.js";
 
-/** So that one long lane does not push the next swimlane off the screen. */
+/** First pages are small, so that one long lane does not push the next swimlane off the screen. */
 const FIRST_PAGE = { columns: 3, rows: 10 };
 const MAX_ROWS = 500;
 
 /** @typedef {{key: string, group: Group, live: LiveLanes, subscriptions: AbortSequence}} Row */
 
-/** A board split by a facet. Each row is a board of its own, live only while it can be seen. */
+/** Swimlanes split a board by a facet. Each row is a board of its own, live only while it can be seen. */
 export class Swimlanes {
   loaded = false;
   /** @type {Row[]} */
@@ -24,10 +24,10 @@ export class Swimlanes {
   counts;
   /** @type {string | null} */
   error = null;
-  /** Whether there are more groups than rows. */
+  /** This is true if there are more groups than rows. */
   isCutOff = false;
   #wantedRows = GROUP_PAGE_SIZE;
-  /** Aborted while the board is not followed. */
+  /** The signal is aborted while the board is not followed. */
   #signal = AbortSignal.abort();
 
   /** @param {Board} board @param {ItemFilter} filter @param {Facet} facet @param {() => void} changed */

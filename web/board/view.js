@@ -26,11 +26,11 @@ export function openBoard(board) {
 }
 
 class BoardView {
-  /** What the URL asks for. @type {LiveLanes | Swimlanes | undefined} */
+  /** The URL asks for this model. @type {LiveLanes | Swimlanes | undefined} */
   #wanted;
-  /** Stays on the screen until `#wanted` has loaded, so that nothing flashes. @type {LiveLanes | Swimlanes | undefined} */
+  /** This model stays on the screen until `#wanted` has loaded, so that nothing flashes. @type {LiveLanes | Swimlanes | undefined} */
   #shown;
-  /** For the search of `#wanted`, if that is a key or a URL. @type {SearchedItem | null} */
+  /** This is set if the search of `#wanted` is a key or a URL. @type {SearchedItem | null} */
   #searched = null;
   #choices = "";
   #generation = 0;

@@ -28,7 +28,7 @@ export function select(props, options, choose) {
 }
 
 /**
- * Opens under the button whose `popovertarget` is `id`.
+ * The popover opens under the button whose `popovertarget` is `id`.
  * @param {{id: string, label: string, opened?: () => void}} options @param {Child[]} children
  */
 export function popover({ id, label, opened }, ...children) {
@@ -64,7 +64,7 @@ export function errorNote(message) {
   return message ? h("p.error-note", { role: "alert" }, icon("warning"), h("span", message)) : null;
 }
 
-/** A line above a view. @param {string} kind @param {Child} mark @param {Child} text @param {Child} action */
+/** A notice is a line above a view. @param {string} kind @param {Child} mark @param {Child} text @param {Child} action */
 export function notice(kind, mark, text, action) {
   return h("div.notice", { key: kind, class: kind, role: "status" }, h("p.problem", mark, h("span", text)), action);
 }

@@ -7,7 +7,7 @@ import { relativeTime } from "./time.js";
 const LANES = [...ISSUE_STATES, "READY", "MERGED", "CLOSED"].join("|");
 const TERMS = new RegExp(`(?<= )(at [\\d-]{10} [\\d:]{8} UTC|${LANES})(?=[ .,:]|$)`);
 
-/** `explain` writes for a terminal too: lanes as constants, and times in UTC. @param {string} text */
+/** `explain` writes lanes as constants and times in UTC, since a terminal shows its text too. @param {string} text */
 export function explanationText(text) {
   return text.split(TERMS).map((part, index) => {
     if (index % 2 === 0) return withCode(part);

@@ -5,7 +5,7 @@ const BRANCH = "M4 5.5v5M4 2.5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3zM4 10.5a1.5 1
 const TIP = "M12 10.5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3z";
 const BARS = ["M2 9h3v4H2z", "M6.5 6h3v7h-3z", "M11 3h3v10h-3z"];
 
-/** On a 16 by 16 grid. @type {Record<string, {line?: string, dashed?: string, solid?: string, faint?: string}>} */
+/** Shapes are drawn on a 16 by 16 grid. @type {Record<string, {line?: string, dashed?: string, solid?: string, faint?: string}>} */
 const SHAPES = {
   backlog: { dashed: RING },
   todo: { line: RING },

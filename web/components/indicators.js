@@ -1,4 +1,4 @@
-// How states, people and labels look, wherever they appear. Each has a shape or words of its own.
+// States, people and labels look the same wherever they appear. Each has a shape or words of its own.
 
 /** @import { IssueState, JobResult, JobStatus, PullRequestState, Severity } from "#graphql" */
 /** @import { PullSummary } from "../api/fragments.js" */
@@ -58,7 +58,7 @@ const REVIEW_TONES = { COMMENTED: "quiet", CHANGES_REQUESTED: "bad", APPROVED: "
 /** @type {IconStyles<Severity>} */
 const SEVERITIES = { ERROR: ["blocked", "bad"], WARNING: ["warning", "warn"], INFO: ["info", "info"] };
 
-/** Of the colour wheel: it makes `bug` red. */
+/** This turn of the colour wheel makes `bug` red. */
 const HALF_TURN = 180;
 
 /** @type {IssueState[]} */
@@ -121,7 +121,7 @@ function statusIndicator(look, spelled) {
 /** @param {PullSummary} pull */
 export function reviewIndicator(pull) {
   const tone = REVIEW_TONES[pull.review];
-  return tone ? h("span.verdict", { "data-tone": tone }, humanize(pull.review)) : null;
+  return tone ? h("span.review-state", { "data-tone": tone }, humanize(pull.review)) : null;
 }
 
 /** @param {PullSummary} pull */

@@ -2,7 +2,7 @@
 import { h } from "../lib/dom.js";
 
 /**
- * Opens an item's panel.
+ * The link opens an item's panel.
  * @param {"issue" | "pull"} kind @param {string} key @param {Props} props @param {Child[]} children
  */
 export function itemLink(kind, key, props, ...children) {
@@ -19,7 +19,7 @@ export function shortKey(key) {
   return key.slice(key.lastIndexOf("/") + 1);
 }
 
-/** The pipeline page, following one item. @param {string} key */
+/** Returns the URL of the pipeline page that traces one item. @param {string} key */
 export function traceUrl(key) {
   return `/pipeline?${new URLSearchParams({ ref: key })}`;
 }

@@ -1,4 +1,4 @@
-// Notices that older work is not mirrored, each with the way to fetch it.
+// These notices say that older work is not mirrored, and offer to fetch it.
 
 /** @import { DataRange } from "../api/data-range.js" */
 import { RANGE } from "../api/data-range.js";
@@ -15,8 +15,8 @@ const BACKFILL = graphql(`mutation Backfill($since: DateTime, $backlog: Boolean!
 }`);
 
 /**
- * For figures that cover the time from `since` to now.
- * @param {DataRange} range @param {string} since @param {() => unknown} asked Called after a request for more.
+ * This notice is for figures that cover the time from `since` to now.
+ * @param {DataRange} range @param {string} since @param {() => unknown} asked It is called after a request for more.
  */
 export function partialNotice({ complete, finishedSince, fetching }, since, asked) {
   if (complete) return null;
@@ -30,7 +30,7 @@ export function partialNotice({ complete, finishedSince, fetching }, since, aske
     !fetching && mayEdit() && h("button", { onclick }, "Fetch the rest"));
 }
 
-/** @param {DataRange} range @param {() => unknown} asked Called after a request for more. */
+/** @param {DataRange} range @param {() => unknown} asked It is called after a request for more. */
 export function backlogNotice({ backlogComplete, backlogSince, fetchingBacklog }, asked) {
   if (backlogComplete) return null;
   const onclick = () =>

@@ -12,7 +12,7 @@ const SEVERITY_ORDER = ["ERROR", "WARNING", "INFO"];
  * @typedef {Pick<ConnectionProblem, "severity" | "text" | "fix">} Problem
  */
 
-/** Gravest first. @param {Connection[]} connections @returns {ConnectionProblem[]} */
+/** Returns the problems, most severe first. @param {Connection[]} connections @returns {ConnectionProblem[]} */
 export function problemsOf(connections) {
   const rank = (/** @type {Problem} */ { severity }) => SEVERITY_ORDER.indexOf(severity);
   return connections
@@ -25,7 +25,7 @@ export function isSerious({ severity }) {
   return severity !== "INFO";
 }
 
-/** A problem, with the connection and the scopes that have it. @param {ConnectionProblem} problem */
+/** The line names the connection and the scopes that have the problem. @param {ConnectionProblem} problem */
 export function problemLine(problem) {
   const { connection, scopes, scopeCount } = problem;
   const more = scopeCount > scopes.length ? ` and ${formatNumber(scopeCount - scopes.length)} more` : "";
@@ -33,7 +33,7 @@ export function problemLine(problem) {
   return line(problem, h("strong", `${connectionTitle(connection)}${where}: `));
 }
 
-/** A problem alone, for a row that already names its scope. @param {Problem} problem */
+/** This line is for a row that already names its scope. @param {Problem} problem */
 export function ownProblemLine(problem) {
   return line(problem, null);
 }

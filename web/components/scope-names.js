@@ -1,4 +1,4 @@
-// Suggests scopes' names in a text field, by asking for those that hold what is typed.
+// A text field suggests scopes' names by searching for what is typed.
 
 /** @import { Provider } from "#graphql" */
 import { request } from "../api/client.js";
@@ -11,7 +11,7 @@ const NAMES = graphql(`query ScopeNames($provider: Provider, $search: String!) {
 }`);
 const COOLDOWN = 150;
 
-/** The first few that hold `search`. @param {string} search @param {Provider | null} [provider] */
+/** Returns the first few names that contain `search`. @param {string} search @param {Provider | null} [provider] */
 async function scopeNames(search, provider) {
   const { searchScopes } = await request(NAMES, { provider, search });
   return searchScopes.nodes.map((scope) => scope.repo);
@@ -29,8 +29,8 @@ const suggest = coalesced(async () => {
 }, COOLDOWN);
 
 /**
- * @param {string} id Of the list, which must be unique in the page.
- * @param {import("../lib/dom.js").Props} props The field's.
+ * @param {string} id The list gets this id, which must be unique in the page.
+ * @param {import("../lib/dom.js").Props} props
  * @param {{provider?: Provider | null, others?: string[], wildcards?: boolean}} [options] `others` are suggested too.
  */
 export function scopeNameField(id, props, { provider, others = [], wildcards = true } = {}) {

@@ -1,4 +1,4 @@
-// One provider's scopes, searched and read a page at a time: there can be thousands.
+// A provider can have thousands of scopes, so they are searched and read a page at a time.
 
 /** @import { Provider } from "#graphql" */
 /** @import { ResultOf } from "../api/graphql.js" */
@@ -29,13 +29,13 @@ const PAGE = graphql(`query ScopePage($provider: Provider!, $search: String!, $f
 /** @typedef {ResultOf<typeof PAGE>["page"]["nodes"][number]} Scope */
 
 export class ScopePages {
-  /** Each with only its own problems. Undefined until first read. @type {Scope[] | undefined} */
+  /** Each row has only its own problems. This is undefined until the first read. @type {Scope[] | undefined} */
   rows;
   /** @type {string | null} */
   error = null;
-  /** What is asked for: the text, and the cursor of each page turned. */
+  /** The reader wants this search text, and the page at the last of these cursors. */
   #wanted = { search: "", cursors: /** @type {string[]} */ ([]) };
-  /** What `rows` is the answer to. */
+  /** `rows` is the response to this request. */
   #shown = { ...this.#wanted, total: 0, next: /** @type {string | null} */ (null) };
 
   /** @param {Provider} provider @param {() => void} changed */
@@ -44,7 +44,6 @@ export class ScopePages {
     this.changed = changed;
   }
 
-  /** Whether `rows` holds every scope of the provider. */
   get hasAllScopes() {
     return !this.#shown.search && this.rows?.length === this.#shown.total;
   }
@@ -53,7 +52,7 @@ export class ScopePages {
     return sum(connections(this.provider), "scopes") > PAGE_SIZE;
   }
 
-  /** What to say in place of rows, where a search found none. */
+  /** This text replaces the rows when a search finds none. */
   get noMatch() {
     return this.#shown.search && !this.#shown.total ? `No scope's name holds “${this.#shown.search.trim()}”.` : null;
   }
@@ -65,7 +64,7 @@ export class ScopePages {
     this.#load({ search, cursors: [] });
   }
 
-  /** The search box and the page buttons, where there is more than a page. @param {string} label */
+  /** Returns the search box and the page buttons, if there is more than one page. @param {string} label */
   controls(label) {
     if (!this.hasSeveralPages && !this.#wanted.search) return null;
     const { search, cursors, total, next } = this.#shown;

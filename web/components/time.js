@@ -5,7 +5,7 @@ const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyl
 const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 
-/** Keeps its own text current, so that no view redraws just because time passed. */
+/** The element keeps its own text current, so that no view redraws just because time passed. */
 class RelativeTime extends HTMLElement {
   static observedAttributes = ["datetime"];
 
@@ -36,7 +36,7 @@ export function dateOnly(datetime) {
   return h("time", { datetime }, date.format(new Date(datetime)));
 }
 
-/** The time of day, with the date unless that is today's. @param {string} datetime */
+/** The date is shown too, unless it is today's. @param {string} datetime */
 export function timeOfDay(datetime) {
   const time = new Date(datetime);
   const today = time.toDateString() === new Date().toDateString();

@@ -6,7 +6,7 @@
  * @typedef {Leaf | Children} Child
  * @typedef {Child[]} Children
  * @typedef {Record<string, any>} Props
- *   Attributes, and: `key` (identity among siblings), `on…` (handlers), `style` (an object),
+ *   Props are attributes, except for `key` (identity among siblings), `on…` (handlers), `style` (an object),
  *   `created` (called with a new element), `sanitisedHtml` (from the server's sanitiser only).
  */
 
@@ -25,7 +25,7 @@ const EMPTY = new VNode("", {}, []);
 const drawn = new WeakMap();
 
 /**
- * @param {string} selector A tag name and classes: `li.card.small`.
+ * @param {string} selector It is a tag name and classes, such as `li.card.small`.
  * @param {Props | Child} [first]
  * @param {Children} rest
  */
@@ -48,18 +48,18 @@ export function draw(parent, ...children) {
   }
 }
 
-/** @param {string} id One of index.html's. */
+/** @param {string} id It must be an id in index.html. */
 export function region(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** The text in the field that an event came from. @param {Event} event */
+/** Returns the text in the field that an event came from. @param {Event} event */
 export function valueOf(event) {
   return /** @type {HTMLInputElement} */ (event.target).value;
 }
 
 /**
- * A submit handler that gets the form's fields, trimmed.
+ * Returns a submit handler that passes `handle` the form's fields, trimmed.
  * @param {(fields: Record<string, string>, form: HTMLFormElement) => unknown} handle
  */
 export function submitHandler(handle) {

@@ -7,17 +7,17 @@ export function formatNumber(value) {
   return numbers.format(value);
 }
 
-/** `3 runs` @param {number} value @param {string} noun */
+/** Returns text such as `3 runs`. @param {number} value @param {string} noun */
 export function plural(value, noun) {
   return `${formatNumber(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
-/** The total of one field. @template {string} K @param {Record<K, number>[]} rows @param {K} field */
+/** Returns the total of one field. @template {string} K @param {Record<K, number>[]} rows @param {K} field */
 export function sum(rows, field) {
   return rows.reduce((total, row) => total + row[field], 0);
 }
 
-/** `90 s`, `30 min`, `2.5 h` @param {number} seconds */
+/** Returns text such as `90 s`, `30 min` or `2.5 h`. @param {number} seconds */
 export function interval(seconds) {
   if (seconds < 120) return `${Math.round(seconds)} s`;
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${formatNumber(Math.round(seconds / 360) / 10)} h`;
@@ -30,13 +30,13 @@ export function duration(milliseconds) {
   return `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms`;
 }
 
-/** In its largest unit: `5m`. @param {number} seconds */
+/** Returns the duration in its largest unit, such as `5m`. @param {number} seconds */
 export function shortDuration(seconds) {
   const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? ["s", 1];
   return `${Math.floor(seconds / size)}${unit}`;
 }
 
-/** `5m ago`, `in 2h` @param {Date} time */
+/** Returns text such as `5m ago` or `in 2h`. @param {Date} time */
 export function relative(time) {
   const seconds = (Date.now() - time.getTime()) / 1000;
   if (Math.abs(seconds) < 5) return "just now";
@@ -53,7 +53,7 @@ export function capitalize(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** A steady angle on the colour wheel. @param {string} text */
+/** Returns an angle on the colour wheel, always the same for one text. @param {string} text */
 export function hue(text) {
   return [...text].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 3607, 7) % 360;
 }

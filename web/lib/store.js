@@ -1,4 +1,4 @@
-/** A value that can be watched. @template T */
+/** A store holds a value that can be watched. @template T */
 export class Store {
   #changes = new EventTarget();
 
@@ -14,7 +14,7 @@ export class Store {
     this.#changes.dispatchEvent(new Event("change"));
   }
 
-  /** @param {(value: T) => void} watcher @param {AbortSignal} [signal] Ends the watch. */
+  /** @param {(value: T) => void} watcher @param {AbortSignal} [signal] Aborting it ends the watch. */
   watch(watcher, signal) {
     this.#changes.addEventListener("change", () => watcher(this.value), { signal });
   }

@@ -1,6 +1,6 @@
-// Work that lasts as long as an AbortSignal: a view, a panel or one set of filters.
+// These helpers tie work to an AbortSignal: that of a view, a panel or one set of filters.
 
-/** Ends early if `signal` does. @param {number} milliseconds @param {AbortSignal} [signal] */
+/** The sleep ends early if `signal` is aborted. @param {number} milliseconds @param {AbortSignal} [signal] */
 export function sleep(milliseconds, signal) {
   return new Promise((resolve) => {
     const end = () => {
@@ -25,8 +25,8 @@ export async function poll(task, milliseconds, signal) {
 }
 
 /**
- * One run at a time with a rest after it; calls that come meanwhile are served by one more run.
- * @param {() => Promise<unknown>} task @param {number} cooldown In milliseconds.
+ * Runs `task` once at a time, with a cooldown after each run. Calls that come meanwhile share one more run.
+ * @param {() => Promise<unknown>} task @param {number} cooldown It is in milliseconds.
  */
 export function coalesced(task, cooldown) {
   let running = false;
@@ -47,7 +47,7 @@ export function coalesced(task, cooldown) {
   };
 }
 
-/** Hands out signals, each of which ends when the next is taken or the parent ends. */
+/** Each signal of the sequence is aborted when the next is taken, or when the parent is aborted. */
 export class AbortSequence {
   #current = new AbortController();
 

@@ -1,4 +1,4 @@
-// The panel's section on why an item has its team: every source, and what each one found.
+// This section says why an item has its team. It lists every source, and what each one found.
 
 /** @import { Attribution } from "./details.js" */
 /** @import { SectionProps } from "./sections.js" */
@@ -14,7 +14,7 @@ export function attributionSection({ item }) {
   const sources = Object.keys(SOURCES)
     .map((source) => ({ source, found: item.attributions.filter((each) => each.source === source) }))
     .filter(({ source, found }) => source !== "UNASSIGNED" || found.length);
-  return item.attributions.length > 0 && section("Which team?", h("ol.ladder", sources.map(sourceRow)));
+  return item.attributions.length > 0 && section("Which team?", h("ol.attribution", sources.map(sourceRow)));
 }
 
 /** @param {{source: string, found: Attribution[]}} rung */

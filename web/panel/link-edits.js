@@ -1,4 +1,4 @@
-// Links and unlinks a pull request by hand, and says what came of it.
+// These mutations link and unlink a pull request by hand, and say what came of it.
 
 /** @import { ResultOf } from "../api/graphql.js" */
 import { graphql } from "../api/graphql.js";

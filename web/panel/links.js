@@ -29,7 +29,7 @@ const ORIGINS = {
   BRANCH: "from the branch name",
 };
 
-/** An issue's pull requests, or a pull request's issues. @param {SectionProps} props */
+/** Lists an issue's pull requests, or a pull request's issues. @param {SectionProps} props */
 export function linkedItems({ item, refresh }) {
   const isIssue = item.__typename === "Issue";
   const endsWith = (/** @type {string} */ other) => (isIssue ? { pull: other, issue: item.id } : { pull: item.id, issue: other });
@@ -62,7 +62,7 @@ export function linkedItems({ item, refresh }) {
       h("button", "Link")));
 }
 
-/** The links that `work` does not show. @param {SectionProps} props */
+/** Lists the links that `linkedItems` does not show. @param {SectionProps} props */
 export function otherLinks({ item, refresh }) {
   const shown = new Set((item.__typename === "Issue" ? item.pullRequests : item.issues).map(({ key }) => key));
   // Providers state many a relation from both of its ends.

@@ -1,4 +1,4 @@
-// One item, beside the view: live, and with a URL of its own.
+// The panel shows one item beside the view. It is live, and has a URL of its own.
 
 /** @import { ItemAddress } from "../shell/router.js" */
 /** @import { Details } from "./details.js" */
@@ -17,18 +17,18 @@ import { CHANGES, readDetails } from "./details.js";
 import { explanationSection, SECTIONS } from "./sections.js";
 
 const RESYNC = graphql("mutation Resync($ref: String!) { resync(ref: $ref) }");
-/** A read that changes nothing wakes no one, but it does change the explanation. */
+/** A read that changes nothing sends no update, but it does change the explanation. */
 const RESYNC_DELAY = 1500;
 /** The log does not tell of the queue, the deliveries or the scopes, which the panel shows too. */
 const REFRESH_INTERVAL = 15_000;
 
 /**
- * One stay of an item in the panel. It outlasts a change of the item's key, which is a new address.
+ * This lasts while one item is in the panel, even through a change of the item's key, which is a new address.
  * @typedef {{number: number, opener: Element | null, details?: Details}} OpenItem
  */
 
 let openCount = 0;
-/** Set while the address follows the item to its current key. @type {OpenItem | undefined} */
+/** This is set while the address follows the item to its current key. @type {OpenItem | undefined} */
 let continued;
 
 /** @param {ItemAddress} address @param {AbortSignal} signal */

@@ -14,7 +14,7 @@ import { section } from "./section.js";
 
 /** @typedef {{item: ItemDetails, explanations: Explanation[], refresh: () => void}} SectionProps */
 
-/** The panel, top to bottom. @type {((props: SectionProps) => Child)[]} */
+/** The panel shows these, top to bottom. @type {((props: SectionProps) => Child)[]} */
 export const SECTIONS = [title, properties, body, linkedItems, otherLinks, attributionSection, explanationSection, history];
 
 /** @param {SectionProps} props */

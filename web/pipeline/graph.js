@@ -1,4 +1,4 @@
-// The running graph, with its totals or with one run laid over it.
+// The graph shows the pipeline that runs, with its totals or with one run laid over it.
 
 /** @import { Connection } from "../api/workspace.js" */
 /** @import { Child } from "../lib/dom.js" */
@@ -10,7 +10,7 @@ import { duration, formatNumber, humanize, plural, sum } from "../lib/format.js"
 import { urlWith } from "../shell/router.js";
 import { layOut, NODE } from "./layout.js";
 
-/** How far the drawing may be squeezed before it scrolls. */
+/** The drawing shrinks to this scale before it scrolls. */
 const MIN_SCALE = 0.54;
 
 /**
@@ -71,7 +71,7 @@ export function graph(state) {
     h("p.legend",
       h("span.inline", h("span.swatch.own"), `${pipeline.title}'s own`),
       h("span.inline", h("span.swatch"), "Shared"),
-      h("span.legend-end", steps ? (run ? "Showing one run" : "Showing a dry run") : "Items in → out, and mean time, over the kept runs")));
+      h("span.legend-end", steps ? (run ? "Showing one run" : "Showing a dry run") : "Items in → out, and mean time, over the stored runs")));
 }
 
 /** @param {string} name @param {PageState} state @param {Record<string, string>} style */

@@ -1,4 +1,4 @@
-// The pane beside the graph: a node, a run, a dry run, or the pipeline as a whole.
+// The pane beside the graph shows a node, a run, a dry run, or the pipeline as a whole.
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { DryRun, PageState, PipelineNode, Run, Step } from "./state.js" */
@@ -103,7 +103,7 @@ function ofNode({ name, description, shared, writes, needs, stats }, { pipeline,
       ["Gives to", next.map(nodeLink)],
     ]),
     steps && (step ? ofStep(step) : h("p.quiet", "This run stopped before it.")),
-    h("h3", "Over the kept runs"),
+    h("h3", "Over the stored runs"),
     definitionList([
       ["Runs", formatNumber(stats.runs)],
       ["Items", `${formatNumber(stats.itemsIn)} in, ${formatNumber(stats.itemsOut)} out`],

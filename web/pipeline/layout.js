@@ -1,12 +1,12 @@
-// Lays a DAG out in rows, top to bottom. Pure: names in, coordinates out.
+// This module lays a DAG out in rows, top to bottom. It takes names and returns coordinates.
 
 export const NODE = { width: 196, height: 48 };
 /** Edges that fan out need more height than straight ones, to be told apart. */
 const GAP = { across: 20, down: 20, fanned: 40 };
-/** The room that an edge takes in a row that it only passes through. */
+/** An edge takes this much room in a row that it only passes through. */
 const EDGE_WIDTH = 8;
 const ARROWHEAD = 5;
-/** Around the transaction's frame. */
+/** The transaction's frame has this margin. */
 const FRAME = 14;
 
 /**
@@ -14,7 +14,7 @@ const FRAME = 14;
  * @typedef {{row: number, width: number, above: Slot[], x: number, y: number}} Slot `x` is its centre.
  */
 
-/** @param {Vertex[]} vertices Each after those that it needs. */
+/** @param {Vertex[]} vertices Each must come after those that it needs. */
 export function layOut(vertices) {
   const rowOf = rank(vertices);
   /** @type {Slot[][]} */
@@ -63,7 +63,7 @@ export function layOut(vertices) {
   };
 }
 
-/** By longest path, with every writing node below all that come before the transaction. @param {Vertex[]} vertices */
+/** Ranks by longest path, with every writing node below all that come before the transaction. @param {Vertex[]} vertices */
 function rank(vertices) {
   /** @type {Map<string, number>} */
   const rowOf = new Map();
@@ -78,7 +78,7 @@ function rank(vertices) {
 }
 
 /**
- * Puts each slot as near to its wish as its neighbours allow: slots that would overlap move as one
+ * Puts each slot as near to its preferred place as its neighbours allow: slots that would overlap move as one
  * block. Nodes give way to passing edges, so that those run straight.
  * @param {Slot[]} row
  */
@@ -100,7 +100,7 @@ function arrange(row) {
   for (const { slots, pull, weight } of blocks) for (const slot of slots) slot.x += pull / weight;
 }
 
-/** Straight under the most central of its parents. @param {Slot} slot */
+/** A slot prefers to be straight under the most central of its parents. @param {Slot} slot */
 function preferredX({ above }) {
   const places = above.map((parent) => parent.x);
   const middle = (Math.min(...places) + Math.max(...places)) / 2;

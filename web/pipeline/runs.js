@@ -19,7 +19,7 @@ export function runList(state, onpointermove) {
           "Failed", state.failures.length > 0 && h("span", { "data-tone": "bad" }, ` ${state.failures.length}`)))),
     runs.length
       ? h("ul.pane-body", { onpointermove }, runs.map((run) => row(run, state)))
-      : h("p.pane-note", failedOnly ? "No kept run failed." : state.ref ? "No kept run touched it." : "No runs yet."));
+      : h("p.pane-note", failedOnly ? "No stored run failed." : state.ref ? "No stored run touched it." : "No runs yet."));
 }
 
 /** @param {Run} run */

@@ -1,4 +1,4 @@
-// What the pipeline page shows, from the server's answers and the URL's choices.
+// The pipeline page's state is made from the server's data and the URL's choices.
 
 /** @import { ResultOf } from "../api/graphql.js" */
 /** @import { Connection } from "../api/workspace.js" */
@@ -48,7 +48,7 @@ export const DRY_RUN = graphql(`mutation DryRun($ref: String!) {
  * @typedef {object} PipelineData
  * @property {Pipeline[]} pipelines
  * @property {Pipeline} pipeline
- * @property {string | null} ref The key that is being traced.
+ * @property {string | null} ref This key is being traced.
  * @property {Run[]} runs
  * @property {Run[]} failures
  * @property {Delivery[]} deliveries
@@ -59,7 +59,7 @@ export const DRY_RUN = graphql(`mutation DryRun($ref: String!) {
  * @property {ScopePages} scopes
  * @property {Run | undefined} run
  * @property {DryRun | undefined} dryRun
- * @property {Map<string, Step> | undefined} steps Of `run` or else `dryRun`, by node.
+ * @property {Map<string, Step> | undefined} steps These are the steps of `run` or else `dryRun`, by node.
  * @property {PipelineNode | undefined} node
  *
  * @typedef {PipelineData & Choices} PageState
@@ -80,7 +80,7 @@ export async function readPipelineData(provider, ref) {
 
 /**
  * @param {PipelineData} data @param {ScopePages} scopes @param {URLSearchParams} params
- * @param {PageState | undefined} before Keeps a chosen run that newer ones have pushed off the list.
+ * @param {PageState | undefined} before It keeps a chosen run that newer ones have pushed off the list.
  * @param {DryRun | undefined} dryRun @returns {PageState}
  */
 export function pageStateOf(data, scopes, params, before, dryRun) {

@@ -1,4 +1,4 @@
-// Under the graph: scopes, items set aside and deliveries.
+// The tables under the graph list scopes, items set aside and deliveries.
 
 /** @import { Scope } from "../components/scope-pages.js" */
 /** @import { Child } from "../lib/dom.js" */

@@ -6,7 +6,7 @@ import { plural } from "../lib/format.js";
 
 const OPEN_LEVELS = 3;
 
-/** JSON that can be folded and copied. @param {string} title @param {unknown} value */
+/** Shows JSON that can be folded and copied. @param {string} title @param {unknown} value */
 export function valueTree(title, value) {
   const copy = () => navigator.clipboard.writeText(JSON.stringify(value, null, 2)).then(
     () => toast("Copied"),

@@ -26,7 +26,7 @@ export function open(root, signal) {
 class PipelineView {
   /** @type {PipelineData | undefined} */
   #data;
-  /** Of the report's provider. @type {ScopePages | undefined} */
+  /** These are the scopes of the provider that is shown. @type {ScopePages | undefined} */
   #scopes;
   /** @type {PageState | undefined} */
   #state;
@@ -105,7 +105,7 @@ class PipelineView {
       this.#toolbar(state),
       socketState.value !== "lost" && errorNote(this.#error),
       state && h("div.page",
-        h("div.workbench",
+        h("div.pipeline-panes",
           runList(state, () => (this.#heldUntil = Date.now() + REFRESH)),
           graph(state),
           inspector(state)),

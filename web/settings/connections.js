@@ -1,4 +1,4 @@
-// How each of a provider's connections is doing, and is kept up to date: its sweeps and its webhook.
+// These lines say how each of a provider's connections is doing, and describe its sweeps and its webhook.
 
 /** @import { Connection, ProviderSetup } from "../api/workspace.js" */
 import { command, connections, hasSeveralConnections, workspace } from "../api/workspace.js";

@@ -1,4 +1,4 @@
-// Removing a scope: at once if that deletes nothing else, and otherwise after a confirmation.
+// A scope is removed at once if that deletes nothing else, and otherwise after a confirmation.
 
 /** @import { ResultOf, VariablesOf } from "../api/graphql.js" */
 /** @import { Scope } from "../components/scope-pages.js" */
@@ -74,24 +74,24 @@ export class RemovalDialog {
 
   /** @param {boolean} withItems */
   async #remove(withItems) {
-    const asking = this.#pending;
-    if (!asking) return;
-    asking.removing = true;
+    const pending = this.#pending;
+    if (!pending) return;
+    pending.removing = true;
     this.changed();
-    const { scope, counts: { localMoves, links, jobs } } = asking;
+    const { scope, counts: { localMoves, links, jobs } } = pending;
     try {
       await remove(scope, { withItems, atMost: { localMoves, links, jobs } });
-      if (this.#pending === asking) dialog()?.close();
+      if (this.#pending === pending) dialog()?.close();
     } catch (error) {
-      asking.counts = await countsOf(scope).catch(() => asking.counts);
+      pending.counts = await countsOf(scope).catch(() => pending.counts);
       // An open job has a note of its own.
-      asking.error = asking.counts.openJobs ? undefined : messageOf(error);
-      if (this.#pending !== asking) toast(messageOf(error), { failed: true });
+      pending.error = pending.counts.openJobs ? undefined : messageOf(error);
+      if (this.#pending !== pending) toast(messageOf(error), { failed: true });
     }
-    asking.removing = false;
+    pending.removing = false;
     this.changed();
     // The pressed button lost the focus while it was disabled.
-    if (this.#pending === asking) dialog()?.querySelector("button")?.focus();
+    if (this.#pending === pending) dialog()?.querySelector("button")?.focus();
     await refreshWorkspace();
   }
 }

@@ -1,4 +1,4 @@
-// Rules that are edited and not yet saved. The browser keeps them, so that leaving loses nothing.
+// A draft holds rules that are edited and not yet saved. The browser keeps it, so that leaving loses nothing.
 // Its tabs share the one draft, so that none overwrites what was typed in another.
 
 /** @import { StatusRule } from "./rules.js" */
@@ -36,7 +36,7 @@ export function watchDraft(changed, signal) {
 }
 
 /**
- * The draft's changes, made to rules that someone else has saved since. Where both changed one rule,
+ * Applies the draft's changes to rules that someone else has saved since. Where both changed one rule,
  * both results are listed, for a person to choose.
  * @param {Draft} draft @param {StatusRule[]} theirs
  */

@@ -32,11 +32,11 @@ const TARGETS = ISSUE_STATES.filter((state) => state !== "ARCHIVED").map((state)
 export class RulesEditor {
   /** @type {{key: number, rule: StatusRule}[]} */
   #rows = [];
-  /** What the rows were made from. Undefined until first read. @type {Saved | undefined} */
+  /** The rows were made from these rules. This is undefined until the first read. @type {Saved | undefined} */
   #base;
-  /** The scopes of saved rules that are not mirrored. @type {Pick<StatusRule, "provider" | "repo">[]} */
+  /** Saved rules name these scopes, which are not mirrored. @type {Pick<StatusRule, "provider" | "repo">[]} */
   #unmirrored = [];
-  /** The browser's draft as JSON, as this tab last read or wrote it. */
+  /** This is the browser's draft as JSON, as this tab last read or wrote it. */
   #knownDraft = "null";
   #lastKey = 0;
   #saving = false;

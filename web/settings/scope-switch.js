@@ -1,4 +1,4 @@
-// Switching a scope on or off, and saying no more than is known of how that went.
+// This module switches a scope on or off, and says no more than is known of how that went.
 
 /** @import { ResultOf, VariablesOf } from "../api/graphql.js" */
 import { messageOf, request } from "../api/client.js";

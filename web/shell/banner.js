@@ -1,4 +1,4 @@
-// Under the header, for what cannot wait for a click.
+// The banner under the header shows problems that cannot wait for a click.
 
 /** @import { Provider } from "#graphql" */
 /** @import { ConnectionProblem } from "../components/problems.js" */

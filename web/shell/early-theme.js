@@ -1,4 +1,4 @@
-// Not a module: it runs before the first paint, so that the other theme never flashes.
+// This is not a module, so that it runs before the first paint and the other theme never flashes.
 try {
   document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
 } catch {

@@ -1,4 +1,4 @@
-// Whether what is on the screen can be trusted: the header's button and its popover.
+// The header's button and its popover say whether what is on the screen can be trusted.
 
 /** @import { Connection } from "../api/workspace.js" */
 import { socketState } from "../api/socket.js";
@@ -23,7 +23,7 @@ export function freshness() {
   ];
 }
 
-/** The first that applies. "Live" comes last, since it claims that none of the others does. */
+/** Returns the first status that applies. "Live" comes last, since it claims that none of the others does. */
 function currentStatus() {
   /** @param {string} tone @param {string} text @param {string} headline */
   const say = (tone, text, headline) => ({ tone, text, headline });

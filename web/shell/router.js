@@ -13,7 +13,7 @@ import { Store } from "../lib/store.js";
 /** Their values are words of the pages' own, which a person may type in any case. */
 const KEYWORD_PARAMS = ["view", "no", "group", "tab", "items"];
 
-/** Set by `startRouter`. @type {Store<Route>} */
+/** `startRouter` sets the first value. @type {Store<Route>} */
 export const route = new Store(/** @type {Route} */ (/** @type {unknown} */ (null)));
 /** @type {View[]} */
 let views = [];
@@ -37,7 +37,7 @@ export function navigate(url, { replace, series } = {}) {
   route.set(read());
 }
 
-/** This page with other parameters. @param {Changes} changes */
+/** Returns this page's URL with other parameters. @param {Changes} changes */
 export function urlWith(changes) {
   const params = new URLSearchParams(route.value.params);
   for (const [name, values] of Object.entries(changes)) {
@@ -54,7 +54,7 @@ export function viewUrl(view) {
   return write({ view, item: null, params: carried ? params : new URLSearchParams() });
 }
 
-/** This view with an item open, or with none. @param {ItemAddress | null} item */
+/** Returns this view's URL with an item open, or with none. @param {ItemAddress | null} item */
 export function itemUrl(item) {
   return write({ ...route.value, item });
 }

@@ -9,7 +9,7 @@ import { storeDraft } from "../settings/rule-draft.js";
 let lock;
 let program = "laneway";
 
-/** Takes the place of the whole page. The URL stays, so signing in leads back to it. */
+/** The form replaces the whole page. The URL stays, so signing in leads back to it. */
 export async function showSignIn() {
   document.title = "Sign in · Laneway";
   for (const id of ["top", "view", "panel", "toasts"]) region(id).replaceChildren();

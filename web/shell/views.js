@@ -1,12 +1,12 @@
 /**
  * @typedef {(root: HTMLElement, signal: AbortSignal) => void} Open
- *   Draws into `root` and keeps it current until `signal` ends.
+ *   It draws into `root` and keeps it current until `signal` ends.
  *
  * @typedef {object} View
  * @property {string} name
  * @property {string} path The server must answer it with index.html.
  * @property {string} title
- * @property {string} key Pressed after `g`.
+ * @property {string} key This key, pressed after `g`, opens the view.
  * @property {boolean} [filtered] The filters carry over between views that have this.
  * @property {() => Promise<Open>} load
  */
@@ -14,7 +14,7 @@
 import { ARCHIVE, BACKLOG, BOARD, PULLS } from "../board/boards.js";
 import { openBoard } from "../board/view.js";
 
-/** In the order of their tabs. @type {View[]} */
+/** The order is that of the tabs. @type {View[]} */
 export const VIEWS = [
   { name: "board", path: BOARD.path, title: BOARD.title, key: "b", filtered: true, load: async () => openBoard(BOARD) },
   { name: "backlog", path: BACKLOG.path, title: BACKLOG.title, key: "l", filtered: true, load: async () => openBoard(BACKLOG) },

@@ -1,4 +1,4 @@
-// What the providers changed in teams whose changes are held for review.
+// This tab lists what the providers changed in teams whose changes are held for review.
 
 /** @import { DriftStatus } from "#graphql" */
 /** @import { TeamName } from "./names.js" */
@@ -35,7 +35,7 @@ export function changes({ changes, names }) {
   return block("Changes", "What providers changed in the teams that hold changes for review. Nothing applies until it is approved, and a dismissal holds until the provider changes that detail again.",
     h("div.spread.wrapping",
       h("nav.tabs.small", { "aria-label": "Status" }, STATUSES.map(tab)),
-      // By their ids: "all" never takes in a change that arrived unseen.
+      // Changes are sent by id, so that "all" never includes one that arrived unseen.
       deciding && changes.length > 1 && decisionButtons(DECISIONS, changes, "all", " all")),
     h("div.box", changes.length
       ? changes.map((change) => row(change, names, deciding))

@@ -5,10 +5,10 @@ import { icon } from "../components/icons.js";
 import { scopeNameField } from "../components/scope-names.js";
 import { h, submitHandler } from "../lib/dom.js";
 
-/** Far apart on the colour wheel. With more teams they repeat: a name always stands beside them. */
+/** These hues are far apart. With more teams they repeat, but a name always stands beside the colour. */
 const HUES = [165, 60, 350, 225, 280, 130, 25, 315, 195, 90];
 
-/** The style that gives an element a team's colour. @param {TeamName} team @param {TeamName[]} names */
+/** Returns the style that gives an element a team's colour. @param {TeamName} team @param {TeamName[]} names */
 export function teamColour(team, names) {
   return { "--hue": HUES[Math.max(0, names.findIndex(({ id }) => id === team.id)) % HUES.length] };
 }
@@ -30,7 +30,7 @@ export function emptyNote(...children) {
   return h("p.nothing.quiet", children);
 }
 
-/** The first rows, and the rest on request. @param {Child[]} rows @param {number} limit */
+/** Shows the first rows, and the rest on request. @param {Child[]} rows @param {number} limit */
 export function collapseAfter(rows, limit) {
   if (rows.length <= limit + 1) return rows;
   return [rows.slice(0, limit), h("details.rest", h("summary", `${rows.length - limit} more`), rows.slice(limit))];
@@ -41,7 +41,7 @@ export function field(name, label, props) {
   return h("input", fieldProps(name, label, props));
 }
 
-/** A field that suggests scopes' names, and `others`. @param {string} name @param {string} label @param {Props} [props] @param {string[]} [others] */
+/** The field suggests scopes' names, and `others`. @param {string} name @param {string} label @param {Props} [props] @param {string[]} [others] */
 export function scopeField(name, label, props, others) {
   return scopeNameField(`${name}-suggestions`, fieldProps(name, label, props), { others });
 }
@@ -56,7 +56,7 @@ export function priorityField() {
 }
 
 /**
- * Keyed, so that a list that changes under it never changes what is chosen.
+ * Options have keys, so that a change of the list never changes what is chosen.
  * @param {string} name @param {string} label @param {string[][]} options @param {string} [initial]
  */
 export function selectField(name, label, options, initial) {
@@ -70,7 +70,7 @@ export function teamSelect(label, teams, initial) {
 }
 
 /**
- * Only for those who may edit. What was typed stays if `add` fails.
+ * Only those who may edit get the form. What was typed stays if `add` fails.
  * @param {string} label @param {(fields: Record<string, string>) => Promise<boolean>} add @param {Child[]} fields
  */
 export function addForm(label, add, ...fields) {

@@ -2,7 +2,7 @@
 import { mutate } from "../components/toast.js";
 import { Store } from "../lib/store.js";
 
-/** Counts the edits that were sent, so that what is shown is read again after each. */
+/** This counts the edits that were sent, so that the page reads its data again after each. */
 export const edits = new Store(0);
 
 /** @type {Set<string>} */

@@ -9,7 +9,7 @@ export const KNOWN_TEAM = "fragment KnownTeam on Team { id key name: label forme
  */
 
 /**
- * The team that an id or a key in a URL leads to, chosen as the server chooses.
+ * Returns the team that an id or a key in a URL names, chosen as the server chooses.
  * @template {KnownTeam} T @param {string} text @param {T[]} teams
  */
 export function findTeam(text, teams) {

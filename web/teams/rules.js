@@ -1,4 +1,4 @@
-// What people tell the ladder beyond the teams themselves.
+// This tab edits the attribution rules: fallbacks, shared repositories, aliases and bots.
 
 /** @import { FallbackScope } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */

@@ -1,4 +1,4 @@
-// What opens beside the page: a team, or the items behind a figure. The URL says which.
+// A sheet opens beside the page, with a team or the items behind a figure. The URL says which.
 
 /** @import { Child } from "../lib/dom.js" */
 import { iconButton } from "../components/controls.js";
@@ -7,12 +7,12 @@ import { navigate, route, urlWith } from "../shell/router.js";
 
 const PARAMS = ["items", "team", "to", "into", "provider", "scope", "kind", "source"];
 
-/** @param {Record<string, string>} params None closes the sheet. */
+/** @param {Record<string, string>} params With none, the URL closes the sheet. */
 export function sheetUrl(params) {
   return urlWith({ ...Object.fromEntries(PARAMS.map((name) => [name, null])), ...params });
 }
 
-/** Changes when another sheet is asked for; empty when none is. */
+/** The result changes when the URL asks for another sheet, and is empty when it asks for none. */
 export function sheetIdentity() {
   return PARAMS.flatMap((name) => route.value.params.getAll(name).map((value) => `${name}=${value}`)).join("&");
 }

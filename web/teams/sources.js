@@ -1,4 +1,4 @@
-/** The ladder's sources, highest first, as people read them. @type {Record<string, string>} */
+/** These are the titles of the attribution sources, highest precedence first. @type {Record<string, string>} */
 export const SOURCES = {
   NATIVE_TEAM: "Its own team",
   ISSUE_PROJECT: "Project key",

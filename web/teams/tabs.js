@@ -1,4 +1,4 @@
-// The parts of the Teams page: what each reads, and how it is drawn.
+// Each tab of the Teams page loads its own data, and renders it.
 
 /** @import { DataRange } from "../api/data-range.js" */
 /** @import { Child } from "../lib/dom.js" */

@@ -20,7 +20,7 @@ const REFRESH = 15_000;
 
 /** @type {import("../shell/views.js").Open} */
 export function open(root, signal) {
-  /** The last answer, and the tab that it is for. @type {Loaded & {tab: typeof TABS[0]} | undefined} */
+  /** This is the last data that was loaded, with its tab. @type {Loaded & {tab: typeof TABS[0]} | undefined} */
   let shown;
   /** @type {string | null} */
   let error = null;
@@ -28,7 +28,7 @@ export function open(root, signal) {
   let items;
   let lastRequest = 0;
   let before = { query: queryKey(), list: "", sheet: "" };
-  /** What had the focus when the sheet opened. @type {Element | null} */
+  /** This element had the focus when the sheet opened. @type {Element | null} */
   let opener = null;
 
   async function read() {
@@ -88,7 +88,7 @@ export function open(root, signal) {
     if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
   }
 
-  // After the shell's handler, which closes a panel or leaves a field first.
+  // This runs after the shell's handler, which closes a panel or leaves a field first.
   addEventListener("keydown", (event) => {
     const free = !event.defaultPrevented && !document.querySelector("dialog[open], :popover-open");
     if (event.key === "Escape" && free && sheetIdentity()) closeSheet();
@@ -106,7 +106,7 @@ function chosenTab() {
   return TABS.find((tab) => tab.name === route.value.params.get("tab")) ?? TABS[0];
 }
 
-/** Changes when the URL asks for other data. */
+/** The key changes when the URL asks for other data. */
 function queryKey() {
   return ["tab", "days", "status"].map((name) => route.value.params.get(name)).join();
 }

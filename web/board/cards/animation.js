@@ -1,8 +1,8 @@
-// Lets the eye follow a card from where it was to where it is.
+// Animation lets the eye follow a card from where it was to where it is.
 
 const SLIDE = { duration: 450, easing: "cubic-bezier(0.3, 0, 0.1, 1)" };
 const HIGHLIGHT = { duration: 2500, easing: "ease-in" };
-/** Past this many, flights are noise. */
+/** More lane changes than this in one redraw are not animated. */
 const MAX_LANE_CHANGES = 8;
 
 /** @typedef {{card: HTMLElement, lane: Element, box: DOMRect}} Position */
@@ -38,18 +38,18 @@ function positions(root) {
   return found;
 }
 
-/** A lane clips its cards, so a copy makes the trip above them all. @param {Position} was @param {Position} now */
+/** A lane clips its cards, so a copy of the card moves above all lanes. @param {Position} was @param {Position} now */
 function animateLaneChange(was, now) {
   if (!inViewport(was.box) && !inViewport(now.box)) return;
   const copy = /** @type {HTMLElement} */ (now.card.cloneNode(true));
   copy.querySelector("[id]")?.removeAttribute("id");
   copy.removeAttribute("data-key");
-  const flight = document.createElement("ul");
-  flight.className = `flight ${now.lane.closest(".rows") ? "rows" : "columns"}`;
-  flight.inert = true;
-  flight.style.width = `${now.box.width}px`;
-  flight.append(copy);
-  document.body.append(flight);
+  const overlay = document.createElement("ul");
+  overlay.className = `flight ${now.lane.closest(".rows") ? "rows" : "columns"}`;
+  overlay.inert = true;
+  overlay.style.width = `${now.box.width}px`;
+  overlay.append(copy);
+  document.body.append(overlay);
 
   /** @param {Position} place */
   function frame({ box, lane }) {
@@ -57,7 +57,7 @@ function animateLaneChange(was, now) {
     const nearest = Math.max(top, Math.min(box.top, bottom, innerHeight));
     return { translate: `${box.left}px ${nearest}px`, opacity: Math.abs(nearest - box.top) < 1 ? 1 : 0 };
   }
-  flight.animate([frame(was), frame(now)], SLIDE).onfinish = () => flight.remove();
+  overlay.animate([frame(was), frame(now)], SLIDE).onfinish = () => overlay.remove();
   now.card.animate({ opacity: [0, 0] }, SLIDE);
 }
 

@@ -8,7 +8,7 @@ import { formatNumber, humanize } from "../../lib/format.js";
 
 const MAX_LABELS = 3;
 
-/** What a card shows under its title, in order. @type {((item: Item) => Child)[]} */
+/** A card shows these under its title, in order. @type {((item: Item) => Child)[]} */
 export const BADGES = [archiveReason, movedLocally, jobBadge, agent, labels, diffstat];
 
 /** @param {Item} item */

@@ -9,10 +9,10 @@ import { BADGES } from "./badges.js";
 const MAX_ASSIGNEES = 3;
 const MAX_RELATED = 4;
 
-/** An unchanged item gives the very same tag, which `draw` skips. @type {WeakMap<Item, VNode>} */
+/** An unchanged item gives the same node, which `draw` skips. @type {WeakMap<Item, VNode>} */
 const built = new WeakMap();
 
-/** @param {Item} item @param {string} row Tells apart the copies of a card in two swimlanes. */
+/** @param {Item} item @param {string} row It tells apart the copies of a card in two swimlanes. */
 export function card(item, row) {
   const tag = built.get(item) ?? build(item, row);
   built.set(item, tag);

@@ -1,11 +1,11 @@
-// Moving between cards by keyboard.
+// The keyboard moves the focus between cards.
 
 import { region } from "../../lib/dom.js";
 import { itemUrl, navigate, route } from "../../shell/router.js";
 
 /**
- * With the panel open, it follows the focus. Returns false where there is no card.
- * @param {number} across -1, 0 or 1 @param {number} down -1, 0 or 1
+ * Moves the focus by -1, 0 or 1 in each direction, and an open panel with it. Returns false if there is no card.
+ * @param {number} across @param {number} down
  */
 export function moveFocus(across, down) {
   const cards = titles(region("view"));
@@ -41,7 +41,7 @@ function nextInLane(current, cards, step) {
   return column[column.indexOf(current) + step];
 }
 
-/** The card at the nearest height in the next lane that has any. @param {Element} current @param {number} step */
+/** Returns the card at the nearest height in the next lane that has any. @param {Element} current @param {number} step */
 function nearestInNextLane(current, step) {
   const sibling = step > 0 ? "nextElementSibling" : "previousElementSibling";
   const { top } = current.getBoundingClientRect();

@@ -1,4 +1,4 @@
-// The ways to narrow or group cards. A row here makes a filter menu and a URL parameter.
+// A facet is a way to filter or group cards. A row here makes a filter menu and a URL parameter.
 
 /** @import { Grouping, ItemFilter, Provider } from "#graphql" */
 /** @import { ResultOf } from "../../api/graphql.js" */
@@ -18,14 +18,14 @@ const TEAM_NAMES = graphql(`query TeamNames { names: teams { value: id title: la
 
 /**
  * @typedef {object} Facet
- * @property {string} param In the URL, once for each value.
+ * @property {string} param The URL has this parameter once for each value.
  * @property {string} title
  * @property {"providers" | "repos" | "teams" | "labels" | "assignees" | "agents"} field
  * @property {Grouping} [grouping]
- * @property {string} [none] What the items without one are called, where an item can lack it.
+ * @property {string} [none] Items without a value are listed under this title.
  * @property {boolean} [swimlanes]
- * @property {typeof TEAM_NAMES} [names] Where values are ids: a query for every `value` and `title`.
- * @property {(value: string, names: NamedValue[]) => string | undefined} [resolveId] The id that a key, or a former id, stands for.
+ * @property {typeof TEAM_NAMES} [names] Where values are ids, this query reads their titles.
+ * @property {(value: string, names: NamedValue[]) => string | undefined} [resolveId] It returns the id that a key, or a former id, stands for.
  */
 
 /** @type {Facet[]} */
@@ -42,7 +42,7 @@ export const FACETS = [
   { param: "provider", title: "Provider", field: "providers" },
 ];
 
-/** Removes every filter, when given to `urlWith`. */
+/** Given to `urlWith`, this removes every filter. */
 export const NO_FILTERS = Object.fromEntries(
   ["q", "no", ...FACETS.map((facet) => facet.param)].map((param) => [param, null]));
 
@@ -85,7 +85,7 @@ export function chosen(facet, params) {
 }
 
 /**
- * The values that a board's cards have, most used first: of those that `filter` names, if it names any.
+ * Returns the values that a board's cards have, most used first. If `filter` names values, only those count.
  * @param {Facet} facet @param {Board} board @param {ItemFilter} filter
  * @param {{first?: number, search?: string}} [options]
  * @returns {Promise<{groups: Group[], isCutOff: boolean}>}

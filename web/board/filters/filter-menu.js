@@ -13,19 +13,19 @@ import { chosen, filterFrom, GROUP_PAGE_SIZE, groupsOf, narrowed } from "./facet
 
 const COOLDOWN = 150;
 
-/** One facet's button, and its list of values to tick. */
+/** The menu is one facet's button, and its list of values to tick. */
 export class FilterMenu {
   /** @type {Group[] | undefined} */
   #groups;
   #isCutOff = false;
-  /** Less used values that are chosen, or hold the typed text. @type {Group[]} */
+  /** These are less used values that are chosen, or contain the typed text. @type {Group[]} */
   #found = [];
-  /** The text that `#found` was searched for. */
+  /** `#found` was searched for this text. */
   #searched = { text: "", isCutOff: false };
   /** @type {string | null} */
   #error = null;
   #typed = "";
-  /** Of the values that no card in this view has, too. @type {NamedValue[]} */
+  /** This includes the values that no card in this view has. @type {NamedValue[]} */
   #names = [];
 
   /** @param {Facet} facet @param {Board} board @param {() => void} changed @param {AbortSignal} signal */
@@ -59,7 +59,7 @@ export class FilterMenu {
     return [...this.#names, ...(this.#groups ?? []), ...this.#found];
   }
 
-  /** What the other facets and the search narrow the view to. */
+  /** This is the view's filter without this facet. */
   get #otherFilters() {
     const params = new URLSearchParams(route.value.params);
     params.delete(this.facet.param);

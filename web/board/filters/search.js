@@ -10,7 +10,7 @@ const LOOKUP = graphql("query Lookup($ref: String!) { issue(ref: $ref) { key } p
 
 let timer = 0;
 
-/** Whether it has the shape of a key or a URL. @param {string} text */
+/** @param {string} text */
 export function isKeyOrUrl(text) {
   return /^\S+(?:[-#!]\d+|\/\S+\/\S+)$/.test(text);
 }

@@ -15,15 +15,15 @@ const EXPLAIN = graphql("query Whereabouts($ref: String!) { explain(ref: $ref) {
 const LANE = graphql("query LaneOf($ref: String!) { issue(ref: $ref) { state } pull: pullRequest(ref: $ref) { lane archiveReason } }");
 const COOLDOWN = 500;
 
-/** Says where the item is that a search names, for when the view does not show it. */
+/** This says where the item is that a search names, for when the view does not show it. */
 export class SearchedItem {
   /** @type {ResultOf<typeof EXPLAIN>["explain"]} */
   #explanations = [];
-  /** The view that has its card. @type {Board | undefined} */
+  /** This view has the item's card. @type {Board | undefined} */
   #itemBoard;
 
   /**
-   * @param {string} ref @param {Board} board The view that is searched. @param {AbortSignal} signal
+   * @param {string} ref @param {Board} board This view is searched. @param {AbortSignal} signal
    * @param {{changed: () => void, arrived: () => void}} on `arrived` is called if it becomes mirrored.
    */
   constructor(ref, board, on, signal) {
@@ -70,7 +70,7 @@ export class SearchedItem {
     return itemLink("issue", this.ref, { class: "button" }, "Where is it?");
   }
 
-  /** For a view that has cards, none of which is the item. */
+  /** This notice is for a view that has cards, none of which is the item. */
   notMirroredNotice() {
     const text = [this.describeLocation(), "The cards below only match it as words."];
     return this.#isNotMirrored && notice("searched-item", icon("info", { tone: "info" }), text, this.link());

@@ -1,4 +1,4 @@
-// Teams of one name that may be one team, each with the way to merge them.
+// Teams of one name may be one team, so a notice offers to merge them.
 
 /** @import { TeamName } from "../names.js" */
 /** @import { Duplicate } from "../queries.js" */

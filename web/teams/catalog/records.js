@@ -1,4 +1,4 @@
-// A team's members and what it owns: each can be added, handed over or removed.
+// A record is a team's member or something that it owns. Each can be added, handed over or removed.
 
 /** @import { OwnershipKind } from "#graphql" */
 /** @import { ResultOf } from "../../api/graphql.js" */
@@ -33,7 +33,7 @@ const OWNED = { REPO: "Repository", PROJECT: "Project", PROJECT_KEY: "Project ke
 const ROWS_SHOWN = 12;
 const instant = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** The rows that have been opened. Only these get a menu of teams, since a team may have thousands of rows. */
+/** Only rows that have been opened get a menu of teams, since a team may have thousands of rows. */
 export const openedRecords = new Store(/** @type {Set<string>} */ (new Set()));
 
 /** @param {Team} team @param {TeamName[]} others */

@@ -1,4 +1,4 @@
-// One team of the catalog, to read or to edit.
+// The sheet shows one team of the catalog, to read or to edit.
 
 /** @import { SyncPolicy } from "#graphql" */
 /** @import { Child, Props } from "../../lib/dom.js" */
@@ -31,7 +31,7 @@ export const POLICIES = {
   MANUAL: { choice: "Ignore them", done: "Ignored" },
 };
 
-/** @param {string} wanted An id or a key, current or former. @param {Catalog} catalog */
+/** @param {string} wanted It is an id or a key, current or former. @param {Catalog} catalog */
 export function teamSheet(wanted, { teams, names, projects }) {
   const id = findTeam(wanted, names)?.id;
   const team = teams.find((each) => each.id === id);
@@ -73,7 +73,7 @@ function about(team) {
   ];
 }
 
-/** @param {Team} team @param {TeamName[]} others Those that it may be merged into. */
+/** @param {Team} team @param {TeamName[]} others The team may be merged into these. */
 function mergeOrDelete(team, others) {
   const steps = [others.length > 0 && mergeForm(team, others), team.origins.every(({ gone }) => gone) && deleteButton(team)];
   return steps.some(Boolean) && h("div.box", steps);
@@ -84,7 +84,7 @@ function mergeForm(team, others, offered) {
   const onsubmit = submitHandler(async ({ team: into }) =>
     (await edit(MERGE, { team: team.id, into }, `Merged ${team.label}`)) && navigate(sheetUrl({ team: into }), { replace: true }));
   return irreversibleAction("Merge into another team", { open: Boolean(offered) },
-    "For two teams that are one in life. The other takes over this one’s members, ownership, fallbacks and items. Links and filters lead to it.",
+    "Use this when two entries are the same team. The other takes over this one’s members, ownership, fallbacks and items. Links and filters lead to it.",
     h("form.adding", { onsubmit }, teamSelect("Merge into", others, offered), h("button", "Merge")));
 }
 
@@ -97,7 +97,7 @@ function deleteButton({ id, label, fallbacks }) {
     ? `Its members, its ownership and its ${rules} (${fallbacks.map(({ scopeId }) => scopeId).join(", ")})`
     : "Its members and its ownership";
   return irreversibleAction("Delete this team", {},
-    `${lost} are deleted with it. Its items, finished ones too, go to whichever team the ladder finds next.`,
+    `${lost} are deleted with it. Its items, finished ones too, go to the next team that matches.`,
     h("button", { "data-tone": "bad", onclick }, "Delete"));
 }
 

@@ -1,4 +1,4 @@
-// The geometry of a directed chord diagram. Angles run clockwise from the top; the ring's radius is 100.
+// This is the geometry of a directed chord diagram. Angles run clockwise from the top; the ring's radius is 100.
 
 /** @import { TeamName } from "../names.js" */
 /** @import { Exchange } from "../queries.js" */
@@ -8,12 +8,12 @@ const RING_INSIDE = 94;
 const RIBBON = 92;
 const ARROW_BASE = 84;
 const GAP = 0.07;
-/** So that a small team's name has room. */
+/** This angle leaves room for a small team's name. */
 const SMALLEST_SLOT = 0.3;
 
 /** @typedef {[start: number, end: number]} Span */
 
-/** @param {Exchange[]} pairs At least one, among at most a dozen teams. */
+/** @param {Exchange[]} pairs There must be at least one, among at most a dozen teams. */
 export function layOut(pairs) {
   const teams = [...new Map(pairs.flatMap(({ from, to }) => [[from.id, from], [to.id, to]])).values()]
     .sort((a, b) => a.name.localeCompare(b.name) || a.key.localeCompare(b.key));
@@ -43,7 +43,7 @@ export function layOut(pairs) {
   return { arcs, ribbons: ribbons.map(({ pair, from, to }) => ({ pair, path: ribbon(from, to) })) };
 }
 
-/** The items that a team sends and receives. @param {TeamName} team @param {Exchange[]} pairs */
+/** Counts the items that a team sends and receives. @param {TeamName} team @param {Exchange[]} pairs */
 export function weight({ id }, pairs) {
   return pairs.reduce((sum, { from, to, items }) => sum + (from.id === id || to.id === id ? items : 0), 0);
 }
@@ -53,7 +53,7 @@ function band([start, end]) {
   return `M${at(RING, start)}${arc(RING, start, end)}L${at(RING_INSIDE, end)}${arc(RING_INSIDE, end, start)}Z`;
 }
 
-/** Flat where it leaves, and pointed where it arrives. @param {Span} from @param {Span} to */
+/** A ribbon is flat where it leaves, and pointed where it arrives. @param {Span} from @param {Span} to */
 function ribbon([start, end], [left, right]) {
   const arrow = `${at(ARROW_BASE, left)}L${at(RIBBON, (left + right) / 2)}L${at(ARROW_BASE, right)}`;
   return `M${at(RIBBON, start)}${arc(RIBBON, start, end)}Q0,0 ${arrow}Q0,0 ${at(RIBBON, start)}Z`;

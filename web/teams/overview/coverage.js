@@ -35,7 +35,7 @@ export function coverage({ coverage, names }) {
           : h("p.inline.quiet", icon("check", { tone: "good" }), "Every item has a team."))));
 }
 
-/** Rounded down, so that 100% means all. @param {Share} share */
+/** It rounds down, so that 100% means all. @param {Share} share */
 function percent({ attributed, total }) {
   return `${total && Math.floor((100 * attributed) / total)}%`;
 }

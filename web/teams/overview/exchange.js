@@ -1,4 +1,4 @@
-// Which teams' work touches which others'. The table says all that the chord shows, and takes the keyboard.
+// The chord shows which teams' work touches which others'. The table has the same figures, for the keyboard.
 
 /** @import { TeamName } from "../names.js" */
 /** @import { Exchange, Overview } from "../queries.js" */
@@ -16,7 +16,7 @@ import { exchangeNotice, periodCovered } from "./range-notices.js";
 const TEAMS_DRAWN = 10;
 const PAIRS_SHOWN = 5;
 
-/** The team, or the pair, under the pointer or the focus. */
+/** This names the team, or the pair, under the pointer or the focus. */
 export const highlighted = new Store("");
 
 /** @param {Overview} overview */
@@ -31,7 +31,7 @@ export function exchange({ exchange, names, duplicates, range }) {
       : emptyNote(`No team’s work touched another’s in ${periodCovered(range)}.`));
 }
 
-/** @param {Exchange[]} pairs Largest first. @param {TeamName[]} names */
+/** @param {Exchange[]} pairs The largest must come first. @param {TeamName[]} names */
 function chord(pairs, names) {
   const drawn = amongBusiestTeams(pairs);
   const { arcs, ribbons } = layOut(drawn);
@@ -66,7 +66,7 @@ function caption(pairs, drawn, teams) {
   return drawn.length < pairs.length ? `The ${teams} teams that exchange most` : "A ribbon points at the team that is touched";
 }
 
-/** @param {Exchange[]} pairs Largest first. */
+/** @param {Exchange[]} pairs The largest must come first. */
 function amongBusiestTeams(pairs) {
   const teams = new Set();
   return pairs.filter(({ from, to }) => {

@@ -1,4 +1,4 @@
-// The items behind a figure.
+// A sheet lists the items behind a figure.
 
 /** @import { AttributionSource, ItemKind, Provider } from "#graphql" */
 /** @import { DataRange } from "../../api/data-range.js" */
@@ -84,7 +84,7 @@ export class ItemList {
   #items = new Map();
   /** @type {ItemPage | undefined} */
   #last;
-  /** As it was when the first page was read, or has been since without growing. @type {DataRange | undefined} */
+  /** This is the range of the first page, or a later one that has not grown. @type {DataRange | undefined} */
   #range;
   /** @type {string | null} */
   #error = null;

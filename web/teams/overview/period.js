@@ -1,4 +1,4 @@
-// The window of time that the exchange and the quadrant cover.
+// The period is the window of time that the exchange and the quadrant cover.
 
 import { h } from "../../lib/dom.js";
 import { route, urlWith } from "../../shell/router.js";

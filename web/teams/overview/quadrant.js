@@ -1,4 +1,4 @@
-// Cycle time against throughput, a point for each team. The list below says all that the plot shows.
+// The plot has a point for each team: cycle time against throughput. The list below has the same figures.
 
 /** @import { TeamName } from "../names.js" */
 /** @import { Flow, Overview } from "../queries.js" */
@@ -12,7 +12,7 @@ import { periodCovered } from "./range-notices.js";
 const TEAMS_SHOWN = 5;
 const TICKS = 5;
 const HOURS_IN_A_DAY = 24;
-/** The most that a name covers of the plot, in percent. */
+/** A name covers at most this much of the plot, in percent. */
 const NAME = { width: 28, height: 6 };
 
 /** @param {Overview} overview */
@@ -60,7 +60,7 @@ function plot(flows, names) {
     h("span.axis-title.end", `Cycle time in ${unit}: median to 85th percentile →`));
 }
 
-/** From zero, in round whole steps, with room beyond the largest value. @param {number} largest */
+/** The axis runs from zero, in round whole steps, with room beyond the largest value. @param {number} largest */
 function axis(largest) {
   const rough = Math.max(1, (largest * 1.15) / TICKS);
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -72,7 +72,7 @@ function axis(largest) {
   };
 }
 
-/** Above its point, or else below. With no room for it, a name waits for the pointer. @param {{x: number, y: number}[]} points */
+/** A name goes above its point, or else below. If neither has room, it shows only under the pointer. @param {{x: number, y: number}[]} points */
 function sidesForNames(points) {
   /** @type {{x: number, y: number}[]} */
   const taken = [];

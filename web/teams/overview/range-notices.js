@@ -1,4 +1,4 @@
-// What the figures of a period have to admit to.
+// These notices say that a period's figures lack work that is not mirrored.
 
 /** @import { DataRange } from "../../api/data-range.js" */
 import { backlogNotice, partialNotice } from "../../components/missing-data.js";
@@ -10,7 +10,7 @@ export function periodNotice(range) {
   return partialNotice(range, since(), readAgain);
 }
 
-/** What a claim that nothing happened can cover. @param {DataRange} range */
+/** Describes the time that a claim that nothing happened can cover. @param {DataRange} range */
 export function periodCovered({ complete }) {
   return `${complete ? "" : "what is mirrored of "}the last ${days()} days`;
 }
@@ -21,7 +21,7 @@ export function exchangeNotice(range) {
   return reachesBefore && backlogNotice(range, readAgain);
 }
 
-/** Whether figures that came with the first range are out of date by the second. @param {DataRange} before @param {DataRange} now */
+/** Returns whether figures that came with the first range are out of date by the second. @param {DataRange} before @param {DataRange} now */
 export function hasGrown(before, now) {
   return (!before.complete && now.complete) || (!before.backlogComplete && now.backlogComplete);
 }
