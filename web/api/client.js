@@ -1,18 +1,24 @@
+/** @import { Operation } from "./graphql.js" */
 import { Store } from "../lib/store.js";
+import { graphql } from "./graphql.js";
 
-const PATIENCE = 60_000;
+const PROBE = graphql("query Probe { __typename }");
+const TIMEOUT = 60_000;
 
-/** Turns true when the server asks for a token. */
+/** This turns true when the server asks for a token. */
 export const signInNeeded = new Store(false);
 
 /**
- * A query or mutation. Rejects with a message that is fit to show.
- * @param {string} query @param {Record<string, unknown>} [variables] @returns {Promise<any>}
+ * Sends a query or a mutation. It rejects with a message that is fit to show.
+ * @template Result, Variables @param {Operation<Result, Variables>} query
+ * @param {{} extends Variables ? [variables?: NoInfer<Variables>] : [variables: NoInfer<Variables>]} rest
+ * @returns {Promise<Result>}
  */
-export async function request(query, variables) {
+export async function request(query, ...rest) {
+  const [variables] = rest;
   const response = await send("POST", "/graphql", { query, variables });
   const reply = await response.json().catch(() => ({}));
-  if (response.status === 401 || lockIn(reply)) {
+  if (response.status === 401 || lockReason(reply)) {
     signInNeeded.set(true);
     throw new Error("Sign in to go on.");
   }
@@ -21,13 +27,13 @@ export async function request(query, variables) {
   return reply.data;
 }
 
-/** Why the server serves nobody until a token exists, if that is so. @returns {Promise<string | undefined>} */
+/** Returns the reason if the server refuses everyone until a token exists. @returns {Promise<string | undefined>} */
 export async function whyLocked() {
-  return send("POST", "/graphql", { query: "{ __typename }" }).then((response) => response.json()).then(lockIn, () => undefined);
+  return send("POST", "/graphql", { query: PROBE }).then((response) => response.json()).then(lockReason, () => undefined);
 }
 
-/** @param {any} reply */
-function lockIn(reply) {
+/** @param {{error?: string, errors?: {extensions?: {code?: string}}[]}} reply */
+function lockReason(reply) {
   return reply.errors?.[0]?.extensions?.code === "LOCKED" ? reply.error : undefined;
 }
 
@@ -38,7 +44,7 @@ export async function send(method, path, body) {
       method,
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE),
+      signal: AbortSignal.timeout(TIMEOUT),
     });
   } catch (cause) {
     throw new Error("Laneway cannot be reached.", { cause });

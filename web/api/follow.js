@@ -1,32 +1,39 @@
-import { pause, Succession } from "../lib/tasks.js";
+/** @import { Operation } from "./graphql.js" */
+import { AbortSequence, sleep } from "../lib/tasks.js";
 import { messageOf } from "./client.js";
 import { subscribe } from "./socket.js";
 
-const RETRY = 2000;
+const RETRY_DELAY = 2000;
+
+/**
+ * @template Update, Variables
+ * @typedef {object} LiveQuery
+ * @property {Operation<{update: Update}, Variables>} query The subscription's field must have the alias `update`.
+ * @property {NoInfer<Variables>} variables
+ * @property {(update: NoInfer<Update>) => void} apply
+ * @property {(reason: string) => void} failed
+ */
 
 /**
  * Reads a snapshot, then takes every update after its revision: none is missed, whatever happens
  * to the connection. Where the log cannot be resumed, it starts again from a new snapshot.
  *
- * @param {object} feed
- * @param {() => Promise<string>} feed.snapshot Returns the revision that it read.
- * @param {string} feed.query A subscription that takes `$since`, with its field aliased `update`.
- * @param {Record<string, unknown>} [feed.variables]
- * @param {(update: any) => void} feed.apply
- * @param {(reason: string) => void} feed.failed
+ * @template {{revision: string, reset: boolean}} Update
+ * @template {{since?: string | null}} Variables
+ * @param {LiveQuery<Update, Variables> & {snapshot: () => Promise<string>}} live `snapshot` returns the revision that it read.
  * @param {AbortSignal} signal
  */
 export async function follow({ snapshot, query, variables, apply, failed }, signal) {
-  const attempts = new Succession(signal);
+  const attempts = new AbortSequence(signal);
   while (!signal.aborted) {
     const attempt = attempts.next();
     try {
       let since = await snapshot();
       await new Promise((reset, ended) => {
         attempt.addEventListener("abort", reset);
-        /** @param {any} data */
+        /** @param {{update: Update}} data */
         function next({ update }) {
-          if (update.reset) return attempts.end();
+          if (update.reset) return attempts.abort();
           since = update.revision;
           apply(update);
         }
@@ -34,7 +41,7 @@ export async function follow({ snapshot, query, variables, apply, failed }, sign
       });
     } catch (error) {
       if (!signal.aborted) failed(messageOf(error));
-      await pause(RETRY, signal);
+      await sleep(RETRY_DELAY, signal);
     }
   }
 }
@@ -50,22 +57,22 @@ export async function retrying(read, failed, signal) {
       return;
     } catch (error) {
       if (!signal.aborted) failed(messageOf(error));
-      await pause(RETRY, signal);
+      await sleep(RETRY_DELAY, signal);
     }
   }
 }
 
 /**
  * Takes a subscription whose every update is a whole snapshot, and starts it again if it ends.
- * @param {Omit<Parameters<typeof follow>[0], "snapshot">} feed @param {AbortSignal} signal
+ * @template Update, Variables @param {LiveQuery<Update, Variables>} live @param {AbortSignal} signal
  */
-export function watch(feed, signal) {
-  const { query, variables = {}, apply, failed } = feed;
+export function watchSnapshots(live, signal) {
+  const { query, variables, apply, failed } = live;
   /** @param {string} reason */
   async function ended(reason) {
     failed(reason);
-    await pause(RETRY, signal);
-    watch(feed, signal);
+    await sleep(RETRY_DELAY, signal);
+    watchSnapshots(live, signal);
   }
   subscribe({ query, variables: () => variables, next: ({ update }) => apply(update), ended }, signal);
 }

@@ -1,31 +1,32 @@
-/** @import { Counts, ItemFilter } from "../api/schema.js" */
-/** @import { Board } from "./boards.js" */
-/** @import { Change, Page } from "./lane.js" */
+/** @import { ItemFilter } from "#graphql" */
+/** @import { Board, LaneName } from "./boards.js" */
+/** @import { Change } from "./lane.js" */
+/** @import { IssueCounts, Page, Update } from "./queries.js" */
 import { request } from "../api/client.js";
 import { follow, retrying } from "../api/follow.js";
 import { coalesced } from "../lib/tasks.js";
+import { issueCounts, updateVariables } from "./boards.js";
 import { Lane } from "./lane.js";
-import { pageQuery, totalsQuery, updatesQuery } from "./queries.js";
 
-const PAGE = 50;
-const LARGEST_PAGE = 200;
+const PAGE_SIZE = 50;
+const MAX_PAGE_SIZE = 200;
 
-/** A board's lanes under one filter, kept equal to the server's. */
+/** This keeps a board's lanes under one filter equal to the server's. */
 export class LiveLanes {
   loaded = false;
   /** @type {Lane[]} */
   lanes;
-  /** @type {Counts | undefined} */
+  /** @type {IssueCounts | undefined} */
   counts;
   /** @type {string | null} */
   error = null;
-  /** For each lane with a page on its way, the changes since it was asked for. @type {Map<string, Change[][]>} */
+  /** For each lane with a page on its way, this holds the changes since the request. @type {Map<string, Change[][]>} */
   #paging = new Map();
-  /** Aborted while the lanes are not followed. */
+  /** The signal is aborted while the lanes are not followed. */
   #signal = AbortSignal.abort();
 
   /** @param {Board} board @param {ItemFilter} filter @param {() => void} changed */
-  constructor(board, filter, changed, firstPage = PAGE) {
+  constructor(board, filter, changed, firstPage = PAGE_SIZE) {
     this.board = board;
     this.filter = filter;
     this.changed = changed;
@@ -42,40 +43,40 @@ export class LiveLanes {
     this.#signal = signal;
     follow({
       snapshot: () => this.#snapshot(signal),
-      query: updatesQuery(this.board, { cards: true }),
-      variables: { filter: this.filter },
+      query: this.board.queries.updates,
+      variables: updateVariables(this.board, this.filter),
       apply: (update) => this.#apply(update),
-      failed: (reason) => this.#settle(reason),
+      failed: (reason) => this.#notify(reason),
     }, signal);
   }
 
-  /** @param {string} name */
+  /** @param {LaneName} name */
   async loadMore(name) {
     if (this.#paging.has(name)) return;
-    await retrying(() => this.#nextPage(name), (reason) => this.#settle(reason), this.#signal);
+    await retrying(() => this.#nextPage(name), (reason) => this.#notify(reason), this.#signal);
     this.#paging.delete(name);
   }
 
-  /** @param {string} name @returns {Promise<void>} */
+  /** @param {LaneName} name @returns {Promise<void>} */
   async #nextPage(name) {
     const lane = this.lanes.find((each) => each.name === name);
     if (!lane?.cursor) return;
     /** @type {Change[][]} */
     const meanwhile = [];
     this.#paging.set(name, meanwhile);
-    const page = await this.#pageAfter(lane, Math.min(PAGE, 4 * this.firstPage));
+    const page = await this.#pageAfter(lane, Math.min(PAGE_SIZE, 4 * this.firstPage));
     if (!this.lanes.includes(lane)) return this.#nextPage(name);
     lane.extend(page);
     // The page may be newer than the other lanes, and older than the changes that overtook it.
     const here = lane.cards.map(({ id }) => ({ id, to: name, card: null }));
     for (const each of this.lanes) each.apply([...(each === lane ? [] : here), ...meanwhile.flat()]);
-    this.#settle(null);
+    this.#notify(null);
   }
 
   /** @param {Lane} lane @param {number} first @returns {Promise<Page>} */
   async #pageAfter(lane, first) {
-    const { board } = await request(pageQuery(this.board, [lane.name]), { filter: this.filter, first, after: lane.cursor });
-    return board[lane.name].cards;
+    const { board } = await request(this.board.queries.nextPage, { filter: this.filter, lane: lane.name, first, after: lane.cursor });
+    return board.lane.cards;
   }
 
   /**
@@ -84,8 +85,8 @@ export class LiveLanes {
    * @param {AbortSignal} signal
    */
   async #snapshot(signal) {
-    const first = Math.min(Math.max(this.firstPage, ...this.lanes.map((lane) => lane.cards.length)), LARGEST_PAGE);
-    const { board } = await request(pageQuery(this.board, this.board.lanes), { filter: this.filter, first });
+    const first = Math.min(Math.max(this.firstPage, ...this.lanes.map((lane) => lane.cards.length)), MAX_PAGE_SIZE);
+    const { board } = await request(this.board.queries.firstPage, { filter: this.filter, first });
     const lanes = await Promise.all(this.lanes.map(async (earlier) => {
       const lane = new Lane(earlier.name);
       lane.count = board[lane.name].count;
@@ -97,34 +98,39 @@ export class LiveLanes {
     this.lanes = lanes;
     this.counts = board.counts;
     this.loaded = true;
-    this.#settle(null);
+    this.#notify(null);
     return board.revision;
   }
 
-  /** @param {{changes: Change[], counts: Counts}} update */
+  /** @param {Update} update */
   #apply({ changes, counts }) {
     this.#paging.forEach((meanwhile) => meanwhile.push(changes));
-    this.counts = counts;
+    this.counts = issueCounts(counts);
     for (const lane of this.lanes) {
       lane.apply(changes);
-      const count = counts[lane.name.toLowerCase().replace(/_(.)/g, (_, next) => next.toUpperCase())];
+      const count = countOf(lane.name, counts);
       if (count !== undefined) lane.count = count;
       else if (lane.cursor) this.#recount();
       else lane.count = lane.cards.length;
     }
-    this.#settle(null);
+    this.#notify(null);
   }
 
   /** Updates carry no count of the archive. */
   #recount = coalesced(() => retrying(async () => {
-    const { board } = await request(totalsQuery(this.board), { filter: this.filter });
+    const { board } = await request(this.board.queries.totals, { filter: this.filter });
     for (const lane of this.lanes) lane.count = board[lane.name].count;
-    this.#settle(null);
-  }, (reason) => this.#settle(reason), this.#signal), 2000);
+    this.#notify(null);
+  }, (reason) => this.#notify(reason), this.#signal), 2000);
 
   /** @param {string | null} error */
-  #settle(error) {
+  #notify(error) {
     this.error = error;
     this.changed();
   }
+}
+
+/** The count of `IN_PROGRESS` is the field `inProgress`. @param {LaneName} lane @param {Partial<Record<string, number>>} counts */
+function countOf(lane, counts) {
+  return counts[lane.toLowerCase().replace(/_(.)/g, (_, next) => next.toUpperCase())];
 }

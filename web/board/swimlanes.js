@@ -1,32 +1,33 @@
-/** @import { Counts, Group, ItemFilter } from "../api/schema.js" */
+/** @import { ItemFilter } from "#graphql" */
 /** @import { Board } from "./boards.js" */
-/** @import { Facet } from "./facets.js" */
+/** @import { Facet, Group } from "./filters/facets.js" */
+/** @import { IssueCounts } from "./queries.js" */
 import { request } from "../api/client.js";
 import { follow, retrying } from "../api/follow.js";
-import { coalesced, Succession } from "../lib/tasks.js";
-import { GROUPS_AT_ONCE, groupsOf } from "./facets.js";
+import { AbortSequence, coalesced } from "../lib/tasks.js";
+import { issueCounts, updateVariables } from "./boards.js";
+import { GROUP_PAGE_SIZE, groupsOf, narrowed } from "./filters/facets.js";
 import { LiveLanes } from "./live-lanes.js";
-import { totalsQuery, updatesQuery } from "./queries.js";
 
-/** So that one long lane does not push the next swimlane off the screen. */
+/** First pages are small, so that one long lane does not push the next swimlane off the screen. */
 const FIRST_PAGE = { columns: 3, rows: 10 };
-const MOST_ROWS = 500;
+const MAX_ROWS = 500;
 
-/** @typedef {{key: string, group: Group, live: LiveLanes, visits: Succession}} Row */
+/** @typedef {{key: string, group: Group, live: LiveLanes, subscriptions: AbortSequence}} Row */
 
-/** A board split by a facet. Each row is a board of its own, live only while it can be seen. */
+/** Swimlanes split a board by a facet. Each row is a board of its own, live only while it can be seen. */
 export class Swimlanes {
   loaded = false;
   /** @type {Row[]} */
   rows = [];
-  /** @type {Counts | undefined} */
+  /** @type {IssueCounts | undefined} */
   counts;
   /** @type {string | null} */
   error = null;
-  /** Whether there are more groups than rows. */
+  /** This is true if there are more groups than rows. */
   isCutOff = false;
-  #wantedRows = GROUPS_AT_ONCE;
-  /** Aborted while the board is not followed. */
+  #wantedRows = GROUP_PAGE_SIZE;
+  /** The signal is aborted while the board is not followed. */
   #signal = AbortSignal.abort();
 
   /** @param {Board} board @param {ItemFilter} filter @param {Facet} facet @param {() => void} changed */
@@ -42,11 +43,11 @@ export class Swimlanes {
   }
 
   get canShowMore() {
-    return this.#wantedRows < MOST_ROWS;
+    return this.#wantedRows < MAX_ROWS;
   }
 
   showMore() {
-    this.#wantedRows = Math.min(this.#wantedRows + GROUPS_AT_ONCE, MOST_ROWS);
+    this.#wantedRows = Math.min(this.#wantedRows + GROUP_PAGE_SIZE, MAX_ROWS);
     this.#regroupSoon();
   }
 
@@ -55,15 +56,15 @@ export class Swimlanes {
     this.#signal = signal;
     follow({
       snapshot: async () => {
-        const { board } = await request(totalsQuery(this.board), { filter: this.filter });
+        const { board } = await request(this.board.queries.totals, { filter: this.filter });
         this.counts = board.counts;
         await this.#regroup();
         return board.revision;
       },
-      query: updatesQuery(this.board, { cards: false }),
-      variables: { filter: this.filter },
+      query: this.board.queries.countUpdates,
+      variables: updateVariables(this.board, this.filter),
       apply: ({ counts }) => {
-        this.counts = counts;
+        this.counts = issueCounts(counts);
         this.#regroupSoon();
       },
       failed: this.#failed,
@@ -72,8 +73,8 @@ export class Swimlanes {
 
   /** @param {Row} row @param {boolean} visible */
   setVisible(row, visible) {
-    if (visible && !this.#signal.aborted) row.live.follow(row.visits.next());
-    else row.visits.end();
+    if (visible && !this.#signal.aborted) row.live.follow(row.subscriptions.next());
+    else row.subscriptions.abort();
   }
 
   #failed = (/** @type {string} */ reason) => {
@@ -91,7 +92,7 @@ export class Swimlanes {
     for (const row of this.rows) {
       const group = groups.get(row.key);
       if (group) row.group = group;
-      else row.visits.end();
+      else row.subscriptions.abort();
     }
     const rows = this.rows.filter((row) => groups.delete(row.key));
     rows.push(...[...groups].map(([key, group]) => this.#row(key, group)));
@@ -103,11 +104,9 @@ export class Swimlanes {
 
   /** @param {string} key @param {Group} group @returns {Row} */
   #row(key, group) {
-    const filter = { ...this.filter };
-    if (group.value === null) filter.without = [...(filter.without ?? []), String(this.facet.grouping)];
-    else filter[this.facet.field] = [group.value];
+    const filter = narrowed(this.filter, this.facet, [group.value]);
     if (group.provider && this.facet.field === "repos") filter.providers = [group.provider];
     const live = new LiveLanes(this.board, filter, this.changed, FIRST_PAGE[this.board.layout]);
-    return { key, group, live, visits: new Succession(this.#signal) };
+    return { key, group, live, subscriptions: new AbortSequence(this.#signal) };
   }
 }

@@ -1,12 +1,12 @@
 /** @import { Child } from "../lib/dom.js" */
+import { iconButton } from "../components/controls.js";
+import { toast } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { iconButton } from "../parts/controls.js";
-import { toast } from "../parts/toast.js";
 
 const OPEN_LEVELS = 3;
 
-/** JSON that can be folded and copied. @param {string} title @param {unknown} value */
+/** Shows JSON that can be folded and copied. @param {string} title @param {unknown} value */
 export function valueTree(title, value) {
   const copy = () => navigator.clipboard.writeText(JSON.stringify(value, null, 2)).then(
     () => toast("Copied"),

@@ -1,42 +1,46 @@
-/** @import { StatusRule } from "../api/schema.js" */
+/** @import { IssueState, Provider } from "#graphql" */
+/** @import { ResultOf } from "../api/graphql.js" */
 /** @import { Saved } from "./rule-draft.js" */
 import { messageOf, request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { connections, mayEdit, providerTitle } from "../api/workspace.js";
-import { h, submitted, valueOf } from "../lib/dom.js";
-import { words } from "../lib/format.js";
+import { errorNote, iconButton, select } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { ISSUE_STATES, severityIcon } from "../components/indicators.js";
+import { scopeNameField } from "../components/scope-names.js";
+import { toast } from "../components/toast.js";
+import { h, submitHandler, valueOf } from "../lib/dom.js";
+import { humanize } from "../lib/format.js";
 import { coalesced } from "../lib/tasks.js";
-import { errorNote, iconButton, select } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { ISSUE_STATES, severityIcon } from "../parts/marks.js";
-import { scopeNameField } from "../parts/scope-names.js";
-import { toast } from "../parts/toast.js";
-import { keepDraft, keptDraft, merged, watchDraft } from "./rule-draft.js";
+import { loadDraft, merged, storeDraft, watchDraft } from "./rule-draft.js";
 
-const READ = `query Rules {
+const READ = graphql(`query Rules {
   rules: statusRules { provider repo statusName label state }
   scopes: statusRules { provider repo scopeIsMirrored }
   version: statusRulesVersion
-}`;
-const SAVE = `mutation SaveRules($rules: [StatusRuleInput!]!, $version: String!) {
+}`);
+const SAVE = graphql(`mutation SaveRules($rules: [StatusRuleInput!]!, $version: String!) {
   setStatusRules(rules: $rules, version: $version) { state }
-}`;
+}`);
 const CONFLICT = "Someone else has changed the rules, so yours were not saved. The list now has their changes and yours: check it, and save again.";
 /** @type {[string, string][]} */
-const TARGETS = ISSUE_STATES.filter((state) => state !== "ARCHIVED").map((state) => [state, words(state)]);
+const TARGETS = ISSUE_STATES.filter((state) => state !== "ARCHIVED").map((state) => [state, humanize(state)]);
+
+/** @typedef {ResultOf<typeof READ>["rules"][number]} StatusRule */
 
 /** The rules are edited as a whole, and nothing changes on the server until Save. */
 export class RulesEditor {
   /** @type {{key: number, rule: StatusRule}[]} */
   #rows = [];
-  /** What the rows were made from. Undefined until first read. @type {Saved | undefined} */
+  /** The rows were made from these rules. This is undefined until the first read. @type {Saved | undefined} */
   #base;
-  /** The scopes of saved rules that are not mirrored. @type {Pick<StatusRule, "provider" | "repo">[]} */
+  /** Saved rules name these scopes, which are not mirrored. @type {Pick<StatusRule, "provider" | "repo">[]} */
   #unmirrored = [];
-  /** The browser's draft as JSON, as this tab last read or wrote it. */
+  /** This is the browser's draft as JSON, as this tab last read or wrote it. */
   #knownDraft = "null";
   #lastKey = 0;
   #saving = false;
-  #isKept = true;
+  #isStored = true;
   /** @type {string | null} */
   #error = null;
 
@@ -44,7 +48,7 @@ export class RulesEditor {
   constructor(changed, signal) {
     this.changed = changed;
     watchDraft(() => {
-      this.#takeDraft();
+      this.#syncDraft();
       this.refresh();
     }, signal);
   }
@@ -60,7 +64,7 @@ export class RulesEditor {
   /** Follows what others save, for as long as nothing is edited here. */
   refresh = coalesced(async () => {
     // A tab that the browser had put to sleep was told of no other tab's edits.
-    this.#takeDraft();
+    this.#syncDraft();
     const before = this.#base;
     try {
       const saved = await this.#read();
@@ -71,15 +75,15 @@ export class RulesEditor {
     this.changed();
   }, 0);
 
-  tags() {
+  render() {
     if (!this.#base) return errorNote(this.#error);
     const edited = this.#isEdited;
-    return h("form.box", { onsubmit: submitted(() => this.#save()) },
+    return h("form.box", { onsubmit: submitHandler(() => this.#save()) },
       this.#rows.map((row, index) => this.#row(row, index + 1)),
       !this.#rows.length && h("p.box-row.quiet", "No rules of your own; the built-in ones apply."),
       errorNote(this.#error),
       edited && h("p.box-note", { role: "status" },
-        this.#isKept ? "Not saved yet. This browser keeps your changes until you save or discard them." : "Not saved yet. Leaving this page loses your changes."),
+        this.#isStored ? "Not saved yet. This browser keeps your changes until you save or discard them." : "Not saved yet. Leaving this page loses your changes."),
       mayEdit() && h("div.box-row",
         h("button.add-rule", { type: "button", disabled: this.#saving, onclick: () => this.#add() }, icon("plus"), "Add a rule"),
         edited && h("button.plain", { type: "button", disabled: this.#saving, onclick: () => this.#discard() }, "Discard"),
@@ -91,7 +95,7 @@ export class RulesEditor {
     /** @param {Partial<StatusRule>} change */
     const edit = (change) => {
       Object.assign(rule, change);
-      this.#keep();
+      this.#storeDraft();
     };
     /** @param {"statusName" | "label" | "repo"} name */
     const textProps = (name) => ({
@@ -102,14 +106,14 @@ export class RulesEditor {
     });
     const remove = () => {
       this.#rows = this.#rows.filter((row) => row.key !== key);
-      this.#keep();
+      this.#storeDraft();
     };
     return h("fieldset.box-row.rule", { key, disabled: !mayEdit() || this.#saving, "aria-label": `Rule ${number}` },
       h("label", "Status name", h("input", textProps("statusName"))),
       h("label", "Label", h("input", textProps("label"))),
-      h("label", "Provider", select({ value: rule.provider ?? "" }, providers(rule), (provider) => edit({ provider: provider || null }))),
+      h("label", "Provider", select({ value: rule.provider ?? "" }, providers(rule), (provider) => edit({ provider: /** @type {Provider | ""} */ (provider) || null }))),
       h("label", "Scope", scopeNameField(`rule-${key}-scopes`, textProps("repo"), { provider: rule.provider, wildcards: false })),
-      h("label", "Goes to", select({ value: rule.state }, TARGETS, (state) => edit({ state }))),
+      h("label", "Goes to", select({ value: rule.state }, TARGETS, (state) => edit({ state: /** @type {IssueState} */ (state) }))),
       mayEdit() && iconButton("cross", `Remove rule ${number}`, { onclick: remove }),
       this.#isUnmirrored(rule) && h("p.problem", severityIcon("WARNING"), h("span", whyUnmatched(rule))));
   }
@@ -121,22 +125,22 @@ export class RulesEditor {
 
   /** @returns {Promise<Saved>} */
   async #read() {
-    /** @type {Saved & {scopes: {provider: string | null, repo: string | null, scopeIsMirrored: boolean}[]}} */
     const { rules, scopes, version } = await request(READ);
     this.#unmirrored = scopes.filter((scope) => !scope.scopeIsMirrored);
     return { rules, version };
   }
 
   #add() {
+    /** @type {StatusRule} */
     const rule = { provider: null, repo: null, statusName: null, label: null, state: "IN_REVIEW" };
     this.#rows.push({ key: ++this.#lastKey, rule });
-    this.#keep();
+    this.#storeDraft();
     document.getElementById(`rule-${this.#lastKey}-statusName`)?.focus();
   }
 
   #discard() {
     if (this.#base) this.#show(this.#base);
-    this.#keep();
+    this.#storeDraft();
     this.refresh();
   }
 
@@ -160,7 +164,7 @@ export class RulesEditor {
       this.#error = refusal;
     }
     this.#saving = false;
-    if (!this.#takeDraft()) this.#keep();
+    if (!this.#syncDraft()) this.#storeDraft();
   }
 
   /** @param {Saved} base @param {StatusRule[]} rules */
@@ -171,8 +175,8 @@ export class RulesEditor {
   }
 
   /** Shows the browser's draft if another tab, or an earlier visit, has changed it. Returns whether one has. */
-  #takeDraft() {
-    const draft = keptDraft();
+  #syncDraft() {
+    const draft = loadDraft();
     if (!mayEdit() || this.#saving || JSON.stringify(draft) === this.#knownDraft) return false;
     this.#knownDraft = JSON.stringify(draft);
     if (draft) this.#show(draft.base, draft.rules);
@@ -181,9 +185,9 @@ export class RulesEditor {
     return true;
   }
 
-  #keep() {
-    this.#isKept = keepDraft(this.#base && this.#isEdited ? { base: this.#base, rules: this.#rules } : null);
-    this.#knownDraft = JSON.stringify(keptDraft());
+  #storeDraft() {
+    this.#isStored = storeDraft(this.#base && this.#isEdited ? { base: this.#base, rules: this.#rules } : null);
+    this.#knownDraft = JSON.stringify(loadDraft());
     this.changed();
   }
 }

@@ -1,28 +1,30 @@
-// What people tell the ladder beyond the teams themselves.
+// This tab edits the attribution rules: fallbacks, shared repositories, aliases and bots.
 
+/** @import { FallbackScope } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Fallback, Rules } from "./schema.js" */
+/** @import { Rules } from "./queries.js" */
 import { request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { mayEdit } from "../api/workspace.js";
+import { iconButton } from "../components/controls.js";
+import { icon } from "../components/icons.js";
+import { severityIcon } from "../components/indicators.js";
+import { toast } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { iconButton } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { severityIcon } from "../parts/marks.js";
-import { toast } from "../parts/toast.js";
+import { addForm, block, collapseAfter, emptyNote, field, priorityField, scopeField, selectField, teamLabel, teamSelect } from "./components.js";
 import { edit } from "./edit.js";
-import { addForm, block, choice, field, firstOf, nothing, priorityField, scopeField, teamChoice, teamMark } from "./parts.js";
 
-const ADD_FALLBACK = `mutation AddFallback($scopeType: FallbackScope!, $scopeId: String!, $team: ID!, $reason: String!, $priority: Int!) {
+const ADD_FALLBACK = graphql(`mutation AddFallback($scopeType: FallbackScope!, $scopeId: String!, $team: ID!, $reason: String!, $priority: Int!) {
   addFallback(scopeType: $scopeType, scopeId: $scopeId, team: $team, reason: $reason, priority: $priority)
-}`;
-const MATCHES = "query FallbackMatches { fallbacks { id matchedItems } }";
-const REMOVE_FALLBACK = "mutation RemoveFallback($id: ID!) { removeFallback(id: $id) }";
-const SET_SHARED = "mutation SetShared($repo: String!, $shared: Boolean) { setRepoShared(repo: $repo, shared: $shared) { repo } }";
-const SET_ALIAS = "mutation SetAlias($alias: String!, $canonical: String) { setAlias(alias: $alias, canonical: $canonical) { alias } }";
-const SET_BOT = "mutation SetBot($identity: String!, $bot: Boolean!) { setBot(identity: $identity, bot: $bot) }";
+}`);
+const MATCHES = graphql("query FallbackMatches { fallbacks { id matchedItems } }");
+const REMOVE_FALLBACK = graphql("mutation RemoveFallback($id: ID!) { removeFallback(id: $id) }");
+const SET_SHARED = graphql("mutation SetShared($repo: String!, $shared: Boolean) { setRepoShared(repo: $repo, shared: $shared) { repo } }");
+const SET_ALIAS = graphql("mutation SetAlias($alias: String!, $canonical: String) { setAlias(alias: $alias, canonical: $canonical) { alias } }");
+const SET_BOT = graphql("mutation SetBot($identity: String!, $bot: Boolean!) { setBot(identity: $identity, bot: $bot) }");
 
-/** @type {Record<string, string>} */
+/** @type {Record<FallbackScope, string>} */
 const SCOPE_TYPES = { REPO: "Repository", PROJECT: "Project", MEMBER: "Person", ISSUE_KEY_PREFIX: "Key prefix" };
 const ROWS_SHOWN = 20;
 
@@ -32,16 +34,16 @@ export function rules(rules) {
 }
 
 /** A rule for work that is yet to come is welcome, but more often one that matches nothing is mistyped. @param {Record<string, string>} fields */
-export async function addFallback(fields) {
-  const added = `Added a fallback for ${fields.scopeId}`;
+export async function addFallback({ scopeType, scopeId, team, reason, priority }) {
+  const added = `Added a fallback for ${scopeId}`;
   let id = "";
-  const done = await edit(ADD_FALLBACK, { ...fields, priority: Number(fields.priority ?? 0) }, (data) => {
+  const rule = { scopeType: /** @type {FallbackScope} */ (scopeType), scopeId, team, reason, priority: Number(priority ?? 0) };
+  const done = await edit(ADD_FALLBACK, rule, (data) => {
     id = data.addFallback;
     return added;
   });
-  /** @type {Pick<Fallback, "id" | "matchedItems">[]} */
   const rules = done ? await request(MATCHES).then((data) => data.fallbacks, () => []) : [];
-  if (rules.some((rule) => rule.id === id && !rule.matchedItems)) toast(`${added}, but it matches no mirrored item`);
+  if (rules.some((each) => each.id === id && !each.matchedItems)) toast(`${added}, but it matches no mirrored item`);
   return done;
 }
 
@@ -51,13 +53,13 @@ function fallbacks({ fallbacks, names }) {
     list(
       fallbacks.map(({ id, scopeType, scopeId, team, reason, priority, matchedItems }) =>
         row(id,
-          [h("strong", scopeId), icon("arrow", { tone: "quiet", label: "falls back to" }), teamMark(team, names), !matchedItems && unmatched()],
+          [h("strong", scopeId), icon("arrow", { tone: "quiet", label: "falls back to" }), teamLabel(team, names), !matchedItems && unmatched()],
           [SCOPE_TYPES[scopeType], reason, priority && `priority ${priority}`, matchedItems && `matches ${plural(matchedItems, "item")}`].filter(Boolean).join(" · "),
-          remover(`Remove the fallback for ${scopeId}`, () => edit(REMOVE_FALLBACK, { id }, `Removed the fallback for ${scopeId}`)))),
+          removeButton(`Remove the fallback for ${scopeId}`, () => edit(REMOVE_FALLBACK, { id }, `Removed the fallback for ${scopeId}`)))),
       addForm("Add a fallback", addFallback,
-        choice("scopeType", "Applies to", Object.entries(SCOPE_TYPES)),
+        selectField("scopeType", "Applies to", Object.entries(SCOPE_TYPES)),
         scopeField("scopeId", "Path, key or person"),
-        teamChoice("Team", names),
+        teamSelect("Team", names),
         field("reason", "Reason"),
         priorityField())));
 }
@@ -78,7 +80,7 @@ function shared({ sharedRepos }) {
           byDefault ? "Shared, since several teams have the strongest permission" : `${shared ? "Shared" : "Not shared"}, set by hand`,
           byDefault
             ? h("button", { "aria-label": `Stop sharing ${repo}`, onclick: () => set(repo, false) }, "Stop sharing")
-            : remover(`Put ${repo} back to its default`, () => set(repo, null)))),
+            : removeButton(`Put ${repo} back to its default`, () => set(repo, null)))),
       addForm("Add a shared repository", ({ repo }) => set(repo, true), scopeField("repo", "Repository path"))));
 }
 
@@ -88,8 +90,8 @@ function aliases({ aliases }) {
     list(
       aliases.map(({ alias, canonical }) =>
         row(alias, [h("strong", alias), icon("arrow", { tone: "quiet", label: "is" }), h("span", canonical)], null,
-          remover(`Remove the alias ${alias}`, () => edit(SET_ALIAS, { alias, canonical: null }, `Removed the alias ${alias}`)))),
-      addForm("Add an alias", (fields) => edit(SET_ALIAS, fields, `${fields.alias} is ${fields.canonical}`),
+          removeButton(`Remove the alias ${alias}`, () => edit(SET_ALIAS, { alias, canonical: null }, `Removed the alias ${alias}`)))),
+      addForm("Add an alias", ({ alias, canonical }) => edit(SET_ALIAS, { alias, canonical }, `${alias} is ${canonical}`),
         field("alias", "Account", { placeholder: "github:dana" }),
         field("canonical", "Person", { placeholder: "dana@example.com" }))));
 }
@@ -100,13 +102,13 @@ function bots({ bots }) {
   const set = (identity, bot) => edit(SET_BOT, { identity, bot }, `${identity} is ${bot ? "now" : "no longer"} a bot`);
   return block("Bots", "Being assigned to a bot says nothing about an item’s team.",
     list(
-      bots.map((identity) => row(identity, h("strong", identity), null, remover(`Remove the bot ${identity}`, () => set(identity, false)))),
+      bots.map((identity) => row(identity, h("strong", identity), null, removeButton(`Remove the bot ${identity}`, () => set(identity, false)))),
       addForm("Add a bot", ({ identity }) => set(identity, true), field("identity", "Bot account", { placeholder: "github:renovate" }))));
 }
 
 /** @param {Child[]} rows @param {Child} form */
 function list(rows, form) {
-  return h("div.box", rows.length ? firstOf(rows, ROWS_SHOWN) : nothing("None."), form);
+  return h("div.box", rows.length ? collapseAfter(rows, ROWS_SHOWN) : emptyNote("None."), form);
 }
 
 /** @param {string} key @param {Child} what @param {string | null} note @param {Child} action */
@@ -115,6 +117,6 @@ function row(key, what, note, action) {
 }
 
 /** @param {string} label @param {() => unknown} onclick */
-function remover(label, onclick) {
+function removeButton(label, onclick) {
   return iconButton("cross", label, { onclick });
 }

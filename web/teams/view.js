@@ -1,46 +1,45 @@
-/** @import { Catalog, Common } from "./schema.js" */
-import { messageOf, request } from "../api/client.js";
+/** @import { Loaded } from "./tabs.js" */
+import { messageOf } from "../api/client.js";
 import { readRange } from "../api/data-range.js";
 import { workspace } from "../api/workspace.js";
+import { errorNote } from "../components/controls.js";
 import { draw, h } from "../lib/dom.js";
-import { count, sentence } from "../lib/format.js";
+import { capitalize, formatNumber } from "../lib/format.js";
 import { poll } from "../lib/tasks.js";
-import { errorNote } from "../parts/controls.js";
 import { route } from "../shell/router.js";
+import { openedRecords } from "./catalog/records.js";
 import { edits } from "./edit.js";
-import { pointedAt } from "./exchange.js";
-import { FIGURES, ItemList } from "./items.js";
-import { hasGrown } from "./partial.js";
-import { days, since } from "./period.js";
-import { openedRecords } from "./records.js";
+import { highlighted } from "./overview/exchange.js";
+import { FIGURES, ItemList } from "./overview/item-list.js";
+import { days, since } from "./overview/period.js";
+import { hasGrown } from "./overview/range-notices.js";
 import { closeSheet, sheetIdentity } from "./sheet.js";
 import { TABS } from "./tabs.js";
-import { teamSheet } from "./team.js";
 
 const REFRESH = 15_000;
 
 /** @type {import("../shell/views.js").Open} */
 export function open(root, signal) {
-  /** The last answer, and the tab that it is for. @type {{tab: typeof TABS[0], data: Common} | undefined} */
+  /** This is the last data that was loaded, with its tab. @type {Loaded & {tab: typeof TABS[0]} | undefined} */
   let shown;
   /** @type {string | null} */
   let error = null;
   /** @type {ItemList | undefined} */
   let items;
-  let asked = 0;
-  let before = { question: question(), list: "", sheet: "" };
-  /** What had the focus when the sheet opened. @type {Element | null} */
+  let lastRequest = 0;
+  let before = { query: queryKey(), list: "", sheet: "" };
+  /** This element had the focus when the sheet opened. @type {Element | null} */
   let opener = null;
 
   async function read() {
-    const [turn, tab, period] = [++asked, chosenTab(), days()];
+    const [requestId, tab] = [++lastRequest, chosenTab()];
     items?.checkRange();
     try {
-      const data = await request(tab.query, tab.variables?.());
-      if (turn !== asked) return;
-      [shown, error] = [{ tab, data: { ...data, days: period } }, null];
+      const loaded = await tab.load();
+      if (requestId !== lastRequest) return;
+      [shown, error] = [{ ...loaded, tab }, null];
     } catch (cause) {
-      if (turn === asked) error = messageOf(cause);
+      if (requestId === lastRequest) error = messageOf(cause);
     }
     redraw();
   }
@@ -56,13 +55,13 @@ export function open(root, signal) {
   function routeChanged() {
     if (route.value.view.name !== "teams") return;
     const { params } = route.value;
-    const now = { question: question(), list: `${sheetIdentity()} ${days()}`, sheet: sheetIdentity() };
+    const now = { query: queryKey(), list: `${sheetIdentity()} ${days()}`, sheet: sheetIdentity() };
     if (now.sheet && now.sheet !== before.sheet && !document.activeElement?.closest(".sheet")) opener = document.activeElement;
     if (now.list !== before.list) {
       const figure = FIGURES.get(params.get("items") ?? "");
       items = figure && new ItemList(figure, params, redraw);
     }
-    if (now.question !== before.question) read();
+    if (now.query !== before.query) read();
     const closed = before.sheet && !now.sheet && document.activeElement?.closest(".sheet");
     before = now;
     redraw();
@@ -71,9 +70,8 @@ export function open(root, signal) {
 
   function redraw() {
     if (signal.aborted || !workspace.value) return;
-    const tab = chosenTab();
-    const data = shown?.tab === tab ? shown.data : undefined;
-    const team = tab.name === "catalog" && route.value.params.get("team");
+    const loaded = shown?.tab === chosenTab() ? shown : undefined;
+    const team = route.value.params.get("team");
     const [oldSheet, within] = [root.querySelector(".sheet"), document.activeElement?.closest("#view [tabindex='-1']")];
     draw(root,
       h("div.teams-frame",
@@ -81,8 +79,8 @@ export function open(root, signal) {
           h("div.teams",
             h("div.teams-head", h("h1", "Teams"), tabs(shown?.data.pending.length ?? 0)),
             errorNote(error),
-            data ? tab.tags(data) : !error && h("p.quiet", "Loading…"))),
-        data && (items?.tags(data.names) ?? (team && teamSheet(team, /** @type {Catalog} */ (data))))));
+            loaded ? loaded.render() : !error && h("p.quiet", "Loading…"))),
+        loaded && (items?.render(loaded.data.names) ?? (team && loaded.teamSheet?.(team)))));
 
     const sheet = root.querySelector(".sheet");
     // A control that went away, as with the row that it removed, leaves the focus in its section.
@@ -90,13 +88,13 @@ export function open(root, signal) {
     if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
   }
 
-  // After the shell's handler, which closes a panel or leaves a field first.
+  // This runs after the shell's handler, which closes a panel or leaves a field first.
   addEventListener("keydown", (event) => {
     const free = !event.defaultPrevented && !document.querySelector("dialog[open], :popover-open");
     if (event.key === "Escape" && free && sheetIdentity()) closeSheet();
   }, { signal });
-  pointedAt.set("");
-  for (const store of [workspace, pointedAt, openedRecords]) store.watch(redraw, signal);
+  highlighted.set("");
+  for (const store of [workspace, highlighted, openedRecords]) store.watch(redraw, signal);
   workspace.watch(awaitOlderWork, signal);
   route.watch(routeChanged, signal);
   edits.watch(read, signal);
@@ -108,8 +106,8 @@ function chosenTab() {
   return TABS.find((tab) => tab.name === route.value.params.get("tab")) ?? TABS[0];
 }
 
-/** Changes when the URL asks for other data. */
-function question() {
+/** The key changes when the URL asks for other data. */
+function queryKey() {
   return ["tab", "days", "status"].map((name) => route.value.params.get(name)).join();
 }
 
@@ -117,6 +115,6 @@ function question() {
 function tabs(pending) {
   return h("nav.tabs", { "aria-label": "Teams" }, TABS.map((tab) =>
     h("a", { href: tab === TABS[0] ? "/teams" : `/teams?tab=${tab.name}`, "aria-current": tab === chosenTab() },
-      sentence(tab.name),
-      tab.name === "changes" && pending > 0 && h("span.pending", count(pending), h("span.unseen", " pending")))));
+      capitalize(tab.name),
+      tab.name === "changes" && pending > 0 && h("span.pending", formatNumber(pending), h("span.unseen", " pending")))));
 }
