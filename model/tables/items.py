@@ -21,7 +21,7 @@ from model.tables.base import (
 from model.tables.derived import columns_of
 
 _SNAPSHOT = columns_of(ItemSnapshot, excluded={"former_keys"})
-SNAPSHOT_COLUMNS = [column.name for column in _SNAPSHOT]
+SNAPSHOT_COLUMNS = [str(column.name) for column in _SNAPSHOT]
 
 
 class ItemRow(Tenanted, table=True):
