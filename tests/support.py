@@ -17,8 +17,13 @@ from model.store.tx import Tx
 ROOT = Path(__file__).parent.parent
 
 
+def published(name):
+    """Return a file of a provider's own npm package, which `package.json` pins."""
+    return ROOT / "node_modules" / name
+
+
 def shared(name):
-    """A provider's schema or sample. They are other people's data, kept beside the checkout."""
+    """Return a schema or sample that no package ships, from beside the checkout, or skip."""
     path = ROOT.parent / "shared" / name
     if not path.exists():
         pytest.skip(f"{name} is not beside this checkout", allow_module_level=True)

@@ -11,7 +11,7 @@ from ingest.providers.github.translate import draft_from
 from model.coordinate import ScopeName
 from model.walk import Window
 from tests.ingest.providers.github.steps import by_id, by_key, segment
-from tests.support import shared
+from tests.support import published
 
 TYPES = ("Issue", "PullRequest")
 LISTS = (*queries.ITEM_LISTS, queries.MEMBERS, queries.HOLDINGS)
@@ -30,7 +30,7 @@ for server, dependencies in (("github.com", True), ("Enterprise Server", False))
 
 @pytest.fixture(scope="module")
 def contract():
-    source = shared("contracts/github.graphql").read_text()
+    source = published("@octokit/graphql-schema/schema.graphql").read_text()
     return graphql.build_schema(source, assume_valid=True, no_location=True)
 
 

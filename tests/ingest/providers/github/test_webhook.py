@@ -9,7 +9,7 @@ from ingest.errors import BadSignature, Malformed
 from ingest.providers.github import PLUGIN
 from model.coordinate import Handle, Key, ScopeName
 from model.hint import CommitHint, ItemHint, LabelHint, ScopeHint
-from tests.support import shared
+from tests.support import published, shared
 
 HELLO = "codertocat/hello-world"
 OCTO = "octocoders/hello-world"
@@ -100,6 +100,28 @@ async def test_every_sample_queues_exactly_its_keys(rig_for, github, form_encode
 
     assert queued == SAMPLES
     assert audited == {"repository.renamed": OCTO, "repository.transferred": OCTO}
+
+
+def test_every_published_example_is_read_and_names_its_item():
+    events = json.loads(
+        published("@octokit/webhooks-examples/api.github.com/index.json").read_text()
+    )
+    named = 0
+    for event in events:
+        for payload in event["examples"]:
+            delivery = parse(event["name"], payload)
+            changes_a_card = payload.get("action") not in (
+                "pinned",
+                "unpinned",
+                "locked",
+                "unlocked",
+            )
+            if event["name"].startswith(("issues", "pull_request")) and changes_a_card:
+                number = (payload.get("issue") or payload["pull_request"])["number"]
+                repository = payload["repository"]["full_name"].lower()
+                assert delivery.hints[0].handle.key == Key(repository, "#", number), delivery
+                named += 1
+    assert named > 50
 
 
 def test_githubs_own_example_of_a_signature():
