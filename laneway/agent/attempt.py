@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import structlog
 
-from laneway.agent.bootstrap import Bootstrap
 from laneway.agent.checkouts.cleanup import Cleanup
-from laneway.agent.client import Claim, Report
-from laneway.agent.confinement import probe
-from laneway.agent.directories import Directories, Plan
-from laneway.agent.ending import Ending, released
+from laneway.agent.client.api import Claim, Report
+from laneway.agent.client.lease import LeaseLost, Tenure
+from laneway.agent.command.run import Sessions
+from laneway.agent.deferred_jobs import PARKED_SECONDS
 from laneway.agent.errors import AttemptFailed, NeedsPerson, RemoteUnreachable, RunnerError
-from laneway.agent.lease import LeaseLost, Tenure
-from laneway.agent.parking import PARKED_SECONDS
-from laneway.agent.process import Launcher, Output
-from laneway.agent.session import Sessions
-from laneway.agent.workspace import Busy, Workspace
+from laneway.agent.finished_attempt import Ending, released
+from laneway.agent.process.launcher import Launcher, Output
+from laneway.agent.sandbox.setup import probe
+from laneway.agent.workspace.directory_rules import Directories, Plan
+from laneway.agent.workspace.layout import Busy, Workspace
+from laneway.agent.workspace.preparation import Bootstrap
 
 log = structlog.get_logger()
 

@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 import structlog
 
 from laneway.agent.attempt import Attempts
-from laneway.agent.client import FOR_EVER, WAIT_SECONDS, Claim, Client, Report
-from laneway.agent.ending import Ending, released
-from laneway.agent.lease import LeaseLost, Tenure
-from laneway.agent.pacing import TEMPORARY_FAILURE
-from laneway.agent.parking import Parking
-from laneway.agent.pause_notice import PauseNotice
-from laneway.agent.process import Output
+from laneway.agent.client.api import FOR_EVER, WAIT_SECONDS, Claim, Client, Report
+from laneway.agent.client.lease import LeaseLost, Tenure
+from laneway.agent.client.pause_notice import PauseNotice
+from laneway.agent.command.failure_policy import TEMPORARY_FAILURE
+from laneway.agent.deferred_jobs import Parking
+from laneway.agent.finished_attempt import Ending, released
+from laneway.agent.process.launcher import Output
 from model.errors import Refused
 
 log = structlog.get_logger()

@@ -14,13 +14,13 @@ from cyclopts import App, Parameter
 from pydantic.alias_generators import to_snake
 
 from laneway import logs
-from laneway.agent.assembly import agent_name, attempts_from, places
-from laneway.agent.brief import load_template
-from laneway.agent.client import FOR_EVER, Client, connected
-from laneway.agent.confinement import require_token
-from laneway.agent.preview import OPEN, preview, printable
+from laneway.agent.client.api import FOR_EVER, Client, connected
+from laneway.agent.command.brief import load_template
+from laneway.agent.dry_run import OPEN, preview, printable
 from laneway.agent.runner import ONCE_PATIENCE, Runner
+from laneway.agent.sandbox.setup import require_token
 from laneway.agent.settings import RunnerSettings, load
+from laneway.agent.startup import agent_name, attempts_from, places
 from model.errors import Refused
 from model.program import PROGRAM
 

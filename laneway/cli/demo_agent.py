@@ -6,10 +6,10 @@ from pathlib import Path
 
 from fixtures.demo import agent
 from fixtures.linear import LinearSimulator
-from laneway.agent.assembly import attempts_from
-from laneway.agent.client import connected
+from laneway.agent.client.api import connected
 from laneway.agent.runner import Runner
 from laneway.agent.settings import RunnerSettings
+from laneway.agent.startup import attempts_from
 
 
 async def play_agent(linear: LinearSimulator, url: str) -> None:

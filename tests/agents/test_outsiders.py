@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from laneway.agent import brief
-from laneway.agent.ticket import Ticket
+from laneway.agent import client
+from laneway.agent.client.ticket import Ticket
+from laneway.agent.command import brief
 from laneway.wiring import ConnectionConfig, connect
 from model.agent import Agent, AgentPolicy
 from model.rules.screening import QUOTATION
@@ -16,7 +17,7 @@ from model.store import tenants
 from tests.agents.desk import RYO
 from tests.rig import QUICK, account_of
 
-FRAGMENT = Path(brief.__file__).with_name("ticket.graphql").read_text()
+FRAGMENT = Path(client.__file__).with_name("ticket.graphql").read_text()
 ADVICE = "a member of the workspace must comment on it, or hand it over again"
 
 

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from laneway.agent.client import connected
+from laneway.agent.client.api import connected
 from laneway.agent.runner import Runner
 from tests.agents.desk import Desk
-from tests.runner.launchers import attempts_with
+from tests.laneway.agent.executors import attempts_with
 from tests.support import eventually
 
 PAUSE = """mutation($wait: Float!) {

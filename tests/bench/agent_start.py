@@ -7,8 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.runner.office import open_office
-from tests.runner.repositories import repository
+from tests.laneway.agent.deployment import open_office
+from tests.laneway.agent.repositories import repository
 
 
 async def agent_start(database_url, samples=20, checkout=False):

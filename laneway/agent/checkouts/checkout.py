@@ -9,18 +9,18 @@ from pathlib import Path
 
 import structlog
 
-from laneway.agent.checkouts.commits import KeptCommits
+from laneway.agent.checkouts.git import Git
+from laneway.agent.checkouts.kept_commits import KeptCommits
 from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, Mirror, Source
 from laneway.agent.checkouts.record import Record, records_in
-from laneway.agent.checkouts.state import StateDocs
+from laneway.agent.checkouts.state_doc import StateDocs
 from laneway.agent.checkouts.submodules import clone_submodules
+from laneway.agent.client.ticket import Ticket
 from laneway.agent.errors import AttemptFailed, NeedsPerson
-from laneway.agent.files import remove_tree, text_of, write_plainly
-from laneway.agent.git import Git
-from laneway.agent.names import slug
 from laneway.agent.sandbox.access import Access
-from laneway.agent.ticket import Ticket
-from laneway.agent.workspace import Workspace
+from laneway.agent.slugs import slug
+from laneway.agent.workspace.files import remove_tree, text_of, write_plainly
+from laneway.agent.workspace.layout import Workspace
 
 log = structlog.get_logger()
 

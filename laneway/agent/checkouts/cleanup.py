@@ -8,14 +8,14 @@ from contextlib import suppress
 import structlog
 
 from laneway.agent.checkouts.checkout import Checkout
+from laneway.agent.checkouts.git import Git
 from laneway.agent.checkouts.mirror import Source
 from laneway.agent.checkouts.record import records_in
 from laneway.agent.checkouts.remotes import Remotes
-from laneway.agent.client import Client
+from laneway.agent.client.api import Client
 from laneway.agent.errors import AttemptFailed, NeedsPerson
-from laneway.agent.git import Git
-from laneway.agent.process import Launcher
-from laneway.agent.workspace import Busy, Workspace
+from laneway.agent.process.launcher import Launcher
+from laneway.agent.workspace.layout import Busy, Workspace
 from model.errors import Refused
 
 log = structlog.get_logger()

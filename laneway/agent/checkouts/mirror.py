@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from laneway.agent.checkouts.git import CLONE_SECONDS, FETCH_SECONDS, Git
 from laneway.agent.errors import NeedsPerson
-from laneway.agent.files import STATE_DOC
-from laneway.agent.git import CLONE_SECONDS, FETCH_SECONDS, Git
 from laneway.agent.sandbox.access import Access
+from laneway.agent.workspace.files import STATE_DOC
 
 # A remote's URL, or the project's own clone where it has no remote.
 Source = str | Path

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import structlog
 
-from laneway.agent.files import text_of
-from laneway.agent.git import read_git, settings_in
-from laneway.agent.repositories import is_allowed
-from laneway.agent.workspace import Workspace
+from laneway.agent.checkouts.git import read_git, settings_in
+from laneway.agent.workspace.files import text_of
+from laneway.agent.workspace.layout import Workspace
+from laneway.agent.workspace.repository_urls import is_allowed
 
 log = structlog.get_logger()
 

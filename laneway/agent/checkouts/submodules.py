@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from laneway.agent.git import Git, settings_in
-from laneway.agent.repositories import is_allowed
+from laneway.agent.checkouts.git import Git, settings_in
+from laneway.agent.workspace.repository_urls import is_allowed
 
 DEEPEST = 5
 

@@ -15,8 +15,8 @@ from laneway.agent.sandbox import mounts, network, seccomp, supervisor
 from laneway.agent.sandbox.access import Access, NotStarted
 from laneway.agent.sandbox.hosts import Policy
 from laneway.agent.sandbox.programs import Installation
-from laneway.agent.sandbox.system import NOT_PROGRAMS, system_paths
-from laneway.agent.workspace import Workspace
+from laneway.agent.sandbox.system_paths import NOT_PROGRAMS, system_paths
+from laneway.agent.workspace.layout import Workspace
 
 # Inside, root is an ordinary user, since many tools refuse to work as root.
 ORDINARY_ID = 1000

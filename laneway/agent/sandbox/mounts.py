@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
-from laneway.agent.sandbox.links import links_on
+from laneway.agent.sandbox.symlinks import links_on
 
 
 class _Kind(IntEnum):

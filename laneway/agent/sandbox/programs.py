@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from laneway.agent.sandbox.links import links_on
-from laneway.agent.sandbox.system import is_system
+from laneway.agent.sandbox.symlinks import links_on
+from laneway.agent.sandbox.system_paths import is_system
 
 LARGEST_WRAPPER = 64_000
 _SHELL = re.compile(r"(ba|da|z|k|a)?sh")

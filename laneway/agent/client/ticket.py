@@ -1,0 +1,64 @@
+"""A ticket as the server last read it. All of its text is untrusted."""
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from laneway.agent.slugs import slug
+
+
+class Record(BaseModel):
+    """Read from the API's camelCase, written as snake_case."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+
+
+class Link(Record):
+    title: str = ""
+    url: str
+
+
+class Comment(Record):
+    author: str
+    body: str
+    created_at: str = ""
+    outside: bool = False
+
+
+class Project(Record):
+    name: str
+    description: str = ""
+    url: str = ""
+    labels: list[str] = []
+    links: list[Link] = []
+
+
+class Ticket(Record):
+    id: str
+    identifier: str
+    title: str
+    title_outside: bool = False
+    description: str = ""
+    description_outside: bool = False
+    url: str = ""
+    team_key: str
+    state: str = ""
+    priority: str = ""
+    labels: list[str] = []
+    branch_name: str = ""
+    assignee_email: str | None = None
+    project: Project | None = None
+    links: list[Link] = []
+    outside_links: list[Link] = []
+    comments: list[Comment] = []
+
+    @property
+    def slug(self) -> str:
+        return slug(self.identifier)
+
+    @property
+    def words(self) -> list[str]:
+        """What members wrote, newest first, so that an answer to "Blocked" overrides the rest."""
+        theirs = [
+            each.body for each in self.comments if not (each.outside or each.body.startswith("🤖"))
+        ]
+        return [*reversed(theirs), *([] if self.description_outside else [self.description])]

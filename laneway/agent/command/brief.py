@@ -1,0 +1,111 @@
+"""What the agent reads on its standard input."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from string import Template
+
+from laneway.agent.client.ticket import Comment, Link, Ticket
+from laneway.agent.errors import RunnerError
+from laneway.agent.workspace.files import STATE_DOC, markdown_under, text_of
+
+BACKLOG_DOC = "docs/10-linear-backlog.md"
+LONGEST_SECTION = 100_000
+MOST_DOCS = 200
+DOC_FIELDS = ("project_state", "backlog", "other_docs")
+FIELDS = (
+    *("agent", "identifier", "attempt", "directory", "result_file", "ticket_file"),
+    *("ticket", "comments", "last_attempt", *DOC_FIELDS),
+)
+_NONE = "(none)"
+_OUTSIDE = "a quotation from outside the workspace"
+
+
+def load_template(path: Path | None) -> Template:
+    path = path or Path(__file__).with_suffix(".md")
+    try:
+        template = Template(path.read_text("utf-8-sig"))
+    except (OSError, UnicodeError) as error:
+        raise RunnerError(f"cannot read the brief's template {path}: {error}") from None
+    # Capitals are left alone, so that a template can speak of $LANEWAY_RESULT.
+    if unknown := [n for n in template.get_identifiers() if n not in FIELDS and not n.isupper()]:
+        known = ", ".join(f"${name}" for name in FIELDS)
+        raise RunnerError(f"{path}: ${unknown[0]} is not a field; write $$ for a $, or use {known}")
+    return template
+
+
+def sections(
+    ticket: Ticket,
+    directory: Path,
+    last_summary: str | None,
+    state: str | None = None,
+    project: Path | None = None,
+) -> dict[str, str]:
+    """The fields that come from the ticket and from the project's docs.
+
+    `project` is the project's own folder, whose backlog may be in no commit.
+    """
+    names = (str(path.relative_to(directory)) for path in markdown_under(directory / "docs"))
+    others = (f"- {name}" for name in names if name not in (STATE_DOC, BACKLOG_DOC))
+    listed = (directory / "docs").resolve().is_relative_to(directory)
+    found = {
+        "identifier": ticket.identifier,
+        "ticket": _ticket(ticket),
+        "comments": _comments(ticket.comments),
+        "last_attempt": _quoted(last_summary or ""),
+        "project_state": _quoted(_cut(state, STATE_DOC)) if state else _doc(directory, STATE_DOC),
+        "backlog": _doc(directory, BACKLOG_DOC) or _doc(project or directory, BACKLOG_DOC),
+        "other_docs": "\n".join(islice(others, MOST_DOCS if listed else 0)),
+    }
+    return {name: text or _NONE for name, text in found.items()}
+
+
+def _comments(comments: Sequence[Comment]) -> str:
+    """The latest that fit. One that is cut keeps its heading, which says whose it is."""
+    shown: list[str] = []
+    room = LONGEST_SECTION
+    for each in reversed(comments):
+        heading = f"## {each.author}, {each.created_at}" + (
+            f" ({_OUTSIDE})" if each.outside else ""
+        )
+        body = _quoted(each.body)
+        if len(body) > room:
+            shown += [f"{heading}\n\n> …{body[-room:]}"] if room > 0 else []
+            shown.append("(Earlier ones are in $LANEWAY_TICKET.)")
+            break
+        shown.append(f"{heading}\n\n{body}")
+        room -= len(shown[-1])
+    return "\n\n".join(reversed(shown))
+
+
+def _ticket(ticket: Ticket) -> str:
+    title = f'"{ticket.title}" ({_OUTSIDE})' if ticket.title_outside else ticket.title
+    parts = [
+        f"{ticket.identifier}: {title}\n{ticket.url}\nStatus: {ticket.state}."
+        f" Priority: {ticket.priority.lower()}. Labels: {', '.join(ticket.labels) or _NONE}.",
+        _quoted(_cut(ticket.description, "$LANEWAY_TICKET")),
+        _links(ticket.links),
+        _links(ticket.outside_links, f" ({_OUTSIDE})"),
+    ]
+    if project := ticket.project:
+        about = _quoted(_cut(project.description, "$LANEWAY_TICKET"))
+        parts += [f"## Project: {project.name}", about, _links(project.links)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _links(links: Iterable[Link], mark: str = "") -> str:
+    return "\n".join(f"- {link.title}: {link.url}{mark}" for link in links)
+
+
+def _doc(directory: Path, name: str) -> str:
+    return _quoted(_cut(text_of(directory / name, directory, LONGEST_SECTION + 1), name))
+
+
+def _cut(text: str, source: str) -> str:
+    rest = f"\n(The rest is in {source}.)" if len(text) > LONGEST_SECTION else ""
+    return text[:LONGEST_SECTION] + rest
+
+
+def _quoted(text: str) -> str:
+    """So that a heading in someone's text is not taken for one of the brief's own."""
+    return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())

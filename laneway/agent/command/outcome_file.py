@@ -1,0 +1,67 @@
+"""The file in which the agent says how it went."""
+
+import json
+import os
+import stat
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from laneway.agent.errors import AttemptFailed
+from laneway.agent.process.launcher import open_plainly
+
+LARGEST_FILE = 100_000
+
+
+def _word(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _text(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode().replace("\0", "").strip()
+    return "" if value is None else value
+
+
+def _points(value: Any) -> Any:
+    points = [value] if value is None or isinstance(value, str) else value
+    return [each for each in map(_text, points) if each != ""] if type(points) is list else value
+
+
+class Outcome(BaseModel, frozen=True):
+    outcome: Annotated[Literal["review", "done", "blocked"], BeforeValidator(_word)]
+    summary: Annotated[str, BeforeValidator(_text)] = ""
+    reason: Annotated[list[str], BeforeValidator(_points)] = []
+    needed: Annotated[list[str], BeforeValidator(_points)] = []
+
+
+def read_outcome(path: Path) -> Outcome | None:
+    """None if there is no file. Raises `AttemptFailed`, whose reason the next attempt reads."""
+    try:
+        with open(path, "rb", opener=open_plainly) as file:
+            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                raise _malformed("is not a regular file")
+            raw = file.read(LARGEST_FILE + 1)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        why = "it is a symbolic link" if path.is_symlink() else error.strerror
+        raise _malformed(f"cannot be read: {why}") from None
+    if len(raw) > LARGEST_FILE:
+        raise _malformed(f"is larger than {LARGEST_FILE // 1000} kB")
+    try:
+        fields = json.loads(raw, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise _malformed(f"is not JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise _malformed("is not a JSON object")
+    try:
+        return Outcome.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _malformed(f"has a bad `{first['loc'][0]}`: {first['msg']}") from None
+
+
+def _malformed(what: str) -> AttemptFailed:
+    return AttemptFailed(f"The outcome file {what}")

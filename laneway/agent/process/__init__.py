@@ -1,0 +1,1 @@
+"""Starts processes under a guard, and captures and masks their output."""
