@@ -1,80 +1,74 @@
-"""One claimed job, from choosing its directory to its report."""
+"""One attempt at a claimed job: choose its directory, prepare it and run the command there."""
 
 import asyncio
 from dataclasses import dataclass, replace
 
 import structlog
 
-from laneway.agent.checkouts.cleanup import Cleanup
-from laneway.agent.client.api import Claim, Report
-from laneway.agent.client.lease import LeaseLost, Tenure
-from laneway.agent.command.run import Sessions
-from laneway.agent.deferred_jobs import PARKED_SECONDS
-from laneway.agent.errors import AttemptFailed, NeedsPerson, RemoteUnreachable, RunnerError
-from laneway.agent.finished_attempt import Ending, released
-from laneway.agent.process.launcher import Launcher, Output
-from laneway.agent.sandbox.setup import probe
-from laneway.agent.workspace.directory_rules import Directories, Plan
-from laneway.agent.workspace.layout import Busy, Workspace
-from laneway.agent.workspace.preparation import Bootstrap
+from laneway.agent.checkouts.cleanup import CheckoutCleanup
+from laneway.agent.client.api import JobClaim, Report
+from laneway.agent.client.lease import Lease
+from laneway.agent.command.run import AgentCommand
+from laneway.agent.deferred_jobs import DEFERRED_SECONDS
+from laneway.agent.errors import AttemptFailed, RemoteUnreachable, RunnerError, TicketBlocked
+from laneway.agent.finished_attempt import FinishedAttempt, failed, released
+from laneway.agent.process.launcher import Launcher
+from laneway.agent.process.output import Output
+from laneway.agent.sandbox.setup import check_sandbox
+from laneway.agent.workspace.directory_rules import DirectoryRules
+from laneway.agent.workspace.layout import Workspace
+from laneway.agent.workspace.locks import DirectoryBusy
+from laneway.agent.workspace.preparation import DirectoryPreparer
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
-class Attempts:
+class AttemptExecutor:
     workspace: Workspace
-    directories: Directories
-    bootstrap: Bootstrap
-    sessions: Sessions
+    rules: DirectoryRules
+    preparer: DirectoryPreparer
+    command: AgentCommand
     launcher: Launcher
-    cleanup: Cleanup
+    cleanup: CheckoutCleanup
 
-    async def make(self, claim: Claim, tenure: Tenure, output: Output) -> Ending:
-        return (await self._make(claim, tenure, output)).masked(self.launcher.mask)
-
-    async def _make(self, claim: Claim, tenure: Tenure, output: Output) -> Ending:
+    async def execute(self, claim: JobClaim, lease: Lease, output: Output) -> FinishedAttempt:
+        """Raise `LeaseLost` if the server refuses the start."""
         try:
-            return await self._work(claim, tenure, output)
-        except Busy as busy:
-            why = f"Another job is working in {self.workspace.shown(busy.directory)}."
-            return Ending(released(why, PARKED_SECONDS), busy=busy.directory)
-        except NeedsPerson as blocked:
+            finished = await self._run(claim, lease, output)
+        except DirectoryBusy as busy:
+            why = f"Another job is working in {self.workspace.relative(busy.directory)}."
+            report = Report(outcome="RELEASED", error=why, retry_after=DEFERRED_SECONDS)
+            finished = FinishedAttempt(report, busy_directory=busy.directory)
+        except TicketBlocked as blocked:
             reason, needed = [blocked.reason], [blocked.needed]
-            return Ending(Report(outcome="BLOCKED", reason=reason, needed=needed))
-        except LeaseLost as lost:
-            return Ending(released(str(lost)))
+            finished = FinishedAttempt(Report(outcome="BLOCKED", reason=reason, needed=needed))
         except RemoteUnreachable as unreachable:
-            return self.sessions.failed_before_start(claim, str(unreachable))
-        except AttemptFailed as failed:
-            try:
-                await probe(self.launcher)
-            except RunnerError as unconfinable:
-                return _given_up(unconfinable)
-            return Ending(Report(outcome="FAILED", error=str(failed)))
-        except RunnerError as error:
-            return _given_up(error)
-        except OSError as error:
-            try:
+            finished = self.command.failed_before_start(claim, str(unreachable))
+        except (AttemptFailed, RunnerError, OSError) as error:
+            finished = await self._after_error(error)
+        return finished.masked(self.launcher.mask)
+
+    async def _run(self, claim: JobClaim, lease: Lease, output: Output) -> FinishedAttempt:
+        await asyncio.to_thread(self.workspace.check)
+        choice = await asyncio.to_thread(self.rules.choose, claim.ticket)
+        launcher = replace(self.launcher, deadline=lease.deadline)
+        async with self.preparer.prepare(choice, claim.ticket, launcher) as prepared:
+            await lease.start_attempt(str(prepared.directory), prepared.notes)
+            log.info("started", ticket=claim.ticket.identifier, directory=str(prepared.directory))
+            finished = await self.command.run(claim, prepared, output)
+        paragraphs = filter(None, (finished.report.summary, prepared.keep_failure))
+        return finished.with_report(summary="\n\n".join(paragraphs) or None)
+
+    async def _after_error(self, error: Exception) -> FinishedAttempt:
+        """Count the error against the ticket, unless this runner turns out to be broken."""
+        try:
+            if isinstance(error, AttemptFailed):
+                await check_sandbox(self.launcher)
+                return failed(str(error))
+            if isinstance(error, OSError):
                 self.workspace.check()
-            except RunnerError as unusable:
-                return _given_up(unusable)
-            why = f"The project's directory could not be used: {error}."
-            return Ending(Report(outcome="FAILED", error=why))
-
-    async def _work(self, claim: Claim, tenure: Tenure, output: Output) -> Ending:
-        plan = await asyncio.to_thread(self._plan, claim)
-        launcher = replace(self.launcher, deadline=tenure.deadline)
-        async with self.bootstrap.ready(plan, claim.ticket, launcher) as ready:
-            await tenure.start(str(ready.directory), ready.notes)
-            log.info("started", ticket=claim.ticket.identifier, directory=str(ready.directory))
-            ending = await self.sessions.run(claim, ready, output)
-        return ending.adding(ready.unkept)
-
-    def _plan(self, claim: Claim) -> Plan:
-        self.workspace.check()
-        return self.directories.plan(claim.ticket)
-
-
-def _given_up(error: RunnerError) -> Ending:
-    return Ending(released(f"The runner stopped: {error}."), fatal=error)
+                return failed(f"The project's directory could not be used: {error}.")
+        except RunnerError as broken:
+            error = broken
+        return released(f"The runner stopped: {error}.", fatal=error)

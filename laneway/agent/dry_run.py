@@ -1,60 +1,61 @@
-"""What a runner would do now. It claims nothing and writes nothing."""
+"""Says what a runner would do now. It claims nothing and writes nothing."""
 
 from collections.abc import AsyncIterator
 from typing import Any
 
-from laneway.agent.client.api import Client
+from laneway.agent.client.api import ApiClient
 from laneway.agent.client.ticket import Ticket
-from laneway.agent.errors import NeedsPerson
-from laneway.agent.workspace.directory_rules import Directories
-from laneway.agent.workspace.preparation import Bootstrap
+from laneway.agent.errors import TicketBlocked
+from laneway.agent.workspace.directory_rules import DirectoryRules
+from laneway.agent.workspace.preparation import DirectoryPreparer
 
-OPEN = ["PENDING", "RUNNING"]
+OPEN_STATUSES = ["PENDING", "RUNNING"]
 
 
-async def preview(
-    client: Client, agent: str, directories: Directories, bootstrap: Bootstrap
+async def dry_run_lines(
+    client: ApiClient, agent: str, rules: DirectoryRules, preparer: DirectoryPreparer
 ) -> AsyncIterator[str]:
-    jobs = await client.call("Jobs", agent=agent, statuses=OPEN)
+    jobs = await client.call("Jobs", agent=agent, statuses=OPEN_STATUSES)
     state = next(a for a in await client.call("Agents") if a["name"].lower() == agent.lower())
-    rest, position = [], 0
+    not_run, position = [], 0
     yield "Dispatch is paused. Once it is resumed, would run:" if state["paused"] else "Would run:"
     for job in jobs:
         key = job["identifier"]
         if job["phase"] != "QUEUED":
-            rest.append(f"{key}: {_waiting(job)}")
+            not_run.append(f"{key}: {_why_waiting(job)}")
         elif not (fields := await client.call("JobTicket", id=job["id"])):
-            rest.append(f"{key}: Linear no longer has it.")
+            not_run.append(f"{key}: Linear no longer has it.")
         else:
             try:
-                plan = directories.plan(ticket := Ticket.model_validate(fields))
-            except NeedsPerson as blocked:
-                rest.append(f"{key}: would be blocked. {blocked.reason}")
+                choice = rules.choose(ticket := Ticket.model_validate(fields))
+            except TicketBlocked as blocked:
+                not_run.append(f"{key}: would be blocked. {blocked.reason}")
                 continue
-            how = plan.rule
-            if not plan.directory.exists():
-                how += f"; clones {plan.repository}" if plan.repository else "; creates a scaffold"
+            how = choice.rule
+            if not choice.directory.exists():
+                url = choice.repository
+                how += f"; clones {url}" if url else "; creates a scaffold"
             position += 1
-            where = await bootstrap.directory(plan, ticket)
+            where = await preparer.working_directory(choice, ticket)
             yield printable(f"  {position}. {key} in {where} ({how})")
     if not position:
         yield "  nothing"
     if (unlisted := state["pending"] + state["running"] - len(jobs)) > 0:
         yield f"  and {unlisted} more in the queue"
     for idle in await client.call("IdleTickets", agent=agent):
-        rest.append(f"{idle['issue']['key']}: {idle['why']}")
-    if rest:
+        not_run.append(f"{idle['issue']['key']}: {idle['why']}")
+    if not_run:
         yield "Would not run:"
-    for line in rest:
+    for line in not_run:
         yield printable(f"  {line}")
 
 
 def printable(text: str) -> str:
-    """A ticket's text must not steer the terminal."""
+    """Blank out control characters, so that a ticket's text cannot steer the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def _waiting(job: dict[str, Any]) -> str:
+def _why_waiting(job: dict[str, Any]) -> str:
     if job["status"] == "RUNNING":
         return f"a runner has it ({job['phase'].lower()})."
     until = f" until {job['notBefore']}" if job["notBefore"] else ""

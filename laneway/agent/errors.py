@@ -1,4 +1,4 @@
-"""What can keep a job from running, by whose problem it is."""
+"""The errors that keep a job from running, by whose problem each is."""
 
 from model.errors import Refused
 
@@ -15,7 +15,7 @@ class RemoteUnreachable(AttemptFailed):
     """A project's remote could not be fetched, which may be no fault of the ticket's."""
 
 
-class NeedsPerson(Exception):
+class TicketBlocked(Exception):
     """Trying again cannot help: the ticket is blocked."""
 
     def __init__(self, reason: str, needed: str) -> None:

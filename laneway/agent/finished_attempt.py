@@ -1,36 +1,39 @@
-"""How an attempt ended, for the server and for the runner."""
+"""How an attempt ended: the report for the server, and what the runner does next."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
 from laneway.agent.client.api import Report
 from laneway.agent.process.masking import Mask
 
 
 @dataclass(frozen=True, slots=True)
-class Ending:
-    """What to tell the server, and what the runner is to do about it."""
-
+class FinishedAttempt:
     report: Report
-    busy: Path | None = None
-    pause: float = 0
-    # Its job waits only because the command seems broken.
-    excused: bool = False
+    busy_directory: Path | None = None
+    pause_seconds: float = 0
+    # The job waits only because the command seems broken.
+    is_free_retry: bool = False
     fatal: Exception | None = None
 
-    def adding(self, remark: str | None) -> "Ending":
-        summary = "\n\n".join(filter(None, (self.report.summary, remark))) or None
-        return replace(self, report=self.report.model_copy(update={"summary": summary}))
+    def with_report(self, **changes: Any) -> Self:
+        return replace(self, report=self.report.model_copy(update=changes))
 
-    def masked(self, mask: Mask) -> "Ending":
+    def masked(self, mask: Mask) -> Self:
         report = self.report
-        texts = {"summary": report.summary, "error": report.error}
-        lists = {"reason": report.reason, "needed": report.needed}
-        masked = {name: text and mask.text(text) for name, text in texts.items()} | {
-            name: list(map(mask.text, points)) for name, points in lists.items()
-        }
-        return replace(self, report=report.model_copy(update=masked))
+        return self.with_report(
+            summary=report.summary and mask.text(report.summary),
+            error=report.error and mask.text(report.error),
+            reason=list(map(mask.text, report.reason)),
+            needed=list(map(mask.text, report.needed)),
+        )
 
 
-def released(why: str, retry_after: float = 0) -> Report:
-    return Report(outcome="RELEASED", error=why, retry_after=retry_after)
+def released(why: str, fatal: Exception | None = None) -> FinishedAttempt:
+    """Hand the job back without using up an attempt."""
+    return FinishedAttempt(Report(outcome="RELEASED", error=why), fatal=fatal)
+
+
+def failed(why: str, **fields: Any) -> FinishedAttempt:
+    return FinishedAttempt(Report(outcome="FAILED", error=why, **fields))

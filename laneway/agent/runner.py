@@ -1,4 +1,4 @@
-"""Claims jobs while it has room for them, and sees that each one is reported."""
+"""The runner's main loop: it claims jobs while it has a free slot, and reports each one."""
 
 import asyncio
 import os
@@ -11,51 +11,51 @@ from typing import Any, TypeVar
 
 import structlog
 
-from laneway.agent.attempt import Attempts
-from laneway.agent.client.api import FOR_EVER, WAIT_SECONDS, Claim, Client, Report
-from laneway.agent.client.lease import LeaseLost, Tenure
+from laneway.agent.attempt import AttemptExecutor
+from laneway.agent.client.api import NO_TIME_LIMIT, WAIT_SECONDS, ApiClient, JobClaim, Report
+from laneway.agent.client.lease import Lease, LeaseLost
 from laneway.agent.client.pause_notice import PauseNotice
 from laneway.agent.command.failure_policy import TEMPORARY_FAILURE
-from laneway.agent.deferred_jobs import Parking
-from laneway.agent.finished_attempt import Ending, released
-from laneway.agent.process.launcher import Output
+from laneway.agent.deferred_jobs import DeferredJobs
+from laneway.agent.finished_attempt import FinishedAttempt, failed, released
+from laneway.agent.process.output import Output
 from model.errors import Refused
 
 log = structlog.get_logger()
 
 T = TypeVar("T")
 
-ONCE_PATIENCE = 120
-FAREWELL_SECONDS = 5
+ONCE_RETRY_SECONDS = 120
+SHUTDOWN_SECONDS = 5
 _STOPPED = "The runner was stopped."
 
 
-class Runner:
-    def __init__(self, client: Client, attempts: Attempts, concurrency: int, once: bool) -> None:
-        self._client, self._attempts, self._once = client, attempts, once
-        self._who = {
-            "agent": attempts.sessions.agent,
-            "runner": f"{socket.gethostname()}:{os.getpid()}",
-        }
-        self._parking = Parking(client, attempts.workspace)
-        self._room = asyncio.Semaphore(concurrency)
-        self._patience = ONCE_PATIENCE if once else FOR_EVER
+class AgentRunner:
+    def __init__(
+        self, client: ApiClient, executor: AttemptExecutor, concurrency: int, once: bool
+    ) -> None:
+        self._client, self._executor, self._once = client, executor, once
+        name = f"{socket.gethostname()}:{os.getpid()}"
+        self._identity = {"agent": executor.command.agent, "runner": name}
+        self._deferred = DeferredJobs(client, executor.workspace.locks)
+        self._slots = asyncio.Semaphore(concurrency)
+        self._retry_seconds = ONCE_RETRY_SECONDS if once else NO_TIME_LIMIT
         self._paused_until = 0.0
-        self._notice = PauseNotice(client, self._who)
+        self._pause_notice = PauseNotice(client, self._identity)
         # Draining takes no more jobs; stopping also ends those that run.
         self._draining, self._stopping = asyncio.Event(), asyncio.Event()
         self._fatal: BaseException | None = None
-        self._status = 0
-        # The jobs that went back because the command seemed broken.
-        self._excused: set[str] = set()
+        self._exit_code = 0
+        # These jobs went back because the command seemed broken.
+        self._free_retries: set[str] = set()
 
     def stop(self) -> None:
-        """Ends the running commands and hands their jobs back, at no cost to them."""
+        """End the running commands and hand their jobs back, at no cost to them."""
         self._draining.set()
         self._stopping.set()
 
     async def run(self) -> int:
-        """The exit status. Raises what made it give up, once every job is handed back."""
+        """Return the exit code, or raise the fatal error once every job is handed back."""
         running = asyncio.create_task(self._run())
         try:
             return await asyncio.shield(running)
@@ -65,128 +65,128 @@ class Runner:
             raise
 
     async def _run(self) -> int:
-        cleanup = self._attempts.cleanup
+        cleanup = self._executor.cleanup
         async with asyncio.TaskGroup() as jobs:
             if not self._once:
-                jobs.create_task(_unless(self._draining, cleanup.repeat(self._client)))
+                jobs.create_task(_cancel_on(self._draining, cleanup.run_periodically(self._client)))
             try:
-                await _unless(self._draining, self._take_jobs(jobs))
+                await _cancel_on(self._draining, self._take_jobs(jobs))
             except Refused as error:
-                self._give_up(error)
-        await self._notice.close()
-        await self._parking.close()
+                self._abort(error)
+        await self._pause_notice.close()
+        await self._deferred.close()
         if self._fatal:
             raise self._fatal
         if self._once:
-            await _unless(self._stopping, cleanup.run(self._client))
-        return TEMPORARY_FAILURE if self._once and self._excused else self._status
+            await _cancel_on(self._stopping, cleanup.run(self._client))
+        return TEMPORARY_FAILURE if self._once and self._free_retries else self._exit_code
 
     async def _take_jobs(self, jobs: asyncio.TaskGroup) -> None:
-        while await self._room.acquire():
-            while (rest := self._paused_until - time.monotonic()) > 0:  # noqa: ASYNC110
-                await asyncio.sleep(rest)
+        while await self._slots.acquire():
+            while (left := self._paused_until - time.monotonic()) > 0:  # noqa: ASYNC110
+                await asyncio.sleep(left)
             if self._draining.is_set():
                 return
-            answer = await self._claim(token := secrets.token_urlsafe())
+            answer = await self._claim(attempt_secret := secrets.token_urlsafe())
             if answer["job"]:
-                jobs.create_task(self._serve(Claim.model_validate(answer), token))
+                jobs.create_task(self._run_job(JobClaim.model_validate(answer), attempt_secret))
                 continue
-            self._room.release()
-            if self._once and self._excused:
+            self._slots.release()
+            if self._once and self._free_retries:
                 log.warning("some jobs failed at once, and wait for another run")
                 return
             if self._once and (answer["paused"] or not answer["open"]):
                 log.info("dispatch is paused" if answer["paused"] else "the queue is empty")
                 return
 
-    async def _claim(self, token: str) -> Any:
+    async def _claim(self, attempt_secret: str) -> Any:
         try:
-            return await self._client.insist(
+            return await self._client.call_with_retries(
                 "Claim",
-                self._patience,
-                **self._who,
-                token=token,
-                wait=0 if self._once and self._excused else WAIT_SECONDS,
+                self._retry_seconds,
+                **self._identity,
+                token=attempt_secret,
+                wait=0 if self._once and self._free_retries else WAIT_SECONDS,
                 untilEmpty=self._once,
             )
         except asyncio.CancelledError:
             # The server may have handed a job over just now.
             with suppress(Refused, TimeoutError):
-                async with asyncio.timeout(FAREWELL_SECONDS):
-                    await self._client.call("Finish", **_finishing(token, released(_STOPPED)))
+                async with asyncio.timeout(SHUTDOWN_SECONDS):
+                    report = released(_STOPPED).report.model_dump()
+                    await self._client.call("Finish", token=attempt_secret, report=report)
             raise
 
-    async def _serve(self, claim: Claim, token: str) -> None:
-        tenure = Tenure(self._client, token, claim.lease)
-        output = Output(self._attempts.launcher.mask)
-        keeping = asyncio.create_task(tenure.keep(output))
+    async def _run_job(self, claim: JobClaim, attempt_secret: str) -> None:
+        lease = Lease(self._client, attempt_secret, claim.lease)
+        output = Output(self._executor.launcher.mask)
+        heartbeats = asyncio.create_task(lease.send_heartbeats(output))
         try:
-            ending = await self._attempt(claim, tenure, output, keeping)
-            self._heed(ending)
-            report = ending.report.model_copy(update={"output": output.tail})
-            await self._report(claim, token, report)
-            if ending.busy:
-                self._parking.park(claim.job.id, ending.busy)
-            await self._track_excuses(claim.job.id, ending)
+            finished = await self._attempt(claim, lease, output, heartbeats)
+            self._pause_or_drain(finished)
+            report = finished.with_report(output=output.tail).report
+            await self._report(claim, attempt_secret, report)
+            if finished.busy_directory:
+                self._deferred.add(claim.job.id, finished.busy_directory)
+            await self._track_free_retries(claim.job.id, finished)
         except Refused as error:
-            self._give_up(error)
+            self._abort(error)
         finally:
-            keeping.cancel()
-            await asyncio.gather(keeping, return_exceptions=True)
-            self._room.release()
+            heartbeats.cancel()
+            await asyncio.gather(heartbeats, return_exceptions=True)
+            self._slots.release()
 
     async def _attempt(
-        self, claim: Claim, tenure: Tenure, output: Output, keeping: asyncio.Task[None]
-    ) -> Ending:
+        self, claim: JobClaim, lease: Lease, output: Output, heartbeats: asyncio.Task[None]
+    ) -> FinishedAttempt:
         if self._paused_until > time.monotonic():
-            return Ending(released("The runner is paused."))
-        working = asyncio.create_task(self._attempts.make(claim, tenure, output))
-        await _unless(
-            self._stopping, asyncio.wait([working, keeping], return_when="FIRST_COMPLETED")
+            return released("The runner is paused.")
+        working = asyncio.create_task(self._executor.execute(claim, lease, output))
+        await _cancel_on(
+            self._stopping, asyncio.wait([working, heartbeats], return_when="FIRST_COMPLETED")
         )
         working.cancel()
         await asyncio.wait([working])
-        cause = working if not working.cancelled() else keeping if keeping.done() else None
+        cause = working if not working.cancelled() else heartbeats if heartbeats.done() else None
         try:
-            return (cause and cause.result()) or Ending(released(_STOPPED))
+            return (cause and cause.result()) or released(_STOPPED)
         except LeaseLost as lost:
-            return Ending(released(str(lost)))
+            return released(str(lost))
         except Refused as error:
-            return Ending(released(_STOPPED), fatal=error)
+            return released(_STOPPED, fatal=error)
         except Exception as error:
             log.exception("an attempt broke", ticket=claim.ticket.identifier)
-            why = f"The runner met an error ({type(error).__name__}); its log says more."
-            return Ending(Report(outcome="FAILED", error=why))
+            return failed(f"The runner met an error ({type(error).__name__}); its log says more.")
 
-    async def _track_excuses(self, job: str, ending: Ending) -> None:
+    async def _track_free_retries(self, job: str, finished: FinishedAttempt) -> None:
         """Once the command has worked again, the jobs that it failed on need wait no longer."""
-        self._excused.discard(job)
-        if ending.excused:
-            self._excused.add(job)
-        while self._excused and ending.report.exit_code == 0:
+        self._free_retries.discard(job)
+        if finished.is_free_retry:
+            self._free_retries.add(job)
+        while self._free_retries and finished.report.exit_code == 0:
             with suppress(Refused):
-                await self._client.call("Wake", id=self._excused.pop())
+                await self._client.call("Wake", id=self._free_retries.pop())
 
-    def _heed(self, ending: Ending) -> None:
-        if ending.fatal:
-            self._fatal = self._fatal or ending.fatal
+    def _pause_or_drain(self, finished: FinishedAttempt) -> None:
+        if finished.fatal:
+            self._fatal = self._fatal or finished.fatal
             self._draining.set()
-        elif ending.pause and self._once:
-            self._status = TEMPORARY_FAILURE
+        elif finished.pause_seconds and self._once:
+            self._exit_code = TEMPORARY_FAILURE
             self._draining.set()
-        elif ending.pause:
-            log.warning("pausing", seconds=ending.pause)
-            self._paused_until = time.monotonic() + ending.pause
-            self._notice.show(ending.report.error or "", self._paused_until)
+        elif finished.pause_seconds:
+            log.warning("pausing", seconds=finished.pause_seconds)
+            self._paused_until = time.monotonic() + finished.pause_seconds
+            self._pause_notice.show(finished.report.error or "", self._paused_until)
 
-    async def _report(self, claim: Claim, token: str, report: Report) -> None:
+    async def _report(self, claim: JobClaim, attempt_secret: str, report: Report) -> None:
         """Work that is done is worth waiting for the server, though not through a shutdown."""
-        finishing = _finishing(token, report)
-        sending = self._client.insist("Finish", self._patience, **finishing)
-        if not (receipt := await _unless(self._stopping, sending)):
+        variables: dict[str, Any] = {"token": attempt_secret, "report": report.model_dump()}
+        sending = self._client.call_with_retries("Finish", self._retry_seconds, **variables)
+        if not (receipt := await _cancel_on(self._stopping, sending)):
             with suppress(TimeoutError):
-                async with asyncio.timeout(FAREWELL_SECONDS):
-                    receipt = await self._client.insist("Finish", **finishing)
+                async with asyncio.timeout(SHUTDOWN_SECONDS):
+                    receipt = await self._client.call_with_retries("Finish", **variables)
         ticket = claim.ticket.identifier
         if not receipt:
             log.warning("not reported; the job returns when its lease ends", ticket=ticket)
@@ -196,17 +196,13 @@ class Runner:
             why = report.error or " ".join(report.reason)
             log.info(report.outcome.lower(), ticket=ticket, **{"why": why} if why else {})
 
-    def _give_up(self, error: Refused) -> None:
+    def _abort(self, error: Refused) -> None:
         self._fatal = self._fatal or error
         self.stop()
 
 
-def _finishing(token: str, report: Report) -> dict[str, Any]:
-    return {"token": token, "report": report.model_dump(by_alias=True)}
-
-
-async def _unless(event: asyncio.Event, work: Awaitable[T]) -> T | None:
-    """Its result; or, if the event comes first, None once the work has been cancelled."""
+async def _cancel_on(event: asyncio.Event, work: Awaitable[T]) -> T | None:
+    """Return the work's result. If the event comes first, cancel the work and return None."""
     task, interrupted = asyncio.ensure_future(work), asyncio.create_task(event.wait())
     await asyncio.wait([task, interrupted], return_when=asyncio.FIRST_COMPLETED)
     task.cancel()

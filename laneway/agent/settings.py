@@ -19,7 +19,7 @@ from laneway.toml_file import beside, with_plain_keys
 from laneway.values import Duration, Entries, Place
 from model.errors import Refused
 
-MOST_HOSTS = 100
+MAX_HOSTS = 100
 _PREFIX = re.compile(r"(https?|ssh|git)://(git@)?\w[\w.:-]*(/\S*)?|file:///\S+|git@\w[\w.-]*:\S*")
 
 
@@ -74,13 +74,13 @@ def _hosts(given: tuple[str, ...]) -> tuple[str, ...]:
         ) from None
     if any(host.is_loopback and not host.port for host in hosts):
         raise ValueError("name the port on this machine, as in localhost:11434")
-    if len(hosts) > MOST_HOSTS:
-        raise ValueError(f"name at most {MOST_HOSTS} hosts; *.example.com stands for many")
+    if len(hosts) > MAX_HOSTS:
+        raise ValueError(f"name at most {MAX_HOSTS} hosts; *.example.com stands for many")
     return tuple(map(str, hosts))
 
 
 def _paths(given: Any) -> Any:
-    """A list's entries are whole paths, since a folder's name may hold a comma."""
+    """Take a list's entries as whole paths, since a folder's name may hold a comma."""
     entries = re.split(r"[,\n]", given) if isinstance(given, str) else given
     if not isinstance(entries, list | tuple):
         return [entries]
@@ -120,15 +120,15 @@ class RunnerSettings(BaseModel):
 
     @property
     def private_paths(self) -> tuple[Path, ...]:
-        """The files of a server beside this runner, which no command may see."""
+        """Return the files of a server beside this runner, which no command may see."""
         return self._private_paths
 
 
 def load(flags: Mapping[str, Any], environment: Mapping[str, str] = os.environ) -> RunnerSettings:
-    """A flag that is None, like a variable that is blank, is not set. Raises `Refused`."""
+    """Raise `Refused` for a bad setting. A flag that is None or a blank variable is not set."""
     warn_of_typos(environment, variables_of([*RunnerSettings.model_fields, "token"]))
     sources = gather(RunnerSettings.model_fields, flags, environment)
-    _refuse_strays(sources.file, sources.path)
+    _refuse_misplaced(sources.file, sources.path)
     given = runner_table(sources.file.get("runner", {}), sources.path) | sources.overrides
     settings = checked(RunnerSettings, given)
     hidden = (*settings.hide_env, *_secret_variables(sources.file.get("connections"), sources.path))
@@ -164,7 +164,7 @@ def runner_table(table: Any, path: Path) -> dict[str, Given]:
     return given
 
 
-def _refuse_strays(names: Iterable[str], path: Path) -> None:
+def _refuse_misplaced(names: Iterable[str], path: Path) -> None:
     """The rest of the file is the server's, but for what was clearly meant for the runner."""
     for name in names:
         for meant in difflib.get_close_matches(

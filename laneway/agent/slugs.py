@@ -1,4 +1,4 @@
-"""How projects are named in folders and in lists."""
+"""Turns the names of projects and tickets into slugs, and matches them."""
 
 import re
 import unicodedata
@@ -8,14 +8,14 @@ _PROJECT_NUMBER = re.compile(r"^p\d+-")
 
 
 def slug(name: str) -> str:
-    """Letters and digits of any script, joined by hyphens: safe as a folder's or branch's name."""
+    """Join letters and digits of any script with hyphens, as a safe folder or branch name."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     plain = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f'\u2019]", "", letters))
     words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
     return "-".join(words).encode()[:120].decode(errors="ignore").strip("-")
 
 
-def names_project(name: str, project_slug: str) -> bool:
+def matches_project(name: str, project_slug: str) -> bool:
     """`p02-leave-management` and `Leave management` both name "Leave Management"."""
     own = slug(name)
     return bool(own) and (

@@ -1,41 +1,40 @@
-"""From settings to a runner. Whatever would fail every job fails here, before one is claimed."""
+"""Builds the runner's parts from its settings. What would fail every job fails here, at once."""
 
 import os
 from collections.abc import Mapping, Sequence
 
-from laneway.agent.attempt import Attempts
-from laneway.agent.checkouts.cleanup import Cleanup
+from laneway.agent.attempt import AttemptExecutor
+from laneway.agent.checkouts.cleanup import CheckoutCleanup
 from laneway.agent.checkouts.remotes import Remotes
-from laneway.agent.client.api import Client
+from laneway.agent.client.api import ApiClient
 from laneway.agent.command.brief import load_template
-from laneway.agent.command.failure_policy import Pacing
-from laneway.agent.command.run import Sessions, located
+from laneway.agent.command.failure_policy import FailurePolicy
+from laneway.agent.command.run import AgentCommand, resolve_command
 from laneway.agent.process.environment import without_secrets
-from laneway.agent.sandbox.setup import launcher_from
+from laneway.agent.sandbox.setup import build_launcher
 from laneway.agent.settings import RunnerSettings
-from laneway.agent.workspace.directory_rules import Directories
+from laneway.agent.workspace.directory_rules import DirectoryRules
 from laneway.agent.workspace.layout import Workspace
-from laneway.agent.workspace.preparation import Bootstrap
+from laneway.agent.workspace.preparation import DirectoryPreparer
 from model.errors import Refused
 
 
-def places(
+def rules_and_preparer(
     settings: RunnerSettings, environment: Mapping[str, str] = os.environ
-) -> tuple[Directories, Bootstrap]:
+) -> tuple[DirectoryRules, DirectoryPreparer]:
     if not settings.workspace:
         raise Refused("name the folder that holds the projects, with --workspace DIR")
     workspace = Workspace(settings.workspace)
-    remotes = Remotes(
-        workspace, without_secrets(environment, settings.hide_env), settings.allow_write
-    )
+    for_git = without_secrets(environment, settings.hide_env)
+    remotes = Remotes(workspace, for_git, settings.allow_write)
     return (
-        Directories(workspace, settings.project, settings.allow_clone),
-        Bootstrap(workspace, remotes, settings.worktrees, settings.allow_clone),
+        DirectoryRules(workspace, settings.project, settings.allow_clone),
+        DirectoryPreparer(workspace, remotes, settings.worktrees, settings.allow_clone),
     )
 
 
-async def agent_name(client: Client, given: str | None) -> str:
-    """It may be left out where the server has only one agent."""
+async def agent_name(client: ApiClient, given: str | None) -> str:
+    """Return the given name, or else that of the server's only agent."""
     if given:
         return given
     names = [agent["name"] for agent in await client.call("Agents")]
@@ -46,25 +45,25 @@ async def agent_name(client: Client, given: str | None) -> str:
     return str(names[0])
 
 
-async def attempts_from(
+async def build_executor(
     settings: RunnerSettings,
     agent: str,
     command: Sequence[str],
     environment: Mapping[str, str] = os.environ,
-) -> Attempts:
-    directories, bootstrap = places(settings, environment)
-    workspace = directories.workspace
-    sessions = Sessions(
+) -> AttemptExecutor:
+    rules, preparer = rules_and_preparer(settings, environment)
+    workspace = rules.workspace
+    agent_command = AgentCommand(
         agent,
-        located(command),
-        located(settings.after_success) if settings.after_success else (),
+        resolve_command(command),
+        resolve_command(settings.after_success) if settings.after_success else (),
         settings.timeout.total_seconds(),
         load_template(settings.brief),
         workspace,
-        Pacing(settings.pause.total_seconds(), settings.quick_failure.total_seconds()),
+        FailurePolicy(settings.pause.total_seconds(), settings.quick_failure.total_seconds()),
     )
     workspace.check()
-    launcher = await launcher_from(settings, agent, workspace, environment)
-    mapped = (target for target in settings.project.values() if ":" in target)
-    cleanup = Cleanup(workspace, bootstrap.remotes, [*settings.allow_clone, *mapped], launcher)
-    return Attempts(workspace, directories, bootstrap, sessions, launcher, cleanup)
+    launcher = await build_launcher(settings, agent, workspace, environment)
+    allowed = [*settings.allow_clone, *(url for url in settings.project.values() if ":" in url)]
+    cleanup = CheckoutCleanup(workspace, preparer.remotes, allowed, launcher)
+    return AttemptExecutor(workspace, rules, preparer, agent_command, launcher, cleanup)

@@ -14,13 +14,13 @@ from cyclopts import App, Parameter
 from pydantic.alias_generators import to_snake
 
 from laneway import logs
-from laneway.agent.client.api import FOR_EVER, Client, connected
+from laneway.agent.client.api import NO_TIME_LIMIT, ApiClient, connected
 from laneway.agent.command.brief import load_template
-from laneway.agent.dry_run import OPEN, preview, printable
-from laneway.agent.runner import ONCE_PATIENCE, Runner
-from laneway.agent.sandbox.setup import require_token
+from laneway.agent.dry_run import OPEN_STATUSES, dry_run_lines, printable
+from laneway.agent.runner import ONCE_RETRY_SECONDS, AgentRunner
+from laneway.agent.sandbox.setup import require_api_token
 from laneway.agent.settings import RunnerSettings, load
-from laneway.agent.startup import agent_name, attempts_from, places
+from laneway.agent.startup import agent_name, build_executor, rules_and_preparer
 from model.errors import Refused
 from model.program import PROGRAM
 
@@ -57,7 +57,7 @@ class RunnerFlags:
     timeout: str | None = None
     """The longest that one attempt may run; 1h by default."""
     pause: str | None = None
-    """The first rest after exit 75 or quick failures; 1m by default, and then it doubles."""
+    """The first pause after exit 75 or quick failures; 1m by default, and then it doubles."""
     quick_failure: str | None = None
     """A failure sooner than this is a quick one; 15s by default."""
     brief: Path | None = None
@@ -105,17 +105,18 @@ def run(
     """
     settings = _settings(at, flags, sandbox)
 
-    async def show(client: Client) -> None:
-        async for line in preview(client, await agent_name(client, settings.name), *where):
+    async def show(client: ApiClient) -> None:
+        agent = await agent_name(client, settings.name)
+        async for line in dry_run_lines(client, agent, rules, preparer):
             print(line)
 
-    async def work(client: Client) -> int:
+    async def work(client: ApiClient) -> int:
         agent = await agent_name(client, settings.name)
-        attempts = await attempts_from(settings, agent, command)
+        executor = await build_executor(settings, agent, command)
         if once:
             await client.call("Agents")
-        await require_token(settings, ONCE_PATIENCE if once else FOR_EVER)
-        runner = Runner(client, attempts, settings.concurrency, once)
+        await require_api_token(settings, ONCE_RETRY_SECONDS if once else NO_TIME_LIMIT)
+        runner = AgentRunner(client, executor, settings.concurrency, once)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             # Under nohup a hang-up stays ignored.
             if signal.getsignal(number) != signal.SIG_IGN:
@@ -123,7 +124,7 @@ def run(
         log.info("waiting for jobs", agent=agent, server=settings.server)
         return await runner.run()
 
-    where = places(settings)
+    rules, preparer = rules_and_preparer(settings)
     load_template(settings.brief)
     sys.exit(_with_client(settings, show if dry_run else work))
 
@@ -132,7 +133,7 @@ def run(
 def pending(*, at: ServerFlags | None = None) -> None:
     """Print the open jobs as JSON: those that run, then the rest in the order that they will."""
     settings = _settings(at)
-    jobs = _call(settings, "Jobs", statuses=OPEN)
+    jobs = _call(settings, "Jobs", statuses=OPEN_STATUSES)
     plain = [{to_snake(name): value for name, value in job.items()} for job in jobs]
     print(json.dumps([job | {"status": job["status"].lower()} for job in plain], indent=2))
     if len(jobs) == 250:
@@ -145,7 +146,7 @@ def enqueue(
     everything: Annotated[bool, Parameter(name="--all")] = False,
     at: ServerFlags | None = None,
 ) -> None:
-    """Adopt tickets that were waiting before the agent was set up. Exit 1 if a named one is not.
+    """Queue tickets that were waiting before the agent was set up. Exit 1 if a named one is not.
 
     Parameters
     ----------
@@ -194,7 +195,7 @@ def _settings(*groups: ServerFlags | RunnerFlags | SandboxFlags | None) -> Runne
     return load({name: value for each in groups if each for name, value in asdict(each).items()})
 
 
-def _with_client(settings: RunnerSettings, work: Callable[[Client], Awaitable[Any]]) -> Any:
+def _with_client(settings: RunnerSettings, work: Callable[[ApiClient], Awaitable[Any]]) -> Any:
     async def opened() -> Any:
         async with connected(settings.server) as client:
             return await work(client)

@@ -7,9 +7,9 @@ from pathlib import Path
 from fixtures.demo import agent
 from fixtures.linear import LinearSimulator
 from laneway.agent.client.api import connected
-from laneway.agent.runner import Runner
+from laneway.agent.runner import AgentRunner
 from laneway.agent.settings import RunnerSettings
-from laneway.agent.startup import attempts_from
+from laneway.agent.startup import build_executor
 
 
 async def play_agent(linear: LinearSimulator, url: str) -> None:
@@ -19,7 +19,7 @@ async def play_agent(linear: LinearSimulator, url: str) -> None:
     """
     with tempfile.TemporaryDirectory(prefix="laneway-demo-agent-") as workspace:
         settings = RunnerSettings(server=url, workspace=Path(workspace), sandbox=False)
-        attempts = await attempts_from(settings, agent.NAME, agent.COMMAND, environment={})
+        executor = await build_executor(settings, agent.NAME, agent.COMMAND, environment={})
         async with connected(url, environment={}) as client, asyncio.TaskGroup() as loops:
-            loops.create_task(Runner(client, attempts, concurrency=1, once=False).run())
+            loops.create_task(AgentRunner(client, executor, concurrency=1, once=False).run())
             loops.create_task(agent.Requester(linear).play())

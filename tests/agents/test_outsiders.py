@@ -53,7 +53,7 @@ async def test_an_outsiders_ticket_runs_once_a_member_hands_it_over(desk, tmp_pa
     linear.comment(id, "psst", by="eve")
 
     ticket = await told(desk)
-    assert (ticket.words, ticket.links) == ([], [])
+    assert (ticket.member_texts, ticket.links) == ([], [])
     text = brief.sections(ticket, tmp_path, None)
     mark = "(a quotation from outside the workspace)"
     assert f'RIG-1: "It leaks" {mark}' in text["ticket"]
@@ -156,7 +156,7 @@ async def test_a_members_answer_restarts_a_blocked_ticket(desk, has_status, star
 
     linear.comment(id, "Directory: projects/ours")
     await desk.rig.deliver()
-    assert (await told(desk)).words == ["Directory: projects/ours", ""]
+    assert (await told(desk)).member_texts == ["Directory: projects/ours", ""]
     await desk.run()
     await desk.settled()
     assert desk.place_of(id) == ("In Review", [])

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from laneway.agent.client.api import connected
-from laneway.agent.runner import Runner
+from laneway.agent.runner import AgentRunner
 from tests.agents.desk import Desk
-from tests.laneway.agent.executors import attempts_with
+from tests.laneway.agent.executors import executor_with
 from tests.support import eventually
 
 PAUSE = """mutation($wait: Float!) {
@@ -85,9 +85,9 @@ async def test_a_real_runner_tells_of_its_pause_and_not_of_a_deferred_job(desk_w
     await desk.ticket()
     await desk.ticket()
     settings = {"project": "RIG=docs-only", "pause": "1h", "quick_failure": "1h"}
-    attempts = await attempts_with(tmp_path, command=command, **settings)
+    attempts = await executor_with(tmp_path, command=command, **settings)
     async with connected(desk.rig.url, {}) as client:
-        running = asyncio.create_task((runner := Runner(client, attempts, 1, False)).run())
+        running = asyncio.create_task((runner := AgentRunner(client, attempts, 1, False)).run())
         [shown] = await eventually(paused)
         runner.stop()
         await running

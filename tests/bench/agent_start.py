@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.laneway.agent.deployment import open_office
+from tests.laneway.agent.deployment import open_deployment
 from tests.laneway.agent.repositories import repository
 
 
@@ -20,27 +20,27 @@ async def agent_start(database_url, samples=20, checkout=False):
     process's start. With `checkout`, so do the fetch from a local remote and the ticket's clone.
     """
     with tempfile.TemporaryDirectory() as folder:
-        async with open_office(database_url, Path(folder), key_rest="") as office:
-            os.mkfifo(bell := office.scripts / "started")
-            url = repository(office.forge / "leave")
-            project = office.linear.add_project("Leave") if checkout else None
-            await office.start_runner("Ryo", f"--project=Leave={url}")
+        async with open_deployment(database_url, Path(folder), key_rest="") as deployment:
+            os.mkfifo(fifo := deployment.scripts / "started")
+            url = repository(deployment.forge / "leave")
+            project = deployment.linear.add_project("Leave") if checkout else None
+            await deployment.start_runner("Ryo", f"--project=Leave={url}")
             loop, seconds = asyncio.get_running_loop(), []
             started = asyncio.Queue()
-            with bell.open("r+b", buffering=0) as pipe:
+            with fifo.open("r+b", buffering=0) as pipe:
                 loop.add_reader(pipe, lambda: started.put_nowait((pipe.read(1), time.monotonic())))
                 try:
                     # The first ticket also waits for the runner to start, and is not counted.
                     for _ in range(samples + 1):
-                        ticket = office.ticket(
-                            f"printf x > {shlex.quote(str(bell))}", project=project
+                        ticket = deployment.ticket(
+                            f"printf x > {shlex.quote(str(fifo))}", project=project
                         )
                         sent = time.monotonic()
-                        await office.linear.deliver()
+                        await deployment.linear.deliver()
                         _, at = await asyncio.wait_for(started.get(), 60)
                         seconds.append(at - sent)
                         await ticket.job(status="DONE")
-                        await office.quiet()
+                        await deployment.quiet()
                 finally:
                     loop.remove_reader(pipe)
     return seconds[1:]

@@ -9,13 +9,14 @@ import structlog
 
 from laneway.agent.checkouts.checkout import Checkout
 from laneway.agent.checkouts.git import Git
-from laneway.agent.checkouts.mirror import Source
+from laneway.agent.checkouts.mirror import FetchSource
 from laneway.agent.checkouts.record import records_in
 from laneway.agent.checkouts.remotes import Remotes
-from laneway.agent.client.api import Client
-from laneway.agent.errors import AttemptFailed, NeedsPerson
+from laneway.agent.client.api import ApiClient
+from laneway.agent.errors import AttemptFailed, TicketBlocked
 from laneway.agent.process.launcher import Launcher
-from laneway.agent.workspace.layout import Busy, Workspace
+from laneway.agent.workspace.layout import Workspace
+from laneway.agent.workspace.locks import DirectoryBusy
 from model.errors import Refused
 
 log = structlog.get_logger()
@@ -25,24 +26,24 @@ INTERVAL_SECONDS = 60
 RECHECK_SECONDS = 900
 
 
-class Cleanup:
+class CheckoutCleanup:
     def __init__(
         self, workspace: Workspace, remotes: Remotes, allowed: Sequence[str], launcher: Launcher
     ) -> None:
         self._workspace, self._remotes, self._allowed = workspace, remotes, allowed
         self._git = Git(launcher)
-        # Why each checkout of a closed ticket was kept, and when that was found.
+        # This holds why each checkout of a closed ticket was kept, and when that was found.
         self._kept: dict[Checkout, tuple[str, float]] = {}
 
-    async def repeat(self, client: Client) -> None:
+    async def run_periodically(self, client: ApiClient) -> None:
         while True:
             await self.run(client)
             await asyncio.sleep(INTERVAL_SECONDS)
 
-    async def run(self, client: Client) -> None:
+    async def run(self, client: ApiClient) -> None:
         await asyncio.to_thread(self._workspace.remove_abandoned_temporaries)
         for checkout in await asyncio.to_thread(list, self.checkouts()):
-            told, at = self._kept.get(checkout, ("", -float("inf")))
+            logged, at = self._kept.get(checkout, ("", -float("inf")))
             if time.monotonic() < at + RECHECK_SECONDS:
                 continue
             try:
@@ -50,50 +51,51 @@ class Cleanup:
                 if not await _is_closed(client, checkout.identifier):
                     continue
                 why = await self.remove(checkout)
-            except (Busy, Refused):
+            except (DirectoryBusy, Refused):
                 continue
-            except (AttemptFailed, NeedsPerson, OSError) as error:
+            except (AttemptFailed, TicketBlocked, OSError) as error:
                 why = str(error)
             if not why:
                 self._kept.pop(checkout, None)
                 log.info("removed a closed ticket's checkout", ticket=checkout.identifier)
                 continue
             self._kept[checkout] = why, time.monotonic()
-            if why != told:
+            if why != logged:
                 log.warning("kept a closed ticket's checkout", path=str(checkout.path), why=why)
 
     def checkouts(self) -> Iterator[Checkout]:
-        for record in records_in(self._workspace.own / "checkouts"):
+        for record in records_in(self._workspace.internal / "checkouts"):
             project = self._workspace.root / record.project
             yield Checkout(self._workspace, project, record.identifier, record.ticket_id)
 
     async def collect(self, checkout: Checkout) -> None:
-        """Takes the work of a run that was stopped, or whose runner was killed. Raises `Busy`."""
-        if checkout.needs_collecting and checkout.is_whole:
-            with self._workspace.locked(checkout.path) as own:
-                git = self._git.holding(own)
+        """Take the work of a run that was stopped or lost its runner. Raise `DirectoryBusy`."""
+        if checkout.needs_collecting and checkout.has_repository:
+            with self._workspace.locks.hold(checkout.path) as locks:
+                git = self._git.with_locks(locks)
                 if failure := await checkout.collect(git, await self._source(checkout)):
                     log.warning(failure, ticket=checkout.identifier)
 
     async def remove(self, checkout: Checkout) -> str | None:
-        """Returns why it was kept, if it was. Raises `Busy`."""
-        with self._workspace.locked(checkout.path) as own:
+        """Return why the checkout was kept, if it was. Raise `DirectoryBusy`."""
+        with self._workspace.locks.hold(checkout.path) as locks:
             if checkout.path.exists():
-                git, source = self._git.holding(own), await self._source(checkout)
-                async with self._workspace.turn_at(checkout.mirror.path) as shared:
+                git, source = self._git.with_locks(locks), await self._source(checkout)
+                async with git.locking(self._workspace.locks, checkout.mirror.path) as locked:
                     # With the remote out of reach, what was known to be pushed still counts.
                     with suppress(AttemptFailed):
-                        await checkout.mirror.update(git.holding(shared), source)
+                        await checkout.mirror.update(locked, source)
                 if why := await checkout.collect(git, source) or await checkout.unsaved_work(git):
                     return why
             await asyncio.to_thread(checkout.remove)
         return None
 
-    async def _source(self, checkout: Checkout) -> Source:
-        return await self._remotes.of(checkout.repository, self._allowed) or checkout.repository
+    async def _source(self, checkout: Checkout) -> FetchSource:
+        remote = await self._remotes.trusted_url(checkout.repository, self._allowed)
+        return remote or checkout.repository
 
 
-async def _is_closed(client: Client, identifier: str) -> bool:
+async def _is_closed(client: ApiClient, identifier: str) -> bool:
     """A ticket that the server does not know may be another server's, so it counts as open."""
     issue = await client.call("TicketState", ref=identifier)
     gone = ("ARCHIVED_AT_PROVIDER", "TRASHED", "DELETED", "MOVED")

@@ -1,16 +1,19 @@
-"""The ways in which the runner runs git: in its own repositories, or confined in any other."""
+"""Runs git: directly in the runner's own repositories, and in the sandbox in any other."""
 
 import asyncio
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from laneway.agent.errors import AttemptFailed, RunnerError
-from laneway.agent.process.launcher import Exit, Launcher, Output
-from laneway.agent.sandbox.access import Access, NotStarted
+from laneway.agent.process.launcher import ExitStatus, Launcher
+from laneway.agent.process.output import Output
+from laneway.agent.sandbox.access import Access, SandboxNotStarted
+from laneway.agent.workspace.locks import Locks
 from laneway.agent.workspace.repository_urls import without_credentials
 
 CLONE_SECONDS = 1800
@@ -27,7 +30,7 @@ _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "https:http:ss
 
 
 def repository_of(directory: Path, within: Path) -> Path | None:
-    """The top of its checkout. The workspace's own repository, if it is one, is no project's."""
+    """Return the top of its checkout. The workspace's own repository is no project's."""
     folders = (each for each in (directory, *directory.parents) if within in each.parents)
     return next((each for each in folders if os.path.lexists(each / ".git")), None)
 
@@ -35,7 +38,7 @@ def repository_of(directory: Path, within: Path) -> Path | None:
 async def read_git(
     environment: Mapping[str, str], *arguments: str | Path, stdin: str = ""
 ) -> str | None:
-    """Returns all that a quick command prints, or None if it fails. It must change nothing."""
+    """Return all that a quick command prints, or None if it fails. It must change nothing."""
     try:
         process = await asyncio.create_subprocess_exec(
             *_GIT, *arguments, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, cwd="/", env=environment
@@ -46,8 +49,8 @@ async def read_git(
     return None if process.returncode else printed.decode(errors="replace")
 
 
-def settings_in(listed: str | None) -> dict[str, str]:
-    """Reads what `git config --null` printed."""
+def parse_git_config(listed: str | None) -> dict[str, str]:
+    """Parse what `git config --null` printed."""
     entries = (entry.partition("\n") for entry in (listed or "").split("\0") if entry)
     return {name: value for name, _, value in entries}
 
@@ -56,64 +59,65 @@ def settings_in(listed: str | None) -> dict[str, str]:
 class Git:
     launcher: Launcher
 
-    def holding(self, locks: Sequence[int]) -> "Git":
-        """Its processes inherit these locks as well, and so keep them if the runner dies."""
+    def with_locks(self, locks: Sequence[int]) -> "Git":
+        """Have its processes inherit these locks too, and so keep them if the runner dies."""
         return Git(replace(self.launcher, locks=[*self.launcher.locks, *locks]))
 
+    @asynccontextmanager
+    async def locking(self, locks: Locks, repository: Path) -> AsyncIterator["Git"]:
+        """Wait for the lock on one of the runner's own repositories, and hold that too."""
+        async with locks.wait_and_hold(repository) as held:
+            yield self.with_locks(held)
+
     async def run(
-        self, repository: Path, *arguments: str | Path, doing: str, seconds: float = CLONE_SECONDS
+        self, repository: Path, *arguments: str | Path, action: str, seconds: float = CLONE_SECONDS
     ) -> str:
-        """Runs git unconfined, so no command may ever have been able to write `repository`."""
+        """Run git with no sandbox. No command may ever have been able to write `repository`."""
         launcher = replace(self.launcher, environment={**self.launcher.environment, **_ENVIRONMENT})
         command = [*_GIT, *_bare(repository), *map(str, arguments)]
         ended = await launcher.run(command, repository, output := Output(), seconds)
-        return _printed(ended, output, doing)
+        return _printed(ended, output, action)
 
     async def read(self, repository: Path, *arguments: str) -> str | None:
         environment = self.launcher.environment
         return await read_git(environment, "-C", repository, *_bare(repository), *arguments)
 
     async def commit_at(self, repository: Path, reference: str) -> str | None:
-        found = await self.read(
-            repository, "rev-parse", "-q", "--verify", f"{reference}^{{commit}}"
-        )
+        commit = f"{reference}^{{commit}}"
+        found = await self.read(repository, "rev-parse", "-q", "--verify", commit)
         return found and found.strip()
 
-    async def confined(
-        self, access: Access, script: str, *arguments: str | Path, doing: str
+    async def run_sandboxed(
+        self, access: Access, script: str, *arguments: str | Path, action: str
     ) -> str:
-        """Runs a shell script in the sandbox."""
+        """Run a shell script in the sandbox."""
         command = ["/bin/sh", "-ec", script, "sh", *map(str, arguments)]
         output = Output(self.launcher.mask)
-        ended = await self.launcher.confined(command, access, output, FETCH_SECONDS)
-        return _printed(ended, output, doing)
+        ended = await self.launcher.run_sandboxed(command, access, output, FETCH_SECONDS)
+        return _printed(ended, output, action)
 
-    async def from_untrusted(
-        self, repository: Path, source: Access, verb: Sequence[str], *references: str, doing: str
+    async def fetch_untrusted(
+        self, repository: Path, source: Access, verb: Sequence[str], *references: str, action: str
     ) -> str:
-        """Fetches from `source`, or lists it, with the git that reads it confined."""
+        """Fetch from `source`, or list it, with the git that reads it in the sandbox."""
         serving = ["git", "upload-pack", str(source.directory)]
         try:
             async with self.launcher.sandbox.wrapped(serving, source) as wrapped:
                 # Git appends the address to the command; the `#` makes a comment of it.
                 through = f"--upload-pack=exec {shlex.join(wrapped)} #"
-                return await self.run(
-                    repository,
-                    *(*verb, through, "--", "file:///", *references),
-                    doing=doing,
-                    seconds=FETCH_SECONDS,
-                )
-        except NotStarted:
-            raise AttemptFailed(f"{doing} failed: the sandbox did not start.") from None
+                arguments = (*verb, through, "--", "file:///", *references)
+                return await self.run(repository, *arguments, action=action, seconds=FETCH_SECONDS)
+        except SandboxNotStarted:
+            raise AttemptFailed(f"{action} failed: the sandbox did not start.") from None
 
     async def create_bare(self, repository: Path) -> None:
         """The caller holds its lock, so any of git's own lock files were left by a killed git."""
-        _make_unlocked(repository)
+        _remove_stale_locks(repository)
         if not all((repository / name).exists() for name in ("HEAD", "objects")):
-            await self.run(repository, "init", "-q", "--bare", "--template=", doing="Running git")
+            await self.run(repository, "init", "-q", "--bare", "--template=", action="Running git")
 
 
-def _make_unlocked(repository: Path) -> None:
+def _remove_stale_locks(repository: Path) -> None:
     repository.mkdir(parents=True, exist_ok=True)
     for stale in (*repository.glob("*.lock"), *repository.glob("refs/**/*.lock")):
         stale.unlink()
@@ -124,8 +128,8 @@ def _bare(repository: Path) -> list[str]:
     return [f"--git-dir={repository}"] if is_bare else []
 
 
-def _printed(ended: Exit, output: Output, doing: str) -> str:
+def _printed(ended: ExitStatus, output: Output, action: str) -> str:
     if not ended.ok:
         said = " ".join(output.tail.split())
-        raise AttemptFailed(without_credentials(f"{doing} failed: git {ended}: {said}")[:700])
+        raise AttemptFailed(without_credentials(f"{action} failed: git {ended}: {said}")[:700])
     return output.tail.strip()

@@ -8,18 +8,19 @@ from typing import Self
 from pydantic import BaseModel
 
 
-class Stored(BaseModel):
+class JsonFile(BaseModel):
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls.model_validate_json(path.read_bytes())
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_name(f"{path.name}.new")).write_text(self.model_dump_json(), "utf-8")
-        draft.replace(path)
+        temporary = path.with_name(f"{path.name}.new")
+        temporary.write_text(self.model_dump_json(), "utf-8")
+        temporary.replace(path)
 
 
-class Record(Stored):
+class CheckoutRecord(JsonFile):
     # The ticket's key when the checkout was made, and its id, which a move to another team keeps.
     identifier: str
     ticket_id: str
@@ -31,8 +32,8 @@ class Record(Stored):
     state_docs: dict[str, str] = {}
 
 
-def records_in(folder: Path) -> Iterator[Record]:
+def records_in(folder: Path) -> Iterator[CheckoutRecord]:
     for file in sorted(folder.rglob("*.json")):
         # Another runner may have removed it meanwhile.
         with suppress(OSError, ValueError):
-            yield Record.load(file)
+            yield CheckoutRecord.load(file)

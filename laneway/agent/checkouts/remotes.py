@@ -8,8 +8,8 @@ from pathlib import Path
 
 import structlog
 
-from laneway.agent.checkouts.git import read_git, settings_in
-from laneway.agent.workspace.files import text_of
+from laneway.agent.checkouts.git import parse_git_config, read_git
+from laneway.agent.workspace.files import read_within
 from laneway.agent.workspace.layout import Workspace
 from laneway.agent.workspace.repository_urls import is_allowed
 
@@ -20,47 +20,47 @@ log = structlog.get_logger()
 class Remotes:
     workspace: Workspace
     environment: Mapping[str, str]
-    # The folders outside its checkout that every command may write.
+    # Every command may write these folders, outside its checkout.
     writable: Sequence[Path] = ()
 
-    async def of(self, repository: Path, allowed: Sequence[str]) -> str | None:
-        """Returns the remote that a person gave it, which the runner fetches with its credentials.
+    async def trusted_url(self, repository: Path, allowed: Sequence[str]) -> str | None:
+        """Return the remote that a person set, which the runner fetches with its credentials.
 
-        Once a command has worked in it, that is the one that it had before, or an allowed one.
+        Once a command has worked in the clone, that is its earlier remote, or an allowed one.
         """
         given = await self._configured(repository)
         if not self._was_writable(repository) or (given and is_allowed(given, allowed)):
             return given
-        earlier = text_of(self._note(repository), self.workspace.own) or None
+        earlier = read_within(self._record_file(repository), self.workspace.internal) or None
         if given and given != earlier:
             log.warning(
                 "this remote was set after a command had worked in the project, so it is not"
                 " used; to use it, add it to --allow-clone",
-                project=self.workspace.shown(repository),
+                project=self.workspace.relative(repository),
             )
         return earlier
 
-    def note_writable(self, directory: Path, remote: str | None) -> None:
-        """Call it before a command may write `directory`, with the remote that it has now."""
-        (note := self._note(directory)).parent.mkdir(exist_ok=True)
-        (draft := note.with_suffix(f".{os.getpid()}")).write_text(remote or "")
-        draft.replace(note)
+    def record_before_run(self, directory: Path, remote: str | None) -> None:
+        """Record the remote that `directory` has now, before a command may write there."""
+        (record := self._record_file(directory)).parent.mkdir(exist_ok=True)
+        (temporary := record.with_suffix(f".{os.getpid()}")).write_text(remote or "")
+        temporary.replace(record)
 
-    def _note(self, directory: Path) -> Path:
-        name = hashlib.sha256(os.fsencode(self.workspace.shown(directory))).hexdigest()[:32]
-        return self.workspace.own / "remotes" / name
+    def _record_file(self, directory: Path) -> Path:
+        name = hashlib.sha256(os.fsencode(self.workspace.relative(directory))).hexdigest()[:32]
+        return self.workspace.internal / "remotes" / name
 
     def _was_writable(self, repository: Path) -> bool:
         folders = (repository, *repository.parents)
-        return any(each.resolve() in folders for each in self.writable) or any(
-            self._note(each).exists() for each in folders if self.workspace.root in each.parents
-        )
+        records = (self._record_file(at) for at in folders if self.workspace.root in at.parents)
+        is_allowed_write = any(each.resolve() in folders for each in self.writable)
+        return is_allowed_write or any(record.exists() for record in records)
 
     async def _configured(self, repository: Path) -> str | None:
-        if not (text := text_of(repository / ".git" / "config", repository)):
+        if not (text := read_within(repository / ".git" / "config", repository)):
             return None
         asking = ("--file=-", "--no-includes", "--null", "--get-regexp", r"^remote\..*\.url$")
-        urls = settings_in(await read_git(self.environment, "config", *asking, stdin=text))
+        urls = parse_git_config(await read_git(self.environment, "config", *asking, stdin=text))
         url = urls.get("remote.origin.url") or (urls.popitem()[1] if len(urls) == 1 else None)
         return url and _absolute(url, repository)
 

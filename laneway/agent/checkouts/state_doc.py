@@ -11,15 +11,15 @@ from pathlib import Path
 import structlog
 
 from laneway.agent.checkouts.git import Git, read_git
-from laneway.agent.checkouts.mirror import Mirror
-from laneway.agent.checkouts.record import Record, Stored
-from laneway.agent.workspace.files import LARGEST_DOC, STATE_DOC, text_of, write_plainly
+from laneway.agent.checkouts.mirror import GitMirror
+from laneway.agent.checkouts.record import CheckoutRecord, JsonFile
+from laneway.agent.workspace.files import MAX_DOC_LENGTH, STATE_DOC, read_within, write_no_follow
 from laneway.agent.workspace.layout import Workspace
 
 log = structlog.get_logger()
 
 
-class _Unmerged(Stored):
+class _Unmerged(JsonFile):
     """`text` is the default branch's document, `base`, with the tickets' changes to it."""
 
     base: str
@@ -31,57 +31,57 @@ class StateDocs:
     workspace: Workspace
     repository: Path
     checkout: Path
-    mirror: Mirror
+    mirror: GitMirror
     record_file: Path
 
-    async def hand_over(self, git: Git, project: Path) -> str:
-        """Returns the document for a folder of the project's clone, as it stands now."""
+    async def copy_in(self, git: Git, project: Path) -> str:
+        """Return the document for a folder of the project's clone, as it stands now."""
         name = str(project.relative_to(self.repository) / STATE_DOC)
-        is_new = name not in Record.load(self.record_file).state_docs
+        is_new = name not in CheckoutRecord.load(self.record_file).state_docs
         if is_new and not await self._unmerged(git, name):
             # A copy that the runner did not put there is all the command's own work.
             self._remember(name, "")
         # A runner that was killed has not collected what its command wrote.
-        await self.collect(git)
-        async with self.workspace.turn_at(self._unmerged_file(name)):
+        await self.merge_back(git)
+        async with self.workspace.locks.wait_and_hold(self._unmerged_file(name)):
             if unmerged := await self._unmerged(git, name):
                 text = unmerged.text
-            elif text := text_of(self.repository / name, self.repository):
-                write_plainly(self.checkout / name, text)
-        self._remember(name, text_of(self.checkout / name, self.checkout))
+            elif text := read_within(self.repository / name, self.repository):
+                write_no_follow(self.checkout / name, text)
+        self._remember(name, read_within(self.checkout / name, self.checkout))
         return text
 
-    async def collect(self, git: Git) -> None:
-        """Merges what the command changed with what other tickets have changed meanwhile."""
-        for name, before in Record.load(self.record_file).state_docs.items():
-            after = text_of(self.checkout / name, self.checkout)
+    async def merge_back(self, git: Git) -> None:
+        """Merge what the command changed with what other tickets have changed meanwhile."""
+        for name, before in CheckoutRecord.load(self.record_file).state_docs.items():
+            after = read_within(self.checkout / name, self.checkout)
             if after in ("", before):
                 continue
-            if len(after) >= LARGEST_DOC:
+            if len(after) >= MAX_DOC_LENGTH:
                 log.warning("a state document is too large to pass on", path=self.checkout / name)
                 continue
             # Other tickets read it, and the project's own folder is not private.
             base, changed = map(git.launcher.mask.text, (before, after))
-            async with self.workspace.turn_at(self._unmerged_file(name)):
+            async with self.workspace.locks.wait_and_hold(self._unmerged_file(name)):
                 if unmerged := await self._unmerged(git, name):
                     unmerged.text = await self._merged(git, unmerged.text, base, changed)
                     unmerged.save(self._unmerged_file(name))
                 else:
-                    shared = text_of(path := self.repository / name, self.repository)
-                    write_plainly(path, await self._merged(git, shared or base, base, changed))
+                    shared = read_within(path := self.repository / name, self.repository)
+                    write_no_follow(path, await self._merged(git, shared or base, base, changed))
             self._remember(name, after)
 
     def _remember(self, name: str, text: str) -> None:
-        record = Record.load(self.record_file)
+        record = CheckoutRecord.load(self.record_file)
         record.state_docs[name] = text
         record.save(self.record_file)
 
     def _unmerged_file(self, name: str) -> Path:
         project = self.workspace.name_of(self.repository)
-        return self.workspace.own / "state" / project / f"{name}.json"
+        return self.workspace.internal / "state" / project / f"{name}.json"
 
     async def _unmerged(self, git: Git, name: str) -> _Unmerged | None:
-        """Returns None where the default branch has no such document."""
+        """Return None where the default branch has no such document."""
         if (blob := await git.read(self.mirror.path, "cat-file", "blob", f"HEAD:{name}")) is None:
             return None
         # A checkout's copy is read as text, so the two must be spelled alike to be compared.

@@ -6,25 +6,25 @@ from pydantic.alias_generators import to_camel
 from laneway.agent.slugs import slug
 
 
-class Record(BaseModel):
-    """Read from the API's camelCase, written as snake_case."""
+class ApiModel(BaseModel):
+    """Its fields are read from the API's camelCase, and written as snake_case."""
 
     model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
 
 
-class Link(Record):
+class Link(ApiModel):
     title: str = ""
     url: str
 
 
-class Comment(Record):
+class Comment(ApiModel):
     author: str
     body: str
     created_at: str = ""
     outside: bool = False
 
 
-class Project(Record):
+class Project(ApiModel):
     name: str
     description: str = ""
     url: str = ""
@@ -32,7 +32,7 @@ class Project(Record):
     links: list[Link] = []
 
 
-class Ticket(Record):
+class Ticket(ApiModel):
     id: str
     identifier: str
     title: str
@@ -56,8 +56,8 @@ class Ticket(Record):
         return slug(self.identifier)
 
     @property
-    def words(self) -> list[str]:
-        """What members wrote, newest first, so that an answer to "Blocked" overrides the rest."""
+    def member_texts(self) -> list[str]:
+        """Return members' texts newest first, so that an answer to "Blocked" overrides the rest."""
         theirs = [
             each.body for each in self.comments if not (each.outside or each.body.startswith("🤖"))
         ]

@@ -1,4 +1,4 @@
-"""What the agent reads on its standard input."""
+"""Builds the brief, which the agent reads on its standard input."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -7,11 +7,11 @@ from string import Template
 
 from laneway.agent.client.ticket import Comment, Link, Ticket
 from laneway.agent.errors import RunnerError
-from laneway.agent.workspace.files import STATE_DOC, markdown_under, text_of
+from laneway.agent.workspace.files import STATE_DOC, markdown_under, read_within
 
 BACKLOG_DOC = "docs/10-linear-backlog.md"
-LONGEST_SECTION = 100_000
-MOST_DOCS = 200
+MAX_SECTION_LENGTH = 100_000
+MAX_DOCS = 200
 DOC_FIELDS = ("project_state", "backlog", "other_docs")
 FIELDS = (
     *("agent", "identifier", "attempt", "directory", "result_file", "ticket_file"),
@@ -38,43 +38,43 @@ def sections(
     ticket: Ticket,
     directory: Path,
     last_summary: str | None,
-    state: str | None = None,
+    state_doc: str | None = None,
     project: Path | None = None,
 ) -> dict[str, str]:
-    """The fields that come from the ticket and from the project's docs.
+    """Return the fields that come from the ticket and from the project's docs.
 
     `project` is the project's own folder, whose backlog may be in no commit.
     """
     names = (str(path.relative_to(directory)) for path in markdown_under(directory / "docs"))
     others = (f"- {name}" for name in names if name not in (STATE_DOC, BACKLOG_DOC))
     listed = (directory / "docs").resolve().is_relative_to(directory)
+    state = state_doc and _truncated(state_doc, STATE_DOC)
     found = {
         "identifier": ticket.identifier,
         "ticket": _ticket(ticket),
         "comments": _comments(ticket.comments),
         "last_attempt": _quoted(last_summary or ""),
-        "project_state": _quoted(_cut(state, STATE_DOC)) if state else _doc(directory, STATE_DOC),
+        "project_state": _quoted(state) if state else _doc(directory, STATE_DOC),
         "backlog": _doc(directory, BACKLOG_DOC) or _doc(project or directory, BACKLOG_DOC),
-        "other_docs": "\n".join(islice(others, MOST_DOCS if listed else 0)),
+        "other_docs": "\n".join(islice(others, MAX_DOCS if listed else 0)),
     }
     return {name: text or _NONE for name, text in found.items()}
 
 
 def _comments(comments: Sequence[Comment]) -> str:
-    """The latest that fit. One that is cut keeps its heading, which says whose it is."""
+    """Return the latest that fit. One that is cut keeps its heading, which says whose it is."""
     shown: list[str] = []
-    room = LONGEST_SECTION
+    remaining = MAX_SECTION_LENGTH
     for each in reversed(comments):
-        heading = f"## {each.author}, {each.created_at}" + (
-            f" ({_OUTSIDE})" if each.outside else ""
-        )
+        mark = f" ({_OUTSIDE})" if each.outside else ""
+        heading = f"## {each.author}, {each.created_at}{mark}"
         body = _quoted(each.body)
-        if len(body) > room:
-            shown += [f"{heading}\n\n> …{body[-room:]}"] if room > 0 else []
+        if len(body) > remaining:
+            shown += [f"{heading}\n\n> …{body[-remaining:]}"] if remaining > 0 else []
             shown.append("(Earlier ones are in $LANEWAY_TICKET.)")
             break
         shown.append(f"{heading}\n\n{body}")
-        room -= len(shown[-1])
+        remaining -= len(shown[-1])
     return "\n\n".join(reversed(shown))
 
 
@@ -83,12 +83,12 @@ def _ticket(ticket: Ticket) -> str:
     parts = [
         f"{ticket.identifier}: {title}\n{ticket.url}\nStatus: {ticket.state}."
         f" Priority: {ticket.priority.lower()}. Labels: {', '.join(ticket.labels) or _NONE}.",
-        _quoted(_cut(ticket.description, "$LANEWAY_TICKET")),
+        _quoted(_truncated(ticket.description, "$LANEWAY_TICKET")),
         _links(ticket.links),
         _links(ticket.outside_links, f" ({_OUTSIDE})"),
     ]
     if project := ticket.project:
-        about = _quoted(_cut(project.description, "$LANEWAY_TICKET"))
+        about = _quoted(_truncated(project.description, "$LANEWAY_TICKET"))
         parts += [f"## Project: {project.name}", about, _links(project.links)]
     return "\n\n".join(filter(None, parts))
 
@@ -98,14 +98,16 @@ def _links(links: Iterable[Link], mark: str = "") -> str:
 
 
 def _doc(directory: Path, name: str) -> str:
-    return _quoted(_cut(text_of(directory / name, directory, LONGEST_SECTION + 1), name))
+    return _quoted(
+        _truncated(read_within(directory / name, directory, MAX_SECTION_LENGTH + 1), name)
+    )
 
 
-def _cut(text: str, source: str) -> str:
-    rest = f"\n(The rest is in {source}.)" if len(text) > LONGEST_SECTION else ""
-    return text[:LONGEST_SECTION] + rest
+def _truncated(text: str, source: str) -> str:
+    rest = f"\n(The rest is in {source}.)" if len(text) > MAX_SECTION_LENGTH else ""
+    return text[:MAX_SECTION_LENGTH] + rest
 
 
 def _quoted(text: str) -> str:
-    """So that a heading in someone's text is not taken for one of the brief's own."""
+    """Quote someone's text, so that its headings are not taken for the brief's own."""
     return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())

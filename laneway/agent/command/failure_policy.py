@@ -4,31 +4,33 @@ from dataclasses import dataclass
 
 TEMPORARY_FAILURE = 75
 QUICK_FAILURES = 3
-LONGEST_PAUSE_FACTOR = 32
+MAX_PAUSE_FACTOR = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Excuse:
-    """The job goes back at no cost for `seconds`. The runner may rest as long."""
+class FreeRetry:
+    """The job waits for `seconds` without using up an attempt. The runner may pause as long."""
 
     why: str
     seconds: float
     pauses_runner: bool
 
 
-class Pacing:
+class FailurePolicy:
     def __init__(self, pause: float, quick: float) -> None:
         self._pause, self._quick = pause, quick
-        # The tickets that have failed quickly since the command last worked, and before that.
+        # These tickets have failed quickly since the command last worked, and those before that.
         self._failing: set[str] = set()
         self._failed_earlier: set[str] = set()
         self._factor = 1
 
-    def excuse(self, ticket: str, code: int, seconds: float, *, is_last: bool) -> Excuse | None:
-        """Returns None for a run that counts. `is_last` says that counting it would block."""
+    def free_retry(
+        self, ticket: str, code: int, seconds: float, *, is_last: bool
+    ) -> FreeRetry | None:
+        """Return None for a run that counts. `is_last` says that counting it would block."""
         if code == TEMPORARY_FAILURE:
             why = f"The command exited with status {code}, so its runner is paused."
-            return Excuse(why, self._wait(), pauses_runner=True)
+            return FreeRetry(why, self._next_pause(), pauses_runner=True)
         if code == 0 or seconds >= self._quick:
             self._failed_earlier = (self._failed_earlier | self._failing) - {ticket}
             self._failing, self._factor = set(), 1
@@ -38,20 +40,20 @@ class Pacing:
         is_widespread = len(self._failing) >= QUICK_FAILURES
         if is_widespread and is_new:
             why = "The command failed at once on several tickets in a row, so its runner is paused."
-            return Excuse(why, self._wait(), pauses_runner=True)
+            return FreeRetry(why, self._next_pause(), pauses_runner=True)
         if is_widespread or (is_last and ticket not in self._failed_earlier):
             # The runner goes on, and this job waits at least while the others fail twice over.
             # Otherwise tickets that always fail would keep a healthy one from its turn.
-            wait = max(self._wait(), 2 * len(self._failing) * seconds)
+            wait = max(self._next_pause(), 2 * len(self._failing) * seconds)
             why = (
                 "The command failed at once, and has worked on no ticket since. The runner may be"
                 " at fault, so this ticket is tried again and not blocked."
             )
-            return Excuse(why, wait, pauses_runner=False)
+            return FreeRetry(why, wait, pauses_runner=False)
         if is_last:
             self._failed_earlier.discard(ticket)
         return None
 
-    def _wait(self) -> float:
-        factor, self._factor = self._factor, min(2 * self._factor, LONGEST_PAUSE_FACTOR)
+    def _next_pause(self) -> float:
+        factor, self._factor = self._factor, min(2 * self._factor, MAX_PAUSE_FACTOR)
         return self._pause * factor

@@ -9,47 +9,49 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from laneway.agent.errors import AttemptFailed
-from laneway.agent.process.launcher import open_plainly
+from laneway.agent.workspace.files import open_no_follow
 
-LARGEST_FILE = 100_000
+MAX_BYTES = 100_000
 
 
-def _word(value: Any) -> Any:
+def _lowercase(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _text(value: Any) -> Any:
+def _clean_text(value: Any) -> Any:
     if isinstance(value, str):
         return value.encode(errors="replace").decode().replace("\0", "").strip()
     return "" if value is None else value
 
 
-def _points(value: Any) -> Any:
+def _clean_list(value: Any) -> Any:
     points = [value] if value is None or isinstance(value, str) else value
-    return [each for each in map(_text, points) if each != ""] if type(points) is list else value
+    return (
+        [each for each in map(_clean_text, points) if each != ""] if type(points) is list else value
+    )
 
 
 class Outcome(BaseModel, frozen=True):
-    outcome: Annotated[Literal["review", "done", "blocked"], BeforeValidator(_word)]
-    summary: Annotated[str, BeforeValidator(_text)] = ""
-    reason: Annotated[list[str], BeforeValidator(_points)] = []
-    needed: Annotated[list[str], BeforeValidator(_points)] = []
+    outcome: Annotated[Literal["review", "done", "blocked"], BeforeValidator(_lowercase)]
+    summary: Annotated[str, BeforeValidator(_clean_text)] = ""
+    reason: Annotated[list[str], BeforeValidator(_clean_list)] = []
+    needed: Annotated[list[str], BeforeValidator(_clean_list)] = []
 
 
 def read_outcome(path: Path) -> Outcome | None:
-    """None if there is no file. Raises `AttemptFailed`, whose reason the next attempt reads."""
+    """Return None for no file. Raise `AttemptFailed`, whose reason the next attempt reads."""
     try:
-        with open(path, "rb", opener=open_plainly) as file:
+        with open(path, "rb", opener=open_no_follow) as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise _malformed("is not a regular file")
-            raw = file.read(LARGEST_FILE + 1)
+            raw = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         return None
     except OSError as error:
         why = "it is a symbolic link" if path.is_symlink() else error.strerror
         raise _malformed(f"cannot be read: {why}") from None
-    if len(raw) > LARGEST_FILE:
-        raise _malformed(f"is larger than {LARGEST_FILE // 1000} kB")
+    if len(raw) > MAX_BYTES:
+        raise _malformed(f"is larger than {MAX_BYTES // 1000} kB")
     try:
         fields = json.loads(raw, strict=False)
     except (ValueError, RecursionError) as error:

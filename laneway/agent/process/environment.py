@@ -1,4 +1,4 @@
-"""Which of the runner's variables go to git, and which to the agent's command."""
+"""Chooses which of the runner's variables go to git, and which to the agent's command."""
 
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
@@ -15,18 +15,18 @@ CERTIFICATES = (
     *("CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "AWS_CA_BUNDLE", "GIT_SSL_CAINFO"),
 )
 _LOCALE = ("ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME")
-# A confined command gets these without being asked for.
-USUAL = (
+# A sandboxed command gets these without being asked for.
+ALWAYS_PASSED = (
     *("PATH", "LANG", "LANGUAGE", *(f"LC_{each}" for each in _LOCALE), "TZ", "TERM", "NO_COLOR"),
     *(f"GIT_{who}_{what}" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")),
     *CERTIFICATES,
 )
-# An unconfined command gets every variable, so those that look secret are masked as well.
-LOOK_SECRET = ("*KEY", "*TOKEN", "*SECRET*", "*PASSWORD*", "*CREDENTIALS")
+# With no sandbox a command gets every variable, so those that look secret are masked as well.
+SECRET_PATTERNS = ("*KEY", "*TOKEN", "*SECRET*", "*PASSWORD*", "*CREDENTIALS")
 
 
 def without_secrets(environment: Mapping[str, str], hidden: Iterable[str] = ()) -> dict[str, str]:
-    """`hidden` are more names or patterns. A copy of the token under another name goes too."""
+    """Also drop the names or patterns in `hidden`, and any copy of the API token."""
     withheld = matching(environment, [*_SECRETS, *secret_variables(), *_UNWANTED, *hidden])
     token = environment.get("LANEWAY_TOKEN", "").strip()
     return {

@@ -18,7 +18,7 @@ _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def now() -> float:
-    """The same in every process, and, where it can be, still counting while the machine sleeps."""
+    """Read a clock that all processes share, and that counts through sleep where it can."""
     return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
@@ -39,7 +39,7 @@ def _prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
-def _tell(control: int, line: str) -> None:
+def _write_status(control: int, line: str) -> None:
     try:
         os.write(control, f"{line}\n".encode())
     except OSError:
@@ -54,16 +54,16 @@ def _start(control: int, command: list[str]) -> int:
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
-        _tell(control, f"pid {os.getpid()}")
+        _write_status(control, f"pid {os.getpid()}")
         os.execvp(command[0], command)
     except OSError as error:
-        _tell(control, f"unstartable {error.strerror}")
+        _write_status(control, f"unstartable {error.strerror}")
     finally:
         os._exit(127)
 
 
 def _children() -> list[int]:
-    """Orphans that left the process group: Linux hands them to this process."""
+    """List the children, including orphans that left the process group: Linux hands them here."""
     found = []
     for name in os.listdir("/proc") if sys.platform == "linux" else ():  # noqa: PTH208
         try:
@@ -76,7 +76,7 @@ def _children() -> list[int]:
 
 
 def _reap(command: int) -> int | None:
-    """Collects every child that has ended, and gives the command's exit code if it is one."""
+    """Collect every child that has ended, and return the command's exit code if it is one."""
     code = None
     try:
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
@@ -87,7 +87,7 @@ def _reap(command: int) -> int | None:
     return code
 
 
-def _end_the_rest(command: int) -> None:
+def _kill_descendants(command: int) -> None:
     kill_group(command, signal.SIGKILL)
     try:
         os.waitpid(-1, os.WNOHANG)
@@ -111,11 +111,11 @@ def main(control: int, deadline: float, inherited: list[int], command: list[str]
     pid, watched, stopping = _start(control, command), [signals, control], False
     while (code := _reap(pid)) is None:
         if now() >= deadline:
-            _tell(control, "expired 1")
+            _write_status(control, "expired 1")
             kill_group(pid, signal.SIGKILL)
             code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
             break
-        # A second at most, since the wait itself does not count a machine's sleep.
+        # Wait a second at most, since the wait itself does not count a machine's sleep.
         ready = select.select(watched, [], [], max(0, min(1, deadline - now())))[0]
         stop = signals in ready and bool(set(os.read(signals, 512)) - {signal.SIGCHLD})
         if control in ready:
@@ -131,8 +131,8 @@ def main(control: int, deadline: float, inherited: list[int], command: list[str]
         if stop and not stopping:
             stopping, deadline = True, min(deadline, now() + GRACE_SECONDS)
             kill_group(pid, signal.SIGTERM)
-    _end_the_rest(pid)
-    _tell(control, f"code {code}")
+    _kill_descendants(pid)
+    _write_status(control, f"code {code}")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
-"""Runs a command under the guard, and keeps the end of what it prints."""
+"""Runs a command under the guard, with a time limit, inside or outside the sandbox."""
 
 import asyncio
 import math
 import os
-import re
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from io import FileIO
 from pathlib import Path
@@ -16,76 +15,25 @@ from pathlib import Path
 from laneway.agent.errors import AttemptFailed, RunnerError
 from laneway.agent.process import guard
 from laneway.agent.process.masking import Mask
-from laneway.agent.sandbox.access import Access, NotStarted, Sandbox
-
-TAIL_BYTES = 8000
-LARGEST_LOG = 20_000_000
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
-
-
-class Output:
-    """Bounded in memory and on disk, however much is printed."""
-
-    def __init__(self, mask: Mask | None = None) -> None:
-        self.log: Path | None = None
-        self._mask = mask or Mask()
-        self._held = self._tail = b""
-        self._size = 0
-
-    def write(self, chunk: bytes) -> None:
-        """Holds back what may be the start of a masked value, until `flush` or the next chunk."""
-        chunk = self._held + chunk
-        whole = self._mask.unfinished(chunk)
-        self._held = chunk[whole:]
-        self._keep(chunk[:whole])
-
-    def flush(self) -> None:
-        held, self._held = self._held, b""
-        self._keep(held)
-
-    def _keep(self, printed: bytes) -> None:
-        chunk = self._mask.data(printed)
-        self._tail = (self._tail + chunk)[-TAIL_BYTES:]
-        if self.log and self._size < LARGEST_LOG:
-            self._size += len(chunk)
-            # A full disk costs the log, not the run. The command can write where the log is.
-            with suppress(OSError), open(self.log, "ab", opener=open_plainly) as log:
-                log.write(chunk)
-
-    @property
-    def tail(self) -> str:
-        # Taking colours out can join the parts of a value.
-        return self._mask.text(_TERMINAL_CODES.sub("", self._tail.decode(errors="replace")))
-
-
-def open_plainly(path: str, flags: int) -> int:
-    """An opener that follows no symbolic link and waits for no pipe."""
-    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o666)
+from laneway.agent.process.output import Output
+from laneway.agent.sandbox.access import Access, Sandbox, SandboxNotStarted
 
 
 class Deadline:
-    """When the guards that follow it kill their commands, on the clock of `guard.now`."""
+    """The listening guards kill their commands at this time, on the clock of `guard.now`."""
 
     def __init__(self, at: float = math.inf) -> None:
         self.at = at
-        self._followers: set[Callable[[], None]] = set()
+        self.listeners: set[Callable[[], None]] = set()
 
     def move(self, at: float) -> None:
         self.at = at
-        for follower in self._followers:
-            follower()
-
-    @contextmanager
-    def followed(self, follower: Callable[[], None]) -> Iterator[None]:
-        self._followers.add(follower)
-        try:
-            yield
-        finally:
-            self._followers.remove(follower)
+        for listener in self.listeners:
+            listener()
 
 
 @dataclass(frozen=True, slots=True)
-class Exit:
+class ExitStatus:
     code: int
     timed_out: bool = False
     # The deadline passed, so the guard killed it.
@@ -105,7 +53,7 @@ class Exit:
 
 @dataclass(frozen=True, slots=True)
 class Launcher:
-    """What every process of one attempt shares. The sandbox passes on less of `environment`."""
+    """One attempt's processes share a launcher. The sandbox passes on less of `environment`."""
 
     environment: Mapping[str, str]
     deadline: Deadline
@@ -113,20 +61,20 @@ class Launcher:
     mask: Mask
     locks: Sequence[int] = ()
 
-    async def confined(
+    async def run_sandboxed(
         self,
         command: Sequence[str],
         access: Access,
         output: Output,
         seconds: float,
         stdin: Path = Path(os.devnull),
-    ) -> Exit:
-        """Like `run`, in the sandbox. Raises `AttemptFailed` if that cannot be made."""
+    ) -> ExitStatus:
+        """Run the command in the sandbox. Raise `AttemptFailed` if that cannot be made."""
         launcher = replace(self, environment={**self.environment, **access.variables})
         try:
             async with self.sandbox.wrapped(command, access) as wrapped:
                 return await launcher.run(wrapped, access.directory, output, seconds, stdin)
-        except NotStarted:
+        except SandboxNotStarted:
             said = output.tail.strip().rpartition("\n")[2].removesuffix(".")
             if said.startswith("bwrap: execvp "):
                 raise RunnerError(
@@ -142,15 +90,16 @@ class Launcher:
         output: Output,
         seconds: float,
         stdin: Path = Path(os.devnull),
-    ) -> Exit:
-        """Returns, or is cancelled, only once the command and its children are gone."""
+    ) -> ExitStatus:
+        """Return, or be cancelled, only once the command and its children are gone."""
         loop = asyncio.get_running_loop()
         with ExitStack() as stack:
             ours, theirs = map(stack.enter_context, socket.socketpair())
             printed, printing = map(stack.enter_context, _pipe())
             ours.setblocking(False)
             os.set_blocking(printed.fileno(), False)
-            stack.enter_context(self.deadline.followed(lambda: _send(ours, self.deadline.at)))
+            self.deadline.listeners.add(tell_guard := lambda: _send(ours, self.deadline.at))
+            stack.callback(self.deadline.listeners.remove, tell_guard)
             inherited = [theirs.fileno(), *self.locks]
             # Input is a file, so a command that never reads it blocks nothing.
             process = await asyncio.create_subprocess_exec(
@@ -176,12 +125,12 @@ class Launcher:
                 await asyncio.wait([ended])
                 output.write(printed.read(1 << 20) or b"")
                 output.flush()
-                report = _report(ours)
-                if "code" not in report and "pid" in report:
-                    guard.kill_group(int(report["pid"]), signal.SIGKILL)
-        if "unstartable" in report:
-            raise RunnerError(f"cannot start {command[0]}: {report['unstartable']}")
-        return Exit(int(report.get("code", ended.result())), timed_out, "expired" in report)
+                status = _read_guard_status(ours)
+                if "code" not in status and "pid" in status:
+                    guard.kill_group(int(status["pid"]), signal.SIGKILL)
+        if "unstartable" in status:
+            raise RunnerError(f"cannot start {command[0]}: {status['unstartable']}")
+        return ExitStatus(int(status.get("code", ended.result())), timed_out, "expired" in status)
 
 
 def _pipe() -> tuple[FileIO, FileIO]:
@@ -194,7 +143,7 @@ def _send(control: socket.socket, deadline: float) -> None:
         control.send(f"{deadline}\n".encode())
 
 
-def _report(control: socket.socket) -> dict[str, str]:
+def _read_guard_status(control: socket.socket) -> dict[str, str]:
     said = b""
     # A guard that left a deadline unread resets the socket, but what it said can still be read.
     for _ in range(2):

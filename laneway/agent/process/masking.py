@@ -8,19 +8,11 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 MASK = b"***"
-# A shorter value, or one of `_SETTINGS`, is no secret, and masking it would garble everything.
-SHORTEST = 4
-_SHORTEST_ENCODED = 8
-_SETTINGS = (
-    "true",
-    "false",
-    "none",
-    "test",
-    "debug",
-    "info",
-    "development",
-    "staging",
-    "production",
+# A shorter value, or one of the common settings, is no secret: masking it would garble everything.
+MIN_LENGTH = 4
+_MIN_ENCODED_LENGTH = 8
+_COMMON_SETTINGS = (
+    *("true", "false", "none", "test", "debug", "info", "development", "staging", "production"),
 )
 
 
@@ -36,8 +28,8 @@ class Mask:
     def data(self, data: bytes) -> bytes:
         return self._pattern.sub(MASK, data) if self._forms else data
 
-    def unfinished(self, data: bytes) -> int:
-        """Returns where a value may have begun that the next chunk will finish, or the end."""
+    def partial_match_start(self, data: bytes) -> int:
+        """Return where a value may have begun that the next chunk will finish, or the end."""
         start = len(data)
         for form in self._forms:
             at = data.find(form[:1], max(0, len(data) - len(form) + 1), start)
@@ -52,16 +44,16 @@ class Mask:
 
 
 def _forms(value: str) -> Iterator[bytes]:
-    """Yields the value as programs commonly print it: plain, by line, in JSON, a URL or Base64."""
-    if len(value) < SHORTEST or value.lower() in _SETTINGS:
+    """Yield the value as programs commonly print it: plain, by line, in JSON, a URL or Base64."""
+    if len(value) < MIN_LENGTH or value.lower() in _COMMON_SETTINGS:
         return
     raw = os.fsencode(value)
     yield from (raw, json.dumps(value)[1:-1].encode(), quote(raw, safe="").encode())
     yield from (
-        line for line in map(bytes.strip, raw.splitlines()) if len(line) >= _SHORTEST_ENCODED
+        line for line in map(bytes.strip, raw.splitlines()) if len(line) >= _MIN_ENCODED_LENGTH
     )
     for skipped in range(3):
         # Whatever stands before the value, one of these falls on Base64's groups of three bytes.
         groups = raw[skipped:]
-        if len(encoded := b64encode(groups[: len(groups) // 3 * 3])) >= _SHORTEST_ENCODED:
+        if len(encoded := b64encode(groups[: len(groups) // 3 * 3])) >= _MIN_ENCODED_LENGTH:
             yield encoded

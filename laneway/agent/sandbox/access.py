@@ -17,7 +17,7 @@ class Access:
     variables: Mapping[str, str] = field(default_factory=dict)
 
 
-class NotStarted(Exception):
+class SandboxNotStarted(Exception):
     """The sandbox could not be made, or the program could not be started in it."""
 
 
@@ -25,10 +25,10 @@ class Sandbox(Protocol):
     def wrapped(
         self, command: Sequence[str], access: Access
     ) -> AbstractAsyncContextManager[list[str]]:
-        """Gives the command line to run instead. Raises `NotStarted` on leaving."""
+        """Yield the command line to run instead. Raise `SandboxNotStarted` on leaving."""
 
 
-class Unconfined:
+class NoSandbox:
     @asynccontextmanager
     async def wrapped(self, command: Sequence[str], access: Access) -> AsyncIterator[list[str]]:
         yield list(command)

@@ -1,9 +1,10 @@
-"""Plans one confined command for the supervisor."""
+"""Finds bubblewrap, and writes the plan from which the supervisor starts one command."""
 
 import asyncio
 import json
 import os
 import platform
+import shutil
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -11,13 +12,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import laneway
+from laneway import conda
+from laneway.agent.errors import RunnerError
 from laneway.agent.sandbox import mounts, network, seccomp, supervisor
-from laneway.agent.sandbox.access import Access, NotStarted
-from laneway.agent.sandbox.hosts import Policy
+from laneway.agent.sandbox.access import Access, SandboxNotStarted
+from laneway.agent.sandbox.hosts import NetworkPolicy
 from laneway.agent.sandbox.programs import Installation
 from laneway.agent.sandbox.system_paths import NOT_PROGRAMS, system_paths
 from laneway.agent.workspace.layout import Workspace
 
+NO_SANDBOX_HINT = (
+    "Or give --no-sandbox, which lets whoever writes a ticket do all that the runner's user can"
+)
 # Inside, root is an ordinary user, since many tools refuse to work as root.
 ORDINARY_ID = 1000
 _SUPERVISOR = (
@@ -32,12 +38,34 @@ _ISOLATION = (
 )
 
 
+def find_bubblewrap() -> Path:
+    """Return this machine's `bwrap`, or install conda-forge's."""
+    if sys.platform != "linux" or platform.machine() not in seccomp.PROCESSORS:
+        raise RunnerError(
+            f"cannot confine the command on {platform.system()} {platform.machine()}. Start the"
+            f" runner on Linux for x86-64 or ARM64; a virtual machine will do. {NO_SANDBOX_HINT}"
+        )
+    if found := shutil.which("bwrap"):
+        return Path(found).absolute()
+    prefix = conda.cache() / "bubblewrap"
+    if not (program := prefix / "bin" / "bwrap").exists():
+        print(f"No bubblewrap here: installing conda-forge's in {prefix}", file=sys.stderr)
+        try:
+            conda.install("bubblewrap", prefix)
+        except Exception as error:
+            raise RunnerError(
+                f"cannot install bubblewrap, which confines the command ({error}). Install this"
+                f" system's package bubblewrap. {NO_SANDBOX_HINT}"
+            ) from None
+    return program
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Bubblewrap:
     program: Path
     workspace: Workspace
-    policy: Policy
-    # The variables of the runner's that the command gets.
+    policy: NetworkPolicy
+    # The command gets these of the runner's variables.
     inherited: Mapping[str, str]
     # The private home stands at the path of the runner's, where `~` in a flag or a script points.
     home: Path
@@ -52,10 +80,10 @@ class Bubblewrap:
             await asyncio.to_thread(self._plan, command, access, folder)
             yield [*_SUPERVISOR, str(folder)]
             if (folder / supervisor.NOT_STARTED).exists():
-                raise NotStarted
+                raise SandboxNotStarted
 
     def is_untrusted(self, path: Path) -> bool:
-        """Says whether a command could have made or changed what stands at `path`."""
+        """Say whether a command could have made or changed what stands at `path`."""
         return self.workspace.is_in_project(path) or any(
             each.resolve() in path.parents for each in self.writable
         )

@@ -1,4 +1,4 @@
-"""Which hosts a confined command may reach."""
+"""Decides which hosts a sandboxed command may reach."""
 
 import re
 import socket
@@ -45,7 +45,7 @@ class Host(NamedTuple):
 
 
 def parse_host(given: str) -> Host:
-    """Reads a name, an address or a network, with or without a port; or a URL."""
+    """Parse a name, an address or a network, with or without a port; or a URL."""
     text = given.strip().lower()
     if re.fullmatch(r"[0-9a-f.:]+/\d+", text):
         return Host(str(ip_network(text, strict=False)))
@@ -100,12 +100,12 @@ def is_public(address: Address) -> bool:
     return address.is_global and not address.is_multicast and address != _AZURE_HOST
 
 
-class Policy(NamedTuple):
+class NetworkPolicy(NamedTuple):
     server: Host
     allowed: Sequence[Host]
 
-    def objection(self, wanted: Host, address: Address | None) -> str | None:
-        """Why not to connect. `address` is None for a name that this machine cannot look up."""
+    def refusal(self, wanted: Host, address: Address | None) -> str | None:
+        """Return why not to connect. `address` is None for a name that cannot be looked up."""
         named = [each for each in self.allowed if each.covers(wanted, address)]
         at_server = wanted.name == self.server.name or self._is_servers(address)
         if at_server and wanted.port == self.server.port:
@@ -120,7 +120,7 @@ class Policy(NamedTuple):
         return "it is a private address" if address and not is_public(address) else None
 
     def names_server(self) -> bool:
-        """Whether one of the allowed hosts leads to Laneway's server."""
+        """Say whether one of the allowed hosts leads to Laneway's server."""
         hosts = (each for each in self.allowed if each.port == self.server.port)
         return any(
             host.covers(self.server, None) or any(map(self._is_servers, addresses_of(host.name)))

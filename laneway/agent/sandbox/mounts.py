@@ -1,11 +1,11 @@
-"""Lays out the file system that a confined command sees, as bubblewrap's arguments."""
+"""Lays out the file system that a sandboxed command sees, as bubblewrap's arguments."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
-from laneway.agent.sandbox.symlinks import links_on
+from laneway.agent.sandbox.symlinks import symlinks_on
 
 
 class _Kind(IntEnum):
@@ -25,7 +25,7 @@ class Layout:
     writable: Iterable[Path] = ()
     # These stay out of sight even where they lie inside something that is shown.
     hidden: Iterable[Path] = ()
-    # Each path in the sandbox, with the empty folder or the made-up file that stands there.
+    # At each of these paths in the sandbox stands an empty folder or a made-up file.
     private: Mapping[Path, Path] = field(default_factory=dict)
 
 
@@ -62,14 +62,14 @@ def arguments(layout: Layout) -> list[str]:
             continue
         mounted[path] = kind
     shown = [*asked[_Kind.READABLE], *asked[_Kind.WRITABLE]]
-    for link in dict.fromkeys(link for path in shown for link in links_on(path)):
+    for link in dict.fromkeys(link for path in shown for link in symlinks_on(path)):
         if link not in mounted and _around(link, mounted) < _Kind.READABLE:
             words += ["--symlink", str(link.readlink()), str(link)]
     return [*words, *(word for path in sealed for word in ("--remount-ro", path))]
 
 
 def _would_show(path: Path, around: _Kind, kinds: Mapping[Path, _Kind]) -> bool:
-    """Says whether it lies inside something that is shown, or on the way to something."""
+    """Say whether the path lies inside something that is shown, or on the way to something."""
     return around >= _Kind.READABLE or any(
         kind and path in at.parents for at, kind in kinds.items()
     )

@@ -19,7 +19,7 @@ def _call(function: str, *arguments: bytes | int | None) -> None:
 
 
 def protect_devices() -> None:
-    """Mounts the device files read-only for this process, which leaves them usable.
+    """Mount the device files read-only for this process, which leaves them usable.
 
     Root owns them, so its command could otherwise change their modes for the whole machine.
     """
@@ -38,8 +38,8 @@ def protect_devices() -> None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
 
-def listen_in(pid: int, places: Sequence[tuple[str, int]]) -> list[socket.socket]:
-    """Listens at each address and port in the network namespace of another process."""
+def listen_in(pid: int, endpoints: Sequence[tuple[str, int]]) -> list[socket.socket]:
+    """Listen at each address and port in the network namespace of another process."""
     ours, theirs = socket.socketpair()
     # A process cannot come back from another user namespace, so a child goes in its place.
     if not (child := os.fork()):
@@ -47,7 +47,7 @@ def listen_in(pid: int, places: Sequence[tuple[str, int]]) -> list[socket.socket
             network = os.open(f"/proc/{pid}/ns/net", os.O_RDONLY)
             _call("setns", fcntl.ioctl(network, _NS_GET_USERNS), 0)
             _call("setns", network, 0)
-            listeners = [_listener(number, *place) for number, place in enumerate(places)]
+            listeners = [_listener(number, *endpoint) for number, endpoint in enumerate(endpoints)]
             socket.send_fds(theirs, [b"listening"], [each.fileno() for each in listeners])
         except OSError as error:
             theirs.send(str(error).encode())
@@ -55,9 +55,9 @@ def listen_in(pid: int, places: Sequence[tuple[str, int]]) -> list[socket.socket
             os._exit(0)
     theirs.close()
     with ours:
-        said, descriptors, _, _ = socket.recv_fds(ours, 1024, len(places))
+        said, descriptors, _, _ = socket.recv_fds(ours, 1024, len(endpoints))
     os.waitpid(child, 0)
-    if len(descriptors) != len(places):
+    if len(descriptors) != len(endpoints):
         raise OSError(f"cannot listen in the sandbox's network: {said.decode()}")
     return [socket.socket(fileno=descriptor) for descriptor in descriptors]
 

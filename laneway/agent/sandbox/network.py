@@ -20,7 +20,7 @@ PROXY_VARIABLES = {
 
 
 class Route(NamedTuple):
-    """Where the supervisor listens, and where that leads. With no target, it is the proxy."""
+    """The supervisor listens here and connects to `target`, or with none acts as the proxy."""
 
     address: str
     port: int

@@ -6,10 +6,10 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from laneway.agent.sandbox.symlinks import links_on
+from laneway.agent.sandbox.symlinks import symlinks_on
 from laneway.agent.sandbox.system_paths import is_system
 
-LARGEST_WRAPPER = 64_000
+MAX_WRAPPER_BYTES = 64_000
 _SHELL = re.compile(r"(ba|da|z|k|a)?sh")
 _INTERPRETER = re.compile(r"((ba|da|z|k|a)?sh|python|pypy|node|deno|bun|ruby|perl|php)[\d.]*")
 _COMMAND_WORD = re.compile(
@@ -27,14 +27,14 @@ _PREFIX_PARTS = (
 
 
 class Installation:
-    """Collects the paths that a command needs. `untrusted` says where an agent could write."""
+    """It collects the paths that a command needs. An agent could write `untrusted` ones."""
 
     def __init__(self, search_path: str, home: Path, untrusted: Callable[[Path], bool]) -> None:
         self._search_path, self._home, self._untrusted = search_path, home, untrusted
         self.paths: dict[Path, None] = {}
 
     def add_command(self, command: Sequence[str]) -> None:
-        """Adds its program and, where that is an interpreter, the script that it is given."""
+        """Add its program and, where that is an interpreter, the script that it is given."""
         words = list(command)
         if words and Path(words[0]).name == "env":
             words = [word for word in words[1:] if not re.match(r"-|\w+=", word)]
@@ -44,7 +44,7 @@ class Installation:
         script = Path(next((word for word in words[1:] if not word.startswith("-")), ""))
         if not _INTERPRETER.fullmatch(name := Path(words[0]).name) or not script.is_absolute():
             return
-        if os.path.isfile(script) and not any(map(self._untrusted, links_on(script))):  # noqa: PTH113
+        if os.path.isfile(script) and not any(map(self._untrusted, symlinks_on(script))):  # noqa: PTH113
             self._add_file(script, is_shell=bool(_SHELL.fullmatch(name)))
 
     def add_program(self, name: str) -> None:
@@ -58,7 +58,7 @@ class Installation:
         self.paths[path] = None
         real = path.resolve()
         # A virtual environment's interpreter is a link, and finds its packages beside the link.
-        for link in links_on(path):
+        for link in symlinks_on(path):
             if (link.parent.parent / "pyvenv.cfg").is_file():
                 self._add_parts(link)
         if is_system(real):
@@ -66,7 +66,7 @@ class Installation:
         self._add_parts(real)
         try:
             with real.open("rb") as file:
-                start = os.fsdecode(file.read(LARGEST_WRAPPER))
+                start = os.fsdecode(file.read(MAX_WRAPPER_BYTES))
         except OSError:
             return
         shebang = start[2:].partition("\n")[0].split() if start.startswith("#!") else []

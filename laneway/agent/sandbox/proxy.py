@@ -1,4 +1,4 @@
-"""The confined command's only way out: an HTTP proxy that connects where the policy allows."""
+"""The sandboxed command's only way out: an HTTP proxy that connects where the policy allows."""
 
 import os
 import socket
@@ -12,7 +12,8 @@ from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from laneway.agent.sandbox.hosts import IS_SERVER, Address, Host, Policy, addresses_of, parse_host
+from laneway.agent.sandbox import hosts
+from laneway.agent.sandbox.hosts import Address, Host, NetworkPolicy
 
 CONNECT_SECONDS = 20
 _HOP_HEADERS = ("connection", "proxy-connection", "proxy-authorization", "keep-alive")
@@ -22,8 +23,8 @@ class Denied(Exception):
     """The policy forbids the connection."""
 
 
-def serve(client: socket.socket, policy: Policy, target: Host | None) -> None:
-    """Serves one connection: as a proxy, or by passing it straight on to `target`."""
+def serve(client: socket.socket, policy: NetworkPolicy, target: Host | None) -> None:
+    """Serve one connection: as a proxy, or by passing it straight on to `target`."""
     with client, suppress(OSError, Denied):
         if not target:
             _Request(client, policy)
@@ -38,7 +39,7 @@ class _Request(BaseHTTPRequestHandler):
     error_content_type = "text/plain"
     error_message_format = "%(explain)s\n"
 
-    def __init__(self, client: socket.socket, policy: Policy) -> None:
+    def __init__(self, client: socket.socket, policy: NetworkPolicy) -> None:
         self._policy = policy
         super().__init__(client, ("sandbox", 0), None)  # type: ignore[arg-type]
 
@@ -62,7 +63,7 @@ class _Request(BaseHTTPRequestHandler):
         """Requests are not logged, since standard error is the command's output."""
 
     def _connect(self) -> socket.socket:
-        target = parse_host(self.path)
+        target = hosts.parse_host(self.path)
         if not target.port or (self.command != "CONNECT" and not self.path.startswith("http://")):
             raise ValueError(self.path)
         if self.command == "CONNECT":
@@ -82,32 +83,32 @@ class _Request(BaseHTTPRequestHandler):
         return remote
 
 
-def _tunnel(target: Host, policy: Policy) -> socket.socket:
+def _tunnel(target: Host, policy: NetworkPolicy) -> socket.socket:
     addresses = _permitted(target, policy)
     upstream = _upstream("https", target)
     return _through(upstream, target) if upstream else _direct(addresses, target)
 
 
-def _permitted(target: Host, policy: Policy) -> list[Address]:
-    found: list[Address | None] = [*addresses_of(target.name)] or [None]
-    objections = {address: policy.objection(target, address) for address in found}
-    if all(objections.values()):
-        message = f"The sandbox refused a connection to {target}: {objections[found[0]]}."
-        if objections[found[0]] != IS_SERVER:
+def _permitted(target: Host, policy: NetworkPolicy) -> list[Address]:
+    found: list[Address | None] = [*hosts.addresses_of(target.name)] or [None]
+    refusals = {address: policy.refusal(target, address) for address in found}
+    if all(refusals.values()):
+        message = f"The sandbox refused a connection to {target}: {refusals[found[0]]}."
+        if refusals[found[0]] != hosts.IS_SERVER:
             message += f" To allow it, start the runner with --allow-host {target}"
-        _tell_once(message)
+        _print_once(message)
         raise Denied(message)
-    return [address for address in found if address and not objections[address]]
+    return [address for address in found if address and not refusals[address]]
 
 
 @cache
-def _tell_once(message: str) -> None:
+def _print_once(message: str) -> None:
     """Most clients show only the proxy's status code, so the reason goes to the output too."""
     os.write(2, f"laneway: {message}\n".encode())
 
 
 def _direct(addresses: list[Address], target: Host) -> socket.socket:
-    """Connects by address, since a second look-up of the name might give another one."""
+    """Connect by address, since a second look-up of the name might give another one."""
     failure = OSError(f"{target.name} could not be looked up.")
     for address in addresses:
         try:
@@ -118,7 +119,7 @@ def _direct(addresses: list[Address], target: Host) -> socket.socket:
 
 
 def _upstream(scheme: str, target: Host) -> SplitResult | None:
-    """The proxy that the runner's own environment names for this target."""
+    """Return the proxy that the runner's own environment names for this target."""
     url = getproxies().get(scheme)
     if not url or target.is_loopback or proxy_bypass(str(target)):
         return None

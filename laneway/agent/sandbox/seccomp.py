@@ -19,18 +19,18 @@ _AF_VSOCK, _IO_URING_SETUP, _FIRST_X32_CALL = 40, 425, 0x40000000
 
 
 def compiled(processor: str) -> bytes:
-    """Returns classic BPF, in which a test gives how many steps to skip if true and if false."""
+    """Return classic BPF, where a test says how many instructions to skip if true and if false."""
     architecture, socket, add_key = _CALLS[processor]
     deny = (_RETURN, 0, 0, _DENY)
     # A ring of io_uring can open sockets without the call `socket`.
     denied = (add_key, add_key + 1, add_key + 2, _IO_URING_SETUP)
-    steps = [
+    instructions = [
         # The 32-bit calls have other numbers, and would pass the tests below.
         *((_LOAD, 0, 0, _ARCHITECTURE), (_IF_EQUAL, 1, 0, architecture), deny),
         *((_LOAD, 0, 0, _NUMBER), (_IF_AT_LEAST, 0, 1, _FIRST_X32_CALL), deny),
-        *(step for call in denied for step in ((_IF_EQUAL, 0, 1, call), deny)),
+        *(instruction for call in denied for instruction in ((_IF_EQUAL, 0, 1, call), deny)),
         (_IF_EQUAL, 0, 3, socket),
         *((_LOAD, 0, 0, _FIRST_ARGUMENT), (_IF_EQUAL, 0, 1, _AF_VSOCK), deny),
         (_RETURN, 0, 0, _ALLOW),
     ]
-    return b"".join(struct.pack("HBBI", *step) for step in steps)
+    return b"".join(struct.pack("HBBI", *instruction) for instruction in instructions)

@@ -1,4 +1,4 @@
-"""From settings to a sandbox that is known to work. Where none does, the runner does not start."""
+"""Builds the sandbox from the settings, and tries it. If it fails, the runner does not start."""
 
 import os
 import re
@@ -7,23 +7,18 @@ from pathlib import Path
 
 import structlog
 
-from laneway.agent.checkouts.git import read_git, settings_in
+from laneway.agent.checkouts.git import parse_git_config, read_git
 from laneway.agent.client.api import Unauthorized, connected
 from laneway.agent.errors import AttemptFailed, RunnerError
-from laneway.agent.process.environment import (
-    CERTIFICATES,
-    LOOK_SECRET,
-    USUAL,
-    matching,
-    without_secrets,
-)
-from laneway.agent.process.launcher import Deadline, Launcher, Output
+from laneway.agent.process import environment as variables
+from laneway.agent.process.environment import matching
+from laneway.agent.process.launcher import Deadline, Launcher
 from laneway.agent.process.masking import Mask
-from laneway.agent.sandbox.access import Access, Unconfined
-from laneway.agent.sandbox.binary import WAY_OUT, bubblewrap
-from laneway.agent.sandbox.bubblewrap import Bubblewrap
-from laneway.agent.sandbox.hosts import Policy, parse_host
-from laneway.agent.sandbox.symlinks import links_on
+from laneway.agent.process.output import Output
+from laneway.agent.sandbox.access import Access, NoSandbox
+from laneway.agent.sandbox.bubblewrap import NO_SANDBOX_HINT, Bubblewrap, find_bubblewrap
+from laneway.agent.sandbox.hosts import NetworkPolicy, parse_host
+from laneway.agent.sandbox.symlinks import symlinks_on
 from laneway.agent.sandbox.system_paths import is_system
 from laneway.agent.settings import RunnerSettings
 from laneway.agent.slugs import slug
@@ -36,53 +31,54 @@ log = structlog.get_logger()
 PROBE_SECONDS = 60
 
 
-async def launcher_from(
+async def build_launcher(
     settings: RunnerSettings, agent: str, workspace: Workspace, environment: Mapping[str, str]
 ) -> Launcher:
-    """Raises `RunnerError` where the settings ask for a sandbox that cannot be had."""
-    available = without_secrets(environment, settings.hide_env)
+    """Raise `RunnerError` where the settings ask for a sandbox that cannot be had."""
+    available = variables.without_secrets(environment, settings.hide_env)
     passed = _passed(settings, environment, available)
     if not settings.sandbox:
-        mask = Mask((passed | matching(available, LOOK_SECRET)).values())
-        return Launcher(available, Deadline(), Unconfined(), mask)
-    inherited = matching(available, USUAL) | passed
-    certificates = (Path(each) for each in matching(inherited, CERTIFICATES).values())
+        mask = Mask((passed | matching(available, variables.SECRET_PATTERNS)).values())
+        return Launcher(available, Deadline(), NoSandbox(), mask)
+    inherited = matching(available, variables.ALWAYS_PASSED) | passed
+    certificates = map(Path, matching(inherited, variables.CERTIFICATES).values())
     sandbox = Bubblewrap(
-        program=bubblewrap(),
+        program=find_bubblewrap(),
         workspace=workspace,
         policy=_policy(settings),
         inherited=inherited,
         home=_home(environment),
         readable=[*filter(Path.is_absolute, certificates), *settings.allow_read],
         writable=settings.allow_write,
-        hidden=[*settings.private_paths, workspace.own],
+        hidden=[*settings.private_paths, workspace.internal],
         git_config=await _git_config(agent, available),
     )
     _check_paths(settings, sandbox)
     launcher = Launcher(available, Deadline(), sandbox, Mask(passed.values()))
-    await probe(launcher)
+    await check_sandbox(launcher)
     return launcher
 
 
-async def probe(launcher: Launcher) -> None:
-    """Raises `RunnerError` unless the sandbox can be made."""
+async def check_sandbox(launcher: Launcher) -> None:
+    """Raise `RunnerError` unless the sandbox can be made."""
+    nothing = ["/bin/sh", "-c", ":"]
     try:
-        await launcher.confined(["/bin/sh", "-c", ":"], Access(Path("/")), Output(), PROBE_SECONDS)
+        await launcher.run_sandboxed(nothing, Access(Path("/")), Output(), PROBE_SECONDS)
     except AttemptFailed as error:
         raise RunnerError(
             f"cannot confine the command here. {error} The sandbox needs user namespaces: on"
             " Ubuntu, give bwrap an AppArmor profile that has `userns`; in a container, allow them"
-            f" or move the runner out of it. {WAY_OUT}"
+            f" or move the runner out of it. {NO_SANDBOX_HINT}"
         ) from None
 
 
-async def require_token(settings: RunnerSettings, patience: float) -> None:
-    """Refuses to let a command reach a server that would take it for an administrator."""
+async def require_api_token(settings: RunnerSettings, retry_seconds: float) -> None:
+    """Refuse to let a command reach a server that would take it for an administrator."""
     if settings.sandbox and not _policy(settings).names_server():
         return
     try:
         async with connected(settings.server, environment={}) as anonymous:
-            await anonymous.insist("Agents", patience)
+            await anonymous.call_with_retries("Agents", retry_seconds)
     except Unauthorized:
         return
     flag = "--allow-host" if settings.sandbox else "--no-sandbox"
@@ -93,8 +89,8 @@ async def require_token(settings: RunnerSettings, patience: float) -> None:
     )
 
 
-def _policy(settings: RunnerSettings) -> Policy:
-    return Policy(parse_host(settings.server), list(map(parse_host, settings.allow_host)))
+def _policy(settings: RunnerSettings) -> NetworkPolicy:
+    return NetworkPolicy(parse_host(settings.server), list(map(parse_host, settings.allow_host)))
 
 
 def _passed(
@@ -111,11 +107,8 @@ def _passed(
         log.warning(f"--pass-env: {name} is not set")
     passed = matching(available, settings.pass_env)
     # The sandbox sets these itself, or passes them on anyway, and masking them would help nobody.
-    return {
-        name: value
-        for name, value in passed.items()
-        if name not in (*USUAL, "HOME", "USER", "LOGNAME", "PWD", "TMPDIR")
-    }
+    skipped = (*variables.ALWAYS_PASSED, "HOME", "USER", "LOGNAME", "PWD", "TMPDIR")
+    return {name: value for name, value in passed.items() if name not in skipped}
 
 
 def _home(environment: Mapping[str, str]) -> Path:
@@ -132,7 +125,7 @@ def _check_paths(settings: RunnerSettings, sandbox: Bubblewrap) -> None:
                 raise RunnerError(f"{flag}: {path} does not exist")
             if path.resolve().parts[1:2] in ((), ("proc",), ("dev",)):
                 raise RunnerError(f"{flag}: {path} would show other processes or devices")
-            if link := next(filter(sandbox.is_untrusted, links_on(path)), None):
+            if link := next(filter(sandbox.is_untrusted, symlinks_on(path)), None):
                 raise RunnerError(f"{flag}: a command could change where the link {link} leads")
 
 
@@ -140,7 +133,7 @@ async def _git_config(agent: str, environment: Mapping[str, str]) -> str:
     """The command commits as the runner's user would, but sees none of their other settings."""
     asking = ("config", "--null", "--get-regexp", r"^(user\.(name|email)|filter\.lfs\.[a-z]+)$")
     try:
-        own = settings_in(await read_git(environment, *asking))
+        own = parse_git_config(await read_git(environment, *asking))
     except RunnerError:
         # Only a project with a repository needs git.
         own = {}

@@ -16,7 +16,7 @@ from typing import Any
 from laneway.agent.sandbox import namespaces
 
 PLAN, FILTER, NOT_STARTED = "plan.json", "seccomp", "not-started"
-MOST_CONNECTIONS = 256
+MAX_CONNECTIONS = 256
 _RESTORED = (signal.SIGPIPE, signal.SIGXFSZ)
 
 
@@ -95,17 +95,17 @@ def _accept(listener: socket.socket, target: list[Any] | None, plan: dict[str, A
     import threading
 
     from laneway.agent.sandbox import proxy
-    from laneway.agent.sandbox.hosts import Host, Policy
+    from laneway.agent.sandbox.hosts import Host, NetworkPolicy
 
-    policy = Policy(Host(*plan["server"]), [Host(*each) for each in plan["allowed"]])
-    room = threading.Semaphore(MOST_CONNECTIONS)
+    policy = NetworkPolicy(Host(*plan["server"]), [Host(*each) for each in plan["allowed"]])
+    slots = threading.Semaphore(MAX_CONNECTIONS)
 
     def serve(connection: socket.socket) -> None:
         try:
             proxy.serve(connection, policy, Host(*target) if target else None)
         finally:
-            room.release()
+            slots.release()
 
-    while room.acquire():
+    while slots.acquire():
         threading.Thread(target=serve, args=(client,), daemon=True).start()
         client = listener.accept()[0]

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-MOST_LINKS = 40
+MAX_SYMLINKS = 40
 
 
-def links_on(path: Path) -> list[Path]:
-    """Returns every link that is met on the way to `path`, each by its real folder."""
+def symlinks_on(path: Path) -> list[Path]:
+    """Return every link that is met on the way to `path`, each by its real folder."""
     links: list[Path] = []
     here, ahead = Path("/"), list(path.absolute().parts)
-    while ahead and len(links) < MOST_LINKS:
+    while ahead and len(links) < MAX_SYMLINKS:
         part = ahead.pop(0)
         step = here.parent if part == ".." else here / part
         if step.is_symlink():

@@ -1,4 +1,4 @@
-"""The parts of this machine that every confined command may read."""
+"""The parts of this machine that every sandboxed command may read."""
 
 from pathlib import Path
 
@@ -11,16 +11,8 @@ _SETTINGS = (
     *("protocols", "services", "mime.types", "magic", "shells", "os-release", "debian_version"),
     *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies"),
     *("pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf", "pki/java"),
-    *(
-        "fonts",
-        "chromium.d",
-        "java",
-        "java-*",
-        "maven/m2.conf",
-        "maven/logging",
-        "perl",
-        "python3*",
-    ),
+    *("fonts", "chromium.d", "java", "java-*", "maven/m2.conf", "maven/logging"),
+    *("perl", "python3*"),
 )
 
 

@@ -1,4 +1,4 @@
-"""Makes a planned directory ready for work: the ticket's own checkout, or the project in place."""
+"""Prepares the chosen directory: the ticket's own checkout, or the project's folder in place."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -10,13 +10,13 @@ import structlog
 
 from laneway.agent.checkouts.checkout import Checkout, mirror_of
 from laneway.agent.checkouts.git import Git, repository_of
-from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, Mirror, Source
+from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, FetchSource, GitMirror
 from laneway.agent.checkouts.remotes import Remotes
 from laneway.agent.client.ticket import Ticket
 from laneway.agent.errors import AttemptFailed, RemoteUnreachable
 from laneway.agent.process.launcher import Launcher
 from laneway.agent.sandbox.access import Access
-from laneway.agent.workspace.directory_rules import Plan
+from laneway.agent.workspace.directory_rules import DirectoryChoice
 from laneway.agent.workspace.layout import Workspace
 from laneway.agent.workspace.repository_urls import is_allowed
 from laneway.agent.workspace.scaffold import write_scaffold
@@ -28,17 +28,17 @@ SCAFFOLDED = "created local project docs scaffold"
 
 
 @dataclass(slots=True)
-class Ready:
+class PreparedDirectory:
     """`launcher` hands the directory's locks on to what it starts."""
 
     access: Access
     notes: list[str]
     launcher: Launcher
-    # For a ticket's own checkout: the project's folder, and its state document as it stands now.
+    # A ticket's own checkout comes with the project's folder and its present state document.
     project: Path | None = None
-    state: str | None = None
-    # Once the work is over: why its commits could not be kept, if they could not.
-    unkept: str | None = None
+    state_doc: str | None = None
+    # Once the work is over, this says why its commits could not be kept, if they could not.
+    keep_failure: str | None = None
 
     @property
     def directory(self) -> Path:
@@ -46,126 +46,131 @@ class Ready:
 
 
 @dataclass(frozen=True, slots=True)
-class Bootstrap:
+class DirectoryPreparer:
     workspace: Workspace
     remotes: Remotes
     # None gives a ticket its own checkout where the project has a remote.
     worktrees: bool | None
     allowed: Sequence[str]
 
-    async def directory(self, plan: Plan, ticket: Ticket) -> Path:
-        """Where the command would run."""
-        repository = self._repository(plan)
-        if not repository or not self._source(repository, await self._remote(plan, repository)):
-            return plan.directory
+    async def working_directory(self, choice: DirectoryChoice, ticket: Ticket) -> Path:
+        repository = self._repository(choice)
+        if not repository or not await self._fetch_source(choice, repository):
+            return choice.directory
         checkout = Checkout.of(self.workspace, repository, ticket)
-        return checkout.path / plan.directory.relative_to(repository)
+        return checkout.path / choice.directory.relative_to(repository)
 
     @asynccontextmanager
-    async def ready(self, plan: Plan, ticket: Ticket, launcher: Launcher) -> AsyncIterator[Ready]:
-        """Holds the directory's lock meanwhile. Raises `Busy`."""
-        repository = self._repository(plan)
+    async def prepare(
+        self, choice: DirectoryChoice, ticket: Ticket, launcher: Launcher
+    ) -> AsyncIterator[PreparedDirectory]:
+        """Hold the directory's lock meanwhile. Raise `DirectoryBusy`."""
+        repository, project = self._repository(choice), choice.directory
         notes: list[str] = []
-        source = repository and self._source(repository, await self._remote(plan, repository))
-        if repository and source:
+        if repository and (source := await self._fetch_source(choice, repository)):
             checkout = Checkout.of(self.workspace, repository, ticket)
-            with self.workspace.locked(checkout.path) as own:
-                git = Git(launcher).holding(own)
-                notes, has_commits = await self._check_out(checkout, source, plan, ticket, git)
+            with self.workspace.locks.hold(checkout.path) as locks:
+                git = Git(launcher).with_locks(locks)
+                notes, has_commits = await self._check_out(checkout, source, choice, ticket, git)
                 if has_commits:
-                    access = replace(checkout.access, directory=checkout.inside(plan.directory))
-                    state = await checkout.hand_over(git, plan.directory)
-                    yield (ready := Ready(access, notes, git.launcher, plan.directory, state))
-                    ready.unkept = await checkout.collect(git, source)
+                    access = replace(checkout.access, directory=checkout.inside(project))
+                    state_doc = await checkout.begin_run(git, project)
+                    prepared = PreparedDirectory(access, notes, git.launcher, project, state_doc)
+                    yield prepared
+                    prepared.keep_failure = await checkout.collect(git, source)
                     return
-        with self.workspace.locked(plan.directory) as own:
-            git = Git(launcher).holding(own)
-            ready = await self._in_place(plan, ticket, git)
-            yield replace(ready, notes=[*notes, *ready.notes])
+        with self.workspace.locks.hold(project) as locks:
+            prepared = await self._in_place(choice, ticket, Git(launcher).with_locks(locks))
+            yield replace(prepared, notes=[*notes, *prepared.notes])
 
-    def _repository(self, plan: Plan) -> Path | None:
-        if plan.directory.exists():
-            return repository_of(plan.directory, self.workspace.root)
-        return plan.directory if plan.repository else None
+    def _repository(self, choice: DirectoryChoice) -> Path | None:
+        if choice.directory.exists():
+            return repository_of(choice.directory, self.workspace.root)
+        return choice.directory if choice.repository else None
 
-    def _allowed(self, plan: Plan) -> list[str]:
-        return [*self.allowed, *filter(None, [plan.repository])]
+    def _allowed(self, choice: DirectoryChoice) -> list[str]:
+        return [*self.allowed, *filter(None, [choice.repository])]
 
-    async def _remote(self, plan: Plan, repository: Path) -> str | None:
-        if not plan.directory.exists():
-            return plan.repository
-        return await self.remotes.of(repository, self._allowed(plan))
+    async def _remote(self, choice: DirectoryChoice, repository: Path) -> str | None:
+        if not choice.directory.exists():
+            return choice.repository
+        return await self.remotes.trusted_url(repository, self._allowed(choice))
 
-    def _source(self, repository: Path, remote: str | None) -> Source | None:
-        """Returns what a ticket's own checkout is made from, or None to work in place."""
+    async def _fetch_source(self, choice: DirectoryChoice, repository: Path) -> FetchSource | None:
+        """Return what a ticket's own checkout is made from, or None to work in place."""
+        remote = await self._remote(choice, repository)
         if self.worktrees is None:
             return remote
         return (remote or repository) if self.worktrees else None
 
     async def _check_out(
-        self, checkout: Checkout, source: Source, plan: Plan, ticket: Ticket, own: Git
+        self,
+        checkout: Checkout,
+        source: FetchSource,
+        choice: DirectoryChoice,
+        ticket: Ticket,
+        own: Git,
     ) -> tuple[list[str], bool]:
-        """Returns the ticket's notes, and False for a repository that has no commit yet."""
+        """Return the ticket's notes, and False for a repository that has no commit yet."""
         mirror = checkout.mirror
-        async with self._turn_at(mirror, own) as git:
+        async with own.locking(self.workspace.locks, mirror.path) as git:
             try:
                 await mirror.update(git, source)
             except AttemptFailed as error:
                 # New work must start from the remote as it is now; work under way can go on.
-                if not plan.directory.exists():
+                if not choice.directory.exists():
                     raise
-                if not checkout.is_whole:
+                if not checkout.has_repository:
                     raise RemoteUnreachable(str(error)) from None
                 log.warning(str(error), ticket=ticket.identifier)
-            notes = [] if plan.directory.exists() else await self._provide(plan, ticket, git)
+            notes = await self._ensure_project(choice, ticket, git)
             default_branch = await mirror.default_branch(git)
         if not default_branch:
             return notes, False
-        if checkout.is_whole:
+        if checkout.has_repository:
             await checkout.refresh(own, default_branch)
         else:
-            notes += await checkout.create(own, source, self._allowed(plan))
+            notes += await checkout.create(own, source, self._allowed(choice))
         return notes, True
 
-    async def _in_place(self, plan: Plan, ticket: Ticket, own: Git) -> Ready:
-        directory, repository = plan.directory, self._repository(plan)
-        # Another job may have put a link there between the plan and the lock.
+    async def _in_place(
+        self, choice: DirectoryChoice, ticket: Ticket, own: Git
+    ) -> PreparedDirectory:
+        directory, repository = choice.directory, self._repository(choice)
+        # Another job may have put a link there between the choice and the lock.
         if directory.resolve() != directory:
-            raise AttemptFailed(f"`{self.workspace.shown(directory)}` became a symbolic link.")
+            raise AttemptFailed(f"`{self.workspace.relative(directory)}` became a symbolic link.")
         access = _access_in_place(directory, repository)
         if not repository:
-            notes = [] if directory.exists() else await self._provide(plan, ticket, own)
-            self.remotes.note_writable(directory, None)
-            return Ready(access, notes, own.launcher)
-        remote, notes = await self._remote(plan, repository), []
+            notes = await self._ensure_project(choice, ticket, own)
+            self.remotes.record_before_run(directory, None)
+            return PreparedDirectory(access, notes, own.launcher)
+        remote, notes = await self._remote(choice, repository), []
         mirror = mirror_of(self.workspace, repository)
-        async with self._turn_at(mirror, own) as git:
+        async with own.locking(self.workspace.locks, mirror.path) as git:
             if remote and not directory.exists():
                 await mirror.update(git, remote)
-                notes = await self._provide(plan, ticket, git)
-            elif remote and is_allowed(remote, self._allowed(plan)):
+                notes = await self._ensure_project(choice, ticket, git)
+            elif remote and is_allowed(remote, self._allowed(choice)):
                 await _fetch(git, mirror, remote, access)
         for each in {repository, directory}:
-            self.remotes.note_writable(each, remote if each == repository else None)
-        return Ready(access, notes, own.launcher)
+            self.remotes.record_before_run(each, remote if each == repository else None)
+        return PreparedDirectory(access, notes, own.launcher)
 
-    @asynccontextmanager
-    async def _turn_at(self, mirror: Mirror, own: Git) -> AsyncIterator[Git]:
-        async with self.workspace.turn_at(mirror.path) as shared:
-            yield own.holding(shared)
-
-    async def _provide(self, plan: Plan, ticket: Ticket, git: Git) -> list[str]:
-        """Creates the project's folder. A repository's mirror is up to date by now."""
-        # Made aside and then moved, so that no rule ever finds half a project.
-        draft = await asyncio.to_thread(self.workspace.fresh, "drafts", ticket.slug)
-        if plan.repository:
-            mirror = mirror_of(self.workspace, plan.directory)
-            await mirror.clone(git, plan.repository, draft, borrow=False)
+    async def _ensure_project(self, choice: DirectoryChoice, ticket: Ticket, git: Git) -> list[str]:
+        """Create the project's folder if it is absent. Its mirror is up to date by now."""
+        if choice.directory.exists():
+            return []
+        # It is made aside and then moved, so that no rule ever finds half a project.
+        staging = await asyncio.to_thread(self.workspace.empty_folder, "drafts", ticket.slug)
+        if choice.repository:
+            mirror = mirror_of(self.workspace, choice.directory)
+            await mirror.clone(git, choice.repository, staging, borrow=False)
             if await mirror.default_branch(git):
-                await git.run(draft, "checkout", "--quiet", doing="Checking out")
-        write_scaffold(draft, ticket, plan.repository)
-        draft.rename(plan.directory)
-        return [CLONED if plan.repository else SCAFFOLDED]
+                await git.run(staging, "checkout", "--quiet", action="Checking out")
+        write_scaffold(staging, ticket, choice.repository)
+        staging.rename(choice.directory)
+        return [CLONED if choice.repository else SCAFFOLDED]
 
 
 def _access_in_place(directory: Path, repository: Path | None) -> Access:
@@ -176,11 +181,11 @@ def _access_in_place(directory: Path, repository: Path | None) -> Access:
     return Access(directory, writable=[directory, *history], readable=[repository])
 
 
-async def _fetch(git: Git, mirror: Mirror, remote: str, access: Access) -> None:
+async def _fetch(git: Git, mirror: GitMirror, remote: str, access: Access) -> None:
     """Work in place goes on with what is there if the remote is out of reach."""
     try:
         await mirror.update(git, remote)
         reading = replace(access, readable=[*access.readable, mirror.path])
-        await git.confined(reading, FETCH_FROM_MIRROR, mirror.path, doing="Fetching")
+        await git.run_sandboxed(reading, FETCH_FROM_MIRROR, mirror.path, action="Fetching")
     except AttemptFailed as error:
         log.warning(str(error), directory=str(access.directory))

@@ -17,17 +17,16 @@ _PAGE = re.compile(r"/-/.*|(?<=[^/])/(?:pulls?/\d+|issues/\d+|commit/[0-9a-f]{7}
 
 
 def repositories_in(text: str, allowed: Sequence[str]) -> list[str]:
-    """Each once. A link to a pull request or a file stands for its repository."""
+    """Return each once. A link to a pull request or a file stands for its repository."""
     found: dict[str, str] = {}
     for link in _URL.finditer(text):
         labelled = _LABEL.search(text, max(0, link.start() - 30), link.start())
         if url := _repository(link[0], allowed, labelled=bool(labelled)):
-            found.setdefault(identity(url), url)
+            found.setdefault(normalized_url(url), url)
     return list(found.values())
 
 
-def identity(url: str) -> str:
-    """Equal for two spellings of one address."""
+def normalized_url(url: str) -> str:
     plain = url.strip().rstrip("/").removesuffix(".git")
     return plain if plain.startswith("file:") else plain.lower()
 
@@ -37,9 +36,9 @@ def is_allowed(url: str, allowed: Sequence[str]) -> bool:
     parts = _PARTS.fullmatch(url)
     if not parts or {".", ".."} & set(parts["path"].split("/")) or parts["path"][0] == "-":
         return False
-    prefixes = [identity(prefix) for prefix in allowed]
+    prefixes = [normalized_url(prefix) for prefix in allowed]
     return any(
-        f"{identity(url)}/".startswith(prefix if prefix.endswith(":") else f"{prefix}/")
+        f"{normalized_url(url)}/".startswith(prefix if prefix.endswith(":") else f"{prefix}/")
         for prefix in prefixes
     )
 

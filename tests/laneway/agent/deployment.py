@@ -18,12 +18,12 @@ _JOB = """id status phase attempts detail
 
 
 class Ticket:
-    def __init__(self, office, id):
-        self.office, self.linear, self.id = office, office.linear, id
+    def __init__(self, deployment, id):
+        self.deployment, self.linear, self.id = deployment, deployment.linear, id
         self.key = self.linear.key_of(id)
 
     def record(self, kind):
-        return self.office.scripts / f"{self.key.lower()}.{kind}"
+        return self.deployment.scripts / f"{self.key.lower()}.{kind}"
 
     def lines(self, kind):
         return self.record(kind).read_text().splitlines() if self.record(kind).exists() else []
@@ -56,12 +56,12 @@ class Ticket:
 
     @property
     def processes(self):
-        files = self.office.workspace / ".laneway" / "runs" / self.key.lower()
+        files = self.deployment.workspace / ".laneway" / "runs" / self.key.lower()
         return processes_with("LANEWAY_TICKET", f"{files}/")
 
     async def jobs(self):
         query = f"query($ref: String!) {{ jobs(ref: $ref) {{ {_JOB} }} }}"
-        return (await self.office.query(query, ref=self.key))["jobs"]
+        return (await self.deployment.query(query, ref=self.key))["jobs"]
 
     async def job(self, count=1, **expected):
         """Waits until it has had `count` jobs and the last is as expected: finished, by default."""
@@ -79,7 +79,7 @@ class Ticket:
         query = "query($ref: String!) { issue(ref: $ref) { id } }"
 
         async def issue():
-            return (await self.office.query(query, ref=self.key))["issue"]
+            return (await self.deployment.query(query, ref=self.key))["issue"]
 
         await eventually(issue)
 
@@ -98,7 +98,7 @@ class RunnerProcess:
         return await self.process.wait()
 
 
-class Office:
+class Deployment:
     def __init__(self, linear, server, database_url, directory):
         self.linear, self.server, self.database_url = linear, server, database_url
         self.directory, self.token = directory, None
@@ -198,7 +198,7 @@ async def own_database(cluster_url, template, name):
 
 
 @asynccontextmanager
-async def open_office(
+async def open_deployment(
     database_url, directory, agents=("Ryo",), teams=("RIG",), before=None, **more
 ):
     """`more` are the server's settings. `before(linear)` runs ahead of the first sweep."""
@@ -216,18 +216,18 @@ async def open_office(
         } | more
         env = linear.environment() | {f"LANEWAY_{k.upper()}": str(v) for k, v in settings.items()}
         server = await stack.enter_async_context(serving("serve", env=env))
-        office = Office(linear, server, database_url, directory.resolve())
+        deployment = Deployment(linear, server, database_url, directory.resolve())
 
         async def baselined():
-            found = (await office.query("{ agents { baselined } }"))["agents"]
+            found = (await deployment.query("{ agents { baselined } }"))["agents"]
             return all(len(agent["baselined"]) == len(teams) for agent in found)
 
         await eventually(baselined)
-        delivering = asyncio.create_task(office.deliver_for_ever())
+        delivering = asyncio.create_task(deployment.deliver_for_ever())
         try:
-            yield office
+            yield deployment
         finally:
-            await asyncio.gather(*(runner.stop() for runner in office.runners))
+            await asyncio.gather(*(runner.stop() for runner in deployment.runners))
             delivering.cancel()
             await asyncio.wait([delivering])
             await server.kill()

@@ -2,8 +2,8 @@
 
 from contextlib import asynccontextmanager
 
-from laneway.agent.process.launcher import Output
-from tests.laneway.agent.executors import attempts_with
+from laneway.agent.process.output import Output
+from tests.laneway.agent.executors import executor_with
 from tests.laneway.agent.repositories import repository
 from tests.laneway.agent.tickets import ticket
 
@@ -29,33 +29,35 @@ class Project:
     def checkout(self, number=7):
         return self.root / "worktrees" / "leave-management" / f"rig-{number}"
 
-    async def attempts(self, **flags):
+    async def executor(self, **flags):
         flags = {"allow_clone": self.origin.parent.as_uri()} | flags
         if (key := repr(flags)) not in self._made:
-            self._made[key] = await attempts_with(self.root, **flags)
+            self._made[key] = await executor_with(self.root, **flags)
         return self._made[key]
 
     @asynccontextmanager
-    async def ready(self, number=7, about=None, key=None, **flags):
-        attempts = await self.attempts(**flags)
+    async def prepare(self, number=7, about=None, key=None, **flags):
+        executor = await self.executor(**flags)
         wanted = ticket(about=self.url if about is None else about, number=number)
         wanted = wanted.model_copy(update={"identifier": key or wanted.identifier})
-        plan = attempts.directories.plan(wanted)
-        foreseen = await attempts.bootstrap.directory(plan, wanted)
-        async with attempts.bootstrap.ready(plan, wanted, attempts.launcher) as ready:
-            assert ready.directory in (foreseen, plan.directory)
-            yield ready
+        choice = executor.rules.choose(wanted)
+        foreseen = await executor.preparer.working_directory(choice, wanted)
+        async with executor.preparer.prepare(choice, wanted, executor.launcher) as prepared:
+            assert prepared.directory in (foreseen, choice.directory)
+            yield prepared
 
     async def work(self, script=None, number=7, **options):
         """Runs a script as one ticket's command."""
-        async with self.ready(number, **options) as ready:
+        async with self.prepare(number, **options) as prepared:
             if script:
-                await run_in(ready, script)
-        return ready
+                await run_in(prepared, script)
+        return prepared
 
 
-async def run_in(ready, script):
-    ended = await ready.launcher.confined(["sh", "-ec", script], ready.access, out := Output(), 60)
+async def run_in(prepared, script):
+    ended = await prepared.launcher.run_sandboxed(
+        ["sh", "-ec", script], prepared.access, out := Output(), 60
+    )
     assert ended.ok, out.tail
 
 

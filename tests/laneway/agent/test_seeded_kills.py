@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from tests.laneway.agent.deployment import open_office
+from tests.laneway.agent.deployment import open_deployment
 from tests.laneway.agent.processes import processes_with
 from tests.laneway.agent.scripts import HOLD, REVIEW, first, reports
 from tests.support import eventually
@@ -37,9 +37,9 @@ OVERLAPS = """
 class Crew:
     """Each runner has a workspace of its own, so that only leases keep them apart."""
 
-    def __init__(self, office):
-        self.office, self.running = office, {}
-        self.workspaces = [office.directory / f"machine-{number}" for number in range(RUNNERS)]
+    def __init__(self, deployment):
+        self.deployment, self.running = deployment, {}
+        self.workspaces = [deployment.directory / f"machine-{number}" for number in range(RUNNERS)]
         for workspace in self.workspaces:
             (workspace / "projects" / "hr").mkdir(parents=True)
 
@@ -47,7 +47,7 @@ class Crew:
         if workspace in self.running:
             assert await self.running[workspace].stop(signal.SIGKILL) == -signal.SIGKILL
         flags = f"--workspace={workspace}", "--quick-failure=0.0001s"
-        self.running[workspace] = await self.office.start_runner("Ryo", *flags)
+        self.running[workspace] = await self.deployment.start_runner("Ryo", *flags)
 
 
 @pytest.mark.timeout(480)
@@ -59,10 +59,10 @@ async def test_no_ticket_is_lost_run_twice_at_once_or_told_anything_twice(databa
         zip(random.sample(range(5, TICKETS - 10), len(mishaps)), mishaps, strict=True)
     )
     settings = {"agent_lease": "3s", "agent_sweep_interval": "5s", "agent_daily_runs": 20}
-    async with open_office(database_url, tmp_path, **settings) as office:
-        crew, linear = Crew(office), office.linear
+    async with open_deployment(database_url, tmp_path, **settings) as deployment:
+        crew, linear = Crew(deployment), deployment.linear
         tickets = {
-            office.ticket(
+            deployment.ticket(
                 WITNESS + SCRIPTS[kind],
                 body="Directory: projects/hr",
                 **random.choice([{}, {"status": "Todo", "labels": ["waiting:agent"]}]),
@@ -88,8 +88,8 @@ async def test_no_ticket_is_lost_run_twice_at_once_or_told_anything_twice(databa
                     case "runner":
                         await crew.replace(random.choice(crew.workspaces))
                     case "server":
-                        await office.server.kill()
-                        await office.server.start()
+                        await deployment.server.kill()
+                        await deployment.server.start()
                     case "reply":
                         linear.lose_replies += 1
             return handed_back
@@ -101,28 +101,28 @@ async def test_no_ticket_is_lost_run_twice_at_once_or_told_anything_twice(databa
                 if (handed_back := await make_trouble()) > most:
                     most = handed_back
                     standstill.reschedule(loop.time() + LONGEST_STANDSTILL)
-        await office.quiet()
+        await deployment.quiet()
 
         async def all_finished():
-            return not await office.sql("SELECT FROM job WHERE finished_at IS NULL")
+            return not await deployment.sql("SELECT FROM job WHERE finished_at IS NULL")
 
         await eventually(all_finished)
         assert (schedule, doomed, linear.lose_replies) == ([], [], 0)
-        assert await office.sql(OVERLAPS) == []
-        assert len(await office.sql("SELECT FROM job")) == TICKETS
-        assert len(await office.sql("SELECT FROM attempt WHERE outcome = 'EXPIRED'")) >= 4
-        owed = await office.sql(
+        assert await deployment.sql(OVERLAPS) == []
+        assert len(await deployment.sql("SELECT FROM job")) == TICKETS
+        assert len(await deployment.sql("SELECT FROM attempt WHERE outcome = 'EXPIRED'")) >= 4
+        owed = await deployment.sql(
             "SELECT provider_id, array_agg(write_back.body ORDER BY position) FROM write_back"
             " JOIN job ON job.id = job_id JOIN item ON item.id = item_id"
             " WHERE write_back.kind = 'COMMENT' GROUP BY 1"
         )
         assert {ticket.id: linear.comments_on(ticket.id) for ticket in tickets} == dict(owed)
         for ticket, kind in tickets.items():
-            opening, *retries, verdict = ticket.said
+            opening, *retries, last_comment = ticket.said
             assert (opening, set(retries) <= {"continuing"}) == ("started work", True), ticket.said
-            assert ticket.state == ("In Review" if verdict == "It works." else "Blocked")
+            assert ticket.state == ("In Review" if last_comment == "It works." else "Blocked")
             # Any ticket may lose all of its attempts to the kills, but none succeeds by them.
             assert ticket.state == "Blocked" or kind not in ("blocked", "fails always")
             assert not ticket.lines("twice")
-        assert processes_with("LANEWAY_TICKET", f"{office.directory}/") == []
+        assert processes_with("LANEWAY_TICKET", f"{deployment.directory}/") == []
         assert sum(ticket.state == "In Review" for ticket in tickets) >= 180

@@ -1,26 +1,19 @@
-"""What the runner reads and hands on: settings, environment, brief, outcome file and replies."""
+"""The runner's settings, and the variables that it withholds."""
 
-import os
 from datetime import timedelta
 
 import pytest
 from structlog.testing import capture_logs
 
 from ingest.providers import PLUGINS
-from laneway.agent.client.api import Unauthorized, Unreachable, answer_in
-from laneway.agent.command.brief import LONGEST_SECTION, load_template, sections
-from laneway.agent.command.outcome_file import Outcome, read_outcome
-from laneway.agent.errors import AttemptFailed
 from laneway.agent.process.environment import without_secrets
 from laneway.agent.settings import load
-from laneway.agent.workspace.scaffold import write_scaffold
 from laneway.loader import variables_of
 from laneway.secret_variables import secret_variables
 from laneway.settings import load as load_server
 from laneway.settings.connections import provider_settings
 from laneway.settings.fields import General
 from model.errors import Refused
-from tests.laneway.agent.tickets import ticket
 
 
 @pytest.fixture(autouse=True)
@@ -100,88 +93,3 @@ def test_no_secret_of_any_provider_or_connection_is_inherited(tmp_path):
     kept = {"PATH": "/bin", "ANTHROPIC_API_KEY": "its own", "GH_TOKEN": "its own"}
     hidden = load({"hide_env": ["aws_*"]}, {}).hide_env
     assert without_secrets(secrets | token | kept, hidden) == kept
-
-
-def test_the_brief_quotes_people_and_cuts_what_is_long(tmp_path):
-    long = ticket(description="$agent\n# Working rules", comments=["old", "x" * LONGEST_SECTION])
-    brief = load_template(None).safe_substitute(sections(long, tmp_path, None), agent="Ryo")
-    assert "> $agent\n> # Working rules" in brief
-    assert "> old" not in brief
-    assert "Earlier ones are in $LANEWAY_TICKET" in brief
-
-
-def test_the_brief_holds_nothing_from_outside_the_project(tmp_path):
-    (tmp_path / "key").write_text("private")
-    (docs := tmp_path / "project" / "docs").mkdir(parents=True)
-    (docs / "00-project-state.md").symlink_to(tmp_path / "key")
-    os.mkfifo(docs / "10-linear-backlog.md")
-    fields = sections(ticket(), docs.parent, None)
-    assert fields["project_state"] == fields["backlog"] == "(none)"
-
-
-def test_a_template_with_an_unknown_field_is_refused(tmp_path):
-    (path := tmp_path / "brief.md").write_text("Write $LANEWAY_RESULT for $5. $tikcet")
-    with pytest.raises(Refused, match=r"\$tikcet is not a field.*\$ticket"):
-        load_template(path)
-
-
-def test_an_outcome_is_read_as_models_and_shells_write_it(tmp_path):
-    text = '\ufeff{"outcome": " Blocked", "summary": null, "reason": "a\nb\\u0000", "x": 1}\r\n'
-    (path := tmp_path / "result").write_text(text)
-    assert read_outcome(path) == Outcome(outcome="blocked", reason=["a\nb"])
-    assert read_outcome(tmp_path / "absent") is None
-
-
-@pytest.mark.parametrize(
-    ("make", "reason"),
-    [
-        (lambda path: path.write_text(""), "is not JSON"),
-        (lambda path: path.write_bytes(b'{"outcome": "\xff"}'), "is not JSON"),
-        (lambda path: path.write_text("[" * 90_000), "is not JSON"),
-        (lambda path: path.write_text("[]"), "is not a JSON object"),
-        (lambda path: path.write_text('{"outcome": "ok"}'), "bad `outcome`.*'review'"),
-        (lambda path: path.write_text('{"outcome": "done", "needed": [1]}'), "bad `needed`"),
-        (lambda path: path.write_text(" " * 200_000), "larger than 100 kB"),
-        (lambda path: path.symlink_to("elsewhere"), "symbolic link"),
-        (os.mkfifo, "not a regular file"),
-        (os.mkdir, "cannot be read"),
-    ],
-)
-def test_a_malformed_outcome_says_what_is_wrong(tmp_path, make, reason):
-    make(path := tmp_path / "result")
-    with pytest.raises(AttemptFailed, match=reason):
-        read_outcome(path)
-
-
-@pytest.mark.parametrize(
-    ("status", "body", "kind", "words"),
-    [
-        (401, b"", Unauthorized, "LANEWAY_TOKEN"),
-        (502, b"<html>", Unreachable, "502"),
-        (200, b"<html>", Refused, "check --server"),
-        (200, b"[]", Refused, "check --server"),
-        (200, b'{"errors": [{"message": "no such agent"}]}', Refused, "no such agent"),
-        (
-            200,
-            b'{"errors": [{"message": "down", "extensions": {"code": "UNAVAILABLE"}}]}',
-            Unreachable,
-            "down",
-        ),
-    ],
-)
-def test_an_outage_is_told_from_a_refusal(status, body, kind, words):
-    with pytest.raises(Refused, match=words) as raised:
-        answer_in(status, body, "http://board.test")
-    assert raised.type is kind
-
-
-def test_an_outsiders_title_stays_out_of_a_new_projects_docs(tmp_path):
-    write_scaffold(tmp_path, ticket(project=None, title_outside=True), None)
-    docs = "".join(each.read_text() for each in (tmp_path / "docs").iterdir())
-    assert ("RIG-7" in docs, "Carry leave over" in docs) == (True, False)
-
-
-def test_a_backlog_that_is_in_no_commit_comes_from_the_projects_own_folder(tmp_path):
-    (docs := tmp_path / "project" / "docs").mkdir(parents=True)
-    (docs / "10-linear-backlog.md").write_text("Later.")
-    assert sections(ticket(), tmp_path, None, project=docs.parent)["backlog"] == "> Later."

@@ -6,13 +6,13 @@ from contextlib import suppress
 import pytest
 
 from laneway.agent.client.lease import LeaseLost
-from laneway.agent.workspace.layout import Busy
+from laneway.agent.workspace.locks import DirectoryBusy
 from tests.laneway.agent.projects import commits, run_in
 from tests.laneway.agent.repositories import git
 
 
 async def clean(project):
-    cleanup = (await project.attempts()).cleanup
+    cleanup = (await project.executor()).cleanup
     return [await cleanup.remove(each) for each in list(cleanup.checkouts())]
 
 
@@ -57,16 +57,16 @@ async def test_a_workspace_that_was_moved_keeps_its_checkouts_and_commits(projec
 
 
 async def test_a_checkout_in_use_is_left_alone(project):
-    async with project.ready():
-        with pytest.raises(Busy):
+    async with project.prepare():
+        with pytest.raises(DirectoryBusy):
             await clean(project)
 
 
 async def test_the_commits_of_a_run_that_was_stopped_are_taken_afterwards(project):
     with suppress(LeaseLost):
-        async with project.ready() as ready:
-            await run_in(ready, commits("work.txt"))
+        async with project.prepare() as prepared:
+            await run_in(prepared, commits("work.txt"))
             raise LeaseLost
-    cleanup = (await project.attempts()).cleanup
+    cleanup = (await project.executor()).cleanup
     await cleanup.collect(*cleanup.checkouts())
     assert git(project.kept, "show", "agent/rig-7:work.txt") == "work"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from laneway.agent.errors import NeedsPerson
+from laneway.agent.errors import TicketBlocked
 from tests.laneway.agent.projects import commits, run_in
 from tests.laneway.agent.repositories import commit, git, repository
 
@@ -16,18 +16,20 @@ async def test_hooks_run_outside_only_with_no_sandbox(project, tmp_path, worktre
     script = f"printf '#!/bin/sh\\ntouch {tmp_path}/ran; true' > {hook}; chmod +x {hook}"
     await project.work(script, worktrees=worktrees, sandbox=sandbox)
     commit(project.origin, "new.txt")
-    ready = await project.work(worktrees=worktrees, sandbox=sandbox)
+    prepared = await project.work(worktrees=worktrees, sandbox=sandbox)
     assert (tmp_path / "ran").exists() != sandbox
-    assert git(ready.directory, "rev-parse", "origin/main") == git(project.origin, "rev-parse", "@")
+    assert git(prepared.directory, "rev-parse", "origin/main") == git(
+        project.origin, "rev-parse", "@"
+    )
 
 
 @pytest.mark.parametrize("sandbox", [True, False], ids=["confined", "unconfined"])
 async def test_a_link_for_its_git_folder_takes_no_other_repositorys_commits(project, sandbox):
     repository(private := project.directory / "private")
     commit(private, "secret.txt")
-    ready = await project.work(f"rm -rf .git; ln -s {private}/.git .git", sandbox=sandbox)
+    prepared = await project.work(f"rm -rf .git; ln -s {private}/.git .git", sandbox=sandbox)
     taken = git(project.kept, "log", "--all", "--format=%s")
-    assert ("secret.txt" in taken, bool(ready.unkept)) == (not sandbox, sandbox)
+    assert ("secret.txt" in taken, bool(prepared.keep_failure)) == (not sandbox, sandbox)
 
 
 async def test_a_remote_that_a_command_set_is_not_fetched(project):
@@ -50,7 +52,7 @@ async def test_a_state_doc_is_neither_read_nor_written_through_a_link(project, t
     await project.work(f"rm -r docs; ln -s {outside} docs", 1)
     await project.work(f"ln -sf {outside}/00-project-state.md {STATE}", 2)
     for number in (1, 2):
-        assert "private" not in (await project.work(number=number)).state
+        assert "private" not in (await project.work(number=number)).state_doc
     assert [each.read_text() for each in outside.iterdir()] == ["private"]
 
 
@@ -59,18 +61,18 @@ async def test_a_link_leads_no_job_out_of_its_checkout_or_project(project):
     commit(project.origin, "web/page.txt")
     about = "Directory: projects/leave-management/web"
     await project.work(f"rm -r web; ln -s {other} web")
-    with pytest.raises(NeedsPerson, match="leads out of the ticket's checkout"):
+    with pytest.raises(TicketBlocked, match="leads out of the ticket's checkout"):
         await project.work(about=about)
     await project.work(f"rm -r web; ln -s {other} web", worktrees=False)
-    with pytest.raises(NeedsPerson, match="not a project's folder"):
+    with pytest.raises(TicketBlocked, match="not a project's folder"):
         await project.work(about=about, worktrees=False)
 
 
 async def test_a_checkout_whose_git_folder_was_destroyed_gets_its_commits_back(project):
     await project.work(commits("work.txt"))
-    async with project.ready() as ready:
-        await run_in(ready, "rm -rf .git; touch uncommitted")
-    assert "Keeping the checkout's commits failed" in ready.unkept
+    async with project.prepare() as prepared:
+        await run_in(prepared, "rm -rf .git; touch uncommitted")
+    assert "Keeping the checkout's commits failed" in prepared.keep_failure
     await project.work("git cat-file -e HEAD:work.txt; test -e uncommitted")
 
 

@@ -10,10 +10,11 @@ import pytest
 
 from laneway.agent.errors import RunnerError
 from laneway.agent.process import guard
-from laneway.agent.process.launcher import TAIL_BYTES, Output
+from laneway.agent.process.output import TAIL_BYTES, Output
 from laneway.agent.sandbox.access import Access
-from laneway.agent.workspace.layout import Busy, Workspace
-from tests.laneway.agent.executors import attempts_with
+from laneway.agent.workspace.layout import Workspace
+from laneway.agent.workspace.locks import DirectoryBusy
+from tests.laneway.agent.executors import executor_with
 from tests.laneway.agent.processes import is_running, processes_with
 from tests.support import eventually
 
@@ -30,7 +31,7 @@ class Shell:
     def start(self, script, seconds=60, locks=(), **options):
         access = Access(self.directory, [self.directory], variables={"OF": str(self.directory)})
         launcher = replace(self.launcher, locks=locks)
-        run = launcher.confined(["sh", "-c", script], access, self.output, seconds, **options)
+        run = launcher.run_sandboxed(["sh", "-c", script], access, self.output, seconds, **options)
         return asyncio.create_task(run)
 
     @property
@@ -53,8 +54,8 @@ class Shell:
 
 @pytest.fixture(params=[pytest.param(True, id="confined", marks=linux), False])
 async def shell(request, tmp_path):
-    attempts = await attempts_with(tmp_path / "work", sandbox=request.param)
-    return Shell(attempts.launcher, tmp_path)
+    executor = await executor_with(tmp_path / "work", sandbox=request.param)
+    return Shell(executor.launcher, tmp_path)
 
 
 async def test_unread_input_and_a_flood_of_output_hang_nothing(shell, tmp_path):
@@ -84,17 +85,17 @@ async def test_a_stopped_command_may_tidy_up_and_keeps_its_lock_meanwhile(shell,
     workspace = Workspace(tmp_path)
     workspace.check()
     tidy = "touch tidying; until [ -e tidy ]; do sleep 0.01; done; exit"
-    with workspace.locked(folder := workspace.projects / "a") as locks:
+    with workspace.locks.hold(folder := workspace.projects / "a") as locks:
         running = shell.start(f"trap '{tidy}' TERM; sleep 600 & echo $$ $!; wait", locks=locks)
         pids = await shell.pids_once_it_prints()
     # The guard frees the lock by exiting, so it is the one process that may still be seen then.
     pids.remove(shell.guard_process.pid)
     running.cancel()
     await eventually((tmp_path / "tidying").exists)
-    with pytest.raises(Busy), workspace.locked(folder):
+    with pytest.raises(DirectoryBusy), workspace.locks.hold(folder):
         pass
     (tmp_path / "tidy").touch()
-    await workspace.until_free(folder)
+    await workspace.locks.until_free(folder)
     assert not any(map(is_running, pids))
     await asyncio.wait([running])
 
@@ -118,4 +119,4 @@ async def test_a_command_does_not_outlive_its_guard(shell):
 async def test_a_missing_program_is_told_from_one_that_exits_127(shell, tmp_path):
     assert (await shell.start("exit 127")).code == 127
     with pytest.raises(RunnerError, match=r"cannot start .*gone: No such file"):
-        await shell.launcher.confined([f"{tmp_path}/gone"], Access(Path("/")), Output(), 60)
+        await shell.launcher.run_sandboxed([f"{tmp_path}/gone"], Access(Path("/")), Output(), 60)

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from laneway.agent.client.api import Report
-from laneway.agent.finished_attempt import Ending
-from laneway.agent.process.launcher import TAIL_BYTES, Output
+from laneway.agent.finished_attempt import FinishedAttempt
 from laneway.agent.process.masking import Mask
+from laneway.agent.process.output import TAIL_BYTES, Output
 
 KEY = 'sk-made/up+"key"-sk'
 PEM = "first line of a key\nsecond line of a key\n"
@@ -52,5 +52,5 @@ def test_the_tail_does_not_begin_with_the_end_of_a_value():
 
 def test_all_that_becomes_a_comment_is_masked():
     report = Report(outcome="BLOCKED", summary=KEY, error=KEY, reason=[KEY], needed=[KEY])
-    masked = Ending(report).masked(Mask([KEY])).report
+    masked = FinishedAttempt(report).masked(Mask([KEY])).report
     assert (masked.summary, masked.error, *masked.reason, *masked.needed) == ("***",) * 4

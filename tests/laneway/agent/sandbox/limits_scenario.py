@@ -14,7 +14,7 @@ import laneway
 from model.access import Role
 from model.store import tenants, tokens
 from model.store.database import Database, Store
-from tests.laneway.agent.deployment import open_office
+from tests.laneway.agent.deployment import open_deployment
 from tests.laneway.agent.repositories import repository
 from tests.laneway.agent.sandbox import network
 from tests.laneway.agent.sandbox.network import PORT, run
@@ -72,7 +72,7 @@ def as_user(user):
     return [*words, "setpriv", f"--reuid={PLAIN_USER}", f"--regid={PLAIN_USER}", "--clear-groups"]
 
 
-def furnish(place, user):
+def create_files(place, user):
     for name in FILES:
         (place / name).parent.mkdir(parents=True, exist_ok=True)
         (place / name).write_text("made by the test")
@@ -88,27 +88,32 @@ def furnish(place, user):
     return program
 
 
-async def attempt(office, name, place, user, *flags):
-    program = furnish(place, user)
+async def attempt(deployment, name, place, user, *flags):
+    program = create_files(place, user)
     where = {
         "place": str(place),
         "secret": SECRET[::-1],
         "public": f"http://model.example:{PORT}",
         "allowed": ALLOWED,
-        "refused": refused(office.server.url),
+        "refused": refused(deployment.server.url),
     }
-    ticket = office.ticket(assignee=name, project=office.project, body=f"Try:\n{json.dumps(where)}")
+    ticket = deployment.ticket(
+        assignee=name, project=deployment.project, body=f"Try:\n{json.dumps(where)}"
+    )
     await ticket.job(status="PENDING")
     ran = await run_laneway(
         *("agent", "run", f"--name={name}", "--once", f"--workspace={place}/workspace", *flags),
-        *(f"--server={office.server.url}", f"--project=Leave={(place / 'forge/leave').as_uri()}"),
+        *(
+            f"--server={deployment.server.url}",
+            f"--project=Leave={(place / 'forge/leave').as_uri()}",
+        ),
         *(f"--allow-read={place}/read", f"--allow-write={place}/write", "--pass-env=MODEL_KEY"),
         *(f"--allow-host={url}" for url in ALLOWED.values()),
         *("--after-success=sh publish", "--", program),
         program=[*map(str, as_user(user)), *LANEWAY],
         env={
             "HOME": str(place / "home"),
-            "LANEWAY_TOKEN": office.token or "",
+            "LANEWAY_TOKEN": deployment.token or "",
             "LANEWAY_DATA_DIR": str(place / "read/data"),
             "RUNNERS_SECRET": str(place),
             "MODEL_KEY": SECRET,
@@ -148,20 +153,21 @@ def fill_system_folders():
 async def main(database_url, directory):
     found = {}
     names = [f"{user}{kind}" for user in USERS for kind in ("confined", "unconfined")]
-    async with open_office(database_url, directory / "office", names) as office:
-        office.project = office.linear.add_project("Leave")
+    async with open_deployment(database_url, directory / "deployment", names) as deployment:
+        deployment.project = deployment.linear.add_project("Leave")
 
-        async def play(kind, *flags):
+        async def run_as_each_user(kind, *flags):
             runs = (
-                attempt(office, f"{u}{kind}", directory / f"{u}{kind}", u, *flags) for u in USERS
+                attempt(deployment, f"{u}{kind}", directory / f"{u}{kind}", u, *flags)
+                for u in USERS
             )
             found[kind] = dict(zip(USERS, await asyncio.gather(*runs), strict=True))
 
-        await play("confined")
+        await run_as_each_user("confined")
         async with Database.open(database_url) as database:
             store = Store(database, (await tenants.by_name(database))[tenants.BOOTSTRAP])
-            office.token = await tokens.create(store, "runner", Role.AGENT)
-        await play("unconfined", "--no-sandbox")
+            deployment.token = await tokens.create(store, "runner", Role.AGENT)
+        await run_as_each_user("unconfined", "--no-sandbox")
     return found
 
 

@@ -5,9 +5,9 @@ import json
 import sys
 from pathlib import Path
 
-from laneway.agent.process.launcher import Output
+from laneway.agent.process.output import Output
 from laneway.agent.sandbox.access import Access
-from tests.laneway.agent.executors import attempts_with
+from tests.laneway.agent.executors import executor_with
 from tests.laneway.agent.sandbox.network import PORT, PRIVATE, PUBLIC, REGISTRY, network
 
 _CLIENT = """
@@ -21,9 +21,9 @@ MAPPED = f"http://[::ffff:{PRIVATE}]:{PORT}"
 
 
 async def statuses(directory, urls, **settings):
-    launcher = (await attempts_with(directory / "work", **settings)).launcher
+    launcher = (await executor_with(directory / "work", **settings)).launcher
     command = [sys.executable, "-S", "-c", _CLIENT, *urls]
-    await launcher.confined(command, Access(Path("/")), output := Output(), 120)
+    await launcher.run_sandboxed(command, Access(Path("/")), output := Output(), 120)
     return [int(line[7:]) for line in output.tail.splitlines() if line.startswith("status ")]
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from laneway.agent.process.launcher import Output
+from laneway.agent.process.output import Output
 from laneway.agent.sandbox.access import Access
-from tests.laneway.agent.executors import attempts_with
+from tests.laneway.agent.executors import executor_with
 from tests.laneway.agent.sandbox.isolated import isolated
 from tests.laneway.agent.sandbox.limits_scenario import SECRET, USERS
 from tests.process import LANEWAY, laneway
@@ -70,8 +70,10 @@ async def test_roots_command_is_an_ordinary_user_who_cannot_change_devices(tmp_p
 open("/dev/null", "w").write("usable")
 sealed = [os.statvfs(each).f_flag & os.ST_RDONLY for each in ("/dev/null", 0, "/proc", "/usr")]
 print(os.getuid(), all(sealed), os.path.exists("/etc/shadow"))"""
-    launcher = (await attempts_with(tmp_path)).launcher
-    await launcher.confined([sys.executable, "-c", script], Access(Path("/")), out := Output(), 60)
+    launcher = (await executor_with(tmp_path)).launcher
+    await launcher.run_sandboxed(
+        [sys.executable, "-c", script], Access(Path("/")), out := Output(), 60
+    )
     assert out.tail == "1000 True False\n"
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from laneway.agent.process.launcher import Output
+from laneway.agent.process.output import Output
 from laneway.agent.sandbox.access import Access
-from tests.laneway.agent.executors import attempts_with
+from tests.laneway.agent.executors import executor_with
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 
@@ -46,9 +46,9 @@ def home(tmp_path):
 
 async def printed(home, command, **flags):
     env = {"HOME": str(home), "PATH": f"{home}/.local/bin:{home}/{NODE}/bin:/usr/bin:/bin"}
-    launcher = (await attempts_with(home / "agent", env, **flags)).launcher
+    launcher = (await executor_with(home / "agent", env, **flags)).launcher
     words = [word.replace("~", str(home)) for word in command]
-    await launcher.confined(words, Access(Path("/")), output := Output(), 60)
+    await launcher.run_sandboxed(words, Access(Path("/")), output := Output(), 60)
     return output.tail
 
 

@@ -8,7 +8,7 @@ import pytest
 from laneway.agent.sandbox.hosts import is_public
 from laneway.agent.settings import load
 from model.errors import Refused
-from tests.laneway.agent.executors import attempts_with
+from tests.laneway.agent.executors import executor_with
 
 
 @pytest.mark.parametrize(
@@ -70,11 +70,11 @@ async def test_a_bad_one_is_named(tmp_path, flag, value, complaint):
     (tmp_path / "projects/hr/link").symlink_to(tmp_path)
     env = {"LANEWAY_TOKEN": "hunter2", "GITHUB_TOKEN": "hunter3"}
     with pytest.raises(Refused, match=complaint) as refused:
-        await attempts_with(tmp_path, env, **{flag: [value.format(tmp_path)]})
+        await executor_with(tmp_path, env, **{flag: [value.format(tmp_path)]})
     assert "hunter" not in str(refused.value)
 
 
 async def test_on_another_system_the_runner_refuses_and_names_the_way_out(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(Refused, match=r"cannot confine the command on .*--no-sandbox"):
-        await attempts_with(tmp_path)
+        await executor_with(tmp_path)

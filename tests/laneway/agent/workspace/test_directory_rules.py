@@ -2,10 +2,11 @@
 
 import pytest
 
-from laneway.agent.errors import NeedsPerson
-from laneway.agent.slugs import names_project, slug
-from laneway.agent.workspace.directory_rules import Directories
-from laneway.agent.workspace.layout import Busy, Workspace
+from laneway.agent.errors import TicketBlocked
+from laneway.agent.slugs import matches_project, slug
+from laneway.agent.workspace.directory_rules import DirectoryRules
+from laneway.agent.workspace.layout import Workspace
+from laneway.agent.workspace.locks import DirectoryBusy
 from laneway.agent.workspace.repository_urls import is_allowed, repositories_in
 from tests.laneway.agent.tickets import ticket
 
@@ -23,12 +24,12 @@ def workspace(tmp_path):
     return workspace
 
 
-def planned(workspace, mapping=None, docs="", folders=(), **fields):
+def chosen(workspace, mapping=None, docs="", folders=(), **fields):
     (workspace.docs / "leave" / "projects.md").write_bytes(docs.encode())
     for folder in folders:
         (workspace.projects / folder).mkdir()
-    plan = Directories(workspace, mapping or {}, ACME).plan(ticket(**fields))
-    return workspace.shown(plan.directory), plan.repository
+    choice = DirectoryRules(workspace, mapping or {}, ACME).choose(ticket(**fields))
+    return workspace.relative(choice.directory), choice.repository
 
 
 def row(name, given, *expected):
@@ -106,7 +107,7 @@ SCAFFOLD = ("projects/leave-management", None)
     ],
 )
 def test_the_first_rule_that_applies_chooses(workspace, given, expected):
-    assert planned(workspace, **given) == expected
+    assert chosen(workspace, **given) == expected
 
 
 @pytest.mark.parametrize(
@@ -141,8 +142,8 @@ def test_the_first_rule_that_applies_chooses(workspace, given, expected):
     ],
 )
 def test_otherwise_a_person_is_asked(workspace, given, reason):
-    with pytest.raises(NeedsPerson) as blocked:
-        planned(workspace, **given)
+    with pytest.raises(TicketBlocked) as blocked:
+        chosen(workspace, **given)
     assert reason in blocked.value.reason
 
 
@@ -182,18 +183,18 @@ def test_a_prefix_allows_only_what_is_under_it(url):
 
 def test_names_match_in_any_script_and_keep_their_own_numbers():
     assert slug("Zoë's Café  (2)") == "zoes-cafe-2"
-    assert names_project("p07-休暇管理", slug("休暇管理"))
-    assert names_project("leave", slug("P02 Leave"))
-    assert not names_project("roadmap", slug("2027 Roadmap"))
-    assert not names_project("---", slug("🚀"))
+    assert matches_project("p07-休暇管理", slug("休暇管理"))
+    assert matches_project("leave", slug("P02 Leave"))
+    assert not matches_project("roadmap", slug("2027 Roadmap"))
+    assert not matches_project("---", slug("🚀"))
 
 
 @pytest.mark.parametrize("other", ["hr", "hr/web", "hr/web/app"])
 def test_a_lock_covers_the_folders_above_and_below(workspace, other):
-    with workspace.locked(workspace.projects / "hr/web"):
-        with pytest.raises(Busy), workspace.locked(workspace.projects / other):
+    with workspace.locks.hold(workspace.projects / "hr/web"):
+        with pytest.raises(DirectoryBusy), workspace.locks.hold(workspace.projects / other):
             pass
-        with workspace.locked(workspace.projects / "hr/api") as beside:
+        with workspace.locks.hold(workspace.projects / "hr/api") as beside:
             assert beside
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from laneway.agent.errors import AttemptFailed, NeedsPerson
+from laneway.agent.errors import AttemptFailed, TicketBlocked
 from laneway.agent.workspace.preparation import CLONED
 from tests.laneway.agent.projects import commits, run_in
 from tests.laneway.agent.repositories import commit, git, repository
@@ -15,13 +15,13 @@ STATE = "docs/00-project-state.md"
 
 
 async def test_tickets_that_start_together_share_one_clone(project):
-    await project.attempts()
+    await project.executor()
     both = await asyncio.gather(project.work(number=1), project.work(number=2))
-    assert sorted(ready.notes for ready in both) == [[], [CLONED]]
-    for number, ready in enumerate(both, 1):
-        assert git(ready.directory, "branch", "--show-current") == f"agent/rig-{number}"
-        assert git(ready.directory, "remote", "get-url", "origin") == project.url
-        assert "Leave Management" in (ready.directory / STATE).read_text()
+    assert sorted(prepared.notes for prepared in both) == [[], [CLONED]]
+    for number, prepared in enumerate(both, 1):
+        assert git(prepared.directory, "branch", "--show-current") == f"agent/rig-{number}"
+        assert git(prepared.directory, "remote", "get-url", "origin") == project.url
+        assert "Leave Management" in (prepared.directory / STATE).read_text()
 
 
 async def test_a_second_ticket_starts_from_the_present_default_branch_alone(project):
@@ -38,8 +38,8 @@ async def test_a_second_ticket_starts_from_the_present_default_branch_alone(proj
 
 async def test_a_checkout_borrows_its_objects_and_cannot_write_them(project):
     objects = "$(cat .git/objects/info/alternates)"
-    ready = await project.work(f"test -d {objects}/pack; ! touch {objects}/mine")
-    assert git(ready.directory, "count-objects").startswith("0 objects")
+    prepared = await project.work(f"test -d {objects}/pack; ! touch {objects}/mine")
+    assert git(prepared.directory, "count-objects").startswith("0 objects")
 
 
 async def test_a_persons_own_clone_needs_no_permission_and_gives_no_credential_away(project):
@@ -53,9 +53,9 @@ async def test_a_persons_own_clone_needs_no_permission_and_gives_no_credential_a
         "GIT_CONFIG_VALUE_0": "https://dana:hunter2@forge.invalid/leave",
     }
     script = f"! grep -r hunter2 . {project.root}"
-    ready = await project.work(script, about="", allow_clone=None, env=rewrite)
-    assert sorted(each.name for each in ready.directory.glob("*.txt")) == ["new.txt"]
-    assert git(ready.directory, "config", "remote.origin.url") == "https://forge.invalid/leave"
+    prepared = await project.work(script, about="", allow_clone=None, env=rewrite)
+    assert sorted(each.name for each in prepared.directory.glob("*.txt")) == ["new.txt"]
+    assert git(prepared.directory, "config", "remote.origin.url") == "https://forge.invalid/leave"
 
 
 async def test_a_follow_up_keeps_its_work_and_an_untouched_checkout_moves_on(project):
@@ -89,11 +89,11 @@ async def test_a_linked_worktree_becomes_a_clone_with_its_work(project, branch):
         (folder / "docs").mkdir()
         (folder / STATE).write_text(notes)
     tip = git(path, "rev-parse", "HEAD")
-    ready = await project.work("git commit -qam Finish")
+    prepared = await project.work("git commit -qam Finish")
     assert git(path, "branch", "--show-current") == branch
     assert git(project.kept, "rev-parse", "agent/rig-7~") == tip
     assert git(project.kept, "show", "agent/rig-7:README.md") == "Edited."
-    assert ready.state == (path / STATE).read_text() == "State\nShared.\nIts own.\n"
+    assert prepared.state_doc == (path / STATE).read_text() == "State\nShared.\nIts own.\n"
 
 
 async def test_a_linked_worktree_keeps_what_is_staged(project):
@@ -112,7 +112,7 @@ async def test_a_linked_worktree_that_cannot_be_read_is_left_for_a_person(projec
     git(project.clone, "worktree", "add", "-b", "agent/rig-7", project.checkout())
     commit(project.checkout(), "committed.txt")
     project.move("renamed")
-    with pytest.raises(NeedsPerson) as blocked:
+    with pytest.raises(TicketBlocked) as blocked:
         await project.work()
     _, *arguments = shlex.split(blocked.value.needed.split("`")[1])
     git(project.root, *arguments)
@@ -147,23 +147,23 @@ async def test_only_submodules_that_may_be_cloned_are(project):
     for url, path in (("../rates", "lib/rates"), (elsewhere, "private")):
         git(project.origin, "-c", "protocol.file.allow=always", "submodule", "add", url, path)
     git(project.origin, "commit", "-m", "Add submodules")
-    ready = await project.work('test -z "$(git status --short)"; git -C lib/rates log')
-    assert (ready.directory / "lib/rates/README.md").exists()
-    assert not list((ready.directory / "private").iterdir())
-    assert ready.notes[1:] == ["left out submodules that the runner may not clone: `private`"]
+    prepared = await project.work('test -z "$(git status --short)"; git -C lib/rates log')
+    assert (prepared.directory / "lib/rates/README.md").exists()
+    assert not list((prepared.directory / "private").iterdir())
+    assert prepared.notes[1:] == ["left out submodules that the runner may not clone: `private`"]
 
 
 async def test_a_project_with_no_remote_is_worked_on_in_place_unless_asked(project):
     repository(project.clone)
     assert (await project.work(commits("first.txt"), 1)).directory == project.clone
-    ready = await project.work("test -e first.txt", 2, worktrees=True)
-    assert ready.directory == project.checkout(2)
+    prepared = await project.work("test -e first.txt", 2, worktrees=True)
+    assert prepared.directory == project.checkout(2)
 
 
 async def test_a_repository_with_no_commit_is_worked_on_in_place(project):
     git(project.origin.parent, "init", "empty")
-    ready = await project.work(about=f"{project.origin.parent.as_uri()}/empty")
-    assert (ready.directory, ready.notes) == (project.clone, [CLONED])
+    prepared = await project.work(about=f"{project.origin.parent.as_uri()}/empty")
+    assert (prepared.directory, prepared.notes) == (project.clone, [CLONED])
 
 
 async def test_work_in_place_is_fetched_for_and_leaves_the_scaffold_out(project):
@@ -192,28 +192,31 @@ async def test_a_failed_clone_leaves_no_folder(project):
 
 
 async def test_the_state_doc_passes_on_even_between_tickets_that_run_together(project):
-    async with project.ready(1) as one, project.ready(2) as two:
+    async with project.prepare(1) as one, project.prepare(2) as two:
         await run_in(one, f"echo 'One was here.' >> {STATE}")
         await run_in(two, f"echo 'Two was here.' >> {STATE}")
     third = await project.work('test -z "$(git status --short)"', 3)
-    assert third.state == (third.directory / STATE).read_text()
-    assert (third.state.count("One was here."), third.state.count("Two was here.")) == (1, 1)
+    assert third.state_doc == (third.directory / STATE).read_text()
+    assert (third.state_doc.count("One was here."), third.state_doc.count("Two was here.")) == (
+        1,
+        1,
+    )
 
 
 async def test_a_repository_keeps_its_own_state_doc_and_unmerged_notes_reach_the_brief(project):
     commit(project.origin, STATE, "Ours.\n")
     await project.work(f"echo 'One was here.' >> {STATE}; git commit -qam Note", 1)
     second = await project.work(number=2)
-    assert second.state == "Ours.\nOne was here.\n"
+    assert second.state_doc == "Ours.\nOne was here.\n"
     assert {(each / STATE).read_text() for each in (second.directory, project.clone)} == {"Ours.\n"}
     git(project.origin, "pull", project.kept, "agent/rig-1")
-    assert (await project.work(number=3)).state == second.state
+    assert (await project.work(number=3)).state_doc == second.state_doc
 
 
 async def test_nothing_is_written_through_a_link_in_a_clone(project, tmp_path):
     (outside := tmp_path / "outside").mkdir()
     (project.origin / "docs").symlink_to(outside)
     commit(project.origin, "other.txt")
-    with pytest.raises(NeedsPerson, match="symbolic link"):
+    with pytest.raises(TicketBlocked, match="symbolic link"):
         await project.work()
     assert not list(outside.iterdir())

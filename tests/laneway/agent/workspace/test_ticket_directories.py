@@ -18,34 +18,40 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         ("Listed", "", "from-the-docs"),
     ],
 )
-async def test_an_existing_directory_is_found(office, name, body, folder):
-    (expected := office.workspace / "projects" / folder).mkdir(exist_ok=True)
-    (office.workspace / "docs" / "projects.md").write_text("| Listed | projects/from-the-docs |")
-    ticket = office.ticket(project=office.linear.add_project(name), body=body)
+async def test_an_existing_directory_is_found(deployment, name, body, folder):
+    (expected := deployment.workspace / "projects" / folder).mkdir(exist_ok=True)
+    (deployment.workspace / "docs" / "projects.md").write_text(
+        "| Listed | projects/from-the-docs |"
+    )
+    ticket = deployment.ticket(project=deployment.linear.add_project(name), body=body)
     await ticket.job(status="DONE")
     assert (ticket.directories, ticket.said) == ([expected], WORKED)
 
 
-async def test_a_linked_repository_is_cloned_once_and_fetched_afterwards(office):
-    url = repository(origin := office.forge / "payroll")
-    project = office.linear.add_project("Pay Roll", links=[url])
-    await (one := office.ticket(project=project)).job(status="DONE")
+async def test_a_linked_repository_is_cloned_once_and_fetched_afterwards(deployment):
+    url = repository(origin := deployment.forge / "payroll")
+    project = deployment.linear.add_project("Pay Roll", links=[url])
+    await (one := deployment.ticket(project=project)).job(status="DONE")
     git(origin, "branch", "newer")
-    await (two := office.ticket(project=project)).job(status="DONE")
-    clone = office.workspace / "projects" / "pay-roll"
-    checkouts = [office.workspace / "worktrees/pay-roll" / each.key.lower() for each in (one, two)]
+    await (two := deployment.ticket(project=project)).job(status="DONE")
+    clone = deployment.workspace / "projects" / "pay-roll"
+    checkouts = [
+        deployment.workspace / "worktrees/pay-roll" / each.key.lower() for each in (one, two)
+    ]
     assert one.directories + two.directories == checkouts
     assert (one.said, two.said) == (["local project directory bootstrapped", *WORKED], WORKED)
     assert "origin/newer" in git(checkouts[1], "branch", "--remotes")
     assert url in (clone / "docs/00-project-state.md").read_text()
 
 
-async def test_a_docs_only_project_gets_a_scaffold(office):
-    project = office.linear.add_project("Handbook", description="Our ways.", labels=["docs-only"])
-    await (ticket := office.ticket(project=project)).job(status="DONE")
+async def test_a_docs_only_project_gets_a_scaffold(deployment):
+    project = deployment.linear.add_project(
+        "Handbook", description="Our ways.", labels=["docs-only"]
+    )
+    await (ticket := deployment.ticket(project=project)).job(status="DONE")
     assert ticket.said == ["created local project docs scaffold", *WORKED]
     for name in ("00-index.md", "00-project-state.md"):
-        assert "Our ways." in (office.workspace / "projects/handbook/docs" / name).read_text()
+        assert "Our ways." in (deployment.workspace / "projects/handbook/docs" / name).read_text()
 
 
 @pytest.mark.parametrize(
@@ -59,16 +65,16 @@ async def test_a_docs_only_project_gets_a_scaffold(office):
     ],
 )
 async def test_with_no_directory_a_ticket_is_blocked_until_a_person_names_one(
-    office, name, body, reason
+    deployment, name, body, reason
 ):
     for folder in ("p01-twice", "p02-twice"):
-        (office.workspace / "projects" / folder).mkdir(exist_ok=True)
-    project = office.linear.add_project(name)
-    ticket = office.ticket(project=project, body=body.format(forge=office.forge.as_uri()))
+        (deployment.workspace / "projects" / folder).mkdir(exist_ok=True)
+    project = deployment.linear.add_project(name)
+    ticket = deployment.ticket(project=project, body=body.format(forge=deployment.forge.as_uri()))
     await ticket.job(status="BLOCKED")
     (comment,) = ticket.said
     assert (ticket.state, ticket.directories) == ("Blocked", [])
     assert reason in comment
-    office.linear.comment(ticket.id, "Directory: projects/p01-twice")
+    deployment.linear.comment(ticket.id, "Directory: projects/p01-twice")
     await eventually(lambda: ticket.state == "In Review")
     assert ticket.directories[0].name == "p01-twice"
