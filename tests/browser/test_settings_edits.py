@@ -63,10 +63,10 @@ async def test_unsaved_rules_outlast_leaving_and_never_overwrite_another_admins(
 
 
 async def test_a_disabled_scope_is_removed_with_its_items_after_a_confirmation(rig_for, open_tab):
-    desk = await AgentRig.open(rig_for)
-    rig = desk.rig
-    await desk.ticket()
-    await desk.ticket(assignee=None)
+    agent_rig = await AgentRig.open(rig_for)
+    rig = agent_rig.rig
+    await agent_rig.ticket()
+    await agent_rig.ticket(assignee=None)
     await rig.query('mutation { setIssueState(ref: "RIG-2", state: BLOCKED) { id } }')
     tab = await open_tab(rig.url, "/settings")
     dialog = tab.page.get_by_role("dialog", name="Remove RIG?")
@@ -76,7 +76,7 @@ async def test_a_disabled_scope_is_removed_with_its_items_after_a_confirmation(r
     await expect(tab.button("Remove with 2 items")).to_be_disabled()
     assert await tab.serious_findings() == []
     await tab.button("Cancel").click()
-    await desk.control("cancelJob", (await desk.jobs())[0]["id"])
+    await agent_rig.control("cancelJob", (await agent_rig.jobs())[0]["id"])
 
     await tab.page.get_by_role("switch", name="Mirror RIG").click()
     await expect(tab.text("2 items, hidden")).to_be_visible()

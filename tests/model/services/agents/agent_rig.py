@@ -129,6 +129,6 @@ class AgentRig:
         query = f"mutation($id: ID!) {{ job: {mutation}(id: $id) {{ id status phase }} }}"
         return await self.rig.post(query, id=id)
 
-    def position_of(self, id):
+    def place_of(self, id):
         issue = self.linear.issue(id)
         return issue.state["name"], issue.labels

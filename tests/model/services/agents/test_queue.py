@@ -118,7 +118,7 @@ async def test_failures_are_retried_and_then_blocked_and_an_operator_can_requeue
     first, second, third, last = agent_rig.linear.comments_on(id)
     assert (first, second, third) == ("🤖 Ryo: started work", *["🤖 Ryo: continuing"] * 2)
     assert "- Attempt 3 of 3 failed: it exited with 1" in last
-    assert agent_rig.position_of(id) == ("Blocked", [])
+    assert agent_rig.place_of(id) == ("Blocked", [])
 
     assert (await agent_rig.control("requeueJob", job["id"]))["data"]["job"]["status"] == "PENDING"
     again = await agent_rig.control("requeueJob", job["id"])
@@ -129,7 +129,7 @@ async def test_failures_are_retried_and_then_blocked_and_an_operator_can_requeue
     await agent_rig.start(claim["token"])
     await agent_rig.finish(claim["token"])
     await agent_rig.settled()
-    assert agent_rig.position_of(id) == ("In Review", [])
+    assert agent_rig.place_of(id) == ("In Review", [])
     assert await agent_rig.statuses() == ["DONE", "BLOCKED"]
 
 
@@ -232,7 +232,7 @@ async def test_a_run_that_is_taken_back_is_told_at_once(agent_rig_with, change, 
     assert await agent_rig.finish(token, summary="Too late") == {"accepted": False, "reason": why}
     await agent_rig.settled()
     assert await agent_rig.statuses() == ["CANCELLED"]
-    assert (agent_rig.position_of(id)[0], len(agent_rig.linear.comments_on(id))) == (state, 1)
+    assert (agent_rig.place_of(id)[0], len(agent_rig.linear.comments_on(id))) == (state, 1)
 
 
 async def test_a_pause_holds_claims_and_not_detection(agent_rig):
@@ -299,5 +299,5 @@ async def test_runners_beside_live_feeds_run_each_ticket_once(agent_rig):
     await agent_rig.rig.deliver()
 
     assert await agent_rig.statuses() == ["DONE"] * count
-    assert [agent_rig.position_of(id) for id in ids] == [("In Review", [])] * count
+    assert [agent_rig.place_of(id) for id in ids] == [("In Review", [])] * count
     assert [len(linear.comments_on(id)) for id in ids] == [2] * count
