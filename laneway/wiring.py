@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import aiohttp
@@ -59,18 +59,22 @@ class ConnectionConfig:
     agents: AgentPolicy | None = None
 
 
+@dataclass(frozen=True)
 class Laneway:
     """`store` is the bootstrap tenant's. Each connection has a context, a connector and a worker."""
 
-    def __init__(
-        self, store: Store, contexts: Sequence[ConnectionContext], history: timedelta
-    ) -> None:
-        self.database = store.database
-        self.store = store
-        self.contexts = contexts
-        self.connectors = list(map(Connector, contexts))
-        self.workers = list(map(ConnectionWorker, contexts))
-        self.history = history
+    database: Database
+    store: Store
+    contexts: Sequence[ConnectionContext]
+    history: timedelta
+
+    @cached_property
+    def connectors(self) -> list[Connector]:
+        return list(map(Connector, self.contexts))
+
+    @cached_property
+    def workers(self) -> list[ConnectionWorker]:
+        return list(map(ConnectionWorker, self.contexts))
 
     def application(
         self, *, demo: bool = False, public_url: str | None = None, serve_api: bool = True
@@ -184,7 +188,7 @@ async def connect(
         usual = policy.agents if config.tenant == tenants.BOOTSTRAP else AgentPolicy()
         tenants_policy = replace(policy, agents=config.agents or usual)
         contexts.append(await _register(tenants_store, config, tenants_policy, session))
-    return Laneway(store, contexts, policy.history)
+    return Laneway(database, store, contexts, policy.history)
 
 
 def item_urls(accounts: Iterable[ConnectionSettings] = ()) -> ItemUrls:

@@ -40,20 +40,20 @@ class QueueWorker:
         """For ever. Each feed has a loop of its own, so that none waits behind another."""
         slots = asyncio.Semaphore(READS_AT_ONCE)
         with self._queue.listen(feed) as listener, spending(_URGENCY[feed]):
-            async with asyncio.TaskGroup() as reads:
+            async with asyncio.TaskGroup() as readings:
                 while True:
                     await slots.acquire()
-                    reader, claims, began = await self._claim(feed)
-                    if not claims:
+                    reader, reads, began = await self._claim(feed)
+                    if not reads:
                         slots.release()
                         due_in = await self._queue.next_due_in(feed)
                         await listener.wait(min(POLL_SECONDS, max(due_in or POLL_SECONDS, 0.005)))
                         continue
-                    read = reads.create_task(self._read_held(reader, claims, began))
-                    read.add_done_callback(lambda _: slots.release())
-                    await asyncio.wait([read], timeout=SLOW_SECONDS)
+                    reading = readings.create_task(self._read_held(reader, reads, began))
+                    reading.add_done_callback(lambda _: slots.release())
+                    await asyncio.wait([reading], timeout=SLOW_SECONDS)
                     arriving = listener.was_notified() and feed is Feed.WEBHOOK
-                    await asyncio.sleep(self._spacing(len(claims), arriving))
+                    await asyncio.sleep(self._spacing(len(reads), arriving))
 
     async def until_quiet(self) -> None:
         """Help to drain until every key has been tried once."""
@@ -63,9 +63,9 @@ class QueueWorker:
                 with spending(urgency):
                     if await self._context.gate.wait_needed():
                         continue
-                    reader, claims, began = await self._claim(feed)
-                    if claims:
-                        await self._read_held(reader, claims, began)
+                    reader, reads, began = await self._claim(feed)
+                    if reads:
+                        await self._read_held(reader, reads, began)
                         worked = True
             if not worked:
                 await asyncio.sleep(0.05)
@@ -80,77 +80,75 @@ class QueueWorker:
     async def _claim(self, feed: Feed) -> tuple[UUID, list[QueuedRead], ReadStart]:
         await self._context.gate.admit()
         reader, most = uuid4(), self._context.source.read_size
-        claims, began = await self._queue.claim(reader, feed, most=most, lease=self._policy.lease)
-        return reader, claims, began
+        reads, began = await self._queue.claim(reader, feed, most=most, lease=self._policy.lease)
+        return reader, reads, began
 
-    async def _read_held(
-        self, reader: UUID, claims: Sequence[QueuedRead], began: ReadStart
-    ) -> None:
-        ids_or_keys, lease = [claim.id_or_key for claim in claims], self._policy.lease
+    async def _read_held(self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart) -> None:
+        ids_or_keys, lease = [read.id_or_key for read in reads], self._policy.lease
         async with renewing(lambda: self._queue.renew(reader, ids_or_keys, lease), lease):
             # Were it to wait for the budget half way, its keys' deliveries would wait too.
             with spending(Urgency.LIVE):
-                await self._read(reader, claims, began, Probe(self._context))
+                await self._read(reader, reads, began, Probe(self._context))
 
     async def _read(
-        self, reader: UUID, claims: Sequence[QueuedRead], began: ReadStart, probe: Probe
+        self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart, probe: Probe
     ) -> bool:
         """Hold a failure to the least that has it. False if that is the whole connection."""
-        if not (error := await self._try(reader, claims, began)):
+        if not (error := await self._try(reader, reads, began)):
             return True
-        reach = await probe.reach_of(error, [claim.handle for claim in claims])
+        reach = await probe.reach_of(error, [read.handle for read in reads])
         backoff = self._policy.backoff
         if reach is Reach.CONNECTION:
             await self._queue.pause(reader, describe(error), *(n * backoff for n in PAUSES))
             return False
         if reach is Reach.SCOPE:
-            await self._queue.fail({claim.id_or_key: describe(error) for claim in claims}, backoff)
-        elif len(claims) > 1:
-            for part in _parts(claims):
+            await self._queue.fail({read.id_or_key: describe(error) for read in reads}, backoff)
+        elif len(reads) > 1:
+            for part in _parts(reads):
                 if not await self._read(reader, part, began, probe):
                     return False
         # An outage may have ended just before the other item was read, so this one is tried again.
-        elif error := await self._try(reader, claims, began):
-            await self._queue.fail({claims[0].id_or_key: describe(error)}, backoff, set_aside=True)
+        elif error := await self._try(reader, reads, began):
+            await self._queue.fail({reads[0].id_or_key: describe(error)}, backoff, set_aside=True)
         return True
 
     async def _try(
-        self, reader: UUID, claims: Sequence[QueuedRead], began: ReadStart
+        self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart
     ) -> Exception | None:
         request = ById(
             began,
-            [claim.handle for claim in claims],
+            [read.handle for read in reads],
             self._context.read_size,
-            moved={claim.id_or_key for claim in claims if claim.moved},
-            on_demand={claim.id_or_key for claim in claims if claim.on_demand},
+            moved={read.id_or_key for read in reads if read.moved},
+            on_demand={read.id_or_key for read in reads if read.on_demand},
         )
 
         async def acknowledge(change: Change, set_aside: Collection[str]) -> list[Handle]:
-            done = [read for read in claims if read.id_or_key not in set_aside]
+            done = [read for read in reads if read.id_or_key not in set_aside]
             await self._queue.acknowledge(change.tx, reader, done, self._policy.key_rest)
             return [read.handle for read in done]
 
         try:
-            stored = await run_batch(self._context, request, claims[0].feed, acknowledge)
+            stored = await run_batch(self._context, request, reads[0].feed, acknowledge)
         except DatabaseDown:
             raise
         except Exception as error:
             return error
         sweeps = self._context.mirror.sweeps
-        await sweeps.add_notes({claim.handle.scope for claim in claims}, request.notes)
-        if claims[0].feed is Feed.SWEEP and not request.on_demand:
+        await sweeps.add_notes({read.handle.scope for read in reads}, request.notes)
+        if reads[0].feed is Feed.SWEEP and not request.on_demand:
             await sweeps.count_unannounced(stored.edited_in, began.at)
         await sweeps.end_outage()
         return None
 
 
-def _parts(claims: Sequence[QueuedRead]) -> tuple[list[QueuedRead], list[QueuedRead]]:
+def _parts(reads: Sequence[QueuedRead]) -> tuple[list[QueuedRead], list[QueuedRead]]:
     """Two halves. Scopes are parted before their keys are, so that one's outage is seen as that."""
-    scopes = list(dict.fromkeys(claim.handle.scope.repo for claim in claims))
+    scopes = list(dict.fromkeys(read.handle.scope.repo for read in reads))
     if len(scopes) == 1:
-        return list(claims[: len(claims) // 2]), list(claims[len(claims) // 2 :])
+        return list(reads[: len(reads) // 2]), list(reads[len(reads) // 2 :])
     first = set(scopes[: len(scopes) // 2])
     return (
-        [claim for claim in claims if claim.handle.scope.repo in first],
-        [claim for claim in claims if claim.handle.scope.repo not in first],
+        [read for read in reads if read.handle.scope.repo in first],
+        [read for read in reads if read.handle.scope.repo not in first],
     )

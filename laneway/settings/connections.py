@@ -48,12 +48,12 @@ def _default(plugin: Plugin[Any], settings: Settings) -> ConnectionConfig | None
     for field in plugin.secret_fields:
         if secret := settings.environment.get(variable := plugin.variable(field)):
             given[field] = Given(secret, variable)
-    settings = checked(plugin.settings_type, given)
+    own = checked(plugin.settings_type, given)
     listed = settings.given.get(plugin.scope_setting, Given((), ""))
-    scopes = _scopes(plugin, settings, listed)
-    if settings.missing and scopes:
-        raise Refused(f"{listed.source} needs a credential: set {settings.missing}")
-    return None if settings.missing else _config(plugin, settings, scopes)
+    scopes = _scopes(plugin, own, listed)
+    if own.missing and scopes:
+        raise Refused(f"{listed.source} needs a credential: set {own.missing}")
+    return None if own.missing else _config(plugin, own, scopes)
 
 
 def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> ConnectionConfig:

@@ -1,6 +1,7 @@
 """Resolves items into cards, and logs each change. Nothing else writes a card."""
 
 from collections.abc import Sequence
+from functools import partial
 from uuid import UUID
 
 from model.board.card import Card, CardFacts, IssueState, LoggedCard
@@ -22,7 +23,9 @@ async def resolve(change: Change) -> list[LoggedCard]:
         items, terms = await cards.facts(tx, ids), await _terms(change)
         resolved: list[tuple[CardFacts, Card]] = []
         for part in chunks(items, PART):
-            decided = await tx.meanwhile(lambda item: (item, card_of(terms, item)), part)  # noqa: B023
+            decided = list(
+                zip(part, await tx.meanwhile(partial(card_of, terms), part), strict=True)
+            )
             cards.put(change, [card for item, card in decided if card != item.stored])
             resolved += decided
         logged += await _log(change, resolved)

@@ -1,5 +1,6 @@
 """A transaction that holds the tenant's lock, and keeps track of what it has yet to log."""
 
+import re
 import secrets
 from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
@@ -19,6 +20,8 @@ LOG_TOPIC = "log"
 # A revision is a random step above the last, so that a restored database does not use again the
 # numbers that its subscribers hold.
 LONGEST_STEP = 2**20
+
+_RETURNS_ITEMS = re.compile(r"\bRETURNING\b.*item_id\b", re.DOTALL)
 
 
 @dataclass
@@ -43,14 +46,21 @@ class Change:
     dirty_scopes: set[UUID] = field(default_factory=set)
     all_dirty: bool = False
 
-    async def write(self, statement: str, *arguments: Any, items: Iterable[UUID] = ()) -> list[Row]:
+    async def write(
+        self, statement: str, *arguments: Any, items: Iterable[UUID] | None = None
+    ) -> list[Row]:
         """Run a write that changes what items show, and have them logged.
 
-        They are the `items`, and those in any returned column whose name ends in `item_id`.
+        They are the `items`, or else those in the returned columns whose names end in `item_id`.
         """
+        if items is None and not _RETURNS_ITEMS.search(statement):
+            raise UnloggedWrite("a write must be given its items, or return them as `item_id`")
         rows = await self.tx.rows(LOGGED + statement, *arguments)
-        returned = (id for row in rows for name, id in row.items() if name.endswith("item_id"))
-        self._note_write(statement, {*items, *filter(None, returned)})
+        if items is None:
+            items = (
+                id for row in rows for name, id in row.items() if id and name.endswith("item_id")
+            )
+        self._note_write(statement, set(items))
         return rows
 
     def postpone(self, statement: str, *arguments: Any, items: Collection[UUID]) -> None:

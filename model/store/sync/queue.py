@@ -134,7 +134,7 @@ class Queue:
         """Also the point from which their read counts as begun."""
         async with self._store.nondurable() as tx:
             rows = await tx.rows(sql.claim, self._id, reader, feed, most, lease)
-        claims = [
+        reads = [
             QueuedRead(
                 id_or_key=row["token"],
                 generation=row["generation"],
@@ -146,7 +146,7 @@ class Queue:
             for row in rows
             if row["token"]
         ]
-        return claims, ReadStart(rows[0]["read_number"], rows[0]["began"])
+        return reads, ReadStart(rows[0]["read_number"], rows[0]["began"])
 
     async def renew(self, reader: UUID, ids_or_keys: Sequence[str], lease: timedelta) -> None:
         async with self._store.nondurable() as tx:

@@ -27,6 +27,14 @@ async def test_what_is_postponed_runs_with_the_next_work_or_else_before_the_comm
         assert await positions(tx) == [1, 2]
 
 
+async def test_no_statement_overtakes_a_postponed_write(store):
+    async with store.transaction() as tx:
+        tx.postpone(ADD, "1")
+        tx.postpone("UPDATE status_rule SET position = position * 10")
+        tx.postpone(ADD, "2")
+        assert await positions(tx) == [2, 10]
+
+
 @pytest.mark.parametrize(
     ("position", "work", "error"),
     [("x", None, Unstorable), ("x", str, Unstorable), ("2", lambda n: 1 / n, ZeroDivisionError)],

@@ -180,4 +180,4 @@ async def test_a_tenants_connection_has_only_that_tenants_agents(agent_rig):
     laneway = await connect(rig.database, rig.session, configs, policy)
 
     assert [each.agents for each in laneway.connectors] == [policy.agents, kai, AgentPolicy()]
-    assert laneway.connectors[2].ticket_client is None
+    assert laneway.contexts[2].ticket_client is None

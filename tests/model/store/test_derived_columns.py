@@ -1,0 +1,48 @@
+"""A field that is declared once has its column, its place in the upsert and its place in the API."""
+
+import re
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+
+from sqlalchemy.dialects import postgresql
+
+from model.board.card import Card
+from model.items.item import Person, Priority
+from model.store.db.upsert import upsert_of
+from model.tables.board import CardRow
+from model.tables.derived import columns_of
+
+
+def test_each_kind_of_field_has_its_kind_of_column():
+    @dataclass
+    class Example:
+        cycle: str | None
+        priority: Priority
+        estimate: float | None
+        children: int
+        blocked: bool
+        due: date | None
+        since: datetime
+        components: tuple[str, ...]
+        reviewers: tuple[Person, ...]
+        author: Person | None
+        left_out: str
+
+    columns = columns_of(Example, excluded={"left_out"})
+    assert {c.name: (c.type.compile(postgresql.dialect()), c.nullable) for c in columns} == {
+        "cycle": ("TEXT", True),
+        "priority": ("TEXT", False),
+        "estimate": ("DOUBLE PRECISION", True),
+        "children": ("BIGINT", False),
+        "blocked": ("BOOLEAN", False),
+        "due": ("DATE", True),
+        "since": ("TIMESTAMP WITH TIME ZONE", False),
+        "components": ("TEXT[]", False),
+        "reviewers": ("JSONB", False),
+        "author": ("JSONB", True),
+    }
+
+
+def test_a_card_has_every_column_that_its_upsert_writes():
+    written = re.search(r"INSERT INTO card \((.*?)\)", upsert_of(CardRow))[1].split(", ")
+    assert set(written) == {each.name for each in fields(Card)}
