@@ -1,7 +1,7 @@
 """A pipeline: nodes in a graph that is checked when it is built."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, get_args, get_origin
+from typing import Any
 
 import networkx as nx
 
@@ -59,7 +59,7 @@ def _connect(nodes: dict[str, Node], resources: Collection[str]) -> "nx.DiGraph[
                 continue
             if wanted.name not in nodes:
                 raise InvalidPipeline(f"node {node.name} needs {wanted.name}, which is unknown")
-            if not _fits(given := nodes[wanted.name].output, wanted.type):
+            if wanted.type not in (given := nodes[wanted.name].output, Any):
                 raise InvalidPipeline(
                     f"node {node.name} takes {wanted.type} from {wanted.name}, which gives {given}"
                 )
@@ -70,11 +70,6 @@ def _connect(nodes: dict[str, Node], resources: Collection[str]) -> "nx.DiGraph[
             if not nx.has_path(graph, provider, node.name):
                 graph.add_edge(provider, node.name)
     return graph
-
-
-def _fits(given: Any, wanted: Any) -> bool:
-    any_of_its_kind = get_args(wanted) == (Any,) and get_origin(given) is get_origin(wanted)
-    return wanted in (given, Any) or any_of_its_kind
 
 
 def _refuse_cycle(graph: "nx.DiGraph[str]") -> None:

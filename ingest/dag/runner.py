@@ -52,9 +52,10 @@ async def run(
 ) -> Trace:
     """Run the nodes until one fails, and return any error in the trace.
 
-    `late` is entered for the first node that needs it, and left after `finish`.
+    A node may ask for the `trace` so far. `late` is entered for the first node that needs it, and left after `finish`.
     """
     result = Trace(dict(given))
+    result.values["trace"] = result
     try:
         with _tracer.start_as_current_span(f"run {pipeline.name}"):
             async with AsyncExitStack() as stack:
@@ -73,7 +74,8 @@ async def run(
 async def _visit(node: Node, result: Trace) -> None:
     arguments = [result.values[each.name] for each in node.inputs]
     given = (*arguments, *(result.values[name] for name in node.after))
-    items_in = next((len(each) for each in given if isinstance(each, Sized)), 0)
+    sizes = (len(each) for each in given if isinstance(each, Sized) and not isinstance(each, str))
+    items_in = next(sizes, 0)
     started = time.perf_counter()
     try:
         with _tracer.start_as_current_span(node.name):

@@ -1,6 +1,6 @@
 """What flows along a pipeline's edges."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, Protocol, TypeVar
@@ -77,3 +77,9 @@ class Batch(Generic[T]):
             except Exception as error:
                 aside.append(SetAside(item.handle, describe(error)))
         return Batch(items, self.gone, aside)
+
+
+def set_aside_in(values: Mapping[str, Any]) -> dict[str, SetAside]:
+    """Return the items that any of these nodes' outputs has set aside, by id or key."""
+    batches = (value for value in values.values() if isinstance(value, Batch))
+    return {each.handle.id_or_key: each for batch in batches for each in batch.aside}

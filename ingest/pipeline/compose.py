@@ -1,19 +1,19 @@
 """Puts a provider's own nodes together with the shared ones."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, get_origin
+from typing import Any
 
 from ingest.dag.node import Node
 from ingest.dag.pipeline import Pipeline
 from ingest.pipeline.batch import Batch, StatedLinks
-from ingest.pipeline.read_nodes import fetch, set_aside, strip
+from ingest.pipeline.read_nodes import fetch, strip
 from ingest.pipeline.write_nodes import acknowledge, commit, index, link_prs, lock, requeue, upsert
 from model.services.board.resolve import resolve
 from model.services.teams.attribute import attribute
 
 # Any node may ask for these by name, and for the `change` that `lock` provides.
 RESOURCES = (
-    *("request", "feed", "cause", "save_progress", "transaction"),
+    *("request", "feed", "cause", "save_progress", "transaction", "trace"),
     *("source", "settings", "policy", "query_version", "mirror"),
 )
 
@@ -26,13 +26,13 @@ def compose(
     more: Sequence[Callable[..., Any]] = (),
 ) -> Pipeline:
     """`more` are any further nodes. Their parameters say where they go."""
-    readers, others = [_node(each) for each in (translate, *link_sources)], list(map(_node, more))
-    batches = [node.name for node in (*readers, *others) if get_origin(node.output) is Batch]
-    writers = [node.name for node in others if node.name not in batches]
+    others = list(map(_node, more))
+    writers = [node.name for node in others if any(each.name == "change" for each in node.inputs)]
     nodes = [
         _node(fetch),
         _node(strip),
-        *readers,
+        _node(translate),
+        *map(_node, link_sources),
         _node(lock, after=[translate.__name__], provides="change"),
         _node(upsert),
         _node(index),
@@ -40,10 +40,9 @@ def compose(
         _node(attribute, after=["link_prs"]),
         _node(resolve, after=["attribute"]),
         *others,
-        _node(set_aside, rest=batches),
         _node(acknowledge, after=writers or ["resolve"]),
         _node(requeue, after=["acknowledge"]),
-        _node(commit, after=["resolve", "index", "requeue"]),
+        _node(commit, after=["resolve", "requeue"]),
     ]
     return Pipeline(name, nodes, resources=RESOURCES, late="transaction")
 

@@ -1,9 +1,8 @@
 """The shared nodes that run before a batch's transaction begins."""
 
 from dataclasses import replace
-from typing import Any
 
-from ingest.pipeline.batch import Batch, Envelope, SetAside, StatedLinks
+from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.request import Request
 from ingest.plugin import ConnectionSettings
 from ingest.policy import Policy
@@ -44,8 +43,3 @@ def text_links(
         return StatedLinks(item.handle, [*in_text, *link_grammar.branch_links(branch, item.title)])
 
     return translate.map(links_of)
-
-
-async def set_aside(*batches: Batch[Any]) -> dict[str, SetAside]:
-    """Collect the items that failed by themselves at any node, so that the rest can be stored."""
-    return {each.handle.id_or_key: each for batch in batches for each in batch.aside}

@@ -9,7 +9,8 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import AsyncExitStack
 from uuid import UUID
 
-from ingest.pipeline.batch import Batch, SetAside, StatedLinks
+from ingest.dag.runner import Trace
+from ingest.pipeline.batch import Batch, StatedLinks, set_aside_in
 from ingest.pipeline.request import Request
 from ingest.policy import Policy
 from model.chunks import chunks
@@ -99,15 +100,15 @@ async def link_prs(
 
 
 async def acknowledge(
-    request: Request, set_aside: dict[str, SetAside], save_progress: SaveProgress, change: Change
+    request: Request, trace: Trace, save_progress: SaveProgress, change: Change
 ) -> Sequence[Handle]:
     """Take the keys that were read off the queue, or save how far the walk has come."""
-    return await save_progress(change, set_aside)
+    return await save_progress(change, set_aside_in(trace.values))
 
 
 async def requeue(
     link_prs: Touched,
-    set_aside: dict[str, SetAside],
+    trace: Trace,
     request: Request,
     feed: Feed,
     policy: Policy,
@@ -115,6 +116,7 @@ async def requeue(
     change: Change,
 ) -> list[Handle]:
     """Queue the items that need another read, with a backoff for those that were set aside."""
+    set_aside = set_aside_in(trace.values)
     asked = {handle.id_or_key for handle in request.handles}
     unasked = [each.handle for name, each in set_aside.items() if name not in asked]
     await mirror.queue.enqueue(change.tx, [*link_prs.read_again, *unasked], feed)

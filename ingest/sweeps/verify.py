@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from ingest.context import ConnectionContext
 from ingest.dag.runner import Trace
+from ingest.pipeline.batch import set_aside_in
 from ingest.pipeline.run import run_and_roll_back
 from ingest.sweeps import audit
 from model.chunks import chunks
@@ -48,7 +49,7 @@ async def _compare(context: ConnectionContext, handles: Sequence[Handle]) -> lis
         raise trace.error
     unreadable = [
         Difference(str(each.handle.key or id_or_key), "different", each.error)
-        for id_or_key, each in trace.values["set_aside"].items()
+        for id_or_key, each in set_aside_in(trace.values).items()
     ]
     return unreadable + [
         found for id in ids if (found := _difference(before.get(id), after.get(id)))

@@ -35,6 +35,18 @@ async def test_a_failed_run_is_traced_to_its_node(rig, open_tab):
     await expect(tab.page.get_by_role("alert")).to_contain_text(error)
 
 
+async def test_a_run_of_an_earlier_graph_is_not_said_to_have_stopped(rig_for, open_tab):
+    rig = await rig_for(LinearSimulator())
+    await rig.sync()
+    await rig.sql(
+        "UPDATE run SET steps = jsonb_path_query_array(steps, $1::text::jsonpath)",
+        '$[*] ? (@.node != "lock" && @.node != "commit")',
+    )
+    [(id,), *_] = await rig.sql("SELECT id FROM run WHERE jsonb_array_length(steps) > 1")
+    tab = await open_tab(rig.url, f"/pipeline?provider=linear&run={id}")
+    await expect(node(tab, "commit")).to_contain_text("not recorded")
+
+
 async def test_a_refused_credential_and_a_shut_gate_show_though_no_run_fails(rig_for, open_tab):
     hour = timedelta(hours=1)
     rig = await rig_for(linear := LinearSimulator(), backoff=hour, silence=hour)

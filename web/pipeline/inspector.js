@@ -84,11 +84,11 @@ function outcomeOf({ absence, error, steps }) {
   if (absence) return "So there was nothing to run.";
   const failed = steps.find((step) => step.error);
   if (failed) return `It got no further than ${failed.node}, and nothing was stored.`;
-  return error ? "The run failed, and nothing was stored." : "It was read just now, run through every node and rolled back.";
+  return error ? "The run failed, and nothing was stored." : "It was read just now, run through every node before acknowledge, and rolled back.";
 }
 
 /** @param {PipelineNode} node @param {PageState} state */
-function ofNode({ name, description, shared, writes, needs, stats }, { pipeline, pipelines, steps }) {
+function ofNode({ name, description, shared, writes, needs, stats }, { pipeline, pipelines, steps, isOfOtherGraph }) {
   const step = steps?.get(name);
   const names = pipeline.nodes.map((each) => each.name);
   const users = pipelines.filter(({ nodes }) => nodes.some((each) => each.name === name));
@@ -102,7 +102,7 @@ function ofNode({ name, description, shared, writes, needs, stats }, { pipeline,
       ["Takes from", needs.filter((need) => names.includes(need)).map(nodeLink)],
       ["Gives to", next.map(nodeLink)],
     ]),
-    steps && (step ? ofStep(step) : h("p.quiet", "This run stopped before it.")),
+    steps && (step ? ofStep(step) : h("p.quiet", isOfOtherGraph ? "This run has no record of it." : "This run stopped before it.")),
     h("h3", "Over the stored runs"),
     definitionList([
       ["Runs", formatNumber(stats.runs)],

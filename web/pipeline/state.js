@@ -60,6 +60,7 @@ export const DRY_RUN = graphql(`mutation DryRun($ref: String!) {
  * @property {Run | undefined} run
  * @property {DryRun | undefined} dryRun
  * @property {Map<string, Step> | undefined} steps These are the steps of `run` or else `dryRun`, by node.
+ * @property {boolean} isOfOtherGraph A release with other nodes stored `run`, so a step that it lacks may have been done.
  * @property {PipelineNode | undefined} node
  *
  * @typedef {PipelineData & Choices} PageState
@@ -96,6 +97,7 @@ export function pageStateOf(data, scopes, params, before, dryRun) {
     run,
     dryRun: shownDryRun,
     steps: steps && new Map(steps.map((step) => [step.node, step])),
+    isOfOtherGraph: Boolean(run?.steps.some((step, place) => step.node !== pipeline.nodes[place]?.name)),
     node: pipeline.nodes.find((node) => node.name === params.get("node")),
   };
 }
