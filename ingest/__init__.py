@@ -1,1 +1,1 @@
-"""The dataflow from the providers to the mirror."""
+"""Carries data from the providers to the mirror."""

@@ -1,4 +1,4 @@
-"""The parts of one connection's ingest that the API may use."""
+"""A connector holds the parts of one connection's ingest that the API may use."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""What all the work on one connection shares: its provider, its client and its storage."""
+"""A context holds what all work on one connection shares: its provider, client and storage."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""How a provider can fail. Messages are shown to users: name the fix, never a secret."""
+"""These errors say how a provider can fail. Users see them: name the fix, never a secret."""
 
 from pydantic import ValidationError
 
@@ -8,7 +8,7 @@ class ProviderError(Exception):
 
 
 class Unavailable(ProviderError):
-    """A broken connection or a 5xx: worth retrying."""
+    """The connection broke or the provider answered 5xx, so a retry may help."""
 
 
 class TimedOut(Unavailable):
@@ -55,7 +55,7 @@ class Malformed(Exception):
 
 
 def describe(error: BaseException) -> str:
-    """One line that names the cause and quotes none of the item's text."""
+    """Return one line that names the cause and quotes none of the item's text."""
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         return f"unexpected reply: {'.'.join(map(str, first['loc']))}: {first['msg']}"

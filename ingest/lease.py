@@ -13,7 +13,7 @@ from model.sync.sweep import Work
 
 @asynccontextmanager
 async def renewing(renew: Callable[[], Awaitable[object]], lease: timedelta) -> AsyncIterator[None]:
-    """Should it lapse all the same, the order guard makes a second reader harmless."""
+    """Keep renewing a lease. Should it lapse anyway, the upsert still drops the older read."""
 
     async def keep() -> None:
         while True:

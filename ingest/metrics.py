@@ -1,4 +1,4 @@
-"""What this process has counted, for `/metrics`."""
+"""Holds what this process has counted, for `/metrics`."""
 
 from prometheus_client import Counter, Histogram
 

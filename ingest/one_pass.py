@@ -1,4 +1,4 @@
-"""One pass over a connection's scopes, for the commands `sync`, `backfill` and `verify`."""
+"""Makes one pass over a connection's scopes, for the commands `sync`, `backfill` and `verify`."""
 
 import asyncio
 from collections import Counter
@@ -25,8 +25,6 @@ log = structlog.get_logger()
 
 @dataclass
 class ScopeOutcome:
-    """How one pass over one scope went."""
-
     repo: str
     items: int = 0
     error: str | None = None
@@ -54,7 +52,7 @@ class OnePass:
             if progress:
                 progress(repo, items)
 
-        # `owner/*` adds scopes on the way.
+        # Sweeping `owner/*` can add scopes, which are then swept too.
         while fresh := {
             s.id: ScopeOutcome(s.repo)
             for s in await self._mirror.scopes.enabled()
@@ -79,7 +77,7 @@ class OnePass:
     async def backfill(
         self, since: datetime | None, progress: Progress | None = None
     ) -> list[ScopeOutcome]:
-        """Take everything updated since then. An interrupted backfill goes on where it stopped."""
+        """Read everything updated since then. An interrupted backfill resumes where it stopped."""
 
         async def fill(scope: Scope, outcome: ScopeOutcome, identifier: Identifier) -> None:
             if scope.owner:
@@ -114,7 +112,7 @@ class OnePass:
         return await self._each_scope(compare)
 
     async def _finish_bulk_work(self, scope_id: UUID, progress: Progress) -> str | None:
-        """Returns the error that stopped it. A running server may hold the scope for a while."""
+        """Return the error that stopped the work, if any. Wait while a server holds the scope."""
         while True:
             was_held = await self._mirror.bulk.is_held(scope_id)
             if report := await self._worker.bulk.take_turn(scope_id, progress=progress):
@@ -142,7 +140,7 @@ class OnePass:
         return outcomes
 
     async def _scopes_as_they_appear(self) -> AsyncIterator[Scope]:
-        """`owner/*` adds scopes on the way."""
+        """Yield each enabled scope, including those that `owner/*` adds meanwhile."""
         seen: set[UUID] = set()
         while fresh := [
             scope for scope in await self._mirror.scopes.enabled() if scope.id not in seen

@@ -1,4 +1,4 @@
-"""What a provider registers: all that the rest of Laneway knows of it."""
+"""A provider registers a plugin, which is all that the rest of Laneway knows of it."""
 
 import re
 from abc import abstractmethod
@@ -22,7 +22,7 @@ _VARIABLE = re.compile(r"\b[A-Z]+_[A-Z_]+\b")
 
 
 class ConnectionSettings(BaseModel):
-    """One connection's settings.
+    """Each provider extends this with the settings of one connection.
 
     A `SecretStr` field `api_key` of Linear's is read from `LINEAR_API_KEY`. Any other field,
     `api_url`, is the setting `linear_api_url`, and so `LANEWAY_LINEAR_API_URL`.
@@ -35,7 +35,7 @@ class ConnectionSettings(BaseModel):
     webhook_secret: SecretStr | None = None
     import_teams: bool = True
 
-    # What a connection from the file calls each of its provider's usual variables.
+    # This maps the provider's usual variables to their names in a `[[connections]]` table.
     _own_names: Mapping[str, str] = PrivateAttr({})
 
     def with_own_names(self, names: Mapping[str, str]) -> Self:
@@ -44,29 +44,29 @@ class ConnectionSettings(BaseModel):
         return named
 
     def in_own_names(self, message: str) -> str:
-        """Make a message that names the usual variables name this connection's."""
+        """Replace the provider's usual variable names in a message with this connection's own."""
         return _VARIABLE.sub(lambda usual: self._own_names.get(usual[0], usual[0]), message)
 
     @property
     @abstractmethod
     def item_host(self) -> str:
-        """The host in its items' URLs: lower case, with no port."""
+        """Return the host in its items' URLs: lower case, with no port."""
 
     @property
     def api_host(self) -> str:
-        """Where requests go: the host of the setting `api_url` if it has one, else its items'."""
+        """Return the host that requests go to: that of `api_url` if it is set, else `item_host`."""
         api_url = getattr(self, "api_url", None)
         return str(api_url.host if api_url else self.item_host).strip("[]")
 
     @property
     def item_root(self) -> str:
-        """The path, such as `/gitlab`, that comes before a repository's in its items' URLs."""
+        """Return the path, such as `/gitlab`, that precedes a repository's in its items' URLs."""
         return ""
 
     @property
     @abstractmethod
     def missing(self) -> str | None:
-        """What must be set before this account can be used, or None if it is complete."""
+        """Return what must be set before this connection can be used, or None if nothing must."""
 
 
 S = TypeVar("S", bound=ConnectionSettings)
@@ -82,27 +82,27 @@ class Plugin(Generic[S]):
     # Raise it when the queries read more: rows read with a lower one are read again.
     query_version: int
     sigils: frozenset[Sigil]
-    # How its items' URLs look, so that they can be pasted and linked.
+    # These describe its items' URLs, so that they can be pasted and linked.
     url_shapes: tuple[UrlShape, ...]
-    # (an item's URL, a relative link in its body), to where the link leads at the provider.
+    # Given an item's URL and a relative link in its body, it returns where the link leads.
     resolve_link: Callable[[str, str], str] = urljoin
-    # Whether it can tell backlog from live work, and so leaves old backlog out of a cold start.
+    # A provider that can tell backlog from live work leaves old backlog out of a cold start.
     leaves_out_backlog: bool = False
 
-    # The setting that lists scopes, what one is called, and a good entry.
+    # These give the setting that lists scopes, what a scope is called, and a valid entry.
     scope_setting: str
     scope_noun: str
     scope_example: str
-    # An entry as typed or pasted, to a scope's name or `owner/*`. Raises `Refused`.
+    # It turns a typed or pasted entry into a scope's name or `owner/*`, or raises `Refused`.
     parse_scope: Callable[[str, S], str]
-    # The workspace that a pasted entry names, where only the provider can tell whose that is.
+    # It returns the workspace that a pasted entry names, which only the provider can check.
     workspace_in: Callable[[str], str | None] = lambda _: None
 
-    # (secret, case-insensitive headers, raw body, now). Raises `BadSignature`.
+    # It takes the secret, case-insensitive headers, raw body and time. It raises `BadSignature`.
     verify: Callable[[str, Mapping[str, str], bytes, datetime], None]
-    # (account, headers, raw body). Raises `Malformed`.
+    # It takes the settings, headers and raw body, and may raise `Malformed`.
     parse: Callable[[S, Mapping[str, str], bytes], ParsedDelivery]
-    # Lists, creates and mends the hooks, for `laneway webhooks install`.
+    # It lists, creates and mends the hooks, for `laneway webhooks install`.
     hooks: Callable[[S, HttpContext], HookApi]
     webhook_events: tuple[str, ...]
 

@@ -1,4 +1,4 @@
-"""The settings that shape ingest, whatever the provider."""
+"""The policy holds the settings that shape ingest, whatever the provider."""
 
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -9,21 +9,21 @@ from model.items.references import ItemUrls
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Policy:
-    # Hosts whose pull requests an attachment may name; those of the connections are added.
+    # An attachment may name pull requests at these hosts, and at those of the connections.
     trusted_hosts: frozenset[str] = frozenset({"github.com", "gitlab.com"})
     # It is built from every provider's shapes when the connections are put together.
     urls: ItemUrls = field(default_factory=ItemUrls)
     done_for: timedelta = timedelta(days=30)
     cold_start: timedelta = timedelta(days=30)
-    # After its cold start a scope takes the finished work of this long, on spare budget.
+    # After its cold start, a scope reads finished work this far back, on spare budget.
     history: timedelta = timedelta(days=90)
-    # None: 30 minutes, or 90 seconds where no deliveries come.
+    # None means 30 minutes, or 90 seconds where no deliveries come.
     sweep_interval: timedelta | None = None
     audit_interval: timedelta = timedelta(days=1)
     overlap: timedelta = timedelta(minutes=5)
     between_scopes: timedelta = timedelta(milliseconds=200)
     segment_size: int = 1000
-    # A webhook's read waits for the tenant's lock, so a segment holds it for this many at a time.
+    # A webhook's read waits for the tenant's lock, so a segment stores only this many at a time.
     batch_size: int = 500
     # Nobody waits for a backfill, so it takes shorter turns.
     backfill_batch_size: int = 100
@@ -32,6 +32,6 @@ class Policy:
     lease: timedelta = timedelta(seconds=4)
     # A provider that answers nothing for this long is reported. GitHub may take ten seconds.
     silence: timedelta = timedelta(seconds=15)
-    # The first wait after a failure; it doubles each time.
+    # This is the first wait after a failure; it doubles each time.
     backoff: timedelta = timedelta(seconds=1)
     agents: AgentPolicy = field(default_factory=AgentPolicy)

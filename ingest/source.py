@@ -1,4 +1,4 @@
-"""What the feeds need from a provider's client."""
+"""Declares what the feeds need from a provider's client."""
 
 from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from model.tickets.ticket import Move, Ticket, TicketDetails
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
-    """Whole items, with their nested lists paged to the end.
+    """A reading holds whole items, with their nested lists paged to the end.
 
     `notes` say why an optional part is unknown, and are shown on the scope.
     """
@@ -44,10 +44,10 @@ class Reading:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Page(Reading):
-    """One page of a listing. Report `more` and `cursor` as they came: the walk judges them.
+    """A page of a listing reports `more` and `cursor` as they came: the walk judges them.
 
-    `handles` name items to read by id. `as_of` is the reply's `as_of`. `reached` is the update
-    time of the page's last row.
+    `handles` name items to read by id. `as_of` is the reply's `as_of`. `reached` is the update time
+    of the page's last row.
     """
 
     as_of: datetime
@@ -59,10 +59,10 @@ class Page(Reading):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Changes:
-    """What changed in many scopes. `as_of` is the earliest of the replies' own.
+    """This lists what changed in many scopes. `as_of` is the earliest of the replies' own.
 
-    `to_walk` are the scopes that this does not answer for, as where too much has changed. An edit
-    that comes within `blind_for` of the last may leave an item's update time as it was.
+    `to_walk` are the scopes that it does not cover, as where too much has changed. An edit that
+    comes within `blind_for` of the last may leave an item's update time as it was.
     """
 
     as_of: datetime
@@ -80,20 +80,20 @@ class Changes:
         )
 
 
-# A list of changes that is longer than this is given up. Walks can be resumed; it cannot.
+# A longer list of changes is given up for walks, which can be resumed as a list cannot.
 MOST_CHANGES = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    """Something about a connection's set-up, for `laneway doctor` to say."""
+    """`laneway doctor` prints this advice on a connection's set-up."""
 
     text: str
     must_fix: bool = False
 
 
 class Source(Protocol):
-    """One connection's client. Every method raises only the errors of `ingest.errors`.
+    """A source is one connection's client. It raises only the errors of `ingest.errors`.
 
     The caller halves a page or an id list on `TooHeavy`.
     """
@@ -102,113 +102,113 @@ class Source(Protocol):
     read_size: int
 
     async def whoami(self) -> str:
-        """The account that the credential acts as."""
+        """Return the account that the credential acts as."""
         ...
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
-        """Its current name and id: by id if that is known, else by name.
+        """Return the scope's current name and id, looking by id if that is known, else by name.
 
-        None only where a credential that is known to be good cannot see it.
+        Return None only where a credential that is known to be good cannot see it.
         """
         ...
 
     async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
-        """As many of them as can be found in bulk, by their ids or current names, in any order.
+        """Return the scopes that can be found in bulk, by id or current name, in any order.
 
         Others may come too. The caller asks `find_scope` for the rest.
         """
         ...
 
     async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
-        """The items of these identified scopes that a walk from `since` would take."""
+        """List the items of these identified scopes that a walk from `since` would take."""
         ...
 
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
-        """Every scope that `owner/*` stands for: none that is archived."""
+        """Return every scope that `owner/*` stands for: none that is archived."""
         ...
 
     def listings(self, window: Window) -> Sequence[str]:
-        """The lists that a walk with this window goes through."""
+        """Name the lists that a walk with this window goes through."""
         ...
 
     async def page(
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
-        """The page after `position`, in an identified scope. `size` may shrink between pages."""
+        """Read the page after `position` in an identified scope. `size` may shrink on the way."""
         ...
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        """Up to `read_size` items, live and in bulk: by id where there is one, else by key.
+        """Read up to `read_size` items, live and in bulk: by id where there is one, else by key.
 
         A mirrored item's handle has all three parts. Each handle is answered by an item, or comes
-        back unchanged in `gone` or `aside`. The selection is the same as `page`'s.
+        back unchanged in `gone` or `aside`. It reads the same fields as `page`.
         """
         ...
 
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
-        """Of these mirrored items, any that may be gone or moved. It reads none in full.
+        """Return the mirrored items that may be gone or moved, reading none in full.
 
         Each is open, or was updated after `since`.
         """
         ...
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
-        """The teams around these identified scopes. A part that is forbidden is left unknown."""
+        """Read the teams around these identified scopes. A forbidden part is left unknown."""
         ...
 
 
 @runtime_checkable
 class Advisor(Protocol):
-    """A source that can look at its own set-up."""
+    """An advisor is a source that can check its own set-up."""
 
     async def advice(self, scopes: Sequence[ScopeName], webhook_url: URL) -> list[Advice]:
-        """`webhook_url` is where deliveries should go; only its path counts if it is relative."""
+        """Check the set-up for deliveries to `webhook_url`; if relative, only its path counts."""
         ...
 
 
 @runtime_checkable
 class Forge(Protocol):
-    """A source with pull requests, which change in ways that move no update time."""
+    """A forge is a source with pull requests, which can change without a new update time."""
 
     def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
-        """As they are found, those whose head, checks, reviews, threads or blocker may differ."""
+        """Yield the pull requests whose head, checks, reviews, threads or blocker may differ."""
         ...
 
 
 class TicketClient(Protocol):
-    """Where agents' tickets are read and written. A write that fails for good is `Declined`."""
+    """It reads and writes agents' tickets. A write that fails for good raises `Declined`."""
 
     def holders(self, envelope: Envelope) -> Collection[str]:
-        """The ids and emails, in lower case, of those to whom it is assigned or delegated."""
+        """Return the lower-case ids and emails of the issue's assignee and delegate."""
         ...
 
     async def tickets(self, ids: Sequence[str]) -> list[Ticket]:
-        """Live. One that the tracker does not have is left out."""
+        """Read these tickets live, leaving out any that the tracker does not have."""
         ...
 
     async def details(self, id: str) -> TicketDetails | None: ...
 
     async def ticket_and_states(self, id: str) -> tuple[Ticket, list[Status]] | None:
-        """With the states that its team has."""
+        """Read the ticket, and the states that its team has."""
         ...
 
     async def comment(self, ticket_id: str, comment_id: UUID, body: str) -> None:
-        """Once, however often it is called."""
+        """Post the comment once, however often this is called."""
         ...
 
     async def move(self, ticket: Ticket, move: Move) -> datetime:
-        """Gives the ticket's update time afterwards."""
+        """Move the ticket, and return its new update time."""
         ...
 
 
 @runtime_checkable
 class Tracker(Protocol):
-    """A source whose issues can be given to agents."""
+    """A tracker is a source whose issues can be given to agents."""
 
     ticket_client: TicketClient
 
     def enable_agents(self, agents: Sequence[Agent]) -> None:
-        """Before its first request: from then on it also follows comments, and may write."""
+        """Follow comments too, and allow writes. Call this before the first request."""
         ...
 
 

@@ -37,7 +37,7 @@ class ConnectionWorker:
             loops.create_task(supervise("bulk work", self.bulk.run))
 
     async def _abandon_hung_requests(self) -> None:
-        """Do so each time that a person asks to try now."""
+        """Abandon hung requests each time that a person asks to try now."""
         with self.context.mirror.queue.listen_for_try_now() as listener:
             while True:
                 if await listener.wait(60):

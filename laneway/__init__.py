@@ -1,1 +1,1 @@
-"""The program: command line, settings and wiring."""
+"""This is the program: its command line, settings and wiring."""

@@ -18,7 +18,7 @@ def cache() -> Path:
 
 
 def install(spec: str, prefix: Path) -> None:
-    """A failure leaves nothing at `prefix`."""
+    """Install the package. A failure leaves nothing at `prefix`."""
     try:
         with ThreadPoolExecutor(1) as thread:
             thread.submit(asyncio.run, _install(spec, prefix)).result()

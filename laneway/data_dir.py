@@ -1,4 +1,4 @@
-"""Where a server keeps its private PostgreSQL, unless it is told otherwise."""
+"""Says where a server keeps its private PostgreSQL, unless it is told otherwise."""
 
 import os
 from pathlib import Path

@@ -22,7 +22,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Given:
-    """A value as it came, and what to call it in a complaint."""
+    """It holds a value as it came, and what to call its source in an error message."""
 
     value: Any
     source: str
@@ -30,7 +30,7 @@ class Given:
 
 @dataclass(frozen=True)
 class Sources:
-    """`overrides` are the flags and variables, which beat the file. With no file, it is empty."""
+    """`overrides` are the flags and variables, which beat `file`. With no file, that is empty."""
 
     overrides: dict[str, Given]
     file: dict[str, Any]
@@ -47,7 +47,7 @@ def gather(
     environment: Mapping[str, str],
     default_file: Path | None = DEFAULT_FILE,
 ) -> Sources:
-    """A flag beats a variable. A flag that is None, like a variable that is blank, is not set."""
+    """Read the sources. A flag beats a variable; a None flag or blank variable is not set."""
     given = {
         name: Given(text, variable)
         for variable, name in variables_of(names).items()
@@ -67,7 +67,7 @@ def gather(
 
 
 def variables_of(names: Iterable[str]) -> dict[str, str]:
-    """Each setting by its variable, with `config`, which names the file."""
+    """Map each variable to its setting, including `config`, which names the file."""
     return {f"{PREFIX}{name.upper()}": name for name in [*names, "config"]}
 
 
@@ -80,7 +80,7 @@ def warn_of_typos(variables: Iterable[str], known: Collection[str]) -> None:
 
 
 def checked(model: type[Model], given: Mapping[str, Given]) -> Model:
-    """Raises `Refused`, naming the flag, variable or key that is wrong."""
+    """Build the model, or raise `Refused`, naming the flag, variable or key that is wrong."""
     try:
         return model.model_validate({name: each.value for name, each in given.items()})
     except ValidationError as error:

@@ -25,7 +25,7 @@ _WAIT_FOR_WRITERS = (
     "LOCK TABLE log_head IN EXCLUSIVE MODE",
 )
 
-# A comment, not a table: it is nobody's data, and it travels with every dump.
+# Checksums are kept in a comment, not a table: it is nobody's data, and is in every dump.
 _READ_CHECKSUMS = "SELECT obj_description(to_regclass('alembic_version'), 'pg_class')"
 
 # A superuser bypasses row-level security, so its transactions take on a role that cannot.
@@ -59,14 +59,14 @@ END $$
 
 
 async def migrate(url: str, target: str = "head") -> list[str]:
-    """Returns the revisions that it applied. Raises `Refused`."""
+    """Return the revisions that were applied, or raise `Refused`."""
     async with connect(url) as connection:
         return await connection.run_sync(_upgrade, target)
 
 
 @asynccontextmanager
 async def connect(url: str) -> AsyncIterator[AsyncConnection]:
-    """One transaction as the database's own user, across tenants."""
+    """Open one transaction as the database's own user, across tenants."""
     engine = create_async_engine(
         "postgresql+asyncpg://", async_creator=lambda: _open(url), poolclass=NullPool
     )
@@ -97,7 +97,7 @@ def _config() -> Config:
 
 
 def _checksums(config: Config) -> dict[str, str]:
-    """By revision, oldest first. Line ends do not count: git may rewrite them."""
+    """Return checksums by revision, oldest first, ignoring line ends, which git may rewrite."""
     scripts = reversed(list(ScriptDirectory.from_config(config).walk_revisions()))
     return {
         script.revision: hashlib.sha256(Path(script.path).read_text("utf-8").encode()).hexdigest()

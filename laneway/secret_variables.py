@@ -1,4 +1,4 @@
-"""The variables that hold providers' secrets."""
+"""Lists the variables that hold providers' secrets."""
 
 # The agent runner needs only these names, and importing the providers would double the time that
 # it takes to start. A test holds the list to what they declare.

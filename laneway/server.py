@@ -1,4 +1,4 @@
-"""The HTTP server around the application."""
+"""Runs the HTTP server around the application."""
 
 import os
 from collections.abc import AsyncIterator
@@ -9,15 +9,15 @@ from yarl import URL
 
 from model.errors import Refused
 
-# How long requests that are under way may take to finish, once the server is told to stop.
+# Requests that are under way get this long to finish, once the server is told to stop.
 GRACE_SECONDS = 5
-# What a connection may read before its handler asks. No limit on bodies counts these bytes.
+# A connection may read this much before its handler asks. No limit on bodies counts these bytes.
 READ_AHEAD = 32 * 1024
 
 
 @asynccontextmanager
 async def listening(application: web.Application, host: str, port: int) -> AsyncIterator[str]:
-    """Yields its URL. Port 0 takes any free one."""
+    """Serve the application, and yield its URL. Port 0 takes any free one."""
     runner = web.AppRunner(
         application, access_log=None, shutdown_timeout=GRACE_SECONDS, read_bufsize=READ_AHEAD
     )

@@ -25,7 +25,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def with_plain_keys(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    """A key may be spelled as its flag is, and in any case."""
+    """Normalise the keys, which may be spelled as their flags are, and in any case."""
     plain: dict[str, Any] = {}
     for key, value in table.items():
         if (name := key.strip().lower().replace("-", "_")) in plain:
@@ -35,7 +35,7 @@ def with_plain_keys(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
 
 
 def beside(path: Path, value: Any) -> Any:
-    """A relative path in the file starts at the file's folder."""
+    """Resolve a relative path in the file from the file's folder."""
     if not isinstance(value, str):
         return value
     return text if (text := value.strip()).startswith("~") else path.parent / text

@@ -1,4 +1,4 @@
-"""The kinds of value that a setting can have, as people type them."""
+"""Parses the kinds of value that a setting can have, as people type them."""
 
 import re
 from datetime import timedelta
@@ -54,7 +54,7 @@ def lowered(given: Any) -> Any:
 
 
 def checked_name(given: Any) -> str:
-    """Of a tenant or a connection. It may stand in a URL."""
+    """Return a tenant's or connection's name, which must be fit to stand in a URL."""
     if not _NAME.fullmatch(name := lowered(str(given))):
         raise Refused(
             f"{name[:100]!r} cannot be a name: write up to 63 letters, digits, dashes or"
@@ -64,7 +64,7 @@ def checked_name(given: Any) -> str:
 
 
 def complaint(error: ValidationError) -> tuple[str, str]:
-    """The first bad field and what is wrong with it. Never its value, which may be a secret."""
+    """Return the first bad field and its fault, but never its value, which may be a secret."""
     first = error.errors()[0]
     reason = first["msg"].removeprefix("Value error, ")
     return str(first["loc"][0]) if first["loc"] else "", reason[:1].lower() + reason[1:]

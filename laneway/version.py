@@ -1,4 +1,4 @@
-"""The version, which names the commit: pip replaces a package only if its version differs.
+"""The version names the commit, since pip replaces a package only if its version differs.
 
 The build runs this file by itself, so it imports nothing of Laneway's. The commit's time orders
 versions, and not a count of commits or a tag, because a shallow clone has neither.

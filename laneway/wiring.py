@@ -41,7 +41,7 @@ log = structlog.get_logger()
 
 UPKEEP_SECONDS = 30
 CLOCK_SECONDS = 2
-# How long the first sweeps wait for the teams, which spares attributing each item twice.
+# The first sweeps wait this long for the teams, which spares attributing each item twice.
 TEAMS_FIRST_SECONDS = 2
 
 
@@ -55,13 +55,13 @@ class ConnectionConfig:
     tenant: str = tenants.BOOTSTRAP
     scopes: Sequence[str] = ()
     entries: Sequence[str] = ()
-    # Its tenant's own agents. Those of the `Policy` are the default tenant's alone.
+    # These are its tenant's own agents. Those of the `Policy` are the default tenant's alone.
     agents: AgentPolicy | None = None
 
 
 @dataclass(frozen=True)
 class Laneway:
-    """`store` is the bootstrap tenant's. Each connection has a context, a connector and a worker."""
+    """`store` is the default tenant's. Each connection has a context, a connector and a worker."""
 
     database: Database
     store: Store
@@ -156,7 +156,7 @@ class Laneway:
 async def assemble(
     database_url: str, connections: Sequence[ConnectionConfig], policy: Policy
 ) -> AsyncIterator[Laneway]:
-    """Migrate the database, and register the connections and their scopes. Raises `Refused`."""
+    """Migrate the database and register the connections and their scopes, or raise `Refused`."""
     await migrate(database_url)
     async with (
         Database.open(database_url) as database,
@@ -192,7 +192,7 @@ async def connect(
 
 
 def item_urls(accounts: Iterable[ConnectionSettings] = ()) -> ItemUrls:
-    """Every provider's shapes count, connected or not: a link may wait for its provider."""
+    """Use every provider's URL shapes, connected or not: a link may wait for its provider."""
     shapes = (shape for plugin in PLUGINS.values() for shape in plugin.url_shapes)
     return ItemUrls(shapes, ((each.item_host, each.item_root) for each in accounts))
 

@@ -1,1 +1,1 @@
-"""The work for agents that needs a live read of the tracker."""
+"""Does the work for agents that needs a live read of the tracker."""

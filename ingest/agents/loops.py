@@ -1,4 +1,4 @@
-"""The background work of a connection that has agents."""
+"""Runs the background work of a connection that has agents."""
 
 import asyncio
 from functools import partial
@@ -11,7 +11,7 @@ from model.services.mirror import Mirror
 
 
 async def run_agents(mirror: Mirror, ticket_client: TicketClient, policy: Policy) -> None:
-    """For ever."""
+    """Run until cancelled."""
     agents, upkeep = policy.agents, mirror.job_upkeep
     lease, sweeps = agents.lease.total_seconds(), agents.sweep_interval.total_seconds()
     async with asyncio.TaskGroup() as loops:

@@ -1,4 +1,4 @@
-"""The nodes that find work for agents, for a provider whose source is a `Tracker`."""
+"""These nodes find work for agents, for a provider whose source is a `Tracker`."""
 
 from ingest.errors import UnexpectedReply, describe
 from ingest.pipeline.batch import Batch, Envelope, SetAside
@@ -58,6 +58,6 @@ async def dispatch(
     if request.completes:
         scope, began = request.completes
         await detection.add_baselines(change, agents, [scope], began)
-    # A card shows its job, and resolving it here keeps that time out of the commit's.
+    # A card shows its job. Resolving it here bills that time to this node, not to `commit`.
     await resolve_cards(change)
     return result

@@ -1,1 +1,1 @@
-"""A checked graph of batch functions and its runner. It knows nothing of issues."""
+"""Checks and runs a graph of batch functions. It knows nothing of issues."""

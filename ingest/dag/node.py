@@ -1,4 +1,4 @@
-"""A node: a plain typed function whose parameters name what it needs."""
+"""A node is a plain typed function whose parameters name what it needs."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -19,9 +19,9 @@ class Input:
 class Node:
     """Each parameter names another node or a resource, and `rest` names those for `*args`.
 
-    It also waits for the nodes that it runs `after`. If it `provides` a resource, its output is that.
-
-    A function that is not `async` runs in a thread when its input is large, so it must be pure.
+    A node also waits for those that it runs `after`. If it `provides` a resource, its output is
+    that resource. A function that is not `async` runs in a thread when its input is large, so it
+    must be pure.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""A pipeline: nodes in a graph that is checked when it is built."""
+"""A pipeline is a graph of nodes that is checked when it is built."""
 
 from collections.abc import Collection, Sequence
 from typing import Any, get_args, get_origin

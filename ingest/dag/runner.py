@@ -21,7 +21,7 @@ _tracer = trace.get_tracer("laneway")
 class MayBeLarge(Protocol):
     @property
     def is_large(self) -> bool:
-        """Whether work on this value may hold up the event loop."""
+        """Say whether work on this value may hold up the event loop."""
         ...
 
 
@@ -92,7 +92,7 @@ async def _visit(node: Node, result: Trace) -> None:
 async def _call(node: Node, arguments: list[Any]) -> Any:
     if inspect.iscoroutinefunction(node.function):
         return await node.function(*arguments)
-    # On a busy machine the way to a thread and back takes longer than a small batch's work.
+    # On a busy machine, switching to a thread and back takes longer than a small batch's work.
     if any(isinstance(each, MayBeLarge) and each.is_large for each in arguments):
         return await in_thread(node.function, *arguments)
     return node.function(*arguments)

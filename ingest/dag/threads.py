@@ -8,8 +8,8 @@ from typing import TypeVar, TypeVarTuple
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-# With two, a small batch need not wait for a large one. More would work no faster, and each would
-# make the loop wait longer for the interpreter's lock.
+# With two threads, a small batch need not wait for a large one. More would work no faster, and each
+# would make the loop wait longer for the interpreter's lock.
 _THREADS = ThreadPoolExecutor(2, "pipeline")
 
 

@@ -1,4 +1,4 @@
-"""Takes the outbox to the tracker. Any write may be repeated: a repeat changes nothing."""
+"""Sends the outbox's writes to the tracker. Any may be repeated: a repeat changes nothing."""
 
 import asyncio
 
@@ -25,7 +25,7 @@ class OutboxWorker:
         self._policy = policy
 
     async def run(self) -> None:
-        """For ever. A slow ticket holds up no other."""
+        """Send writes until cancelled. A slow ticket holds up no other."""
         sending: set[asyncio.Task[None]] = set()
         with self._outbox.listen() as listener:
             async with asyncio.TaskGroup() as group:

@@ -1,1 +1,1 @@
-"""The nodes that every provider shares, and the running of a batch through them."""
+"""Holds the nodes that every provider shares, and runs batches through them."""

@@ -1,4 +1,4 @@
-"""What flows along a pipeline's edges."""
+"""Defines what flows along a pipeline's edges."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ FEW_ITEMS = 10
 
 @dataclass(frozen=True, slots=True)
 class Envelope:
-    """One item as read: `body` is Markdown, and `raw` the provider's reply, for its own nodes.
+    """An envelope is one item as read: its Markdown `body`, and the provider's `raw` reply.
 
     Building one must not fail on an odd reply: leave that to `translate`, which sets it aside.
     """
@@ -31,7 +31,7 @@ class Envelope:
 
 @dataclass(frozen=True, slots=True)
 class SetAside:
-    """An item that failed by itself. It is queued and read again with backoff."""
+    """This item failed by itself. It is queued and read again with backoff."""
 
     handle: Handle
     error: str
@@ -39,7 +39,7 @@ class SetAside:
 
 @dataclass(frozen=True, slots=True)
 class StatedLinks:
-    """Every link of one origin that an item states: none, if it states none."""
+    """These are all the links of one origin that an item states. The list may be empty."""
 
     handle: Handle
     links: Sequence[StatedLink]

@@ -25,7 +25,7 @@ def compose(
     link_sources: Sequence[Callable[..., Batch[StatedLinks]]],
     more: Sequence[Callable[..., Any]] = (),
 ) -> Pipeline:
-    """`more` are any further nodes. Their parameters say where they go."""
+    """Build the pipeline. `more` are further nodes, whose parameters say where they go."""
     readers, others = [_node(each) for each in (translate, *link_sources)], list(map(_node, more))
     batches = [node.name for node in (*readers, *others) if get_origin(node.output) is Batch]
     writers = [node.name for node in others if node.name not in batches]

@@ -42,7 +42,7 @@ class DryRun:
 async def dry_run(context: ConnectionContext, handle: Handle) -> DryRun:
     plugin, teams = context.plugin, []
 
-    # It is asked here and not in the node, so that a real run pays nothing for it.
+    # The reasons are looked up here and not in the node, so that a real run pays nothing for them.
     async def find_teams(change: Change, trace: Trace) -> None:
         teams.extend(await teams_with_reasons(change.tx, trace.values["upsert"].accepted))
 

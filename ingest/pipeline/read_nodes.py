@@ -1,4 +1,4 @@
-"""The shared nodes that run before a batch's transaction begins."""
+"""These shared nodes run before a batch's transaction begins."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a run is asked to fetch."""
+"""A request says what a run is to fetch."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
@@ -11,16 +11,16 @@ from model.sync.read import ReadStart
 
 
 class Request(ABC):
-    """Items to read by id, or the next segment of a walk."""
+    """It asks for items by id, or for the next segment of a walk."""
 
     # A read by id is live; a listing may be stale.
     by_id: bool
     handles: Sequence[Handle] = ()
-    # The tokens for which a miss means a transfer.
+    # If one of these ids or keys is not found, the item was transferred.
     moved: Collection[str] = ()
-    # The keys that are read only because a link names them.
+    # These keys are read only because a link names them.
     on_demand: Collection[str] = ()
-    # Where this ends a sweep's walk: its scope, and when it began by the provider's clock.
+    # If this request ends a sweep's walk, this is its scope and its start by the provider's clock.
     completes: tuple[ScopeName, datetime] | None = None
 
     def __init__(self, began: ReadStart) -> None:
@@ -31,7 +31,7 @@ class Request(ABC):
         return len(self.handles)
 
     def __bool__(self) -> bool:
-        """A segment has no handles, and is a request all the same."""
+        """Stay true even with no handles, as for a segment of a walk."""
         return True
 
     @abstractmethod

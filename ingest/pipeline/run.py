@@ -101,12 +101,12 @@ async def record_listing(
 
 
 def is_recorded(error: BaseException) -> bool:
-    """Say whether a run that raised it is on record."""
+    """Say whether the run that raised this error is on record."""
     return _RECORDED in getattr(error, "__notes__", ())
 
 
 def steps_of(trace: Trace) -> tuple[Step, ...]:
-    """An item that was set aside is an error of the node that did so."""
+    """Return the run's steps. A set-aside item counts as an error of the node that set it aside."""
     steps = []
     seen: set[SetAside] = set()
     for visit in trace.visits:

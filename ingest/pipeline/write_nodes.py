@@ -1,7 +1,7 @@
-"""The shared nodes of a batch's one transaction, from its lock to its commit.
+"""These shared nodes make up a batch's one transaction, from its lock to its commit.
 
-`attribute` and `resolve` run between `link_prs` and `acknowledge`. People's edits need them too,
-so they are in `model.services`.
+`attribute` and `resolve` run between `link_prs` and `acknowledge`. People's edits need them too, so
+they are in `model.services`.
 """
 
 import asyncio
@@ -28,7 +28,7 @@ from model.sync.run import Feed
 INDEX_PART = 125
 
 
-# It records a feed's progress, given what was set aside, and returns the items that are done with.
+# It records a feed's progress, given what was set aside, and returns the items that are finished.
 SaveProgress = Callable[[Change, Collection[str]], Awaitable[Sequence[Handle]]]
 
 

@@ -1,4 +1,4 @@
-"""The registry: a provider is one folder and one entry here."""
+"""Registers the providers: each is one folder and one entry here."""
 
 from typing import Any
 

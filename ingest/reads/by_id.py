@@ -1,4 +1,4 @@
-"""A live read of named items."""
+"""Reads named items live, by id or by key."""
 
 from collections.abc import Collection, Sequence
 
@@ -37,7 +37,7 @@ class ById(Request):
 
 
 async def _confirmed(source: Source, gone: Sequence[Gone]) -> list[Gone]:
-    """What a credential cannot see looks deleted. Believe it only of scopes that it still reads."""
+    """Drop deletions in scopes that the credential cannot read: hidden items look deleted too."""
     scopes = {each.handle.scope for each in gone if not each.erase}
     named = {scope for scope in scopes if scope.repo}
     if scopes - named:

@@ -21,12 +21,12 @@ class ItemLookup:
         self._mirror = context.mirror
 
     def could_have(self, reference: Reference) -> bool:
-        """Judge by its shape and its host alone."""
+        """Judge by the reference's shape and host alone."""
         is_here = reference.host in ("", self._mirror.connection.host)
         return is_here and reference.key.sigil in self._context.plugin.sigils
 
     async def covers(self, reference: Reference) -> bool:
-        """Say whether it would be in an enabled scope."""
+        """Say whether the item would be in an enabled scope."""
         if not self.could_have(reference):
             return False
         scope = await self._mirror.scopes.nearest(ScopeName(reference.key.repo))
@@ -37,9 +37,9 @@ class ItemLookup:
         await self._mirror.queue.add([handle], Feed.WEBHOOK)
 
     async def kind_at_provider(self, reference: Reference) -> Kind | None:
-        """Read it live, in a mirrored scope or not, and store nothing.
+        """Read the item live, in a mirrored scope or not, and store nothing.
 
-        The result is None if it is not there. `ProviderError` means that the provider did not say.
+        Return None if it is not there. `ProviderError` means that the provider did not say.
         """
         try:
             async with asyncio.timeout(CHECK_SECONDS):

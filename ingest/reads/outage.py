@@ -21,15 +21,15 @@ class Reach(Enum):
 
 
 class Probe:
-    """Serves one read, and the reads of its parts."""
+    """A probe serves one failed read, and the retries of its parts."""
 
     def __init__(self, context: ConnectionContext) -> None:
         self._context = context
-        # Before anything is mirrored, this is the only other item that a part can be held against.
+        # Before anything is mirrored, this is the only other item that is known to be readable.
         self._last_read: Handle | None = None
 
     async def reach_of(self, error: Exception, asked: Sequence[Handle]) -> Reach:
-        """It costs at most three reads of one item, each sent once."""
+        """Find how far the failure reaches, with at most three one-item reads, each sent once."""
         if isinstance(error, CredentialRefused):
             return Reach.CONNECTION
         if not isinstance(error, ProviderError):
@@ -59,5 +59,5 @@ class Probe:
         except ProviderError:
             return False
         except (KeyError, TypeError, ValueError):
-            # An odd reply is a reply.
+            # Even an odd reply shows that the provider answers.
             return True

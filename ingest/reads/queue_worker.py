@@ -22,9 +22,9 @@ POLL_SECONDS = 1.0
 # A read that takes longer than this no longer holds up the next.
 SLOW_SECONDS = 1.0
 READS_AT_ONCE = 4
-# Between full reads while deliveries arrive: a queued key is safe, and an unanswered one is not.
+# Full reads pause this long for arriving deliveries: a queued key is safe, and they are not yet.
 GIVE_WAY_SECONDS = 0.1
-# In an outage all reads pause: for this many backoffs at first, and doubling up to that many.
+# In an outage all reads pause: for 4 backoffs at first, doubling up to 30.
 PAUSES = (4, 30)
 
 _URGENCY = {Feed.WEBHOOK: Urgency.LIVE, Feed.SWEEP: Urgency.CHANGES, Feed.AUDIT: Urgency.BULK}
@@ -37,7 +37,7 @@ class QueueWorker:
         self._policy = context.policy
 
     async def run(self, feed: Feed) -> None:
-        """For ever. Each feed has a loop of its own, so that none waits behind another."""
+        """Run until cancelled. Each feed has its own loop, so that none waits behind another."""
         slots = asyncio.Semaphore(READS_AT_ONCE)
         with self._queue.listen(feed) as listener, spending(_URGENCY[feed]):
             async with asyncio.TaskGroup() as readings:
@@ -56,7 +56,7 @@ class QueueWorker:
                     await asyncio.sleep(self._spacing(len(reads), arriving))
 
     async def until_quiet(self) -> None:
-        """Help to drain until every key has been tried once."""
+        """Work on the queue until every key has been tried once."""
         while await self._queue.untried():
             worked = False
             for feed, urgency in _URGENCY.items():
@@ -71,7 +71,7 @@ class QueueWorker:
                 await asyncio.sleep(0.05)
 
     def _spacing(self, keys: int, arriving: bool) -> float:
-        """Keys that came together foretell more: let those gather. So does a scarce budget."""
+        """Return a pause that lets a batch build up: longer in a burst, or on a scarce budget."""
         if keys >= self._context.source.read_size:
             return GIVE_WAY_SECONDS if arriving else 0
         rest = self._policy.key_rest.total_seconds()
@@ -86,14 +86,14 @@ class QueueWorker:
     async def _read_held(self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart) -> None:
         ids_or_keys, lease = [read.id_or_key for read in reads], self._policy.lease
         async with renewing(lambda: self._queue.renew(reader, ids_or_keys, lease), lease):
-            # Were it to wait for the budget half way, its keys' deliveries would wait too.
+            # Waiting for the budget half way would hold up new deliveries for these keys too.
             with spending(Urgency.LIVE):
                 await self._read(reader, reads, began, Probe(self._context))
 
     async def _read(
         self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart, probe: Probe
     ) -> bool:
-        """Hold a failure to the least that has it. False if that is the whole connection."""
+        """Read, confining a failure to what causes it. Return False if the connection is down."""
         if not (error := await self._try(reader, reads, began)):
             return True
         reach = await probe.reach_of(error, [read.handle for read in reads])
@@ -143,7 +143,7 @@ class QueueWorker:
 
 
 def _parts(reads: Sequence[QueuedRead]) -> tuple[list[QueuedRead], list[QueuedRead]]:
-    """Two halves. Scopes are parted before their keys are, so that one's outage is seen as that."""
+    """Split the reads in two, by scope before by key, so that a scope's outage is seen as one."""
     scopes = list(dict.fromkeys(read.handle.scope.repo for read in reads))
     if len(scopes) == 1:
         return list(reads[: len(reads) // 2]), list(reads[len(reads) // 2 :])

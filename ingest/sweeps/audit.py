@@ -1,4 +1,4 @@
-"""The audit: finds what no listing of changes shows."""
+"""An audit finds what no listing of changes shows."""
 
 from collections.abc import AsyncIterator
 
@@ -18,7 +18,7 @@ async def audit(context: ConnectionContext, scope: Scope) -> None:
 
 
 async def to_read(context: ConnectionContext, scope: Scope) -> AsyncIterator[list[Handle]]:
-    """What is mirrored; then what a cold start would take, and the mirror does not show."""
+    """Yield the mirrored items, then those that a cold start would read and the mirror lacks."""
     inventory = context.mirror.inventory
     async for handles in inventory.to_audit(scope.id, context.plugin.query_version):
         yield handles

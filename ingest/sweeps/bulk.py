@@ -1,4 +1,4 @@
-"""Bulk work, a scope at a time and on spare budget: cold starts, audits and backfills."""
+"""Does bulk work, a scope at a time and on spare budget: cold starts, audits and backfills."""
 
 import asyncio
 import time
@@ -21,7 +21,7 @@ from model.sync.scope import Scope
 from model.sync.sweep import SweepReport
 from model.sync.walk import HISTORY_MARGIN, Part, Purpose, Walk, Window
 
-# How long one scope keeps the worker before the others get a turn.
+# One scope keeps the worker this long before the others get a turn.
 TURN_SECONDS = 15.0
 POLL_SECONDS = 5
 LONGEST_RETRY_SECONDS = 1800
@@ -37,7 +37,7 @@ class BulkWorker:
         self._sweep_interval = sweep_interval
 
     async def run(self) -> None:
-        """For ever. While the budget has nothing to spare, it takes no scope and sends nothing."""
+        """Run until cancelled, taking no scope while the budget has nothing to spare."""
         policy, failed = self._policy, 0
         with self._mirror.sweeps.listen() as listener, spending(Urgency.BULK):
             while True:
@@ -58,7 +58,7 @@ class BulkWorker:
         should_pause: ShouldPause = None,
         progress: Progress | None = None,
     ) -> SweepReport | None:
-        """One piece of work, for that scope or whichever comes first. None if there is none."""
+        """Do one piece of work, for that scope or the first due. Return None if there is none."""
         worker, policy, turns = uuid4(), self._policy, self._mirror.bulk
         claimed = await turns.claim(
             worker,
@@ -96,7 +96,7 @@ class BulkWorker:
         return report
 
     async def _cold_start(self, scope: Scope, walker: Walker, should_pause: ShouldPause) -> None:
-        """Sweeps take a scope only once it has a watermark, so a long one looks for changes too."""
+        """Walk a new scope, catching up on changes too: sweeps skip it until it has a watermark."""
         resumed = await self._mirror.walks.unfinished(scope.id, Purpose.COLD_START)
         began = resumed and resumed.started_at
         since = scope.caught_up_at or began
@@ -107,7 +107,7 @@ class BulkWorker:
             await walker.catch_up(began)
 
     async def _backfill(self, scope: Scope, walker: Walker, should_pause: ShouldPause) -> None:
-        """One that was begun goes on as it is: the next takes what is wanted beyond it."""
+        """Resume an unfinished backfill unchanged. The next one reads what is wanted beyond it."""
         walks = self._mirror.walks
         if scope.backlog_wanted:
             walk = Walk(Purpose.BACKLOG, Window(None, part=Part.BACKLOG))

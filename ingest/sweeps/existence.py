@@ -1,4 +1,4 @@
-"""The existence check: after deliveries were lost, finds the cards whose items are gone."""
+"""Finds the cards whose items are gone, after deliveries were lost."""
 
 import time
 from collections.abc import Sequence
@@ -26,7 +26,6 @@ class ExistenceCheck:
         self._mirror = context.mirror
 
     async def run(self) -> None:
-        """For ever."""
         failed, backoff = 0, self._context.policy.backoff
         with self._mirror.sweeps.listen() as listener:
             while True:
@@ -37,7 +36,7 @@ class ExistenceCheck:
                 await listener.wait(retry if failed else POLL_SECONDS)
 
     async def check(self) -> bool:
-        """If one is asked for. False if it must be tried again."""
+        """Run the check if one is requested. Return False if it must be tried again."""
         sweeps = self._mirror.sweeps
         await sweeps.request_check_for_losses()
         if not (await sweeps.state()).check_requests:
@@ -72,7 +71,7 @@ class ExistenceCheck:
             return True
 
     async def _check(self, scopes: Sequence[Scope]) -> None:
-        """Only a read by id can say that an item is gone, so this queues those."""
+        """Queue a read of each item that may be gone, since only a read by id can confirm it."""
         since = datetime.now(UTC) - self._context.policy.done_for - MARGIN
         async for handles in self._mirror.inventory.on_board([scope.id for scope in scopes]):
             if vanished := await self._context.source.vanished(handles, since):

@@ -1,4 +1,4 @@
-"""Holds the failure of a request about many scopes to those that cause it, and records it."""
+"""Confines the failure of a request about many scopes to those that cause it, and logs it."""
 
 import random
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -16,7 +16,7 @@ log = structlog.get_logger()
 
 # If this many scopes, each by itself, fail as all did together, the fault is the provider's.
 SAMPLED = 3
-# In backoffs.
+# The first retry waits this many backoffs.
 FIRST_RETRY = 10
 LONGEST_RETRY_IN_OUTAGE_SECONDS = 90
 
@@ -25,7 +25,7 @@ Errors = dict[UUID, Exception]
 
 
 async def isolating(scopes: Sequence[Scope], ask: Ask) -> Errors:
-    """Call `ask` with all of them, or failing that with parts. It must bear being repeated.
+    """Call `ask` with all the scopes, or failing that with parts. It must be safe to repeat.
 
     An outage costs a few requests, and one bad scope among many a few for each halving.
     """
@@ -49,7 +49,7 @@ async def isolating(scopes: Sequence[Scope], ask: Ask) -> Errors:
 
 
 async def attempt(work: Awaitable[object]) -> Exception | None:
-    """What it raised, unless that is the database's fault."""
+    """Return what the work raised, if anything, but let `DatabaseDown` propagate."""
     try:
         await work
     except DatabaseDown:
@@ -60,7 +60,7 @@ async def attempt(work: Awaitable[object]) -> Exception | None:
 
 
 def is_outage(error: Exception) -> bool:
-    """Whether it is of a kind that a provider has as a whole."""
+    """Say whether an error of this kind affects a provider as a whole."""
     return isinstance(error, CredentialRefused | Unavailable)
 
 
@@ -71,7 +71,7 @@ def retry_in(failures: int, backoff: timedelta, longest: float) -> float:
 def by_message(
     scopes: Sequence[Scope], errors: Mapping[UUID, Exception]
 ) -> list[tuple[Exception, list[Scope]]]:
-    """Each error once, with the scopes that have it."""
+    """Return each error once, with the scopes that have it."""
     found: dict[str, tuple[Exception, list[Scope]]] = {}
     for scope in scopes:
         if error := errors.get(scope.id):

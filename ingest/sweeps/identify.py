@@ -15,7 +15,7 @@ class ScopeNotFound(ProviderError):
 
 
 class ScopeFinder:
-    """What a provider has said of its scopes during one piece of work."""
+    """A finder remembers what a provider has said of its scopes during one piece of work."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -28,12 +28,12 @@ class ScopeFinder:
             self._by_id[name.provider_id] = self._by_name[name.repo] = name
 
     async def load(self, names: Iterable[ScopeName]) -> None:
-        """Look up in bulk those that are not yet known."""
+        """Look up in bulk the scopes that are not yet known."""
         if len(unknown := [name for name in names if not self._known(name)]) > 1:
             self.add(await self._source.find_scopes(unknown))
 
     async def find(self, name: ScopeName) -> ScopeName | None:
-        """As `Source.find_scope`, which is asked only for what `load` did not find."""
+        """Return a loaded scope, or else ask `Source.find_scope`."""
         if (known := self._known(name)) or name in self._unseen:
             return known
         if not (found := await self._source.find_scope(name)):
@@ -61,7 +61,7 @@ class Identifier:
         await self._scopes.insert_missing(found, pattern)
 
     async def load(self, scopes: Sequence[Scope]) -> None:
-        """One that its `owner/*` no longer lists is asked for by itself, which tells why."""
+        """Look scopes up in bulk. One that its `owner/*` dropped is left for `find` to explain."""
         await self._finder.load(
             scope.name
             for scope in scopes
@@ -69,7 +69,7 @@ class Identifier:
         )
 
     async def find(self, scope: Scope) -> ScopeName:
-        """By id; failing that by name, which a new team or repository may have taken."""
+        """Find the scope by id, or else by name, which a new team or repository may have taken."""
         plugin, found = self._context.plugin, await self._finder.find(scope.name)
         if not found and scope.provider_id:
             found = await self._finder.find(ScopeName(scope.repo))
@@ -81,7 +81,7 @@ class Identifier:
         return found
 
     async def follow(self, scope: Scope) -> Scope | None:
-        """Store what the provider now says of it. None if it is not to be read."""
+        """Store what the provider now says of the scope. Return None if it is not to be read."""
         try:
             found = await self.find(scope)
         except ScopeNotFound:
@@ -92,7 +92,7 @@ class Identifier:
         return await self._scopes.identify(scope, found)
 
     async def count_miss(self, scope: Scope) -> bool:
-        """A scope that is not found cannot be audited, so this stands for an audit that is due."""
+        """Count a miss in place of an audit, if one is due: a missing scope cannot be audited."""
         last, interval = scope.last_audit_at, self._context.policy.audit_interval
         if due := bool(scope.audit_requests) or not last or datetime.now(UTC) - last >= interval:
             await self._scopes.count_miss(scope)

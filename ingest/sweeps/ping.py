@@ -23,7 +23,7 @@ class Pinger:
         self._watched_at = time.monotonic()
 
     async def run(self) -> None:
-        """For ever. Where the budget would make it wait, it sends nothing."""
+        """Ping until cancelled, but not when the budget would make the request wait."""
         gate = self._context.gate
         while True:
             await asyncio.sleep(self._silence / 30)
@@ -35,13 +35,13 @@ class Pinger:
                 await asyncio.sleep(self._silence)
 
     async def _ping(self) -> bool:
-        """So light a request has half the usual time, which keeps the news within 30 seconds."""
+        """Ping with half the usual time limit, so that an outage shows within 30 seconds."""
         context = self._context
         try:
             async with asyncio.timeout(self._silence / 2):
                 await context.source.whoami()
         except TimeoutError:
-            # A reply that has shut the gate leaves the request waiting there, and is no silence.
+            # A request that waits at the rate gate after a rate limit does not mean silence.
             if not await context.gate.wait_needed():
                 await context.gate.report_silence()
         except (CredentialRefused, Unavailable) as error:

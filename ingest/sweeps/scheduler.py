@@ -1,4 +1,4 @@
-"""The sweeper: decides when a connection is swept, and records how each sweep went."""
+"""Decides when a connection is swept, and records how each sweep went."""
 
 import time
 from collections.abc import Collection, Sequence
@@ -31,7 +31,7 @@ class SweepScheduler:
         longest_interval = policy.agents.sweep_interval if context.ticket_client else timedelta.max
         self._short = min(policy.sweep_interval or INTERVAL_WITHOUT_WEBHOOKS, longest_interval)
         usual = min(policy.sweep_interval or INTERVAL, longest_interval)
-        # While deliveries come, and the budget allows it.
+        # This interval holds while deliveries come and the budget allows it.
         self.interval = usual if context.settings.webhook_secret else self._short
 
     def interval_in(self, state: SweepState) -> float:
@@ -39,7 +39,6 @@ class SweepScheduler:
         return rules.stretched(wanted.total_seconds(), state.cost)
 
     async def run(self) -> None:
-        """For ever."""
         with self._sweeps.listen() as listener:
             while True:
                 state = await self._reschedule()
@@ -49,7 +48,7 @@ class SweepScheduler:
     async def sweep(
         self, ids: Collection[UUID] | None = None, progress: Progress | None = None
     ) -> list[SweepReport] | None:
-        """Of those scopes, or of whichever are due. None while another sweep is under way."""
+        """Sweep those scopes, or whichever are due. Return None if another sweep is under way."""
         async with holding(self._context.mirror, Work.SWEEP, self._policy.lease) as is_held:
             if not is_held:
                 return None
@@ -104,7 +103,7 @@ class SweepScheduler:
     async def _record_runs(
         self, sweep: Sweep, scopes: Sequence[Scope], began: datetime, seconds: float
     ) -> None:
-        """One for each error, and one for the scopes that had none."""
+        """Record a run for each error, and one for the scopes that had none."""
         context, sound = self._context, [scope for scope in scopes if scope.id not in sweep.errors]
         outcomes: list[tuple[str | None, list[Scope]]] = [(None, sound)] if sound else []
         for error, failed in failures.by_message(scopes, sweep.errors):
@@ -124,6 +123,6 @@ class SweepScheduler:
 
 
 def _shows_the_usual_cost(sweep: Sweep, scopes: Sequence[Scope], enabled: Sequence[Scope]) -> bool:
-    """It took every healthy scope, and no new failure made it ask again."""
+    """Say whether the sweep took every healthy scope, with no new failure to make it ask again."""
     swept = {scope.id for scope in scopes} - sweep.errors.keys()
     return bool(swept) and all(scope.failures or scope.id in swept for scope in enabled)

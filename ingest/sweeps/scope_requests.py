@@ -1,4 +1,4 @@
-"""What a person may ask of a connection's scopes. An `entry` is a name or URL as it was typed."""
+"""Handles people's requests about a connection's scopes. An `entry` is a typed name or URL."""
 
 import asyncio
 from contextlib import suppress
@@ -20,7 +20,7 @@ class ScopeRequests:
         self._scopes = context.mirror.scopes
 
     def name_in(self, entry: str) -> str:
-        """Raises `Refused` if the entry names no scope of this provider."""
+        """Return the scope's name, or raise `Refused` if the entry names none of this provider."""
         return self._plugin.parse_scope(entry, self._context.settings)
 
     async def set_enabled(self, entry: str, enabled: bool) -> UUID:
@@ -29,7 +29,7 @@ class ScopeRequests:
         return await self._scopes.set_enabled(name, enabled)
 
     async def has(self, entry: str) -> bool:
-        """Say whether it is stored, enabled or not."""
+        """Say whether the scope is stored, enabled or not."""
         try:
             name = ScopeName(self.name_in(entry))
         except Refused:

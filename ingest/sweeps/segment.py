@@ -1,4 +1,4 @@
-"""One segment of a walk: pages of which nothing is stored unless all of them arrive."""
+"""A segment is a run of a walk's pages, of which nothing is stored unless all arrive."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -43,7 +43,7 @@ class Segment(Request):
         self.walk = walk
         self.done = False
         self.skipped = 0
-        # Items that a listing only names: they are read by id.
+        # A listing only names these items, so they are read by id.
         self.named: list[Handle] = []
         self.left: list[Envelope | Gone | SetAside] = []
         self._batch_size = batch_size
@@ -62,12 +62,12 @@ class Segment(Request):
 
     @property
     def is_read(self) -> bool:
-        """Whether every page has arrived."""
+        """Say whether every page has arrived."""
         reading = self._reading
         return bool(reading and reading.done() and not reading.exception())
 
     def read(self, source: Source) -> asyncio.Task[None]:
-        """Begins to read every page, once. A failure is for `fetch` to raise."""
+        """Start reading every page, once. A failure is left for `fetch` to raise."""
         self._reading = self._reading or asyncio.create_task(self._read_pages(source))
         return self._reading
 
@@ -89,7 +89,7 @@ class Segment(Request):
     async def _read_pages(self, source: Source) -> None:
         pages = 0
         while listing := self._open_listing(source):
-            # What has been paid for is stored before a long wait for the budget.
+            # The pages already read are stored before a long wait for the budget.
             if self._room <= 0 or (pages and await self._out_of_budget()):
                 break
             self._take(listing, await self._page(source, listing))
@@ -104,7 +104,7 @@ class Segment(Request):
         return next((each for each in listings if not self._position(each).done), None)
 
     async def _page(self, source: Source, listing: str) -> Page:
-        """A page that cannot be read whole is taken as names.
+        """Read a page, or only its items' ids if it cannot be read whole.
 
         One item can spoil a page. Reads by id then find that one, and store the rest.
         """

@@ -1,4 +1,4 @@
-"""One sweep: asks a connection what changed in many scopes at once, and queues the reads."""
+"""A sweep asks a connection what changed in many scopes at once, and queues the reads."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Sweep:
         self._not_found: Errors = {}
         self._to_walk: list[Scope] = []
         self.errors: Errors = {}
-        # The scopes that were not found, and for which that has stood for an audit.
+        # These scopes were not found, and the miss was counted in place of their audit.
         self.audited: set[UUID] = set()
         self.queued = 0
         self.cost = 0.0
@@ -68,7 +68,7 @@ class Sweep:
         return list({scope.id: scope for scope in scopes if scope.id not in self.errors}.values())
 
     async def _identify(self, scopes: Sequence[Scope]) -> list[Scope]:
-        """As they now are. `owner/*` goes first, since its list identifies the scopes under it."""
+        """Return the scopes as they now are. `owner/*` goes first: its list identifies others."""
         self.errors |= await isolating([scope for scope in scopes if scope.owner], self._expand)
         self.errors |= await isolating([s for s in scopes if not s.owner], self._follow)
         self.errors |= self._not_found
@@ -101,7 +101,7 @@ class Sweep:
             )
 
     async def _list(self, scopes: Sequence[Scope]) -> None:
-        """The reads are queued and the watermarks moved together, so no change can be lost."""
+        """Queue the changed items and move the watermarks together, so that no change is lost."""
         context = self._context
         marks: dict[str | None, datetime] = {
             s.provider_id: s.watermark for s in scopes if s.watermark

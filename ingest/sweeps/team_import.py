@@ -25,11 +25,10 @@ class TeamImporter:
         self._context = context
         self._mirror = context.mirror
         self.enabled = context.settings.import_teams
-        # Set once this process has tried. A sweep that waits for it attributes each item once.
+        # It is set after the first try. A sweep that waits for it attributes each item only once.
         self.tried = asyncio.Event()
 
     async def run(self) -> None:
-        """For ever."""
         retry = FIRST_RETRY_SECONDS
         with self._mirror.sweeps.listen() as scopes_changed, spending(Urgency.BULK):
             while True:
@@ -47,7 +46,7 @@ class TeamImporter:
             await asyncio.wait_for(self.tried.wait(), seconds)
 
     async def refresh(self) -> str | None:
-        """`read`, unless the last import ended well, is recent and was of the same scopes."""
+        """Import, unless the last import ended well, is recent and was of the same scopes."""
         if not self.enabled:
             return None
         if last := await self._mirror.teams.last():
@@ -57,7 +56,7 @@ class TeamImporter:
         return await self.read()
 
     async def read(self) -> str | None:
-        """Import now. Returns the error, which is also stored, if the provider failed."""
+        """Import now. If the provider fails, store the error and return it."""
         if not self.enabled or not (scopes := await self._scopes()):
             return None
         began = await self._mirror.sweeps.begin_read()
@@ -72,6 +71,6 @@ class TeamImporter:
         return None
 
     async def _scopes(self) -> list[ScopeName]:
-        """`owner/*` is left out: its sweep adds the scopes that it stands for."""
+        """Return the enabled scopes but `owner/*`, whose sweep adds those that it stands for."""
         scopes = await self._mirror.scopes.all()
         return [scope.name for scope in scopes if scope.enabled and not scope.owner]

@@ -1,4 +1,4 @@
-"""The audit's comparison, with nothing changed."""
+"""Compares the mirror with the provider as an audit would, and changes nothing."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Difference:
 async def differences(
     context: ConnectionContext, scope: Scope
 ) -> AsyncIterator[tuple[int, list[Difference]]]:
-    """For each batch, how many items were compared and how they differ."""
+    """Yield, for each batch, how many items were compared and how they differ."""
     async for handles in audit.to_read(context, scope):
         for batch in chunks(handles, context.source.read_size):
             yield len(batch), await _compare(context, batch)

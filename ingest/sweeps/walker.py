@@ -19,10 +19,10 @@ from model.sync.walk import Purpose, Walk, Window
 
 T = TypeVar("T")
 
-# A wait for the budget that is long enough to stop a segment short.
+# A longer wait for the budget than this stops a segment short.
 LONG_WAIT_SECONDS = 5
 
-# Called with a scope's name and a count of items, as they are read.
+# It is called with a scope's name and a count of items, as they are read.
 Progress = Callable[[str, int], None]
 
 
@@ -39,7 +39,7 @@ class Walker:
         return Window(datetime.now(UTC) - self._context.policy.cold_start, True, ids_only)
 
     async def catch_up(self, since: datetime | None = None) -> None:
-        """Take what changed since then, or else since the watermark."""
+        """Read what changed since then, or else since the watermark."""
         since = since or self._scope.watermark
         assert since
         if interrupted := await self._context.mirror.walks.unfinished(
@@ -50,7 +50,7 @@ class Walker:
         await self.walk(Walk(Purpose.CHANGES, Window(since - self._context.policy.overlap)))
 
     async def walk(self, walk: Walk, should_pause: Callable[[], bool] | None = None) -> bool:
-        """True once all of it is stored. It pauses only where `should_pause` is given."""
+        """Return True once the whole walk is stored. It pauses only if `should_pause` is given."""
         if should_pause and await self._out_of_budget():
             return False
         segment = await self._segment(walk)
@@ -66,7 +66,7 @@ class Walker:
                 task.cancel()
 
     async def cold_ids(self) -> AsyncIterator[list[Handle]]:
-        """What a cold start would take, a segment at a time."""
+        """Yield the items that a cold start would read, a segment at a time."""
         segment = await self._segment(Walk(Purpose.COLD_START, self.cold_window(ids_only=True)))
         while True:
             await segment.fetch(self._context.source)
@@ -78,7 +78,7 @@ class Walker:
     async def _read_ahead(
         self, segment: Segment, should_pause: Callable[[], bool] | None
     ) -> Segment | None:
-        """Starts on the next segment while this one is stored, unless the walk is to pause."""
+        """Start on the next segment while this one is stored, unless the walk is to pause."""
         await self._own(segment.read(self._context.source))
         if segment.done or (should_pause and (should_pause() or await self._out_of_budget())):
             return None
@@ -87,7 +87,7 @@ class Walker:
         return following
 
     def _own(self, task: asyncio.Task[T]) -> asyncio.Task[T]:
-        """It ends with the walk, which may be over before it hears of a failure."""
+        """Cancel the task when the walk ends, and keep asyncio from logging an unread failure."""
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         task.add_done_callback(lambda _: task.cancelled() or task.exception())
@@ -134,7 +134,7 @@ class Walker:
         except (Unstorable, ProviderError):
             if not segment.is_read:
                 raise
-            # The queue's worker reads them by id, and finds the one that a later node fails on.
+            # The queue worker reads them by id, and finds the one that a later node fails on.
             async with mirror.changing("a sweep") as change:
                 await mirror.queue.enqueue(change.tx, segment.listed, Feed.SWEEP)
                 await advance(change)

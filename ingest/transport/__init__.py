@@ -1,1 +1,1 @@
-"""The one place where requests to providers are sent."""
+"""Sends every request that goes to a provider."""

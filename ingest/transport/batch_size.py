@@ -1,4 +1,4 @@
-"""How much to ask a provider for at once."""
+"""Decides how much to ask a provider for at once."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
@@ -13,7 +13,7 @@ SUCCESSES_TO_GROW = 20
 
 
 class BatchSize:
-    """Halves what was sent when the provider finds it too heavy, and remembers what worked.
+    """It halves a request that the provider finds too heavy, and remembers what worked.
 
     A size at which nothing works says nothing of sizes, so an outage leaves it as it was.
     """

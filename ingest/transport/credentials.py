@@ -1,4 +1,4 @@
-"""Credentials as request headers: fixed, or minted and renewed."""
+"""Turns credentials into request headers: fixed, or minted and renewed."""
 
 import asyncio
 import time
@@ -11,7 +11,7 @@ class Credential(Protocol):
     async def headers(self) -> Mapping[str, str]: ...
 
     def discard(self, refused: Mapping[str, str]) -> bool:
-        """Forget headers that were refused. True if new ones can be had."""
+        """Forget headers that were refused. Return True if new ones can be had."""
         ...
 
 
@@ -33,7 +33,7 @@ class Token:
 
 
 class Minted:
-    """A bearer token, minted on first use and again when a tenth of its life is left."""
+    """It mints a bearer token on first use, and again when a tenth of its life is left."""
 
     def __init__(
         self, mint: Callable[[], Awaitable[Token]], clock: Callable[[], float] = time.time

@@ -1,4 +1,4 @@
-"""A `gql` client whose requests go through `Http`."""
+"""Provides a `gql` client whose requests go through `Http`."""
 
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ingest.transport.json_fields import dig
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`errors` are those that the dialect's `judge` let pass, beside partial `data`."""
+    """`errors` are those that the response parser let pass, beside partial `data`."""
 
     data: dict[str, Any]
     errors: list[dict[str, Any]]
@@ -43,7 +43,7 @@ class GraphQL:
 
 
 def connection_in(data: dict[str, Any], *path: str) -> dict[str, Any]:
-    """A list that must be there: taking its absence for an empty list would lose items."""
+    """Return a list that must be there: taking its absence for an empty list would lose items."""
     connection = dig(data, *path)
     if not isinstance(dig(connection, "nodes"), list):
         raise ProviderError(f"unexpected reply: it has no list of {path[-1]}")
@@ -57,10 +57,10 @@ class _Transport(AsyncTransport):
         self._headers = headers
 
     async def connect(self) -> None:
-        """The HTTP session outlives the client."""
+        """Do nothing, since the HTTP session outlives the client."""
 
     async def close(self) -> None:
-        """The HTTP session outlives the client."""
+        """Do nothing, since the HTTP session outlives the client."""
 
     async def execute(self, request: GraphQLRequest) -> ExecutionResult:
         payload = {"query": _text(_Same(request.document)), "variables": request.variable_values}
@@ -80,7 +80,7 @@ class _Transport(AsyncTransport):
 
 @dataclass(frozen=True, eq=False)
 class _Same:
-    """Compares a document by identity: hashing its tree costs as much as printing it."""
+    """It compares a document by identity: hashing its tree costs as much as printing it."""
 
     document: DocumentNode
 

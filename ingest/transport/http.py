@@ -1,4 +1,4 @@
-"""Sends a request through the rate gate, with retries. A provider's pure rules judge the reply."""
+"""Sends a request through the rate gate, with retries. A response parser checks the reply."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, contextmanager
@@ -25,7 +25,7 @@ _attempts: ContextVar[int] = ContextVar("attempts", default=ATTEMPTS)
 
 @contextmanager
 def without_retries() -> Iterator[None]:
-    """For requests that only find out how far a failure reaches."""
+    """Send each request only once, as when probing how far a failure reaches."""
     previous = _attempts.set(1)
     try:
         yield
@@ -47,7 +47,7 @@ class Gate(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class HttpContext:
-    """What a connection's client is built on."""
+    """A connection's client is built on these parts."""
 
     session: aiohttp.ClientSession
     gate: Gate
@@ -58,9 +58,9 @@ class HttpContext:
 
 @dataclass(frozen=True, slots=True)
 class ResponseParser:
-    """How to read one provider's replies.
+    """These pure functions read one provider's replies.
 
-    `judge` raises the error that a reply stands for. Of what it lets pass, a 5xx is
+    `raise_for_error` raises the error that a reply stands for. Of what it lets pass, a 5xx is
     `Unavailable`, and anything else goes to the caller.
     """
 
@@ -70,7 +70,7 @@ class ResponseParser:
 
 
 class Http:
-    """Waits out rate limits, so its callers never see `RateLimited`."""
+    """It waits out rate limits, so its callers never see `RateLimited`."""
 
     def __init__(
         self, http_context: HttpContext, parser: ResponseParser, credential: Credential
@@ -81,7 +81,7 @@ class Http:
         self.parser = parser
 
     async def send(self, method: str, url: str | URL, **options: Any) -> Reply:
-        """`options` are aiohttp's: `params`, `json`, `data` and `headers`."""
+        """Send a request. `options` are aiohttp's: `params`, `json`, `data` and `headers`."""
         wait = self._http_context.backoff_seconds
         async for attempt in stamina.retry_context(
             on=_is_retried,

@@ -1,4 +1,4 @@
-"""Reading providers' JSON, where any field may be missing or null."""
+"""Reads providers' JSON, where any field may be missing or null."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -7,7 +7,7 @@ Json = dict[str, Any]
 
 
 def dig(value: Any, *path: str) -> Any:
-    """What is at that path, or None."""
+    """Return what is at that path, or None."""
     try:
         for name in path:
             value = value.get(name)
@@ -17,13 +17,13 @@ def dig(value: Any, *path: str) -> Any:
 
 
 def text_at(value: Any, *path: str) -> str | None:
-    """A non-empty string or an integer at that path, as text."""
+    """Return a non-empty string or an integer at that path, as text."""
     found = dig(value, *path)
     return str(found) if isinstance(found, (str, int)) and found != "" else None
 
 
 def number_at(value: Any, *path: str) -> int | None:
-    """An item's number: a whole one in range, as an integer, a float or digits."""
+    """Return an item's number: a whole one in range, given as an integer, a float or digits."""
     try:
         number = int(dig(value, *path))
     except (TypeError, ValueError, OverflowError):
@@ -32,12 +32,12 @@ def number_at(value: Any, *path: str) -> int | None:
 
 
 def objects(value: Any) -> list[Json]:
-    """A list's objects, without its nulls."""
+    """Return a list's objects, without its nulls."""
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
 def nodes(value: Any, *path: str) -> list[Json]:
-    """The nodes of the GraphQL connection at that path."""
+    """Return the nodes of the GraphQL connection at that path."""
     return objects(dig(value, *path, "nodes"))
 
 
@@ -50,7 +50,7 @@ def has_more(connection: Any) -> bool:
 
 
 def moment(text: Any) -> datetime | None:
-    """An ISO 8601 time in UTC, or None for anything else."""
+    """Parse an ISO 8601 time into UTC, or return None for anything else."""
     try:
         parsed = datetime.fromisoformat(text)
         return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)

@@ -7,7 +7,7 @@ from ingest.transport.json_fields import Json, has_more, next_cursor, nodes
 
 
 async def complete(connection: Json, after: Callable[[str], Awaitable[Json | None]]) -> None:
-    """`after` gives the page that follows a cursor. `connection` ends up with every node."""
+    """Add every further node to `connection`. `after` gives the page that follows a cursor."""
     page: Json | None = connection
     seen: set[str] = set()
     while has_more(page):

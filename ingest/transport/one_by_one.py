@@ -11,7 +11,7 @@ AT_ONCE = 4
 
 
 async def read_each(things: Sequence[T], read: Callable[[T], Awaitable[R]]) -> list[R]:
-    """A few at a time, and the first alone, so that an outage is met by one request.
+    """Read the first alone, so that an outage costs one request, and then a few at a time.
 
     The first failure is raised, and ends the reads that are under way.
     """

@@ -1,4 +1,4 @@
-"""The rate gate: every request of one credential passes it, whatever its feed or process."""
+"""Every request of one credential passes its rate gate, whatever its feed or process."""
 
 import asyncio
 import time
@@ -21,10 +21,10 @@ log = structlog.get_logger()
 
 @dataclass(eq=False)
 class _Memory:
-    """The gate as it was last read, with the budget of any reply since."""
+    """It caches the gate's state as last read, with the budget of any reply since."""
 
     state: GateState | None = None
-    # The database's time, less this process's monotonic one.
+    # This is the database's time, less this process's monotonic one.
     epoch: datetime = field(default_factory=datetime.now)
     unsaved: Budget | None = None
 
@@ -39,7 +39,7 @@ class Spending:
 
     urgency: Urgency
     seconds: float = 0
-    # Only inside `RateGate.from_memory`.
+    # It is set only inside `RateGate.cached`.
     memory: _Memory | None = None
 
 
@@ -58,7 +58,7 @@ def spending(urgency: Urgency) -> Iterator[Spending]:
 
 
 class SharedGate(Protocol):
-    """The gate's state, as every process sees it."""
+    """It stores the gate's state, which every process shares."""
 
     async def state(self) -> tuple[GateState, datetime]: ...
     async def observe(self, budget: Budget) -> None: ...
@@ -74,22 +74,22 @@ class RateGate:
         self._title = title
         self._silence = silence.total_seconds()
         self._answered_at = time.monotonic()
-        # Each request that is under way: what can abandon it, and when it was sent.
+        # Each request that is under way has a timeout that can abandon it, and a time of sending.
         self._in_flight: dict[asyncio.Timeout, float] = {}
         self._memories: list[_Memory] = []
-        # What was left of the budget after this process's last request.
+        # This share of the budget was left after this process's last request.
         self.share_left = 1.0
         self._in_trouble = False
 
     @property
     def is_quiet(self) -> bool:
-        """Whether this process has had no good reply of late, and awaits none that is newer."""
+        """Say whether this process has had no good reply of late, and awaits no newer request."""
         is_watched = any(sent_at >= self._answered_at for sent_at in self._in_flight.values())
         return not is_watched and time.monotonic() - self._answered_at >= self._silence
 
     @asynccontextmanager
     async def from_memory(self, urgency: Urgency) -> AsyncIterator[Spending]:
-        """As `spending`, for many light requests, which then cost no statements of their own.
+        """Meter many light requests as `spending` does, without a database statement for each.
 
         Each reply says what is left, whoever spent the rest. So the database is asked again only
         when that calls for a wait, or this process has shut the gate.
@@ -141,7 +141,7 @@ class RateGate:
 
     @asynccontextmanager
     async def awaiting_reply(self) -> AsyncIterator[None]:
-        """Around one request. To leave it without an error is to have had a good reply."""
+        """Wrap one request. Leaving the block without an error counts as a good reply."""
         sent_at, abandoned = time.monotonic(), asyncio.timeout(None)
         alarm = asyncio.create_task(self._watch(sent_at))
         self._in_flight[abandoned] = sent_at
@@ -159,14 +159,14 @@ class RateGate:
             self._in_trouble = False
 
     def abandon_hung_requests(self) -> None:
-        """Each fails as a broken connection does, and so is sent again."""
+        """Fail each hung request as a broken connection would, so that it is sent again."""
         for abandoned, sent_at in list(self._in_flight.items()):
             if time.monotonic() - sent_at >= self._silence:
                 del self._in_flight[abandoned]
                 abandoned.reschedule(0)
 
     async def report(self, trouble: str) -> None:
-        """Every page shows it, until any process has a good reply."""
+        """Show the trouble on every page, until any process has a good reply."""
         if not self._in_trouble:
             log.warning(trouble)
         self._in_trouble = True
@@ -183,7 +183,7 @@ class RateGate:
             await self._gates.observe(budget)
 
     async def _watch(self, sent_at: float) -> None:
-        """While others are answered, one slow request says nothing of the provider."""
+        """Report silence if no request is answered in time. One slow request alone proves nothing."""
         await asyncio.sleep(self._silence)
         if self._answered_at <= sent_at:
             with suppress(DatabaseDown):

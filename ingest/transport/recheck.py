@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json
 
-# In the wire's backoffs, which makes one second and then two.
+# The waits are in units of `HttpContext.backoff_seconds`, which makes one second and then two.
 _WAITS = (4, 8)
 
 
@@ -18,7 +18,7 @@ async def recheck(
     *,
     at_once: bool = False,
 ) -> None:
-    """No delivery tells when the work is done, so a first answer would stand until a sweep.
+    """Update undecided items, since no delivery tells when the provider has decided.
 
     Give `at_once` where the items came with no answer at all.
     """

@@ -1,4 +1,4 @@
-"""A provider's reply as plain data, so that the rules that read it need no network."""
+"""A reply is plain data, so that the rules that read it need no network."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from model.text import load_json
 
 @dataclass(frozen=True)
 class Reply:
-    """`date_before` is that of the last reply that had come when this one was asked for."""
+    """`date_before` is the date of the last reply that had come when this request was sent."""
 
     status: int
     headers: Mapping[str, str]
@@ -21,7 +21,7 @@ class Reply:
 
     @cached_property
     def json(self) -> Any:
-        """The parsed body, or None where it is not JSON."""
+        """Return the parsed body, or None where it is not JSON."""
         try:
             return load_json(self.body)
         except ValueError:
@@ -29,7 +29,7 @@ class Reply:
 
     @cached_property
     def date(self) -> datetime:
-        """Now, by the provider's clock; by ours if it does not say."""
+        """Return the reply's time by the provider's clock, or by ours if it does not say."""
         try:
             return parsedate_to_datetime(self.headers["Date"]).replace(tzinfo=UTC)
         except (KeyError, ValueError):
@@ -37,7 +37,7 @@ class Reply:
 
     @property
     def as_of(self) -> datetime:
-        """It shows every change before this. Its own date is stamped when it is done."""
+        """Return a time before which it shows every change. Its own date is stamped too late."""
         return min(self.date, self.date_before or self.date)
 
     def number(self, header: str) -> int | None:

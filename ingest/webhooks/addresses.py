@@ -1,4 +1,4 @@
-"""What can be told of an address without asking anyone."""
+"""Judges an address without any look-up."""
 
 from ipaddress import ip_address
 
@@ -8,7 +8,7 @@ _PRIVATE_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 
 def is_private(url: URL) -> bool:
-    """Whether its host is surely not on the internet. Any other name may still resolve to one."""
+    """Say whether the host is surely private. Any other name may still resolve to such a host."""
     if not (host := url.host):
         return False
     try:
@@ -18,5 +18,5 @@ def is_private(url: URL) -> bool:
 
 
 def is_our_hook(hook_url: str, webhook_url: URL) -> bool:
-    """By its path alone, since a provider may reach Laneway under another name than people do."""
+    """Compare paths alone, since a provider may reach Laneway by another name than people do."""
     return hook_url.partition("?")[0].rstrip("/").endswith(webhook_url.path)

@@ -1,4 +1,4 @@
-"""Takes a delivery in: verify, parse, queue durably, and only then answer."""
+"""Takes a delivery in: verifies, parses, queues durably, and only then answers."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -41,11 +41,11 @@ class Intake:
         self._sweeps = mirror.sweeps
         self._gathered: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]] = []
         self._committer: asyncio.Task[None] | None = None
-        # Set when a delivery could not be stored. Most providers never send one again.
+        # It is set when a delivery could not be stored. Most providers never send one again.
         self._has_lost = asyncio.Event()
 
     async def accept(self, arrival: ReceivedDelivery) -> Receipt:
-        """Raises `DatabaseDown`."""
+        """Store the delivery and return the answer for its sender, or raise `DatabaseDown`."""
         stored: asyncio.Future[ReceivedDelivery] = asyncio.get_running_loop().create_future()
         # Its sender may have gone by the time that it fails, which asyncio would log as a fault.
         stored.add_done_callback(lambda done: done.exception())

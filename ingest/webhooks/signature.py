@@ -1,4 +1,4 @@
-"""The parts of webhook handling that providers have in common."""
+"""Holds the parts of webhook handling that providers have in common."""
 
 import hmac
 from typing import Any

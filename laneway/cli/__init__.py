@@ -1,4 +1,4 @@
-"""The command line. A command's module is imported only when it is used."""
+"""Defines the command line. A command's module is imported only when it is used."""
 
 import gc
 import os
@@ -41,7 +41,7 @@ for _name, (_target, _help) in _COMMANDS.items():
 
 
 def _open_closed_streams() -> None:
-    """Otherwise the event loop takes their descriptors, and libuv aborts when it closes those."""
+    """Reopen closed streams, or the loop takes their descriptors and libuv aborts on close."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115

@@ -1,4 +1,4 @@
-"""`laneway migrate`, `backup` and `restore`."""
+"""Implements `laneway migrate`, `backup` and `restore`."""
 
 import asyncio
 from pathlib import Path

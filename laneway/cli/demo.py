@@ -1,4 +1,4 @@
-"""`laneway demo`."""
+"""Implements `laneway demo`."""
 
 import asyncio
 import tempfile

@@ -1,4 +1,4 @@
-"""The demo's scripted agent, on a real runner."""
+"""Runs the demo's scripted agent on a real runner."""
 
 import asyncio
 import tempfile
@@ -13,7 +13,7 @@ from laneway.agent.startup import build_executor
 
 
 async def play_agent(linear: LinearSimulator, url: str) -> None:
-    """Until cancelled. It is given none of this machine's environment.
+    """Run the agent until cancelled. It is given none of this machine's environment.
 
     Its script is Laneway's own and obeys no ticket, so it runs on any machine, with no sandbox.
     """

@@ -1,4 +1,4 @@
-"""`laneway doctor`: tries everything, stores no scope and no item, and names each fix."""
+"""`laneway doctor` tries everything, stores no scope and no item, and names each fix."""
 
 import asyncio
 from collections.abc import Awaitable, Sequence
@@ -30,7 +30,7 @@ from model.sync.walk import Position, Window
 
 T = TypeVar("T")
 
-# Longer than a request may take, so that a provider that hangs is named as that.
+# This is longer than a request may take, so that a provider that hangs is named as that.
 PATIENCE_SECONDS = TIMEOUT_SECONDS + 15
 SAMPLED = 5
 # Past this many, scopes are only looked up, and in bulk: reading each would spend the budget.
@@ -72,7 +72,7 @@ class _Examination:
     def __init__(self, public_url: str | None) -> None:
         self._public_url = public_url
         self.failed = False
-        # All the scopes of the connection at hand, where `_scopes` gives only a sample.
+        # These are all the scopes of the connection at hand, where `_scopes` gives only a sample.
         self._found: list[ScopeName] = []
 
     def say(self, mark: str, text: str) -> None:
@@ -106,7 +106,7 @@ class _Examination:
     async def _scopes(
         self, context: ConnectionContext, config: ConnectionConfig
     ) -> list[ScopeName]:
-        """Gives those that can be read. A few stand in for all of an `owner/*`."""
+        """Return the scopes that can be read. A few stand in for all of an `owner/*`."""
         plugin = context.plugin
         stored = {scope.repo: scope for scope in await context.mirror.scopes.all()}
         names = [scope.name for scope in stored.values() if scope.enabled]
@@ -139,7 +139,7 @@ class _Examination:
         self.say("ok", f"{len(self._found) - before} more: found")
 
     async def _sweeps(self, context: ConnectionContext) -> None:
-        """By what the last sweep cost. Before the first, only the list of changes can be tried."""
+        """Report the last sweep's cost. Before the first, only the list of changes can be tried."""
         state, known = await context.mirror.sweeps.state(), ""
         if state.cost is None and (scopes := list(dict.fromkeys(self._found))):
             with spending(Urgency.LIVE) as spent:
@@ -160,7 +160,7 @@ class _Examination:
         self.say("ok", f"sweeps come every {_spoken(interval)}{lost}, and {share}{known}")
 
     async def _teams(self, context: ConnectionContext, scopes: list[ScopeName]) -> None:
-        """The board works without teams, so nothing here must be fixed."""
+        """Try the teams. The board works without them, so a failure is only a note."""
         if context.settings.import_teams:
             catalog = await self._tried("teams", context.source.catalog(scopes), mark="note")
             for note in catalog.notes if catalog else ():

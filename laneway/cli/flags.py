@@ -1,4 +1,4 @@
-"""The flags that commands share. One that is left out falls to the environment, then the file."""
+"""Defines the flags that commands share. One left out falls to the environment, then the file."""
 
 from dataclasses import asdict, dataclass, field, make_dataclass
 from pathlib import Path
@@ -40,7 +40,7 @@ else:
 
 
 def settings_from(flags: DatabaseFlags | None, **others: Any) -> Settings:
-    """Also sets logging up. Raises `Refused`."""
+    """Load the settings and set logging up, or raise `Refused`."""
     logs.configure()
     settings = load((asdict(flags) if flags else {}) | others)
     logs.configure(settings.general.log_format, settings.general.log_level)

@@ -1,4 +1,4 @@
-"""`laneway recompute`."""
+"""Implements `laneway recompute`."""
 
 import sys
 from uuid import UUID

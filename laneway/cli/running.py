@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 @contextmanager
 def database_of(settings: Settings) -> Iterator[str]:
-    """Yields its URL."""
+    """Yield the database's URL, starting the private cluster if none is given."""
     if url := settings.general.database_url:
         yield url.get_secret_value().strip()
     else:

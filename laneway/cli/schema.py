@@ -1,4 +1,4 @@
-"""`laneway schema`."""
+"""Implements `laneway schema`."""
 
 from api.schema import schema as served
 

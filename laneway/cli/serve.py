@@ -1,4 +1,4 @@
-"""`laneway serve`."""
+"""Implements `laneway serve`."""
 
 import asyncio
 import gc
@@ -74,7 +74,7 @@ async def _serve(general: General, laneway: Laneway) -> None:
         public_url=general.outside_url, serve_api=general.role != "ingest"
     )
     async with listening(application, general.host, general.port) as url:
-        # What was loaded at boot stays, so the collector need not walk it again and again.
+        # What was loaded at startup stays, so the collector need not walk it again and again.
         gc.freeze()
         await _warn_of_gaps(laneway)
         only = " (webhooks, health checks and metrics only)" if general.role == "ingest" else ""

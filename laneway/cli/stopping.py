@@ -21,7 +21,7 @@ def interrupt_on_signals() -> None:
 
 @contextmanager
 def postponed() -> Iterator[None]:
-    """A signal that comes meanwhile takes effect at the end."""
+    """Hold back any signal until the block ends."""
     signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
     try:
         yield
@@ -30,13 +30,13 @@ def postponed() -> Iterator[None]:
 
 
 def _hang_up(*_: object) -> None:
-    """A terminal that closes sends two, and a second interrupt would cut the closing short."""
+    """Interrupt only once: a closing terminal sends two, and a second would cut cleanup short."""
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.raise_signal(signal.SIGINT)
 
 
 def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
-    """Python drops what a finalizer raises, and would drop one from this hook too."""
+    """Resend an interrupt that Python dropped in a finalizer. Raising here would be dropped too."""
     if issubclass(lost.exc_type, KeyboardInterrupt):
         threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
     else:

@@ -1,4 +1,4 @@
-"""`laneway sync`, `backfill` and `verify`: one pass over every enabled scope."""
+"""`laneway sync`, `backfill` and `verify` each make one pass over every enabled scope."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,4 @@
-"""`laneway tenant`."""
+"""Implements `laneway tenant`."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""`laneway token`."""
+"""Implements `laneway token`."""
 
 import sys
 from functools import partial

@@ -1,4 +1,4 @@
-"""`laneway webhooks`."""
+"""Implements `laneway webhooks`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -100,7 +100,7 @@ async def install_hooks(
 
 
 async def _scopes(context: ConnectionContext, config: ConnectionConfig) -> list[ScopeName]:
-    """Return those that are enabled, and those that the settings are about to add."""
+    """Return the scopes that are enabled, and those that the settings are about to add."""
     stored = {scope.repo: scope for scope in await context.mirror.scopes.all()}
     removed = await context.mirror.scopes.removed_among(config.scopes)
     new = [ScopeName(repo) for repo in config.scopes if repo not in (*stored, *removed)]

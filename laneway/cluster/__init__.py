@@ -1,4 +1,4 @@
-"""The private PostgreSQL that Laneway runs when it is given no database."""
+"""Runs a private PostgreSQL when Laneway is given no database."""
 
 from laneway.cluster.lifecycle import private_cluster
 

@@ -1,4 +1,4 @@
-"""Backups of the private cluster, in the format of `pg_dump --format custom`."""
+"""Backs up and restores the private cluster, in the format of `pg_dump --format custom`."""
 
 import asyncio
 import subprocess
@@ -14,7 +14,7 @@ _STAGING = "restoring"
 
 
 def back_up(data_dir: Path, url: str, target: Path) -> None:
-    """Of one moment, and safe beside a server. The file appears whole or not at all."""
+    """Dump one moment, safely beside a server. The file appears whole or not at all."""
     try:
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
             (partial := Path(folder) / "backup").touch(mode=0o600)
@@ -25,7 +25,7 @@ def back_up(data_dir: Path, url: str, target: Path) -> None:
 
 
 def restore(data_dir: Path, url: str, source: Path) -> None:
-    """The present data stays until the backup has been loaded and migrated beside it."""
+    """Load and migrate the backup beside the present data, and only then replace that."""
     staging = asyncio.run(databases.create_empty(url, _STAGING))
     try:
         options = ("--no-owner", "--no-privileges", "--single-transaction", f"--dbname={staging}")

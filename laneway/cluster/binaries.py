@@ -12,7 +12,7 @@ from model.errors import Refused
 
 INSTALLED_MAJOR = 17
 
-# Where Debian, Red Hat and Homebrew keep their versions, off the PATH.
+# Debian, Red Hat and Homebrew keep their versions here, off the PATH.
 _PLACES = (
     "usr/lib/postgresql/*/bin",
     "usr/pgsql-*/bin",
@@ -22,7 +22,7 @@ _PLACES = (
 
 
 def binaries(major: int | None) -> Path:
-    """The folder that holds that major version's programs; with None, the newest there is."""
+    """Return the folder of that major version's programs; with None, of the newest there is."""
     found = {version: folder for folder in _candidates() if (version := _major_in(folder))}
     usable = [version for version in found if version >= OLDEST_POSTGRESQL]
     major = major or max(usable, default=INSTALLED_MAJOR)
@@ -42,7 +42,7 @@ def install(major: int) -> Path:
 
 
 def _candidates() -> list[Path]:
-    """Later ones are preferred."""
+    """Return the folders to look in, the most preferred last."""
     on_path = [Path(found).resolve().parent] if (found := shutil.which("initdb")) else []
     known = [folder for place in _PLACES for folder in Path("/").glob(place)]
     return [*conda.cache().glob("postgresql-*/bin"), *on_path, *known]

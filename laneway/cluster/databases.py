@@ -1,4 +1,4 @@
-"""Whole databases of the private cluster."""
+"""Creates, drops and swaps whole databases of the private cluster."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -15,7 +15,7 @@ def url_of(cluster_url: str, name: str) -> str:
 
 
 async def create_empty(cluster_url: str, name: str) -> str:
-    """In place of any of that name that is not in use. Returns its URL."""
+    """Create the database, replacing an unused one of that name, and return its URL."""
     await drop(cluster_url, name)
     async with _outside(cluster_url) as connection:
         await connection.execute(f'CREATE DATABASE "{name}" TEMPLATE template0')
@@ -50,7 +50,7 @@ async def holds_data(cluster_url: str) -> bool:
 
 
 async def carry_revocations(source_url: str, target_url: str) -> None:
-    """A token that was revoked after a backup was made must not return with it."""
+    """Copy revocations, so that a token revoked after a backup does not return with it."""
     source, target = [await asyncpg.connect(url) for url in (source_url, target_url)]
     try:
         if await source.fetchval("SELECT to_regclass('token')::text"):

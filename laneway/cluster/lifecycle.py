@@ -16,7 +16,7 @@ log = structlog.get_logger()
 
 @contextmanager
 def private_cluster(data_dir: Path, *, durable: bool = True) -> Iterator[str]:
-    """Yields its URL. Raises `Refused`."""
+    """Yield the running cluster's URL, or raise `Refused`."""
     data_dir = data_dir.resolve()
     try:
         data_dir.mkdir(parents=True, exist_ok=True)

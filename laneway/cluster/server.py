@@ -1,4 +1,4 @@
-"""One data directory's PostgreSQL server: made, started and stopped."""
+"""Creates, starts and stops one data directory's PostgreSQL server."""
 
 import os
 import pwd
@@ -83,7 +83,7 @@ class Server:
         self._control("stop", "--mode", "fast")
 
     def _create(self) -> None:
-        """Under another name first, so that a kill leaves no half-made cluster."""
+        """Create the cluster under another name first, so that a kill leaves no half-made one."""
         fresh = self._data.with_suffix(".new")
         shutil.rmtree(fresh, ignore_errors=True)
         fresh.mkdir(mode=0o700)
@@ -107,7 +107,7 @@ class Server:
         fresh.rename(self._data)
 
     def _sockets(self) -> Path:
-        """The data directory, or a private one in /tmp where that path is too long for a socket."""
+        """Return the data directory, or a private one in /tmp if it is too long for a socket."""
         if len(os.fsencode(self._data / _SOCKET)) <= _LONGEST_SOCKET_PATH:
             return self._data
         data = self._data.stat()
@@ -120,7 +120,7 @@ class Server:
         return short
 
     def _forget_dead_server(self) -> None:
-        """PostgreSQL takes a zombie, or a stranger with the same pid, for a live server."""
+        """Clear a stale pid: PostgreSQL takes a zombie, or any process with it, for a server."""
         pid_file = self._data / "postmaster.pid"
         if not pid_file.exists() or self.running():
             return
@@ -139,7 +139,7 @@ class Server:
         return self._run(str(self.programs / "pg_ctl"), *arguments, *options)
 
     def _run(self, *command: str) -> subprocess.CompletedProcess[str]:
-        """With none of Laneway's environment, which holds its secrets."""
+        """Run a command with none of Laneway's environment, which holds its secrets."""
         owner = self._owner
         return subprocess.run(
             command,

@@ -1,4 +1,4 @@
-"""Settings: from flags, then the environment, then `laneway.toml`."""
+"""Settings come from flags, then the environment, then `laneway.toml`."""
 
 from laneway.settings.connections import connections_of
 from laneway.settings.fields import Settings

@@ -1,4 +1,4 @@
-"""The settings of agent dispatch."""
+"""Declares the settings of agent dispatch."""
 
 import re
 from dataclasses import fields

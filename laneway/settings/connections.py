@@ -1,4 +1,4 @@
-"""From settings to connections: each provider's default one, and those of `[[connections]]`."""
+"""Builds the connections: each provider's default one, and those of `[[connections]]`."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ def provider_settings() -> list[str]:
 
 
 def connections_of(settings: Settings) -> list[ConnectionConfig]:
-    """Raises `Refused`."""
+    """Return every configured connection, or raise `Refused`."""
     listed = settings.given.get("connections", Given([], ""))
     named = [
         _named(table, f"{listed.source}, number {number}", settings.environment)
@@ -83,7 +83,7 @@ def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> Conn
 
 
 def _own_names(plugin: Plugin[Any], table: Mapping[str, Any]) -> dict[str, str]:
-    """A secret goes by the variable that the table names for it, and the rest by their keys."""
+    """Map each usual variable to the table's key, or for a secret to the variable that it names."""
     names = {f"{PREFIX}{plugin.variable(field)}": field for field in _plain(plugin)}
     keys = {"webhook_secret_env": "a variable that its webhook_secret_env names", **table}
     for field in plugin.secret_fields:
@@ -112,7 +112,7 @@ def _secret_in(environment: Mapping[str, str], variable: str, source: str) -> st
 
 
 def _scopes(plugin: Plugin[Any], settings: ConnectionSettings, listed: Given) -> dict[str, str]:
-    """Each entry, with the name that it stands for."""
+    """Map each entry to the scope name that it stands for."""
     try:
         entries = _ENTRIES.validate_python(listed.value)
         return {entry: plugin.parse_scope(entry, settings) for entry in entries}

@@ -1,4 +1,4 @@
-"""Every setting, with its default."""
+"""Declares every setting, with its default."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -24,7 +24,7 @@ def _hosts(given: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class General(AgentSettings):
-    """What does not belong to one provider. None leaves a default of `Policy` as it is."""
+    """These settings belong to no one provider. None leaves a default of `Policy` as it is."""
 
     host: str = Field("127.0.0.1", min_length=1)
     port: Annotated[int, BeforeValidator(str)] = Field(8420, ge=0, le=65535)
@@ -46,7 +46,7 @@ class General(AgentSettings):
 
     @property
     def policy(self) -> Policy:
-        """A setting that is named as a field of `Policy` sets it."""
+        """Build the policy, whose fields are set by the settings of the same names."""
         given = {each.name: getattr(self, each.name, None) for each in fields(Policy)}
         policy = Policy(**{name: value for name, value in given.items() if value is not None})
         return replace(policy, trusted_hosts=Policy().trusted_hosts.union(self.trusted_hosts))
@@ -58,7 +58,7 @@ class General(AgentSettings):
 
 @dataclass(frozen=True)
 class Settings:
-    """`given` also holds the providers' settings, which their own accounts check."""
+    """`given` also holds the providers' settings, which each one's `ConnectionSettings` checks."""
 
     general: General
     given: Mapping[str, Given]

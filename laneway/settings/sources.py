@@ -20,7 +20,7 @@ def load(
     environment: Mapping[str, str] = os.environ,
     default_file: Path | None = DEFAULT_FILE,
 ) -> Settings:
-    """A flag that is None, like a variable that is blank, is not set. Raises `Refused`."""
+    """Load the settings, or raise `Refused`. A None flag or a blank variable is not set."""
     environment = {name: text.strip() for name, text in environment.items() if text.strip()}
     known = [*General.model_fields, *provider_settings()]
     warn_of_typos(environment, [*variables_of(known), *secret_variables()])

@@ -1,4 +1,4 @@
-"""The agent settings of each tenant but the default one, from `[tenants.NAME]`."""
+"""Reads the agent settings of each tenant but the default one, from `[tenants.NAME]`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ log = structlog.get_logger()
 def with_agents(
     connections: Sequence[ConnectionConfig], settings: Settings
 ) -> list[ConnectionConfig]:
-    """Raises `Refused`."""
+    """Give each connection its tenant's agent policy, or raise `Refused`."""
     policies = _policies(settings, {each.tenant for each in connections})
     trackers = {each.tenant for each in connections if each.plugin.provider is Provider.LINEAR}
     if settings.general.agent:

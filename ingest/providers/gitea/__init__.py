@@ -1,4 +1,4 @@
-"""Gitea, and Forgejo, which shares its API."""
+"""Mirrors Gitea, and Forgejo, which shares its API."""
 
 from ingest.plugin import Plugin
 from ingest.providers.gitea import webhook

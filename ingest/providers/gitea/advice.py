@@ -1,4 +1,4 @@
-"""What a token can see of why Gitea might be silent or incomplete."""
+"""Checks, as far as a token can see, why Gitea might be silent or incomplete."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ from ingest.transport.json_fields import Json, text_at
 from ingest.webhooks.addresses import is_our_hook, is_private
 from model.items.keys import ScopeName
 
-# A repository's switch, and the `type` that lists what it switches.
+# This maps a repository's feature switch to the `type` that lists that feature's items.
 _UNITS = {"has_issues": "issues", "has_pull_requests": "pulls"}
 
 

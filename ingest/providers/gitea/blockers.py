@@ -1,4 +1,4 @@
-"""What keeps Gitea from merging a pull request. Its API gives no verdict, only the facts."""
+"""Works out what keeps Gitea from merging a pull request. Its API gives only the facts."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
 def blocker_of(item: Json) -> MergeBlocker | None:
-    """`item` is its issue, with the parts that `Details` adds."""
+    """Find the blocker. `item` is the pull request's issue, with the parts that `Details` adds."""
     if not item["pull"].get("mergeable"):
         return MergeBlocker.CONFLICT
     if any(blocker.get("state") == "open" for blocker in item.get("blockers", ())):
@@ -27,7 +27,7 @@ def blocker_of(item: Json) -> MergeBlocker | None:
 
 
 def _switches_that_would_block(item: Json, branch: Json) -> Iterator[str]:
-    """Only a repository's administrators can see whether they are on."""
+    """Yield the branch rules that would block if on, which only an administrator can see."""
     official = [
         each for each in item["reviews"] if each.get("official") and not each.get("dismissed")
     ]
@@ -47,7 +47,7 @@ def _required_checks_reported(item: Json, branch: Json) -> bool:
 
 
 def _matches(name: str, pattern: str) -> bool:
-    """Gitea's patterns are the shell's, with `{a,b}` too."""
+    """Match one of Gitea's patterns, which are the shell's with `{a,b}` too."""
     if choice := _CHOICE.search(pattern):
         before, after = pattern[: choice.start()], pattern[choice.end() :]
         return any(_matches(name, before + each + after) for each in choice[1].split(","))

@@ -1,4 +1,4 @@
-"""Organisations' teams, their members, and which of the mirrored repositories they may push to."""
+"""Reads organisations' teams, their members, and the mirrored repositories they may push to."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ async def read_catalog(rest: Rest, scopes: Sequence[ScopeName]) -> Catalog:
 
 
 async def _teams(rest: Rest, owner: str) -> list[Json]:
-    """A person's account has none. Owners is a role, and would hold every repository."""
+    """List the teams but Owners, a role that holds every repository. A person has no teams."""
     try:
         teams = await rest.every(("orgs", owner, "teams"))
     except NotFound:
@@ -59,7 +59,7 @@ async def _members(rest: Rest, team: Json) -> tuple[Person, ...] | None:
 
 
 async def _holdings(rest: Rest, repos: Sequence[str]) -> dict[int, list[Holding]]:
-    """By team. A repository tells its teams to any reader; a team, its repositories to few."""
+    """Return holdings by team id. Any reader may list a repository's teams; few, the reverse."""
     held = defaultdict(list)
     for repo in repos:
         try:
@@ -73,7 +73,7 @@ async def _holdings(rest: Rest, repos: Sequence[str]) -> dict[int, list[Holding]
 
 
 def _strength(team: Json) -> int:
-    """A team that was given this repository has a better claim than one that has them all."""
+    """Rank a team that was given this repository above one that has them all."""
     levels = (team.get("permission"), dig(team, "units_map", "repo.code"))
     strength = max(_STRENGTH.get(level or "", 0) for level in levels)
     return (

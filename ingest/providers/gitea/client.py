@@ -30,7 +30,7 @@ from model.sync.sweep import OpenPull
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
 
-# Each listing's state. Issues and pull requests are in one list.
+# Each listing asks for one state. Issues and pull requests are in one list.
 _STATES = {"open items": "open", "closed items": "closed", "items": "all"}
 FEW = 4
 
@@ -54,7 +54,7 @@ class GiteaClient:
         return scope_of(repository) if repository else None
 
     async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
-        """An owner's list takes two requests at least, so a few are better asked for singly."""
+        """List an owner only for many scopes: that takes two requests or more, unlike a look-up."""
         found = []
         for owner, count in Counter(scope.repo.partition("/")[0] for scope in scopes).items():
             found += (count > FEW and await self._owned_by(owner)) or []
@@ -114,7 +114,7 @@ class GiteaClient:
         )
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        """Gitea has no read by id. But an item never leaves its repository and number."""
+        """Read by key. Gitea has no read by id, but an item keeps its repository and number."""
         by_scope, aside = defaultdict(list), []
         for handle in handles:
             if handle.key:
@@ -135,7 +135,7 @@ class GiteaClient:
         return Reading(items=whole.items, gone=gone, aside=aside, notes=whole.notes)
 
     async def _owned_by(self, owner: str) -> list[ScopeName] | None:
-        """By a search: an owner's own list is filtered after paging, so its pages can be empty."""
+        """Use a search: an owner's own list is filtered after paging, so its pages can be empty."""
         if not (account := await self._rest.maybe(("users", owner))):
             return None
         owned = {"uid": account["id"], "exclusive": "true", "sort": "id", "order": "asc"}

@@ -25,12 +25,12 @@ _WITHOUT_RULES = (
     " hold them. Make the token's user an administrator of the repository; the token only reads."
 )
 
-# By each open pull request's id, the head and the base between which Gitea has found a conflict.
+# This maps an open pull request's id to the head and base between which Gitea found a conflict.
 Conflicts = dict[int, tuple[str | None, str | None]]
 
 
 class Details:
-    """One reading. A base branch is read once, however many pull requests it has."""
+    """It serves one reading, and reads each base branch only once."""
 
     def __init__(self, rest: Rest, http_context: HttpContext, conflicts: Conflicts) -> None:
         self._rest = rest
@@ -57,7 +57,7 @@ class Details:
         )
 
     async def _add(self, item: Json) -> bool:
-        """False if it is gone. One with no key cannot be asked about: translation will say so."""
+        """Return False if the item is gone. One with no key is left for translation to refuse."""
         if not handle_of(item).key:
             return True
         # A repository may have dependencies switched off.
@@ -79,7 +79,7 @@ class Details:
             item["base_branch"] = await self._branch(repo, base)
 
     async def _branch(self, repo: str, name: str) -> Json | None:
-        """It tells some of its rules to anyone, and names its `protection` to an administrator."""
+        """Read a branch. Anyone sees some rules, but only an administrator its `protection`."""
         if (repo, name) not in self._branches:
             branch = None
             with suppress(NotFound, Forbidden):
@@ -91,7 +91,7 @@ class Details:
         return self._branches[repo, name]
 
     def _may_be_unchecked(self, item: Json) -> bool:
-        """While Gitea looks for conflicts, it answers as if it had found one."""
+        """Say whether a conflict is new: while Gitea looks for one, it answers as if it had."""
         known = self._conflicts.get(item["id"]) == _ends(item)
         return not known and _blocker(item) is MergeBlocker.CONFLICT
 
@@ -112,7 +112,7 @@ class Details:
 
 
 async def reviews_of(rest: Rest, repo: str, number: int) -> list[Json]:
-    """Each that is submitted has its `comments`."""
+    """Read the reviews, and add `comments` to each that is submitted."""
     route = in_repository(repo, "pulls", number, "reviews")
     reviews = await rest.every(route)
     for review in reviews:
@@ -122,7 +122,7 @@ async def reviews_of(rest: Rest, repo: str, number: int) -> list[Json]:
 
 
 async def statuses_of(rest: Rest, repo: str, sha: str | None) -> list[Json] | None:
-    """None where the commit cannot be read."""
+    """Read the commit's statuses, or return None if it cannot be read."""
     if sha:
         with suppress(NotFound, Forbidden):
             return await rest.every(

@@ -1,4 +1,4 @@
-"""Gitea's hooks: an organisation's, or a repository's."""
+"""Manages Gitea's hooks: an organisation's, or a repository's."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The dependencies that a Gitea item states."""
+"""Reads the dependencies that a Gitea item states."""
 
 from collections.abc import Iterator
 
@@ -9,10 +9,10 @@ from model.links.link import Origin, Relation, StatedLink
 
 
 def dependencies(item: Json, host: str) -> Iterator[StatedLink]:
-    """The blocked item states both directions, which spares a request for every item.
+    """Yield both directions from the blocked item, which spares a request for every item.
 
-    An issue often waits for the pull request that closes it. To say that the pull request blocks
-    it would take that off its card. A blocker that the token may not see has no key.
+    An issue often waits for the pull request that closes it. To say that the pull request blocks it
+    would take that off its card. A blocker that the token may not see has no key.
     """
     for blocker in item.get("blockers", ()):
         if key := key_of(blocker):

@@ -13,9 +13,9 @@ from datetime import datetime
 from ingest.errors import CursorRefused, UnexpectedReply
 from ingest.transport.json_fields import Json, required_moment
 
-# The list is in descending order of this: the time of creation, and the id.
+# The list is in descending order of creation time, and then of id.
 Rank = tuple[int, int]
-# Among this many page sizes, one overlaps at every place before row 360,360.
+# Of this many page sizes, at least one overlaps the last row read, anywhere before row 360,360.
 _FEWEST_SIZES = 13
 
 
@@ -26,13 +26,13 @@ class Rows:
     as_of: datetime
 
 
-# (page number, page size)
+# It takes a page number and a page size.
 Fetch = Callable[[int, int], Awaitable[Rows]]
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """After the first `count` rows, of which `last` was the last to be read.
+    """A bookmark comes after the first `count` rows, of which `last` was the last to be read.
 
     `cap` is the most rows that the server gives a page, once that has been found.
     """
@@ -57,7 +57,7 @@ class Place:
 
 
 async def rows_after(fetch: Fetch, place: Place, size: int) -> tuple[Rows, Place]:
-    """Up to `size` rows that follow `place`, and the place that follows them."""
+    """Return up to `size` rows that follow the bookmark, and the bookmark that follows them."""
     index, cap, most = place.count, place.cap, max(size, _FEWEST_SIZES)
     while True:
         limit = _limit_at(index, min(most, cap or most))
@@ -83,12 +83,12 @@ async def rows_after(fetch: Fetch, place: Place, size: int) -> tuple[Rows, Place
 
 
 def _limit_at(index: int, most: int) -> int:
-    """The page size that gives the most rows from `index` on, and if possible one before it."""
+    """Return the page size with the most rows from `index` on, and if possible one before it."""
     return max(range(1, most + 1), key=lambda limit: (index % limit > 0, limit - index % limit))
 
 
 def _reaches(page: Rows, place: Place) -> bool:
-    """Whether it starts at or before the last row that was read."""
+    """Say whether the page starts at or before the last row that was read."""
     return any(_was_read(_rank(row), place) for row in page.rows[:1])
 
 

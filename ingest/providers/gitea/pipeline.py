@@ -1,4 +1,4 @@
-"""Gitea's pipeline."""
+"""Builds Gitea's pipeline."""
 
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
@@ -10,7 +10,7 @@ from model.items.item import ItemSnapshot
 
 
 def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
-    """Turn them into snapshots, with each pull request's statuses and reviews."""
+    """Turn Gitea's items into snapshots, with each pull request's statuses and reviews."""
     return strip.map(snapshot_from)
 
 

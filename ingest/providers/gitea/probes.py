@@ -14,7 +14,7 @@ from model.sync.sweep import OpenPull
 
 
 async def may_differ(rest: Rest, mirrored: OpenPull) -> bool:
-    """One that is signed off always may: its blockers take all that a full read does."""
+    """Probe one pull request. If signed off it always may: its blockers take a full read."""
     pull, key = mirrored.pull, mirrored.handle.key
     if not key or is_signed_off(pull):
         return True

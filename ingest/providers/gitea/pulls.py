@@ -1,11 +1,11 @@
-"""Where a pull request's checks, reviews and threads stand."""
+"""Works out where a pull request's checks, reviews and threads stand."""
 
 from ingest.providers.gitea.blockers import blocker_of
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from model.board.pull_lane import with_blocker, worst_of
 from model.items.item import CheckState, Pull, PullRequestState, ReviewState
 
-# As Gitea itself counts them. Anything else is an error or a failure.
+# These follow Gitea's own counting. Anything else is an error or a failure.
 _OUTCOMES = {
     "success": CheckState.SUCCESS,
     "skipped": CheckState.SUCCESS,
@@ -17,7 +17,7 @@ _REQUEST = "REQUEST_REVIEW"
 
 
 def pull_of(item: Json) -> Pull:
-    """`item` is its issue, with the parts that `Details` adds."""
+    """Build the pull request from `item`: its issue, with the parts that `Details` adds."""
     pull, reviews = item["pull"], _submitted(item)
     latest = {_reviewer(review): review["state"] for review in reviews}
     read = Pull(
@@ -46,14 +46,14 @@ def _state(item: Json) -> PullRequestState:
 
 
 def checks_of(statuses: list[Json] | None) -> CheckState:
-    """From each context's latest status: Gitea's own summary covers only one page of them."""
+    """Combine each context's latest status: Gitea's own summary covers only one page of them."""
     if statuses is None:
         return CheckState.UNKNOWN
     return worst_of(_OUTCOMES.get(status["status"], CheckState.FAILURE) for status in statuses)
 
 
 def _submitted(item: Json) -> list[Json]:
-    """Oldest first. One that is not yet submitted is shown to its author and to administrators."""
+    """Return reviews oldest first, without the pending ones that authors and admins are shown."""
     submitted = (review for review in item["reviews"] if review["state"] != "PENDING")
     return sorted(submitted, key=lambda review: review["id"])
 
@@ -63,7 +63,7 @@ def _reviewer(review: Json) -> tuple[str | None, str | None]:
 
 
 def _review(reviews: list[Json], approvals_needed: int) -> ReviewState:
-    """Gitea marks as official the latest verdict of each person whose word counts."""
+    """Count the official reviews, which are the latest verdicts of those whose word counts."""
     standing = [each for each in reviews if not each.get("dismissed") and each["state"] != _REQUEST]
     verdicts = [
         each["state"] for each in standing if each.get("official") and each["state"] in _VERDICTS
@@ -80,7 +80,7 @@ def unresolved_in(reviews: list[Json]) -> int:
 
 
 def _unresolved(review: Json) -> int:
-    """A thread is a review's comments on one line. Only its first says who resolved it."""
+    """Count open threads. Each is the comments on one line, whose first names the resolver."""
     comments = sorted(objects(review.get("comments")), key=lambda each: each["id"], reverse=True)
     first = {(c.get("path"), c.get("position"), c.get("original_position")): c for c in comments}
     return sum(not comment.get("resolver") for comment in first.values())

@@ -1,4 +1,4 @@
-"""How Gitea says that something went wrong. It has no rate limit, but a proxy may."""
+"""Reads Gitea's errors. Gitea has no rate limit, but a proxy may."""
 
 import re
 
@@ -12,7 +12,7 @@ _REQUIRED_SCOPE = re.compile(r"required=\[([a-z:]{1,40})\]")
 
 
 class NotFound(ProviderError):
-    """It does not exist, or the token cannot see it. The token itself is good, or this were 401."""
+    """It does not exist, or the token cannot see it. A bad token would have given 401."""
 
 
 def judge(reply: Reply) -> None:
@@ -43,7 +43,7 @@ def judge(reply: Reply) -> None:
 
 
 def _null(reply: Reply) -> bool:
-    """Some lists are written as null when they are empty."""
+    """Say whether the body is null, as some lists are when they are empty."""
     return reply.body.strip() == b"null"
 
 

@@ -1,4 +1,4 @@
-"""Gitea's REST API: objects and lists."""
+"""Reads objects and lists from Gitea's REST API."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -17,7 +17,7 @@ from ingest.transport.json_fields import Json, dig, objects
 from ingest.transport.reply import Reply
 from model.items.keys import ScopeName
 
-# Unless an administrator has changed MAX_RESPONSE_ITEMS.
+# This holds unless an administrator has changed MAX_RESPONSE_ITEMS.
 MOST_PER_PAGE = 50
 
 Route = Sequence[str | int]
@@ -33,7 +33,7 @@ def scope_of(repository: Json) -> ScopeName:
 
 
 def rows_in(reply: Reply, within: str | None = None) -> list[Json]:
-    """Taking anything but a list for an empty one would lose items."""
+    """Return the reply's list. Taking anything else for an empty one would lose items."""
     rows = dig(reply.json, within) if within else reply.json
     if not isinstance(rows, list | None):
         raise UnexpectedReply("Gitea sent no list")
@@ -41,7 +41,7 @@ def rows_in(reply: Reply, within: str | None = None) -> list[Json]:
 
 
 def page_in(reply: Reply, number: int) -> Rows:
-    """A page of issues, of which `number` was asked for."""
+    """Parse the reply to a request for that page of issues."""
     rows, linked = rows_in(reply), "Link" in reply.headers
     if not linked and reply.number("X-Total-Count") != len(rows) and number == 1:
         raise UnexpectedReply("a proxy must pass on Gitea's Link and X-Total-Count headers")
@@ -55,7 +55,7 @@ class Rest:
         self._root = settings.rest_url
 
     async def get(self, route: Route, **params: Any) -> Reply:
-        """A former name of a repository or an owner is redirected, until another takes it."""
+        """Send a GET. A repository's or owner's former name redirects, until another takes it."""
         path = "/".join(quote(str(part), safe="") for part in route)
         return await self._http.send("GET", URL(f"{self._root}/{path}"), params=params)
 
@@ -75,7 +75,7 @@ class Rest:
         return await self.maybe(("repositories", id) if id else in_repository(scope.repo))
 
     async def every(self, route: Route, within: str | None = None, **params: Any) -> list[Json]:
-        """A whole list. Some state no total, and a server may cap pages below what is asked."""
+        """Read a whole list. Some state no total, and a server may cap pages below `limit`."""
         rows: list[Json] = []
         previous = None
         for number in count(1):

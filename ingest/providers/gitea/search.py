@@ -28,7 +28,7 @@ async def changes(rest: Rest, scopes: Sequence[ScopeName], since: datetime) -> C
 
 
 async def unlisted(rest: Rest, handles: Sequence[Handle], since: datetime) -> list[Handle]:
-    """Those that are neither open nor updated since then.
+    """Return the items that are neither open nor updated since then.
 
     An owner may have far more than is mirrored. A list is given up once it has taken as many
     requests as reading the items would.

@@ -1,4 +1,4 @@
-"""The settings of a Gitea connection."""
+"""Declares the settings of a Gitea connection."""
 
 import re
 from typing import Any
@@ -22,13 +22,13 @@ _ADDRESS = re.compile(
 class GiteaSettings(ConnectionSettings):
     token: SecretStr | None = None
     url: HttpUrl | None = None
-    # Where requests go, if people reach the server at another address than Laneway does.
+    # Requests go here, if Laneway reaches the server at another address than people do.
     api_url: HttpUrl | None = None
 
     @field_validator("url", "api_url", mode="before")
     @classmethod
     def _site(cls, given: Any) -> str | None:
-        """People also paste a bare host, or the address of the API."""
+        """Accept a bare host or the address of the API too, since people paste those."""
         if not (
             text := re.sub(r"/api(?:/v1|/swagger)?$", "", str(given or "").strip().rstrip("/"))
         ):
@@ -57,7 +57,7 @@ class GiteaSettings(ConnectionSettings):
 
 
 def parse_repository(entry: str, settings: GiteaSettings) -> str:
-    """`owner/name`, `owner/*`, or a pasted web or clone URL."""
+    """Parse `owner/name`, `owner/*`, or a pasted web or clone URL."""
     text = re.split("[?#]", entry.strip()[:LONGEST].lower())[0]
     if settings.url and re.match(rf"(?:www\.)?{re.escape(settings.item_host)}(?::\d+)?/.*/", text):
         text = f"https://{text}"

@@ -1,4 +1,4 @@
-"""Gitea's issues and pull requests in Laneway's words."""
+"""Translates Gitea's issues and pull requests into snapshots."""
 
 import re
 
@@ -18,7 +18,7 @@ def key_of(item: Json) -> Key | None:
 
 
 def handle_of(item: Json) -> Handle:
-    """A pull request goes by the id that it has as an issue, since its own may be an issue's."""
+    """Identify a pull request by its id as an issue, since its own may equal an issue's."""
     return Handle(text_at(item, "id"), key_of(item), text_at(item, "repository", "id"))
 
 
@@ -73,6 +73,6 @@ def _issue_stage(issue: Json, labels: tuple[str, ...]) -> Stage:
 
 
 def _email(user: Json) -> str | None:
-    """A hidden address is given as one that nobody has."""
+    """Return the address, unless it is the placeholder that Gitea gives for a hidden one."""
     email = text_at(user, "email")
     return email if email and "@noreply." not in email else None

@@ -1,4 +1,4 @@
-"""Gitea's deliveries. Forgejo sends the same headers beside its own.
+"""Verifies and parses Gitea's deliveries. Forgejo sends the same headers beside its own.
 
 A hint names an item by its key alone: in a delivery a pull request has another id than as an issue.
 """
@@ -16,7 +16,7 @@ from model.items.keys import Handle, Key, ScopeName
 from model.items.references import NUMBER, parse_key
 from model.webhooks.delivery import CommitHint, Hint, ItemHint, ParsedDelivery, ScopeHint
 
-# By their names in the API, and as the hook's form shows them.
+# This maps each event's name in the API to its label in the hook's form.
 EVENTS = {
     "repository": "Repository",
     "status": "Statuses",
@@ -40,7 +40,7 @@ _WRITES_TEXT = ("opened", "edited", "created")
 
 
 def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) -> None:
-    """Gitea signs no time. A replayed hint costs only a read."""
+    """Check the signature. Gitea signs no time, but a replayed hint costs only a read."""
     if body.startswith(b"payload="):
         raise BadSignature("a form is not signed as it is sent; set the hook to application/json")
     require_equal(_SIGNATURE, headers.get(_SIGNATURE), hex_hmac(secret, body))
@@ -74,7 +74,7 @@ def _hints(event: str, action: str | None, payload: Json) -> list[Hint]:
 
 
 def _mentioned(written: Json | None) -> list[int]:
-    """A mention moves the other item's update time, and no delivery tells of that."""
+    """Find mentioned numbers: a mention moves that item's update time, with no delivery."""
     text = " ".join(text_at(written, part) or "" for part in ("title", "body"))
     return [int(match[1]) for match in islice(_MENTION.finditer(text), _MOST_MENTIONS)]
 

@@ -1,4 +1,4 @@
-"""GitHub: github.com, data residency and Enterprise Server."""
+"""Mirrors GitHub: github.com, data residency and Enterprise Server."""
 
 from ingest.plugin import Plugin
 from ingest.providers.github import hooks, webhook

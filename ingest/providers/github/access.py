@@ -1,4 +1,4 @@
-"""Which credential reads an owner's repositories: the token, or the App's installation there."""
+"""Picks the credential for an owner's repositories: the token, or the App's installation there."""
 
 import asyncio
 import math
@@ -52,7 +52,7 @@ class Access:
             self._with_token = self._api(Fixed({"Authorization": f"Bearer {token}"}))
 
     async def to(self, path: str = "") -> Api:
-        """`path` is an owner or a repository.
+        """Return the API that reads `path`, which is an owner or a repository.
 
         Where the App is not installed, its first installation stands in: that one sees public
         repositories, and follows an owner that was renamed.

@@ -1,4 +1,4 @@
-"""Organisations' teams, their members, and the repositories that they may push to."""
+"""Reads organisations' teams, their members, and the repositories that they may push to."""
 
 from collections.abc import Mapping
 
@@ -25,7 +25,7 @@ async def read_catalog(api_by_owner: Mapping[str, GraphQL]) -> Catalog:
             notes.append(_skipped("teams", owner))
             whole = False
             continue
-        # Each in requests of its own: a refusal of either list would null the whole team.
+        # Each list has requests of its own: a refusal of either would null the whole team.
         for nested in (queries.MEMBERS, queries.HOLDINGS):
             try:
                 await fill(api, nested, teams)
@@ -37,7 +37,7 @@ async def read_catalog(api_by_owner: Mapping[str, GraphQL]) -> Catalog:
 
 
 async def _teams(api: GraphQL, owner: str) -> list[Json]:
-    """A person's account is no organisation, and has none."""
+    """List the owner's teams. A person's account has none."""
 
     async def after(cursor: str | None) -> Json:
         answer = await api.execute(queries.TEAMS, owner=owner, after=cursor)

@@ -36,7 +36,7 @@ PULLS_AT_ONCE = 25
 
 class GitHubClient:
     page_size = PAGE_SIZE
-    # The most that `nodes` takes.
+    # This is the most that `nodes` takes.
     read_size = 100
 
     def __init__(self, settings: GitHubSettings, http_context: HttpContext) -> None:
@@ -53,7 +53,7 @@ class GitHubClient:
         return str(dig(found(await api.execute(queries.VIEWER), "viewer"), "login"))
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
-        """An old name leads to its repository until another takes it. Only REST takes the id."""
+        """Try the name, which redirects until it is reused, then the id, which only REST takes."""
         api = await self._access.to(scope.repo)
         owner, _, name = scope.repo.partition("/")
         answer = await api.graphql.execute(queries.REPOSITORY, owner=owner, name=name)

@@ -1,4 +1,4 @@
-"""GitHub's hooks: an organisation's, a repository's, or the one that an App has."""
+"""Manages GitHub's hooks: an organisation's, a repository's, or the one that an App has."""
 
 from collections.abc import Collection, Sequence
 
@@ -16,7 +16,7 @@ from ingest.webhooks.install.http import HookHttp, id_in
 from model.items.keys import ScopeName
 from model.webhooks.hook import Target
 
-# By their names in the API, and as the hook's form shows them.
+# This maps each event's name in the API to its label in the hook's form.
 EVENTS = {
     "check_run": "Check runs",
     "check_suite": "Check suites",
@@ -68,7 +68,7 @@ class OwnerHooks:
     async def update(
         self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
     ) -> str:
-        """The secret is always sent, since GitHub removes one that an update leaves out."""
+        """Always send the secret, since GitHub removes one that an update leaves out."""
         body = {
             "active": True,
             "events": [*hook.raw["events"], *hook.missing_events],
@@ -150,6 +150,6 @@ def _faults(config: Json) -> list[str]:
 
 
 def _missing(settings: GitHubSettings, events: Collection[str]) -> list[str]:
-    """Dependencies are not read on an Enterprise Server, which may not know their event."""
+    """List the events to add. An Enterprise Server is not read for dependencies, so skip theirs."""
     unwanted = {"issue_dependencies"} if settings.enterprise_server else set()
     return [] if "*" in events else [each for each in EVENTS if each not in {*events, *unwanted}]

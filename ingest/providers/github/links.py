@@ -1,4 +1,4 @@
-"""The links that GitHub itself holds, and those that Linear's bot leaves in comments."""
+"""Reads the links that GitHub itself holds, and those that Linear's bot leaves in comments."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -28,7 +28,7 @@ def native(item: Json, host: str) -> Iterator[StatedLink]:
 
 
 def linkbacks(item: Json, bots: Collection[str], urls: ItemUrls) -> Iterator[StatedLink]:
-    """Anyone can type what the bot writes: only its author makes a comment a link-back."""
+    """Yield the links in the bot's comments. The author decides, since anyone can copy its text."""
     for comment in nodes(item, "comments"):
         if login_of(comment.get("author")).lower() in bots:
             for issue in _announced(comment.get("body") or "", urls):
@@ -36,7 +36,7 @@ def linkbacks(item: Json, bots: Collection[str], urls: ItemUrls) -> Iterator[Sta
 
 
 def _announced(comment: str, urls: ItemUrls) -> Iterator[Reference]:
-    """A link stands alone, or in the summary of a <details> that quotes the issue's description."""
+    """Yield links that stand alone or head a <details>, not those in the description it quotes."""
     depth, in_summary = 0, False
     for part in _PART.finditer(comment):
         if part["url"]:

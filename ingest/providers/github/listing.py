@@ -1,4 +1,4 @@
-"""A repository's lists of issues and pull requests, newest first."""
+"""Pages a repository's lists of issues and pull requests, newest first."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -85,7 +85,7 @@ class Listing:
         return bool(self._since and updated and updated < self._since.replace(microsecond=0))
 
     async def _seek(self, reached: datetime) -> str | None:
-        """A new cursor from before that time. No filter starts a list there, so skim down to it."""
+        """Skim down to a cursor from before that time, since no filter starts a list there."""
         cursors: list[str | None] = [None]
         while True:
             connection, _ = await self._ask(self._named, cursors[-1], PAGE_SIZE)

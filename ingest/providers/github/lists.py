@@ -15,14 +15,14 @@ AT_ONCE = 25
 
 
 async def complete_items(api: GraphQL, items: Sequence[Json]) -> None:
-    """An item whose list cannot be had is marked as `SPOILED`."""
+    """Page each item's lists to their ends, and mark it with `SET_ASIDE` if one cannot be had."""
     for nested in queries.ITEM_LISTS:
         kind = [item for item in items if item.get("__typename") == nested.on]
         await _complete(api, nested, kind)
 
 
 async def fill(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> None:
-    """For a list that the objects came without."""
+    """Read the whole of a list that the objects came without."""
     for holder in holders:
         holder[nested.path[0]] = {}
     await _extend(api, nested, holders)

@@ -12,7 +12,7 @@ from model.items.item import MergeBlocker
 
 
 async def add_merge_states(api: GraphQL, http_context: HttpContext, items: Sequence[Json]) -> None:
-    """One that GitHub gives an error for stays unknown."""
+    """Add each undecided merge state. One that GitHub gives an error for stays unknown."""
 
     async def ask(pulls: Sequence[Json]) -> None:
         by_id = {pull["id"]: pull for pull in pulls}

@@ -1,4 +1,4 @@
-"""Replies with both data and errors: which item each error is about, and whether it matters."""
+"""Sorts the errors in a partial reply: which item each is about, and whether it matters."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,14 +6,14 @@ from ingest.providers.github.responses import failure, is_miss
 from ingest.transport.graphql import Answer
 from ingest.transport.json_fields import Json
 
-# The field of an item, not GitHub's, that lists its parts that were refused.
+# Laneway adds this field to an item, to list the parts that were refused.
 REFUSED = "refused"
 WORKFLOWS = "workflowRun"
 CHECKS = "statusCheckRollup"
 SIZE = "additions"
 
 _UNSEEN_ISSUES = "Some links are left out: the credential may not read the issues that they name."
-# The parts that an item can do without, inner before outer, and what its scope then says.
+# An item can do without these parts, listed inner before outer. Each has a note for its scope.
 _OPTIONAL = {
     WORKFLOWS: "A failed check that a later workflow run replaced still counts: give the"
     " credential read access to Actions.",
@@ -23,13 +23,13 @@ _OPTIONAL = {
     "blockedBy": _UNSEEN_ISSUES,
     "blocking": _UNSEEN_ISSUES,
 }
-# The field of an item, not GitHub's, that lists its parts that GitHub failed to work out.
+# Laneway adds this field to an item, to list the parts that GitHub failed to work out.
 FAILED = "failed"
 _WHEN_FAILED = {
     CHECKS: "GitHub fails to give the checks of some pull requests, so those are not Ready.",
     SIZE: "GitHub fails to give the size of some pull requests, so that is unknown.",
 }
-# The field of an item, not GitHub's, that says why it cannot be stored.
+# Laneway adds this field to an item, to say why it cannot be stored.
 SPOILED = "spoiled"
 
 
@@ -38,7 +38,7 @@ def errors_at(answer: Answer, *path: str | int) -> list[Json]:
 
 
 def bear(item: Json | None, errors: Iterable[Json]) -> list[Json]:
-    """Mark the optional parts of the item that were refused or failed. Returns the other errors."""
+    """Mark the item's optional parts that were refused or failed, and return the other errors."""
     unborne = []
     for error in errors:
         part = next((name for name in _OPTIONAL if name in error["path"]), None)
@@ -58,7 +58,7 @@ def notes_on(items: Sequence[Json]) -> Sequence[str]:
 
 
 def found(answer: Answer, name: str) -> Json | None:
-    """The one object that was asked for, whole; None if GitHub has none to show."""
+    """Return the one object that was asked for, whole, or None if GitHub has none to show."""
     thing: Json | None = answer.data.get(name)
     if errors := [error for error in answer.errors if thing or not is_miss(error)]:
         raise failure(errors)

@@ -1,4 +1,4 @@
-"""GitHub's pipeline."""
+"""Builds GitHub's pipeline."""
 
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose
@@ -11,7 +11,7 @@ from model.items.item import ItemSnapshot
 
 
 def translate(strip: Batch[Envelope]) -> Batch[ItemSnapshot]:
-    """Turn them into snapshots, with each pull request's checks and reviews."""
+    """Turn GitHub's items into snapshots, with each pull request's checks and reviews."""
     return strip.map(snapshot_from)
 
 

@@ -24,7 +24,7 @@ from model.items.item import CheckState, Pull, ReviewState
 from model.items.keys import Handle
 from model.sync.sweep import OpenPull
 
-# As many as one point pays for.
+# One point of the budget pays for this many.
 SUMMARIES_AT_ONCE = 70
 MOST_NODES = 100
 # What one part finds is read while the next is probed.
@@ -68,7 +68,7 @@ class PullProbe:
         yield await self._relinked(api, pulls)
 
     async def _relinked(self, api: GraphQL, pulls: Sequence[OpenPull]) -> list[Handle]:
-        """Linking an issue in the sidebar is rare, so each sweep looks at the next hundred."""
+        """Probe the next hundred for changed links, since linking in the sidebar is rare."""
         start = self._next_links.get(api, 0) if len(pulls) > MOST_NODES else 0
         turn = pulls[start : start + MOST_NODES]
         if len(pulls) > MOST_NODES:
@@ -86,7 +86,7 @@ async def _those_alike(
     agrees: Callable[[Json, OpenPull], bool],
     pulls: Sequence[OpenPull],
 ) -> list[OpenPull]:
-    """Each answer is added to `items`. One with an error that it cannot bear is not alike."""
+    """Return the pull requests that agree, with no fatal error. Add each answer to `items`."""
     slots: Slots = {}
     for part in await size.split([each.handle for each in pulls], partial(nodes_by_id, api, query)):
         slots |= part
@@ -106,7 +106,7 @@ def _others(pulls: Sequence[OpenPull], alike: Sequence[OpenPull]) -> list[Handle
 
 
 def _summary_agrees(item: Json, mirrored: OpenPull) -> bool:
-    """A first review that only comments is not seen here, but it moves the update time."""
+    """Compare the summary. It misses a first comment-only review, but that moves `updatedAt`."""
     pull = mirrored.pull
     verdict = ReviewState.NONE if pull.review is ReviewState.COMMENTED else pull.review
     unresolved = sum(not each.get("isResolved") for each in nodes(item, "reviewThreads"))
@@ -123,7 +123,7 @@ def _summary_agrees(item: Json, mirrored: OpenPull) -> bool:
 
 
 def _checks_are_unsure(item: Json, pull: Pull) -> bool:
-    """Only a summary of success, or of no checks, holds whichever runs were replaced."""
+    """Distrust any summary but success or no checks, since it may count replaced runs."""
     summary = dig(item, CHECKS, "state")
     return pull.checks is not CheckState.UNKNOWN and summary not in (None, "SUCCESS")
 

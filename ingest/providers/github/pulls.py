@@ -1,4 +1,4 @@
-"""Where a pull request's checks and reviews stand."""
+"""Works out where a pull request's checks and reviews stand."""
 
 from collections.abc import Collection
 
@@ -61,7 +61,7 @@ def review_of(item: Json) -> ReviewState:
 
 
 def checks_of(item: Json) -> CheckState:
-    """Check by check: GitHub's own summary also counts runs that a later one replaced."""
+    """Judge check by check: GitHub's own summary also counts runs that a later one replaced."""
     refused = item.get(REFUSED, ())
     if CHECKS in (*refused, *item.get(FAILED, ())):
         return CheckState.UNKNOWN
@@ -74,13 +74,13 @@ def checks_of(item: Json) -> CheckState:
 
 
 def _begun(run: Json) -> tuple[bool, str]:
-    """A run that is still queued has no start, and is the newest."""
+    """Order runs by their start. One that is still queued has none, and is the newest."""
     time = run.get("startedAt") or run.get("createdAt") or ""
     return not time and not run.get("conclusion"), time
 
 
 def _check(run: Json, refused: Collection[str]) -> tuple[str | None, ...]:
-    """What the runs of one check share. Two workflows may each have a job of the same name."""
+    """Return what one check's runs share. Two workflows may each have a job of the same name."""
     if "context" in run:
         return (run["context"],)
     suite = run.get("checkSuite")

@@ -1,7 +1,7 @@
-"""Everything that Laneway asks of GitHub.
+"""Holds everything that Laneway asks of GitHub.
 
-A query is cut off after ten seconds. So items come with the start of each nested list, and the
-rare longer lists are read afterwards, many at a time.
+A query is cut off after ten seconds. So items come with the start of each nested list, and the rare
+longer lists are read afterwards, many at a time.
 """
 
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ _CHECK = """nodes {
 
 @dataclass(frozen=True, slots=True)
 class Nested:
-    """A list at `path` in an object of the type `on`. The object comes with its `first` rows."""
+    """This is a list at `path` in the type `on`. An object comes with its `first` rows."""
 
     on: str
     path: tuple[str, ...]
@@ -74,7 +74,7 @@ _FIELDS = {
 # These cannot be null, so GitHub nulls the whole pull request when it cannot work one out.
 SIZE_FIELDS = ("additions", "deletions", "changedFiles")
 _SIZE = "$size: Boolean! = true"
-# For each type: its list in a repository, and that list's own variables and arguments.
+# Each type has a list in a repository, with that list's own variables and arguments.
 _LISTS = {
     "Issue": ("issues", "$states: [IssueState!], $filter: IssueFilters", "filterBy: $filter"),
     "PullRequest": ("pullRequests", "$states: [PullRequestState!]", ""),
@@ -116,7 +116,7 @@ def _listing(operation: str, type: str, row: str, more_variables: str = "") -> s
 
 @cache
 def whole_listing(type: str, dependencies: bool) -> GraphQLRequest:
-    """Leave out `dependencies` where the server may be too old to know them."""
+    """Build the query. Leave out `dependencies` where the server may be too old to know them."""
     listing = _listing(f"List{type}s", type, f"...Whole{type}", "" if type == "Issue" else _SIZE)
     return gql(listing + _fragment(type, dependencies))
 
@@ -137,7 +137,7 @@ def by_id(dependencies: bool) -> GraphQLRequest:
 
 @lru_cache(maxsize=16)
 def by_key(count: int, dependencies: bool) -> GraphQLRequest:
-    """The items come as `at0`, `at1` and so on."""
+    """Build a query whose items come as `at0`, `at1` and so on."""
     variables = (f"$owner{n}: String!, $name{n}: String!, $number{n}: Int!" for n in range(count))
     items = (
         f"at{n}: repository(owner: $owner{n}, name: $name{n})"
@@ -152,7 +152,7 @@ def by_key(count: int, dependencies: bool) -> GraphQLRequest:
 
 @lru_cache(maxsize=32)
 def more_of(nested: Nested, count: int) -> GraphQLRequest:
-    """The next page of that list in each of `count` objects, which come as `at0` and so on."""
+    """Query the next page of that list in `count` objects, which come as `at0` and so on."""
     variables = (f"$id{n}: ID!, $after{n}: String" for n in range(count))
     pages = (
         f"at{n}: node(id: $id{n})"
@@ -165,7 +165,7 @@ def more_of(nested: Nested, count: int) -> GraphQLRequest:
 def _in_repositories(
     operation: str, count: int, selection: str, more_variables: str = ""
 ) -> GraphQLRequest:
-    """The repositories come as `at0`, `at1` and so on."""
+    """Build a query whose repositories come as `at0`, `at1` and so on."""
     variables = (f"$owner{n}: String!, $name{n}: String!" for n in range(count))
     fields = (
         f"at{n}: repository(owner: $owner{n}, name: $name{n}) {{ ...Asked }}" for n in range(count)
@@ -184,7 +184,7 @@ def repositories(count: int) -> GraphQLRequest:
 
 @lru_cache(maxsize=8)
 def latest_changes(count: int) -> GraphQLRequest:
-    """Two lists of each repository, whatever their length, cost a fiftieth of a point."""
+    """Query two lists of each repository, which cost a fiftieth of a point at any length."""
     order = "orderBy: { field: UPDATED_AT, direction: DESC }"
     rows = "{ nodes { id number updatedAt } pageInfo { hasNextPage } }"
     lists = (

@@ -23,7 +23,7 @@ from ingest.transport.json_fields import Json, dig
 from model.items.keys import Handle
 from model.sync.read import Gone
 
-# What came in a handle's place, and the errors about that place.
+# Each handle maps to the item that came for it, if any, and the errors about it.
 Slots = dict[Handle, tuple[Json | None, list[Json]]]
 
 
@@ -37,7 +37,7 @@ class Reader:
     dependencies: bool
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        """Only an id tells an issue from a pull request, which is several times the work."""
+        """Read issues apart from pull requests, which are far heavier. Only an id tells which."""
         issues = [each for each in handles if (each.provider_id or "").startswith("I_")]
         others = [each for each in handles if each not in issues]
         slots = await self._slots(issues)

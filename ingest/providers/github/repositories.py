@@ -16,7 +16,7 @@ from model.items.keys import ScopeName
 from model.sync.sweep import ChangedItem
 
 FOUND_AT_ONCE = 100
-# As many as one point pays for.
+# One point of the budget pays for this many.
 LISTED_AT_ONCE = 50
 
 _LISTS = ("issues", "pullRequests")
@@ -28,7 +28,7 @@ async def find(api: GraphQL, scopes: Sequence[ScopeName]) -> list[ScopeName]:
 
 
 async def latest_changes(api: GraphQL, since: datetime, scopes: Sequence[ScopeName]) -> Changes:
-    """A repository with more changes than its lists hold, or with an error, is left to a walk."""
+    """List the changes, leaving to a walk any repository with too many, or with an error."""
     since = since.replace(microsecond=0)
     query = queries.latest_changes(len(scopes))
     found, as_of = await _ask(api, query, scopes, since=stamp(since))
@@ -61,7 +61,7 @@ def _changed(repository: Json, since: datetime) -> list[ChangedItem] | None:
 async def _ask(
     api: GraphQL, query: GraphQLRequest, scopes: Sequence[ScopeName], **variables: Any
 ) -> tuple[list[Json | None], datetime]:
-    """None stands for a repository with any error in it."""
+    """Return each scope's repository, or None where it has any error, and the reply's time."""
     for n, scope in enumerate(scopes):
         variables[f"owner{n}"], _, variables[f"name{n}"] = scope.repo.partition("/")
     answer = await api.execute(query, **variables)

@@ -1,4 +1,4 @@
-"""How GitHub says that something went wrong, and what is left of the budget."""
+"""Reads GitHub's errors, and what is left of the budget."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -68,7 +68,7 @@ class Judge:
 
 
 def failure(errors: Sequence[Json]) -> ProviderError:
-    """What GraphQL errors stand for, where their part of the reply cannot be done without."""
+    """Turn GraphQL errors into an exception, for a part of the reply that is essential."""
     said, types = _said(errors), _types(errors)
     if types & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}:
         return _forbidden(said)
@@ -84,7 +84,7 @@ def is_miss(error: Json) -> bool:
 
 
 def budget(reply: Reply) -> Budget | None:
-    """GraphQL's: REST has its own, and Enterprise Server often none."""
+    """Return the GraphQL budget. REST has its own, and Enterprise Server often none."""
     limit, remaining = reply.number("X-RateLimit-Limit"), reply.number("X-RateLimit-Remaining")
     seconds = _seconds_to_reset(reply)
     graphql = reply.headers.get("X-RateLimit-Resource", "graphql") == "graphql"
@@ -100,7 +100,7 @@ def new_dialect() -> ResponseParser:
 
 
 def _seconds_to_reset(reply: Reply) -> float | None:
-    """Both ends are by GitHub's clock, so ours may be wrong."""
+    """Measure by GitHub's clock alone, since ours may be wrong."""
     reset = reply.number("X-RateLimit-Reset")
     return None if reset is None else min(max(reset - reply.date.timestamp(), 0), _HOUR)
 

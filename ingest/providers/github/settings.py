@@ -1,4 +1,4 @@
-"""The settings of a GitHub connection."""
+"""Declares the settings of a GitHub connection."""
 
 import re
 from typing import Any
@@ -25,7 +25,7 @@ class GitHubSettings(ConnectionSettings):
     app_id: SecretStr | None = None
     app_private_key: SecretStr | None = None
     host: str = PUBLIC_HOST
-    # None: where GitHub serves GraphQL for `host`.
+    # None means the address where GitHub serves GraphQL for `host`.
     api_url: HttpUrl | None = None
     linkback_bots: tuple[str, ...] = ("linear[bot]", "linear-code[bot]")
 
@@ -40,7 +40,7 @@ class GitHubSettings(ConnectionSettings):
     @field_validator("linkback_bots", mode="before")
     @classmethod
     def _bot_logins(cls, bots: Any) -> tuple[str, ...]:
-        """Only an app's login ends in [bot], so no person can take one."""
+        """End each name in [bot], as only an app's login does, so that no person can take one."""
         names = (
             str(each).strip().lower()
             for each in (bots.split(",") if isinstance(bots, str) else bots)
@@ -88,6 +88,6 @@ def parse_repository(entry: str, settings: GitHubSettings) -> str:
             f"{shown!r} is not a repository at {settings.item_host}: write one such as acme/web,"
             " or set LANEWAY_GITHUB_HOST"
         )
-    if match["owner"] == "orgs":  # An organisation's own pages; no account can have that name.
+    if match["owner"] == "orgs":  # These are an organisation's pages; no account has that name.
         return f"{match['name']}/*"
     return f"{match['owner']}/{match['name']}"

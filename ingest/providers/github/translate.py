@@ -1,4 +1,4 @@
-"""GitHub's issues and pull requests in Laneway's words."""
+"""Translates GitHub's issues and pull requests into snapshots."""
 
 from ingest.pipeline.batch import Envelope
 from ingest.providers.github.pulls import pull_of
@@ -16,7 +16,7 @@ from model.items.keys import Handle, Key, ScopeName
 
 
 def scope_of(repository: Json | None) -> ScopeName:
-    """By its numeric id, the only one that the API and deliveries are sure to spell alike."""
+    """Use the numeric id, the only one that the API and deliveries are sure to spell alike."""
     id = text_at(repository, "databaseId") or text_at(repository, "id")
     path = (text_at(repository, "nameWithOwner") or "").lower()
     return ScopeName(path, id, archived=bool(dig(repository, "isArchived")))
@@ -41,7 +41,7 @@ def person_of(user: Json) -> Person:
 
 
 def login_of(actor: Json | None) -> str:
-    """As GitHub's pages and deliveries write it: GraphQL leaves the [bot] off an app's."""
+    """Return the login as pages and deliveries write it: GraphQL drops an app's [bot]."""
     login = text_at(actor, "login") or ""
     return f"{login.removesuffix('[bot]')}[bot]" if dig(actor, "__typename") == "Bot" else login
 

@@ -1,4 +1,4 @@
-"""GitHub's deliveries.
+"""Verifies and parses GitHub's deliveries.
 
 A hint names an item by its key alone: a delivery may spell a node id differently from the API.
 """
@@ -37,7 +37,7 @@ _CHANGE_A_SCOPE = (
 
 
 def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) -> None:
-    """GitHub signs no time. A replayed hint costs only a read."""
+    """Check the signature. GitHub signs no time, but a replayed hint costs only a read."""
     require_equal(_SIGNATURE, headers.get(_SIGNATURE), f"sha256={hex_hmac(secret, body)}")
 
 
@@ -51,7 +51,7 @@ def parse(settings: GitHubSettings, headers: Mapping[str, str], body: bytes) -> 
 
 
 def _unwrapped(body: bytes) -> bytes:
-    """A hook that is set to form encoding sends its JSON as the one field `payload`."""
+    """Return the JSON, which a hook that is set to form encoding sends as the field `payload`."""
     if not body.startswith(b"payload="):
         return body
     return unquote_to_bytes(body.removeprefix(b"payload=").partition(b"&")[0].replace(b"+", b" "))
@@ -91,7 +91,7 @@ def _hints(settings: GitHubSettings, event: str, action: str | None, payload: Js
 
 
 def _other_end(changes: Json | None) -> list[Hint]:
-    """Of a transfer. Both repositories announce it, but only one may have a hook."""
+    """Hint at a transfer's other end. Both repositories announce it, but one may have no hook."""
     return [
         _item(issue, _scope(dig(changes, f"{end}_repository")), moved=end == "old")
         for end in ("old", "new")
@@ -100,7 +100,7 @@ def _other_end(changes: Json | None) -> list[Hint]:
 
 
 def _checked(check: Json | None, scope: ScopeName) -> list[Hint]:
-    """The event names no pull request from a fork, and may name those of other repositories."""
+    """Add the commit: the event omits forks' pull requests, and may name other repositories'."""
     named = [
         replace(_item(pull, scope), checks=True)
         for pull in objects(dig(check, "pull_requests"))

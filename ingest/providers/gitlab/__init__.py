@@ -1,4 +1,4 @@
-"""GitLab: gitlab.com and self-managed."""
+"""Mirrors GitLab: gitlab.com and self-managed."""
 
 from ingest.plugin import Plugin
 from ingest.providers.gitlab import webhook

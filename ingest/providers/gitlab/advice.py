@@ -1,4 +1,4 @@
-"""What a token can see of why GitLab might be slow, silent or incomplete."""
+"""Checks, as far as a token can see, why GitLab might be slow, silent or incomplete."""
 
 import re
 from collections.abc import AsyncIterator, Sequence
@@ -67,7 +67,7 @@ async def _of_the_server(
 
 
 async def _allows_local_hooks(rest: Rest, webhook_url: URL) -> bool | None:
-    """None where that cannot be told: only an administrator reads the settings."""
+    """Return None where that cannot be told: only an administrator reads the settings."""
     try:
         settings = await rest.one(("application", "settings"))
     except (Forbidden, NotFound):
@@ -97,7 +97,7 @@ def _of_the_role(scope: ScopeName, project: Json) -> list[Advice]:
 async def _of_the_hooks(
     rest: Rest, route: Route, name: str, webhook_url: URL
 ) -> AsyncIterator[Advice]:
-    """Only a project's Maintainer, or a group's Owner, may list them."""
+    """Report stopped hooks, which only a project's Maintainer or a group's Owner may list."""
     with suppress(Forbidden, NotFound):
         for hook in await rest.every((*route, "hooks")):
             stopped = _STOPPED.get(hook.get("alert_status") or "")

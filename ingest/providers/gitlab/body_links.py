@@ -1,4 +1,4 @@
-"""Where a relative link in a description leads."""
+"""Says where a relative link in a description leads."""
 
 import re
 from urllib.parse import urljoin
@@ -7,7 +7,7 @@ _ITEM_PATH = re.compile(r"(/-)?/(issues|work_items|merge_requests)/\d+$")
 
 
 def resolve_link(item_url: str, href: str) -> str:
-    """An upload belongs to the project, and a bare path names a file of its repository."""
+    """Resolve a link. An upload is the project's, and a bare path is a file of its repository."""
     project = _ITEM_PATH.sub("", item_url)
     if href.startswith(("/uploads/", "uploads/")):
         return f"{project}/{href.lstrip('/')}"

@@ -1,4 +1,4 @@
-"""Groups as teams: their direct members, and the projects in and below them."""
+"""Reads groups as teams: their direct members, and the projects in and below them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _GUEST = 10
 
 
 async def projects_under(rest: Rest, owner: str) -> list[Json]:
-    """Of a group and its subgroups, or of a user. Only the full form tells of a coming deletion."""
+    """List a group tree's or a user's projects in full form, which alone shows a due deletion."""
     try:
         return await _projects_of_group(rest, owner, archived="false")
     except NotFound:
@@ -34,7 +34,7 @@ async def projects_under(rest: Rest, owner: str) -> list[Json]:
 
 
 async def read_catalog(rest: Rest, scopes: Sequence[ScopeName]) -> Catalog:
-    """The whole tree of each top-level group that has one of these projects."""
+    """Read the whole tree of each top-level group that has one of these projects."""
     reading = _Import(rest)
     lost = []
     for scope in scopes:
@@ -102,7 +102,7 @@ class _Import:
         return project
 
     async def _holdings(self, id: str, top: str) -> defaultdict[str, list[Holding]] | None:
-        """By group. Every group above a project holds it, and the deepest most strongly."""
+        """Return holdings by group. All groups above a project hold it, the deepest most."""
         try:
             rows = await _projects_of_group(self._rest, id, simple="true")
         except (Forbidden, NotFound):
@@ -116,7 +116,7 @@ class _Import:
         return held
 
     async def _members(self, id: str, path: str) -> tuple[Person, ...] | None:
-        """Not the inherited ones: they would put everyone at the top in every team."""
+        """List direct members only: inherited ones would put everyone at the top in every team."""
         try:
             rows = await self._rest.every(("groups", id, "members"))
         except (Forbidden, NotFound):

@@ -102,7 +102,7 @@ class GitLabClient:
     async def page(
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
-        """Listings are oldest first."""
+        """Read a page, oldest first."""
         kind, since, filters = _UPDATED.get(listing), window.since, {"state": "all"}
         if not kind:
             assert since
@@ -135,7 +135,7 @@ class GitLabClient:
         )
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        """Only administrators may read by id. But an item never leaves its project and number."""
+        """Read by key: only administrators may read by id, but an item keeps project and number."""
         groups: defaultdict[tuple[ScopeName, ItemKind], list[Handle]] = defaultdict(list)
         unreadable = []
         for handle in handles:
@@ -191,7 +191,7 @@ class GitLabClient:
     async def _require_switched_off(
         self, scope: ScopeName, kind: ItemKind, refusal: Forbidden
     ) -> datetime:
-        """A project that has no issue tracker answers 403, not an empty list. Gives the time."""
+        """Re-raise a 403 unless the project has that feature off. Return the reply's time."""
         reply = await self._rest.get(project_route(scope))
         if dig(reply.json, f"{kind.resource}_access_level") != "disabled":
             raise refusal

@@ -31,7 +31,7 @@ from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, has_more, nodes, objects, text_at
 from ingest.transport.nested import complete
 
-# The list that only a recent server has, and the REST route that gives it for one item.
+# Each kind has a list that only a recent server has, and a REST route that gives it per item.
 _LINKS = {ISSUE: (ISSUE_LINKS, "links"), MERGE_REQUEST: (CLOSED_ISSUES, "closes_issues")}
 _WITHOUT_LINKS = {
     ISSUE: "Issue links are not read: this GitLab cannot list them in bulk."
@@ -40,12 +40,12 @@ _WITHOUT_LINKS = {
     " cannot list its own in bulk. Upgrade it, or set gitlab_links_item_by_item.",
 }
 _WITHOUT_PIPELINES = "Checks are unknown: the token may not read pipelines. Make it a Reporter."
-# The parts that an item can do without when GitLab fails on them, and what its scope then says.
+# An item can do without these parts if GitLab fails on them. Each has a note for its scope.
 _WHEN_FAILED = {
     SIZE: "GitLab fails to give the size of some merge requests, so that is unknown.",
     PIPELINE: "GitLab fails to give the pipeline of some merge requests, so those are not Ready.",
 }
-# The field of a node, not GitLab's, that holds the errors about it.
+# Laneway adds this field to a node, to hold the errors about it.
 _ERRORS = "errors"
 
 
@@ -61,8 +61,8 @@ class Details:
         self._sizes = {kind: BatchSize(each.at_once) for kind, each in queries.SELECTIONS.items()}
 
     async def add(self, kind: ItemKind, items: Sequence[Envelope]) -> Reading:
-        """The items are of one project. Their `raw` is added to."""
-        # One with no key cannot be asked about, and translation will say so.
+        """Add the details to the `raw` of these items, which are all of one project."""
+        # An item with no key cannot be asked about, and translation will say so.
         keyless = Reading(items=[item for item in items if not item.handle.key])
         keyed = list({item.handle.key: item for item in items if item.handle.key}.values())
         parts = await self._sizes[kind].split(keyed, partial(self._add, kind))
@@ -110,7 +110,7 @@ class Details:
             if THREADS not in node:
                 item.raw["unresolved_threads"] = await self._count_threads(item)
         field, route = _LINKS[kind]
-        # Null too where the field exists, but its feature flag is off.
+        # The field is also null where it exists but its feature flag is off.
         if node.get(field) is None and self._settings.links_item_by_item:
             item.raw[route] = await self._links_of(kind, item, route)
         elif node.get(field) is None:
@@ -118,7 +118,7 @@ class Details:
         return notes
 
     async def _count_threads(self, item: Envelope) -> int:
-        """Where the server has no counts. It takes a request, so only where it can move a card."""
+        """Count threads for a server that does not, but only where that can move a card."""
         if item.raw.get("state") != "opened" or item.raw.get("user_notes_count") == 0:
             return 0
         threads = await self._rows_of(MERGE_REQUEST, item, "discussions")
@@ -153,7 +153,7 @@ class Details:
     async def _ask(
         self, kind: ItemKind, path: str, iids: list[str], **cursors: str
     ) -> tuple[dict[str, Json], Json]:
-        """The nodes by iid, and the project that holds them."""
+        """Return the nodes by iid, and the project that holds them."""
         without = self._without
         try:
             answer = await self._graphql.execute(
@@ -167,7 +167,7 @@ class Details:
             return await self._ask(kind, path, iids, **cursors)
         if not (project := answer.data.get("project")):
             raise Unavailable(f"{path} was renamed or removed while it was being read")
-        # An error that made its item null has only the project to go to.
+        # An error that made its item null is kept on the project instead.
         project[_ERRORS], found = [], {}
         rows = connection_in(project, queries.SELECTIONS[kind].connection)["nodes"]
         for index, node in enumerate(rows):
@@ -180,7 +180,7 @@ class Details:
 
 
 def _part(error: Json) -> str:
-    """The field of its item that the error is in."""
+    """Return the item's field that the error is in."""
     return str(next(iter(error["path"][ITEM_DEPTH + 1 :]), ""))
 
 

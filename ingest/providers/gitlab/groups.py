@@ -28,7 +28,7 @@ TOUCHES_IGNORED_FOR = timedelta(minutes=1)
 
 @dataclass(frozen=True, slots=True)
 class Holder:
-    """The deepest group above some projects, or else one project by itself."""
+    """A holder is the deepest group above some projects, or else one project by itself."""
 
     group: str | None
     scopes: Sequence[ScopeName]
@@ -55,7 +55,7 @@ def holders_of(scopes: Sequence[ScopeName]) -> list[Holder]:
 async def updated_since(
     rest: Rest, route: Route, kind: ItemKind, filters: Json, since: str, number: int, size: int
 ) -> Rows:
-    """One page of a project's or a group's list, oldest update first."""
+    """Read one page of a project's or a group's list, oldest update first."""
     params = filters | UNCACHED | {"order_by": "updated_at", "sort": "asc"}
     params |= {"updated_after": since} if since else {}
     return await rest.page((*route, kind.resource), number, size, **params)
@@ -86,7 +86,7 @@ async def changes(rest: Rest, scopes: Sequence[ScopeName], since: datetime) -> C
 
 
 async def unlisted(rest: Rest, handles: Sequence[Handle], since: datetime) -> list[Handle]:
-    """Those that are neither open nor updated since then, or whose list cannot be had."""
+    """Return the items that are neither open nor updated since then, or cannot be listed."""
     present: set[str] = set()
     for kind in KINDS.values():
         asked = [each for each in handles if each.key and each.key.sigil == kind.sigil]
@@ -107,7 +107,7 @@ async def unlisted(rest: Rest, handles: Sequence[Handle], since: datetime) -> li
 async def _list(
     rest: Rest, holder: Holder, kind: ItemKind, state: str, since: datetime | None, most_pages: int
 ) -> Rows | None:
-    """None if it is longer than that, or is refused: a walk or a read can then say why."""
+    """Return None if the list is too long or is refused: a walk or a read can then say why."""
     filters = {"state": state} | ({"non_archived": "false"} if holder.group else {})
     fetch = partial(updated_since, rest, holder.route, kind, filters)
     rows, times = list[Json](), []

@@ -1,4 +1,4 @@
-"""GitLab's hooks: a group's, which hears of all below it, or a project's."""
+"""Manages GitLab's hooks: a group's, which hears of all below it, or a project's."""
 
 import re
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class GitLabHooks:
         self._version: int | None = None
 
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
-        """The top-level group comes first, so that the hook stays put when scopes are added."""
+        """Put the top-level group first, so that the hook stays put when scopes are added."""
         *groups, name = scope.repo.split("/")
         above = [Target(_GROUP, "/".join(groups[: n + 1])) for n in range(len(groups))]
         return above if name == "*" else [*above, Target("project", scope.repo)]
@@ -60,7 +60,7 @@ class GitLabHooks:
     async def update(
         self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
     ) -> str:
-        """The secret is always sent, since GitLab clears it when the URL changes."""
+        """Always send the secret, since GitLab clears it when the URL changes."""
         body = await self._settings(target, endpoint)
         if hook.raw.get("custom_webhook_template"):
             body["custom_webhook_template"] = ""
@@ -74,7 +74,7 @@ class GitLabHooks:
         return f"a token with the api scope and the {role}"
 
     async def _revive(self, target: Target, hook: Hook) -> None:
-        """Only a test delivery that succeeds does it. One needs an issue, or else a commit."""
+        """Re-enable the hook by a successful test delivery, which needs an issue or a commit."""
         with suppress(ProviderError):
             await self._http.write("POST", self._url(target, hook.id, "test", "issues_events"))
             return
@@ -96,7 +96,7 @@ class GitLabHooks:
         }
 
     async def _can_sign(self) -> bool:
-        """An older server ignores a signing token, and would deliver with no secret at all."""
+        """Check the version: an older server ignores a signing token, and so sends no secret."""
         if self._version is None:
             stated = text_at(await self._http.one(URL(f"{self._root}/version")), "version")
             major = re.match(r"\d+", stated or "")
@@ -104,7 +104,7 @@ class GitLabHooks:
         return self._version >= _SIGNS_FROM_VERSION
 
     async def _is_on_free_plan(self, group: Target) -> bool:
-        """Only the top-level group has a plan, and only its Owner is told which."""
+        """Ask the top-level group, which alone has a plan. Only its Owner is told which."""
         top = quote(group.name.partition("/")[0], safe="")
         try:
             namespace = await self._http.one(URL(f"{self._root}/namespaces/{top}"))

@@ -1,4 +1,4 @@
-"""Issues and merge requests: GitLab lists, numbers and identifies them apart."""
+"""Tells issues from merge requests, which GitLab lists, numbers and identifies apart."""
 
 from dataclasses import dataclass
 
@@ -10,12 +10,12 @@ from model.items.keys import Handle, Key, Sigil
 class ItemKind:
     name: str
     sigil: Sigil
-    # Its list in the REST API.
+    # This names its list in the REST API.
     resource: str
     closed_states: tuple[str, ...]
 
     def handle(self, item: Json, path: str | None, project_id: str | None) -> Handle:
-        """An issue and a merge request can have the same id, so the kind is part of ours."""
+        """Put the kind in the handle's id, since an issue and a merge request can share an id."""
         id, number = text_at(item, "id"), number_at(item, "iid")
         key = Key(path, self.sigil, number) if path and number else None
         return Handle(f"{self.name}/{id}" if id else None, key, project_id)

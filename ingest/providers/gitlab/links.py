@@ -1,4 +1,4 @@
-"""The links that GitLab itself knows of an item, and those that Linear's bot left on it."""
+"""Reads the links that GitLab itself knows of an item, and those that Linear's bot left on it."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from model.items.references import ItemUrls, parse_key
 from model.links.link import Origin, Relation, StatedLink
 from model.links.prose import prose
 
-# As read from the issue that was asked about.
+# These are as seen from the issue that was asked about.
 _RELATIONS = {"blocks": Relation.BLOCKS, "is_blocked_by": Relation.BLOCKED_BY}
 # Linear folds the issue's description into its comment, after the summary that links to it.
 _FOLDED = re.compile(r"</summary>.*?(?:</details>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -38,7 +38,7 @@ def linkbacks(item: Envelope, urls: ItemUrls) -> Iterator[StatedLink]:
 
 
 def _reference(issue: Json, item: Envelope, settings: GitLabSettings) -> Reference | None:
-    """An external tracker's issue has its key for an id."""
+    """Return the linked issue's reference. An external tracker's issue has its key for an id."""
     if external := parse_key(text_at(issue, "id") or ""):
         return Reference(external)
     key = parse_key(text_at(issue, "references", "full") or "")

@@ -18,7 +18,7 @@ _RECHECK = {"with_merge_status_recheck": "true", **UNCACHED}
 
 
 async def add_merge_states(rest: Rest, http_context: HttpContext, requests: Sequence[Json]) -> None:
-    """The merge requests are of one project."""
+    """Add the undecided merge states of these merge requests, which are all of one project."""
     asked_before = False
 
     async def ask(undecided: Sequence[Json]) -> None:

@@ -13,13 +13,13 @@ from ingest.errors import CursorRefused
 from ingest.providers.gitlab.rest import Rows
 from ingest.transport.json_fields import Json, moment, stamp
 
-# (updated at or after, page number, page size)
+# It takes the earliest update time, a page number and a page size.
 Fetch = Callable[[str, int, int], Awaitable[Rows]]
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """After the first `count` rows that were updated at `time`, of which `last_id` was the last.
+    """A bookmark comes after the first `count` rows updated at `time`, the last being `last_id`.
 
     `shifts` counts the times that this row was lost, so that no cursor comes twice.
     """
@@ -51,7 +51,7 @@ class Place:
 
 
 async def rows_after(fetch: Fetch, place: Place, size: int) -> tuple[Rows, Place | None]:
-    """The rows that follow `place`, and the place that follows them."""
+    """Return the rows that follow the bookmark, and the bookmark that follows them."""
     page = await fetch(place.time, place.count // size + 1, size)
     if page.size < size and place.count >= page.size:
         return await rows_after(fetch, place, page.size)
@@ -60,7 +60,7 @@ async def rows_after(fetch: Fetch, place: Place, size: int) -> tuple[Rows, Place
     if index is None and place.count:
         if not skipped:
             place = replace(place, shifts=place.shifts + 1)
-        # Asked after the page: rows only ever leave, so it was there when the page was built too.
+        # Rows only ever leave, so one that is there now was there when the page was built too.
         elif place.index_in(await fetch(place.time, skipped, 1)) is None:
             return await rows_after(fetch, Place(place.time, shifts=place.shifts + 1), size)
     fresh = page.rows if index is None else page.rows[index + 1 :]

@@ -1,4 +1,4 @@
-"""GitLab's pipeline."""
+"""Builds GitLab's pipeline."""
 
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose

@@ -30,7 +30,7 @@ class PullProbe:
         self._counts_threads = True
 
     async def changed(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
-        """One that is not listed has been closed or deleted, or has an error."""
+        """Yield those that differ, or are not listed: closed, deleted or failing with an error."""
         sizes = Counter(each.handle.scope for each in pulls)
         holders = holders_of(list(sizes))
         while holders:
@@ -49,7 +49,7 @@ class PullProbe:
             ]
 
     async def _open_in(self, holder: Holder, most_pages: int) -> tuple[dict[str, Json], bool]:
-        """By provider id, and whether that is all of them."""
+        """Return the open merge requests by provider id, and whether that is all of them."""
         found: dict[str, Json] = {}
         cursor = None
         for _ in range(most_pages):

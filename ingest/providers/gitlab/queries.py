@@ -1,4 +1,4 @@
-"""What Laneway asks of GitLab's GraphQL API: what REST gives only item by item.
+"""Holds what Laneway asks of GitLab's GraphQL API: what REST gives only item by item.
 
 A query may cost 250 points, and a list of `iids` adds a twentieth of its selection for each item
 asked for. That allows 100 issues at once, or 50 merge requests.
@@ -19,7 +19,7 @@ THREADS = "resolvableDiscussionsCount"
 PIPELINE = "headPipeline"
 SIZE = "diffStatsSummary"
 
-# The fields that an older server or a free edition lacks, each with the part that then goes.
+# An older server or a free edition lacks these fields. Each maps to the part that is then dropped.
 PART_OF = {
     ISSUE_LINKS: ISSUE_LINKS,
     CLOSED_ISSUES: CLOSED_ISSUES,
@@ -32,7 +32,7 @@ PART_OF = {
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """Both by the name of the part. A nested list has its arguments, and what each node gives."""
+    """`fields` and `lists` are keyed by part. A list has its arguments and its nodes' fields."""
 
     connection: str
     at_once: int
@@ -70,7 +70,7 @@ SELECTIONS = {
 
 @cache
 def details(kind: ItemKind, without: frozenset[str]) -> GraphQLRequest:
-    """Each nested list takes its cursor in a variable of its own name."""
+    """Build a query in which each nested list takes its cursor in a variable of its own name."""
     selection = SELECTIONS[kind]
     lists = {name: each for name, each in selection.lists.items() if name not in without}
     plain = " ".join(text for name, text in selection.fields.items() if name not in without)
@@ -95,7 +95,7 @@ query {kind.name}Details($path: ID!, $iids: [String!]!, $first: Int!, {cursors})
 
 @cache
 def open_merge_requests(holder: str, counts_threads: bool) -> GraphQLRequest:
-    """`holder` is `group` or `project`. It gives what can change with no new update time."""
+    """Query what can change with no new update time. `holder` is `group` or `project`."""
     fields = SELECTIONS[MERGE_REQUEST].fields
     below = "includeSubgroups: true" if holder == "group" else ""
     return gql(f"""

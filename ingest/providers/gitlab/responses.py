@@ -1,4 +1,4 @@
-"""How GitLab says that something went wrong, and what is left of the budget."""
+"""Reads GitLab's errors, and what is left of the budget."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -24,7 +24,7 @@ ITEM_DEPTH = 3
 
 
 class NotFound(ProviderError):
-    """It does not exist, or the token cannot see it. The token itself is good, or this were 401."""
+    """It does not exist, or the token cannot see it. A bad token would have given 401."""
 
 
 class UnknownFields(ProviderError):
@@ -89,7 +89,7 @@ def _graphql_error(errors: list[Json]) -> ProviderError:
 
 
 def budget(reply: Reply) -> Budget | None:
-    """`Limit` is scaled to one minute. `Observed` and `Remaining` are of the whole window."""
+    """Read the budget. `Limit` is per minute; `Observed` and `Remaining` span the whole window."""
     a_minute, remaining = reply.number("RateLimit-Limit"), reply.number("RateLimit-Remaining")
     if not a_minute or remaining is None:
         return None
@@ -105,7 +105,7 @@ def budget(reply: Reply) -> Budget | None:
 
 
 def _until_reset(reply: Reply) -> float | None:
-    """By GitLab's own clock, which may not be ours."""
+    """Measure by GitLab's own clock, which may not be ours."""
     reset = reply.number("RateLimit-Reset")
     return min(max(reset - reply.date.timestamp(), 1), _HOUR) if reset else None
 

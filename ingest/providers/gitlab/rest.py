@@ -1,4 +1,4 @@
-"""GitLab's REST API: objects and lists."""
+"""Reads objects and lists from GitLab's REST API."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,7 +18,7 @@ MOST_PER_PAGE = 100
 # Without this, GitLab serves merge requests from a cache that can be eight hours old.
 UNCACHED = {"with_labels_details": "true"}
 
-# The parts of a path. A project's full path is one part.
+# A route is the parts of a path. A project's full path is one part.
 Route = tuple[str, ...]
 
 
@@ -48,7 +48,7 @@ class Rest:
         return reply.json
 
     async def project(self, scope: ScopeName) -> Json | None:
-        """A former path is redirected to the project."""
+        """Read the project, to which a former path redirects too."""
         try:
             return await self.one(project_route(scope))
         except NotFound:
@@ -63,7 +63,7 @@ class Rest:
         return Rows(objects(reply.json), more, reply.number("X-Per-Page") or size, reply.as_of)
 
     async def every(self, route: Route, **params: Any) -> list[Json]:
-        """A whole list. A page may be empty and not the last: rows are filtered after paging."""
+        """Read a whole list. An empty page need not be the last: rows are filtered after paging."""
         found: dict[Any, Json] = {}
         number = 1
         while True:

@@ -1,4 +1,4 @@
-"""The settings of a GitLab connection."""
+"""Declares the settings of a GitLab connection."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ from model.items.references import LONGEST, NUMBER, OWNER_AND_NAME, PATH, ItemUr
 URL_SHAPES = (
     UrlShape(rf"/(?P<repo>{PATH})/-/merge_requests/(?P<number>{NUMBER})", "!", pull=True),
     UrlShape(rf"/(?P<repo>{PATH})/-/(?:issues|work_items)/(?P<number>{NUMBER})", "#"),
-    # As GitLab wrote them before it had `/-/`.
+    # GitLab wrote URLs this way before it had `/-/`.
     UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/issues/(?P<number>{NUMBER})", "#"),
 )
 
@@ -37,7 +37,7 @@ class GitLabSettings(ConnectionSettings):
     @field_validator("url", mode="before")
     @classmethod
     def _site(cls, value: Any) -> str:
-        """People also paste a bare host, or the address of the API."""
+        """Accept a bare host or the address of the API too, since people paste those."""
         url = re.sub(r"/api(?:/v4|/graphql)?$", "", str(value).strip().rstrip("/"))
         return url if "://" in url else f"https://{url}"
 
@@ -66,13 +66,13 @@ class GitLabSettings(ConnectionSettings):
         return (self.url.path or "").rstrip("/").lower()
 
     def key_at(self, url: str) -> Key | None:
-        """The key of the item at one of this server's URLs."""
+        """Return the key of the item at one of this server's URLs."""
         reference = _URLS.parse(url.lower().replace(f"{self.item_root}/", "/", 1))
         return reference.key if reference else None
 
 
 def parse_project(entry: str, settings: GitLabSettings) -> str:
-    """A full path, `group/*`, or a pasted web or clone URL."""
+    """Parse a full path, `group/*`, or a pasted web or clone URL."""
     text = re.split("[?#]", entry.strip()[:LONGEST].lower())[0]
     if text.startswith((f"{settings.item_host}/", f"www.{settings.item_host}/")):
         text = f"https://{text}"

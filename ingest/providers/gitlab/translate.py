@@ -1,4 +1,4 @@
-"""GitLab's issues and merge requests in Laneway's words."""
+"""Translates GitLab's issues and merge requests into snapshots."""
 
 from ingest.pipeline.batch import Envelope
 from ingest.providers.gitlab.kinds import KINDS, MERGE_REQUEST, ItemKind
@@ -35,7 +35,7 @@ _HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
 
 
 def envelope_of(kind: ItemKind, item: Json, path: str = "") -> Envelope:
-    """`path` is the project that was asked, which the item's own reference overrules."""
+    """Wrap an item. `path` is the project that was asked, which its own reference overrules."""
     path = (text_at(item, "references", "full") or "").rpartition(kind.sigil)[0] or path
     handle = kind.handle(item, path, text_at(item, "project_id"))
     body = text_at(item, "description") or ""
@@ -43,7 +43,7 @@ def envelope_of(kind: ItemKind, item: Json, path: str = "") -> Envelope:
 
 
 def has_moved(issue: Json) -> bool:
-    """A move closes the issue and makes a copy. The one left behind can be reopened."""
+    """Say whether the issue was closed by a move, which copies it. It can be reopened."""
     return bool(issue.get("moved_to_id")) and issue.get("state") == "closed"
 
 
@@ -82,7 +82,7 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
 
 
 def project_at(id: str, path: str, name: str | None = None) -> Project:
-    """An item does not carry its project's display name."""
+    """Name the project after its path by default, since an item does not carry its name."""
     return Project(id, path.lower(), name or path.rpartition("/")[2])
 
 
@@ -100,13 +100,13 @@ def people(users: list[Json]) -> tuple[Person, ...]:
 
 
 def _labels(item: Json) -> tuple[str, ...]:
-    """Names, or objects where the list was asked for their details."""
+    """Return the labels' names. They come as objects where the list was asked for details."""
     names = (text_at(label, "name") or text_at(label) for label in item.get("labels") or ())
     return tuple(sorted(set(filter(None, names))))
 
 
 def _status(status: Json | None) -> Status | None:
-    """Only the paid tiers have statuses. Versions differ in how they spell a category."""
+    """Read the status, which only paid tiers have. Versions spell a category differently."""
     if not (name := text_at(status, "name")):
         return None
     category = (text_at(status, "category") or "").lower().replace("cancelled", "canceled")
@@ -114,7 +114,7 @@ def _status(status: Json | None) -> Status | None:
 
 
 def _issue_stage(issue: Json, status: Status | None) -> Stage:
-    """Every new issue is To do, so that says nothing: its merge requests and assignees decide."""
+    """Ignore To do, which every new issue has: its merge requests and assignees decide."""
     category = status and status.type
     if issue["state"] != "closed":
         return Stage.STARTED if category == "in_progress" else Stage.OPEN
@@ -143,7 +143,7 @@ def pull_of(request: Json) -> Pull:
 
 
 def _blocker(request: Json) -> MergeBlocker | None:
-    """The statuses are an open list, so one that is not known here blocks."""
+    """Treat an unknown status as a blocker, since GitLab's list of them is open."""
     status = request.get("detailed_merge_status")
     if status in _BEING_CHECKED:
         return MergeBlocker.UNKNOWN
@@ -160,7 +160,7 @@ def _checks(request: Json) -> CheckState:
 
 
 def _review(approvals: Json | None, states: list[str]) -> ReviewState:
-    """Paid editions say `approved` when no approval is required, so someone must also have."""
+    """Require an actual approver: paid editions say `approved` when none is needed."""
     if "requested_changes" in states:
         return ReviewState.CHANGES_REQUESTED
     if not objects(dig(approvals, "approved_by")):

@@ -1,4 +1,4 @@
-"""GitLab's deliveries."""
+"""Verifies and parses GitLab's deliveries."""
 
 import base64
 import hmac
@@ -21,7 +21,7 @@ _PROJECT_EVENTS = ("project_create", "project_destroy", "project_rename", "proje
 
 
 def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) -> None:
-    """The secret is the hook's signing token, or its secret token, which is sent as it is."""
+    """Check the secret as the hook's signing token, or as its secret token, sent as it is."""
     secret = secret.strip()
     signed = headers.get("webhook-signature") or not headers.get("X-Gitlab-Token")
     if secret.startswith(SIGNING_PREFIX) and signed:
@@ -31,7 +31,7 @@ def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) 
 
 
 def _verify_signature(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) -> None:
-    """https://www.standardwebhooks.com"""
+    """Check a signature as https://www.standardwebhooks.com specifies."""
     try:
         key = base64.b64decode(secret.removeprefix(SIGNING_PREFIX) + "==")
     except ValueError:
@@ -96,14 +96,14 @@ def _item(kind: ItemKind, item: Json | None, project: ScopeName) -> ItemHint:
 
 
 def _changes_merge_request(note: Json, settings: GitLabSettings) -> bool:
-    """A plain comment changes nothing; one in a thread can leave that thread unresolved."""
+    """Say whether the comment matters: one in a thread, or one by a link-back bot."""
     author = (text_at(note, "user", "username") or "").lower()
     in_thread = dig(note, "object_attributes", "type") in _THREAD_NOTES
     return in_thread or author in settings.linkback_bots
 
 
 def _target(request: Json, project: ScopeName, settings: GitLabSettings) -> ScopeName:
-    """A pipeline can run in the fork that a merge request comes from."""
+    """Return the merge request's project, since its pipeline can run in a fork."""
     target = text_at(request, "target_project_id")
     key = settings.key_at(text_at(request, "url") or "")
     return ScopeName(key.repo, target) if key and target != project.provider_id else project

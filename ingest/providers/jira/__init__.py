@@ -1,4 +1,4 @@
-"""Jira: Cloud and Data Center."""
+"""Mirrors Jira: Cloud and Data Center."""
 
 from ingest.plugin import Plugin
 from ingest.providers.jira import webhook

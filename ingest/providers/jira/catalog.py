@@ -1,4 +1,4 @@
-"""Jira's catalog: each project is a team, and the users in its roles are the members."""
+"""Reads Jira's catalog: each project is a team, and the users in its roles are the members."""
 
 from collections.abc import Sequence
 
@@ -20,13 +20,13 @@ _GROUP_SCOPES = "the token's scopes read:group:jira, read:user:jira and read:ava
 
 
 class Importer:
-    """One import. A group that is in many roles is read once."""
+    """It serves one import, and reads a group only once, however many roles it is in."""
 
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
         self._groups: dict[str, list[Person] | None] = {}
         self._notes: list[str] = []
-        # What the last group that could not be read would have taken.
+        # This is the permission that was lacking for the last unreadable group.
         self._lacking = ""
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
@@ -47,7 +47,7 @@ class Importer:
                     holdings=(Holding(Held.PROJECT, project.id),),
                 )
             )
-        # All that was denied or empty was so to a good credential.
+        # A bad credential also sees denials and empty lists, so make sure that this one is good.
         await self._rest.whoami()
         return Catalog(
             teams=tuple(teams),
@@ -57,7 +57,7 @@ class Importer:
         )
 
     async def _members(self, id: str, key: str) -> tuple[Person, ...] | None:
-        """None unless all are known: part of the list would close the other memberships."""
+        """Return None unless all are known: part of the list would close the other memberships."""
         try:
             actors = await self._actors(id)
         except _DENIED:

@@ -132,7 +132,7 @@ class JiraClient:
         return await Importer(self._rest).catalog(scopes)
 
     async def _hidden(self, handles: Collection[Handle]) -> list[Gone]:
-        """Losing a whole project is a mistake more often than a secret, and erases nothing."""
+        """Erase hidden issues, unless their whole project is hidden: that is often a mistake."""
         projects = {each: each.scope_provider_id or each.scope.repo for each in handles}
         seen = {id for id in set(projects.values()) if not id or await self._rest.project(id)}
         return [Gone(handle, erase=project in seen) for handle, project in projects.items()]
@@ -140,7 +140,7 @@ class JiraClient:
     async def _matched(
         self, handles: Sequence[Handle], envelopes: Sequence[Envelope]
     ) -> dict[str, Envelope]:
-        """By every name that each goes by: Jira answers a former key with the current one."""
+        """Index issues by every name they go by: Jira answers a former key with the current one."""
         answers = {name: each for each in envelopes for name in each.raw["formerKeys"]}
         for each in envelopes:
             answers |= {each.handle.id_or_key: each, str(each.handle.key): each}

@@ -1,4 +1,4 @@
-"""Jira Cloud: token-paged search, and bulk fetches."""
+"""Reads from Jira Cloud, by token-paged search and bulk fetches."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ class Cloud:
         self._rest = rest
 
     async def search(self, jql: str, position: Position, size: int, *, whole: bool) -> Listed:
-        """Newest first. A token fits only its own query, so the cursor carries what was added."""
+        """Search newest first. A page token fits only its query, so the cursor keeps the bound."""
         bound, _, token = (position.cursor or "").partition("|")
         if position.reached and not token:
             bound = f" AND {up_to(position.reached)}"
@@ -84,7 +84,7 @@ class Cloud:
         return Listed(issues=issues, as_of=times[0], more=more, cursor=None)
 
     async def existing(self, handles: Sequence[Handle]) -> list[Json]:
-        """By bulk fetch, which is live: the search index may still have a deleted issue."""
+        """Use a bulk fetch, which is live: the search index may still have a deleted issue."""
         issues = []
         for part in chunks([handle.id_or_key for handle in handles], _AT_ONCE):
             reply = await self._rest.post(
@@ -108,7 +108,7 @@ class Cloud:
         return found
 
     async def _complete_histories(self, issues: list[Json]) -> None:
-        """An issue comes with only its latest changes, and work starts in an early one."""
+        """Add earlier changes, where work starts: an issue comes with only its latest ones."""
         cut = {
             text_at(issue, "id"): issue
             for issue in issues

@@ -1,4 +1,4 @@
-"""Jira Data Center: search by offset, and no bulk fetch."""
+"""Reads from Jira Data Center, which searches by offset and has no bulk fetch."""
 
 from collections.abc import Sequence
 
@@ -25,10 +25,10 @@ class DataCenter:
         self._rest = rest
 
     async def search(self, jql: str, position: Position, size: int, *, whole: bool) -> Listed:
-        """In the order of keys, which no edit changes. The cursor is `offset:last number`.
+        """Search in the order of keys, which no edit changes. The cursor is `offset:last number`.
 
-        When an issue leaves the list, the rest slide up past the offset. So each page starts on
-        the last row of the one before, and steps back until it finds a row that it has seen.
+        When an issue leaves the list, the rest slide up past the offset. So each page starts on the
+        last row of the one before, and steps back until it finds a row that it has seen.
         """
         offset, last = map(int, (position.cursor or "0:0").split(":"))
         start, ordered = max(0, offset - 1), f"{jql} ORDER BY key ASC"
@@ -73,7 +73,7 @@ class DataCenter:
         return Fetched(issues, hidden=hidden)
 
     async def named(self, jql: str, most: int) -> Listed:
-        """In one page: with more, a row could slip between two."""
+        """Ask for one page only: with more, a row could slip between two."""
         reply = await self._search(jql, 0, most, NAMING_FIELDS)
         issues = rows(reply.json, "issues")
         more = reply.json.get("total") != len(issues)

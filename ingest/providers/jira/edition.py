@@ -1,4 +1,4 @@
-"""What Cloud and Data Center each do in their own way: list issues, and fetch them in bulk."""
+"""Declares what Cloud and Data Center each do their own way: listing and fetching issues."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ FIELDS = (
     "statuscategorychangedate",
     "archiveddate",
 )
-# Enough to say which issue it is, where, and whether it has changed.
+# These are enough to say which issue it is, where, and whether it has changed.
 NAMING_FIELDS = ("project", "updated")
 
 
@@ -62,22 +62,22 @@ class Edition(Protocol):
     async def fetch(self, handles: Sequence[Handle]) -> Fetched: ...
 
     async def named(self, jql: str, most: int) -> Listed:
-        """About `most` issues at most, of any projects, with `NAMING_FIELDS`."""
+        """List about `most` issues at most, of any projects, with `NAMING_FIELDS`."""
         ...
 
     async def existing(self, handles: Sequence[Handle]) -> list[Json]:
-        """Those that are there, with `NAMING_FIELDS`."""
+        """Return the issues that exist, with `NAMING_FIELDS`."""
         ...
 
     async def projects(self, scopes: Sequence[ScopeName]) -> list[Json]:
-        """Those that the account can browse, and maybe others. A former key finds none."""
+        """List the projects that the account can browse, maybe more. Former keys find none."""
         ...
 
 
 async def one_issue(rest: Rest, handle: Handle) -> Json | None:
-    """Live, unlike a search. A former key finds the issue under its new one.
+    """Read an issue live, unlike a search. A former key finds it under its new one.
 
-    Raises `Denied` where Data Center keeps the issue from the account.
+    Raise `Denied` where Data Center keeps the issue from the account.
     """
     try:
         issue: Json = await rest.get(

@@ -1,4 +1,4 @@
-"""What an issue's changelog tells: when work on it started, and the keys that it has had."""
+"""Reads from an issue's changelog when work on it started, and the keys that it has had."""
 
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -20,7 +20,7 @@ def status_ids(issue: Json) -> set[str]:
 
 
 def started_at(issue: Json, categories: Mapping[str, str]) -> datetime | None:
-    """A change names its statuses but not their `categories`, which are by status id."""
+    """Find when work began. A change names only statuses; `categories` maps their ids."""
     transitions = sorted(_transitions(issue))
     if transitions:
         first = categories.get(transitions[0][1])
@@ -54,7 +54,7 @@ def _changes(issue: Json, field: str) -> Iterator[tuple[Json, Json]]:
 
 
 def _time(value: Any) -> datetime | None:
-    """The bulk changelog may give epoch numbers where its schema promises text."""
+    """Parse a time. The bulk changelog may give epoch numbers where its schema promises text."""
     if not isinstance(value, int | float):
         return moment(value)
     try:

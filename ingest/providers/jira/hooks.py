@@ -1,4 +1,4 @@
-"""Jira's admin hooks, which hear of the whole site.
+"""Manages Jira's admin hooks, which hear of the whole site.
 
 Data Center 10 moved them, and changed their shape. Earlier versions have Cloud's.
 """
@@ -81,7 +81,7 @@ class JiraHooks:
         return list(map(_hook, objects(rows)))
 
     def _hook_body(self, endpoint: Endpoint, former: Json) -> Json:
-        """An update replaces the whole hook, so its name and its JQL filter are sent back."""
+        """Keep the hook's name and JQL filter, since an update replaces the whole hook."""
         common = {
             "name": former.get("name") or "Laneway",
             "url": endpoint.url,
@@ -97,14 +97,14 @@ class JiraHooks:
 
 
 def _judge(reply: Reply) -> None:
-    """The installer has just tried the credential, so a 401 means that it is no administrator's."""
+    """Read a 401 as a lack of admin rights, since the installer has just tried the credential."""
     if reply.status == 401:
         raise Forbidden("HTTP 401")
     PARSER.judge(reply)
 
 
 def _id(raw: Json) -> str:
-    """Cloud gives a hook's id only as the end of its address."""
+    """Return a hook's id, which Cloud gives only as the end of its address."""
     address = text_at(raw, "self")
     return address.rpartition("/")[2] if address else id_in(raw)
 

@@ -1,8 +1,8 @@
-"""Everything that Laneway says in JQL.
+"""Builds everything that Laneway says in JQL.
 
 Projects and statuses go by id, since a key may be a reserved word and names are translated. Times
-are epoch milliseconds, since a quoted date is read in the account's own time zone. They are
-widened to whole minutes, below which Jira promises nothing.
+are epoch milliseconds, since a quoted date is read in the account's own time zone. They are widened
+to whole minutes, below which Jira promises nothing.
 """
 
 from collections.abc import Collection, Sequence
@@ -43,7 +43,7 @@ def up_to(time: datetime) -> str:
 
 
 def among(handles: Sequence[Handle]) -> str:
-    """`issue` takes ids and keys alike."""
+    """Match these issues. JQL's `issue` takes ids and keys alike."""
     names = (handle.provider_id or f'"{handle.key}"' for handle in handles)
     return f"issue in ({', '.join(names)})"
 

@@ -1,4 +1,4 @@
-"""The links that a Jira issue states."""
+"""Reads the links that a Jira issue states."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +8,7 @@ from model.items.keys import Reference
 from model.items.references import parse_key
 from model.links.link import Origin, Relation, StatedLink
 
-# Words in a link type, and what it then means of an outward issue and of an inward one.
+# Each row has words in a link type, and what it then means of an outward and an inward issue.
 _MEANINGS = (
     (("blocked by", "depends"), Relation.BLOCKED_BY, Relation.BLOCKS),
     (("block",), Relation.BLOCKS, Relation.BLOCKED_BY),
@@ -18,7 +18,7 @@ _MEANINGS = (
 
 
 def issue_links(issue: Json, host: str) -> Iterator[StatedLink]:
-    """On A, a Blocks link with `outwardIssue` B says that A blocks B. B shows it as inward."""
+    """Yield the links. On A, Blocks with `outwardIssue` B means A blocks B; on B it is inward."""
     for link in objects(dig(issue, "fields", "issuelinks")):
         sides = zip(("outwardIssue", "inwardIssue"), _meaning(link.get("type")), strict=True)
         for side, relation in sides:
@@ -27,7 +27,7 @@ def issue_links(issue: Json, host: str) -> Iterator[StatedLink]:
 
 
 def _meaning(type: Any) -> tuple[Relation | None, Relation | None]:
-    """Sites rename their types, so the outward phrase is read before the name."""
+    """Read the outward phrase before the name, since sites rename their types."""
     for part in ("outward", "name"):
         said = (text_at(type, part) or "").lower()
         for words, outward, inward in _MEANINGS:

@@ -1,4 +1,4 @@
-"""Jira's pipeline."""
+"""Builds Jira's pipeline."""
 
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
 from ingest.pipeline.compose import compose

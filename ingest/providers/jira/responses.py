@@ -1,4 +1,4 @@
-"""How Jira says that something went wrong, and what is left of the budget."""
+"""Reads Jira's errors, and what is left of the budget."""
 
 from ingest.errors import CredentialRefused, Forbidden, RateLimited, TooHeavy
 from ingest.transport.http import ResponseParser
@@ -23,7 +23,7 @@ class MissingScope(Forbidden):
 
 
 def judge(reply: Reply) -> None:
-    """Jira carries on as anonymous with a bad token, so the headers are read before the status."""
+    """Read the headers before the status: with a bad token, Jira carries on as anonymous."""
     if reply.status == 429 or (reply.status == 503 and reply.number("Retry-After")):
         raise RateLimited(_wait(reply))
     login = reply.headers.get("X-Seraph-LoginReason", "")
@@ -57,7 +57,7 @@ def complaint(reply: Reply) -> str:
 
 
 def budget(reply: Reply) -> Budget | None:
-    """Data Center states how fast its bucket fills. Cloud's burst limit is by the second."""
+    """Read the budget: Data Center states its refill rate, and Cloud's limit is by the second."""
     limit, remaining = reply.number("X-RateLimit-Limit"), reply.number("X-RateLimit-Remaining")
     if not limit or remaining is None:
         return None

@@ -1,4 +1,4 @@
-"""Requests to one site's REST API."""
+"""Sends requests to one site's REST API."""
 
 from base64 import b64encode
 from typing import Any
@@ -15,7 +15,7 @@ _WRONG_PLACE = "check LANEWAY_JIRA_URL and LANEWAY_JIRA_API_URL; set JIRA_EMAIL 
 
 
 class BadRequest(ProviderError):
-    """HTTP 400."""
+    """Jira answered HTTP 400."""
 
 
 class NotFound(ProviderError):
@@ -37,14 +37,14 @@ class Rest:
         return await self._send("POST", path, json=given)
 
     async def whoami(self) -> str:
-        """The one call that a bad token surely fails: make it before believing in an absence."""
+        """Make the one call that a bad token surely fails. Do so before believing in an absence."""
         myself = await self.get("myself")
         if not (name := text_at(myself, "displayName") or text_at(myself, "name")):
             raise CredentialRefused(REFUSED)
         return name
 
     async def project(self, id_or_key: str) -> Json | None:
-        """None where a good credential cannot see it. A former key finds it too."""
+        """Find it, by a former key too. Return None where a good credential cannot see it."""
         try:
             project: Json = await self.get(f"project/{id_or_key}")
         except NotFound:
@@ -73,7 +73,7 @@ def is_live(project: Json) -> bool:
 
 
 def rows(reply: Any, name: str) -> list[Json]:
-    """A list that must be there: to take its absence for emptiness would archive cards."""
+    """Return a list that must be there: to take its absence for emptiness would archive cards."""
     if not isinstance(found := dig(reply, name), list):
         raise ProviderError(f"unexpected reply: Jira sent no list of {name}")
     return objects(found)

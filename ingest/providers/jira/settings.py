@@ -1,4 +1,4 @@
-"""The settings of a Jira connection."""
+"""Declares the settings of a Jira connection."""
 
 import re
 from typing import Any
@@ -26,7 +26,7 @@ CANCELLED = (
 )
 
 _CLOUD = ".atlassian.net"
-# Where the site's own address ends in a pasted one.
+# In a pasted address, this matches what follows the site's own.
 _PAGE = re.compile(r"/(?:rest|browse|secure|projects|issues|plugins)(?:/.*)?$")
 _KEY = r"[A-Za-z][A-Za-z0-9_]{0,49}"
 _PROJECT_PAGE = re.compile(rf"\S+/(?:projects|browse)/({_KEY})(?:[/?#]\S*)?")
@@ -47,7 +47,7 @@ class JiraSettings(ConnectionSettings):
     api_url: HttpUrl | None = None
     # Mirror issues that have a security level or a restriction.
     include_confidential: bool = False
-    # Resolutions, or statuses, that mean the work was dropped rather than done.
+    # These resolutions, or statuses, mean that the work was dropped rather than done.
     cancelled_resolutions: tuple[str, ...] = CANCELLED
 
     @field_validator("url", "api_url", mode="before")
@@ -97,7 +97,7 @@ class JiraSettings(ConnectionSettings):
 
 
 def parse_project(entry: str, settings: JiraSettings) -> str:
-    """A key, or the address of a project, of its board or of one of its issues."""
+    """Parse a key, or the address of a project, of its board or of one of its issues."""
     entry = entry.strip()
     if re.fullmatch(_KEY, entry):
         return entry.upper()

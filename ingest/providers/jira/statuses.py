@@ -1,4 +1,4 @@
-"""The site's statuses, kept between requests."""
+"""Keeps the site's statuses between requests."""
 
 from collections.abc import Set
 
@@ -11,7 +11,7 @@ from ingest.transport.json_fields import objects, text_at
 class Statuses:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
-        # Category keys by status id; empty for one that a changelog names and the site has not.
+        # This maps status ids to category keys, or to "" for one that only a changelog names.
         self.categories: dict[str, str] = {}
         self.backlog_ids: set[str] = set()
         self.notes: tuple[str, ...] = ()

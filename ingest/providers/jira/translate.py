@@ -1,4 +1,4 @@
-"""Jira's issues in Laneway's words."""
+"""Translates Jira's issues into snapshots."""
 
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
@@ -14,7 +14,7 @@ from model.items.keys import Handle
 from model.items.references import parse_key
 
 _STAGES = {"new": Stage.UNSTARTED, "indeterminate": Stage.STARTED, "done": Stage.COMPLETED}
-# Today's default scheme, the one before it, and the usual numbered one.
+# These cover today's default scheme, the one before it, and the usual numbered one.
 _PRIORITIES = {
     name: priority
     for priority, names in {
@@ -33,7 +33,7 @@ def handle_of(issue: Json) -> Handle:
 
 
 def envelope_of(issue: Json, categories: Mapping[str, str]) -> Envelope:
-    """The changelog can be many times the issue's size, so only what it tells is kept."""
+    """Wrap an issue, keeping only what its changelog tells: that can be many times its size."""
     started, moved = history.started_at(issue, categories), history.last_transition_at(issue)
     raw = {name: issue.get(name) for name in ("id", "key", "fields")} | {
         "startedAt": started and started.isoformat(),
@@ -94,7 +94,7 @@ def project_from(project: Json) -> Project:
 
 
 def person_from(user: Any) -> Person | None:
-    """Cloud knows people by account id, and Data Center by user name."""
+    """Identify a person: Cloud does so by account id, and Data Center by user name."""
     id, login = text_at(user, "accountId"), text_at(user, "name") or ""
     if not (id or login):
         return None
@@ -104,7 +104,7 @@ def person_from(user: Any) -> Person | None:
 
 
 def is_restricted(issue: Json) -> bool:
-    """By a security level or, in a team-managed project, to certain roles."""
+    """Say whether it has a security level or, in a team-managed project, is for certain roles."""
     roles = dig(issue, "fields", "issuerestriction", "issuerestrictions")
     restricted = any(roles.values()) if isinstance(roles, dict) else bool(roles)
     return restricted or bool(dig(issue, "fields", "security"))
@@ -116,7 +116,7 @@ def is_backlog(status: Any) -> bool:
 
 
 def _stage(fields: Json, cancelled: Collection[str]) -> Stage:
-    """Cancelled work is in the category `done` too: only a name tells it apart."""
+    """Find the stage. Cancelled work is in the category `done` too: only a name tells it apart."""
     if is_backlog(status := fields.get("status")):
         return Stage.BACKLOG
     stage = _STAGES.get(text_at(status, "statusCategory", "key") or "", Stage.UNKNOWN)
@@ -127,7 +127,7 @@ def _stage(fields: Json, cancelled: Collection[str]) -> Stage:
 
 
 def _priority(priority: Any) -> Priority:
-    """Ids are no ranking. A renamed or translated priority still has its stock icon."""
+    """Go by name, or by the stock icon that a renamed priority keeps. Ids are no ranking."""
     icon = PurePosixPath(text_at(priority, "iconUrl") or "").stem.removesuffix("_new")
     by_name = _PRIORITIES.get(_folded(text_at(priority, "name")))
     return by_name or _PRIORITIES.get(icon, Priority.NONE)

@@ -1,4 +1,4 @@
-"""Jira's deliveries."""
+"""Verifies and parses Jira's deliveries."""
 
 import re
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ _ID = re.compile(r"[0-9]{1,18}")
 
 
 def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) -> None:
-    """Its age is not judged: retries come over an hour late, and a replay costs only a read."""
+    """Check the signature, not the age: retries come over an hour late; a replay costs a read."""
     expected = f"sha256={hex_hmac(secret, body)}"
     require_equal("X-Hub-Signature", headers.get("X-Hub-Signature"), expected)
 
@@ -44,7 +44,7 @@ def _hints(event: str, payload: Json) -> list[Hint]:
 
 
 def _id(payload: Json, *path: str) -> str:
-    """Ids go into paths and JQL."""
+    """Return an id that is all digits, since ids go into paths and JQL."""
     if not _ID.fullmatch(id := text_at(payload, *path) or ""):
         raise Malformed(f"the delivery's {'.'.join(path)} is missing or not a number")
     return id

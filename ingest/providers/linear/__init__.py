@@ -1,4 +1,4 @@
-"""Linear."""
+"""Mirrors Linear."""
 
 from ingest.plugin import Plugin
 from ingest.providers.linear import webhook

@@ -1,4 +1,4 @@
-"""Who did what to a Linear issue: its creator, its history and its comments."""
+"""Reads who did what to a Linear issue: its creator, its history and its comments."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ def identities(issue: Json, *roles: str) -> frozenset[str]:
 
 
 def creator_of(made: Json) -> Actor:
-    """Of an issue or an attachment."""
+    """Return the creator of an issue or an attachment."""
     external = made["externalUserCreator"] or made.get("asksExternalUserRequester")
     actor = _actor(made["creator"], made.get("botActor"), external)
     by_integration = made.get("integrationSourceType") and not external
@@ -44,7 +44,7 @@ def history_of(issue: Json) -> tuple[TicketEvent, ...]:
 
 
 def history_lags(issue: Json, now: datetime) -> bool:
-    """`now` is by Linear's clock."""
+    """Say whether the last edit may yet reach the history. `now` is by Linear's clock."""
     created_at, updated_at = (required_moment(issue, name) for name in ("createdAt", "updatedAt"))
     entries = [required_moment(entry, "updatedAt") for entry in nodes(issue, "history")]
     recorded_until = max(entries, default=created_at + HISTORY_BEGINS)

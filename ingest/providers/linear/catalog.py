@@ -1,4 +1,4 @@
-"""The workspace's teams, their members, and the projects that they work on."""
+"""Reads the workspace's teams, their members, and the projects that they work on."""
 
 from collections import defaultdict
 from functools import partial
@@ -16,7 +16,7 @@ from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
 
 
 async def read_catalog(api: GraphQL) -> Catalog:
-    """Each part in requests of its own: a refusal of one would null the whole reply."""
+    """Read each part in requests of its own: a refusal of one would null the whole reply."""
     notes = []
 
     async def unless_forbidden(
@@ -55,7 +55,7 @@ async def read_catalog(api: GraphQL) -> Catalog:
 
 
 async def _all(api: GraphQL, query: GraphQLRequest, root: str, inner: str | None) -> list[Json]:
-    """Every node of a root list, each with the whole of its `inner` list."""
+    """Read every node of a root list, each with the whole of its `inner` list."""
 
     async def after(cursor: str | None) -> Json:
         return connection_in((await api.execute(query, after=cursor)).data, root)

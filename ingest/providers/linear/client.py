@@ -29,7 +29,7 @@ from model.sync.sweep import ChangedItem
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
 
-# The lists whose rows only name an issue.
+# The rows of these lists only name an issue.
 _NAMING = {
     "issues": queries.ISSUE_IDS,
     "attachments": queries.ATTACHMENTS,
@@ -114,7 +114,7 @@ class LinearClient:
     async def page(
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
-        """Listings are newest first."""
+        """Read a page, newest first."""
         whole = listing == "issues" and not window.ids_only
         connection, as_of = await self._list([scope], listing, window, position, size)
         rows = nodes(connection)
@@ -129,7 +129,7 @@ class LinearClient:
         )
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        """Through a filter: with aliased `issue(id:)`, one miss would null the whole reply."""
+        """Read through a filter: with aliased `issue(id:)`, one miss would null the whole reply."""
         numbers = defaultdict(list)
         for handle in handles:
             if handle.key and not handle.provider_id:
@@ -157,7 +157,7 @@ class LinearClient:
         return Reading(items=items, gone=[Gone(h) for h in handles if h.id_or_key not in answered])
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
-        """Of the whole workspace: projects and people cross its teams."""
+        """Read the whole workspace's catalog, since projects and people cross its teams."""
         return await read_catalog(self._api)
 
     async def _list(
@@ -200,7 +200,7 @@ class LinearClient:
 
 
 def _changed(row: Json) -> ChangedItem:
-    """The row is an issue, or an attachment or a comment that names one."""
+    """Name the changed issue. The row is that issue, or an attachment or a comment on it."""
     times = filter(None, (moment(row.get(name)) for name in ("updatedAt", "archivedAt")))
     return ChangedItem(handle_of(row.get("issue") or row), max(times, default=None))
 

@@ -1,4 +1,4 @@
-"""Which issues, attachments and comments a list takes."""
+"""Says which issues, attachments and comments a list takes."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _NOT_ARCHIVED: Json = {"archivedAt": {"null": True}}
 def conditions(
     listing: str, teams: Sequence[ScopeName], window: Window, agents: Sequence[Agent]
 ) -> list[Json]:
-    """Attachments cannot be filtered by team, so those are of the whole workspace."""
+    """Build a list's filter. Attachments cannot be filtered by team, so span the workspace."""
     ids = [team.provider_id for team in teams]
     in_teams = {"team": {"id": {"eq": ids[0]} if len(ids) == 1 else {"in": ids}}}
     if listing == "issues":

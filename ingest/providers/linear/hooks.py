@@ -1,4 +1,4 @@
-"""Linear's hooks: one for all public teams, and one for each other team."""
+"""Manages Linear's hooks: one for all public teams, and one for each other team."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The links that a Linear issue states."""
+"""Reads the links that a Linear issue states."""
 
 from collections.abc import Collection, Iterator
 
@@ -8,7 +8,7 @@ from model.items.keys import Reference
 from model.items.references import ItemUrls, parse_key
 from model.links.link import Origin, Relation, StatedLink
 
-# A list, the field that holds the other issue, and what each type means from this side.
+# Each row has a list, the field with the other issue, and what each type means from this side.
 _RELATIONS = (
     (
         "relations",
@@ -31,7 +31,7 @@ def relations(issue: Json) -> Iterator[StatedLink]:
 def attachments(
     issue: Json, trusted_hosts: Collection[str], urls: ItemUrls
 ) -> Iterator[StatedLink]:
-    """Anyone can attach a URL: only those of Linear's own integrations count."""
+    """Yield only what Linear's own integrations attached, since anyone can attach a URL."""
     for attachment in nodes(issue, "attachments"):
         pull = urls.parse_pull_request(attachment.get("url") or "")
         source = (attachment.get("sourceType") or "").lower()

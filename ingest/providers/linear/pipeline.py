@@ -1,4 +1,4 @@
-"""Linear's pipeline."""
+"""Builds Linear's pipeline."""
 
 from ingest.agents.nodes import agent_tickets, dispatch
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks

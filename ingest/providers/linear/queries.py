@@ -1,4 +1,4 @@
-"""Everything that Laneway asks of Linear.
+"""Holds everything that Laneway asks of Linear.
 
 A query may cost 10,000 points, and a connection multiplies its children by `first`. So issues come
 with the first few of each nested list, and the rare longer lists are read afterwards.
@@ -7,7 +7,7 @@ with the first few of each nested list, and the rare longer lists are read after
 from gql import gql
 
 PAGE_SIZE = 125
-# The most that a page takes, which is cheap where its rows are only names.
+# A page takes at most this many, which is cheap where its rows are only names.
 NAMES_AT_ONCE = 250
 LONG_LISTS_AT_ONCE = 15
 NESTED = ("labels", "attachments", "relations", "inverseRelations")

@@ -1,4 +1,4 @@
-"""How Linear says that something went wrong, and what is left of the budget."""
+"""Reads Linear's errors, and what is left of the budget."""
 
 from ingest.errors import (
     CredentialRefused,
@@ -24,7 +24,7 @@ _OWN_FAULT = ("invalid input", "user error", "feature not accessible", "graphql 
 
 
 def judge(reply: Reply) -> None:
-    """Errors come under 200 and 400 alike, so the body is read before the status."""
+    """Read the body before the status, since errors come under 200 and 400 alike."""
     errors = objects(dig(reply.json, "errors"))
     codes = [dig(error, "extensions", "code") for error in errors]
     types = [str(dig(error, "extensions", "type")).lower() for error in errors]
@@ -56,7 +56,7 @@ def judge(reply: Reply) -> None:
 
 
 def budget(reply: Reply) -> Budget | None:
-    """Of requests and complexity, the one that pays for fewer more requests like this."""
+    """Return the budget, of requests or of complexity, that pays for fewer more like this one."""
     stated = [
         Budget(limit, remaining, _HOUR, cost=max(1, cost or 1))
         for name, cost in (("Requests", 1), ("Complexity", reply.number("X-Complexity")))
@@ -67,7 +67,7 @@ def budget(reply: Reply) -> Budget | None:
 
 
 def _refill_seconds(reply: Reply) -> float:
-    """The budget refills all the time, and the stated reset is when it would be full."""
+    """Return the wait for one request's worth: the stated reset is when the budget is full."""
     left = budget(reply)
     if not left or left.remaining >= left.cost:
         return _UNSTATED_WAIT

@@ -1,4 +1,4 @@
-"""The settings of a Linear connection."""
+"""Declares the settings of a Linear connection."""
 
 import re
 

@@ -49,7 +49,7 @@ class LinearTicketClient:
         try:
             await self._write(queries.CREATE_COMMENT, input=given)
         except Declined as error:
-            # A repeat is refused, in words that Linear does not document: so look, too.
+            # Linear does not document how it refuses a repeat, so look for the comment too.
             if "conflict on insert" in str(error).lower():
                 return
             if not nodes((await self._ask(queries.COMMENT, id=given["id"])).data, "comments"):
@@ -75,7 +75,7 @@ class LinearTicketClient:
         return required_moment(payload["issue"], "updatedAt")
 
     async def _label(self, name: str, ticket: Ticket) -> str:
-        """The team's, else the workspace's, else a new one."""
+        """Return the id of the team's label, else of the workspace's, else of a new one."""
         team = ticket.handle.scope_provider_id
 
         async def find() -> str | None:

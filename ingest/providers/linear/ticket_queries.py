@@ -1,10 +1,10 @@
-"""What Laneway asks of Linear, and writes there, for agents."""
+"""Holds what Laneway asks of Linear, and writes there, for agents."""
 
 from gql import gql
 
 # A ticket costs some 300 of the 10,000 points that a query may, by the published formula.
 TICKETS_AT_ONCE = 25
-# The lists that are paged to their end, each by a variable of its own name.
+# These lists are paged to their end, each by a variable of its own name.
 LISTS = ("labels", "inverseRelations", "attachments", "thread")
 
 _ACTOR = """

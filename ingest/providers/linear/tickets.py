@@ -1,4 +1,4 @@
-"""Linear's issues as agents' tickets."""
+"""Translates Linear's issues into agents' tickets."""
 
 from datetime import datetime
 
@@ -29,7 +29,7 @@ def status_of(state: Json) -> Status:
 
 
 def ticket_of(issue: Json, now: datetime) -> Ticket:
-    """`now` is by Linear's clock. Raises `UnexpectedReply`."""
+    """Build the ticket, or raise `UnexpectedReply`. `now` is by Linear's clock."""
     try:
         return _ticket(issue, now)
     except (KeyError, TypeError, AttributeError, ValueError) as error:
@@ -78,7 +78,7 @@ def dossier_of(issue: Json, now: datetime) -> TicketDetails:
 
 
 def _is_closed(issue: Json | None) -> bool:
-    """An issue in the trash is archived too, and keeps the state that it had."""
+    """Count an archived issue as closed. One in the trash is archived too, and keeps its state."""
     stage = stage_of(dig(issue, "state", "type"))
     return bool(dig(issue, "archivedAt")) or stage.forge_state is ForgeState.CLOSED
 

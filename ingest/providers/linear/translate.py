@@ -1,4 +1,4 @@
-"""Linear's issues in Laneway's words."""
+"""Translates Linear's issues into snapshots."""
 
 from ingest.pipeline.batch import Envelope
 from ingest.transport.json_fields import (

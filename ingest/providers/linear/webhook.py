@@ -1,4 +1,4 @@
-"""Linear's deliveries."""
+"""Verifies and parses Linear's deliveries."""
 
 from collections.abc import Mapping
 from dataclasses import replace

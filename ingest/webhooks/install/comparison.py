@@ -10,7 +10,7 @@ from model.webhooks.hook import InstalledHook, Target
 
 @dataclass(frozen=True, slots=True)
 class HookChange:
-    """Without a hook, one is to be created."""
+    """If `hook` is None, one is to be created."""
 
     target: Target
     hook: Hook | None = None
@@ -38,7 +38,7 @@ class Comparison:
         self._failed_at = signature_failed_at
 
     def is_ours(self, target: Target, hook: Hook) -> bool:
-        """The same path at another host may be another Laneway's.
+        """Match the whole URL, since the same path at another host may be another Laneway's.
 
         An installed hook that someone has since pointed elsewhere is no longer ours either.
         """
@@ -57,7 +57,7 @@ class Comparison:
         return HookChange(target, hook, tuple(reasons), bool(secret_fault)) if reasons else None
 
     def outdated_targets(self) -> list[Target]:
-        """Where the records alone show a hook with a former URL or secret."""
+        """Return the targets whose records show a hook with a former URL or secret."""
         outdated = (
             each.target
             for each in self._installed.values()

@@ -14,11 +14,11 @@ from model.webhooks.hook import Target
 @dataclass
 class Coverage:
     listings: dict[Target, Listing] = field(default_factory=dict)
-    # What the provider said of each target that it refused.
+    # This is what the provider said of each target that it refused.
     refusals: dict[Target, str] = field(default_factory=dict)
-    # For the scopes that no hook can cover: their narrowest targets, under their widest.
+    # For scopes that no hook can cover, this lists their narrowest targets under their widest.
     uncovered: dict[Target, list[Target]] = field(default_factory=dict)
-    # Each `owner/*` that is covered scope by scope.
+    # These `owner/*` patterns are covered scope by scope.
     expanded: list[str] = field(default_factory=list)
     failures: dict[str, Exception] = field(default_factory=dict)
 
@@ -70,7 +70,7 @@ class Survey:
             await self._try(scope)
 
     async def _is_refused(self, target: Target) -> bool:
-        """A failure is no refusal: an outage must not put a hook on every repository."""
+        """List the target. A failure is no refusal, or an outage would hook every repository."""
         found = self._found
         if not (
             target in found.listings or target in found.refusals or str(target) in found.failures

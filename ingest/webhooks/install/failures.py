@@ -1,4 +1,4 @@
-"""What can go wrong with one target, and when to stop trying the others."""
+"""Says what can go wrong with one target, and when to stop trying the others."""
 
 from ingest.errors import ProviderError, Unavailable
 

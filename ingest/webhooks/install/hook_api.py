@@ -1,4 +1,4 @@
-"""What the installer needs from a provider."""
+"""Declares what the installer needs from a provider."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,25 +11,25 @@ from model.webhooks.hook import Target
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Hook:
-    """A hook as the provider lists it, whoever made it."""
+    """This is a hook as the provider lists it, whoever made it."""
 
     id: str
     # Another service's URL may hold its secret.
     url: str = field(repr=False)
     active: bool = True
     missing_events: Sequence[str] = ()
-    # Anything else that `update` puts right, each as a phrase such as "it sends forms".
+    # These are the other faults that `update` mends, each as a phrase such as "it sends forms".
     faults: Sequence[str] = ()
-    # True only where the provider says so.
+    # It is true only where the provider says so.
     lacks_secret: bool = False
-    # Whether it must be deleted and made again to take a secret.
+    # Such a hook must be deleted and made again to take a secret.
     secret_is_fixed: bool = False
     raw: Json = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """A target's hooks. One that is `full` takes no other. `by_hand` is what no API can set."""
+    """It lists a target's hooks. A `full` target takes no more; no API can set `by_hand`."""
 
     hooks: Sequence[Hook]
     full: bool = False
@@ -39,17 +39,17 @@ class Listing:
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
-    """Where deliveries should go, and what signs them."""
+    """It says where deliveries should go, and what signs them."""
 
     url: str
     secret: str = field(repr=False)
 
 
 class HookApi(Protocol):
-    """One connection's hooks. Where the credential lacks the right, methods raise `Forbidden`."""
+    """It manages one connection's hooks, and raises `Forbidden` where the credential may not."""
 
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
-        """Where a hook would hear of all of this scope or `owner/*`, widest first."""
+        """Return the targets whose hook would cover this whole scope or `owner/*`, widest first."""
         ...
 
     async def listing(self, target: Target) -> Listing: ...
@@ -65,5 +65,5 @@ class HookApi(Protocol):
         ...
 
     def permission(self, target: Target) -> str:
-        """What would let Laneway manage the hooks there, as a phrase that follows "it needs"."""
+        """Name the right to manage the hooks there, as a phrase that follows "it needs"."""
         ...

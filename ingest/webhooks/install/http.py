@@ -1,4 +1,4 @@
-"""Requests about hooks. They carry a secret, and a refusal is an expected answer."""
+"""Sends requests about hooks. They carry a secret, and a refusal is an expected answer."""
 
 import json
 from collections.abc import Sequence
@@ -73,7 +73,7 @@ def _has_more(reply: Reply, rows_read: int) -> bool:
 
 
 def _judge(parser: ResponseParser, secrets: Sequence[str], reply: Reply) -> None:
-    """The reply is redacted first: a message that is cut short could hold half of a secret."""
+    """Check the reply once redacted: a message that is cut short could hold half of a secret."""
     if reply.status == _NO_CONTENT:
         return
     if reply.json is not None:
@@ -83,7 +83,7 @@ def _judge(parser: ResponseParser, secrets: Sequence[str], reply: Reply) -> None
     except (RateLimited, CredentialRefused):
         raise
     except Forbidden:
-        # The dialect's own advice is about reading issues.
+        # The response parser's own advice is about reading issues.
         raise Forbidden(_complaint(reply)) from None
     except ProviderError:
         if not 300 <= reply.status < 500:

@@ -43,7 +43,7 @@ class Installer:
         self._api = context.plugin.hooks(context.settings, context.http_context)
         secret = context.settings.webhook_secret
         self._endpoint = Endpoint(url, secret.get_secret_value() if secret else "")
-        # Targets that listed their hooks and then refused a new one. The next plan avoids them.
+        # These targets listed their hooks and then refused a new one. The next plan avoids them.
         self.refusals: dict[Target, str] = {}
 
     async def plan(self) -> Plan:
@@ -141,7 +141,7 @@ class Installer:
         plan.lines += [Line(Mark.NOTE, text) for text in listing.notes]
 
     async def _plan_leftovers(self, plan: Plan, comparison: Comparison, coverage: Coverage) -> None:
-        """A hook that no scope needs any more still delivers, so it must not keep an old secret."""
+        """Mend hooks that no scope needs any more: they still deliver, so they need the secret."""
         planned = {(each.target.kind, each.hook.id) for each in plan.changes if each.hook}
         for target in comparison.outdated_targets():
             if target in coverage.listings or target in coverage.refusals:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, SecretStr
 
 
 def secrets_of(settings: BaseModel) -> list[str]:
-    """The longest come first, since one may hold another."""
+    """Return the secrets, longest first, since one may hold another."""
     values = (
         each.get_secret_value().strip() for _, each in settings if isinstance(each, SecretStr)
     )

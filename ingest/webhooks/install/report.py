@@ -1,4 +1,4 @@
-"""What the installer tells its user."""
+"""Defines what the installer tells its user."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

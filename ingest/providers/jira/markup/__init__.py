@@ -1,4 +1,4 @@
-"""Jira's rich text as Markdown. Wiki markup is parsed into ADF, so one writer serves both.
+"""Turns Jira's rich text into Markdown. Wiki markup is parsed into ADF, so one writer does both.
 
 No input fails, and time and output grow in step with it.
 """
@@ -13,6 +13,6 @@ _OWNER_HEADER = re.compile(r"^\\(<!-- compass:owner [a-z0-9 =-]{1,200}>)[ \n]*",
 
 
 def to_markdown(description: Any) -> str:
-    """Cloud sends a tree in the Atlassian Document Format, and Data Center wiki markup."""
+    """Convert Cloud's Atlassian Document Format tree, or Data Center's wiki markup."""
     document = wiki.parse(description) if isinstance(description, str) else description
     return _OWNER_HEADER.sub("\\1\n", adf.write(document))

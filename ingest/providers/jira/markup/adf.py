@@ -50,7 +50,7 @@ def _block(node: Json, depth: int) -> str:
 
 
 def _inside(node: Json, depth: int) -> str:
-    """Of a paragraph, an expand, a layout, or a kind that is newer than this code."""
+    """Write the content of a paragraph, an expand, a layout, or a kind newer than this code."""
     title = spans.paragraph([spans.text_node(text_at(node, "attrs", "title") or "", "strong")])
     return "\n\n".join(filter(None, [title, *_blocks(children(node), depth)]))
 
@@ -84,7 +84,7 @@ def _code(node: Json) -> str:
 
 
 def _table(node: Json) -> str:
-    """Markdown wants a header, so the first row is one. Only it must be as wide as the widest."""
+    """Write the first row as the header that Markdown wants. Only it must be of full width."""
     if not (rows := list(filter(None, _grid(node)))):
         return ""
     width = max(map(len, rows))
@@ -93,8 +93,8 @@ def _table(node: Json) -> str:
 
 
 def _grid(table: Json) -> Iterator[list[str]]:
-    """Markdown cannot merge cells. A merged one has its first place, and leaves the rest empty."""
-    # By column, the last row that a cell from above reaches.
+    """Yield the rows. Markdown cannot merge cells, so a merged one fills only its first place."""
+    # This maps each column to the last row that a cell from above reaches.
     covered: dict[int, int] = {}
     for number, row in enumerate(children(table)):
         cells: list[str] = []
@@ -109,7 +109,7 @@ def _grid(table: Json) -> Iterator[list[str]]:
 
 
 def _cell(cell: Json) -> str:
-    """A cell is one line, so its blocks are written as running text."""
+    """Write a cell's blocks as running text, since a cell is one line."""
     return _one_line(spans.paragraph([cell])).replace("|", "\\|")
 
 

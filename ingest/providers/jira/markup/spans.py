@@ -15,7 +15,7 @@ BARE_URL = r"https?://[^\s<>\[\]{}|\\`]*[\w/=#]"
 
 _BREAK = {"type": "hardBreak"}
 _KEYS_OF_TEXT = {"type", "text", "marks"}
-# From the outermost in.
+# These go from the outermost in.
 _MARKS = ("link", "strong", "em", "strike", "code")
 _DELIMITERS = {"strong": "**", "em": "*", "strike": "~~"}
 _SYNTAX = r"[\\`*\[\]<~]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])"
@@ -61,7 +61,7 @@ def fence_for(code: str, shortest: int) -> str:
 
 
 def paragraph(nodes: Sequence[Json]) -> str:
-    """All the text at and under these nodes."""
+    """Write all the text at and under these nodes."""
     spans = list(_spans(nodes))
     used = {mark for span in spans for mark in span.marks}
     text = _marked(spans, [mark for mark in _MARKS if mark in used])
@@ -75,7 +75,7 @@ def _as_text(line: str) -> str:
 
 
 def _spans(nodes: Sequence[Json]) -> Iterator[Span]:
-    """With a stack of its own, so that no depth is too great."""
+    """Walk the nodes without recursion, so that no depth is too great."""
     waiting = list(reversed(nodes))
     while waiting:
         node = waiting.pop()
@@ -133,7 +133,7 @@ def _leaf(node: Json) -> Span:
 
 
 def _marked(spans: list[Span], marks: Sequence[str], *, linked: bool = False) -> str:
-    """Neighbours that share a mark share its delimiters."""
+    """Write the spans, so that neighbours with the same mark share its delimiters."""
     if not marks:
         return _escaped(_plain(spans), linked=linked)
     mark, written = marks[0], [""]
@@ -161,7 +161,7 @@ def _plain(spans: list[Span]) -> str:
 
 
 def _around(text: str, opening: str, closing: str) -> str:
-    """A delimiter counts only if it touches the text."""
+    """Put the delimiters inside any whitespace, since they count only if they touch the text."""
     if not (core := text.strip()):
         return text
     start = len(text) - len(text.lstrip())
@@ -179,7 +179,7 @@ def _escaped(text: str, *, linked: bool) -> str:
 
 
 def _address(url: str | None) -> str:
-    """Empty unless a reader may safely follow it."""
+    """Return the address, or nothing unless a reader may safely follow it."""
     if not url or not _FOLLOWABLE.match(url := url.strip()):
         return ""
     return quote(url, safe="%/:?#@!$&'()*+,;=~", errors="replace")

@@ -28,7 +28,7 @@ _CELL = re.compile(
 
 
 def parse(markup: str) -> Json:
-    """Macros do not nest in their own kind, so the second of a name closes the first."""
+    """Parse the markup. A macro does not nest in its own kind, so a second closes the first."""
     markup = markup.replace("\r\n", "\n").replace("\r", "\n").replace(_PLACE, "\ufffd")
     document = _Container(_node("doc", []))
     opened, position = {"": document}, 0
@@ -57,7 +57,7 @@ def parse(markup: str) -> Json:
 
 
 class _Container:
-    """The document, or a macro with markup in it.
+    """A container is the document, or a macro with markup in it.
 
     A macro belongs to the list item or the cell in which it starts, whatever lines and bars it
     holds. So each stands in the text as one character until the text's blocks are known.
@@ -86,13 +86,13 @@ class _Container:
 
 
 def _options(text: str) -> dict[str, str]:
-    """`java|title=Main.java`: one without a name is the language."""
+    """Parse options such as `java|title=Main.java`, where one without a name is the language."""
     pairs = (option.rpartition("=") for option in text.split("|"))
     return {name.strip() or "language": value.strip() for name, _, value in pairs}
 
 
 def _stanza(lines: list[str], inline: Callable[[str], list[Json]]) -> list[Json]:
-    """Lines with no blank one between them. A plain one continues a paragraph or an item."""
+    """Parse lines with no blank one between them. A plain one continues a paragraph or an item."""
     blocks: list[Json] = []
     lists: list[Json] = []
     running: list[Json] | None = None
@@ -124,7 +124,7 @@ def _stanza(lines: list[str], inline: Callable[[str], list[Json]]) -> list[Json]
 
 
 def _row(first: str, waiting: deque[str]) -> str:
-    """Takes the lines up to its closing bar. A row that never closes goes on only in plain text."""
+    """Take the lines up to the row's closing bar, or only plain ones if it never closes."""
     lines = [first]
     for line in takewhile(lambda line: line == "|" or not line.startswith("|"), waiting):
         if lines[-1].endswith("|"):
@@ -143,7 +143,7 @@ def _is_plain(line: str) -> bool:
 
 
 def _cell(text: str, inline: Callable[[str], list[Json]]) -> Json:
-    """Markdown's cell is one line, so a list in it keeps its marks as text."""
+    """Parse a cell. Markdown's is one line, so a list in it keeps its marks as text."""
     first, *others = text.strip("\n").split("\n")
     content = inline(first)
     for line in others:

@@ -29,7 +29,7 @@ _ESCAPE = re.compile(r"\\([-*_+?!|\[\]{}])|\{\}")
 
 
 def running_text(line: str) -> list[Json]:
-    """A marker is text until its partner comes. Pairs of one marker never overlap."""
+    """Parse a line. A marker is text until its partner comes; its pairs never overlap."""
     nodes: list[Json] = []
     opened: dict[str, int] = {}
     position = 0
@@ -74,7 +74,7 @@ def _node(token: re.Match[str]) -> Json:
 
 
 def _bracketed(inside: str) -> Json:
-    """`[~user]`, `[^file]`, `[address]` or `[text|address|tip]`. Anything else is only text."""
+    """Parse `[~user]`, `[^file]`, `[address]` or `[text|address|tip]`. Anything else is text."""
     if inside.startswith("~"):
         return {"type": "mention", "attrs": {"text": inside[1:]}}
     if inside.startswith("^"):
