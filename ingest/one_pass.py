@@ -11,7 +11,7 @@ import structlog
 
 from ingest.errors import describe
 from ingest.sweeps.failures import attempt
-from ingest.sweeps.identify import Identifier
+from ingest.sweeps.identify import ScopeIdentifier
 from ingest.sweeps.verify import Difference, differences
 from ingest.sweeps.walker import Progress, Walker
 from ingest.transport.rate_gate import spending
@@ -79,7 +79,7 @@ class OnePass:
     ) -> list[ScopeOutcome]:
         """Read everything updated since then. An interrupted backfill resumes where it stopped."""
 
-        async def fill(scope: Scope, outcome: ScopeOutcome, identifier: Identifier) -> None:
+        async def fill(scope: Scope, outcome: ScopeOutcome, identifier: ScopeIdentifier) -> None:
             if scope.owner:
                 await identifier.expand(scope.owner)
             elif found := await identifier.follow(scope):
@@ -94,7 +94,7 @@ class OnePass:
     async def verify(self, progress: Progress | None = None) -> list[ScopeOutcome]:
         """Compare the mirror with the provider, and change nothing."""
 
-        async def compare(scope: Scope, outcome: ScopeOutcome, identifier: Identifier) -> None:
+        async def compare(scope: Scope, outcome: ScopeOutcome, identifier: ScopeIdentifier) -> None:
             if scope.owner:
                 return
             found = await identifier.find(scope)
@@ -124,9 +124,9 @@ class OnePass:
                 return None
 
     async def _each_scope(
-        self, work: Callable[[Scope, ScopeOutcome, Identifier], Awaitable[None]]
+        self, work: Callable[[Scope, ScopeOutcome, ScopeIdentifier], Awaitable[None]]
     ) -> list[ScopeOutcome]:
-        outcomes, identifier = [], Identifier(self._context)
+        outcomes, identifier = [], ScopeIdentifier(self._context)
         with spending(Urgency.BULK):
             # Should this fail, each scope is looked up by itself, and has its own error.
             await attempt(

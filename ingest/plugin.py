@@ -98,7 +98,8 @@ class Plugin(Generic[S]):
     # It returns the workspace that a pasted entry names, which only the provider can check.
     workspace_in: Callable[[str], str | None] = lambda _: None
 
-    # It takes the secret, case-insensitive headers, raw body and time. It raises `BadSignature`.
+    # It takes the secret, case-insensitive headers, raw body and time; it may raise
+    # `BadSignature`.
     verify: Callable[[str, Mapping[str, str], bytes, datetime], None]
     # It takes the settings, headers and raw body, and may raise `Malformed`.
     parse: Callable[[S, Mapping[str, str], bytes], ParsedDelivery]

@@ -114,7 +114,7 @@ def _upgrade(connection: Connection, target: str) -> list[str]:
     applied = dict(pair.split("=") for pair in stored.split())
     if current := _current(connection):
         applied.setdefault(current, known.get(current, ""))
-    _refuse_strange(applied, known)
+    _refuse_unknown_or_changed(applied, known)
     if current and current != migrations.LATEST:
         for statement in _WAIT_FOR_WRITERS:
             connection.exec_driver_sql(statement)
@@ -133,7 +133,7 @@ def _current(connection: Connection) -> str | None:
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
-def _refuse_strange(applied: dict[str, str], known: dict[str, str]) -> None:
+def _refuse_unknown_or_changed(applied: dict[str, str], known: dict[str, str]) -> None:
     for revision, checksum in applied.items():
         if revision not in known:
             raise Refused(

@@ -104,7 +104,7 @@ class Laneway:
             for worker, connector in zip(self.workers, self.connectors, strict=True):
                 loops.create_task(worker.run(resolved))
                 loops.create_task(supervise("teams", connector.teams.run))
-            await supervise("upkeep", partial(self._upkeep_from_boot, resolved))
+            await supervise("upkeep", partial(self._recompute_then_upkeep, resolved))
 
     async def receive(self, joined: asyncio.Event) -> None:
         """Until cancelled, do what goes with serving HTTP, in any role. Call it once listening.
@@ -144,7 +144,7 @@ class Laneway:
             await retention.prune(store)
         await search_index.merge(self.store)
 
-    async def _upkeep_from_boot(self, resolved: asyncio.Event) -> None:
+    async def _recompute_then_upkeep(self, resolved: asyncio.Event) -> None:
         if not resolved.is_set():
             imports = (each.teams.first_try(TEAMS_FIRST_SECONDS) for each in self.connectors)
             await asyncio.gather(self.recompute_at_startup(), *imports)
@@ -184,17 +184,17 @@ async def connect(
                 f"the connection {config.name!r} names the tenant {config.tenant!r}, which does not"
                 f" exist; run: {PROGRAM} tenant create {config.tenant}"
             )
-        tenants_store = replace(store, tenant_id=tenant_ids[config.tenant])
+        tenant_store = replace(store, tenant_id=tenant_ids[config.tenant])
         usual = policy.agents if config.tenant == tenants.BOOTSTRAP else AgentPolicy()
-        tenants_policy = replace(policy, agents=config.agents or usual)
-        contexts.append(await _register(tenants_store, config, tenants_policy, session))
+        tenant_policy = replace(policy, agents=config.agents or usual)
+        contexts.append(await _register(tenant_store, config, tenant_policy, session))
     return Laneway(database, store, contexts, policy.history)
 
 
-def item_urls(accounts: Iterable[ConnectionSettings] = ()) -> ItemUrls:
+def item_urls(settings: Iterable[ConnectionSettings] = ()) -> ItemUrls:
     """Use every provider's URL shapes, connected or not: a link may wait for its provider."""
     shapes = (shape for plugin in PLUGINS.values() for shape in plugin.url_shapes)
-    return ItemUrls(shapes, ((each.item_host, each.item_root) for each in accounts))
+    return ItemUrls(shapes, ((each.item_host, each.item_root) for each in settings))
 
 
 async def _register(

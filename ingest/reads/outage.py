@@ -20,7 +20,7 @@ class Reach(Enum):
     CONNECTION = auto()
 
 
-class Probe:
+class OutageProbe:
     """A probe serves one failed read, and the retries of its parts."""
 
     def __init__(self, context: ConnectionContext) -> None:

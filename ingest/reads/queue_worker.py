@@ -9,7 +9,7 @@ from ingest.errors import describe
 from ingest.lease import renewing
 from ingest.pipeline.run import run_batch
 from ingest.reads.by_id import ById
-from ingest.reads.outage import Probe, Reach
+from ingest.reads.outage import OutageProbe, Reach
 from ingest.transport.rate_gate import spending
 from model.errors import DatabaseDown
 from model.items.keys import Handle
@@ -23,7 +23,7 @@ POLL_SECONDS = 1.0
 SLOW_SECONDS = 1.0
 READS_AT_ONCE = 4
 # Full reads pause this long for arriving deliveries: a queued key is safe, and they are not yet.
-GIVE_WAY_SECONDS = 0.1
+INTAKE_PAUSE_SECONDS = 0.1
 # In an outage all reads pause: for 4 backoffs at first, doubling up to 30.
 PAUSES = (4, 30)
 
@@ -49,7 +49,7 @@ class QueueWorker:
                         due_in = await self._queue.next_due_in(feed)
                         await listener.wait(min(POLL_SECONDS, max(due_in or POLL_SECONDS, 0.005)))
                         continue
-                    reading = readings.create_task(self._read_held(reader, reads, began))
+                    reading = readings.create_task(self._read_leased(reader, reads, began))
                     reading.add_done_callback(lambda _: slots.release())
                     await asyncio.wait([reading], timeout=SLOW_SECONDS)
                     arriving = listener.was_notified() and feed is Feed.WEBHOOK
@@ -65,7 +65,7 @@ class QueueWorker:
                         continue
                     reader, reads, began = await self._claim(feed)
                     if reads:
-                        await self._read_held(reader, reads, began)
+                        await self._read_leased(reader, reads, began)
                         worked = True
             if not worked:
                 await asyncio.sleep(0.05)
@@ -73,7 +73,7 @@ class QueueWorker:
     def _spacing(self, keys: int, arriving: bool) -> float:
         """Return a pause that lets a batch build up: longer in a burst, or on a scarce budget."""
         if keys >= self._context.source.read_size:
-            return GIVE_WAY_SECONDS if arriving else 0
+            return INTAKE_PAUSE_SECONDS if arriving else 0
         rest = self._policy.key_rest.total_seconds()
         return rest if self._context.gate.share_left < 0.5 else rest * min(1, (keys - 1) / 10)
 
@@ -83,15 +83,17 @@ class QueueWorker:
         reads, began = await self._queue.claim(reader, feed, most=most, lease=self._policy.lease)
         return reader, reads, began
 
-    async def _read_held(self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart) -> None:
+    async def _read_leased(
+        self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart
+    ) -> None:
         ids_or_keys, lease = [read.id_or_key for read in reads], self._policy.lease
         async with renewing(lambda: self._queue.renew(reader, ids_or_keys, lease), lease):
             # Waiting for the budget half way would hold up new deliveries for these keys too.
             with spending(Urgency.LIVE):
-                await self._read(reader, reads, began, Probe(self._context))
+                await self._read(reader, reads, began, OutageProbe(self._context))
 
     async def _read(
-        self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart, probe: Probe
+        self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart, probe: OutageProbe
     ) -> bool:
         """Read, confining a failure to what causes it. Return False if the connection is down."""
         if not (error := await self._try(reader, reads, began)):
@@ -104,7 +106,7 @@ class QueueWorker:
         if reach is Reach.SCOPE:
             await self._queue.fail({read.id_or_key: describe(error) for read in reads}, backoff)
         elif len(reads) > 1:
-            for part in _parts(reads):
+            for part in _halves(reads):
                 if not await self._read(reader, part, began, probe):
                     return False
         # An outage may have ended just before the other item was read, so this one is tried again.
@@ -142,7 +144,7 @@ class QueueWorker:
         return None
 
 
-def _parts(reads: Sequence[QueuedRead]) -> tuple[list[QueuedRead], list[QueuedRead]]:
+def _halves(reads: Sequence[QueuedRead]) -> tuple[list[QueuedRead], list[QueuedRead]]:
     """Split the reads in two, by scope before by key, so that a scope's outage is seen as one."""
     scopes = list(dict.fromkeys(read.handle.scope.repo for read in reads))
     if len(scopes) == 1:

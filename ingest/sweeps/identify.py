@@ -46,7 +46,7 @@ class ScopeFinder:
         return self._by_name.get(name.repo)
 
 
-class Identifier:
+class ScopeIdentifier:
     def __init__(self, context: ConnectionContext) -> None:
         self._context = context
         self._scopes = context.mirror.scopes

@@ -87,14 +87,16 @@ class SweepScheduler:
         reports = []
         for scope in scopes:
             error = sweep.errors.get(scope.id)
-            may_pass = bool(error and failures.is_outage(error))
-            retry = failures.retry_in(scope.failures, backoff, shortest if may_pass else interval)
+            is_transient = bool(error and failures.is_outage(error))
+            retry = failures.retry_in(
+                scope.failures, backoff, shortest if is_transient else interval
+            )
             report = SweepReport(
                 scope_id=scope.id,
                 served=scope.requests,
                 next_in=retry if error else interval,
                 error=describe(error) if error else None,
-                outage=may_pass and all_failed,
+                outage=is_transient and all_failed,
                 audited=scope.audit_requests if scope.id in sweep.audited else None,
             )
             reports.append(report)
@@ -104,8 +106,11 @@ class SweepScheduler:
         self, sweep: Sweep, scopes: Sequence[Scope], began: datetime, seconds: float
     ) -> None:
         """Record a run for each error, and one for the scopes that had none."""
-        context, sound = self._context, [scope for scope in scopes if scope.id not in sweep.errors]
-        outcomes: list[tuple[str | None, list[Scope]]] = [(None, sound)] if sound else []
+        context, healthy = (
+            self._context,
+            [scope for scope in scopes if scope.id not in sweep.errors],
+        )
+        outcomes: list[tuple[str | None, list[Scope]]] = [(None, healthy)] if healthy else []
         for error, failed in failures.by_message(scopes, sweep.errors):
             failures.log_failure("a sweep", context.plugin.title, failed, error)
             if not is_recorded(error):

@@ -8,7 +8,7 @@ from uuid import UUID
 from ingest.context import ConnectionContext
 from ingest.source import Forge
 from ingest.sweeps.failures import Errors, attempt, isolating
-from ingest.sweeps.identify import Identifier, ScopeNotFound
+from ingest.sweeps.identify import ScopeIdentifier, ScopeNotFound
 from ingest.sweeps.walker import Progress, Walker
 from ingest.transport.rate_gate import spending
 from model.items.keys import Handle
@@ -32,7 +32,7 @@ class Sweep:
         self._mirror = context.mirror
         self._interval = interval
         self._progress = progress
-        self._identifier = Identifier(context)
+        self._identifier = ScopeIdentifier(context)
         self._identified: dict[UUID, Scope | None] = {}
         self._not_found: Errors = {}
         self._to_walk: list[Scope] = []
@@ -43,28 +43,28 @@ class Sweep:
         self.cost = 0.0
 
     async def run(self, scopes: Sequence[Scope]) -> None:
-        async with self._context.gate.from_memory(Urgency.CHANGES) as spent:
+        async with self._context.gate.cached(Urgency.CHANGES) as spent:
             warm = [scope for scope in await self._identify(scopes) if scope.watermark]
             self._to_walk = rules.lagging(warm, 2 * self._interval + self._context.policy.overlap)
             behind = {scope.id for scope in self._to_walk}
             # What a scope's notes say is worked out afresh when a person asks for its sweep.
-            if doubted := [scope for scope in warm if scope.requests]:
-                await self._forget_notes(doubted)
+            if requested := [scope for scope in warm if scope.requests]:
+                await self._clear_notes(requested)
             self.errors |= await isolating([s for s in warm if s.id not in behind], self._list)
             if isinstance(self._context.source, Forge):
-                self.errors |= await isolating(self._sound(warm), self._probe_pulls)
+                self.errors |= await isolating(self._healthy(warm), self._probe_pulls)
         self.cost = spent.seconds
         with spending(Urgency.CHANGES):
-            for scope in self._sound(self._to_walk):
+            for scope in self._healthy(self._to_walk):
                 if error := await attempt(Walker(self._context, scope, self._progress).catch_up()):
                     self.errors[scope.id] = error
-        ids = [scope.id for scope in self._sound(warm)]
+        ids = [scope.id for scope in self._healthy(warm)]
         async for handles in self._mirror.inventory.outdated(
             ids, self._context.plugin.query_version
         ):
             await self._mirror.queue.add(handles, Feed.AUDIT)
 
-    def _sound(self, scopes: Sequence[Scope]) -> list[Scope]:
+    def _healthy(self, scopes: Sequence[Scope]) -> list[Scope]:
         return list({scope.id: scope for scope in scopes if scope.id not in self.errors}.values())
 
     async def _identify(self, scopes: Sequence[Scope]) -> list[Scope]:
@@ -72,7 +72,7 @@ class Sweep:
         self.errors |= await isolating([scope for scope in scopes if scope.owner], self._expand)
         self.errors |= await isolating([s for s in scopes if not s.owner], self._follow)
         self.errors |= self._not_found
-        return self._sound([scope for scope in self._identified.values() if scope])
+        return self._healthy([scope for scope in self._identified.values() if scope])
 
     async def _expand(self, patterns: Sequence[Scope]) -> None:
         for pattern in patterns:
@@ -92,7 +92,7 @@ class Sweep:
                 if await self._identifier.count_miss(scope):
                     self.audited.add(scope.id)
 
-    async def _forget_notes(self, scopes: Sequence[Scope]) -> None:
+    async def _clear_notes(self, scopes: Sequence[Scope]) -> None:
         noted = [scope.id for scope in scopes if scope.notes]
         await self._mirror.sweeps.clear_notes([scope.id for scope in scopes])
         if noted:

@@ -17,7 +17,7 @@ log = structlog.get_logger()
 INTERVAL = timedelta(days=1)
 FIRST_RETRY_SECONDS = 10
 LONGEST_RETRY_SECONDS = 600
-LOOK_SECONDS = 30
+POLL_SECONDS = 30
 
 
 class TeamImporter:
@@ -39,7 +39,7 @@ class TeamImporter:
                     retry = min(2 * retry, LONGEST_RETRY_SECONDS)
                 else:
                     retry = FIRST_RETRY_SECONDS
-                    await scopes_changed.wait(LOOK_SECONDS)
+                    await scopes_changed.wait(POLL_SECONDS)
 
     async def first_try(self, seconds: float) -> None:
         with suppress(TimeoutError):

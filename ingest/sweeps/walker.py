@@ -56,7 +56,7 @@ class Walker:
         segment = await self._segment(walk)
         try:
             while True:
-                ahead = self._own(asyncio.create_task(self._read_ahead(segment, should_pause)))
+                ahead = self._track(asyncio.create_task(self._read_ahead(segment, should_pause)))
                 await self._store(segment)
                 if not (following := await ahead):
                     return segment.done
@@ -79,14 +79,14 @@ class Walker:
         self, segment: Segment, should_pause: Callable[[], bool] | None
     ) -> Segment | None:
         """Start on the next segment while this one is stored, unless the walk is to pause."""
-        await self._own(segment.read(self._context.source))
+        await self._track(segment.read(self._context.source))
         if segment.done or (should_pause and (should_pause() or await self._out_of_budget())):
             return None
         following = await self._segment(segment.walk, segment)
-        self._own(following.read(self._context.source))
+        self._track(following.read(self._context.source))
         return following
 
-    def _own(self, task: asyncio.Task[T]) -> asyncio.Task[T]:
+    def _track(self, task: asyncio.Task[T]) -> asyncio.Task[T]:
         """Cancel the task when the walk ends, and keep asyncio from logging an unread failure."""
         self._running.add(task)
         task.add_done_callback(self._running.discard)

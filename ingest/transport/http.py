@@ -65,7 +65,7 @@ class ResponseParser:
     """
 
     title: str
-    judge: Callable[[Reply], None]
+    raise_for_error: Callable[[Reply], None]
     budget: Callable[[Reply], Budget | None]
 
 
@@ -109,7 +109,7 @@ class Http:
             headers = await self._credential.headers()
             try:
                 async with self._http_context.gate.awaiting_reply():
-                    return await self._judged(await self._exchange(method, url, headers, options))
+                    return await self._checked(await self._exchange(method, url, headers, options))
             except RateLimited as limit:
                 await self._http_context.gate.shut(limit.seconds)
             except CredentialRefused:
@@ -144,10 +144,10 @@ class Http:
         self._last_date = reply.date
         return reply
 
-    async def _judged(self, reply: Reply) -> Reply:
+    async def _checked(self, reply: Reply) -> Reply:
         if budget := self.parser.budget(reply):
             await self._http_context.gate.observe(budget)
-        self.parser.judge(reply)
+        self.parser.raise_for_error(reply)
         if reply.status >= 500:
             raise Unavailable(f"{self.parser.title} answered HTTP {reply.status}")
         return reply

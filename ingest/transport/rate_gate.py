@@ -20,7 +20,7 @@ log = structlog.get_logger()
 
 
 @dataclass(eq=False)
-class _Memory:
+class _Cache:
     """It caches the gate's state as last read, with the budget of any reply since."""
 
     state: GateState | None = None
@@ -40,7 +40,7 @@ class Spending:
     urgency: Urgency
     seconds: float = 0
     # It is set only inside `RateGate.cached`.
-    memory: _Memory | None = None
+    cache: _Cache | None = None
 
 
 _spending: ContextVar[Spending | None] = ContextVar("spending", default=None)
@@ -76,7 +76,7 @@ class RateGate:
         self._answered_at = time.monotonic()
         # Each request that is under way has a timeout that can abandon it, and a time of sending.
         self._in_flight: dict[asyncio.Timeout, float] = {}
-        self._memories: list[_Memory] = []
+        self._caches: list[_Cache] = []
         # This share of the budget was left after this process's last request.
         self.share_left = 1.0
         self._in_trouble = False
@@ -84,35 +84,35 @@ class RateGate:
     @property
     def is_quiet(self) -> bool:
         """Say whether this process has had no good reply of late, and awaits no newer request."""
-        is_watched = any(sent_at >= self._answered_at for sent_at in self._in_flight.values())
-        return not is_watched and time.monotonic() - self._answered_at >= self._silence
+        awaits_reply = any(sent_at >= self._answered_at for sent_at in self._in_flight.values())
+        return not awaits_reply and time.monotonic() - self._answered_at >= self._silence
 
     @asynccontextmanager
-    async def from_memory(self, urgency: Urgency) -> AsyncIterator[Spending]:
+    async def cached(self, urgency: Urgency) -> AsyncIterator[Spending]:
         """Meter many light requests as `spending` does, without a database statement for each.
 
         Each reply says what is left, whoever spent the rest. So the database is asked again only
         when that calls for a wait, or this process has shut the gate.
         """
         with spending(urgency) as meter:
-            meter.memory = memory = _Memory()
-            self._memories.append(memory)
+            meter.cache = cache = _Cache()
+            self._caches.append(cache)
             try:
                 yield meter
             finally:
-                self._memories.remove(memory)
-            await self._save(memory)
+                self._caches.remove(cache)
+            await self._save(cache)
 
     async def wait_needed(self) -> float:
         meter = _spending.get() or Spending(Urgency.LIVE)
-        if memory := meter.memory:
-            if memory.state and not seconds_to_wait(memory.state, memory.now, meter.urgency):
+        if cache := meter.cache:
+            if cache.state and not seconds_to_wait(cache.state, cache.now, meter.urgency):
                 return 0
-            await self._save(memory)
+            await self._save(cache)
         state, now = await self._gates.state()
         self._in_trouble = state.trouble is not None
-        if memory:
-            memory.state, memory.epoch = state, now - timedelta(seconds=time.monotonic())
+        if cache:
+            cache.state, cache.epoch = state, now - timedelta(seconds=time.monotonic())
         return seconds_to_wait(state, now, meter.urgency)
 
     async def admit(self) -> None:
@@ -125,15 +125,15 @@ class RateGate:
         self.share_left = budget.remaining / budget.limit
         if meter := _spending.get():
             meter.seconds += budget.cost * budget.period / budget.limit
-        if meter and (memory := meter.memory) and memory.state:
-            memory.state = replace(memory.state, budget=budget, observed_at=memory.now)
-            memory.unsaved = budget
+        if meter and (cache := meter.cache) and cache.state:
+            cache.state = replace(cache.state, budget=budget, observed_at=cache.now)
+            cache.unsaved = budget
         else:
             await self._gates.observe(budget)
 
     async def shut(self, seconds: float) -> None:
-        for memory in self._memories:
-            memory.state = None
+        for cache in self._caches:
+            cache.state = None
         if await self._gates.shut(max(seconds, 0.2)):
             log.warning(
                 "rate limit reached; reads wait", provider=self._title, seconds=round(seconds)
@@ -143,7 +143,7 @@ class RateGate:
     async def awaiting_reply(self) -> AsyncIterator[None]:
         """Wrap one request. Leaving the block without an error counts as a good reply."""
         sent_at, abandoned = time.monotonic(), asyncio.timeout(None)
-        alarm = asyncio.create_task(self._watch(sent_at))
+        alarm = asyncio.create_task(self._report_if_silent(sent_at))
         self._in_flight[abandoned] = sent_at
         try:
             async with abandoned:
@@ -177,13 +177,13 @@ class RateGate:
             f"{self._title} is not answering; check its status, and this server's network"
         )
 
-    async def _save(self, memory: _Memory) -> None:
-        if budget := memory.unsaved:
-            memory.unsaved = None
+    async def _save(self, cache: _Cache) -> None:
+        if budget := cache.unsaved:
+            cache.unsaved = None
             await self._gates.observe(budget)
 
-    async def _watch(self, sent_at: float) -> None:
-        """Report silence if no request is answered in time. One slow request alone proves nothing."""
+    async def _report_if_silent(self, sent_at: float) -> None:
+        """Report silence if no request is answered in time. One slow request proves nothing."""
         await asyncio.sleep(self._silence)
         if self._answered_at <= sent_at:
             with suppress(DatabaseDown):

@@ -39,22 +39,22 @@ class Intake:
         self._settings = settings
         self._inbox = mirror.inbox
         self._sweeps = mirror.sweeps
-        self._gathered: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]] = []
+        self._waiting: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]] = []
         self._committer: asyncio.Task[None] | None = None
         # It is set when a delivery could not be stored. Most providers never send one again.
         self._has_lost = asyncio.Event()
 
-    async def accept(self, arrival: ReceivedDelivery) -> Receipt:
+    async def accept(self, delivery: ReceivedDelivery) -> Receipt:
         """Store the delivery and return the answer for its sender, or raise `DatabaseDown`."""
         stored: asyncio.Future[ReceivedDelivery] = asyncio.get_running_loop().create_future()
         # Its sender may have gone by the time that it fails, which asyncio would log as a fault.
         stored.add_done_callback(lambda done: done.exception())
-        self._gathered.append((arrival, stored))
+        self._waiting.append((delivery, stored))
         if not self._committer or self._committer.done():
-            self._committer = asyncio.create_task(self._commit_gathered())
-        arrival = await asyncio.shield(stored)
-        metrics.DELIVERIES.labels(self._plugin.provider, arrival.result).inc()
-        return Receipt(_STATUS[arrival.result], arrival.detail or arrival.result.lower())
+            self._committer = asyncio.create_task(self._commit_batches())
+        delivery = await asyncio.shield(stored)
+        metrics.DELIVERIES.labels(self._plugin.provider, delivery.result).inc()
+        return Receipt(_STATUS[delivery.result], delivery.detail or delivery.result.lower())
 
     def read(self, headers: Mapping[str, str], body: bytes) -> ReceivedDelivery:
         if not (secret := self._settings.webhook_secret):
@@ -92,35 +92,35 @@ class Intake:
             self._has_lost.set()
             raise
 
-    async def _commit_gathered(self) -> None:
-        while self._gathered:
-            group, self._gathered = self._gathered, []
-            await self._commit(group)
+    async def _commit_batches(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting, []
+            await self._commit(batch)
 
     async def _commit(
-        self, group: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]]
+        self, batch: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]]
     ) -> None:
         try:
-            results = await self._store([arrival for arrival, _ in group])
+            results = await self._store([delivery for delivery, _ in batch])
         except Unstorable as error:
-            if len(group) > 1:
-                for one in group:
+            if len(batch) > 1:
+                for one in batch:
                     await self._commit([one])
-            elif group[0][0].hints:
+            elif batch[0][0].hints:
                 await self._commit(
-                    [(ReceivedDelivery("", DeliveryResult.MALFORMED, str(error)), group[0][1])]
+                    [(ReceivedDelivery("", DeliveryResult.MALFORMED, str(error)), batch[0][1])]
                 )
             else:
-                group[0][1].set_exception(error)
+                batch[0][1].set_exception(error)
         except Exception as error:
             self._has_lost.set()
-            for _, stored in group:
+            for _, stored in batch:
                 stored.set_exception(error)
         else:
-            for (_, stored), result in zip(group, results, strict=True):
+            for (_, stored), result in zip(batch, results, strict=True):
                 stored.set_result(result)
 
-    async def _store(self, arrivals: list[ReceivedDelivery]) -> Sequence[ReceivedDelivery]:
+    async def _store(self, deliveries: list[ReceivedDelivery]) -> Sequence[ReceivedDelivery]:
         with suppress(SchemaChanged):
-            return await self._inbox.accept(arrivals)
-        return await self._inbox.accept(arrivals)
+            return await self._inbox.accept(deliveries)
+        return await self._inbox.accept(deliveries)

@@ -31,7 +31,7 @@ from model.sync.walk import Position, Window
 T = TypeVar("T")
 
 # This is longer than a request may take, so that a provider that hangs is named as that.
-PATIENCE_SECONDS = TIMEOUT_SECONDS + 15
+CHECK_SECONDS = TIMEOUT_SECONDS + 15
 SAMPLED = 5
 # Past this many, scopes are only looked up, and in bulk: reading each would spend the budget.
 MOST_READ = 20
@@ -97,8 +97,8 @@ class _Examination:
         if not context.settings.webhook_secret:
             self.say(
                 "note",
-                f"sweep-only; set {plugin.secret_variable(context.settings)}, and add this webhook by hand or"
-                f" with `{PROGRAM} webhooks install`",
+                f"sweep-only; set {plugin.secret_variable(context.settings)}, and add this webhook"
+                f" by hand or with `{PROGRAM} webhooks install`",
             )
         self.say("hook", f"{self._public_url or 'https://YOUR-ADDRESS'}{path}")
         self.say("", f"events: {'; '.join(plugin.webhook_events)}")
@@ -129,10 +129,10 @@ class _Examination:
         return list(dict.fromkeys(readable))
 
     async def _look_up(self, context: ConnectionContext, names: Sequence[ScopeName]) -> None:
-        await (directory := ScopeFinder(context.source)).load(names)
+        await (finder := ScopeFinder(context.source)).load(names)
         before = len(self._found)
         for name in names:
-            if found := await directory.find(name):
+            if found := await finder.find(name):
                 self._found.append(found)
             else:
                 self.say("FIX", f"{context.plugin.scope_noun} {name.repo}: {_NOT_FOUND}")
@@ -157,7 +157,7 @@ class _Examination:
         lost = " until deliveries come" * (
             state.deliveries_lost and context.connection.has_webhook_secret
         )
-        self.say("ok", f"sweeps come every {_spoken(interval)}{lost}, and {share}{known}")
+        self.say("ok", f"sweeps come every {_duration_text(interval)}{lost}, and {share}{known}")
 
     async def _teams(self, context: ConnectionContext, scopes: list[ScopeName]) -> None:
         """Try the teams. The board works without them, so a failure is only a note."""
@@ -196,13 +196,11 @@ class _Examination:
 
     async def _tried(self, what: str, attempt: Awaitable[T], mark: str = "FIX") -> T | None:
         try:
-            return await asyncio.wait_for(attempt, PATIENCE_SECONDS)
+            return await asyncio.wait_for(attempt, CHECK_SECONDS)
         except (ProviderError, KeyError, TypeError, AttributeError) as error:
             self.say(mark, f"{what}: {describe(error)}")
         except TimeoutError:
-            self.say(
-                mark, f"{what}: not done in {PATIENCE_SECONDS} s; the rate limit may be used up"
-            )
+            self.say(mark, f"{what}: not done in {CHECK_SECONDS} s; the rate limit may be used up")
         return None
 
 
@@ -211,5 +209,5 @@ async def _ask_for_changes(context: ConnectionContext, scopes: Sequence[ScopeNam
     await context.source.changes(scopes, datetime.now(UTC) - context.policy.overlap)
 
 
-def _spoken(seconds: float) -> str:
+def _duration_text(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 300 else f"{seconds / 60:.0f} min"

@@ -41,7 +41,7 @@ def sync(*, full: bool = False, flags: MirrorFlags | None = None) -> int:
             await connector.teams.refresh()
         return outcomes
 
-    return _everywhere(flags, with_teams, "read")
+    return _run_pass(flags, with_teams, "read")
 
 
 def backfill(*, since: str, flags: MirrorFlags | None = None) -> int:
@@ -53,14 +53,14 @@ def backfill(*, since: str, flags: MirrorFlags | None = None) -> int:
         Take what was updated since this date, such as 2026-01-31 (UTC), or `all`.
     """
     start = _start(since.strip())
-    return _everywhere(
+    return _run_pass(
         flags, lambda worker, _, progress: OnePass(worker).backfill(start, progress), "read"
     )
 
 
 def verify(*, flags: MirrorFlags | None = None) -> int:
     """List what is missing, extra or different. Exits with 1 if anything is, or a scope failed."""
-    return _everywhere(
+    return _run_pass(
         flags,
         lambda worker, _, progress: OnePass(worker).verify(progress),
         "compared",
@@ -81,9 +81,7 @@ def _start(since: str) -> datetime | None:
     return start
 
 
-def _everywhere(
-    flags: MirrorFlags | None, one_pass: Pass, verb: str, *, writes: bool = True
-) -> int:
+def _run_pass(flags: MirrorFlags | None, one_pass: Pass, verb: str, *, writes: bool = True) -> int:
     settings = settings_from(flags)
     if not (connections := connections_of(settings)):
         raise Refused(f"no provider has a credential; `{PROGRAM} doctor` says what to set")
@@ -104,11 +102,11 @@ def _everywhere(
         if not any(outcomes):
             flags = ", ".join(dict.fromkeys(each.plugin.scope_flag for each in connections))
             raise Refused(f"no scope is enabled; name some with {flags}")
-        well = [_report(*pair, verb) for pair in zip(laneway.contexts, outcomes, strict=True)]
+        succeeded = [_report(*pair, verb) for pair in zip(laneway.contexts, outcomes, strict=True)]
         for context in laneway.contexts:
             for key, error in (await context.mirror.queue.failing()).items():
                 print(f"{context.plugin.title} {key}: will be tried again: {error}")
-        return 0 if all(well) else 1
+        return 0 if all(succeeded) else 1
 
     return run(settings, work, connections)
 

@@ -17,20 +17,20 @@ def url_of(cluster_url: str, name: str) -> str:
 async def create_empty(cluster_url: str, name: str) -> str:
     """Create the database, replacing an unused one of that name, and return its URL."""
     await drop(cluster_url, name)
-    async with _outside(cluster_url) as connection:
+    async with _admin_connection(cluster_url) as connection:
         await connection.execute(f'CREATE DATABASE "{name}" TEMPLATE template0')
     return url_of(cluster_url, name)
 
 
 async def drop(cluster_url: str, name: str) -> None:
-    async with _outside(cluster_url) as connection:
+    async with _admin_connection(cluster_url) as connection:
         await connection.execute(f'DROP DATABASE IF EXISTS "{name}"')
 
 
 async def promote(cluster_url: str, name: str) -> None:
     """Make it Laneway's database, in one step, and drop the one that was."""
     await drop(cluster_url, "replaced")
-    async with _outside(cluster_url) as connection, connection.transaction():
+    async with _admin_connection(cluster_url) as connection, connection.transaction():
         await connection.execute(f"ALTER DATABASE {DATABASE} RENAME TO replaced")
         await connection.execute(f'ALTER DATABASE "{name}" RENAME TO {DATABASE}')
     await drop(cluster_url, "replaced")
@@ -64,7 +64,9 @@ async def carry_revocations(source_url: str, target_url: str) -> None:
 
 
 @asynccontextmanager
-async def _outside(cluster_url: str) -> AsyncIterator["asyncpg.Connection[asyncpg.Record]"]:
+async def _admin_connection(
+    cluster_url: str,
+) -> AsyncIterator["asyncpg.Connection[asyncpg.Record]"]:
     connection = await asyncpg.connect(url_of(cluster_url, "template1"))
     try:
         yield connection

@@ -27,11 +27,11 @@ def private_cluster(data_dir: Path, *, durable: bool = True) -> Iterator[str]:
     server, leaving = Server(data_dir), threading.Event()
 
     def ensure_running() -> None:
-        with _alone(data_dir):
+        with _control_lock(data_dir):
             if not leaving.is_set() and not server.running():
                 server.start(durable=durable)
 
-    def watch() -> None:
+    def restart_when_down() -> None:
         while not leaving.wait(1):
             try:
                 ensure_running()
@@ -41,12 +41,12 @@ def private_cluster(data_dir: Path, *, durable: bool = True) -> Iterator[str]:
     with users:
         fcntl.flock(users, fcntl.LOCK_SH)
         ensure_running()
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=restart_when_down, daemon=True).start()
         try:
             yield server.url
         finally:
             leaving.set()
-            with _alone(data_dir):
+            with _control_lock(data_dir):
                 try:
                     fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
@@ -56,7 +56,7 @@ def private_cluster(data_dir: Path, *, durable: bool = True) -> Iterator[str]:
 
 
 @contextmanager
-def _alone(data_dir: Path) -> Iterator[None]:
+def _control_lock(data_dir: Path) -> Iterator[None]:
     with (data_dir / "control.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

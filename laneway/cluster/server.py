@@ -65,7 +65,7 @@ class Server:
         quoted = {name: value.replace("'", "''") for name, value in settings.items()}
         lines = "".join(f"{name} = '{value}'\n" for name, value in quoted.items())
         (self._data / "laneway.conf").write_text(lines)
-        self._hand_over(self._data / "laneway.conf")
+        self._chown(self._data / "laneway.conf")
         deadline = time.monotonic() + 10
         # The backends of a killed server take a moment to notice, and hold its memory until then.
         while True:
@@ -87,7 +87,7 @@ class Server:
         fresh = self._data.with_suffix(".new")
         shutil.rmtree(fresh, ignore_errors=True)
         fresh.mkdir(mode=0o700)
-        self._hand_over(fresh)
+        self._chown(fresh)
         if self._owner and self._run("test", "-w", str(fresh)).returncode:
             fresh.rmdir()
             raise Refused(
@@ -102,8 +102,8 @@ class Server:
         )
         if made.returncode:
             raise Refused(f"cannot create a database in {self._data_dir}: {made.stderr.strip()}")
-        with (fresh / "postgresql.conf").open("a") as settings:
-            settings.write("include 'laneway.conf'\n")
+        with (fresh / "postgresql.conf").open("a") as conf:
+            conf.write("include 'laneway.conf'\n")
         fresh.rename(self._data)
 
     def _sockets(self) -> Path:
@@ -114,7 +114,7 @@ class Server:
         short = Path(f"/tmp/laneway-{data.st_uid}-{data.st_dev}-{data.st_ino}")
         if not short.exists():
             short.mkdir(mode=0o700)
-            self._hand_over(short)
+            self._chown(short)
         if short.lstat().st_uid != data.st_uid:
             raise Refused(f"{short} belongs to another user; remove it, or shorten --data-dir")
         return short
@@ -154,7 +154,7 @@ class Server:
             extra_groups=[] if owner else None,
         )
 
-    def _hand_over(self, path: Path) -> None:
+    def _chown(self, path: Path) -> None:
         if self._owner:
             os.chown(path, self._owner.pw_uid, self._owner.pw_gid)
 

@@ -13,8 +13,8 @@ from ingest.providers.gitea import search
 from ingest.providers.gitea.advice import advise
 from ingest.providers.gitea.catalog import read_catalog
 from ingest.providers.gitea.details import Conflicts, Details
-from ingest.providers.gitea.paging import Place, Rows, rows_after
-from ingest.providers.gitea.probes import may_differ
+from ingest.providers.gitea.paging import Bookmark, Rows, rows_after
+from ingest.providers.gitea.pulls.probes import may_differ
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, page_in, scope_of
 from ingest.providers.gitea.settings import GiteaSettings
@@ -98,7 +98,7 @@ class GiteaClient:
         if window.until:
             filters["before"] = stamp(window.until.replace(microsecond=0) + timedelta(seconds=1))
         fetch = partial(self._listed, scope, filters)
-        listed, end = await rows_after(fetch, Place.parse(position.cursor), size)
+        listed, end = await rows_after(fetch, Bookmark.parse(position.cursor), size)
         handles = list(map(handle_of, listed.rows))
         if any(handle.scope_provider_id != scope.provider_id for handle in handles):
             raise ProviderError(f"another repository has just taken the name {scope.repo}")
@@ -163,7 +163,7 @@ class GiteaClient:
 
         items = await read_each(handles, read)
         pairs = zip(handles, items, strict=True)
-        return {handle: item for handle, item in pairs if item and _answers(item, handle)}
+        return {handle: item for handle, item in pairs if item and _is_match(item, handle)}
 
     async def _listed(self, scope: ScopeName, filters: Json, number: int, limit: int) -> Rows:
         route = in_repository(scope.repo, "issues")
@@ -182,7 +182,7 @@ class GiteaClient:
         return page_in(reply, number)
 
 
-def _answers(item: Json, asked: Handle) -> bool:
+def _is_match(item: Json, asked: Handle) -> bool:
     found = handle_of(item)
     same_scope = asked.scope_provider_id in (None, found.scope_provider_id)
     return same_scope and asked.provider_id in (None, found.provider_id)

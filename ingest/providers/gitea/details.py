@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ingest.errors import Forbidden
 from ingest.pipeline.batch import SetAside
-from ingest.providers.gitea.pulls import pull_of
+from ingest.providers.gitea.pulls.states import pull_of
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest, Route, in_repository, rows_in
 from ingest.providers.gitea.translate import envelope_of, handle_of
@@ -92,7 +92,7 @@ class Details:
 
     def _may_be_unchecked(self, item: Json) -> bool:
         """Say whether a conflict is new: while Gitea looks for one, it answers as if it had."""
-        known = self._conflicts.get(item["id"]) == _ends(item)
+        known = self._conflicts.get(item["id"]) == _head_and_base(item)
         return not known and _blocker(item) is MergeBlocker.CONFLICT
 
     def _remember_conflicts(
@@ -101,7 +101,7 @@ class Details:
         for item, blocker in zip(pulls, blockers, strict=True):
             self._conflicts.pop(item["id"], None)
             if blocker is MergeBlocker.CONFLICT:
-                self._conflicts[item["id"]] = _ends(item)
+                self._conflicts[item["id"]] = _head_and_base(item)
 
     async def _ask_again(self, items: Sequence[Json]) -> None:
         async def ask(item: Json) -> None:
@@ -139,7 +139,7 @@ def _blocker(item: Json) -> MergeBlocker | None:
         return None
 
 
-def _ends(item: Json) -> tuple[str | None, str | None]:
+def _head_and_base(item: Json) -> tuple[str | None, str | None]:
     return text_at(item, "pull", "head", "sha"), text_at(item, "pull", "base", "sha")
 
 

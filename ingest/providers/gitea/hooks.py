@@ -39,7 +39,7 @@ class GiteaHooks:
         return Listing(list(map(_hook, rows)))
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
-        return await self._add(target, _settings(endpoint, {}))
+        return await self._add(target, _hook_body(endpoint, {}))
 
     async def update(
         self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
@@ -48,11 +48,11 @@ class GiteaHooks:
 
         The old hook goes first: a failure between the two steps then leaves no duplicate.
         """
-        settings, url = _settings(endpoint, hook.raw), self._url(target) / hook.id
+        body, url = _hook_body(endpoint, hook.raw), self._url(target) / hook.id
         if new_secret:
             await self._http.write("DELETE", url)
-            return await self._add(target, settings)
-        await self._http.write("PATCH", url, settings)
+            return await self._add(target, body)
+        await self._http.write("PATCH", url, body)
         return hook.id
 
     def permission(self, target: Target) -> str:
@@ -60,8 +60,8 @@ class GiteaHooks:
             return "an owner's token with the scope write:organization"
         return "an administrator's token with the scope write:repository"
 
-    async def _add(self, target: Target, settings: Json) -> str:
-        reply = await self._http.write("POST", self._url(target), settings | {"type": "gitea"})
+    async def _add(self, target: Target, body: Json) -> str:
+        reply = await self._http.write("POST", self._url(target), body | {"type": "gitea"})
         return id_in(reply.json)
 
     def _url(self, target: Target) -> URL:
@@ -69,7 +69,7 @@ class GiteaHooks:
         return self._root / kind / target.name / "hooks"
 
 
-def _settings(endpoint: Endpoint, former: Json) -> Json:
+def _hook_body(endpoint: Endpoint, former: Json) -> Json:
     return {name: former[name] for name in _KEPT if name in former} | {
         "active": True,
         "events": sorted({*EVENTS, *(former.get("events") or ())}),

@@ -31,7 +31,7 @@ Fetch = Callable[[int, int], Awaitable[Rows]]
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Bookmark:
     """A bookmark comes after the first `count` rows, of which `last` was the last to be read.
 
     `cap` is the most rows that the server gives a page, once that has been found.
@@ -42,7 +42,7 @@ class Place:
     cap: int = 0
 
     @classmethod
-    def parse(cls, cursor: str | None) -> "Place":
+    def parse(cls, cursor: str | None) -> "Bookmark":
         if not cursor:
             return cls()
         try:
@@ -56,9 +56,9 @@ class Place:
         return f"{self.count} {self.last[0]} {self.last[1]} {self.cap}" if self.last else None
 
 
-async def rows_after(fetch: Fetch, place: Place, size: int) -> tuple[Rows, Place]:
+async def rows_after(fetch: Fetch, bookmark: Bookmark, size: int) -> tuple[Rows, Bookmark]:
     """Return up to `size` rows that follow the bookmark, and the bookmark that follows them."""
-    index, cap, most = place.count, place.cap, max(size, _FEWEST_SIZES)
+    index, cap, most = bookmark.count, bookmark.cap, max(size, _FEWEST_SIZES)
     while True:
         limit = _limit_at(index, min(most, cap or most))
         start = index - index % limit
@@ -71,14 +71,14 @@ async def rows_after(fetch: Fetch, place: Place, size: int) -> tuple[Rows, Place
             # The server caps its pages below this limit, and counted the offset by its cap.
             if start:
                 continue
-        if not start or _reaches(page, place):
+        if not start or _reaches(page, bookmark):
             break
-        if start == place.count and _reaches(await fetch(start, 1), place):
+        if start == bookmark.count and _reaches(await fetch(start, 1), bookmark):
             break
         index = start - 1
-    seen = sum(_was_read(rank, place) for rank in ranks)
+    seen = sum(_was_read(rank, bookmark) for rank in ranks)
     end = min(seen + size, len(ranks))
-    following = Place(start + end, ranks[end - 1] if end > seen else place.last, cap)
+    following = Bookmark(start + end, ranks[end - 1] if end > seen else bookmark.last, cap)
     return Rows(page.rows[seen:end], page.more or end < len(ranks), page.as_of), following
 
 
@@ -87,13 +87,13 @@ def _limit_at(index: int, most: int) -> int:
     return max(range(1, most + 1), key=lambda limit: (index % limit > 0, limit - index % limit))
 
 
-def _reaches(page: Rows, place: Place) -> bool:
+def _reaches(page: Rows, bookmark: Bookmark) -> bool:
     """Say whether the page starts at or before the last row that was read."""
-    return any(_was_read(_rank(row), place) for row in page.rows[:1])
+    return any(_was_read(_rank(row), bookmark) for row in page.rows[:1])
 
 
-def _was_read(rank: Rank, place: Place) -> bool:
-    return bool(place.last and rank >= place.last)
+def _was_read(rank: Rank, bookmark: Bookmark) -> bool:
+    return bool(bookmark.last and rank >= bookmark.last)
 
 
 def _rank(row: Json) -> Rank:

@@ -15,7 +15,7 @@ class NotFound(ProviderError):
     """It does not exist, or the token cannot see it. A bad token would have given 401."""
 
 
-def judge(reply: Reply) -> None:
+def raise_for_error(reply: Reply) -> None:
     message = text_at(reply.json, "message")
     said = (message or f"HTTP {reply.status}")[:200]
     match reply.status:
@@ -47,4 +47,4 @@ def _null(reply: Reply) -> bool:
     return reply.body.strip() == b"null"
 
 
-PARSER = ResponseParser("Gitea", judge, budget=lambda _: None)
+PARSER = ResponseParser("Gitea", raise_for_error, budget=lambda _: None)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
-from ingest.providers.gitea.paging import Place, Rows, rows_after
+from ingest.providers.gitea.paging import Bookmark, Rows, rows_after
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, page_in
 from ingest.providers.gitea.translate import handle_of
 from ingest.source import MOST_CHANGES, Changes
@@ -46,10 +46,10 @@ async def _search(rest: Rest, owner: str, state: str, since: datetime | None, mo
     if since:
         filters["since"] = stamp(since.replace(microsecond=0))
     fetch = partial(_page, rest, filters)
-    page, place = await rows_after(fetch, Place(), MOST_PER_PAGE)
+    page, bookmark = await rows_after(fetch, Bookmark(), MOST_PER_PAGE)
     rows, as_of = list(page.rows), page.as_of
     while page.more and page.rows and len(rows) < most:
-        page, place = await rows_after(fetch, place, MOST_PER_PAGE)
+        page, bookmark = await rows_after(fetch, bookmark, MOST_PER_PAGE)
         rows += page.rows
     return Rows(rows, page.more, as_of)
 

@@ -3,7 +3,7 @@
 import re
 
 from ingest.pipeline.batch import Envelope
-from ingest.providers.gitea.pulls import pull_of
+from ingest.providers.gitea.pulls.states import pull_of
 from ingest.transport.json_fields import Json, moment, number_at, objects, required_moment, text_at
 from model.items.item import ItemSnapshot, Person, Stage
 from model.items.keys import Handle, Key

@@ -11,7 +11,7 @@ from itertools import count
 import jwt
 
 from ingest.errors import CredentialRefused
-from ingest.providers.github.responses import new_dialect
+from ingest.providers.github.responses import new_parser
 from ingest.providers.github.settings import GitHubSettings
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
 from ingest.transport.graphql import GraphQL
@@ -36,7 +36,7 @@ class Access:
     def __init__(self, settings: GitHubSettings, http_context: HttpContext) -> None:
         self._settings = settings
         self._http_context = http_context
-        self._dialect = new_dialect()
+        self._parser = new_parser()
         self._with_token: Api | None = None
         self._by_installation: dict[int, Api] = {}
         self._installations: dict[str, int] = {}
@@ -46,12 +46,12 @@ class Access:
             app = AppKey(
                 settings.app_id.get_secret_value(), settings.app_private_key.get_secret_value()
             )
-            self._as_app = Http(http_context, self._dialect, app)
+            self._as_app = Http(http_context, self._parser, app)
         else:
             token = settings.token.get_secret_value().strip() if settings.token else ""
             self._with_token = self._api(Fixed({"Authorization": f"Bearer {token}"}))
 
-    async def to(self, path: str = "") -> Api:
+    async def api_for(self, path: str = "") -> Api:
         """Return the API that reads `path`, which is an owner or a repository.
 
         Where the App is not installed, its first installation stands in: that one sees public
@@ -73,7 +73,7 @@ class Access:
         return self._by_installation[id]
 
     def _api(self, credential: Credential) -> Api:
-        http = Http(self._http_context, self._dialect, credential)
+        http = Http(self._http_context, self._parser, credential)
         return Api(GraphQL(http, str(self._settings.graphql_url), _NEW_IDS), http)
 
     async def _list_installations(self) -> dict[str, int]:

@@ -12,7 +12,7 @@ from ingest.providers.github.access import Access
 from ingest.providers.github.catalog import read_catalog
 from ingest.providers.github.listing import CHANGED, COLD, FINISHED, PAGE_SIZE, Listing
 from ingest.providers.github.partial import found
-from ingest.providers.github.probes import PullProbe
+from ingest.providers.github.pulls.probes import PullProbe
 from ingest.providers.github.reader import Reader, nodes_by_id
 from ingest.providers.github.settings import GitHubSettings
 from ingest.providers.github.translate import scope_of
@@ -49,12 +49,12 @@ class GitHubClient:
         self._dependencies = not settings.enterprise_server
 
     async def whoami(self) -> str:
-        api = (await self._access.to()).graphql
+        api = (await self._access.api_for()).graphql
         return str(dig(found(await api.execute(queries.VIEWER), "viewer"), "login"))
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
         """Try the name, which redirects until it is reused, then the id, which only REST takes."""
-        api = await self._access.to(scope.repo)
+        api = await self._access.api_for(scope.repo)
         owner, _, name = scope.repo.partition("/")
         answer = await api.graphql.execute(queries.REPOSITORY, owner=owner, name=name)
         named = scope_of(repository) if (repository := found(answer, "repository")) else None
@@ -93,7 +93,7 @@ class GitHubClient:
         return vanished
 
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
-        api = (await self._access.to(owner)).graphql
+        api = (await self._access.api_for(owner)).graphql
 
         async def after(cursor: str | None) -> Json:
             answer = await api.execute(queries.REPOSITORIES, owner=owner, after=cursor)
@@ -110,7 +110,7 @@ class GitHubClient:
     async def page(
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
-        reader = self._reader((await self._access.to(scope.repo)).graphql)
+        reader = self._reader((await self._access.api_for(scope.repo)).graphql)
         return await Listing(reader, scope, listing, window).page(position, size)
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
@@ -119,14 +119,16 @@ class GitHubClient:
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         owners = sorted({scope.repo.partition("/")[0] for scope in scopes})
-        return await read_catalog({each: (await self._access.to(each)).graphql for each in owners})
+        return await read_catalog(
+            {each: (await self._access.api_for(each)).graphql for each in owners}
+        )
 
     async def _by_credential(
         self, things: Sequence[T], repo_of: Callable[[T], str]
     ) -> list[tuple[GraphQL, list[T]]]:
         by_api = defaultdict(list)
         for thing in things:
-            by_api[(await self._access.to(repo_of(thing))).graphql].append(thing)
+            by_api[(await self._access.api_for(repo_of(thing))).graphql].append(thing)
         return list(by_api.items())
 
     def _reader(self, api: GraphQL) -> Reader:

@@ -6,7 +6,7 @@ from yarl import URL
 
 from ingest.errors import Forbidden
 from ingest.providers.github.access import AppKey
-from ingest.providers.github.responses import new_dialect
+from ingest.providers.github.responses import new_parser
 from ingest.providers.github.settings import GitHubSettings
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import HttpContext
@@ -39,10 +39,10 @@ def connect(settings: GitHubSettings, http_context: HttpContext) -> HookApi:
     if settings.app_id and settings.app_private_key:
         id = settings.app_id.get_secret_value().strip()
         key = AppKey(id, settings.app_private_key.get_secret_value())
-        return AppHook(settings, HookHttp(http_context, new_dialect(), key, settings))
+        return AppHook(settings, HookHttp(http_context, new_parser(), key, settings))
     token = settings.token.get_secret_value().strip() if settings.token else ""
     credential = Fixed({"Authorization": f"Bearer {token}"})
-    return OwnerHooks(settings, HookHttp(http_context, new_dialect(), credential, settings))
+    return OwnerHooks(settings, HookHttp(http_context, new_parser(), credential, settings))
 
 
 class OwnerHooks:

@@ -8,7 +8,7 @@ from gql import GraphQLRequest
 
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
-from ingest.providers.github.partial import bear, errors_at
+from ingest.providers.github.partial import errors_at, mark_missing_parts
 from ingest.providers.github.reader import Reader
 from ingest.providers.github.responses import failure
 from ingest.providers.github.translate import handle_of, scope_of
@@ -110,7 +110,7 @@ class Listing:
         if errors := [each for each in answer.errors if len(each["path"]) <= len(path) + 1]:
             raise failure(errors)
         for index, row in enumerate(rows):
-            errors += bear(row, errors_at(answer, *path, "nodes", index))
+            errors += mark_missing_parts(row, errors_at(answer, *path, "nodes", index))
         # A row that failed is often null, and has no id. The walk then asks for the names alone.
         if errors and query is self._whole:
             raise ProviderError(str(failure(errors)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
-from ingest.providers.github.partial import SPOILED, bear, errors_at
+from ingest.providers.github.partial import SET_ASIDE, errors_at, mark_missing_parts
 from ingest.providers.github.queries import Nested
 from ingest.providers.github.responses import failure, is_miss
 from ingest.transport.graphql import GraphQL
@@ -53,10 +53,10 @@ async def _extend(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> None
         for n, holder in enumerate(batch):
             # An object that was deleted just now has no more rows.
             errors = [each for each in errors_at(answer, f"at{n}") if not is_miss(each)]
-            if unborne := bear(holder, errors):
+            if fatal := mark_missing_parts(holder, errors):
                 if nested.on == "Team":
-                    raise failure(unborne)
-                holder[SPOILED] = str(failure(unborne))
+                    raise failure(fatal)
+                holder[SET_ASIDE] = str(failure(fatal))
             connection, page = dig(holder, *nested.path), dig(answer.data, f"at{n}", *nested.path)
             for rows in ("nodes", "edges"):
                 connection[rows] = objects(connection.get(rows)) + objects(dig(page, rows))

@@ -30,16 +30,16 @@ _WHEN_FAILED = {
     SIZE: "GitHub fails to give the size of some pull requests, so that is unknown.",
 }
 # Laneway adds this field to an item, to say why it cannot be stored.
-SPOILED = "spoiled"
+SET_ASIDE = "set_aside"
 
 
 def errors_at(answer: Answer, *path: str | int) -> list[Json]:
     return [error for error in answer.errors if tuple(error["path"][: len(path)]) == path]
 
 
-def bear(item: Json | None, errors: Iterable[Json]) -> list[Json]:
+def mark_missing_parts(item: Json | None, errors: Iterable[Json]) -> list[Json]:
     """Mark the item's optional parts that were refused or failed, and return the other errors."""
-    unborne = []
+    fatal = []
     for error in errors:
         part = next((name for name in _OPTIONAL if name in error["path"]), None)
         denied = error.get("type") == "FORBIDDEN" or "not accessible" in str(error.get("message"))
@@ -48,8 +48,8 @@ def bear(item: Json | None, errors: Iterable[Json]) -> list[Json]:
         elif item and CHECKS in error["path"]:
             item.setdefault(FAILED, set()).add(CHECKS)
         else:
-            unborne.append(error)
-    return unborne
+            fatal.append(error)
+    return fatal
 
 
 def notes_on(items: Sequence[Json]) -> Sequence[str]:

@@ -11,8 +11,15 @@ from ingest.errors import UnexpectedReply
 from ingest.pipeline.batch import SetAside
 from ingest.providers.github import queries
 from ingest.providers.github.lists import complete_items
-from ingest.providers.github.merge_states import add_merge_states
-from ingest.providers.github.partial import FAILED, SIZE, SPOILED, bear, errors_at, notes_on
+from ingest.providers.github.partial import (
+    FAILED,
+    SET_ASIDE,
+    SIZE,
+    errors_at,
+    mark_missing_parts,
+    notes_on,
+)
+from ingest.providers.github.pulls.merge_states import add_merge_states
 from ingest.providers.github.responses import failure, is_miss
 from ingest.providers.github.translate import envelope_of, handle_of
 from ingest.source import Reading
@@ -53,8 +60,10 @@ class Reader:
         for handle in handles:
             item, errors = slots[handle]
             # A null for any reason but "not found" does not mean that the item is gone.
-            if unborne := [each for each in bear(item, errors) if item or not is_miss(each)]:
-                aside.append(SetAside(handle, str(failure(unborne))))
+            if fatal := [
+                each for each in mark_missing_parts(item, errors) if item or not is_miss(each)
+            ]:
+                aside.append(SetAside(handle, str(failure(fatal))))
             elif item:
                 items[handle] = item
             else:
@@ -67,12 +76,14 @@ class Reader:
 
     async def _whole(self, items: dict[Handle, Json]) -> Reading:
         await complete_items(self.api, list(items.values()))
-        sound = [item for item in items.values() if SPOILED not in item]
-        await add_merge_states(self.api, self.http_context, sound)
+        usable = [item for item in items.values() if SET_ASIDE not in item]
+        await add_merge_states(self.api, self.http_context, usable)
         return Reading(
-            items=list(map(envelope_of, sound)),
-            aside=[SetAside(at, item[SPOILED]) for at, item in items.items() if SPOILED in item],
-            notes=notes_on(sound),
+            items=list(map(envelope_of, usable)),
+            aside=[
+                SetAside(at, item[SET_ASIDE]) for at, item in items.items() if SET_ASIDE in item
+            ],
+            notes=notes_on(usable),
         )
 
     async def _slots(self, handles: Sequence[Handle], *, size: bool = True) -> Slots:

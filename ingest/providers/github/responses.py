@@ -23,7 +23,7 @@ _HOUR = 3600
 _TOO_HEAVY = {"MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED", "ARGUMENT_LIMIT"}
 
 
-class Judge:
+class ErrorChecker:
     """Limits come under 200, 403 and 429 alike, so the body is read before the status.
 
     Errors that are confined to a part of the data pass: only the caller knows what it can lose.
@@ -95,8 +95,8 @@ def budget(reply: Reply) -> Budget | None:
     return Budget(limit, remaining, _HOUR, resets_at, cost)
 
 
-def new_dialect() -> ResponseParser:
-    return ResponseParser("GitHub", Judge(), budget)
+def new_parser() -> ResponseParser:
+    return ResponseParser("GitHub", ErrorChecker(), budget)
 
 
 def _seconds_to_reset(reply: Reply) -> float | None:

@@ -1,7 +1,7 @@
 """Translates GitHub's issues and pull requests into snapshots."""
 
 from ingest.pipeline.batch import Envelope
-from ingest.providers.github.pulls import pull_of
+from ingest.providers.github.pulls.states import pull_of
 from ingest.transport.json_fields import (
     Json,
     dig,

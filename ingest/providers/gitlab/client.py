@@ -14,8 +14,8 @@ from ingest.providers.gitlab.advice import advise
 from ingest.providers.gitlab.catalog import projects_under, read_catalog
 from ingest.providers.gitlab.details import Details
 from ingest.providers.gitlab.kinds import ISSUE, KINDS, MERGE_REQUEST, ItemKind
-from ingest.providers.gitlab.paging import Place, rows_after
-from ingest.providers.gitlab.probes import PullProbe
+from ingest.providers.gitlab.paging import Bookmark, rows_after
+from ingest.providers.gitlab.pulls.probes import PullProbe
 from ingest.providers.gitlab.responses import PARSER, NotFound
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Rows, project_route
 from ingest.providers.gitlab.settings import GitLabSettings
@@ -110,10 +110,10 @@ class GitLabClient:
             kind, since = _OLD_AND_OPEN[listing], None
         elif window.until:
             filters["updated_before"] = stamp(window.until)
-        place = Place.at(position.reached or since)
+        bookmark = Bookmark.at(position.reached or since)
         listed, end = await rows_after(
             partial(self._listed, scope, kind, filters),
-            Place.parse(position.cursor) if position.cursor else place,
+            Bookmark.parse(position.cursor) if position.cursor else bookmark,
             size,
         )
         items = [envelope_of(kind, row, scope.repo) for row in listed.rows]

@@ -11,7 +11,7 @@ from ingest.errors import ProviderError, Unavailable
 from ingest.pipeline.batch import Envelope, SetAside
 from ingest.providers.gitlab import queries
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
-from ingest.providers.gitlab.merge_states import add_merge_states
+from ingest.providers.gitlab.pulls.merge_states import add_merge_states
 from ingest.providers.gitlab.queries import (
     CLOSED_ISSUES,
     ISSUE_LINKS,
@@ -86,8 +86,8 @@ class Details:
         for iid, item in by_iid.items():
             if not (node := found.get(iid)):
                 continue
-            if unborne := [each for each in node[_ERRORS] if _part(each) not in _WHEN_FAILED]:
-                readings.append(Reading(aside=[SetAside(item.handle, _said(unborne))]))
+            if fatal := [each for each in node[_ERRORS] if _part(each) not in _WHEN_FAILED]:
+                readings.append(Reading(aside=[SetAside(item.handle, _said(fatal))]))
                 continue
             for name in selection.lists:
                 if listed := node.get(name):

@@ -13,7 +13,7 @@ from posixpath import commonpath, dirname
 
 from ingest.errors import Forbidden
 from ingest.providers.gitlab.kinds import KINDS, ItemKind
-from ingest.providers.gitlab.paging import Place, rows_after
+from ingest.providers.gitlab.paging import Bookmark, rows_after
 from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Route, Rows, project_route
 from ingest.providers.gitlab.translate import envelope_of, has_moved
@@ -111,15 +111,15 @@ async def _list(
     filters = {"state": state} | ({"non_archived": "false"} if holder.group else {})
     fetch = partial(updated_since, rest, holder.route, kind, filters)
     rows, times = list[Json](), []
-    place = Place.at(since)
+    bookmark = Bookmark.at(since)
     for _ in range(most_pages):
         try:
-            page, end = await rows_after(fetch, place, MOST_PER_PAGE)
+            page, end = await rows_after(fetch, bookmark, MOST_PER_PAGE)
         except (Forbidden, NotFound):
             return None
         times.append(page.as_of)
         rows += page.rows
         if not page.more:
             return Rows(rows, False, len(rows), times[0])
-        place = end or place
+        bookmark = end or bookmark
     return None

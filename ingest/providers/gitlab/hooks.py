@@ -54,14 +54,14 @@ class GitLabHooks:
         return Listing([_hook(target, row) for row in rows])
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
-        body = await self._settings(target, endpoint) | {"name": "Laneway"}
+        body = await self._hook_body(target, endpoint) | {"name": "Laneway"}
         return id_in((await self._http.write("POST", self._url(target), body)).json)
 
     async def update(
         self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
     ) -> str:
         """Always send the secret, since GitLab clears it when the URL changes."""
-        body = await self._settings(target, endpoint)
+        body = await self._hook_body(target, endpoint)
         if hook.raw.get("custom_webhook_template"):
             body["custom_webhook_template"] = ""
         await self._http.write("PUT", self._url(target, hook.id), body)
@@ -86,7 +86,7 @@ class GitLabHooks:
                 f" and that GitLab can reach it ({error})"
             ) from None
 
-    async def _settings(self, target: Target, endpoint: Endpoint) -> Json:
+    async def _hook_body(self, target: Target, endpoint: Endpoint) -> Json:
         secret = endpoint.secret.strip()
         signs = secret.startswith(SIGNING_PREFIX) and await self._can_sign()
         return dict.fromkeys(_events(target), True) | {

@@ -18,7 +18,7 @@ Fetch = Callable[[str, int, int], Awaitable[Rows]]
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Bookmark:
     """A bookmark comes after the first `count` rows updated at `time`, the last being `last_id`.
 
     `shifts` counts the times that this row was lost, so that no cursor comes twice.
@@ -30,11 +30,11 @@ class Place:
     shifts: int = 0
 
     @classmethod
-    def at(cls, time: datetime | None) -> "Place":
+    def at(cls, time: datetime | None) -> "Bookmark":
         return cls(stamp(time) if time else "")
 
     @classmethod
-    def parse(cls, cursor: str) -> "Place":
+    def parse(cls, cursor: str) -> "Bookmark":
         try:
             time, count, last_id, shifts = cursor.split(" ")
             return cls(time, int(count), last_id, int(shifts))
@@ -50,31 +50,33 @@ class Place:
         return marks.index(mark) if mark in marks else None
 
 
-async def rows_after(fetch: Fetch, place: Place, size: int) -> tuple[Rows, Place | None]:
+async def rows_after(fetch: Fetch, bookmark: Bookmark, size: int) -> tuple[Rows, Bookmark | None]:
     """Return the rows that follow the bookmark, and the bookmark that follows them."""
-    page = await fetch(place.time, place.count // size + 1, size)
-    if page.size < size and place.count >= page.size:
-        return await rows_after(fetch, place, page.size)
-    skipped = place.count // size * size
-    index = place.index_in(page)
-    if index is None and place.count:
+    page = await fetch(bookmark.time, bookmark.count // size + 1, size)
+    if page.size < size and bookmark.count >= page.size:
+        return await rows_after(fetch, bookmark, page.size)
+    skipped = bookmark.count // size * size
+    index = bookmark.index_in(page)
+    if index is None and bookmark.count:
         if not skipped:
-            place = replace(place, shifts=place.shifts + 1)
+            bookmark = replace(bookmark, shifts=bookmark.shifts + 1)
         # Rows only ever leave, so one that is there now was there when the page was built too.
-        elif place.index_in(await fetch(place.time, skipped, 1)) is None:
-            return await rows_after(fetch, Place(place.time, shifts=place.shifts + 1), size)
+        elif bookmark.index_in(await fetch(bookmark.time, skipped, 1)) is None:
+            return await rows_after(
+                fetch, Bookmark(bookmark.time, shifts=bookmark.shifts + 1), size
+            )
     fresh = page.rows if index is None else page.rows[index + 1 :]
-    return replace(page, rows=fresh), _end_of(page.rows, skipped, place)
+    return replace(page, rows=fresh), _end_of(page.rows, skipped, bookmark)
 
 
-def _end_of(rows: list[Json], skipped: int, start: Place) -> Place | None:
+def _end_of(rows: list[Json], skipped: int, start: Bookmark) -> Bookmark | None:
     times = list(map(_time_of, rows))
     if not (dated := [index for index, time in enumerate(times) if time]):
         return None
     last = dated[-1]
     time = times[last]
     count = skipped + last + 1 if time == start.time else times.count(time)
-    return Place(time, count, str(rows[last].get("id")), start.shifts)
+    return Bookmark(time, count, str(rows[last].get("id")), start.shifts)
 
 
 def _time_of(row: Json) -> str:

@@ -37,7 +37,7 @@ class UnknownFields(ProviderError):
         self.names = names
 
 
-def judge(reply: Reply) -> None:
+def raise_for_error(reply: Reply) -> None:
     message = text_at(reply.json, "message")
     said = message or text_at(reply.json, "error_description") or text_at(reply.json, "error")
     said = (said or f"HTTP {reply.status}")[:200]
@@ -110,4 +110,4 @@ def _until_reset(reply: Reply) -> float | None:
     return min(max(reset - reply.date.timestamp(), 1), _HOUR) if reset else None
 
 
-PARSER = ResponseParser("GitLab", judge, budget)
+PARSER = ResponseParser("GitLab", raise_for_error, budget)

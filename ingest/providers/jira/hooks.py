@@ -42,7 +42,12 @@ _MAY_NOT_SIGN = (
 class JiraHooks:
     def __init__(self, settings: JiraSettings, http_context: HttpContext) -> None:
         headers = {"Authorization": authorization(settings), "Accept": "application/json"}
-        self._http = HookHttp(http_context, replace(PARSER, judge=_judge), Fixed(headers), settings)
+        self._http = HookHttp(
+            http_context,
+            replace(PARSER, raise_for_error=_raise_for_error),
+            Fixed(headers),
+            settings,
+        )
         self._settings = settings
         self._root = URL(str(settings.api_url or settings.site))
         # The listing, which comes before any write, finds out which it is.
@@ -96,11 +101,11 @@ class JiraHooks:
         return common | kept | {"active": True, "configuration": configuration}
 
 
-def _judge(reply: Reply) -> None:
+def _raise_for_error(reply: Reply) -> None:
     """Read a 401 as a lack of admin rights, since the installer has just tried the credential."""
     if reply.status == 401:
         raise Forbidden("HTTP 401")
-    PARSER.judge(reply)
+    PARSER.raise_for_error(reply)
 
 
 def _id(raw: Json) -> str:

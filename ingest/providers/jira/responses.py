@@ -22,7 +22,7 @@ class MissingScope(Forbidden):
     """A scoped token lacks a scope, which Jira says with 401."""
 
 
-def judge(reply: Reply) -> None:
+def raise_for_error(reply: Reply) -> None:
     """Read the headers before the status: with a bad token, Jira carries on as anonymous."""
     if reply.status == 429 or (reply.status == 503 and reply.number("Retry-After")):
         raise RateLimited(_wait(reply))
@@ -73,4 +73,4 @@ def _wait(reply: Reply) -> float:
     return (reset - reply.date).total_seconds() if reset and reset > reply.date else _UNSTATED_WAIT
 
 
-PARSER = ResponseParser("Jira", judge, budget)
+PARSER = ResponseParser("Jira", raise_for_error, budget)

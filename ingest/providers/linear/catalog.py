@@ -30,9 +30,9 @@ async def read_catalog(api: GraphQL) -> Catalog:
 
     if (teams := await unless_forbidden("teams", queries.TEAMS, "teams")) is None:
         return Catalog(complete=False, notes=tuple(notes))
-    staffed = await unless_forbidden("team members", queries.MEMBERS, "teams", "members")
+    with_members = await unless_forbidden("team members", queries.MEMBERS, "teams", "members")
     projects = await unless_forbidden("projects", queries.PROJECTS, "projects", "teams")
-    members = {team["id"]: _humans(team) for team in staffed or ()}
+    members = {team["id"]: _humans(team) for team in with_members or ()}
     holdings = defaultdict(set)
     for project in projects or ():
         for team in nodes(project, "teams"):

@@ -75,7 +75,7 @@ class LinearHooks:
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
         teams = {"allPublicTeams": True} if target == _PUBLIC else {"teamId": self._id_of(target)}
-        wanted = _settings(endpoint, _RESOURCES) | teams | {"label": "Laneway"}
+        wanted = _hook_input(endpoint, _RESOURCES) | teams | {"label": "Laneway"}
         with without_retries():
             answer = await self._api.execute(CREATE, input=wanted)
         return _saved(answer.data.get("webhookCreate"))
@@ -83,7 +83,7 @@ class LinearHooks:
     async def update(
         self, target: Target, hook: Hook, endpoint: Endpoint, *, new_secret: bool
     ) -> str:
-        wanted = _settings(endpoint, [*hook.raw["resourceTypes"], *hook.missing_events])
+        wanted = _hook_input(endpoint, [*hook.raw["resourceTypes"], *hook.missing_events])
         answer = await self._api.execute(UPDATE, id=hook.id, input=wanted)
         return _saved(answer.data.get("webhookUpdate"))
 
@@ -101,7 +101,7 @@ class LinearHooks:
         return nodes(connection)
 
 
-def _settings(endpoint: Endpoint, resources: Sequence[str]) -> Json:
+def _hook_input(endpoint: Endpoint, resources: Sequence[str]) -> Json:
     return {
         "url": endpoint.url,
         "secret": endpoint.secret,

@@ -23,7 +23,7 @@ _BAD_INPUT = ("INPUT_ERROR", "INVALID_INPUT")
 _OWN_FAULT = ("invalid input", "user error", "feature not accessible", "graphql error")
 
 
-def judge(reply: Reply) -> None:
+def raise_for_error(reply: Reply) -> None:
     """Read the body before the status, since errors come under 200 and 400 alike."""
     errors = objects(dig(reply.json, "errors"))
     codes = [dig(error, "extensions", "code") for error in errors]
@@ -74,4 +74,4 @@ def _refill_seconds(reply: Reply) -> float:
     return max(_SHORTEST_WAIT, (left.cost - left.remaining) * _HOUR / left.limit)
 
 
-PARSER = ResponseParser("Linear", judge, budget)
+PARSER = ResponseParser("Linear", raise_for_error, budget)

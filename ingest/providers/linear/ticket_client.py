@@ -12,7 +12,7 @@ from ingest.errors import Forbidden, Unavailable
 from ingest.pipeline.batch import Envelope
 from ingest.providers.linear import ticket_queries as queries
 from ingest.providers.linear.activity import identities
-from ingest.providers.linear.tickets import dossier_of, status_of, ticket_of
+from ingest.providers.linear.tickets import details_of, status_of, ticket_of
 from ingest.source import Declined
 from ingest.transport.graphql import Answer, GraphQL, connection_in
 from ingest.transport.json_fields import Json, dig, nodes, required_moment, text_at
@@ -37,7 +37,7 @@ class LinearTicketClient:
         return tickets
 
     async def details(self, id: str) -> TicketDetails | None:
-        return next((dossier_of(*each) for each in await self._read(queries.DOSSIER, [id])), None)
+        return next((details_of(*each) for each in await self._read(queries.DETAILS, [id])), None)
 
     async def ticket_and_states(self, id: str) -> tuple[Ticket, list[Status]] | None:
         for issue, now in await self._read(queries.TICKET_AND_STATES, [id]):

@@ -11,8 +11,8 @@ _ACTOR = """
 fragment Actor on User { id email name app guest isMe }
 """
 
-_REMARK = """
-fragment Remark on Comment {
+_COMMENT_FIELDS = """
+fragment CommentFields on Comment {
   id createdAt editedAt
   user { ...Actor } externalUser { name } botActor { name }
   externalThread { type } syncedWith { id }
@@ -44,12 +44,15 @@ fragment Ticket on Issue {
     nodes { type issue { id identifier archivedAt state { type } } }
     pageInfo { hasNextPage endCursor }
   }
-  comments(first: 10, orderBy: updatedAt) { nodes { ...Remark } pageInfo { hasNextPage endCursor } }
+  comments(first: 10, orderBy: updatedAt) {
+    nodes { ...CommentFields }
+    pageInfo { hasNextPage endCursor }
+  }
   history(first: 12) { nodes { ...Event } pageInfo { hasNextPage endCursor } }
 }
 """
     + _ACTOR
-    + _REMARK
+    + _COMMENT_FIELDS
     + _EVENT
 )
 
@@ -59,7 +62,7 @@ query OlderComments($id: ID!, $after: String!) {
   issues(filter: { id: { in: [$id] } }, first: 1, includeArchived: true) {
     nodes {
       comments(first: 100, after: $after, orderBy: updatedAt) {
-        nodes { ...Remark }
+        nodes { ...CommentFields }
         pageInfo { hasNextPage endCursor }
       }
     }
@@ -67,7 +70,7 @@ query OlderComments($id: ID!, $after: String!) {
 }
 """
     + _ACTOR
-    + _REMARK
+    + _COMMENT_FIELDS
 )
 
 OLDER_HISTORY = gql(
@@ -108,9 +111,9 @@ query TicketAndStates($ids: [ID!]!, $first: Int!, $labels: String, $inverseRelat
     + _TICKET
 )
 
-DOSSIER = gql(
+DETAILS = gql(
     """
-query Dossier(
+query TicketDetails(
   $ids: [ID!]!, $first: Int!,
   $labels: String, $inverseRelations: String, $attachments: String, $thread: String
 ) {
@@ -128,7 +131,7 @@ query Dossier(
         pageInfo { hasNextPage endCursor }
       }
       thread: comments(first: 100, after: $thread) {
-        nodes { ...Remark body }
+        nodes { ...CommentFields body }
         pageInfo { hasNextPage endCursor }
       }
     }

@@ -62,7 +62,7 @@ def _ticket(issue: Json, now: datetime) -> Ticket:
     )
 
 
-def dossier_of(issue: Json, now: datetime) -> TicketDetails:
+def details_of(issue: Json, now: datetime) -> TicketDetails:
     comments = (
         TicketComment(comment_info(each), each["body"]) for each in reversed(nodes(issue, "thread"))
     )

@@ -27,8 +27,8 @@ class HookHttp(Http):
         credential: Credential,
         settings: BaseModel,
     ) -> None:
-        judge = partial(_judge, parser, secrets_of(settings))
-        super().__init__(http_context, replace(parser, judge=judge), credential)
+        raise_for_error = partial(_raise_for_error, parser, secrets_of(settings))
+        super().__init__(http_context, replace(parser, raise_for_error=raise_for_error), credential)
 
     async def one(self, url: URL) -> Json:
         if not isinstance(found := (await self.send("GET", url)).json, dict):
@@ -72,14 +72,14 @@ def _has_more(reply: Reply, rows_read: int) -> bool:
     )
 
 
-def _judge(parser: ResponseParser, secrets: Sequence[str], reply: Reply) -> None:
+def _raise_for_error(parser: ResponseParser, secrets: Sequence[str], reply: Reply) -> None:
     """Check the reply once redacted: a message that is cut short could hold half of a secret."""
     if reply.status == _NO_CONTENT:
         return
     if reply.json is not None:
         reply = replace(reply, body=json.dumps(redacted(reply.json, secrets)).encode())
     try:
-        parser.judge(reply)
+        parser.raise_for_error(reply)
     except (RateLimited, CredentialRefused):
         raise
     except Forbidden:

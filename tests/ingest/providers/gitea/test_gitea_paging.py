@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.providers.gitea.paging import Place, Rows, rows_after
+from ingest.providers.gitea.paging import Bookmark, Rows, rows_after
 from tests.ingest.steps import equals_provider, seed
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -22,8 +22,8 @@ async def test_each_row_that_stays_is_read_once(count, size, cap, shifts):
         leaving, coming = shifts.pop() if shifts else ((), 0)
         # Pages so small cannot always overlap, and a row that comes then hides one that left.
         coming *= cap >= 7
-        for place in leaving:
-            del ids[place : place + 1]
+        for bookmark in leaving:
+            del ids[bookmark : bookmark + 1]
         ids[:0] = range(newest + coming, newest, -1)
         newest += coming
         end = number * min(limit, cap)
@@ -32,10 +32,10 @@ async def test_each_row_that_stays_is_read_once(count, size, cap, shifts):
 
     read, cursor, more = [], None, True
     while more:
-        page, place = await rows_after(fetch, Place.parse(cursor), size)
+        page, bookmark = await rows_after(fetch, Bookmark.parse(cursor), size)
         assert len(page.rows) <= size
         read += [row["id"] for row in page.rows]
-        cursor, more = place.cursor, page.more
+        cursor, more = bookmark.cursor, page.more
 
     assert read == sorted(set(read), reverse=True)
     assert {id for id in ids if id <= count} <= set(read)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ingest.providers.github.pulls import checks_of
+from ingest.providers.github.pulls.states import checks_of
 from model.items.item import CheckState
 from tests.ingest.providers.github.steps import draft
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from ingest import errors
-from ingest.providers.github.responses import Judge, budget
+from ingest.providers.github.responses import ErrorChecker, budget
 from ingest.transport.reply import Reply
 
 SECONDARY = {"message": "You have exceeded a secondary rate limit."}
@@ -25,9 +25,9 @@ def error(type, message="No.", **more):
     return {"errors": [{"type": type, "message": message}], **more}
 
 
-def wait(judge, limited):
+def wait(raise_for_error, limited):
     with pytest.raises(errors.RateLimited) as limit:
-        judge(limited)
+        raise_for_error(limited)
     return limit.value.seconds
 
 
@@ -43,14 +43,14 @@ def wait(judge, limited):
     ],
 )
 def test_a_limit_says_how_long_to_wait(limited, seconds):
-    assert wait(Judge(), limited) == seconds
+    assert wait(ErrorChecker(), limited) == seconds
 
 
 def test_an_unstated_wait_doubles_until_a_request_gets_through():
-    judge, limited = Judge(), reply(403, SECONDARY)
-    assert [wait(judge, limited) for _ in range(6)] == [60, 120, 240, 480, 900, 900]
-    judge(reply(200, {"data": {"viewer": {}}}))
-    assert wait(judge, limited) == 60
+    raise_for_error, limited = ErrorChecker(), reply(403, SECONDARY)
+    assert [wait(raise_for_error, limited) for _ in range(6)] == [60, 120, 240, 480, 900, 900]
+    raise_for_error(reply(200, {"data": {"viewer": {}}}))
+    assert wait(raise_for_error, limited) == 60
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_an_unstated_wait_doubles_until_a_request_gets_through():
 )
 def test_a_failure_is_classified(status, body, raised):
     with pytest.raises(errors.ProviderError) as failure:
-        Judge()(reply(status, body))
+        ErrorChecker()(reply(status, body))
     assert failure.type is raised
 
 

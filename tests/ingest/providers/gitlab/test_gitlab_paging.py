@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.errors import CursorRefused
-from ingest.providers.gitlab.paging import Place, rows_after
+from ingest.providers.gitlab.paging import Bookmark, rows_after
 from ingest.providers.gitlab.rest import Rows
 from ingest.transport.json_fields import stamp
 
@@ -39,15 +39,15 @@ class Shifting:
         )
 
     async def walk(self, sizes):
-        place, listed, cursors = Place(), [], set()
+        bookmark, listed, cursors = Bookmark(), [], set()
         while True:
-            page, end = await rows_after(self.fetch, place, sizes[len(cursors) % len(sizes)])
+            page, end = await rows_after(self.fetch, bookmark, sizes[len(cursors) % len(sizes)])
             listed += [row["id"] for row in page.rows]
             if not page.more:
                 return listed
             assert str(end) not in cursors
             cursors.add(str(end))
-            place = Place.parse(str(end))
+            bookmark = Bookmark.parse(str(end))
 
 
 seconds = st.lists(st.integers(0, 3), max_size=30)
@@ -84,4 +84,4 @@ async def test_requests_grow_with_pages(seconds, requests):
 
 def test_an_unreadable_cursor_is_refused_so_that_the_walk_goes_on_by_time():
     with pytest.raises(CursorRefused):
-        Place.parse("page=3")
+        Bookmark.parse("page=3")

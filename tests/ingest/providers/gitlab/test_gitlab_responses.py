@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from ingest.errors import Forbidden, ProviderError, RateLimited, TooHeavy
-from ingest.providers.gitlab.responses import NotFound, budget, judge
+from ingest.providers.gitlab.responses import NotFound, budget, raise_for_error
 from ingest.transport.reply import Reply
 
 # Far from our own clock, as a server's may be.
@@ -31,7 +31,7 @@ def errors(message):
 )
 def test_a_reply_is_judged(status, body, error):
     with pytest.raises(ProviderError) as raised:
-        judge(Reply(status, {}, json.dumps(body).encode()))
+        raise_for_error(Reply(status, {}, json.dumps(body).encode()))
     assert type(raised.value) is error
 
 
@@ -45,7 +45,7 @@ def test_a_reply_is_judged(status, body, error):
 )
 def test_a_rate_limit_in_plain_text_is_waited_out(headers, seconds):
     with pytest.raises(RateLimited) as limit:
-        judge(Reply(429, headers, b"Retry later"))
+        raise_for_error(Reply(429, headers, b"Retry later"))
     assert limit.value.seconds == seconds
 
 

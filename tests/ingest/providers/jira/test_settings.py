@@ -2,7 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from ingest.errors import CredentialRefused, Forbidden, RateLimited
-from ingest.providers.jira.responses import budget, judge
+from ingest.providers.jira.responses import budget, raise_for_error
 from ingest.providers.jira.settings import JiraSettings, parse_project
 from ingest.transport.reply import Reply
 from model.errors import Refused
@@ -94,7 +94,7 @@ def test_a_bad_project_is_refused_with_a_good_one(entry):
 )
 def test_a_limit_says_how_long_to_wait(status, headers, seconds):
     with pytest.raises(RateLimited) as limit:
-        judge(Reply(status, headers | {"Date": "Thu, 01 Jan 2026 00:00:20 GMT"}, b""))
+        raise_for_error(Reply(status, headers | {"Date": "Thu, 01 Jan 2026 00:00:20 GMT"}, b""))
     assert limit.value.seconds == seconds
 
 
@@ -108,7 +108,7 @@ def test_a_limit_says_how_long_to_wait(status, headers, seconds):
 )
 def test_the_login_header_is_read_before_the_status(status, login, error):
     with pytest.raises(error):
-        judge(Reply(status, {"X-Seraph-LoginReason": login}, b"{}"))
+        raise_for_error(Reply(status, {"X-Seraph-LoginReason": login}, b"{}"))
 
 
 def test_data_centers_bucket_is_the_budget():

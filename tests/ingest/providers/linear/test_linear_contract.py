@@ -59,7 +59,7 @@ async def test_every_filter_and_input_that_is_sent_fits_its_type(contract, linea
         linear.comment(id, "Hello")
         linear.set_priority(id, number % 4)
     linear.add_project("Leave", linear.scope_names)
-    since, agent_rig = linear.now() - timedelta(days=1), source.ticket_client
+    since, ticket_client = linear.now() - timedelta(days=1), source.ticket_client
 
     await source.whoami()
     scope = await source.find_scope(await source.find_scope(ScopeName("RIG")))
@@ -71,11 +71,11 @@ async def test_every_filter_and_input_that_is_sent_fits_its_type(contract, linea
         for listing in source.listings(window):
             await source.page(scope, listing, window, Position(reached=linear.now()), 10)
     await source.read([Handle(id), Handle(key=Key("OPS", "-", 1))])
-    await asyncio.gather(agent_rig.dossier(id), agent_rig.tickets([id]))
-    ticket, states = await agent_rig.ticket_and_states(id)
-    await agent_rig.move(ticket, Move(states[0].id, ("waiting:user",), ("waiting:agent",)))
+    await asyncio.gather(ticket_client.details(id), ticket_client.tickets([id]))
+    ticket, states = await ticket_client.ticket_and_states(id)
+    await ticket_client.move(ticket, Move(states[0].id, ("waiting:user",), ("waiting:agent",)))
     with pytest.raises(Exception, match="Entity not found"):
-        await agent_rig.comment(new_id(), new_id(), "Hello")
+        await ticket_client.comment(new_id(), new_id(), "Hello")
     linear.page_cap = 2
     await source.catalog([scope])
 

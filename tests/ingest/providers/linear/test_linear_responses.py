@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ingest import errors
-from ingest.providers.linear.responses import budget, judge
+from ingest.providers.linear.responses import budget, raise_for_error
 from ingest.source import Declined
 from ingest.transport.reply import Reply
 
@@ -40,7 +40,7 @@ def left(requests, points, cost):
 )
 def test_the_body_decides_whatever_the_status(status, said, error):
     with pytest.raises(errors.ProviderError) as raised:
-        judge(reply(status, **said))
+        raise_for_error(reply(status, **said))
     assert raised.type is error
 
 
@@ -61,5 +61,5 @@ def test_the_scarcer_budget_counts():
 )
 def test_a_limit_is_waited_out_only_until_one_request_has_refilled(headers, seconds):
     with pytest.raises(errors.RateLimited) as raised:
-        judge(reply(400, headers=headers, code="RATELIMITED"))
+        raise_for_error(reply(400, headers=headers, code="RATELIMITED"))
     assert raised.value.seconds == seconds

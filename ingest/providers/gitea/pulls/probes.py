@@ -5,7 +5,7 @@ whatever blocks a merge do not.
 """
 
 from ingest.providers.gitea.details import reviews_of, statuses_of
-from ingest.providers.gitea.pulls import checks_of, unresolved_in
+from ingest.providers.gitea.pulls.states import checks_of, unresolved_in
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest
 from model.board.pull_lane import is_signed_off

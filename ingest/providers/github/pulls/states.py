@@ -67,19 +67,19 @@ def checks_of(item: Json) -> CheckState:
         return CheckState.UNKNOWN
     if not (rollup := item.get(CHECKS)):
         return CheckState.NONE
-    runs = sorted(nodes(rollup, "contexts"), key=_begun)
-    latest = {_check(run, refused): run for run in runs}.values() or [rollup]
+    runs = sorted(nodes(rollup, "contexts"), key=_start_order)
+    latest = {_check_identity(run, refused): run for run in runs}.values() or [rollup]
     outcomes = (run.get("conclusion") or run.get("state") for run in latest)
     return worst_of(_OUTCOMES.get(each, CheckState.FAILURE) for each in outcomes)
 
 
-def _begun(run: Json) -> tuple[bool, str]:
+def _start_order(run: Json) -> tuple[bool, str]:
     """Order runs by their start. One that is still queued has none, and is the newest."""
     time = run.get("startedAt") or run.get("createdAt") or ""
     return not time and not run.get("conclusion"), time
 
 
-def _check(run: Json, refused: Collection[str]) -> tuple[str | None, ...]:
+def _check_identity(run: Json, refused: Collection[str]) -> tuple[str | None, ...]:
     """Return what one check's runs share. Two workflows may each have a job of the same name."""
     if "context" in run:
         return (run["context"],)

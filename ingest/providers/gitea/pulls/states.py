@@ -1,6 +1,6 @@
 """Works out where a pull request's checks, reviews and threads stand."""
 
-from ingest.providers.gitea.blockers import blocker_of
+from ingest.providers.gitea.pulls.blockers import blocker_of
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from model.board.pull_lane import with_blocker, worst_of
 from model.items.item import CheckState, Pull, PullRequestState, ReviewState

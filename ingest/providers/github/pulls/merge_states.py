@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ingest.providers.github import queries
-from ingest.providers.github.pulls import pull_of
+from ingest.providers.github.pulls.states import pull_of
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, objects

@@ -11,8 +11,8 @@ from functools import partial
 from gql import GraphQLRequest
 
 from ingest.providers.github import queries
-from ingest.providers.github.partial import CHECKS, bear
-from ingest.providers.github.pulls import blocker_of, checks_of, review_of
+from ingest.providers.github.partial import CHECKS, mark_missing_parts
+from ingest.providers.github.pulls.states import blocker_of, checks_of, review_of
 from ingest.providers.github.reader import Slots, nodes_by_id
 from ingest.providers.github.translate import key_of
 from ingest.transport.batch_size import BatchSize
@@ -46,13 +46,15 @@ class PullProbe:
     async def changed(self, api: GraphQL, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
         for part in chunks(pulls, _PART):
             items: _Items = {each.handle: {} for each in part}
-            ask = partial(_those_alike, api, items)
-            alike = await ask(queries.PULL_SUMMARIES, self._summaries, _summary_agrees, part)
-            yield _others(part, alike)
+            ask = partial(_matching, api, items)
+            matching = await ask(queries.PULL_SUMMARIES, self._summaries, _summary_agrees, part)
+            yield _others(part, matching)
 
-            unsure = [each for each in alike if _checks_are_unsure(items[each.handle], each.pull)]
+            unsure = [
+                each for each in matching if _checks_are_unsure(items[each.handle], each.pull)
+            ]
             # Where the credential may not read checks, one query shows whether that has changed.
-            hidden = [each for each in alike if each.pull.checks is CheckState.UNKNOWN]
+            hidden = [each for each in matching if each.pull.checks is CheckState.UNKNOWN]
             unsure += hidden[: self._with_checks.size]
             changed = _others(
                 unsure, await ask(queries.PULL_CHECKS, self._with_checks, _checks_agree, unsure)
@@ -60,7 +62,7 @@ class PullProbe:
             yield changed
 
             ready = [
-                each for each in alike if is_signed_off(each.pull) and each.handle not in changed
+                each for each in matching if is_signed_off(each.pull) and each.handle not in changed
             ]
             yield _others(
                 ready, await ask(queries.MERGE_STATES, self._merge_states, _blocker_agrees, ready)
@@ -74,11 +76,11 @@ class PullProbe:
         if len(pulls) > MOST_NODES:
             self._next_links[api] = start + MOST_NODES if start + MOST_NODES < len(pulls) else 0
         items: _Items = {each.handle: {} for each in turn}
-        alike = await _those_alike(api, items, queries.PULL_LINKS, self._links, _links_agree, turn)
-        return _others(turn, alike)
+        matching = await _matching(api, items, queries.PULL_LINKS, self._links, _links_agree, turn)
+        return _others(turn, matching)
 
 
-async def _those_alike(
+async def _matching(
     api: GraphQL,
     items: _Items,
     query: GraphQLRequest,
@@ -90,18 +92,18 @@ async def _those_alike(
     slots: Slots = {}
     for part in await size.split([each.handle for each in pulls], partial(nodes_by_id, api, query)):
         slots |= part
-    alike = []
+    matching = []
     for each in pulls:
         item, errors = slots[each.handle]
-        if item and not bear(item, errors):
+        if item and not mark_missing_parts(item, errors):
             items[each.handle] |= item
             if agrees(items[each.handle], each):
-                alike.append(each)
-    return alike
+                matching.append(each)
+    return matching
 
 
-def _others(pulls: Sequence[OpenPull], alike: Sequence[OpenPull]) -> list[Handle]:
-    same = {each.handle for each in alike}
+def _others(pulls: Sequence[OpenPull], matching: Sequence[OpenPull]) -> list[Handle]:
+    same = {each.handle for each in matching}
     return [each.handle for each in pulls if each.handle not in same]
 
 

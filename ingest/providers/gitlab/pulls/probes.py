@@ -9,9 +9,9 @@ from ingest.providers.gitlab import queries
 from ingest.providers.gitlab.details import of_merge_request
 from ingest.providers.gitlab.groups import Holder, holders_of
 from ingest.providers.gitlab.kinds import MERGE_REQUEST
+from ingest.providers.gitlab.pulls.states import pull_of
 from ingest.providers.gitlab.responses import ITEM_DEPTH, UnknownFields
 from ingest.providers.gitlab.settings import GitLabSettings
-from ingest.providers.gitlab.translate import pull_of
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
 from ingest.transport.json_fields import Json, dig, has_more, next_cursor, text_at

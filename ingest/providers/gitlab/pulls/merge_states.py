@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ingest.providers.gitlab.pulls.states import pull_of
 from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import UNCACHED, Rest
-from ingest.providers.gitlab.translate import pull_of
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json
 from ingest.transport.one_by_one import read_each

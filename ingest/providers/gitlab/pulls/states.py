@@ -1,0 +1,66 @@
+"""Works out where a merge request's checks, reviews and threads stand."""
+
+from ingest.transport.json_fields import Json, dig, objects, text_at
+from model.board.pull_lane import with_blocker
+from model.items.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
+
+# Anything else is open: `opened`, and `locked` for the moment of a merge.
+_PULL_STATES = {"merged": PullRequestState.MERGED, "closed": PullRequestState.CLOSED}
+# Anything else has not finished: running, waiting for a runner, a schedule or a person.
+_CHECKS = {
+    None: CheckState.NONE,
+    "success": CheckState.SUCCESS,
+    "skipped": CheckState.SUCCESS,
+    "failed": CheckState.FAILURE,
+    "canceling": CheckState.FAILURE,
+    "canceled": CheckState.FAILURE,
+}
+_BEING_CHECKED = ("unchecked", "checking", "preparing", "approvals_syncing")
+_HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
+
+
+def pull_of(request: Json) -> Pull:
+    # A listed reviewer's `state` is the account's, so the reviews' states are read apart.
+    states = request.get("review_states") or ["" for _ in objects(request.get("reviewers"))]
+    pull = Pull(
+        state=_PULL_STATES.get(request["state"], PullRequestState.OPEN),
+        draft=bool(request.get("draft") or request.get("work_in_progress")),
+        head_ref=text_at(request, "source_branch") or "",
+        head_sha=text_at(request, "sha") or "",
+        base_ref=text_at(request, "target_branch") or "",
+        checks=_checks(request),
+        review=_review(request.get("approvals"), states),
+        review_requested=not _HAS_REVIEWED.issuperset(states),
+        unresolved_threads=request.get("unresolved_threads") or 0,
+        additions=dig(request, "diff_stats", "additions"),
+        deletions=dig(request, "diff_stats", "deletions"),
+        changed_files=dig(request, "diff_stats", "fileCount"),
+    )
+    return with_blocker(pull, _blocker(request))
+
+
+def _blocker(request: Json) -> MergeBlocker | None:
+    """Treat an unknown status as a blocker, since GitLab's list of them is open."""
+    status = request.get("detailed_merge_status")
+    if status in _BEING_CHECKED:
+        return MergeBlocker.UNKNOWN
+    if request.get("has_conflicts") or status == "conflict":
+        return MergeBlocker.CONFLICT
+    return None if status in (None, "mergeable") else MergeBlocker.RULES
+
+
+def _checks(request: Json) -> CheckState:
+    status = text_at(request, "head_pipeline", "status")
+    if not status and request.get("pipelines_hidden"):
+        return CheckState.UNKNOWN
+    return _CHECKS.get(status, CheckState.PENDING)
+
+
+def _review(approvals: Json | None, states: list[str]) -> ReviewState:
+    """Require an actual approver: paid editions say `approved` when none is needed."""
+    if "requested_changes" in states:
+        return ReviewState.CHANGES_REQUESTED
+    if not objects(dig(approvals, "approved_by")):
+        return ReviewState.COMMENTED if "reviewed" in states else ReviewState.NONE
+    short = dig(approvals, "approved") is False or dig(approvals, "approvals_left")
+    return ReviewState.COMMENTED if short else ReviewState.APPROVED
