@@ -25,7 +25,7 @@ def compose(
     link_sources: Sequence[Callable[..., Batch[StatedLinks]]],
     more: Sequence[Callable[..., Any]] = (),
 ) -> Pipeline:
-    """`more` are any further nodes. Their parameters say where they go."""
+    """Build the pipeline. `more` are further nodes, whose parameters say where they go."""
     others = list(map(_node, more))
     writers = [node.name for node in others if any(each.name == "change" for each in node.inputs)]
     nodes = [

@@ -1,4 +1,4 @@
-"""One data directory's PostgreSQL server: made, started and stopped."""
+"""Creates, starts and stops one data directory's PostgreSQL server."""
 
 import os
 import pwd
@@ -65,7 +65,7 @@ class Server:
         quoted = {name: value.replace("'", "''") for name, value in settings.items()}
         lines = "".join(f"{name} = '{value}'\n" for name, value in quoted.items())
         (self._data / "laneway.conf").write_text(lines)
-        self._hand_over(self._data / "laneway.conf")
+        self._chown(self._data / "laneway.conf")
         deadline = time.monotonic() + 10
         # The backends of a killed server take a moment to notice, and hold its memory until then.
         while True:
@@ -83,11 +83,11 @@ class Server:
         self._control("stop", "--mode", "fast")
 
     def _create(self) -> None:
-        """Under another name first, so that a kill leaves no half-made cluster."""
+        """Create the cluster under another name first, so that a kill leaves no half-made one."""
         fresh = self._data.with_suffix(".new")
         shutil.rmtree(fresh, ignore_errors=True)
         fresh.mkdir(mode=0o700)
-        self._hand_over(fresh)
+        self._chown(fresh)
         if self._owner and self._run("test", "-w", str(fresh)).returncode:
             fresh.rmdir()
             raise Refused(
@@ -102,25 +102,25 @@ class Server:
         )
         if made.returncode:
             raise Refused(f"cannot create a database in {self._data_dir}: {made.stderr.strip()}")
-        with (fresh / "postgresql.conf").open("a") as settings:
-            settings.write("include 'laneway.conf'\n")
+        with (fresh / "postgresql.conf").open("a") as conf:
+            conf.write("include 'laneway.conf'\n")
         fresh.rename(self._data)
 
     def _sockets(self) -> Path:
-        """The data directory, or a private one in /tmp where that path is too long for a socket."""
+        """Return the data directory, or a private one in /tmp if it is too long for a socket."""
         if len(os.fsencode(self._data / _SOCKET)) <= _LONGEST_SOCKET_PATH:
             return self._data
         data = self._data.stat()
         short = Path(f"/tmp/laneway-{data.st_uid}-{data.st_dev}-{data.st_ino}")
         if not short.exists():
             short.mkdir(mode=0o700)
-            self._hand_over(short)
+            self._chown(short)
         if short.lstat().st_uid != data.st_uid:
             raise Refused(f"{short} belongs to another user; remove it, or shorten --data-dir")
         return short
 
     def _forget_dead_server(self) -> None:
-        """PostgreSQL takes a zombie, or a stranger with the same pid, for a live server."""
+        """Clear a stale pid: PostgreSQL takes a zombie, or any process with it, for a server."""
         pid_file = self._data / "postmaster.pid"
         if not pid_file.exists() or self.running():
             return
@@ -139,7 +139,7 @@ class Server:
         return self._run(str(self.programs / "pg_ctl"), *arguments, *options)
 
     def _run(self, *command: str) -> subprocess.CompletedProcess[str]:
-        """With none of Laneway's environment, which holds its secrets."""
+        """Run a command with none of Laneway's environment, which holds its secrets."""
         owner = self._owner
         return subprocess.run(
             command,
@@ -154,7 +154,7 @@ class Server:
             extra_groups=[] if owner else None,
         )
 
-    def _hand_over(self, path: Path) -> None:
+    def _chown(self, path: Path) -> None:
         if self._owner:
             os.chown(path, self._owner.pw_uid, self._owner.pw_gid)
 

@@ -13,8 +13,8 @@ from ingest.providers.gitea import search
 from ingest.providers.gitea.advice import advise
 from ingest.providers.gitea.catalog import read_catalog
 from ingest.providers.gitea.details import Conflicts, Details
-from ingest.providers.gitea.paging import Place, Rows, rows_after
-from ingest.providers.gitea.probes import may_differ
+from ingest.providers.gitea.paging import Bookmark, Rows, rows_after
+from ingest.providers.gitea.pulls.probes import may_differ
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, page_in, scope_of
 from ingest.providers.gitea.settings import GiteaSettings
@@ -30,7 +30,7 @@ from model.sync.sweep import OpenPull
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
 
-# Each listing's state. Issues and pull requests are in one list.
+# Each listing asks for one state. Issues and pull requests are in one list.
 _STATES = {"open items": "open", "closed items": "closed", "items": "all"}
 FEW = 4
 
@@ -54,7 +54,7 @@ class GiteaClient:
         return scope_of(repository) if repository else None
 
     async def find_scopes(self, scopes: Sequence[ScopeName]) -> Sequence[ScopeName]:
-        """An owner's list takes two requests at least, so a few are better asked for singly."""
+        """List an owner only for many scopes: that takes two requests or more, unlike a look-up."""
         found = []
         for owner, count in Counter(scope.repo.partition("/")[0] for scope in scopes).items():
             found += (count > FEW and await self._owned_by(owner)) or []
@@ -98,7 +98,7 @@ class GiteaClient:
         if window.until:
             filters["before"] = stamp(window.until.replace(microsecond=0) + timedelta(seconds=1))
         fetch = partial(self._listed, scope, filters)
-        listed, end = await rows_after(fetch, Place.parse(position.cursor), size)
+        listed, end = await rows_after(fetch, Bookmark.parse(position.cursor), size)
         handles = list(map(handle_of, listed.rows))
         if any(handle.scope_provider_id != scope.provider_id for handle in handles):
             raise ProviderError(f"another repository has just taken the name {scope.repo}")
@@ -114,7 +114,7 @@ class GiteaClient:
         )
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        """Gitea has no read by id. But an item never leaves its repository and number."""
+        """Read by key. Gitea has no read by id, but an item keeps its repository and number."""
         by_scope, aside = defaultdict(list), []
         for handle in handles:
             if handle.key:
@@ -135,7 +135,7 @@ class GiteaClient:
         return Reading(items=whole.items, gone=gone, aside=aside, notes=whole.notes)
 
     async def _owned_by(self, owner: str) -> list[ScopeName] | None:
-        """By a search: an owner's own list is filtered after paging, so its pages can be empty."""
+        """Use a search: an owner's own list is filtered after paging, so its pages can be empty."""
         if not (account := await self._rest.maybe(("users", owner))):
             return None
         owned = {"uid": account["id"], "exclusive": "true", "sort": "id", "order": "asc"}
@@ -163,7 +163,7 @@ class GiteaClient:
 
         items = await read_each(handles, read)
         pairs = zip(handles, items, strict=True)
-        return {handle: item for handle, item in pairs if item and _answers(item, handle)}
+        return {handle: item for handle, item in pairs if item and _is_match(item, handle)}
 
     async def _listed(self, scope: ScopeName, filters: Json, number: int, limit: int) -> Rows:
         route = in_repository(scope.repo, "issues")
@@ -182,7 +182,7 @@ class GiteaClient:
         return page_in(reply, number)
 
 
-def _answers(item: Json, asked: Handle) -> bool:
+def _is_match(item: Json, asked: Handle) -> bool:
     found = handle_of(item)
     same_scope = asked.scope_provider_id in (None, found.scope_provider_id)
     return same_scope and asked.provider_id in (None, found.provider_id)

@@ -14,8 +14,8 @@ from ingest.providers.gitlab.advice import advise
 from ingest.providers.gitlab.catalog import projects_under, read_catalog
 from ingest.providers.gitlab.details import Details
 from ingest.providers.gitlab.kinds import ISSUE, KINDS, MERGE_REQUEST, ItemKind
-from ingest.providers.gitlab.paging import Place, rows_after
-from ingest.providers.gitlab.probes import PullProbe
+from ingest.providers.gitlab.paging import Bookmark, rows_after
+from ingest.providers.gitlab.pulls.probes import PullProbe
 from ingest.providers.gitlab.responses import PARSER, NotFound
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Rows, project_route
 from ingest.providers.gitlab.settings import GitLabSettings
@@ -102,7 +102,7 @@ class GitLabClient:
     async def page(
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
-        """Listings are oldest first."""
+        """Read a page, oldest first."""
         kind, since, filters = _UPDATED.get(listing), window.since, {"state": "all"}
         if not kind:
             assert since
@@ -110,10 +110,10 @@ class GitLabClient:
             kind, since = _OLD_AND_OPEN[listing], None
         elif window.until:
             filters["updated_before"] = stamp(window.until)
-        place = Place.at(position.reached or since)
+        bookmark = Bookmark.at(position.reached or since)
         listed, end = await rows_after(
             partial(self._listed, scope, kind, filters),
-            Place.parse(position.cursor) if position.cursor else place,
+            Bookmark.parse(position.cursor) if position.cursor else bookmark,
             size,
         )
         items = [envelope_of(kind, row, scope.repo) for row in listed.rows]
@@ -135,7 +135,7 @@ class GitLabClient:
         )
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        """Only administrators may read by id. But an item never leaves its project and number."""
+        """Read by key: only administrators may read by id, but an item keeps project and number."""
         groups: defaultdict[tuple[ScopeName, ItemKind], list[Handle]] = defaultdict(list)
         unreadable = []
         for handle in handles:
@@ -191,7 +191,7 @@ class GitLabClient:
     async def _require_switched_off(
         self, scope: ScopeName, kind: ItemKind, refusal: Forbidden
     ) -> datetime:
-        """A project that has no issue tracker answers 403, not an empty list. Gives the time."""
+        """Re-raise a 403 unless the project has that feature off. Return the reply's time."""
         reply = await self._rest.get(project_route(scope))
         if dig(reply.json, f"{kind.resource}_access_level") != "disabled":
             raise refusal

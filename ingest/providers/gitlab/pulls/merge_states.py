@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ingest.providers.gitlab.pulls.states import pull_of
 from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import UNCACHED, Rest
-from ingest.providers.gitlab.translate import pull_of
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json
 from ingest.transport.one_by_one import read_each
@@ -18,7 +18,7 @@ _RECHECK = {"with_merge_status_recheck": "true", **UNCACHED}
 
 
 async def add_merge_states(rest: Rest, http_context: HttpContext, requests: Sequence[Json]) -> None:
-    """The merge requests are of one project."""
+    """Add the undecided merge states of these merge requests, which are all of one project."""
     asked_before = False
 
     async def ask(undecided: Sequence[Json]) -> None:
