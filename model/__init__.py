@@ -1,1 +1,1 @@
-"""The vocabulary and its storage."""
+"""Holds Laneway's types, its rules and their storage."""

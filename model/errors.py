@@ -1,8 +1,8 @@
-"""Errors whose message is written for the person who caused them."""
+"""Defines the errors whose message is written for the person who meets them."""
 
 
 class Refused(Exception):
-    """Input that Laneway will not act on. The message names the cause and is safe to show."""
+    """Laneway will not act on this input. The message names the cause and is safe to show."""
 
 
 class DatabaseDown(Exception):

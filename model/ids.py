@@ -1,4 +1,4 @@
-"""Ids for rows that are made in bulk."""
+"""Generates ids for rows that are made in bulk."""
 
 import secrets
 import time
@@ -8,7 +8,7 @@ from uuid import UUID
 
 
 def ascending_ids() -> Iterator[UUID]:
-    """Version 7 UUIDs (RFC 9562): an index then grows at its end, instead of all over."""
+    """Yield version 7 UUIDs (RFC 9562), so that an index grows at its end instead of all over."""
     milliseconds = time.time_ns() // 1_000_000
     high = milliseconds << 16 | 7 << 12 | secrets.randbits(12)
     low = 2 << 62 | secrets.randbits(61)

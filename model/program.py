@@ -1,4 +1,4 @@
-"""What a person types to run Laneway, for the messages that advise a command."""
+"""Names what a person types to run Laneway, for the messages that advise a command."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Text as PostgreSQL can hold it."""
+"""Cleans text so that PostgreSQL can hold it."""
 
 import json
 import re
@@ -14,7 +14,7 @@ def storable(text: str) -> str:
 
 
 def load_json(raw: bytes) -> Any:
-    """Parse JSON so that every string in it is storable. Raises ValueError."""
+    """Parse JSON so that every string in it is storable. Raise `ValueError` if it is not JSON."""
     text = raw.decode(errors="replace")
     try:
         value = json.loads(text)

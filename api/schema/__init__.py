@@ -1,4 +1,4 @@
-"""The GraphQL schema, by subject."""
+"""Assembles the GraphQL schema from each subject's queries, mutations and subscriptions."""
 
 import strawberry
 from strawberry.schema.config import StrawberryConfig

@@ -1,4 +1,4 @@
-"""The filter that every view takes."""
+"""Declares the filter that every view takes, and turns it into a `Selection`."""
 
 from enum import StrEnum
 
@@ -55,7 +55,7 @@ async def selection_of(context: Context, filter: ItemFilter | None, kind: Kind |
 async def selection_as_typed(
     context: Context, filter: ItemFilter | None, kind: Kind | None
 ) -> Selection:
-    """Its assignees have no aliases yet. An empty list, like a missing one, filters nothing."""
+    """Convert the filter without adding aliases. An empty list, like none, filters nothing."""
     if not filter:
         return Selection(kind)
     typed = {name: getattr(filter, facet.filter_field) or () for name, facet in FACETS.items()}

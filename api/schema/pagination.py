@@ -1,4 +1,4 @@
-"""Pages of items."""
+"""Serves lists of items a page at a time."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""From what someone typed to the item that they mean."""
+"""Finds the item that someone means by an id, a key or a URL."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _NOUN = {Kind.ISSUE: "issue", Kind.PULL_REQUEST: "pull request", None: "item"}
 
 @dataclass(frozen=True, slots=True)
 class Named:
-    """`reference` is None for an id that nothing has. Several `items` mean an ambiguous key."""
+    """`reference` is None for an unknown id. Several `items` mean an ambiguous key."""
 
     text: str
     reference: Reference | None
@@ -70,30 +70,32 @@ async def id_of(context: Context, text: str, kind: Kind) -> UUID:
     return id
 
 
-async def as_it_is_now(context: Context, id: UUID) -> Row:
+async def reread(context: Context, id: UUID) -> Row:
     return (await context.read(listings.by_id, [id]))[id]
 
 
 async def recorded_names(tx: Transaction, wanted: Named) -> list[str]:
-    """Every name under which the feeds may know it."""
+    """Return every name under which runs, deliveries and the queue may have recorded the item."""
     names = await runs.names(tx, [item["id"] for item in wanted.items])
     reference = wanted.reference
-    # With no item to show for it, a workspace's URL may be another company's.
+    # Unless an item is mirrored under it, a URL that names a workspace may be another company's.
     return [*names, str(reference.key)] if reference and not reference.workspace else names
 
 
 async def readers(context: Context, text: str) -> list[tuple[Connector, Handle]]:
-    """The connections that can read this item, and how each asks for it."""
+    """Return the connectors that can read this item, each with the handle to ask by."""
     wanted = await named(context, text)
     found = []
     if (item := wanted.one()) and (origin := await context.read(runs.origin, item["id"])):
-        connectors = [f for f in context.connectors if f.connection.id == origin["connection_id"]]
+        connectors = [
+            each for each in context.connectors if each.connection.id == origin["connection_id"]
+        ]
         found = [(connector, lookup.handle_of(origin)) for connector in connectors]
     elif reference := wanted.reference:
         found = [
-            (f, Handle(key=reference.key))
-            for f in context.connectors
-            if await f.items.covers(reference)
+            (each, Handle(key=reference.key))
+            for each in context.connectors
+            if await each.items.covers(reference)
         ]
     if not found:
         raise Refused(f"{wanted.text} is in no enabled scope of a connected provider")

@@ -1,1 +1,1 @@
-"""Types and rules that say who may do what."""
+"""Says who may do what."""

@@ -1,4 +1,4 @@
-"""What tells a request made on this machine from one that was passed in from outside."""
+"""Tells a request made on this machine from one that was passed in from outside."""
 
 import ipaddress
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ def is_forwarded(header_names: Iterable[str]) -> bool:
 
 
 def came_unmarked(provider_host: str, header_names: Iterable[str]) -> bool:
-    """Whether a delivery from this provider came from outside, with no header to say so.
+    """Say whether a delivery from this provider came from outside, with no header to show it.
 
     `Host` is no such header: whoever can send through a raw tunnel chooses it.
     """
@@ -32,7 +32,7 @@ def came_unmarked(provider_host: str, header_names: Iterable[str]) -> bool:
 
 
 def why_locked(program: str, exposure: Exposure | None = None) -> str:
-    """Without `exposure` it names no provider and no time, and so is fit for a stranger."""
+    """Explain the lock. Without `exposure` the text names no provider or time, so is public."""
     when = f" at {exposure.webhook_path} on {exposure.seen_at:%F %R} UTC" if exposure else ""
     return (
         f"Laneway has locked itself: a webhook delivery arrived from outside{when} with no"

@@ -1,4 +1,4 @@
-"""Who may do what."""
+"""Defines the roles, and what a request is granted."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +7,7 @@ from uuid import UUID
 
 
 class Role(StrEnum):
-    """Each may do all that those before it may."""
+    """Each role may do all that those before it may."""
 
     READ = "READ"
     AGENT = "AGENT"
@@ -18,13 +18,13 @@ class Role(StrEnum):
 
     @property
     def may_read_output(self) -> bool:
-        """An agent's command may print anything that it can read."""
+        """Keep output from readers: an agent's command may print anything that it can read."""
         return self.covers(Role.AGENT)
 
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    """`digest` is its token's; None on a server that has no token."""
+    """`digest` is the digest of the request's token, or None on a server that has no token."""
 
     tenant_id: UUID
     role: Role
@@ -33,7 +33,7 @@ class Grant:
 
 @dataclass(frozen=True, slots=True)
 class Exposure:
-    """A signed delivery from outside that looked like a request made on this machine."""
+    """A signed delivery came from outside, yet looked like a request made on this machine."""
 
     webhook_path: str
     seen_at: datetime

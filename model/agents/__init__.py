@@ -1,1 +1,1 @@
-"""Types and rules for agents and their jobs."""
+"""Holds the types and rules for agents and their jobs."""

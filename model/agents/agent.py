@@ -1,4 +1,4 @@
-"""Agents, and the settings that say which tickets they take and how they hand them back."""
+"""Defines agents, and the settings for which tickets they take and how they hand them back."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ class Agent:
     identity: str
 
     def is_among(self, identities: Collection[str]) -> bool:
-        """`identities` are in lower case."""
+        """Look for the agent in `identities`, which must be in lower case."""
         return self.identity.lower() in identities
 
 
 class StateRole(StrEnum):
-    """What a team's status means to an agent."""
+    """A role is what a team's status means to an agent."""
 
     TODO = "todo"
     IN_PROGRESS = "in_progress"
@@ -46,7 +46,7 @@ _USUAL_NAMES = {
 
 @dataclass(frozen=True, slots=True)
 class StateName:
-    """With no `team`, it holds for every team that has none of its own for that role."""
+    """A name with no `team` holds for every team that has none of its own for that role."""
 
     team: str | None
     role: StateRole
@@ -58,14 +58,14 @@ class AgentPolicy:
     agents: tuple[Agent, ...] = ()
     lease: timedelta = timedelta(seconds=30)
     attempts: int = 3
-    # The wait before the second attempt; it doubles each time.
+    # This is the wait before the second attempt. It doubles with each further one.
     backoff: timedelta = timedelta(seconds=30)
     daily_runs: int = 5
-    # The emails or ids of those whose tickets and words count. Empty: any member's.
+    # Only these emails or ids may instruct an agent. If there are none, any member may.
     requesters: frozenset[str] = frozenset()
     sweep_interval: timedelta = timedelta(minutes=5)
     states: tuple[StateName, ...] = ()
-    # The teams that accept an agent's word that a ticket is done; `*` for all.
+    # These teams accept an agent's word that a ticket is done. `*` stands for all teams.
     completes: frozenset[str] = frozenset()
 
     def named(self, name: str) -> Agent:
@@ -82,12 +82,12 @@ class AgentPolicy:
         return next((agent for agent in self.agents if agent.is_among(identities)), None)
 
     def state_names(self, team: str, role: StateRole) -> tuple[str, ...]:
-        """The best first."""
+        """Return the names of the statuses that have this role in the team, the best first."""
         given = [each for each in self.states if each.role == role]
         own = tuple(each.name for each in given if each.team and each.team.upper() == team)
         return own or tuple(each.name for each in given if not each.team) or _USUAL_NAMES[role]
 
-    def plays(self, team: str, status: str, role: StateRole) -> bool:
+    def has_role(self, team: str, status: str, role: StateRole) -> bool:
         return status.strip().casefold() in map(str.casefold, self.state_names(team, role))
 
     def accepts_done(self, team: str) -> bool:

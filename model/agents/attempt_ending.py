@@ -11,7 +11,7 @@ from model.agents.job_transitions import Transition, ended
 
 OUTPUT_KEPT = 16_000
 # Only the server ends an attempt with one of these.
-IMPOSED = (AttemptOutcome.EXPIRED, AttemptOutcome.STOPPED)
+SERVER_OUTCOMES = (AttemptOutcome.EXPIRED, AttemptOutcome.STOPPED)
 LEASE_EXPIRED = Report(
     outcome=AttemptOutcome.EXPIRED,
     error="the runner stopped sending heartbeats, so its lease ran out",
@@ -20,7 +20,7 @@ LEASE_EXPIRED = Report(
 
 @dataclass(frozen=True, slots=True)
 class AttemptEnding:
-    """`report` is the runner's, as it is stored. `attempts` is how many of the job's now count."""
+    """`report` is the runner's report as it is stored. `attempts` is the job's new count."""
 
     report: Report
     attempts: int
@@ -31,7 +31,7 @@ def why_not_held(attempt: Attempt | None) -> str | None:
     if not attempt:
         return "no attempt has this token"
     if attempt.ended_at:
-        return str(attempt.error) if attempt.outcome in IMPOSED else "the attempt has ended"
+        return str(attempt.error) if attempt.outcome in SERVER_OUTCOMES else "the attempt has ended"
     return str(attempt.detail) if attempt.phase == JobPhase.STOPPING else None
 
 
@@ -43,7 +43,7 @@ def ending_of(attempt: Attempt, report: Report, policy: AgentPolicy) -> AttemptE
         error = " ".join(hand_back.reasons_in(report))
     elif outcome is AttemptOutcome.FAILED:
         error = error or "the command failed"
-    error, attempts = _head(error), attempt.number - (outcome is AttemptOutcome.RELEASED)
+    error, attempts = _truncated(error), attempt.number - (outcome is AttemptOutcome.RELEASED)
     match outcome:
         case AttemptOutcome.STOPPED:
             transition = ended(JobStatus.CANCELLED, error)
@@ -58,7 +58,7 @@ def ending_of(attempt: Attempt, report: Report, policy: AgentPolicy) -> AttemptE
         report,
         outcome=outcome,
         error=error,
-        summary=_head(report.summary),
+        summary=_truncated(report.summary),
         output=output_tail(report.output),
     )
     return AttemptEnding(kept, attempts, transition)
@@ -68,5 +68,5 @@ def output_tail(output: str | None) -> str | None:
     return output and output[-OUTPUT_KEPT:]
 
 
-def _head(text: str | None) -> str | None:
+def _truncated(text: str | None) -> str | None:
     return text and text[: hand_back.LONGEST_COMMENT]

@@ -27,7 +27,7 @@ class OpenJob:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TrackedItem:
-    """What is stored of an item that is an agent's, or was until now."""
+    """This is what is stored of an item that is assigned to an agent, or was until now."""
 
     id: UUID
     handle: Handle
@@ -38,7 +38,7 @@ class TrackedItem:
     holders: Collection[str]
     snapshot: TicketSnapshot | None
     job: OpenJob | None
-    # Each agent's baseline is here by its identity, and not in `circumstances`.
+    # The baselines are by agent identity. `circumstances_for` picks the one that applies.
     baselines: Mapping[str, datetime]
     circumstances: Circumstances
 
@@ -53,7 +53,7 @@ class TrackedItem:
 
 @dataclass
 class Detected:
-    # Each new snapshot is here by its item, with why even a requeue would not run the ticket.
+    # Each item's new snapshot comes with the reason, if any, why even a requeue would not run it.
     snapshots: dict[UUID, tuple[TicketSnapshot, str | None]] = field(default_factory=dict)
     # These items are no longer an agent's.
     released: list[UUID] = field(default_factory=list)
@@ -77,7 +77,7 @@ class Detected:
 def detect(
     items: Sequence[TrackedItem], tickets: Sequence[Ticket], policy: AgentPolicy, read_number: int
 ) -> Detected:
-    """An item for which there is no ticket is judged by what the mirror has of it."""
+    """Judge each item by its ticket or, where none was read, by what the mirror has of it."""
     by_id: dict[str | None, Ticket] = {ticket.id: ticket for ticket in tickets}
     detected = Detected()
     for item in items:

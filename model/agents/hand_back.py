@@ -1,4 +1,4 @@
-"""What an agent says on a ticket, and where the ticket goes."""
+"""Decides what an agent says on a ticket, and where the ticket is moved."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +13,7 @@ LONGEST_COMMENT = 20_000
 _CUT = "\n\n… (cut short)"
 
 
-def said(agent: str, text: str) -> str:
+def _signed(agent: str, text: str) -> str:
     return _cut(f"🤖 {agent}: {text.strip()}", LONGEST_COMMENT)
 
 
@@ -49,14 +49,14 @@ def blocked(
 
 
 def overruled(write: WriteBack, ticket: Ticket, policy: AgentPolicy) -> str | None:
-    """Why a move must be dropped, by a fresh read: what a person did stands."""
+    """Say why a fresh read of the ticket rules the move out: what a person did stands."""
     verdict = for_job(trigger(ticket, policy, Approval()), write.agent)
     if verdict.action is Action.STOP:
         return verdict.why
-    working = policy.plays(ticket.team_key, ticket.status.name, StateRole.IN_PROGRESS)
+    working = policy.has_role(ticket.team_key, ticket.status.name, StateRole.IN_PROGRESS)
     if working or write.state_id in (ticket.status.id, None):
         return None
-    # An integration's move to review may be improved on, but is never undone for a start.
+    # Laneway may move a ticket on from where an integration put it, but never back to In Progress.
     move = ticket.last_move
     automatic = move and move.actor.kind in (ActorKind.BOT, ActorKind.UNNAMED)
     if automatic and write.text != StateRole.IN_PROGRESS:
@@ -67,7 +67,7 @@ def overruled(write: WriteBack, ticket: Ticket, policy: AgentPolicy) -> str | No
 def move_for(
     write: WriteBack, ticket: Ticket, states: Sequence[Status], policy: AgentPolicy
 ) -> Move:
-    """What is still to be written, given the states that the ticket's team has."""
+    """Return what is still to be written, given the states that the ticket's team has."""
     team, aim = ticket.team_key, StateRole(write.text)
     state = _state_for(aim, team, states, policy)
     if aim is StateRole.DONE and not (state and policy.accepts_done(team)):
@@ -84,12 +84,12 @@ def move_for(
     return Move(
         add=() if WAITING_USER in ticket.waiting else (WAITING_USER,),
         remove=(WAITING_AGENT,) if WAITING_AGENT in ticket.waiting else (),
-        comment=said(write.agent, "Ready for review") if aim is StateRole.REVIEW else None,
+        comment=_signed(write.agent, "Ready for review") if aim is StateRole.REVIEW else None,
     )
 
 
 def _is_held_by_person(ticket: Ticket) -> bool:
-    """Whether waiting:user is a person's word since the claim, and not the last hand-back's."""
+    """Say whether a person added waiting:user since the claim, rather than the last hand-back."""
     last = next((each for each in reversed(ticket.history) if WAITING_USER in each.added), None)
     return not last.actor.is_credential if last else ticket.history_lags
 
@@ -103,7 +103,7 @@ def _state_for(
 
 
 def _comment(agent: str, text: str) -> Note:
-    return Note(WriteBackKind.COMMENT, said(agent, text))
+    return Note(WriteBackKind.COMMENT, _signed(agent, text))
 
 
 def _bullets(lines: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""Jobs, their attempts, and what is written back about them."""
+"""Defines jobs, their attempts, and what is written back about them."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,20 +18,20 @@ class JobStatus(StrEnum):
 
 class JobPhase(StrEnum):
     QUEUED = "QUEUED"
-    # Stored for a job that a blocker holds; shown for one in a backoff too.
+    # This is stored for a job that a blocker holds. The API shows it for one in a backoff too.
     WAITING = "WAITING"
-    # Claimed: the runner is finding its directory.
+    # A runner has claimed the job, and is finding its directory.
     PREPARING = "PREPARING"
     WORKING = "WORKING"
-    # Taken back, and its command may still be alive.
+    # The job has been taken back, but its command may still be alive.
     STOPPING = "STOPPING"
-    # Over, but for its write-backs.
+    # The job is over, but for its write-backs.
     REPORTING = "REPORTING"
     FINISHED = "FINISHED"
 
 
 class JobResult(StrEnum):
-    """What came of a job whose status is DONE, which says only that it ran to its end."""
+    """This says what came of a job, since the status DONE says only that it ran to its end."""
 
     # Laneway moved the ticket to its team's done status.
     COMPLETED = "COMPLETED"
@@ -46,7 +46,7 @@ class AttemptOutcome(StrEnum):
     DONE = "DONE"
     BLOCKED = "BLOCKED"
     FAILED = "FAILED"
-    # Handed back at no cost.
+    # The runner gave the job back, which does not count as an attempt.
     RELEASED = "RELEASED"
     EXPIRED = "EXPIRED"
     STOPPED = "STOPPED"
@@ -73,7 +73,7 @@ class WriteKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Write:
-    """One change that the tracker took. Older releases did not keep a status's name."""
+    """A write is a change that the tracker took. Older releases did not keep a status's name."""
 
     kind: WriteKind
     text: str | None
@@ -99,7 +99,7 @@ class Job:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Attempt:
-    """One runner's hold on a job, with what is needed of that job and of its ticket."""
+    """An attempt is one runner's hold on a job. It comes with some facts of the job and ticket."""
 
     id: UUID
     number: int
@@ -122,7 +122,7 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class QueueState:
-    """How one agent's queue stands. `due_in` is the seconds until a job can be claimed, if any is queued."""
+    """`due_in` is the seconds until the agent can claim a job, or None if it has none queued."""
 
     open: int
     due_in: float | None
@@ -131,7 +131,7 @@ class QueueState:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
-    """How an attempt ended."""
+    """A report says how an attempt ended."""
 
     outcome: AttemptOutcome
     summary: str | None = None
@@ -145,7 +145,7 @@ class Report:
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """Something to write back: a comment's text, or the `StateRole` that a move aims for."""
+    """A note is to be written back. `text` is a comment, or the `StateRole` of a move."""
 
     kind: WriteBackKind
     text: str
@@ -153,21 +153,21 @@ class Note:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WriteBack:
-    """A note that one sender holds. Its `id` is also that of the comment that it posts."""
+    """A write-back is a note that a worker has claimed. A comment is posted under its `id`."""
 
     id: UUID
     kind: WriteBackKind
     text: str
     issue_id: str
     agent: str
-    # The state in which the job found or left the ticket.
+    # The job found or left the ticket in this state.
     state_id: str | None
     requeued: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Dispatched:
-    """What one batch did to the queue, by the tickets' keys."""
+    """This is what one batch did to the queue, by the tickets' keys."""
 
     queued: tuple[str, ...] = ()
     stopped: tuple[str, ...] = ()

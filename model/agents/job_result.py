@@ -1,4 +1,4 @@
-"""What really came of a job: what it wrote to its ticket, and how it left the work."""
+"""Works out what came of a job: what it wrote to its ticket, and how it left the work."""
 
 from dataclasses import dataclass
 
@@ -16,21 +16,21 @@ from model.tickets.ticket import Move
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HandBack:
-    """How a job whose status is DONE ended."""
+    """A hand-back is how a job whose status is DONE ended."""
 
     team: str
     outcome: AttemptOutcome
     has_summary: bool
-    # Its closing move, if the tracker took one.
+    # This is the job's closing move, if the tracker took one.
     move: Move | None
-    # The id of the ticket's present status, if that is a completed one.
+    # This is the id of the ticket's present status, if that is a completed one.
     completed_in: str | None
 
 
 def written(
     kind: WriteBackKind, status: WriteBackStatus, text: str, move: Move | None
 ) -> list[Write]:
-    """What the tracker has taken of a write-back, in the order in which it was sent."""
+    """Return what the tracker has taken of a write-back, in the order in which it was sent."""
     sent = status is WriteBackStatus.SENT
     if kind is WriteBackKind.COMMENT:
         return [Write(WriteKind.COMMENT, text)] if sent else []
@@ -59,9 +59,9 @@ def _completed(ending: HandBack, policy: AgentPolicy) -> bool:
         return False
     if move.state_id == ending.completed_in:
         return True
-    return policy.plays(ending.team, move.state_name or "", StateRole.DONE)
+    return policy.has_role(ending.team, move.state_name or "", StateRole.DONE)
 
 
 def _went_to_review(move: Move | None) -> bool:
-    """For a move that did not complete the ticket. One with no name may have gone anywhere."""
+    """Judge a move that did not complete the ticket. One with no name may have gone anywhere."""
     return bool(move and (move.state_name or not move.state_id))

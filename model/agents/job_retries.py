@@ -11,7 +11,7 @@ LONGEST_BACKOFF = timedelta(hours=1)
 
 
 def retry_or_block(agent: str, attempts: int, error: str | None, policy: AgentPolicy) -> Transition:
-    """`attempts` counts the one that has just failed."""
+    """Decide the job's next step. `attempts` includes the one that has just failed."""
     if attempts < policy.attempts:
         backoff = min(policy.backoff * 2 ** min(attempts - 1, 20), LONGEST_BACKOFF)
         return Transition(JobPhase.QUEUED, error, backoff)

@@ -1,4 +1,4 @@
-"""The job's state machine: for each event, the phase that a job goes to, and why."""
+"""Runs the job's state machine: for each event, it gives the phase that a job goes to, and why."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ def ended(status: JobStatus, why: str | None, notes: Sequence[Note] = ()) -> Tra
 
 
 def on_verdict(phase: str, detail: str | None, verdict: Verdict) -> Transition | None:
-    """A new read of the ticket has given this verdict on its open job."""
+    """Apply the verdict of a new read of the ticket to its open job."""
     action = verdict.action
     if phase in HELD and action is Action.STOP:
         return Transition(JobPhase.STOPPING, verdict.why)
@@ -61,7 +61,7 @@ def on_cancel(job: Job) -> Transition | None:
 def on_claim(
     attempt: Attempt, ticket: Ticket | None, policy: AgentPolicy, approval: Approval
 ) -> Transition | None:
-    """A claim has read the ticket live. The result is None if the runner may have the job."""
+    """Judge a claim by a live read of the ticket. Return None if the runner may have the job."""
     if attempt.phase == JobPhase.STOPPING:
         return ended(JobStatus.CANCELLED, attempt.detail)
     if not ticket or not attempt.in_enabled_scope:
@@ -75,7 +75,7 @@ def on_claim(
 
 
 def on_daily_runs(agent: str, runs_today: int, policy: AgentPolicy) -> Transition | None:
-    """The result is None if the ticket may have another run."""
+    """Return None if the ticket may have another run today."""
     if runs_today < policy.daily_runs:
         return None
     why = f"This ticket has reached its daily limit of runs ({policy.daily_runs} in 24 hours)."
@@ -86,7 +86,7 @@ def on_daily_runs(agent: str, runs_today: int, policy: AgentPolicy) -> Transitio
 def on_withdrawal(
     attempt: Attempt, why: str | None = None, delay: timedelta | None = None
 ) -> Transition:
-    """A reservation is undone that no runner took up."""
+    """Undo a reservation that no runner took up."""
     if attempt.phase == JobPhase.STOPPING:
         return ended(JobStatus.CANCELLED, attempt.detail)
     return Transition(JobPhase.QUEUED, why, delay)

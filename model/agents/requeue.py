@@ -1,4 +1,4 @@
-"""Whether an operator's requeue would lead to a run."""
+"""Decides whether an operator's requeue would lead to a run."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from model.tickets.trigger import GONE, OUT_OF_SCOPE, UNASSIGNED, Action, Verdic
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RequeueFacts:
-    """A job, and its ticket as it is stored."""
+    """These facts describe a job, and its ticket as it is stored."""
 
     agent: str
     status: JobStatus
@@ -19,7 +19,7 @@ class RequeueFacts:
     in_scope: bool
     has_open_job: bool
     runs_today: int
-    # By the last read of the ticket: whose it is, and why it would not run even as requeued.
+    # The last read of the ticket gave its agent, and why even a requeue would not run it.
     holder: str | None
     refusal: str | None
 
@@ -27,7 +27,7 @@ class RequeueFacts:
 def why_not_requeue(
     job: RequeueFacts, policy: AgentPolicy, live: Verdict | None = None
 ) -> str | None:
-    """`live` is the verdict on a fresh read of the ticket, as requeued. It beats what is stored."""
+    """Prefer `live`, the verdict on a fresh read of the ticket as requeued, to what is stored."""
     if job.status in (JobStatus.RUNNING, JobStatus.DONE):
         return (
             f"the job for {job.key} is {job.status.lower()}; only a blocked, cancelled or waiting"
@@ -48,7 +48,7 @@ def why_not_requeue(
 
 
 def _stored_verdict(job: RequeueFacts) -> Verdict:
-    """What `trigger` would say of the ticket as requeued, worked out with no request."""
+    """Work out, with no request, what `trigger` would say of the ticket as requeued."""
     if not job.present:
         return GONE
     if job.closed:

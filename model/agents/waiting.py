@@ -1,4 +1,4 @@
-"""Whether a ticket that an agent blocked still waits on a person."""
+"""Decides whether a ticket that an agent blocked still waits on a person."""
 
 from dataclasses import dataclass
 
@@ -7,19 +7,19 @@ from model.agents.agent import AgentPolicy, StateRole
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BlockedTicket:
-    """An open ticket whose latest job ended as blocked, and which is still that agent's."""
+    """This open ticket's latest job ended as blocked, and the ticket is still that agent's."""
 
     team: str
     status: str
     state_id: str
-    # The state in which the job found or left it.
+    # The job found or left the ticket in this state.
     left_in: str | None
 
 
 def still_waits(ticket: BlockedTicket, policy: AgentPolicy) -> bool:
-    """A person who has moved it elsewhere has dealt with it."""
+    """A person who has moved the ticket elsewhere has dealt with it."""
     unmoved = ticket.state_id == ticket.left_in
-    return unmoved or policy.plays(ticket.team, ticket.status, StateRole.BLOCKED)
+    return unmoved or policy.has_role(ticket.team, ticket.status, StateRole.BLOCKED)
 
 
 def why_idle(why: str, *, executable: bool, has_had_job: bool) -> str:

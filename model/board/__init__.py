@@ -1,1 +1,1 @@
-"""Types and rules that put each item's card in a lane."""
+"""Holds the types and rules that put each item's card in a lane."""

@@ -1,4 +1,4 @@
-"""Why a card is off the board. It is derived, so a card that returns is back in its lane."""
+"""Derives why a card is off the board. Its lane is kept, so a card that returns goes back there."""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""Where an item sits on the board, and the rules that put it there."""
+"""Defines cards, their lanes, and the facts that decide them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class PullRequestLane(StrEnum):
     MERGED = "MERGED"
 
 
-# The state of a pull request that was closed unmerged.
+# A pull request that was closed unmerged has this state.
 NO_LANE = "CLOSED"
 
 
@@ -46,8 +46,6 @@ class ArchiveReason(StrEnum):
 
 
 class ScopeState(StrEnum):
-    """How an item's scope stands."""
-
     ENABLED = "ENABLED"
     DISABLED = "DISABLED"
     ARCHIVED = "ARCHIVED"
@@ -66,7 +64,7 @@ class StatusRule:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Observation:
-    """What was last observed of an item: all that decides its place.
+    """An observation is all that was last seen of an item and that decides its place.
 
     `closing_drafts` has, for each open pull request that closes the issue, whether it is a draft.
     """
@@ -86,7 +84,7 @@ class Observation:
 
 @dataclass(frozen=True, slots=True)
 class Placement:
-    """An issue's lane, kept apart from what was last resolved so that a local move can hold."""
+    """An issue's lane is kept apart from what was last resolved, so that a local move can hold."""
 
     lane: IssueState
     resolved_state: IssueState
@@ -96,7 +94,7 @@ class Placement:
 
 @dataclass(slots=True)
 class Card:
-    """What is resolved of an item. Each field is a column of `CardRow`, which describes them."""
+    """A card is what is resolved of an item. Each field is a column that `CardRow` describes."""
 
     item_id: UUID
     kind: str
@@ -121,7 +119,7 @@ class Card:
 
     @property
     def placement(self) -> Placement | None:
-        """A pull request has none."""
+        """Return None for a pull request."""
         if not self.resolved_state:
             return None
         return Placement(
@@ -134,7 +132,7 @@ class Card:
 
 @dataclass(slots=True, kw_only=True)
 class CardFacts:
-    """All that decides an item's card, beside the card as it is stored."""
+    """These facts decide an item's card. `stored` is the card as it stands."""
 
     id: UUID
     key: str
@@ -151,7 +149,7 @@ class CardFacts:
 
 @dataclass(frozen=True, slots=True)
 class LoggedCard:
-    """A card that went into the change log, with its state before and after."""
+    """This card went into the change log. `before` and `after` are its states."""
 
     id: UUID
     key: str

@@ -1,4 +1,4 @@
-"""The cursors by which a client pages through cards."""
+"""Encodes and decodes the cursors by which a client pages through cards."""
 
 import base64
 from datetime import UTC, datetime

@@ -1,6 +1,6 @@
-"""The registry of facets: what a view can filter cards by, and group them by.
+"""Lists the facets, by which a view can filter and group cards.
 
-The change log's entries, the kept counts and the filters' SQL all follow from it.
+The change log's entries, the card counts and the filters' SQL all follow from this list.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ class Facet:
     # These are its member of the API's enums, and its field of the API's filter.
     enum_name: str
     filter_field: str
-    # These columns of a card hold its values. A list has only one.
+    # These columns of a card hold the facet's values. A list facet has only one column.
     columns: tuple[str, ...]
     is_list: bool = False
     # Its counts are kept in `card_count`, where every other facet's are in `facet_count`.

@@ -1,4 +1,4 @@
-"""Which lane an issue belongs in, and when its card moves there."""
+"""Decides which lane an issue belongs in, and when its card moves there."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -46,9 +46,9 @@ def resolve(seen: Observation, rules: Sequence[StatusRule]) -> Resolution:
 def place(
     previous: Placement | None, seen: Observation, rules: Sequence[StatusRule], *, news: bool = True
 ) -> Placement:
-    """The card moves only when what is observed differs from what was last resolved.
+    """Move the card only when what is observed differs from what was last resolved.
 
-    Only `news` from the provider lifts a person's archive; a new rule does not.
+    Only `news` from the provider undoes a person's archiving; a new rule does not.
     """
     status_id = seen.status.id if seen.status else None
     state = resolve(seen, rules).state

@@ -1,4 +1,4 @@
-"""Which assignees' accounts are one person's, by the aliases that admins set."""
+"""Works out which assignees' accounts are one person's, by the aliases that admins set."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from model.teams.identity import Aliases
 
 @dataclass(frozen=True, slots=True)
 class AliasedPerson:
-    """`identities` and `names` are those of all of their accounts, in lower case."""
+    """`identities` and `names` cover all of the person's accounts, in lower case."""
 
     name: str
     identities: frozenset[str]
@@ -19,7 +19,7 @@ class AliasedPerson:
 
 
 def aliased_people(accounts: Iterable[Person], aliases: Aliases) -> list[AliasedPerson]:
-    """A person goes by the name of the account that the aliases lead to, if it is known."""
+    """Join accounts into people, each named after the account that the aliases lead to, if any."""
     graph: nx.Graph[str] = nx.Graph(aliases.items())
     aliased = [account for account in accounts if any(map(graph.has_node, _identities(account)))]
     for account in aliased:
@@ -34,7 +34,7 @@ def aliased_people(accounts: Iterable[Person], aliases: Aliases) -> list[Aliased
 
 
 def with_other_accounts(values: frozenset[str], people: Iterable[AliasedPerson]) -> frozenset[str]:
-    """The values of an assignee filter, and every identity of each person whom they name."""
+    """Add to an assignee filter's values every identity of each person whom they name."""
     named = (each for each in people if not values.isdisjoint(each.identities | each.names))
     return values.union(*(each.identities for each in named))
 

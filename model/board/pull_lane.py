@@ -1,4 +1,4 @@
-"""Which lane a pull request is in."""
+"""Decides which lane a pull request is in."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -24,7 +24,7 @@ def pull_lane(pull: Pull) -> PullRequestLane | None:
 
 
 def is_signed_off(pull: Pull) -> bool:
-    """Whether its reviewers and its checks have nothing more to ask."""
+    """Say whether its reviewers and its checks have nothing more to ask."""
     return (
         pull.state is PullRequestState.OPEN
         and not pull.draft
@@ -35,7 +35,7 @@ def is_signed_off(pull: Pull) -> bool:
 
 
 def with_blocker(pull: Pull, blocker: MergeBlocker | None) -> Pull:
-    """Providers work blockers out lazily. Kept where they decide nothing, they would flicker."""
+    """Keep a blocker only if it decides the lane: providers compute it lazily, so it flickers."""
     return replace(pull, merge_blocker=blocker) if blocker and is_signed_off(pull) else pull
 
 

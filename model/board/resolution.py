@@ -17,7 +17,7 @@ _FINISHED = ("DONE", "MERGED", NO_LANE)
 
 @dataclass(frozen=True, slots=True)
 class Terms:
-    """What bears on every card alike. `news` is as in `issue_lane.place`."""
+    """The terms bear on every card alike. `news` is as in `issue_lane.place`."""
 
     rules: Sequence[StatusRule]
     now: datetime

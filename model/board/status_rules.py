@@ -1,4 +1,4 @@
-"""What a user's status rules may say, and what they match."""
+"""Checks users' status rules, and matches them against items."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ def status_of(seen: Observation) -> str:
 
 
 def checked(rules: Sequence[StatusRule]) -> list[StatusRule]:
-    """The rules, trimmed. Raises `Refused`."""
+    """Return the rules trimmed, or raise `Refused` if they are not valid."""
     if len(rules) > MOST_RULES:
         raise Refused(f"there may be at most {MOST_RULES} status rules")
     trimmed = [_trimmed(rule) for rule in rules]
@@ -37,7 +37,7 @@ def checked(rules: Sequence[StatusRule]) -> list[StatusRule]:
 
 
 def version_of(rules: Sequence[StatusRule]) -> str:
-    """A digest, so that whatever changes the rules, as a scope's rename does, changes it too."""
+    """Digest the rules, so that any change to them, even a scope's rename, is a new version."""
     return hashlib.sha256(json.dumps(list(map(astuple, rules))).encode()).hexdigest()[:16]
 
 

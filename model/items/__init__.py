@@ -1,1 +1,1 @@
-"""Types and rules for issues and pull requests, as their providers show them."""
+"""Holds the types and rules for issues and pull requests, as their providers show them."""

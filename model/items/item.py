@@ -1,4 +1,4 @@
-"""An issue or pull request as its provider shows it, in provider-neutral words."""
+"""Describes an issue or pull request as its provider shows it, in provider-neutral words."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +13,7 @@ class ForgeState(StrEnum):
 
 
 class Priority(StrEnum):
-    """In board order."""
+    """The members are in the board's order."""
 
     URGENT = "URGENT"
     HIGH = "HIGH"
@@ -34,16 +34,16 @@ class Presence(StrEnum):
 
 
 class Stage(StrEnum):
-    """How far along the provider's workflow an item is."""
+    """A stage says how far along the provider's workflow an item is."""
 
     BACKLOG = "BACKLOG"
     UNSTARTED = "UNSTARTED"
     STARTED = "STARTED"
     COMPLETED = "COMPLETED"
     CANCELLED = "CANCELLED"
-    # Open, with no workflow or not yet begun on a forge: pull requests and assignees decide.
+    # It has no workflow, or is not yet begun on a forge, so pull requests and assignees decide.
     OPEN = "OPEN"
-    # Open, with a state type that Laneway has never heard of.
+    # It is open, with a state type that Laneway does not know.
     UNKNOWN = "UNKNOWN"
 
     @property
@@ -70,7 +70,7 @@ class AgentClaim:
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """A tracker's workflow state, in the tracker's own words."""
+    """A status is a tracker's workflow state, in the tracker's own words."""
 
     id: str
     name: str
@@ -114,7 +114,7 @@ class ReviewState(StrEnum):
 
 class MergeBlocker(StrEnum):
     CONFLICT = "CONFLICT"
-    # Such as a required check that never reported, or a workflow that awaits approval.
+    # For example, a required check never reported, or a workflow awaits approval.
     RULES = "RULES"
     # The provider has not yet worked out whether it can be merged, or hides a rule that may apply.
     UNKNOWN = "UNKNOWN"
@@ -122,9 +122,10 @@ class MergeBlocker(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Pull:
-    """What a pull request has that an issue has not.
+    """This is what a pull request has and an issue has not.
 
-    Only one that would be ready but for it has a `merge_blocker`: see `rules.pull_lane`.
+    `merge_blocker` is set only if the pull request would otherwise be ready: see
+    `pull_lane.with_blocker`.
     """
 
     state: PullRequestState
@@ -144,7 +145,7 @@ class Pull:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ItemSnapshot:
-    """One read of an item. Reads of unchanged content must be equal, so sort what has no order.
+    """This is one read of an item. Equal content must compare equal, so sort what has no order.
 
     `provider_id` never changes and is unique among all items of one host, whatever their kind.
     A merged pull request is COMPLETED, a closed one CANCELLED, any other OPEN.
@@ -169,7 +170,7 @@ class ItemSnapshot:
     agent: AgentClaim | None = None
     status: Status | None = None
     project: Project | None = None
-    # The provider id of the team that the item belongs to by itself, where there is such a thing.
+    # This is the provider id of the team that the item is filed under, if the provider has teams.
     native_team_id: str | None = None
     pull: Pull | None = None
     former_keys: tuple[Key, ...] = ()

@@ -1,4 +1,4 @@
-"""How an item is named: by people, and by its provider."""
+"""Defines how people and providers name an item."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -22,7 +22,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True, order=True)
 class Key:
-    """RIG-7, acme/web#7 or acme/web!7. Tracker keys are upper case and paths lower case."""
+    """A key is RIG-7, acme/web#7 or acme/web!7. Tracker keys are upper case, paths lower case."""
 
     repo: str
     sigil: Sigil
@@ -38,7 +38,7 @@ class Key:
 
 @dataclass(frozen=True, slots=True, order=True)
 class Reference:
-    """A key as someone wrote it. `host` (lower case, no port) is empty unless it is known.
+    """A reference is a key as someone wrote it. `host` (lower case, no port) is empty if unknown.
 
     Where many companies share one host, a URL also names the `workspace`.
     """
@@ -50,10 +50,10 @@ class Reference:
 
 @dataclass(frozen=True, slots=True)
 class ScopeName:
-    """A team, project or repository: its name, in a key's case, and its unchanging id.
+    """This names a team, project or repository, in a key's case, and gives its unchanging id.
 
-    One that a provider has just found also tells whether it is `archived` there, and the names,
-    former ones too, of its workspace. Neither is part of what it is called.
+    When a provider has just found the scope, it also says whether it is `archived` there, and gives
+    its workspace's current and former names. Neither counts in comparisons.
     """
 
     repo: str
@@ -64,7 +64,7 @@ class ScopeName:
 
 @dataclass(frozen=True, slots=True)
 class Handle:
-    """All that is known of how to read one item: its provider id, its key, or both."""
+    """A handle says how to read one item: by its provider id, its key, or both."""
 
     provider_id: str | None = None
     key: Key | None = None
@@ -72,10 +72,10 @@ class Handle:
 
     @property
     def id_or_key(self) -> str:
-        """What repeats of this item merge on."""
+        """Return the name under which the item is queued, so that repeated requests merge."""
         return self.provider_id or str(self.key)
 
     @property
     def scope(self) -> ScopeName:
-        """As far as it is known: the name may be empty."""
+        """Return what is known of its scope, whose name may be empty."""
         return ScopeName(self.key.repo if self.key else "", self.scope_provider_id)

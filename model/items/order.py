@@ -1,4 +1,4 @@
-"""The order guard: which of two reads of one item stands."""
+"""Holds the order guard, which decides which of two reads of one item stands."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +10,7 @@ from model.items.keys import Handle
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredItem:
-    """What the order guard needs of a mirrored item."""
+    """This is what the order guard needs of a mirrored item."""
 
     id: UUID
     handle: Handle
@@ -23,10 +23,10 @@ class StoredItem:
 
 class OrderDecision(Enum):
     WRITE = auto()
-    # It says what the row says.
+    # The read agrees with the stored row.
     CONFIRM = auto()
     REFUSE = auto()
-    # It disagrees with the row, and only a new read by id can say which is right.
+    # The read disagrees with the row, and only a new read by id can say which is right.
     READ_AGAIN = auto()
 
 
@@ -39,7 +39,7 @@ def judge(
     stored: StoredItem | None,
     tombstone: int | None,
 ) -> OrderDecision:
-    """`began` is this read's number, and `tombstone` that of the read that left a tombstone."""
+    """Judge the read numbered `began`. `tombstone` is the number of a read that left one."""
     if stored and updated_at < stored.updated_at:
         return OrderDecision.REFUSE
     if tombstone and not (by_id and began >= tombstone):

@@ -1,4 +1,4 @@
-"""The header with which an agent signs an issue or a pull request."""
+"""Parses the header with which an agent signs an issue or a pull request."""
 
 import re
 
@@ -6,14 +6,14 @@ from model.items.item import AgentClaim
 
 _OPENING = re.compile(r"<!--[ \t]*compass:owner\b")
 _CLOSING = "-->"
-# What follows the comment in a whole header: the byline, a rule, and the blank lines around it.
+# In a whole header, the comment is followed by a byline, and a rule with blank lines around it.
 _BYLINE = re.compile(r"\r?\n🧭 Written by [^\r\n]{0,500}\r?\n\r?\n---(?:\r?\n){0,2}")
 _NAME = "([a-z0-9][a-z0-9-]{0,38})"
 _CLAIM = re.compile(f" v1 agent={_NAME} owner={_NAME} session={_NAME} ")
 
 
 def strip_owner_header(body: str) -> tuple[str, AgentClaim | None]:
-    """The body without any header, and the claim if it had exactly one that is well formed."""
+    """Return the body without headers, and the claim if it had exactly one that is well formed."""
     kept, headers, position = [], [], 0
     while opening := _OPENING.search(body, position):
         end = body.find(_CLOSING, opening.end())

@@ -1,4 +1,4 @@
-"""Keys and URLs, as people type and paste them."""
+"""Parses keys and URLs, as people type and paste them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ OWNER_AND_NAME = r"[\w.-]{1,255}/[\w.-]{1,255}"
 
 _KEY = re.compile(rf"({PREFIX})(-)({NUMBER})|({PATH})([#!])({NUMBER})", re.ASCII)
 _HOST = re.compile(r"[\w.:-]{1,253}")
-# What may follow an item's number: one of its pages, or text in a script that needs no space.
+# An item's number may be followed by one of its pages, or by text in a script without spaces.
 _REST = r"(?:[/.\u0e00-\U0010ffff].*)?"
 
 
@@ -29,7 +29,7 @@ def parse_key(text: str) -> Key | None:
 
 
 class UrlShape:
-    """One form of a provider's item URLs.
+    """A shape is one form of a provider's item URLs.
 
     `pattern` has the groups `repo` and `number`, and perhaps `workspace`. It is matched against the
     path, or against the value of that query `parameter`.
@@ -67,7 +67,7 @@ class ItemUrls:
         self._roots = [(host, root.lower()) for host, root in roots if root]
 
     def parse_reference(self, text: str) -> Reference | None:
-        """All of `text`, but for spaces around it: a key, or a URL with or without https://."""
+        """Parse the whole text as a key, or as a URL with or without https://."""
         text = text.strip()
         if len(text) > LONGEST:
             return None
@@ -106,7 +106,7 @@ _SHORT_KEY = re.compile(rf"([\w.-]{{1,255}})([#!]{NUMBER})", re.ASCII)
 
 @dataclass(frozen=True, slots=True)
 class ShortKey:
-    """A key as a card shows it: `api#3` for `acme/api#3`."""
+    """A short key is a key as a card shows it: `api#3` for `acme/api#3`."""
 
     name: str
     ending: str

@@ -24,7 +24,7 @@ class ItemWrite:
 
 @dataclass(frozen=True, slots=True)
 class Accepted:
-    """A read that stands. One that is not `fresh` agreed with the row, but may be stale."""
+    """This read stands. One that is not `fresh` agreed with the row, but may be stale."""
 
     id: UUID
     handle: Handle
@@ -33,7 +33,7 @@ class Accepted:
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    """A snapshot under its scope's stored name. It is `misnamed` if it was read under another."""
+    """The snapshot has its scope's stored name. It is `misnamed` if it was read under another."""
 
     snapshot: ItemSnapshot
     scope: Scope | None
@@ -82,11 +82,13 @@ def place_in_scope(snapshot: ItemSnapshot, scopes: ScopeIndex) -> Placed:
     """Only a sweep renames a scope, so that a slow page cannot rename it back."""
     scope = scopes.of(snapshot.handle.scope)
     misnamed = bool(scope and scope.repo != snapshot.key.repo)
-    return Placed(_under(scope, _respelled(snapshot, scopes)), scope, misnamed)
+    return Placed(
+        _under_stored_name(scope, _with_former_scope_names(snapshot, scopes)), scope, misnamed
+    )
 
 
 class UpsertPlanner:
-    """`read_number` and `by_id` say of the reads what they say to the order guard."""
+    """Plans one batch. `read_number` and `by_id` are passed to the order guard, `judge`."""
 
     def __init__(
         self,
@@ -111,7 +113,7 @@ class UpsertPlanner:
         moved: Collection[str],
         new_ids: Iterator[UUID],
     ) -> UpsertPlan:
-        """`moved` holds the ids and keys for which a miss means a transfer."""
+        """Return the plan. `moved` holds the ids and keys for which a miss means a transfer."""
         for missed in gone:
             self._plan_miss(missed, missed.handle.id_or_key in moved)
         for each in placed:
@@ -133,7 +135,7 @@ class UpsertPlanner:
             plan.read_again.append(stored.handle)
             return
         plan.tombstones[id_or_key] = gone.erase
-        # Once its row is gone, only this can tell why its key finds nothing.
+        # Once the row is gone, only a tombstone on its key can tell why that key finds nothing.
         if gone.erase and (key := (stored or gone).handle.key):
             plan.tombstones[str(key)] = True
         if stored and gone.erase:
@@ -187,7 +189,7 @@ class UpsertPlanner:
 
 
 def _is_edit(snapshot: ItemSnapshot, stored: StoredItem | None) -> bool:
-    """A comment moves only the update time, and a conflict only the content."""
+    """An edit changes both the time and the content; a comment or a conflict changes only one."""
     if not stored:
         return True
     as_before = replace(snapshot, updated_at=stored.updated_at)
@@ -195,8 +197,8 @@ def _is_edit(snapshot: ItemSnapshot, stored: StoredItem | None) -> bool:
     return is_newer and _digest(as_before, stored.scope_id) != stored.digest
 
 
-def _respelled(snapshot: ItemSnapshot, scopes: ScopeIndex) -> ItemSnapshot:
-    """A provider tells a former key under one name of the scope that it left. All of them count."""
+def _with_former_scope_names(snapshot: ItemSnapshot, scopes: ScopeIndex) -> ItemSnapshot:
+    """Add each former key under every former name of its scope, since a provider gives only one."""
     spellings = {
         replace(key, repo=repo)
         for key in snapshot.former_keys
@@ -208,7 +210,7 @@ def _respelled(snapshot: ItemSnapshot, scopes: ScopeIndex) -> ItemSnapshot:
     return replace(snapshot, former_keys=tuple(sorted(spellings.union(snapshot.former_keys))))
 
 
-def _under(scope: Scope | None, snapshot: ItemSnapshot) -> ItemSnapshot:
+def _under_stored_name(scope: Scope | None, snapshot: ItemSnapshot) -> ItemSnapshot:
     if not scope or (scope.repo == snapshot.key.repo and not scope.former_repos):
         return snapshot
     former = {

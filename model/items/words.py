@@ -1,4 +1,4 @@
-"""The words by which search finds an item."""
+"""Splits text into the words by which search finds an item."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ _LONGEST = 30
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(f"[^\\W_{_UNSPACED}]{{1,{_LONGEST}}}|[{_UNSPACED}]")
 _ASCII = "".join(each.lower() if each.isalnum() else " " for each in map(chr, range(128)))
-# Latin and Greek only: in other scripts a mark makes another letter, as in が.
+# Only Latin and Greek lose their accents: in other scripts a mark makes another letter, as in が.
 _PLAIN = {
     letter: parts[0]
     for letter in map(chr, (*range(0xC0, 0x250), *range(0x386, 0x3CF), *range(0x1E00, 0x2000)))
@@ -24,7 +24,7 @@ _ACCENTED = re.compile(f"[{''.join(_PLAIN)}\u0300-\u036f]")
 
 
 def words_in(text: str) -> list[str]:
-    """Distinct, without case or accents, and made only of letters and digits."""
+    """Return the distinct runs of letters and digits, without case or accents."""
     # Splitting is much quicker than matching, and for most text gives the same.
     if text.isascii():
         words = list(dict.fromkeys(text.translate(_ASCII).split()))

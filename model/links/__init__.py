@@ -1,1 +1,1 @@
-"""Types and rules for the links between items."""
+"""Holds the types and rules for the links between items."""

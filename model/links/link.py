@@ -1,4 +1,4 @@
-"""Links between items."""
+"""Defines links between items, and which of several counts."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -17,7 +17,7 @@ class Relation(StrEnum):
 
 
 class Origin(StrEnum):
-    """In falling order of authority."""
+    """The members are in falling order of authority."""
 
     EXPLICIT = "EXPLICIT"
     NATIVE = "NATIVE"
@@ -29,7 +29,7 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True, slots=True, order=True)
 class StatedLink:
-    """A link that one item's content states, to `other`.
+    """One item's content states this link to `other`.
 
     It runs from that item to `other`, unless it is `inbound`: an issue's attachment names the
     pull request that is the link's source.

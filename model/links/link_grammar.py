@@ -1,6 +1,6 @@
-"""The links in a pull request's title, body and branch.
+"""Finds the links in a pull request's title, body and branch.
 
-Every key-shaped token is a candidate: whether its prefix is a scope's is judged where it is stored.
+Every key-shaped word is a candidate: whether its prefix is a scope's is judged where it is stored.
 All repetition is bounded or consumes what it scans, so time is linear.
 """
 
@@ -15,8 +15,8 @@ from model.links.prose import prose
 
 MOST_LINKS = 250
 
-# Thai, Lao, Myanmar, Khmer, Chinese and Japanese put no space around a key, and Korean none
-# before its particles. So their letters end a token, where other letters go on with it.
+# Thai, Lao, Myanmar, Khmer, Chinese and Japanese put no space around a key, and Korean none before
+# its particles. So their letters end a key, where other letters would continue it.
 _UNSPACED = (
     r"\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7ff\uf900-\ufaff"
     r"\uff66-\uffdc\U00020000-\U0003ffff"
@@ -34,7 +34,7 @@ _WORDS = {
     Relation.BLOCKED_BY: r"blocked\s{1,3}by|depend(?:s|ed|ing)?\s{1,3}on",
     Relation.BLOCKS: r"block(?:s|ed|ing)?",
 }
-# "does not fix", "won't fully close", "is not meant to resolve"; but not "not only fixes".
+# This matches "does not fix", "won't fully close" and "not meant to resolve", not "not only fixes".
 _NEGATION = (
     r"(?:(?<![a-z])(?:not|never|cannot|without|no[ ]longer|(?:does|do|wo|did)nt)|n['\u2019]t)"
     rf"{_EMPHASIS}(?:[ \t\xa0]{{1,3}}|[ ]?\n)"
@@ -71,7 +71,7 @@ _TARGET = re.compile(
     rf"{_EMPHASIS}",
     re.IGNORECASE,
 )
-# A link whose address is defined elsewhere: `[RIG-1]`, `[RIG-1][]` or `[the bug][1]`.
+# This matches a link whose address is defined elsewhere: `[RIG-1]`, `[RIG-1][]` or `[the bug][1]`.
 _REFERRING = re.compile(
     rf"{_EMPHASIS}\[(?P<label>{_LABEL})\](?!\()(?:\[(?P<name>{_LABEL})\])?{_EMPHASIS}"
 )
@@ -85,7 +85,7 @@ _KEY = re.compile(_TRACKER_KEY)
 _IN_BRANCH = re.compile(
     rf"(?<!{LETTER_OR_DIGIT})({_PREFIX})-({NUMBER})(?!{LETTER_OR_DIGIT}|{_VERSION})"
 )
-# These name a branch after a package and its version, and copy its release notes into the body.
+# These bots name a branch after a package and version, and copy its release notes into the body.
 _UPDATERS = r"dependabot|renovate|depfu|snyk|greenkeeper|pyup|scala-steward"
 _UPDATERS_BRANCH = re.compile(rf"(?:{_UPDATERS})/|snyk-(?:fix|upgrade)-|pyup-", re.IGNORECASE)
 _UPDATERS_ACCOUNT = re.compile(rf"(?<![a-z])(?:{_UPDATERS})(?:bot)?(?![a-z])", re.IGNORECASE)
@@ -96,7 +96,7 @@ _REVERT_BRANCH = re.compile(r"(?:^|/)revert[-_/]", re.IGNORECASE)
 def text_links(
     title: str, body: str, own: Reference, urls: ItemUrls, branch: str = "", author: str = ""
 ) -> list[StatedLink]:
-    """`own` is the pull request's: `#12` is in its repository.
+    """Return the links of the pull request `own`, in whose repository a bare `#12` is.
 
     The branch can show a revert, and the branch or the author a dependency bot.
     """
@@ -127,7 +127,7 @@ def branch_links(branch: str, title: str) -> list[StatedLink]:
 
 
 def mentions(text: str, urls: ItemUrls) -> Iterator[tuple[int, int, Reference]]:
-    """Where plain text has a tracker's key, or the URL of a tracker's issue."""
+    """Yield the start, end and reference of each tracker's key or issue URL in plain text."""
     for match in _MENTION.finditer(text):
         for place, reference in _mentioned(match, urls):
             if reference and reference.key.sigil == "-":
@@ -142,12 +142,12 @@ def _mentioned(
     elif reference := _in_url(f"https://{match['bare']}", urls):
         yield match, reference
     else:
-        # Such as `Node.js/RIG-1`, which only looks like an address.
+        # Text such as `Node.js/RIG-1` only looks like an address.
         yield from ((key, _in_key(key[0])) for key in _KEY.finditer(match.string, *match.span()))
 
 
 def _keys_in(branch: str) -> dict[Key, tuple[str, ...]]:
-    """Every key that the branch may mean, with the longer prefixes that its word may have."""
+    """Return every key that the branch may mean, each with the longer prefixes that it may have."""
     keys: dict[Key, tuple[str, ...]] = {}
     if _UPDATERS_BRANCH.match(branch):
         return keys
@@ -168,7 +168,7 @@ def _is_revert(title: str, branch: str) -> bool:
 def _after_magic_words(
     text: str, own: Reference, urls: ItemUrls
 ) -> Iterator[tuple[Reference, Relation | None]]:
-    """A negated word gives no relation."""
+    """Yield what follows each word such as "fixes", with no relation if the word is negated."""
     position = 0
     # Of two definitions of a name, the first counts.
     defined = {name.lower(): url for name, url in reversed(_DEFINITION.findall(text))}
@@ -195,7 +195,7 @@ def _next_magic_word(text: str, position: int) -> re.Match[str] | None:
 def _target_at(
     text: str, position: int, own: Reference, urls: ItemUrls, defined: Mapping[str, str]
 ) -> tuple[Reference | None, int] | None:
-    """What is named there, and where that ends."""
+    """Return what is named at that position, and where its name ends."""
     link = _REFERRING.match(text, position)
     if link and (url := defined.get((link["name"] or link["label"]).lower())):
         return _in_url(url, urls) or _in_key(link["label"]), link.end()

@@ -8,13 +8,13 @@ from model.items.keys import Handle
 from model.items.upsert_plan import Accepted
 from model.links.link import StatedLink
 
-Owned = tuple[UUID, StatedLink]
+OwnedLink = tuple[UUID, StatedLink]
 
 
 @dataclass
 class LinkPlan:
-    added: list[Owned] = field(default_factory=list)
-    removed: list[Owned] = field(default_factory=list)
+    added: list[OwnedLink] = field(default_factory=list)
+    removed: list[OwnedLink] = field(default_factory=list)
     # New links name these keys, whose items are read if they are not mirrored.
     wanted: set[str] = field(default_factory=set)
     read_again: list[Handle] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The part of a Markdown body that its author means: no code, quotations or comments.
+"""Keeps the part of a Markdown body that its author means: no code, quotations or comments.
 
 markdown-it parses an ordinary megabyte in under a second, but takes some 15 seconds on one of
 brackets or of list items. Anyone can open such a pull request, so this is one scan of the lines
@@ -9,14 +9,14 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-# Stands in for what is left out, so that the words on either side do not join up.
+# This stands in for what is left out, so that the words on either side do not join up.
 GAP = " \x00 "
 
 _BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
 _FENCE = re.compile(rf"[ \t]*(?:{_BULLET}[ \t]*)?(`{{3,}}(?=[^`]*$)|~{{3,}})")
 _LIST_ITEM = re.compile(rf"[ \t]*{_BULLET}")
 _QUOTE = re.compile(rf"[ \t]*(?:{_BULLET}[ \t]*)?>")
-# A line that no paragraph runs into or out of: a heading, a rule or a comment.
+# No paragraph runs into or out of a heading, a rule or a comment.
 _ALONE = re.compile(r"#{1,6}(?:[ \t]|$)|[-*_]{3,}$|<!--")
 _MARK = re.compile(r"\\[\\`]|`+|<!--|<(blockquote|q|code|pre|details)(?=[\s>])|\n\n", re.IGNORECASE)
 
@@ -36,7 +36,7 @@ def _outside_blocks(body: str) -> Iterator[str]:
         item, alone = bool(_LIST_ITEM.match(line)), not indented and bool(_ALONE.match(bare))
         was_kept, kept = kept, False
         if in_comment:
-            # Whole, so that its end is there for the second scan to find.
+            # The comment is kept whole, so that the second scan can find its end.
             kept, in_comment = True, "-->" not in line
         elif fence:
             fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
@@ -89,7 +89,7 @@ def _outside_spans(text: str, own_details: bool) -> Iterator[str]:
 
 
 def _end_of_element(text: str, tag: str, start: int) -> int:
-    """Where the element that is open at `start` closes. Others of its kind may nest in it."""
+    """Return where the element that is open at `start` closes. Others like it may nest in it."""
     depth = 1
     for found in re.compile(rf"<{tag}(?=[\s>])|(</{tag}\s*>)", re.IGNORECASE).finditer(text, start):
         depth += -1 if found[1] else 1

@@ -1,4 +1,4 @@
-"""The transaction for whatever changes what items show. It sees to it that their cards follow."""
+"""Provides the transaction for every write to what items show, and makes their cards follow."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -39,7 +39,7 @@ async def recompute(
     scope_ids: Sequence[UUID] | None = None,
     marked_at: datetime | None = None,
 ) -> None:
-    """Work out the team and card of every item, or of some scopes'. Only what differs is written."""
+    """Work out the team and card of every item, or of some scopes', and write what differs."""
     after = UUID(int=0)
     while True:
         async with changing(store, cause) as change:

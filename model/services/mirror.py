@@ -1,4 +1,4 @@
-"""One connection's storage: all that ingest is given of the database."""
+"""Gathers one connection's storage, which is all that ingest is given of the database."""
 
 from contextlib import AbstractAsyncContextManager
 

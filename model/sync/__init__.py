@@ -1,1 +1,1 @@
-"""Types and rules for keeping scopes in step with their providers."""
+"""Holds the types and rules for keeping scopes in step with their providers."""

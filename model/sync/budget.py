@@ -1,4 +1,4 @@
-"""What a credential may still ask of its provider."""
+"""Describes what a credential may still ask of its provider."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,19 +6,19 @@ from enum import Enum, auto
 
 
 class Urgency(Enum):
-    """The order in which a budget is spent."""
+    """A budget is spent in this order."""
 
-    # Webhook reads, writes, and whatever a person waits for.
+    # This is for webhook reads, writes, and whatever a person waits for.
     LIVE = auto()
-    # Sweeps, existence checks and pings: what keeps the board fresh, or says that it is not.
+    # Sweeps, existence checks and pings keep the board fresh, or say that it is not.
     CHANGES = auto()
-    # Cold starts, audits and backfills.
+    # This is for cold starts, audits and backfills.
     BULK = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Budget:
-    """The scarcest of a provider's allowances, as one reply's headers state it.
+    """A budget is the scarcest of a provider's allowances, as one reply's headers state it.
 
     `limit` comes back every `period` seconds: all at once at `resets_at`, or, where that is None,
     continuously. `cost` is what the request took.
@@ -39,5 +39,5 @@ class GateState:
     budget: Budget | None = None
     observed_at: datetime | None = None
     sweep_share: float = 0
-    # Why the provider is out of reach, until its next good reply.
+    # This says why the provider is out of reach, until its next good reply.
     trouble: str | None = None

@@ -1,17 +1,17 @@
-"""How long a request must wait for its credential's budget."""
+"""Decides how long a request must wait for its credential's budget."""
 
 from datetime import datetime
 
 from model.sync.budget import Budget, GateState, Urgency
 
-# The share of a budget that each kind of work leaves to the kinds before it.
+# Each kind of work leaves this share of a budget to the more urgent kinds.
 RESERVE = {Urgency.LIVE: 0, Urgency.CHANGES: 0.1, Urgency.BULK: 0.2}
 # Where a budget refills all the time, this many requests put webhook reads ahead of sweeps.
 HEAD_START = 20
 
 
 def available(gate: GateState, now: datetime) -> float | None:
-    """None where the provider states no budget."""
+    """Return what is left of the budget, or None if the provider states none."""
     budget = gate.budget
     if not budget or not gate.observed_at:
         return None
@@ -27,7 +27,9 @@ def seconds_to_wait(gate: GateState, now: datetime, urgency: Urgency) -> float:
     budget, left = gate.budget, available(gate, now)
     if not budget or left is None:
         return 0
-    needed = min(budget.limit, budget.cost + budget.limit * _kept(gate, budget, now, urgency))
+    needed = min(
+        budget.limit, budget.cost + budget.limit * _reserved_share(gate, budget, now, urgency)
+    )
     if left >= needed:
         return 0
     if budget.resets_at:
@@ -35,8 +37,8 @@ def seconds_to_wait(gate: GateState, now: datetime, urgency: Urgency) -> float:
     return (needed - left) * budget.period / budget.limit
 
 
-def _kept(gate: GateState, budget: Budget, now: datetime, urgency: Urgency) -> float:
-    """Where nothing comes back before a reset, bulk work also leaves what sweeps need till then."""
+def _reserved_share(gate: GateState, budget: Budget, now: datetime, urgency: Urgency) -> float:
+    """Return the share to leave unspent. Bulk work also leaves what sweeps need until a reset."""
     if urgency is Urgency.CHANGES and not budget.resets_at:
         return min(RESERVE[urgency], HEAD_START * budget.cost / budget.limit)
     if urgency is not Urgency.BULK or not budget.resets_at:

@@ -1,4 +1,4 @@
-"""Reads of items: waiting, claimed and stored."""
+"""Defines the reads of items, from the queue to the store."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from model.sync.run import Feed
 
 @dataclass(frozen=True, slots=True)
 class ReadStart:
-    """It is taken before a read's first request. A later one has a higher `number`.
+    """This is taken before a read's first request. A later read has a higher `number`.
 
     `at` is by the database's clock, which may step back, so it never decides an order.
     """
@@ -22,7 +22,7 @@ class ReadStart:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class QueuedRead:
-    """A queued read that one reader holds. `handle` is the best that is known of the item now."""
+    """One reader has claimed this read. `handle` is the best that is known of the item now."""
 
     id_or_key: str
     generation: int
@@ -34,7 +34,7 @@ class QueuedRead:
 
 @dataclass(frozen=True, slots=True)
 class Gone:
-    """An item that the provider does not have, or, with `erase`, that must not be mirrored."""
+    """The provider does not have this item or, with `erase`, it must not be mirrored."""
 
     handle: Handle
     erase: bool = False
@@ -42,7 +42,7 @@ class Gone:
 
 @dataclass(frozen=True)
 class Touched:
-    """The items whose cards are to be resolved. Subscribers hear of the `changed` in any case."""
+    """The cards of `ids` are to be resolved. Subscribers hear of the `changed` in any case."""
 
     ids: set[UUID]
     changed: set[UUID]

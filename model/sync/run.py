@@ -1,4 +1,4 @@
-"""The record of what the feeds did."""
+"""Defines the record of what webhooks, sweeps and audits did."""
 
 from dataclasses import dataclass
 from datetime import datetime

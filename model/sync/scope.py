@@ -1,4 +1,4 @@
-"""Connections, and the scopes that they mirror."""
+"""Defines connections and the scopes that they mirror, and finds an item's scope."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -35,8 +35,8 @@ class Scope:
     provider_id: str | None
     workspaces: list[str]
     enabled: bool
-    # False where only an `owner/*` stands for it. Such a one is disabled and `left_out` while it is
-    # archived or missing at the provider.
+    # `named` is false if only an `owner/*` stands for the scope. Such a scope is disabled and
+    # `left_out` while it is archived or missing at the provider.
     named: bool
     left_out: bool
     watermark: datetime | None
@@ -59,19 +59,19 @@ class Scope:
 
     @property
     def owner(self) -> str | None:
-        """Of `owner/*`, which stands for other scopes and has no items of its own."""
+        """Return the owner if this is an `owner/*`, which stands for scopes and has no items."""
         return self.repo.removesuffix("/*") if self.repo.endswith("/*") else None
 
 
 @dataclass(frozen=True, slots=True)
 class RemovedScope:
-    """A scope that a person removed, by every name that it had. Only a person adds it again."""
+    """A person removed this scope, which had all these names. Only a person adds it again."""
 
     repos: list[str]
     provider_id: str | None
 
     def is_called(self, name: ScopeName) -> bool:
-        """A new repository under one of its names is another one."""
+        """Compare ids where both have one, since a new repository may reuse a name."""
         if self.provider_id and name.provider_id:
             return self.provider_id == name.provider_id
         return name.repo in self.repos
@@ -92,20 +92,20 @@ class ScopeIndex:
             self._by_former_name |= dict.fromkeys(scope.former_repos, scope)
 
     def of(self, name: ScopeName) -> Scope | None:
-        """The scope that this surely is."""
+        """Return the scope that this surely is."""
         if scope := self._by_id.get(name.provider_id):
             return scope
         scope = self._by_name.get(name.repo)
         return scope if scope and not scope.provider_id else None
 
     def nearest(self, name: ScopeName) -> Scope | None:
-        """The scope that this is, or whose name it has or had."""
+        """Return the scope that this is, or whose name it has or had."""
         return self.of(name) or self._by_name.get(name.repo) or self._by_former_name.get(name.repo)
 
     def existing_and_new(
         self, names: Iterable[ScopeName]
     ) -> tuple[dict[ScopeName, Scope], list[ScopeName]]:
-        """Part the names into those that have a scope and those that need one. A removed one has neither."""
+        """Split the names into those with a scope and those that need one. Skip removed ones."""
         existing, new = {}, []
         for name in dict.fromkeys(names):
             if name.provider_id:
@@ -119,7 +119,7 @@ class ScopeIndex:
         return existing, new
 
     def _left_out_as(self, repo: str) -> Scope | None:
-        """A new repository under this name takes its row, so that no two rows share a name."""
+        """Find a left-out row for a new repository to take, so that no two rows share a name."""
         scope = self._by_name.get(repo)
         return scope if scope and scope.left_out else None
 
@@ -127,7 +127,7 @@ class ScopeIndex:
         return any(each.is_called(name) for each in self._removed)
 
     def outdated_by(self, name: ScopeName) -> Scope | None:
-        """The scope whose stored name or id this contradicts, or the `owner/*` that lacks it.
+        """Return the scope whose name or id this contradicts, or the `owner/*` that lacks it.
 
         News from a scope that is left out may mean that it is back.
         """
@@ -142,11 +142,11 @@ class ScopeIndex:
 
 
 def patterns_over(repo: str) -> list[str]:
-    """`a/b/*` and `a/*`, for `a/b/c`. No provider nests deeper than twenty groups."""
+    """Return `a/b/*` and `a/*` for `a/b/c`. No provider nests deeper than twenty groups."""
     parts = repo.split("/", 21)
     return ["/".join([*parts[:depth], "*"]) for depth in range(len(parts) - 1, 0, -1)]
 
 
 def in_workspace(reference: Reference, workspaces: Collection[str]) -> bool:
-    """Whether it may be in a scope that has these. A scope has none until its first sweep."""
+    """Say whether it may be in a scope with these workspaces, which has none until it is swept."""
     return not (reference.workspace and workspaces) or reference.workspace in workspaces

@@ -8,7 +8,7 @@ from model.sync.scope import Connection
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LeavingScope:
-    """Its `successor_id` is the same team or repository, enabled on another connection."""
+    """`successor_id` is the same team or repository, enabled on another connection."""
 
     id: UUID
     connection: Connection
@@ -23,7 +23,7 @@ class LeavingScope:
 
 @dataclass(frozen=True, slots=True)
 class Removal:
-    """What removing a scope with its items deletes."""
+    """This counts what removing a scope with its items deletes."""
 
     scopes_under: int
     items: int
@@ -35,7 +35,7 @@ class Removal:
 
 @dataclass(frozen=True, slots=True)
 class Losses:
-    """What a removal deletes that no sweep restores."""
+    """This counts what a removal deletes and no sweep restores."""
 
     local_moves: int
     links: int
@@ -55,8 +55,8 @@ def why_not_remove(
         return f"{scope.repo} is being read right now; try again in a moment"
     if removal.open_jobs:
         return (
-            f"{scope.repo} cannot be removed while an agent's job is open ({removal.open_jobs} now);"
-            " cancel each on the Agents page, or let it finish"
+            f"{scope.repo} cannot be removed while an agent's job is open"
+            f" ({removal.open_jobs} now); cancel each on the Agents page, or let it finish"
         )
     if at_most and (
         removal.local_moves > at_most.local_moves

@@ -1,4 +1,4 @@
-"""Sweeps, which ask a connection what changed, and the bulk work on its scopes."""
+"""Defines sweeps, which ask a connection what changed, and the bulk work on its scopes."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +13,7 @@ UNANNOUNCED_SWEEPS = 2
 
 
 class Work(StrEnum):
-    """What only one process at a time does for a connection."""
+    """Only one process at a time does each of these for a connection."""
 
     SWEEP = "SWEEP"
     EXISTENCE_CHECK = "EXISTENCE_CHECK"
@@ -25,7 +25,7 @@ class SweepState:
 
     interval: float | None
     cost: float | None
-    # Whether deliveries have never come, have stopped, or fail their signature.
+    # This is true if deliveries have never come, have stopped, or fail their signature.
     deliveries_lost: bool
     is_due: bool
     check_requests: int
@@ -33,7 +33,7 @@ class SweepState:
 
 @dataclass(frozen=True, slots=True)
 class ChangedItem:
-    """A row of a list of changes. `at` is by the provider's clock."""
+    """This is a row of a provider's list of changes. `at` is by the provider's clock."""
 
     handle: Handle
     at: datetime | None
@@ -41,7 +41,7 @@ class ChangedItem:
 
 @dataclass(frozen=True, slots=True)
 class OpenPull:
-    """An open pull request, as the mirror has it. `closes` are the keys that its forge says."""
+    """The mirror has this pull request as open. `closes` has the keys that its forge lists."""
 
     handle: Handle
     pull: Pull
@@ -50,15 +50,15 @@ class OpenPull:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SweepReport:
-    """How a sweep, or a turn of bulk work, went for one scope."""
+    """A report says how a sweep, or a turn of bulk work, went for one scope."""
 
     scope_id: UUID
-    # How many of the scope's requests for a sweep it has served.
+    # It has served this many of the scope's requests for a sweep.
     served: int = 0
-    # Seconds until it is due again.
+    # The scope is due again in this many seconds.
     next_in: float = 0
     error: str | None = None
-    # Whether the provider as a whole seems to be at fault, so that any good read ends the error.
+    # This is true if the whole provider seems at fault, so that any good read ends the error.
     outage: bool = False
-    # How many requests for an audit it has served; None if it was no audit.
+    # It has served this many requests for an audit. This is None if it was no audit.
     audited: int | None = None

@@ -1,4 +1,4 @@
-"""When sweeps come, which scopes they take, and what they read."""
+"""Decides when sweeps come, which scopes they take, and what they read."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -11,12 +11,12 @@ MOST_SHARE = 0.45
 
 
 def stretched(wanted: float, cost: float | None) -> float:
-    """The seconds from one sweep's start to the next, where each costs that many of the budget."""
+    """Return the seconds between sweeps, if the budget takes `cost` seconds to make up for one."""
     return max(wanted, (cost or 0) / MOST_SHARE)
 
 
 def due_scopes(scopes: Sequence[Scope], now: datetime) -> list[Scope]:
-    """Healthy scopes share their requests, so all go when the first is due by the clock.
+    """Take all healthy scopes when the first is due by the clock, since they share requests.
 
     One that is new, failing or asked for goes by itself.
     """
@@ -28,7 +28,7 @@ def due_scopes(scopes: Sequence[Scope], now: datetime) -> list[Scope]:
 
 
 def lagging(scopes: Sequence[Scope], margin: timedelta) -> list[Scope]:
-    """Those that are so far behind most that one list for all would be needlessly long."""
+    """Return the scopes so far behind most others that one list for all would be too long."""
     marks = [scope.watermark for scope in scopes if scope.watermark]
     if not marks:
         return []
@@ -37,7 +37,7 @@ def lagging(scopes: Sequence[Scope], margin: timedelta) -> list[Scope]:
 
 
 def needs_read(change: ChangedItem, stored_at: datetime | None, watermark: datetime) -> bool:
-    """`stored_at` is the mirrored item's update time, if there is one.
+    """Say whether to read a listed item. `stored_at` is its mirrored update time, if any.
 
     What is newer than the watermark is read even if the times agree: they may be in whole seconds,
     and a second edit within one does not show. What is older was listed by the last sweep too,

@@ -1,17 +1,17 @@
-"""A walk over a scope's listings, and how far it has come."""
+"""Defines a walk, which pages through a scope's listings, and how far it has come."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
-# How far back a mirror goes that has everything.
+# A mirror that has everything goes back this far.
 EVER = datetime(1970, 1, 1, tzinfo=UTC)
 # Finished work is taken this much further back than the setting, since a page's clock may differ.
 HISTORY_MARGIN = timedelta(hours=1)
 
 
 class Part(StrEnum):
-    """What a cold start leaves out where it is old."""
+    """A cold start leaves out the old items of each of these parts."""
 
     FINISHED = "FINISHED"
     BACKLOG = "BACKLOG"
@@ -19,7 +19,7 @@ class Part(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """Which items a walk takes: those updated at or after `since` (None: all of them).
+    """A walk takes the items that were updated at or after `since`, or all if that is None.
 
     A `cold` walk also takes live work of any age. With `ids_only`, a page holds only handles;
     a cold one then leaves out what would never be shown. A walk for one `part` need not take what
@@ -35,7 +35,7 @@ class Window:
 
 @dataclass(frozen=True, slots=True)
 class Position:
-    """A place in one listing.
+    """A position is a place in one listing.
 
     `reached` is the update time of the last item listed. With no `cursor` and a `reached`, the
     provider refused the cursor: go on from that time, inclusive, in the listing's own direction.
@@ -50,7 +50,7 @@ class Purpose(StrEnum):
     COLD_START = "COLD_START"
     CHANGES = "CHANGES"
     BACKFILL = "BACKFILL"
-    # Backfills of one `Part`.
+    # These two are backfills of one `Part`.
     FINISHED = "FINISHED"
     BACKLOG = "BACKLOG"
 

@@ -1,4 +1,4 @@
-"""SQLModel tables, by subject."""
+"""Declares the SQLModel tables, by subject."""
 
 from sqlmodel import SQLModel
 

@@ -1,4 +1,4 @@
-"""Agents' tickets, jobs and attempts, and the outbox."""
+"""Declares the tables for agents' tickets, jobs and attempts, and for the outbox."""
 
 from datetime import datetime
 from typing import Any
@@ -27,7 +27,7 @@ _STATUS = (
 
 
 class AgentRow(Tenanted, table=True):
-    """What operators and runners have done. Who the agents are is a setting."""
+    """This records an agent's pause and its last call. Who the agents are is a setting."""
 
     __tablename__ = "agent"
     __table_args__ = (sa.PrimaryKeyConstraint("name", "tenant_id"),)
@@ -46,7 +46,7 @@ class BaselineRow(Tenanted, table=True):
 
 
 class WatchRow(Tenanted, table=True):
-    """A `Watch`."""
+    """This stores a `TicketSnapshot`, whose `needs_run` is the column `owed`."""
 
     __tablename__ = "watch"
 
@@ -63,7 +63,7 @@ class WatchRow(Tenanted, table=True):
     read_at: datetime = time()
     read_number: int = number(0)
     owed: bool = flag()
-    # Why it would not run even if an operator requeued it.
+    # This says why the ticket would not run even if an operator requeued it.
     requeue_refusal: str | None = text()
     approved_at: datetime | None = time()
     unrecorded_at: datetime | None = time()
@@ -88,13 +88,13 @@ class JobRow(Tenanted, table=True):
     serial: int = ascending()
     agent: str = text()
     phase: str = text("QUEUED")
-    # The status that it has once its write-backs are settled.
+    # The job takes this status once its write-backs are closed.
     ending: str | None = text()
     status: str = Field(sa_column=sa.Column(sa.Text, sa.Computed(_STATUS, persisted=True)))
     detail: str | None = text()
     attempts: int = number(0)
     requeued: bool = flag()
-    # The state in which it found or left the ticket: any other is somebody else's doing.
+    # The job found or left the ticket in this state, so any other is somebody else's doing.
     state_id: str | None = text()
     not_before: datetime | None = time()
     detected_at: datetime = time(now=True)
@@ -123,7 +123,7 @@ class AttemptRow(Tenanted, table=True):
     directory: str | None = text()
     claimed_at: datetime = time(now=True)
     lease_until: datetime = time()
-    # Null until the runner shows that the claim reached it.
+    # This is null until the runner shows that the claim reached it.
     heard_at: datetime | None = time()
     started_at: datetime | None = time()
     ended_at: datetime | None = time()
@@ -147,7 +147,7 @@ class WriteBackRow(Tenanted, table=True):
     kind: str = text()
     body: str = text()
     status: str = text("PENDING")
-    # The `Move` that was last begun, stored before it is sent.
+    # The `Move` that was last begun is stored here before it is sent.
     move: dict[str, Any] | None = document()
     failures: int = number(0)
     error: str | None = text()

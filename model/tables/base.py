@@ -1,4 +1,4 @@
-"""Column shorthands, and the tenant that every table carries.
+"""Provides shorthands for columns, and the tenant that every table carries.
 
 No index leads with the tenant unless it is read by range: with fresh statistics missing, the
 planner takes the tenant for selective and would walk all its rows to find a few.
@@ -36,7 +36,7 @@ def number(default: int | None = None, **options: Any) -> Any:
 
 
 def ascending() -> Any:
-    """A later row gets a higher number, whatever the clock does."""
+    """Give a later row a higher number, whatever the clock does."""
     return Field(sa_column=sa.Column(sa.BigInteger, sa.Identity(), nullable=False))
 
 
@@ -57,9 +57,10 @@ def belongs_to(target: str, **options: Any) -> Any:
 
 
 def of_item() -> Any:
-    """The key of a row that every item has.
+    """Declare the key of a row that every item has.
 
-    No foreign key: checking one costs as much as inserting the row. `Items.erase` deletes these.
+    It is no foreign key, since checking one costs as much as inserting the row. `Items.erase`
+    deletes these rows.
     """
     return Field(primary_key=True)
 

@@ -1,4 +1,4 @@
-"""Where items sit on the board, how they got there, and the log of it."""
+"""Declares the tables for cards, their counts and moves, and the change log."""
 
 from datetime import datetime
 from typing import Any
@@ -25,7 +25,7 @@ def _digest(of: str) -> sa.Column[int]:
 
 
 class CardRow(Tenanted, table=True):
-    """What is resolved of an item: narrow, so that lanes, counts and filters never read a body."""
+    """A card is kept narrow, so that lanes, counts and filters never read an item's body."""
 
     __tablename__ = "card"
     __table_args__ = (
@@ -44,20 +44,20 @@ class CardRow(Tenanted, table=True):
 
     item_id: UUID = of_item()
     kind: str = text()
-    # An IssueState. For a pull request: its lane, CLOSED if it has none, or ARCHIVED.
+    # This is an `IssueState`. A pull request has its lane, CLOSED if it has none, or ARCHIVED.
     state: str = text()
     archive_reason: str | None = text()
     archived_at: datetime | None = time()
 
-    # A `Placement`. Of a pull request only `lane` is set: its lane, archived or not.
+    # These four store a `Placement`. A pull request sets only `lane`, even while it is archived.
     lane: str | None = text()
     resolved_state: str | None = text()
     resolved_status_id: str | None = text()
     archived_by_person: bool = flag()
 
-    # The facets that filters match, all but `provider` in lower case. `assignees` holds each
-    # one's name, identity and email. The agent facet has both `agent`, which the owner header
-    # claims, and `job_agent`, whose job the card shows.
+    # Filters match these facets, all but `provider` in lower case. `assignees` holds each one's
+    # name, identity and email. The agent facet has both `agent`, which the owner header claims, and
+    # `job_agent`, whose job the card shows.
     provider: str = text()
     repo: str = text()
     labels: list[str] = texts()
@@ -72,12 +72,12 @@ class CardRow(Tenanted, table=True):
     weight: int = Field()
     sort_at: datetime = time()
     updated_at: datetime = time()
-    # When it closed, while it is finished and has not aged out.
+    # This is when the item closed, for as long as it is finished and has not aged out.
     ages_from: datetime | None = time()
 
 
 class CardCountRow(Tenanted, table=True):
-    """Kept with the change log, so that counting a lane does not depend on its length."""
+    """These counts are written with the change log, so that a long lane is quick to count."""
 
     __tablename__ = "card_count"
     __table_args__ = (sa.PrimaryKeyConstraint("tenant_id", "kind", "state", "provider", "repo"),)
@@ -90,7 +90,7 @@ class CardCountRow(Tenanted, table=True):
 
 
 class FacetCountRow(Tenanted, table=True):
-    """How many cards have exactly these `members` in one facet. Far fewer sets than cards occur."""
+    """This counts the cards with exactly these `members` in a facet. Sets are fewer than cards."""
 
     __tablename__ = "facet_count"
     __table_args__ = (sa.PrimaryKeyConstraint("tenant_id", "facet", "kind", "digest"),)
@@ -99,7 +99,7 @@ class FacetCountRow(Tenanted, table=True):
     kind: str = text()
     members: list[str] = texts()
     digest: int = Field(sa_column=_digest("members"))
-    # By state, without zeros.
+    # The counts are by state, without zeros.
     cards: dict[str, int] = document()
 
 
@@ -134,16 +134,16 @@ class LogHeadRow(Tenanted, table=True):
 
     revision: int = number(0)
     floor: int = number(0)
-    # Set while a pass over the cards is owed, so that one cut short is finished by someone else.
+    # This is set while a recompute is due, so that another process finishes one that is cut short.
     unsettled_since: datetime | None = time()
-    # A digest of the code, rules and settings of the last whole pass at start-up.
+    # This is a digest of the versions, rules and settings of the last whole recompute at start-up.
     resolved_under: str | None = text()
-    # Drawn anew by each write to the catalog of teams, so that processes can keep a copy of it.
+    # Each write to the catalog of teams draws a new stamp, so that processes can cache the catalog.
     catalog_stamp: UUID | None = Field()
 
 
 class RevisionRow(Tenanted, table=True):
-    """Each revision above the floor. A number that is not here is of a history that was undone."""
+    """Each revision above the floor is here. Any other is from a history that a restore undid."""
 
     __tablename__ = "revision"
     __table_args__ = (sa.PrimaryKeyConstraint("tenant_id", "number"),)

@@ -1,4 +1,4 @@
-"""The last reading of the database's clock."""
+"""Declares the table for the last reading of the database's clock."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""The record that the server can be reached from outside."""
+"""Declares the table that records that the server can be reached from outside."""
 
 from datetime import datetime
 
@@ -8,7 +8,7 @@ from model.tables.base import Tenanted, text, time
 
 
 class ExposureRow(Tenanted, table=True):
-    """An `Exposure`. It is kept in the bootstrap tenant, which cannot be deleted."""
+    """The `Exposure` is kept in the bootstrap tenant, which cannot be deleted."""
 
     __tablename__ = "exposure"
     __table_args__ = (PrimaryKeyConstraint("tenant_id"),)

@@ -1,4 +1,4 @@
-"""The queue of reads, and the record of deliveries and runs."""
+"""Declares the tables for the queue of reads, and for the record of deliveries and runs."""
 
 from datetime import datetime
 from typing import Any
@@ -21,7 +21,10 @@ from model.tables.base import (
 
 
 class PendingReadRow(Tenanted, table=True):
-    """One row per key. After its read the row rests, not `waiting`, to hold off the next one."""
+    """Each id or key has one row, as its `token`.
+
+    After a read the row rests: it stays, not `waiting`, to hold off the next read.
+    """
 
     __tablename__ = "pending_read"
     __table_args__ = (
@@ -41,28 +44,28 @@ class PendingReadRow(Tenanted, table=True):
     number: int | None = number()
     scope_provider_id: str | None = text()
     moved: bool = flag()
-    # Asked for only because a link names it, so its own links ask for nothing more.
+    # It was asked for only because a link names it, so its own links ask for nothing more.
     on_demand: bool = flag()
-    # The most urgent `Feed` that asked. Each has a drain of its own.
+    # This is the most urgent `Feed` that asked. Each feed has a queue worker of its own.
     feed: str = text()
 
     waiting: bool = flag(True)
-    # Raised by each repeat. A read acknowledges only the generation that it claimed.
+    # Each repeat raises it. A read acknowledges only the generation that it claimed.
     generation: int = Field(sa_type=sa.BigInteger, sa_column_kwargs={"server_default": "1"})
     queued_at: datetime = time(now=True)
     due_at: datetime = time(now=True)
     lease_owner: UUID | None = Field()
     lease_until: datetime | None = time()
 
-    # True while only check events have asked for it since it was last claimed. Those wait until
-    # `checks_due_at`, which is further off with each of the `check_reads` in a row.
+    # This is true while only check events have asked for it since it was last claimed. Those wait
+    # until `checks_due_at`, which is further off with each of the `check_reads` in a row.
     only_checks: bool = flag()
     checks_due_at: datetime | None = time()
     check_reads: int = Field(sa_column_kwargs={"server_default": "0"})
 
     attempts: int = Field(sa_column_kwargs={"server_default": "0"})
     error: str | None = text()
-    # The item itself failed, not the request for it.
+    # This is true if the item itself failed, and not the request for it.
     set_aside: bool = flag()
 
 
@@ -73,10 +76,10 @@ class DeliveryRow(Tenanted, table=True):
     connection_id: UUID = belongs_to("connection.id")
     at: datetime = time(now=True)
     event: str = text()
-    # A `DeliveryResult`.
+    # This is a `DeliveryResult`.
     result: str = text()
     detail: str = text()
-    # The keys and provider ids of the items that it named.
+    # These are the keys and provider ids of the items that it named.
     keys: list[str] = texts()
 
 
@@ -92,7 +95,7 @@ class RunRow(Tenanted, table=True):
     repo: str | None = text()
     started_at: datetime = time()
     error: str | None = text()
-    # The fields of each `Step`.
+    # Each entry has the fields of a `Step`.
     steps: list[Any] = document()
-    # The items' keys; a provider id where the key is not known.
+    # An item whose key is not known is here by its provider id.
     keys: list[str] = texts()

@@ -1,4 +1,4 @@
-"""The webhooks that Laneway has installed."""
+"""Declares the table for the webhooks that Laneway has installed."""
 
 from datetime import datetime
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""Items as their providers show them."""
+"""Declares the tables for items, their search words, former keys and tombstones."""
 
 from datetime import datetime
 from uuid import UUID
@@ -49,7 +49,7 @@ class ItemRow(Tenanted, table=True):
 
     id: UUID = own_id()
     connection_id: UUID = Field()
-    # Null once it has moved to a team or repository that is no scope.
+    # This is null once the item has moved to a team or repository that is no scope.
     scope_id: UUID | None = Field()
     provider: str = text()
     host: str = text()
@@ -57,12 +57,12 @@ class ItemRow(Tenanted, table=True):
     repo: str = text()
     sigil: str = text()
     number: int = number()
-    # False once another item has taken its key.
+    # This is false once another item has taken the key.
     holds_key: bool = flag(True)
 
     head_sha: str | None = text()
     digest: str = text()
-    # When the last accepted read began, by the database's clock, and its `ReadStart.number`.
+    # These are the `ReadStart` of the last accepted read.
     read_at: datetime = time()
     read_number: int = Field(sa_type=sa.BigInteger, sa_column_kwargs={"server_default": "0"})
     # This is the provider's `query_version` at that read.
@@ -70,7 +70,7 @@ class ItemRow(Tenanted, table=True):
 
 
 class ItemWordsRow(Tenanted, table=True):
-    """What search matches. Its policy holds the search itself: see `reads.selection`."""
+    """Search matches these words, in this table's policy: see `model.store.board.selection`."""
 
     __tablename__ = "item_words"
     __table_args__ = (

@@ -1,4 +1,4 @@
-"""Links, as their owners state them."""
+"""Declares the table for links, each stored under the item that states it."""
 
 from uuid import UUID
 
@@ -14,7 +14,7 @@ def _end(when_inbound: str, otherwise: str) -> sa.Column[UUID]:
 
 
 class LinkRow(Tenanted, table=True):
-    """An `Assertion`. The views `counted_link` and `shown_pull` apply the rules of precedence."""
+    """This stores a `StatedLink`. The views `counted_link` and `shown_pull` apply precedence."""
 
     __tablename__ = "link"
     __table_args__ = (
@@ -35,7 +35,7 @@ class LinkRow(Tenanted, table=True):
     other_sigil: str = text()
     other_number: int = number()
     rank: int = Field()
-    # Null while the other item is not mirrored, or is ambiguous.
+    # This is null while the other item is not mirrored, or is ambiguous.
     other_id: UUID | None = Field()
     source_id: UUID | None = Field(sa_column=_end("other_id", "owner_id"))
     target_id: UUID | None = Field(sa_column=_end("owner_id", "other_id"))

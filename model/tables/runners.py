@@ -1,4 +1,4 @@
-"""The runners that are, or lately were, connected."""
+"""Declares the table for the runners that are, or lately were, connected."""
 
 from datetime import datetime
 

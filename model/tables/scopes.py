@@ -1,4 +1,4 @@
-"""Scopes, and the sweeps and walks over them."""
+"""Declares the tables for scopes, and for the sweeps and walks over them."""
 
 from datetime import datetime
 from typing import Any
@@ -31,19 +31,19 @@ class ScopeRow(Tenanted, table=True):
 
     id: UUID = own_id()
     connection_id: UUID = belongs_to("connection.id")
-    # A name, or `owner/*`, whose sweep adds a row for each scope that it stands for.
+    # This is a name, or an `owner/*`, whose sweep adds a row for each scope that it stands for.
     repo: str = text()
     former_repos: list[str] = texts()
     provider_id: str | None = text()
-    # The names that the provider's URLs give the workspace that holds it, former ones too.
+    # These are the current and former names of its workspace in the provider's URLs.
     workspaces: list[str] = texts()
     enabled: bool = flag(True)
-    # False where only an `owner/*` stands for it.
+    # This is false if only an `owner/*` stands for the scope.
     named: bool = flag(True)
-    # True while it is disabled only because its `owner/*` no longer stands for it: it is archived
-    # or missing at the provider.
+    # This is true while it is disabled only because its `owner/*` no longer stands for it: it is
+    # archived or missing at the provider.
     left_out: bool = flag()
-    # The `owner/*` that was disabled and took it along. Enabling that one enables it again.
+    # It was disabled along with this `owner/*`, and is enabled again with it.
     disabled_with: str | None = text()
     created_at: datetime = time(now=True)
 
@@ -52,33 +52,34 @@ class ScopeRow(Tenanted, table=True):
     last_audit_at: datetime | None = time()
     last_error: str | None = text()
     notes: list[str] = texts()
-    # While a cold start is under way: the start of the last walk that took new changes.
+    # During a cold start, this is the start of the last walk that took new changes.
     caught_up_at: datetime | None = time()
-    # Counts of consecutive: failed sweeps; audits that did not find the scope (two make it
-    # missing); sweeps that found changes while no delivery came.
+    # These count, in a row: failed sweeps; audits that did not find the scope (two make it
+    # missing); and sweeps that found changes while no delivery came.
     failures: int = number(0)
     misses: int = number(0)
     unannounced: int = number(0)
-    # The watermark when `unannounced` last rose, so that one sweep counts once.
+    # This was the watermark when `unannounced` last rose, so that one sweep counts once.
     unannounced_watermark: datetime | None = time()
     last_delivery_at: datetime | None = time()
-    # Items that the last walk skipped for having no update time.
+    # The last walk skipped this many items for having no update time.
     skipped: int = number(0)
 
     sweep_due_at: datetime = time(now=True)
     # Requests are counted, so that one made during the work is not lost when that work ends.
     requests: int = number(0)
     audit_requests: int = number(0)
-    # True while its errors are put down to the provider as a whole: any good read ends them.
+    # This is true while its errors are put down to the whole provider: any good read ends them.
     outage: bool = flag()
 
-    # How far back it has all finished work, and all backlog. Null until its cold start has ended.
+    # It has all finished work, and all backlog, since these. They are null until its cold start
+    # ends.
     finished_since: datetime | None = time()
     backlog_since: datetime | None = time()
     finished_wanted_since: datetime | None = time()
     backlog_wanted: bool = flag()
 
-    # Of bulk work: its cold start, audits and backfills.
+    # Bulk work is the scope's cold start, audits and backfills.
     bulk_due_at: datetime = time(now=True)
     bulk_error: str | None = text()
     bulk_failures: int = number(0)
@@ -87,7 +88,7 @@ class ScopeRow(Tenanted, table=True):
 
 
 class RemovedScopeRow(Tenanted, table=True):
-    """A `RemovedScope`, under the id that the scope had."""
+    """A `RemovedScope` is stored under the id that the scope had."""
 
     __tablename__ = "removed_scope"
 
@@ -98,7 +99,7 @@ class RemovedScopeRow(Tenanted, table=True):
 
 
 class WalkRow(Tenanted, table=True):
-    """An unfinished walk."""
+    """A walk has a row only while it is unfinished."""
 
     __tablename__ = "walk"
 
@@ -111,21 +112,21 @@ class WalkRow(Tenanted, table=True):
 
 
 class SweepStateRow(Tenanted, table=True):
-    """What decides how often a connection is swept."""
+    """This row decides how often a connection is swept."""
 
     __tablename__ = "sweep_state"
 
     connection_id: UUID = belongs_to("connection.id", primary_key=True)
     interval_seconds: float | None = Field()
-    # Of the last sweep of every scope: how long the budget takes to make up for it, and its start.
+    # The last sweep of all scopes began at `swept_at`, and took this many seconds' worth of budget.
     cost_seconds: float | None = Field()
     swept_at: datetime | None = time()
-    # The last good delivery, the last with a wrong signature, and the last change that had none.
+    # These date the last good delivery, wrong signature, and change that came with no delivery.
     delivered_at: datetime | None = time()
     bad_signature_at: datetime | None = time()
     unannounced_at: datetime | None = time()
-    # Of the existence check: the requests that wait, when one was last made, and when one last
-    # was for lost deliveries.
+    # These say how many requests for an existence check wait, when the last was made, and when the
+    # last was made because of lost deliveries.
     check_requests: int = number(0)
     check_requested_at: datetime | None = time()
     loss_checked_at: datetime | None = time()
@@ -135,7 +136,7 @@ class ConnectionLeaseRow(Tenanted, table=True):
     __tablename__ = "connection_lease"
 
     connection_id: UUID = belongs_to("connection.id", primary_key=True)
-    # A `Work`.
+    # This is a `Work`.
     work: str = text(primary_key=True)
     owner: UUID = Field()
     until: datetime = time()

@@ -1,4 +1,4 @@
-"""The catalog of teams, what the providers last showed of it, and each item's attribution."""
+"""Declares the tables for teams, what providers last showed of them, and items' attributions."""
 
 from datetime import datetime
 from typing import Any
@@ -32,7 +32,7 @@ class TeamRow(Tenanted, table=True):
 
 
 class MergedTeamRow(Tenanted, table=True):
-    """The id and key of a team that was merged away, and the team that they now lead to."""
+    """The id and key of a team that was merged away now lead to `team_id`."""
 
     __tablename__ = "merged_team"
 
@@ -41,35 +41,35 @@ class MergedTeamRow(Tenanted, table=True):
     team_id: UUID = belongs_to("team.id")
     # A team made by hand takes the issues that have its key, and the survivor goes on doing so.
     made_by_hand: bool = flag()
-    # The revision of the change log at which `team_id` was last set.
+    # `team_id` was last set at this revision of the change log.
     revision: int = number()
 
 
 class TeamOriginRow(Tenanted, table=True):
-    """A provider's team, as last observed. A merged team has several."""
+    """An origin is a provider's team, as last observed. A merged team has several."""
 
     __tablename__ = "team_origin"
     __table_args__ = (sa.UniqueConstraint("provider_id", "host", "provider", "tenant_id"),)
 
     id: UUID = own_id()
     team_id: UUID = belongs_to("team.id")
-    # The connection that last saw it: only that one's import can find it gone.
+    # This connection last saw it, and only its import can find it gone.
     connection_id: UUID = Field()
     provider: str = text()
     host: str = text()
     provider_id: str = text()
     key: str = text()
-    # Whether the team takes its key, name and description from this one.
+    # If this is true, the team takes its key, name and description from this origin.
     leads: bool = flag(True)
     gone: bool = flag()
-    # `drift.Fields`.
+    # This holds `drift.Fields`.
     observed: dict[str, Any] = document()
-    # Each `review.Hold`, with its part.
+    # Each entry is a `review.Hold`, with its part.
     holds: list[Any] = document("[]")
 
 
 class TenureRow(Tenanted, table=True):
-    """A team's member, project or repository, for a period. A person wrote one with no origin."""
+    """A team has a member, project or repository for a period. One made by hand has no origin."""
 
     __tablename__ = "tenure"
     __table_args__ = (sa.Index("tenure_by_team", "team_id"),)
@@ -152,7 +152,7 @@ class DriftRow(Tenanted, table=True):
 
 
 class TeamImportRow(Tenanted, table=True):
-    """The last import that ended well, and the error of a later one."""
+    """This has the last import that ended well, and the error of any later one."""
 
     __tablename__ = "team_import"
 
@@ -166,7 +166,7 @@ class TeamImportRow(Tenanted, table=True):
 
 
 class AttributionRow(Tenanted, table=True):
-    """One row for an item's whole ladder. `team_id` and `source` are the first candidate's."""
+    """One row has all of an item's candidates. `team_id` and `source` are the first one's."""
 
     __tablename__ = "attribution"
 

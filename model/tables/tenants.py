@@ -1,4 +1,4 @@
-"""Tenants and their connections."""
+"""Declares the tables for tenants, their tokens, connections and rate gates."""
 
 from datetime import datetime
 from uuid import UUID
@@ -18,7 +18,7 @@ class TenantRow(SQLModel, table=True):
 
 
 class TokenRow(Tenanted, table=True):
-    """A revoked one is kept: a server that has had a token never opens up again."""
+    """A revoked token is kept: a server that has had a token never opens up again."""
 
     __tablename__ = "token"
 
@@ -31,7 +31,7 @@ class TokenRow(Tenanted, table=True):
 
 
 class ConnectionRow(Tenanted, table=True):
-    """One credential at one host. The credential itself is never stored."""
+    """A connection is one credential at one host. The credential itself is never stored."""
 
     __tablename__ = "connection"
     __table_args__ = (UniqueConstraint("name", "provider", "tenant_id"),)
@@ -44,7 +44,7 @@ class ConnectionRow(Tenanted, table=True):
 
 
 class RateGateRow(Tenanted, table=True):
-    """The last `Budget` that a reply stated, and the pause of reads during an outage."""
+    """This has the last `Budget` that a reply stated, and the pause of reads during an outage."""
 
     __tablename__ = "rate_gate"
 

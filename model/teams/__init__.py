@@ -1,1 +1,1 @@
-"""Types and rules for the catalog of teams, and for giving each item a team."""
+"""Holds the types and rules for the catalog of teams, and for giving each item a team."""

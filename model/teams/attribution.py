@@ -12,7 +12,7 @@ from model.teams.team import Candidate, Linked, Subject
 
 @dataclass(slots=True)
 class AttributionFacts:
-    """`stored` holds the candidates as they are stored, or is None for an item that has none yet."""
+    """`stored` holds the candidates as they are stored, or is None if there are none yet."""
 
     subject: Subject
     links: list[Linked]
@@ -25,7 +25,8 @@ def differing_candidates(
     def as_it_will_be(link: Linked) -> Linked:
         if not (target := items.get(link.id)):
             return link
-        # Its stored team may be about to change. Without links it gives all that it can lend.
+        # Its stored team may be about to change. It lends no borrowed team, so its links are
+        # skipped.
         own = ladder.candidates(target.subject, (), directory)[0]
         return replace(link, source=own.source, team_id=own.team_id)
 

@@ -1,4 +1,4 @@
-"""Teams, their members and what they own, as one import saw them."""
+"""Describes teams, their members and what they own, as one import saw them."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Holding:
 class ObservedTeam:
     """`members` or `holdings` is None where the credential may not read it.
 
-    `provider_id` is what a `Draft.native_team_id` holds; `project_keys` are `Project.key`s.
+    `provider_id` matches `ItemSnapshot.native_team_id`, and `project_keys` match `Project.key`.
     """
 
     provider_id: str
@@ -55,7 +55,7 @@ class Catalog:
 
 @dataclass(frozen=True, slots=True)
 class LastImport:
-    """The last import that ended well. `error` is that of a later one."""
+    """This is the last import that ended well. `error` is that of a later one."""
 
     began_at: datetime
     read_number: int

@@ -1,4 +1,4 @@
-"""The catalog, indexed for the ladder, and what a change to it reaches."""
+"""Indexes the catalog for the ladder, and works out which items a change to it can affect."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ Reach = defaultdict[Trait, set[str]]
 
 
 class Directory:
-    """`sharing` holds the repositories that people set as shared, or not. `names` are teams'."""
+    """`sharing` has the repositories that people set as shared, or not. `names` is by team."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Directory:
                     self._index[record.trait, target].append(record)
 
     def naming(self, trait: Trait, value: str) -> Sequence[Record]:
-        """Whatever their site and period. A member is named by a canonical identity."""
+        """Return this value's records, of any site and period. Give a member's canonical name."""
         exact = self._index.get((trait, value), ())
         if trait is not Trait.REPO:
             return exact
@@ -49,7 +49,7 @@ class Directory:
         return self._by_repo[value]
 
     def reach_since(self, before: "Directory") -> Reach:
-        """An item with none of these traits gets the same candidates from both directories."""
+        """Return the traits that changed. An item with none of them keeps its candidates."""
         reach: Reach = defaultdict(set)
         for record in self.records ^ before.records:
             reach[record.trait] |= self._targets(record) | before._targets(record)

@@ -1,4 +1,4 @@
-"""How what a provider shows of a team differs from the catalog."""
+"""Finds drift: how what a provider shows of a team differs from the catalog."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -26,12 +26,12 @@ class Entry(TypedDict):
     email: str | None
 
 
-# Text for a text field, entries by target for a list field. A field that is unknown is left out.
+# A text field has its text, and a list field its entries by target. An unknown field is left out.
 Fields = dict[str, Any]
 
 
 class Part(NamedTuple):
-    """What one decision is about: a member, repository or project, or else a whole field."""
+    """One decision is about one part: a member, repository or project, or else a whole field."""
 
     field: str
     target: str = ""
@@ -126,7 +126,7 @@ def _entry(title: str, strength: int = 0, email: str | None = None) -> Entry:
 
 
 def _titles(entries: Mapping[str, Entry], others: Mapping[str, Entry]) -> list[str]:
-    """Of the entries that the others lack. One that only changed says how it stands."""
+    """Return the titles of the entries that the others lack, with detail for one that differs."""
     return sorted(
         f"{entry['title']} ({_detail(entry)})" if target in others else entry["title"]
         for target, entry in entries.items()

@@ -1,4 +1,4 @@
-"""A candidate's evidence, as a sentence."""
+"""Words a candidate's evidence as a sentence."""
 
 from collections.abc import Mapping
 

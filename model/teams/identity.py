@@ -1,20 +1,20 @@
-"""One person's several accounts. Assignees and members go through the same functions."""
+"""Joins one person's several accounts, in the same way for assignees and for members."""
 
 from collections.abc import Mapping
 
 Aliases = Mapping[str, str]
 
 
-def canonical(facet: str, aliases: Aliases) -> str:
-    """The end of the chain of aliases. Edits keep the chains free of loops."""
-    while facet in aliases:
-        facet = aliases[facet]
-    return facet
+def canonical(name: str, aliases: Aliases) -> str:
+    """Return the end of the chain of aliases. Edits keep the chains free of loops."""
+    while name in aliases:
+        name = aliases[name]
+    return name
 
 
 def known_as(identity: str, email: str | None, aliases: Aliases) -> set[str]:
-    """Two accounts are one person's if these sets meet."""
-    return {canonical(facet.strip().lower(), aliases) for facet in (identity, email) if facet}
+    """Return the account's canonical names. Two accounts are one person's if these overlap."""
+    return {canonical(name.strip().lower(), aliases) for name in (identity, email) if name}
 
 
 def would_loop(alias: str, target: str, aliases: Aliases) -> bool:

@@ -10,7 +10,7 @@ from model.teams.drift import LIST_FIELDS, Fields, fields_of
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ImportedTeam:
-    """A provider's team as an import has left it. Each field is a column of `TeamOriginRow`."""
+    """An import left a provider's team like this. Each field is a column of `TeamOriginRow`."""
 
     id: UUID
     team_id: UUID
@@ -54,8 +54,8 @@ def first_seen(
 ) -> Iterator[tuple[UUID, str]]:
     """Yield the lists that count from the beginning, each as its origin and field.
 
-    A list does so when it first comes into sight, but not where its team is new in life too.
-    `saw_all` says that the last import could see all that this one can.
+    A list does so when an import first sees it, unless its team was only just created at the
+    provider. `saw_all` says that the last import could see all that this one can.
     """
     for team in imported:
         was = known.get(team.provider_id)

@@ -1,4 +1,4 @@
-"""The ladder: every reason to give an item to a team, the best first."""
+"""Holds the ladder, which ranks every reason to give an item to a team, the best first."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
@@ -14,12 +14,12 @@ _OWNERSHIP = (Source.ISSUE_PROJECT, Source.PROJECT_OWNERSHIP, Source.REPO_OWNERS
 _LENDING = (Relation.CLOSES, Relation.RELATES, Relation.DUPLICATES)
 _SCOPE_OF_TRAIT = {trait: scope for scope, trait in TRAIT_OF_SCOPE.items()}
 
-# A record that names the item, and the value that it names: an assignee's identity for a member.
+# A match is a record that names the item, and the value named, such as an assignee's identity.
 Match = tuple[Record, str]
 
 
 def candidates(item: Subject, linked: Sequence[Linked], directory: Directory) -> list[Candidate]:
-    """Never empty. The first is the primary."""
+    """Return at least one candidate. The first is the primary."""
     matches = sorted(_matches(item, directory), key=_precedence)
     shared = item.is_pull and _is_shared(item, matches, directory)
     by_key = {record.team_id for record, _ in matches if record.source is Source.ISSUE_PROJECT}
@@ -43,7 +43,7 @@ def candidates(item: Subject, linked: Sequence[Linked], directory: Directory) ->
 
 
 def is_tied(records: Iterable[Record]) -> bool:
-    """Whether several teams have the strongest claim by name."""
+    """Say whether several teams share the strongest claim to a repository by its exact name."""
     claims = {
         ((record.strength, record.priority), record.team_id)
         for record in records

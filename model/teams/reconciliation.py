@@ -1,4 +1,4 @@
-"""Sets providers' teams beside the catalog's: applies what was observed, or flags the difference."""
+"""Compares providers' teams with the catalog's, and applies or flags each difference."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -45,7 +45,7 @@ class Reconciliation:
 def reconcile(
     origins: Sequence[TeamOrigin], now: datetime, first_seen: Container[tuple[UUID, str]] = ()
 ) -> Reconciliation:
-    """What is added counts from now, but from the beginning if its origin and field are `first_seen`."""
+    """Date what is added from now, or from the beginning if its list is in `first_seen`."""
     result = Reconciliation()
     for origin in origins:
         outcome = review.review(origin.policy, origin.drifts, origin.holds)

@@ -1,4 +1,4 @@
-"""What becomes of each difference between a provider's team and the catalog's.
+"""Decides what becomes of each difference between a provider's team and the catalog's.
 
 A difference follows the team's policy unless it has a hold. A hold lasts for as long as the
 difference exists and the provider's value stays the same. Every act of a person only changes the

@@ -1,4 +1,4 @@
-"""Why an item belongs to a team: the records of the catalog, and what the ladder makes of them."""
+"""Defines the records of the catalog, and the candidates that the ladder makes of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Confidence(StrEnum):
 
 
 class AttributionSource(StrEnum):
-    """The ladder, from the top."""
+    """The members are the ladder's rungs, from the top."""
 
     NATIVE_TEAM = "NATIVE_TEAM"
     ISSUE_PROJECT = "ISSUE_PROJECT"
@@ -65,7 +65,7 @@ class DriftStatus(StrEnum):
 
 
 class Trait(StrEnum):
-    """What a record can name of an item."""
+    """A trait is something of an item that a record can name."""
 
     TEAM = "TEAM"
     TEAM_KEY = "TEAM_KEY"
@@ -83,7 +83,7 @@ TRAIT_OF_SCOPE = {
     FallbackScope.ISSUE_KEY_PREFIX: Trait.KEY_PREFIX,
 }
 
-# A provider and a host: where an id means something.
+# A site is a provider and a host, within which an id is unique.
 Site = tuple[str, str]
 
 
@@ -107,7 +107,7 @@ class Record:
     valid_from: datetime | None = None
     valid_to: datetime | None = None
     written_at: datetime | None = None
-    # Of a fallback: its target as it is shown, and why it was written.
+    # Only a fallback has these: its target as it is shown, and why it was written.
     title: str = ""
     reason: str = ""
 
@@ -121,7 +121,7 @@ class Record:
 
 @dataclass(slots=True, kw_only=True)
 class Subject:
-    """An item, as the ladder sees it. `prefix` is its key without the number: RIG, acme/web."""
+    """This is an item as the ladder sees it. `prefix` is its key without the number, like RIG."""
 
     site: Site
     prefix: str
@@ -135,7 +135,7 @@ class Subject:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Linked:
-    """The mirrored target of one of an item's links, with its own primary attribution."""
+    """This is the mirrored target of an item's link, with its own primary attribution."""
 
     id: UUID
     provider: str
@@ -154,7 +154,7 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tenure:
-    """A team's member, project or repository, for a period. A person wrote one with no origin."""
+    """A team has a member, project or repository for a period. One made by hand has no origin."""
 
     id: UUID
     team_id: UUID
@@ -172,7 +172,7 @@ class Tenure:
 
 @dataclass(frozen=True, slots=True)
 class TeamName:
-    """An id and a key that lead to a team. They are `former` if a merged team had them."""
+    """This id and key lead to a team. They are `former` if a merged team had them."""
 
     team_id: UUID
     id: UUID | None
@@ -182,7 +182,7 @@ class TeamName:
 
 @dataclass(frozen=True, slots=True)
 class TeamHeading:
-    """What tells one team from another. One made by hand has no `providers`."""
+    """A heading tells one team from another. A team made by hand has no `providers`."""
 
     id: UUID
     key: str

@@ -1,4 +1,4 @@
-"""What people type into the catalog, made clean. Each function raises `Refused`."""
+"""Cleans what people type into the catalog. Each function raises `Refused` on bad input."""
 
 import re
 from urllib.parse import urlsplit
@@ -38,7 +38,7 @@ def identity(typed: str) -> str:
 
 
 def repository(typed: str, urls: ItemUrls, *, pattern: bool = True) -> str:
-    """A path, from a path or a pasted address."""
+    """Return a repository's path, given a path or a pasted address."""
     clean = _path_in(text(typed, "a repository"), urls).lower()
     if not _REPO.fullmatch(clean) or ("*" in clean and not pattern):
         example = "acme/web or acme/*" if pattern else "acme/web"

@@ -1,4 +1,4 @@
-"""Which team an id or a key means, and how teams of one name are told apart."""
+"""Decides which team an id or a key means, and how teams of one name are told apart."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence

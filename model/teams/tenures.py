@@ -1,4 +1,4 @@
-"""Which of a team's records are about one person, repository or project."""
+"""Groups a team's records that are about one person, repository or project."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -11,7 +11,7 @@ from model.teams.team import Tenure, Trait
 
 @dataclass(frozen=True, slots=True)
 class Listed:
-    """One row of a team's members or ownership.
+    """This is one row in the list of a team's members or ownership.
 
     `current` has its open records, those written by hand first. `earlier` has the closed records
     that they continue without a break.
@@ -95,7 +95,7 @@ STATED_STRENGTH = 1000
 
 @dataclass(frozen=True, slots=True)
 class StatedTenure:
-    """A tenure that a person adds. Without a `title`, the one that a person gave before is kept."""
+    """A person adds this tenure. Without a `title`, the one that a person gave before is kept."""
 
     trait: str
     target: str

@@ -1,1 +1,1 @@
-"""Types and rules that say which tickets an agent may take, and what it is told of them."""
+"""Says which tickets an agent may take, and what it is told of them."""

@@ -13,7 +13,7 @@ def approval_of(
     before: TicketSnapshot | None, ticket: Ticket, policy: AgentPolicy, known: Circumstances
 ) -> Approval:
     comments = instructions(ticket, policy, known)
-    times = [info.created_at for info in comments]
+    times = [comment.created_at for comment in comments]
     times += _hand_overs(before, ticket, policy, known)
     times += [before.approved_at] if before and before.approved_at else []
     asked_at = _asked_at(ticket, known)
@@ -21,14 +21,14 @@ def approval_of(
         at=max(times, default=None),
         unrecorded_at=_unrecorded_at(before, ticket, known),
         asked=asked_at is not None,
-        answered=any(asked_at and info.at > asked_at for info in comments),
+        answered=any(asked_at and comment.at > asked_at for comment in comments),
     )
 
 
 def _hand_overs(
     before: TicketSnapshot | None, ticket: Ticket, policy: AgentPolicy, known: Circumstances
 ) -> Iterator[datetime]:
-    """Laneway's own move must let nothing in, whoever owns its key."""
+    """Yield when members handed it over. Laneway's own move never counts, whoever owns its key."""
     changes = changes_since(before, ticket, known) if before else None
     not_own = [*(changes.moves or ()), *(changes.relabellings or ())] if changes else []
     for event in ticket.history:

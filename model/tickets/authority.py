@@ -1,4 +1,4 @@
-"""Who may instruct an agent, and why a ticket that others have touched is held."""
+"""Decides who may instruct an agent, and why a ticket that others have touched is held."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,11 +29,11 @@ _KINDS = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Approval:
-    """What members have done about a ticket. Its times are by the tracker's clock."""
+    """This is what members have done about a ticket. Its times are by the tracker's clock."""
 
-    # When a member last handed it over or commented, which lets in all that came before.
+    # A member last handed it over or commented at this time, which lets in all that came before.
     at: datetime | None = None
-    # When it last changed with no entry in its history, which is taken for its creator's doing.
+    # It last changed with no history entry at this time. That is taken for its creator's doing.
     unrecorded_at: datetime | None = None
     # The agent reported it blocked, and it is as the agent left it.
     asked: bool = False
@@ -49,7 +49,7 @@ def is_requester(actor: Actor, policy: AgentPolicy) -> bool:
 
 
 def may_instruct(actor: Actor, policy: AgentPolicy) -> bool:
-    """A guest or an app may too, once the settings name it."""
+    """Members may, unless the settings name requesters, who may be guests or apps too."""
     if policy.requesters:
         return is_requester(actor, policy) and actor.kind is not ActorKind.EXTERNAL
     return actor.kind is ActorKind.MEMBER
@@ -61,16 +61,16 @@ def may_hand_over(actor: Actor, policy: AgentPolicy) -> bool:
 
 
 def is_hand_over(event: TicketEvent, policy: AgentPolicy) -> bool:
-    return bool(event.state_id or WAITING_USER in event.removed) or _asks(event, policy)
+    return bool(event.state_id or WAITING_USER in event.removed) or _asks_for_agent(event, policy)
 
 
 def may_be_own(event: TicketEvent, policy: AgentPolicy) -> bool:
     """Under a personal key, Laneway's moves look just like those of the key's owner."""
-    return event.actor.is_credential and not _asks(event, policy)
+    return event.actor.is_credential and not _asks_for_agent(event, policy)
 
 
 def unapproved_origin(ticket: Ticket, policy: AgentPolicy, approval: Approval) -> str | None:
-    """Why it is held, if an outsider filed it and no member has taken it up."""
+    """Say why it is held, if an outsider filed it and no member has taken it up."""
     creator = ticket.creator
     if may_instruct(creator, policy):
         return None
@@ -82,7 +82,7 @@ def unapproved_origin(ticket: Ticket, policy: AgentPolicy, approval: Approval) -
 
 
 def unapproved_hand_over(ticket: Ticket, policy: AgentPolicy, approval: Approval) -> str | None:
-    """Why it is held, if an outsider has assigned, moved or labelled it since a member did."""
+    """Say why it is held, if an outsider has assigned, moved or labelled it since a member did."""
     for event in _unapproved(ticket, approval):
         actor = event.actor
         # An entry that names nobody is the creator's, whom `unapproved_origin` judges.
@@ -100,7 +100,7 @@ def unapproved_hand_over(ticket: Ticket, policy: AgentPolicy, approval: Approval
 
 
 def unapproved_edit(ticket: Ticket, policy: AgentPolicy, approval: Approval) -> str | None:
-    """Why it is held, if it has an outsider's words that no member has let in."""
+    """Say why it is held, if it has an outsider's words that no member has let in."""
     for event in _unapproved(ticket, approval):
         edited = [field for field in _TEXT if field in event.edited]
         if edited and not may_instruct(event.actor, policy):
@@ -112,7 +112,7 @@ def who_counts(policy: AgentPolicy) -> str:
     return "one of the agent's requesters" if policy.requesters else "a member of the workspace"
 
 
-def _asks(event: TicketEvent, policy: AgentPolicy) -> bool:
+def _asks_for_agent(event: TicketEvent, policy: AgentPolicy) -> bool:
     return WAITING_AGENT in event.added or bool(policy.agent_among(event.assigned))
 
 
@@ -125,7 +125,7 @@ def _was_executable(move: TicketEvent, ticket: Ticket, policy: AgentPolicy) -> b
     asked = WAITING_AGENT in ticket.waiting or any(
         WAITING_AGENT in event.removed for event in ticket.history if event.at >= move.at
     )
-    from_todo = policy.plays(ticket.team_key, move.from_status or "", StateRole.TODO)
+    from_todo = policy.has_role(ticket.team_key, move.from_status or "", StateRole.TODO)
     return asked and from_todo and not ticket.blockers
 
 

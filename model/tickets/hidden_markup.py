@@ -23,7 +23,7 @@ def visible_markdown(markdown: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class _Definition:
-    """A link definition, which is kept only if some link turns out to use it."""
+    """A link definition is kept only if some link turns out to use it."""
 
     label: str
     text: str
@@ -39,10 +39,10 @@ class _Scan:
             self._backticks[len(run[0])].append(run.start())
         self._defined = {_label(each) for each in grammar.DEFINED_LABEL.findall(text)}
         self._used: set[str] = set()
-        # Each open bracket's place in the text and in `_kept`, and whether it opens an image.
+        # Each open bracket has its place in the text and in `_kept`, and whether it opens an image.
         self._brackets: list[tuple[int, int, bool]] = []
         self._last_bracket = -1
-        # The closing marks that are known not to occur again.
+        # These closing marks are known not to occur again.
         self._absent: set[str] = set()
         # Up to here the text is a block of HTML, where backticks and backslashes protect nothing.
         self._html_until = 0
@@ -68,7 +68,7 @@ class _Scan:
         return piece.text if used else ""
 
     def _keep(self, start: int, end: int) -> int:
-        """Like every step of the scan, it gives the position at which the scan goes on."""
+        """Keep this text. Like every step of the scan, return the position to go on from."""
         self._kept.append(self._text[start:end])
         return end
 
@@ -136,7 +136,7 @@ class _Scan:
         return found.end()
 
     def _end_of_fence(self, prefix: str, fence: str, at: int) -> int:
-        """It ends at its closing line, or with the quotation or the list item that holds it."""
+        """Find the closing line, or the end of the quotation or list item that holds the fence."""
         depth = prefix.count(">")
         indent = len(prefix.rpartition(">")[2].expandtabs(4)) - bool(depth)
         while line := grammar.CODE_LINE.match(self._text, at):
@@ -213,7 +213,7 @@ class _Scan:
         return found + len(closing)
 
     def _end_of_element(self, name: str, at: int) -> int | None:
-        """None if no such element is closed from here on. Others of its kind may nest in it."""
+        """Return None if no such element closes from here on. Others of its kind may nest in it."""
         if name in self._absent:
             return None
         depth, any_closed = 1, False

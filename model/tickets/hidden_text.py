@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-# Controls, and what Unicode calls default ignorable code points.
+# These are the controls, and what Unicode calls default ignorable code points.
 _INVISIBLE = (
     "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
     "\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"
@@ -18,11 +18,11 @@ _RUN = re.compile(f"(?P<flag>{_FLAGS})|[{_INVISIBLE}]+")
 _LINE_END = re.compile("\r\n?|[\x85\u2028\u2029]")
 _JOINER, _NON_JOINER, _AS_TEXT, _AS_EMOJI = "\u200d", "\u200c", "\ufe0e", "\ufe0f"
 _KEYCAP = "\u20e3"
-# The emoji that Unicode files under punctuation, letters or mathematics.
+# Unicode files these emoji under punctuation, letters or mathematics.
 _ODD_EMOJI = "\u203c\u2049\u2139\u2194\u25fb\u25fc\u25fd\u25fe\u2934\u2935\u3030\u303d"
 _IDEOGRAPH_SELECTOR = re.compile("[\ufe00-\ufe02\U000e0100-\U000e011f]")
 _MONGOLIAN_SELECTOR = re.compile("[\u180b-\u180f]")
-# From Arabic to Myanmar, and Khmer and Mongolian: joiners change the shapes of their letters.
+# Joiners change the shapes of letters in the scripts from Arabic to Myanmar, Khmer and Mongolian.
 _SHAPED = re.compile("[\u0600-\u109f\u1780-\u18af]")
 
 
@@ -31,7 +31,7 @@ def visible_characters(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """For a title or a name, which the tracker shows as it is typed."""
+    """Clean a title or a name, which the tracker shows as it is typed."""
     return visible_characters(text).replace("\n", " ").strip()
 
 

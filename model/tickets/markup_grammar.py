@@ -1,4 +1,4 @@
-"""The parts of CommonMark and HTML in which text can hide. No pattern backtracks."""
+"""Matches the parts of CommonMark and HTML in which text can hide. No pattern backtracks."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ LINE = re.compile(rf"(?P<prefix>{_PREFIX}).*")
 CODE_LINE = re.compile(r"\n(?P<prefix>[ \t>]*+)(?P<code>.*)")
 # Only the first word after a fence has any effect.
 FENCE = re.compile(r"(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<language>(?:[ \t]*+[\w+#.-]{1,30})?)")
-# Where a paragraph may end: before a blank line or another block, and around a heading or a row.
+# A paragraph may end before a blank line or another block, and around a heading or a row.
 BLOCK_END = re.compile(
     rf"\n(?=[ \t]*+(?:\n|{_BULLET}|[>#<|]|```|~~~|[-=*_]++[-=*_ \t]*+$))"
     rf"|^{_PREFIX}[#|].*+",
@@ -66,7 +66,7 @@ HTML_BLOCK = re.compile(
 PREFORMATTED_END = re.compile(r"</(?:pre|textarea)>", re.IGNORECASE)
 
 VOID = frozenset({"br", "hr", "img", "input", "link", "meta", "source", "wbr"})
-# The attributes that stay, since a person can follow them.
+# These attributes stay, since a person can follow them.
 ADDRESSES = frozenset({("a", "href"), ("img", "src")})
 _LONGEST_MENTION = 60
 _CARRIES_TEXT = re.compile(r"alt|title|label|placeholder|aria-|data-", re.IGNORECASE)
@@ -89,7 +89,7 @@ def is_hidden(element: str, attributes: Sequence[tuple[str, str]]) -> bool:
 
 
 def is_mention(tag: str, attributes: Sequence[tuple[str, str]]) -> bool:
-    """Whether it reads as people write of a tag or a generic type, with no room for a message."""
+    """Say whether it reads as a mention of a tag or a generic type, with no room for a message."""
     return len(tag) <= _LONGEST_MENTION and not any(
         _CARRIES_TEXT.match(name) or len(value.split()) > 1 for name, value in attributes
     )

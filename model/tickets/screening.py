@@ -1,4 +1,4 @@
-"""What an agent is told of a ticket: no hidden text, and outsiders' words only once let in."""
+"""Screens a ticket for an agent: no hidden text, and outsiders' words only once let in."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -58,13 +58,13 @@ def screen(
 
 
 def _is_outsiders(field: Field, ticket: Ticket, policy: AgentPolicy) -> bool:
-    """A member's edit may leave an outsider's words in place, so it lifts no mark."""
+    """A member's edit may leave an outsider's words in place, so every author counts."""
     authors = [ticket.creator, *(each.actor for each in ticket.history if field in each.edited)]
     return not all(may_instruct(author, policy) for author in authors)
 
 
 def _text(markdown: str, outside: bool) -> str:
-    """The mark is in the text itself, so that it goes wherever the text is copied."""
+    """Mark an outsider's words in the text itself, so that the mark goes with every copy."""
     text = visible_markdown(markdown)
     if not outside or not text.strip():
         return text

@@ -26,12 +26,12 @@ _WAITING = {WAITING_AGENT, WAITING_USER}
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TicketSnapshot:
-    """An agent's ticket as it was last seen or written."""
+    """A snapshot is an agent's ticket as it was last seen or written."""
 
     agent: str
     action: Action
     why: str
-    # A digest of all that Laneway never writes.
+    # This is a digest of all that Laneway never writes.
     content: str
     state_id: str
     waiting: frozenset[str]
@@ -39,7 +39,7 @@ class TicketSnapshot:
     commented_at: datetime | None
     updated_at: datetime
     read_number: int
-    # The two times of its `Approval`, which no single read can tell.
+    # The two times of its `Approval` are kept, since no single read can tell them.
     approved_at: datetime | None
     unrecorded_at: datetime | None
     # The entries of its history up to this time have been judged.
@@ -50,19 +50,19 @@ class TicketSnapshot:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Circumstances:
-    # When the first sweep for this agent began, by the tracker's clock; None until it has ended.
+    # The first sweep for this agent began then, by the tracker's clock. It is None until that ends.
     baseline: datetime | None
     has_had_job: bool = False
     own_comments: Collection[str] = ()
-    # Moves that the outbox has begun and not yet seen confirmed.
+    # The outbox has begun these moves, and not yet seen them confirmed.
     own_moves: Sequence[Move] = ()
-    # The comment with which its last job that reported anything said that it was blocked.
+    # If the last job that reported anything was blocked, it said so in this comment.
     blocked_comment: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    """What others than Laneway did between two reads, each kind by the events that tell of it.
+    """This is what others than Laneway did between two reads, each kind with its events.
 
     A kind is None if there was no such change, and empty if the history does not have it.
     """
@@ -95,24 +95,26 @@ def next_snapshot(
     approval: Approval,
     known: Circumstances,
 ) -> TicketSnapshot | None:
-    """Return the snapshot after this read, or None while the history has yet to say who changed it."""
+    """Return the snapshot after this read, or None until the history says who changed it."""
     assert verdict.agent
     own = before if before and before.agent == verdict.agent else None
-    if known.baseline and _hangs_on_history(own, ticket, verdict, known):
+    if known.baseline and _waits_for_history(own, ticket, verdict, known):
         return None
     if not known.baseline:
-        wanted = False
+        needs_run = False
     elif own:
-        wanted = _released(own, verdict, approval) or _wanted(own, ticket, policy, known)
+        needs_run = _became_executable(own, verdict, approval) or _needs_run(
+            own, ticket, policy, known
+        )
     else:
-        wanted = _wanted_since(known.baseline, ticket, policy, known)
-    times = [info.at for info in ticket.comments]
+        needs_run = _needs_first_run(known.baseline, ticket, policy, known)
+    times = [comment.at for comment in ticket.comments]
     times += [before.commented_at] if before and before.commented_at else []
     return TicketSnapshot(
         agent=verdict.agent,
         action=verdict.action,
         why=verdict.why,
-        content=_content(ticket),
+        content=_content_digest(ticket),
         state_id=ticket.status.id,
         waiting=ticket.waiting,
         blocker_ids=frozenset(each.id for each in ticket.blockers if each.id),
@@ -122,7 +124,7 @@ def next_snapshot(
         approved_at=approval.at,
         unrecorded_at=approval.unrecorded_at,
         history_at=max([ticket.updated_at, *(event.ended_at for event in ticket.history)]),
-        needs_run=wanted or bool(before and before.needs_run),
+        needs_run=needs_run or bool(before and before.needs_run),
     )
 
 
@@ -136,22 +138,22 @@ def changes_since(before: TicketSnapshot, ticket: Ticket, known: Circumstances) 
     relabellings = [each for each in events if each.added & added or each.removed & removed]
     last_move = ticket.last_move
     return Changes(
-        edits if _content(ticket) != before.content else None,
+        edits if _content_digest(ticket) != before.content else None,
         relabellings if added or removed else None,
         [each for each in events if each is last_move] if moved else None,
     )
 
 
 def instructions(ticket: Ticket, policy: AgentPolicy, known: Circumstances) -> list[CommentInfo]:
-    """The comments of those who may instruct an agent."""
+    """Return the comments of those who may instruct an agent."""
     return [
-        info
-        for info in ticket.comments
-        if may_instruct(info.author, policy) and info.id not in known.own_comments
+        comment
+        for comment in ticket.comments
+        if may_instruct(comment.author, policy) and comment.id not in known.own_comments
     ]
 
 
-def _hangs_on_history(
+def _waits_for_history(
     before: TicketSnapshot | None, ticket: Ticket, verdict: Verdict, known: Circumstances
 ) -> bool:
     if not ticket.history_lags:
@@ -160,16 +162,16 @@ def _hangs_on_history(
     return verdict.held or (changed and verdict.action in (Action.RUN, Action.WAIT))
 
 
-def _released(before: TicketSnapshot, verdict: Verdict, approval: Approval) -> bool:
-    """Its last blocker has closed, or a member has handed over again what an outsider had."""
+def _became_executable(before: TicketSnapshot, verdict: Verdict, approval: Approval) -> bool:
+    """Say whether its last blocker has closed, or a member has approved it anew."""
     if verdict.action is not Action.RUN or before.action is Action.RUN:
         return False
-    # A watch from before approvals were kept has none, though members may have given many.
+    # A snapshot from an older release has no approval, though members may have given many.
     approved = before.history_at is not None and approval.at != before.approved_at
     return before.action is Action.WAIT or approved
 
 
-def _wanted(
+def _needs_run(
     before: TicketSnapshot, ticket: Ticket, policy: AgentPolicy, known: Circumstances
 ) -> bool:
     changes = changes_since(before, ticket, known)
@@ -188,10 +190,10 @@ def _wanted(
     )
 
 
-def _wanted_since(
+def _needs_first_run(
     baseline: datetime, ticket: Ticket, policy: AgentPolicy, known: Circumstances
 ) -> bool:
-    """For a ticket that is seen as this agent's for the first time."""
+    """Say whether a ticket that is first seen as this agent's needs a run."""
     events = [event for event in ticket.history if event.ended_at > baseline]
     actors = _actors(events if ticket.updated_at > baseline else None, ticket)
     actors += [ticket.creator] if ticket.created_at > baseline else []
@@ -200,7 +202,7 @@ def _wanted_since(
 
 
 def _actors(events: Sequence[TicketEvent] | None, ticket: Ticket) -> list[Actor]:
-    """Who made a change. Where the history names nobody, it was the creator."""
+    """Return who made a change. Where the history names nobody, it was the creator."""
     if events is None:
         return []
     named = [event.actor for event in events if event.actor.kind is not ActorKind.UNNAMED]
@@ -213,7 +215,7 @@ def _commented(
     return any(not since or each.at > since for each in instructions(ticket, policy, known))
 
 
-def _content(ticket: Ticket) -> str:
+def _content_digest(ticket: Ticket) -> str:
     labels = sorted(set(map(folded, ticket.labels)) - ticket.waiting)
     parts = [ticket.title, ticket.description, ticket.priority, ticket.project_id, labels]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]

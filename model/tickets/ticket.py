@@ -1,4 +1,4 @@
-"""A tracker's issue as an agent's dispatcher sees it."""
+"""Describes a tracker's issue as the rules for agents see it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ WAITING_USER = "waiting:user"
 class ActorKind(StrEnum):
     MEMBER = "MEMBER"
     GUEST = "GUEST"
-    # Someone with no account, or whose words were synced from another service.
+    # This person has no account, or their words were synced from another service.
     EXTERNAL = "EXTERNAL"
     BOT = "BOT"
     # The tracker names nobody, as it may for an automation or a deleted account.
@@ -42,16 +42,16 @@ class Field(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TicketEvent:
-    """One actor's entry in a ticket's history. The tracker may add to it until `ended_at`."""
+    """An event is one actor's history entry. The tracker may add to it until `ended_at`."""
 
     actor: Actor
     at: datetime
     ended_at: datetime
     state_id: str | None = None
     from_status: str | None = None
-    # The identities of those whom it assigned or delegated, if they still hold the ticket.
+    # It assigned or delegated the ticket to these identities, and they still hold it.
     assigned: frozenset[str] = frozenset()
-    # Labels, in lower case.
+    # These are labels, in lower case.
     added: frozenset[str] = frozenset()
     removed: frozenset[str] = frozenset()
     edited: frozenset[Field] = frozenset()
@@ -59,7 +59,7 @@ class TicketEvent:
 
 @dataclass(frozen=True, slots=True)
 class CommentInfo:
-    """A comment, without its text. `at` is when it was written or last edited."""
+    """This is a comment without its text. `at` is when it was written or last edited."""
 
     id: str
     author: Actor
@@ -69,7 +69,7 @@ class CommentInfo:
 
 @dataclass(frozen=True, slots=True)
 class Blocker:
-    """An issue that blocks a ticket and is not known to be closed. `id` is None if unreadable."""
+    """This issue blocks a ticket and is not known to be closed. `id` is None if unreadable."""
 
     id: str | None
     name: str
@@ -77,7 +77,7 @@ class Blocker:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Ticket:
-    """One live read. `holders` are ids and emails, in lower case."""
+    """This is one live read of a ticket. `holders` are ids and emails, in lower case."""
 
     id: str
     handle: Handle
@@ -89,13 +89,13 @@ class Ticket:
     status: Status
     labels: tuple[str, ...]
     label_ids: Mapping[str, str]
-    # Completed, cancelled, archived or trashed.
+    # A ticket is closed if it is completed, cancelled, archived or trashed.
     closed: bool
     holders: frozenset[str]
     creator: Actor
     blockers: tuple[Blocker, ...]
     comments: tuple[CommentInfo, ...]
-    # Oldest first.
+    # The oldest event comes first.
     history: tuple[TicketEvent, ...]
     # The last change is so recent that the history may yet tell who made it.
     history_lags: bool
@@ -104,13 +104,13 @@ class Ticket:
 
     @property
     def last_move(self) -> TicketEvent | None:
-        """The event that put it in its state, if the history has it."""
+        """Return the event that put it in its state, if the history has it."""
         last = next((event for event in reversed(self.history) if event.state_id), None)
         return last if last and last.state_id == self.status.id else None
 
     @property
     def waiting(self) -> frozenset[str]:
-        """Which of the two labels it has, however they are capitalised."""
+        """Return which of the two waiting labels it has, however they are capitalised."""
         return frozenset(map(folded, self.labels)) & {WAITING_AGENT, WAITING_USER}
 
 
@@ -151,7 +151,7 @@ class TicketProject:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TicketDetails:
-    """A ticket with all its text, whoever wrote it. An agent is told a `Dossier`."""
+    """This is a ticket with all its text, whoever wrote it. An agent gets a `ScreenedTicket`."""
 
     ticket: Ticket
     url: str
@@ -172,7 +172,7 @@ class ScreenedComment:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ScreenedTicket:
-    """What an agent is told. `ticket` is the read that it came from, whose text is not screened."""
+    """This is what an agent is told. `ticket` is the read that it came from, unscreened."""
 
     ticket: Ticket
     title: str
@@ -191,13 +191,13 @@ class ScreenedTicket:
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """One write to a ticket's state and labels, after a `comment` if it has one."""
+    """A move is one write to a ticket's state and labels, after a `comment` if it has one."""
 
     state_id: str | None = None
     add: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()
     comment: str | None = None
-    # For people to read afterwards; the state is known by its id.
+    # The name is only for people to read afterwards; the state is known by its id.
     state_name: str | None = field(default=None, compare=False)
 
     @property

@@ -1,4 +1,4 @@
-"""Which tickets an agent may work on. Only the tracker's own state counts, never the board's."""
+"""Decides which tickets an agent may work on, by the tracker's state and never the board's."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -38,13 +38,15 @@ def trigger(
     """An operator who has `requeued` a job hands its ticket over, but lets in nobody's words."""
     if not (agent := policy.agent_among(ticket.holders)):
         return UNASSIGNED
-    action, why = _row(ticket, policy, approval, requeued)
-    if action in (Action.RUN, Action.WAIT) and (hold := _hold(ticket, policy, approval, requeued)):
+    action, why = _action_by_state(ticket, policy, approval, requeued)
+    if action in (Action.RUN, Action.WAIT) and (
+        hold := _hold_for_approval(ticket, policy, approval, requeued)
+    ):
         return Verdict(*hold, agent.name, held=True)
     return Verdict(action, why, agent.name)
 
 
-def _hold(
+def _hold_for_approval(
     ticket: Ticket, policy: AgentPolicy, approval: Approval, requeued: bool
 ) -> tuple[Action, str] | None:
     if why := authority.unapproved_origin(ticket, policy, approval):
@@ -56,11 +58,11 @@ def _hold(
     return None
 
 
-def _row(
+def _action_by_state(
     ticket: Ticket, policy: AgentPolicy, approval: Approval, requeued: bool
 ) -> tuple[Action, str]:
     team, status = ticket.team_key, ticket.status.name
-    blocked, todo = (policy.plays(team, status, x) for x in (StateRole.BLOCKED, StateRole.TODO))
+    blocked, todo = (policy.has_role(team, status, x) for x in (StateRole.BLOCKED, StateRole.TODO))
     if ticket.closed:
         return Action.STOP, "it is closed"
     if policy.requesters and not authority.is_requester(ticket.creator, policy):
@@ -72,7 +74,7 @@ def _row(
         return Action.LEAVE, f"the agent is blocked until {authority.who_counts(policy)} comments"
     if WAITING_USER in ticket.waiting and not requeued:
         return Action.LEAVE, f"it is labelled {WAITING_USER}"
-    if policy.plays(team, status, StateRole.IN_PROGRESS):
+    if policy.has_role(team, status, StateRole.IN_PROGRESS):
         return Action.RUN, f"it is {status}"
     if requeued and blocked:
         return Action.RUN, "an operator requeued it"
@@ -90,7 +92,7 @@ def _blockers(ticket: Ticket) -> tuple[Action, str] | None:
 
 
 def for_job(verdict: Verdict, agent: str) -> Verdict:
-    """The verdict as it bears on one agent's job."""
+    """Return the verdict as it bears on one agent's job."""
     if verdict.agent in (agent, None):
         return verdict
     return Verdict(Action.STOP, f"it was reassigned to {verdict.agent}")

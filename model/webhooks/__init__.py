@@ -1,1 +1,1 @@
-"""Types and rules for deliveries and for the hooks that send them."""
+"""Holds the types and rules for deliveries and for the hooks that send them."""

@@ -14,7 +14,7 @@ _KEYS_RECORDED = 20
 
 @dataclass
 class Admission:
-    """What a group of deliveries comes to."""
+    """An admission is what a group of deliveries comes to."""
 
     # Each delivery has its result here, and the keys that it is recorded with.
     deliveries: list[tuple[ReceivedDelivery, list[str]]] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Admission:
 
 @dataclass(frozen=True, slots=True)
 class Mirrored:
-    """What the mirror has of the things that some deliveries name."""
+    """This is what the mirror has of the things that some deliveries name."""
 
     scopes: ScopeIndex
     # These are the items that are mirrored or queued, by the id or key that was asked for.

@@ -1,4 +1,4 @@
-"""What a webhook delivery says may have changed. A hint only ever causes a read."""
+"""Describes what a webhook delivery says may have changed. A hint only ever causes a read."""
 
 from dataclasses import dataclass
 
@@ -56,7 +56,7 @@ Hint = ItemHint | CommentHint | CommitHint | LabelHint | ScopeHint
 
 @dataclass(frozen=True, slots=True)
 class ParsedDelivery:
-    """`event` is a short name for people, such as `issues.closed`. No hints: nothing to do."""
+    """`event` is a short name for people, such as `issues.closed`. With no hints it is ignored."""
 
     event: str
     hints: tuple[Hint, ...] = ()
@@ -64,7 +64,7 @@ class ParsedDelivery:
 
 @dataclass(frozen=True, slots=True)
 class ReceivedDelivery:
-    """A delivery that has been verified and parsed, or refused, and has yet to be admitted."""
+    """This delivery has been verified and parsed, or refused, and has yet to be admitted."""
 
     event: str
     result: DeliveryResult

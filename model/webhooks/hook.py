@@ -1,4 +1,4 @@
-"""Where a webhook lives at a provider, and what Laneway remembers of one that it installed."""
+"""Describes where a webhook lives at a provider, and what is kept of an installed one."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,7 +6,7 @@ from datetime import datetime
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """Something that holds hooks. Its kind is the provider's word for it, such as `group`."""
+    """A target holds hooks. Its kind is the provider's word for it, such as `group`."""
 
     kind: str
     name: str
@@ -17,7 +17,7 @@ class Target:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class InstalledHook:
-    """Its id is unique among the targets of one kind, so a renamed target keeps its hook."""
+    """A hook's id is unique among the targets of one kind, so a renamed target keeps its hook."""
 
     target: Target
     id: str

@@ -1,1 +1,1 @@
-"""The fields for agents, their jobs and their runners."""
+"""Declares the fields for agents, their jobs and their runners."""

@@ -1,4 +1,4 @@
-"""What a card shows of its job: only what changes with the board's revision."""
+"""Declares what a card shows of its job, which is only what changes with the board's revision."""
 
 from collections.abc import Sequence
 

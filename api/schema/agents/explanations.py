@@ -1,4 +1,4 @@
-"""Why an item is, or is not, in an agent's queue."""
+"""Explains why an item is, or is not, in an agent's queue."""
 
 from collections.abc import AsyncIterator
 

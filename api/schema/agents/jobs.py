@@ -1,4 +1,4 @@
-"""Jobs and agents. Their values are rows of `model.store.agents.job_reads`."""
+"""Declares the types for jobs and agents, whose values are `model.store.agents.job_reads` rows."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The agents' queue, to watch and to steer."""
+"""Lets operators watch and steer the agents' queue."""
 
 from collections.abc import AsyncGenerator
 from dataclasses import replace
@@ -102,7 +102,7 @@ class Subscription:
     async def agent_activity(self, info: Info) -> AsyncGenerator[AgentActivity, None]:
         seen = None
         while True:
-            seen = await activity.next_after(info.context.store, seen)
+            seen = await activity.next_fingerprint(info.context.store, seen)
             yield AgentActivity()
 
 

@@ -1,4 +1,4 @@
-"""What a runner asks of the server. Each call may be repeated after a lost reply."""
+"""Serves runners' calls. Each call may be repeated after a lost reply."""
 
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
@@ -153,9 +153,9 @@ class Mutation:
     async def finish_attempt(self, info: Info, token: str, report: Report) -> Receipt:
         context = info.context
         _seconds("retryAfter", report.retry_after, LONGEST_RELEASE)
-        told = job.Report(**asdict(report))
+        outcome = job.Report(**asdict(report))
         id, why = await runner_reports.finish(
-            context.store, registry_of(context).policy, token, told
+            context.store, registry_of(context).policy, token, outcome
         )
         return Receipt(accepted=not why, reason=why, job=await job_now(context, id))
 
@@ -178,8 +178,8 @@ class Mutation:
         name = registry_of(context).policy.named(agent).name
         until = datetime.now(UTC) + timedelta(seconds=_seconds("seconds", seconds, LONGEST_RELEASE))
         wait = min(_seconds("wait", wait, LONGEST_WAIT), seconds)
-        told = RunnerPause(until, reason.strip()[:1000])
-        await _call(info).pause(name, _runner_name(runner), told, wait)
+        pause = RunnerPause(until, reason.strip()[:1000])
+        await _call(info).pause(name, _runner_name(runner), pause, wait)
         return True
 
 

@@ -1,4 +1,4 @@
-"""A ticket as a runner is told it."""
+"""Declares a ticket as a runner receives it."""
 
 from datetime import datetime
 from typing import Any

@@ -1,1 +1,1 @@
-"""The fields for issues, pull requests and their board."""
+"""Declares the fields for issues, pull requests and their board."""

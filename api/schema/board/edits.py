@@ -1,4 +1,4 @@
-"""What people change on the board itself."""
+"""Lets a person move a card on the board, without changing the issue at its provider."""
 
 import strawberry
 
@@ -17,4 +17,4 @@ class Mutation:
     async def set_issue_state(self, info: Info, ref: str, state: IssueState) -> Issue:
         id = await refs.id_of(info.context, ref, Kind.ISSUE)
         await edits.set_issue_state(info.context.store, id, state)
-        return shown(await refs.as_it_is_now(info.context, id))
+        return shown(await refs.reread(info.context, id))

@@ -1,4 +1,4 @@
-"""Why an item is, or is not, where it is."""
+"""Explains why an item is, or is not, on the board, in its lane and in its team."""
 
 from collections.abc import AsyncIterator, Mapping
 from datetime import datetime
@@ -23,8 +23,8 @@ from model.store.sync import runs
 from model.sync.run import DeliveryResult
 from model.sync.scope import in_workspace, patterns_over
 
-# A topic, and a sentence or two.
-Findings = AsyncIterator[tuple[str, str]]
+# Each explanation is a topic with a sentence or two.
+Explanations = AsyncIterator[tuple[str, str]]
 
 _ARCHIVED = {
     ArchiveReason.ARCHIVED_AT_PROVIDER: "it is archived at the provider",
@@ -52,7 +52,7 @@ class Finding:
     text: str
 
 
-async def _place(tx: Transaction, wanted: Named) -> Findings:
+async def _explain_place(tx: Transaction, wanted: Named) -> Explanations:
     if len(wanted.items) > 1:
         urls = " and ".join(sorted(item["url"] for item in wanted.items))
         yield "board", f"{wanted.text} is ambiguous, so a bare key links to neither: {urls}."
@@ -78,7 +78,7 @@ async def _place(tx: Transaction, wanted: Named) -> Findings:
             yield "read", f"It was last read at {_time(origin['read_at'])}."
 
 
-async def _absence(tx: Transaction, wanted: Named) -> Findings:
+async def _explain_absence(tx: Transaction, wanted: Named) -> Explanations:
     if wanted.items:
         return
     yield "board", f"{wanted.text} is not mirrored."
@@ -100,10 +100,10 @@ async def _absence(tx: Transaction, wanted: Named) -> Findings:
         why = "it is confidential" if tombstone["erased"] else "the provider does not have it"
         yield "read", f"It is gone: a read at {_time(tombstone['read_at'])} found that {why}."
     else:
-        yield "scope", _unread(scope)
+        yield "scope", _why_unread(scope)
 
 
-async def _feeds(tx: Transaction, wanted: Named) -> Findings:
+async def _explain_reads(tx: Transaction, wanted: Named) -> Explanations:
     names = await refs.recorded_names(tx, wanted)
     for read in await runs.queued(tx, names):
         if read["error"]:
@@ -112,7 +112,7 @@ async def _feeds(tx: Transaction, wanted: Named) -> Findings:
         else:
             yield "queue", f"It has been waiting in the queue since {_time(read['queued_at'])}."
     for delivery in await runs.deliveries(tx, None, names, 1):
-        # The record says what became of it on arrival; its read may be long done.
+        # The record says what became of the delivery at the time; its read may be long done.
         accepted = delivery["result"] == DeliveryResult.QUEUED
         outcome = "accepted" if accepted else delivery["result"].lower()
         result = " ".join(filter(None, (outcome, delivery["detail"])))
@@ -120,15 +120,15 @@ async def _feeds(tx: Transaction, wanted: Named) -> Findings:
         yield "delivery", f"Its last delivery was {delivery['event']} at {at}: {result}."
 
 
-async def _team(tx: Transaction, wanted: Named) -> Findings:
+async def _explain_team(tx: Transaction, wanted: Named) -> Explanations:
     for text in await attribution.explained(tx, [item["id"] for item in wanted.items]):
         yield "team", text
 
 
-_EXPLAINERS = (_place, _team, explain_agents, _absence, _feeds)
+_EXPLAINERS = (_explain_place, _explain_team, explain_agents, _explain_absence, _explain_reads)
 
 
-def _unread(scope: Mapping[str, Any]) -> str:
+def _why_unread(scope: Mapping[str, Any]) -> str:
     if error := scope["last_error"] or scope["bulk_error"]:
         return f"Its scope's last sweep failed: {error}."
     if not scope["watermark"]:
@@ -153,7 +153,7 @@ def _time(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M:%S} UTC"
 
 
-async def _findings(tx: Transaction, urls: ItemUrls, ref: str) -> list[Finding]:
+async def _explanations(tx: Transaction, urls: ItemUrls, ref: str) -> list[Finding]:
     wanted = await refs.named_in(tx, urls, ref)
     return [
         Finding(topic=topic, text=text)
@@ -166,4 +166,4 @@ async def _findings(tx: Transaction, urls: ItemUrls, ref: str) -> list[Finding]:
 class Query:
     @strawberry.field(description="Why an item is, or is not, on the board, in its lane and team.")
     async def explain(self, info: Info, ref: str) -> list[Finding]:
-        return await info.context.read(_findings, info.context.store.urls, ref)
+        return await info.context.read(_explanations, info.context.store.urls, ref)

@@ -1,4 +1,4 @@
-"""The board of issues."""
+"""Serves the board of issues, with its lanes, counts and groups."""
 
 from collections.abc import Mapping
 from enum import StrEnum

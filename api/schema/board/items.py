@@ -1,4 +1,4 @@
-"""Issues and pull requests. Their values are rows of `model.store.board.listings`."""
+"""Declares issues and pull requests, whose values are rows of `model.store.board.listings`."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -41,7 +41,7 @@ async def _bodies(context: Context, rows: Sequence[Row], longest: int | None = N
 
 
 async def _rendered(context: Context, rows: Sequence[Row]) -> list[PendingHtml]:
-    # One character more tells that there is a rest.
+    # The extra character shows whether the body was cut short.
     bodies = await _bodies(context, rows, markdown.LONGEST + 1)
     # Rendering is the slowest thing that a field does, so a long body counts as many objects.
     context.spend(sum(map(len, bodies)) // 50)

@@ -1,4 +1,4 @@
-"""Linking a pull request to an issue by hand."""
+"""Lets a person link a pull request to an issue by hand."""
 
 import asyncio
 
@@ -20,7 +20,7 @@ _GONE = (ArchiveReason.DELETED, ArchiveReason.MOVED)
 
 
 async def _existing_issue(context: Context, wanted: Named) -> Reference:
-    """The result names the issue's host, so that another tracker's key cannot take the link."""
+    """Return the reference with its host, so that another tracker's key cannot take the link."""
     if not (reference := wanted.reference) or reference.key.sigil == "!":
         raise Refused(f"{wanted.text} is not an issue")
     if mirrored := wanted.one():
@@ -38,7 +38,7 @@ async def _existing_issue(context: Context, wanted: Named) -> Reference:
 
 
 async def _ask_providers(context: Context, text: str, reference: Reference) -> dict[str, Kind]:
-    """The item's kind by host. If its scope is not mirrored, every likely provider is asked."""
+    """Return the item's kind by host. If its scope is not mirrored, ask every likely provider."""
     connectors = [
         connector for connector in context.connectors if await connector.items.covers(reference)
     ]
@@ -65,7 +65,7 @@ async def _ask_providers(context: Context, text: str, reference: Reference) -> d
 
 
 async def _kind_at(connector: Connector, reference: Reference) -> Kind | ProviderError | None:
-    """One provider's failure must not hide another's answer."""
+    """Return an error instead of raising it, so that it cannot hide another provider's answer."""
     try:
         return await connector.items.kind_at_provider(reference)
     except ProviderError as error:
@@ -87,7 +87,7 @@ class Mutation:
         for connector in context.connectors:
             if not wanted.items and await connector.items.covers(reference):
                 await connector.items.resync(Handle(key=reference.key))
-        return shown(await refs.as_it_is_now(context, id))
+        return shown(await refs.reread(context, id))
 
     @strawberry.mutation(description="Removes a link that `linkPullRequest` made.")
     async def unlink_pull_request(self, info: Info, pull_request: str, issue: str) -> PullRequest:
@@ -98,4 +98,4 @@ class Mutation:
             raise Refused(f"{wanted.text} is not an issue")
         issue_ids = [item["id"] for item in wanted.items]
         await edits.unlink_pull_request(context.store, id, wanted.reference.key, issue_ids)
-        return shown(await refs.as_it_is_now(context, id))
+        return shown(await refs.reread(context, id))

@@ -1,4 +1,4 @@
-"""The board of pull requests."""
+"""Serves the board of pull requests."""
 
 import strawberry
 

@@ -1,4 +1,4 @@
-"""Users' status rules: reading them, saving them, and whether their scopes are mirrored."""
+"""Reads and saves users' status rules, and says whether their scopes are mirrored."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,1 +1,1 @@
-"""The fields for connections, scopes and pipelines."""
+"""Declares the fields for connections, scopes and pipelines."""

@@ -1,4 +1,4 @@
-"""How far back the mirror goes, and requests for more."""
+"""Says how far back the mirror goes, and takes requests for a backfill."""
 
 from datetime import UTC, datetime
 

@@ -1,4 +1,4 @@
-"""The pipelines that run, and the record of what they did."""
+"""Shows the pipelines and the record of their runs and deliveries."""
 
 from datetime import datetime
 

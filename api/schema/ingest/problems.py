@@ -1,4 +1,4 @@
-"""What is wrong with a connection or a scope, and what to do about it."""
+"""Says what is wrong with a connection or a scope, and what to do about it."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -11,7 +11,7 @@ import strawberry
 from model.program import PROGRAM
 from model.sync.sweep import UNANNOUNCED_SWEEPS
 
-# A key that has waited this long is old, and so is a sweep that is due and that nobody has begun.
+# A queued read that has waited this long is late, and so is a due sweep that nobody has begun.
 LATE = timedelta(seconds=20)
 _LONGEST_SWEEP = timedelta(minutes=10)
 
@@ -47,7 +47,7 @@ def _note(text: str, fix: str | None = None) -> Problem:
     return Problem(severity=Severity.INFO, text=text, fix=fix)
 
 
-def gravity(problem: Problem) -> int:
+def severity_rank(problem: Problem) -> int:
     return list(Severity).index(problem.severity)
 
 
@@ -59,10 +59,10 @@ def not_connected(title: str) -> Problem:
     )
 
 
-def of_connection(status: Mapping[str, Any], title: str, secret: str) -> Iterator[Problem]:
-    """What all of its scopes have. `status` is one of `reads.scopes.connections`.
+def of_connection(status: Mapping[str, Any], title: str, variable: str) -> Iterator[Problem]:
+    """Yield the problems that all of a connection's scopes share.
 
-    `secret` is the variable that holds its webhook secret.
+    `status` comes from `statuses.connections`, and `variable` holds the webhook's secret.
     """
     if delay := _delay(status, title):
         yield delay
@@ -70,12 +70,12 @@ def of_connection(status: Mapping[str, Any], title: str, secret: str) -> Iterato
         minutes = math.ceil((status["interval_seconds"] or 90) / 60)
         yield _note(
             f"{title} is sweep-only, so its cards can be {minutes} min behind.",
-            f"Set {secret}, and run `{PROGRAM} webhooks install`.",
+            f"Set {variable}, and run `{PROGRAM} webhooks install`.",
         )
     elif status["bad_signature"]:
         yield _warning(
             f"The last delivery to {title}'s webhook had a wrong signature, so sweeps stand in.",
-            f"Check that {secret} is the webhook's secret, or run `{PROGRAM} webhooks install`.",
+            f"Check that {variable} is the webhook's secret, or run `{PROGRAM} webhooks install`.",
         )
     if status["checking"]:
         yield _note(
@@ -89,7 +89,7 @@ def of_connection(status: Mapping[str, Any], title: str, secret: str) -> Iterato
 
 
 def _delay(status: Mapping[str, Any], title: str) -> Problem | None:
-    """Why changes are not reaching the board. Only the first cause is told: the rest follow."""
+    """Say why changes are not reaching the board. The first cause is enough: the rest follow."""
     now, oldest, due = status["now"], status["oldest_key_at"], status["healthy_due_at"]
     if trouble := status["trouble"]:
         return _error(
@@ -129,7 +129,7 @@ def _delay(status: Mapping[str, Any], title: str) -> Problem | None:
 
 
 def of_scope(scope: Mapping[str, Any], title: str, trouble: str | None) -> Iterator[Problem]:
-    """What is its own. `scope` is one of `reads.scopes.scopes`, and `trouble` its connection's."""
+    """Yield the problems of one row of `statuses.scopes`, apart from its connection's `trouble`."""
     own = {name: scope[name] for name in _ERRORS if scope[name] != trouble}
     if scope["missing"]:
         yield _error(

@@ -1,4 +1,4 @@
-"""Removing a scope, and what that would delete."""
+"""Previews what removing a scope would delete, and removes it."""
 
 from dataclasses import asdict
 from uuid import UUID

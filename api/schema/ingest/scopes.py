@@ -1,4 +1,4 @@
-"""Scopes, and requests to read them."""
+"""Lists and enables scopes, and takes requests to read them again."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -80,7 +80,7 @@ def _problems(scope: statuses.Status, title: str, connector: Connector | None) -
     connection = scope["of_connection"]
     own = problems.of_scope(scope, title, connection["trouble"])
     shared = problems.of_connection(connection, title, connector.secret_variable)
-    return sorted([*own, *shared], key=problems.gravity)
+    return sorted([*own, *shared], key=problems.severity_rank)
 
 
 async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[Scope]:
@@ -93,8 +93,8 @@ async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[S
     return shown(found)
 
 
-def _searched(context: Context, provider: Provider | None, search: str) -> str:
-    """A pasted URL stands for the name of its scope."""
+def _search_text(context: Context, provider: Provider | None, search: str) -> str:
+    """Return the text to search for. A pasted URL stands for the name of its scope."""
     for connector in context.connectors:
         if provider in (None, connector.plugin.provider) and "://" in search:
             with suppress(Refused):
@@ -118,7 +118,9 @@ async def _connector(
     if len(chosen) > 1:
         chosen = [connector for connector in chosen if await connector.scopes.has(repo)]
     if len(chosen) != 1:
-        known = ", ".join(f"{f.connection.name} at {f.connection.host}" for f in connectors)
+        known = ", ".join(
+            f"{each.connection.name} at {each.connection.host}" for each in connectors
+        )
         raise Refused(f"give the `host` or `connection` of one {plugin.title} connection: {known}")
     return chosen[0]
 
@@ -139,12 +141,12 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> ScopeConnection:
-        size, wanted = page_size(first, info), _searched(info.context, provider, search)
+        size, wanted = page_size(first, info), _search_text(info.context, provider, search)
         found = await info.context.read(statuses.search, provider, connection, wanted)
-        places = {f"{row['repo']} {row['id']}": row["id"] for row in found}
-        rest = [place for place in places if place > (after or "")]
+        by_cursor = {f"{row['repo']} {row['id']}": row["id"] for row in found}
+        rest = [cursor for cursor in by_cursor if cursor > (after or "")]
         page = rest[:size]
-        rows = await _scopes(info.context, [places[place] for place in page])
+        rows = await _scopes(info.context, [by_cursor[cursor] for cursor in page])
         return ScopeConnection(
             nodes=sorted(rows, key=lambda row: f"{value_of(row, 'repo')} {value_of(row, 'id')}"),
             page_info=PageInfo(
@@ -170,7 +172,9 @@ class Mutation:
         connection: str | None = None,
     ) -> Scope:
         context, name = info.context, (connection or "").strip().lower() or None
-        names = [f.connection.name for f in context.connectors if f.plugin.provider is provider]
+        names = [
+            each.connection.name for each in context.connectors if each.plugin.provider is provider
+        ]
         if enabled or (name in names if name else names):
             id = await (await _connector(context, provider, repo, host, name)).scopes.set_enabled(
                 repo, enabled
@@ -189,7 +193,9 @@ class Mutation:
         repo: str | None = None,
         full: bool = False,
     ) -> list[Scope]:
-        connectors = [f for f in info.context.connectors if provider in (None, f.plugin.provider)]
+        connectors = [
+            each for each in info.context.connectors if provider in (None, each.plugin.provider)
+        ]
         ids = [id for connector in connectors for id in await connector.scopes.sweep(repo, full)]
         if repo is not None and not ids:
             raise Refused(f"no enabled scope is called {repo.strip()[:100]!r}")

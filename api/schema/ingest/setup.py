@@ -1,4 +1,4 @@
-"""What is connected, and what is not yet."""
+"""Says which providers are connected, and what the others still need."""
 
 from typing import Any
 

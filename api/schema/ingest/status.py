@@ -1,4 +1,4 @@
-"""Each connection in a few fields, however many scopes it has."""
+"""Sums up each connection in a few fields, however many scopes it has."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -76,7 +76,7 @@ def _problems(status: Status, troubled: Sequence[Row], connector: Connector) -> 
             for problem in problems.of_scope(dict(scope), title, status["trouble"]):
                 by_text.setdefault(problem.text, (problem, []))[1].append(scope["repo"])
     found += [_shared(problem, len(names), names) for problem, names in by_text.values()]
-    found.sort(key=problems.gravity)
+    found.sort(key=problems.severity_rank)
     if (left_out := len(found) - MOST_PROBLEMS) > 0:
         text = f"More problems: {left_out}. Settings shows each with its scope."
         found[MOST_PROBLEMS:] = [SharedProblem(severity=Severity.INFO, text=text)]

@@ -1,1 +1,1 @@
-"""The fields for teams."""
+"""Declares the fields for teams."""

@@ -1,4 +1,4 @@
-"""Why an item has its team."""
+"""Explains why an item has its team."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -24,18 +24,18 @@ async def attributions(tx: Transaction, ids: Sequence[UUID]) -> list[list[dict[s
                 confidence=CONFIDENCE[row["source"]],
                 summary=sentence(row["source"], row["evidence"], row["project_name"]),
             )
-            for row in ladder
+            for row in candidates
         ]
-        for ladder in await team_reads.attributions(tx, ids)
+        for candidates in await team_reads.attributions(tx, ids)
     ]
 
 
 async def explained(tx: Transaction, ids: Sequence[UUID]) -> list[str]:
     found = zip(await team_reads.of_items(tx, ids), await attributions(tx, ids), strict=True)
     return [
-        (f"Its team is {team['name']}. " if team else "") + ladder[0]["summary"]
-        for team, ladder in found
-        if ladder
+        (f"Its team is {team['name']}. " if team else "") + candidates[0]["summary"]
+        for team, candidates in found
+        if candidates
     ]
 
 

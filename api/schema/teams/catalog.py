@@ -1,4 +1,4 @@
-"""Teams and their catalog."""
+"""Declares the catalog of teams, and the queries that read it."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -241,7 +241,9 @@ class Query:
     @strawberry.field
     async def team_imports(self, info: Info) -> list[TeamImport]:
         last, connectors = await info.context.read(team_reads.imports), info.context.connectors
-        return shown([dict(last[f.connection.id], enabled=f.teams.enabled) for f in connectors])
+        return shown(
+            [dict(last[each.connection.id], enabled=each.teams.enabled) for each in connectors]
+        )
 
     @strawberry.field(description="The newest thousand. A null `status` gives those of any.")
     async def drift_changes(

@@ -1,4 +1,4 @@
-"""What people change of the catalog. Each mutation returns once the items have followed."""
+"""Edits the catalog of teams. Each mutation returns once the items have been attributed again."""
 
 import asyncio
 from datetime import datetime
@@ -48,9 +48,9 @@ class Mutation:
     async def import_teams(self, info: Info, provider: Provider | None = None) -> list[Team]:
         context = info.context
         connectors = [
-            f
-            for f in context.connectors
-            if provider in (None, f.plugin.provider) and f.teams.enabled
+            each
+            for each in context.connectors
+            if provider in (None, each.plugin.provider) and each.teams.enabled
         ]
         if not connectors:
             which = f"{context.dependencies.plugins[provider].title} " if provider else ""
@@ -61,7 +61,9 @@ class Mutation:
         except TimeoutError:
             raise Refused("a provider is slow or rate limited; try again later") from None
         if failed := [
-            f"{f.plugin.title}: {e}" for f, e in zip(connectors, errors, strict=True) if e
+            f"{each.plugin.title}: {error}"
+            for each, error in zip(connectors, errors, strict=True)
+            if error
         ]:
             raise Refused(f"some teams were not imported. {'; '.join(failed)}")
         return shown(await context.read(team_reads.every))

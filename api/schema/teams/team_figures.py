@@ -1,4 +1,4 @@
-"""Coverage, exchange and flow, and the items behind each figure."""
+"""Serves teams' coverage, exchange and flow, and the items behind each figure."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -106,7 +106,7 @@ def _period(since: datetime | None, until: datetime | None) -> Period:
     return Period(start, end)
 
 
-def _share(rows: Sequence[Row]) -> dict[str, Any]:
+def _coverage_of(rows: Sequence[Row]) -> dict[str, Any]:
     with_team = (row for row in rows if row["source"] != AttributionSource.UNASSIGNED)
     return {"total": _items(rows), "attributed": sum(row["items"] for row in with_team)}
 
@@ -115,9 +115,9 @@ def _items(rows: Sequence[Row]) -> int:
     return sum(row["items"] for row in rows)
 
 
-def _split(rows: Sequence[Row], column: str) -> list[dict[str, Any]]:
+def _coverage_by(rows: Sequence[Row], column: str) -> list[dict[str, Any]]:
     return [
-        {column: value, **_share([row for row in rows if row[column] == value])}
+        {column: value, **_coverage_of([row for row in rows if row[column] == value])}
         for value in sorted({row[column] for row in rows})
     ]
 
@@ -141,15 +141,15 @@ def _gaps(rows: Sequence[Row], shared: set[str]) -> list[CoverageGap]:
     return gaps
 
 
-async def _over(
+async def _figures_over(
     info: Info, read: Callable[[Transaction, Period], Awaitable[list[Row]]], period: Period
 ) -> list[dict[str, Any]]:
-    """The range is read first: a backfill that ends in between must not vouch for older rows."""
+    """Read the data range first, or a backfill ending in between would pass old rows as whole."""
     partial = not (await data_range(info.context, period.since)).complete
     return [{**row, "partial": partial} for row in await info.context.read(read, period)]
 
 
-async def _behind(info: Info, selection: Selection, first: int, after: str | None) -> Any:
+async def _items_behind(info: Info, selection: Selection, first: int, after: str | None) -> Any:
     return await connection(info, Listing(selection, _EVERY_STATE), first, after)
 
 
@@ -168,9 +168,9 @@ class Query:
             for source in AttributionSource
         ]
         return Coverage(
-            **_share(rows),
-            by_provider=shown(_split(rows, "provider")),
-            by_kind=shown(_split(rows, "kind")),
+            **_coverage_of(rows),
+            by_provider=shown(_coverage_by(rows, "provider")),
+            by_kind=shown(_coverage_by(rows, "kind")),
             by_source=shown(by_source),
             gaps=_gaps(rows, {each["repo"] for each in sharing if each["shared"]}),
         )
@@ -179,13 +179,13 @@ class Query:
     async def team_exchange(
         self, info: Info, since: datetime | None = None, until: datetime | None = None
     ) -> list[TeamExchange]:
-        return shown(await _over(info, figures.exchange, _period(since, until)))
+        return shown(await _figures_over(info, figures.exchange, _period(since, until)))
 
     @strawberry.field(description=f"Each team's completed issues and cycle times. {_PERIOD}")
     async def team_flow(
         self, info: Info, since: datetime | None = None, until: datetime | None = None
     ) -> list[TeamFlow]:
-        return shown(await _over(info, figures.flow, _period(since, until)))
+        return shown(await _figures_over(info, figures.flow, _period(since, until)))
 
     @strawberry.field(description="The items behind `attributionCoverage`.", metadata=BY_REVISION)
     async def coverage_items(
@@ -198,7 +198,7 @@ class Query:
         after: str | None = None,
     ) -> WorkItemConnection:
         selection = figures.covered(await selection_of(info.context, filter, kind), source)
-        return shown(await _behind(info, selection, first, after))
+        return shown(await _items_behind(info, selection, first, after))
 
     @strawberry.field(description="The items behind one pair of `teamExchange`.")
     async def exchange_items(
@@ -213,7 +213,7 @@ class Query:
     ) -> WorkItemConnection:
         giver_id, taker_id = [await info.context.read(lookup.required, t) for t in (giver, to)]
         selection = figures.exchanged(giver_id, taker_id, _period(since, until))
-        return shown(await _behind(info, selection, first, after))
+        return shown(await _items_behind(info, selection, first, after))
 
     @strawberry.field(description="The issues behind one team of `teamFlow`.")
     async def flow_items(
@@ -227,5 +227,5 @@ class Query:
     ) -> WorkItemConnection:
         id = await info.context.read(lookup.required, team)
         return shown(
-            await _behind(info, figures.completed(id, _period(since, until)), first, after)
+            await _items_behind(info, figures.completed(id, _period(since, until)), first, after)
         )

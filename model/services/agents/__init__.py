@@ -1,1 +1,1 @@
-"""Services that take a job from its detection to its last write-back."""
+"""Takes a job from its detection to its last write-back."""

@@ -1,4 +1,4 @@
-"""Hands a job to one runner: reserved first, then granted or not by a live read of its ticket."""
+"""Hands a job to one runner: reserves it, then grants it or not by a live read of its ticket."""
 
 import time
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from model.store.db import clock
 from model.tickets.authority import Approval
 from model.tickets.ticket import ScreenedTicket, Ticket
 
-# A notification can be lost.
+# A notification can be lost, so a waiting claim also polls.
 POLL_SECONDS = 5.0
 LONGEST_PAUSE_AFTER_OUTAGE = timedelta(seconds=15)
 
@@ -32,7 +32,7 @@ class Granted:
 
 @dataclass(frozen=True)
 class Claim:
-    """One runner's request for a job. `has_left` says whether the runner has stopped waiting."""
+    """A claim is a runner's request for a job. `has_left` says whether it has stopped waiting."""
 
     registry: AgentRegistry
     agent: str
@@ -42,7 +42,7 @@ class Claim:
 
     async def wait(self, seconds: float, *, until_empty: bool) -> tuple[Granted | None, QueueState]:
         store, deadline = self.registry.store, time.monotonic() + seconds
-        await runners.note_call(store, self.agent)
+        await runners.record_call(store, self.agent)
         with store.listen(jobs.JOBS_TOPIC, store.tenant_id) as listener:
             while True:
                 async with store.snapshot() as tx:
@@ -92,7 +92,7 @@ class Claim:
         return attempt
 
     async def _grant(self, connection_id: UUID, ticket: Ticket | None, read_number: int) -> bool:
-        """The ticket was read after the reservation. If it may not run, the attempt is discarded."""
+        """Judge the ticket, read after the reservation. Discard the attempt if it may not run."""
         policy, detection = self.registry.policy, Detection(connection_id)
         async with changing(self.registry.store, _CAUSE) as change:
             tx = change.tx

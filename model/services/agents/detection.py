@@ -31,14 +31,14 @@ class Detection:
         read_number: int,
         others: Collection[UUID] = (),
     ) -> Dispatched:
-        """`others` are items that were read with them, and may have ceased to be an agent's."""
+        """Judge the tickets, and the `others` read with them, which may no longer be an agent's."""
         items = await snapshots.load(change.tx, self.connection_id, tickets, others)
         detected = detect(items, tickets, policy, read_number)
         await snapshots.save(change.tx, detected)
         await queue.enqueue(change.tx, self.connection_id, detected.read_again, Feed.WEBHOOK)
         await transitions.apply(change, detected.transitions)
-        wanted = [id for id, (snapshot, _) in detected.snapshots.items() if snapshot.needs_run]
-        with_new_job = await jobs.queue_needed_runs(change, wanted)
+        needing_run = [id for id, (snapshot, _) in detected.snapshots.items() if snapshot.needs_run]
+        with_new_job = await jobs.queue_needed_runs(change, needing_run)
         queued = tuple(str(item.handle.key) for item in items if item.id in with_new_job)
         stopped = tuple(str(item.handle.key) for item in items if detected.stops(item.job))
         result = "CHANGED" if queued or stopped else "NO_CHANGES"

@@ -1,4 +1,4 @@
-"""What an operator may do to the queue: enqueue tickets, and cancel or requeue a job."""
+"""Lets an operator enqueue tickets, and cancel or requeue a job."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -49,8 +49,10 @@ async def enqueue(
                 await Detection(connection_id).observe(
                     change, registry.policy, tickets, began.number
                 )
-                wanted = await snapshots.set_needs_run(change.tx, [i["id"] for i in chunk], names)
-                await jobs.queue_needed_runs(change, wanted)
+                needing_run = await snapshots.set_needs_run(
+                    change.tx, [i["id"] for i in chunk], names
+                )
+                await jobs.queue_needed_runs(change, needing_run)
     async with store.snapshot() as tx:
         return [_result(item, names) for item in await job_reads.with_jobs(tx, item_ids)]
 
@@ -79,7 +81,7 @@ async def requeue(registry: AgentRegistry, job_id: UUID) -> UUID:
 
 
 async def _live_verdict(registry: AgentRegistry, job_id: UUID) -> Verdict | None:
-    """Return None where the mirror must do, since an outage of the tracker stops no operator."""
+    """Return None if the stored ticket must do, so that a tracker's outage stops no operator."""
     async with registry.store.snapshot() as tx:
         job = await _existing(tx, job_id)
     if job.status in (JobStatus.BLOCKED, JobStatus.CANCELLED):

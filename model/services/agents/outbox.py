@@ -1,4 +1,4 @@
-"""One connection's write-backs. Closing a job's last one finishes the job."""
+"""Closes one connection's write-backs. Closing a job's last one finishes the job."""
 
 from datetime import datetime
 from uuid import UUID
@@ -16,7 +16,7 @@ class Outbox(outbox.WriteBackQueue):
         error: str | None = None,
         moved_at: datetime | None = None,
     ) -> None:
-        """`moved_at` is the ticket's update time with the move in it."""
+        """Record the outcome. `moved_at` is the ticket's update time after a move."""
         async with changing(self._store, "an agent's write-back") as change:
             if not (job_id := await outbox.close(change, id, status, error)):
                 return

@@ -30,14 +30,14 @@ class RunnerCall:
 
     @asynccontextmanager
     async def claiming(self, agent: str, runner: str) -> AsyncIterator[None]:
-        """A new claim ends a pause. One that was waiting before the pause began does not."""
+        """Count the runner as present. A new claim ends its pause; one already waiting does not."""
         await runners.put(self.store, agent, runner, PERIOD)
         async with self._extending(partial(runners.extend, self.store, agent, runner, PERIOD)):
             yield
 
     @asynccontextmanager
     async def working(self, secret: str, lease: timedelta, wait: float) -> AsyncIterator[None]:
-        """A runner whose heartbeats do not wait holds no connection, so its lease must do."""
+        """Count the runner as present, for the whole lease if its heartbeats hold no connection."""
         extend = partial(runners.extend_for_attempt, self.store, secret, PERIOD if wait else lease)
         await extend()
         async with self._extending(extend):

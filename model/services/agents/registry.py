@@ -1,4 +1,4 @@
-"""A tenant's agents, and the trackers from which their tickets are read live."""
+"""Holds a tenant's agents, and the trackers from which their tickets are read live."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -30,7 +30,7 @@ class TicketReader(Protocol):
 
 @dataclass(frozen=True)
 class AgentRegistry:
-    """`readers` is by connection."""
+    """`readers` has one entry for each connection, by its id."""
 
     store: Store
     policy: AgentPolicy

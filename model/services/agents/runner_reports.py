@@ -1,4 +1,4 @@
-"""What a runner tells the server of an attempt, from its start to its end."""
+"""Records what a runner tells the server of an attempt, from its start to its end."""
 
 import time
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from uuid import UUID
 
 from model.agents import hand_back
 from model.agents.agent import AgentPolicy
-from model.agents.attempt_ending import IMPOSED, ending_of, output_tail, why_not_held
+from model.agents.attempt_ending import SERVER_OUTCOMES, ending_of, output_tail, why_not_held
 from model.agents.job import AttemptOutcome, Report
 from model.errors import Refused
 from model.services.agents import transitions
@@ -38,7 +38,7 @@ async def start(
 async def heartbeat(
     store: Store, secret: str, lease: timedelta, output: str | None, wait: float
 ) -> str | None:
-    """Renew the lease, and return why the attempt must stop as soon as it must."""
+    """Renew the lease and wait. Return the reason as soon as the attempt must stop."""
     deadline = time.monotonic() + min(wait, lease.total_seconds() / 3)
     with store.listen(jobs.JOBS_TOPIC, store.tenant_id) as listener:
         # It takes no tenant's lock, so that no batch of ingest can cost a runner its lease.
@@ -55,15 +55,15 @@ async def heartbeat(
 async def finish(
     store: Store, policy: AgentPolicy, secret: str, report: Report
 ) -> tuple[UUID | None, str | None]:
-    """Return its job, and why the report was not accepted, if it was not."""
+    """Return the attempt's job, and the reason if the report was not accepted."""
     async with changing(store, _CAUSE) as change:
         attempt = await attempts.by_secret(change.tx, secret)
         why = why_not_held(attempt)
         if not attempt:
             return None, why
         if attempt.ended_at:
-            return attempt.job_id, attempt.error if attempt.outcome in IMPOSED else None
-        if not why and report.outcome in IMPOSED:
+            return attempt.job_id, attempt.error if attempt.outcome in SERVER_OUTCOMES else None
+        if not why and report.outcome in SERVER_OUTCOMES:
             raise Refused(f"only the server ends an attempt as {report.outcome}")
         await transitions.end_attempt(change, attempt, ending_of(attempt, report, policy))
         return attempt.job_id, why

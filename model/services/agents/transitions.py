@@ -11,7 +11,7 @@ from model.store.db.changes import Change
 
 
 async def apply(change: Change, transitions: Mapping[UUID, Transition]) -> None:
-    """`transitions` is by job."""
+    """Store the transitions, which are given by job id."""
     if not transitions:
         return
     for id, transition in transitions.items():

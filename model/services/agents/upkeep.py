@@ -1,4 +1,4 @@
-"""What one connection's jobs need done as time passes."""
+"""Does the periodic work on one connection's jobs: expiring leases, rechecking and pruning."""
 
 from uuid import UUID
 
@@ -32,7 +32,7 @@ class JobUpkeep:
 
     async def recheck(self, policy: AgentPolicy) -> None:
         async with self._store.transaction() as tx:
-            await snapshots.read_unheard_of(tx, self._id, policy)
+            await snapshots.read_unreported(tx, self._id, policy)
 
     async def prune(self) -> None:
         async with self._store.nondurable() as tx:

@@ -1,1 +1,1 @@
-"""Services that resolve cards, and that apply people's edits to the board."""
+"""Resolves cards, and applies people's edits to the board."""

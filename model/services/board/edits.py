@@ -1,4 +1,4 @@
-"""What people change on the board itself."""
+"""Applies people's edits to the board: local moves, status rules and explicit links."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -43,14 +43,14 @@ async def set_status_rules(
 
 
 async def link_pull_request(store: Store, pull_id: UUID, reference: Reference) -> None:
-    """If the issue is not mirrored, the link waits for it."""
+    """Store an explicit link. If the issue is not mirrored, the link waits for it."""
     async with changing(store, "a pull request was linked") as change:
         link = StatedLink(reference, Relation.CLOSES, Origin.EXPLICIT)
         await Links(change).add([(pull_id, link)])
 
 
 async def unlink_pull_request(store: Store, pull_id: UUID, key: Key, issues: list[UUID]) -> None:
-    """Only an explicit link can go, since the others mirror what a provider says.
+    """Remove an explicit link. Any other mirrors what a provider says, and cannot be removed.
 
     `issues` are the mirrored items that the key names.
     """

@@ -11,7 +11,10 @@ from model.store.db.database import Store
 
 
 async def recompute_at_startup(store: Store) -> None:
-    """Every write resolves its cards, so they can be wrong only if the terms have changed."""
+    """Recompute all cards if the rules, schema or settings differ from the last run's.
+
+    Every write resolves its own cards, so nothing else can have made them wrong.
+    """
     async with store.snapshot() as tx:
         rules, last = await status_rules.load(tx), await dirty_marks.resolved_under(tx)
     terms = hashlib.sha256(
@@ -19,7 +22,8 @@ async def recompute_at_startup(store: Store) -> None:
     ).hexdigest()
     if terms == last:
         return
-    # A recompute that is cut short leaves cards of both kinds, whichever terms the next start has.
+    # A recompute that is cut short leaves a mix of old and new cards, so the next start must redo
+    # it.
     await dirty_marks.set_resolved_under(store, None)
     await kept_counts.rebuild(store)
     await changes.recompute(store, "the pass at start-up")

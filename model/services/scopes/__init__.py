@@ -1,1 +1,1 @@
-"""Services that add, enable, rename and remove scopes."""
+"""Adds, enables, renames and removes scopes."""

@@ -1,4 +1,4 @@
-"""One connection's scopes: which there are, what they are called, and whether they are on."""
+"""Keeps one connection's scopes: which there are, what they are called, and whether they are on."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -69,8 +69,8 @@ class Scopes:
     ) -> dict[str, str]:
         """Add these scopes, and return the current name for each name that is a former one.
 
-        A name with an id is one that `pattern` stands for, and any other was named by a person. Of
-        the existing scopes, only those that were left out are enabled.
+        A name with an id was found under `pattern`, an `owner/*`; any other was given by a person.
+        An existing scope is enabled again only if it is `left_out`.
         """
         async with changing(self._store, "a new scope") as change:
             tx, id = change.tx, self._id
@@ -95,9 +95,9 @@ class Scopes:
         }
 
     async def set_enabled(self, repo: str, enabled: bool) -> UUID:
-        """Add the scope if need be. Disabling `owner/*` takes the scopes under it along.
+        """Add the scope if need be. Disabling `owner/*` disables the scopes under it too.
 
-        Enabling it brings back those, and not one that a person disabled by its own name.
+        Enabling it brings those back, but not one that a person disabled by its own name.
         """
         cause = "its scope was enabled" if enabled else "its scope was disabled"
         async with changing(self._store, cause) as change:
@@ -132,9 +132,10 @@ class Scopes:
         )
 
     async def count_miss(self, scope: Scope) -> None:
-        """One that only an `owner/*` stands for is missing at once, and is left out.
+        """Count an audit that did not find the scope.
 
-        A missing scope may be one that is hidden from the credential, so its items' text goes.
+        A scope that only an `owner/*` stands for is missing at once, and is left out. A missing
+        scope may only be hidden from the credential, so its items lose their text.
         """
         misses = 1 if scope.named else MISSES_UNTIL_MISSING
         async with changing(self._store, "its scope is missing") as change:
@@ -145,10 +146,10 @@ class Scopes:
                 change.dirty_scopes.add(scope.id)
 
     async def identify(self, scope: Scope, found: ScopeName) -> Scope | None:
-        """Follow what the provider now says of it.
+        """Update the scope to what the provider now says of it.
 
-        The result is None if it proves to be another scope's twin, leaves the board for being
-        archived, or has been removed meanwhile.
+        Return None if it turns out to duplicate another scope, leaves the board for being archived,
+        or has been removed meanwhile.
         """
         if found.archived and not scope.named:
             async with changing(self._store, "its scope was archived") as change:
@@ -172,13 +173,13 @@ class Scopes:
                 await Links(change).rebind_for_scope([found.repo], workspaces)
             if is_renamed:
                 await self._rename_items(change, scope, found.repo)
-            await scopes.take_in_items(change, self._id, identified)
+            await scopes.attach_unscoped_items(change, self._id, identified)
             if scope.misses:
                 change.dirty_scopes.add(scope.id)
         return identified
 
     async def _rename_items(self, change: Change, scope: Scope, repo: str) -> None:
-        """However many they are, it is one transaction: a half-renamed team would double its keys."""
+        """Rename all of them in one transaction: a half-renamed team would double its keys."""
         holders = await scopes.key_holders(change.tx, scope.id, repo)
         await Items(change, self._connection).release_keys(list(holders))
         await queue.enqueue(change.tx, self._id, holders.values(), Feed.AUDIT)

@@ -41,7 +41,7 @@ async def remove_scope(
 
 
 async def _delete(change: Change, leaving: Sequence[LeavingScope]) -> None:
-    """The items of a scope that another connection mirrors too pass to that one."""
+    """Delete the scopes. The items of one that another connection mirrors too pass to that one."""
     tx, items, links = change.tx, Items(change, leaving[0].connection), Links(change)
     for scope in leaving:
         if successor := scope.successor_id:
@@ -49,7 +49,7 @@ async def _delete(change: Change, leaving: Sequence[LeavingScope]) -> None:
             await scopes.request_sweep(tx, scope.successor_connection_id, [successor], audit=True)
     keys: set[str] = set()
     for chunk in chunks(await removal.items_in(tx, leaving), changes.CHUNK):
-        # A link that a provider states waits for its item to come back. One that a person made goes.
+        # A link that a provider states waits for its item to come back. One made by hand goes.
         await links.remove_explicit_to(chunk)
         keys |= await items.erase(chunk)
     await removal.delete(change, leaving)

@@ -1,1 +1,1 @@
-"""Services that import and edit the catalog of teams, and that attribute items."""
+"""Imports and edits the catalog of teams, and attributes items to teams."""

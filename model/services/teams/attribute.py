@@ -40,6 +40,6 @@ async def teams_with_reasons(
             "team": team["name"] if team else None,
             "why": sentence(best["source"], best["evidence"], best["project_name"]),
         }
-        for item, team, ladder in zip(items, *found, strict=True)
-        for best in ladder[:1]
+        for item, team, candidates in zip(items, *found, strict=True)
+        for best in candidates[:1]
     ]

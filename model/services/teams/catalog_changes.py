@@ -1,4 +1,4 @@
-"""The transaction for every write to the catalog of teams. It sees to it that the items follow."""
+"""Provides the transaction for every write to the catalog of teams, and makes the items follow."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -23,8 +23,11 @@ CAUSE = "a change of teams"
 
 
 @asynccontextmanager
-async def revising(store: Store) -> AsyncIterator[CatalogChange]:
-    """The first few hundred items commit with the edit. Upkeep finishes the rest if it is cut short."""
+async def changing_catalog(store: Store) -> AsyncIterator[CatalogChange]:
+    """Commit the edit with the first chunk of items that it affects, then attribute the rest.
+
+    If that is cut short, upkeep finishes it.
+    """
     async with changes.changing(store, CAUSE) as change:
         before = await directory.current(change.tx, store)
         yield CatalogChange(change)
@@ -43,7 +46,7 @@ async def revising(store: Store) -> AsyncIterator[CatalogChange]:
 async def editing(
     change: CatalogChange, team_id: UUID, reason: Reason = Reason.EDITED
 ) -> AsyncIterator[None]:
-    """Whatever a person changes of the team inside this is not taken for the provider's change."""
+    """Mark what changes of the team inside this block as a person's edit, not the provider's."""
     before = {origin.id: origin.drifts for origin in await origins.load(change.tx, [team_id])}
     yield
     edited = [

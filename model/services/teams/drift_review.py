@@ -1,11 +1,11 @@
-"""What people decide about drift: a team's policy, and each pending change."""
+"""Applies what people decide about drift: a team's policy, and each pending change."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
 from model.services.teams import lookup
-from model.services.teams.catalog_changes import revising
+from model.services.teams.catalog_changes import changing_catalog
 from model.store.db.database import Store
 from model.store.teams import origins, teams
 from model.teams import review
@@ -16,8 +16,8 @@ from model.text import storable
 
 
 async def set_policy(store: Store, team: str, policy: SyncPolicy) -> UUID:
-    """AUTO applies at once all that was last observed, but for what is dismissed."""
-    async with revising(store) as change:
+    """Set the policy. AUTO at once applies all that was last observed and is not dismissed."""
+    async with changing_catalog(store) as change:
         id = await lookup.required(change.tx, team)
         loaded = [
             replace(each, policy=policy, holds=review.after_policy(each.holds, each.policy, policy))
@@ -37,7 +37,7 @@ async def decide(
     holds can be approved.
     """
     wanted = change_ids and [storable(id).strip().lower() for id in change_ids]
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         flagged = await origins.flagged(change.tx, wanted)
         deciding = to_decide(wanted or (), flagged, status, only_pending=only_pending)
         await origins.set_status(change, deciding, status)

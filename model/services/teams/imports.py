@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from uuid import uuid4
 
-from model.services.teams.catalog_changes import revising
+from model.services.teams.catalog_changes import changing_catalog
 from model.store.db.database import Store
 from model.store.teams import imports, origins
 from model.sync.read import ReadStart
@@ -29,9 +29,9 @@ class TeamImports:
             await imports.record_failure(tx, self._connection.id, error)
 
     async def take(self, catalog: Catalog, scopes: Collection[str], began: ReadStart) -> None:
-        """An import that began before the stored one changes nothing."""
+        """Store the import, unless it began before the one that is already stored."""
         at = self._connection
-        async with revising(self._store) as change:
+        async with changing_catalog(self._store) as change:
             last = await imports.last(change.tx, at.id)
             if last and last.read_number > began.number:
                 return

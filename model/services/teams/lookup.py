@@ -1,4 +1,4 @@
-"""Finds the team, project or tenure that a person means, and lists what follows from the catalog."""
+"""Finds the team, project or tenure that a person means, and lists what the catalog implies."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -24,7 +24,7 @@ async def required(tx: Transaction, text: str) -> UUID:
 
 
 async def in_filter(tx: Transaction, texts: Sequence[str]) -> set[UUID]:
-    """The id of a deleted team is no error: it matches nothing.
+    """Return the ids of the teams that a filter names. A deleted team's id just matches nothing.
 
     A merged team's id stays beside its survivor's, for a subscription that resumes from before.
     """
@@ -34,7 +34,7 @@ async def in_filter(tx: Transaction, texts: Sequence[str]) -> set[UUID]:
 
 
 async def project_called(tx: Transaction, text: str) -> Row | None:
-    """A key beats a name or an id."""
+    """Find a project by its key, or else by its name or id."""
     found = await team_reads.projects_called(tx, text)
     if len(found := [row for row in found if row["key"].lower() == text.lower()] or found) > 1:
         keys = ", ".join(f"{row['key']} at {row['host']}" for row in found)

@@ -1,4 +1,4 @@
-"""What people add to the ladder beside teams: fallbacks, aliases, bots and shared repositories."""
+"""Edits the attribution rules beside teams: fallbacks, aliases, bots and shared repositories."""
 
 from collections.abc import Callable
 from uuid import UUID
@@ -6,7 +6,7 @@ from uuid import UUID
 from model.errors import Refused
 from model.items.references import ItemUrls
 from model.services.teams import lookup
-from model.services.teams.catalog_changes import revising
+from model.services.teams.catalog_changes import changing_catalog
 from model.store.db.changes import reset_subscribers
 from model.store.db.database import Store
 from model.store.teams import directory, rules
@@ -26,16 +26,16 @@ _CLEAN: dict[FallbackScope, Callable[[str, ItemUrls], str]] = {
 async def add_fallback(
     store: Store, scope: FallbackScope, scope_id: str, team: str, reason: str, priority: int
 ) -> UUID:
-    """The same scope and team again changes that rule's reason and priority."""
+    """Add the rule, or change the reason and priority of the one for that scope and team."""
     scope_id = _CLEAN[scope](scope_id, store.urls)
     reason = typed.text(reason, "a fallback's reason", longest=typed.LONGEST_TEXT)
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         tx = change.tx
         if scope is FallbackScope.PROJECT and (
             project := await lookup.project_called(tx, scope_id)
         ):
             scope_id = project["key"]
-        # As in a key: a tracker's in upper case, a path in lower.
+        # It takes a key's case: upper for a tracker's prefix, and lower for a path.
         is_tracker_key = scope is FallbackScope.ISSUE_KEY_PREFIX and "/" not in scope_id
         scope_id = scope_id.upper() if is_tracker_key else scope_id
         team_id = await lookup.required(tx, team)
@@ -43,13 +43,13 @@ async def add_fallback(
 
 
 async def remove_fallback(store: Store, id: str) -> bool:
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         return await rules.remove_fallback(change, id_in(id))
 
 
 async def set_alias(store: Store, alias: str, canonical: str | None) -> None:
     alias, target = typed.identity(alias), canonical and typed.identity(canonical)
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         if target and would_loop(
             alias, target, (await directory.current(change.tx, store)).aliases
         ):
@@ -61,11 +61,11 @@ async def set_alias(store: Store, alias: str, canonical: str | None) -> None:
 
 async def set_bot(store: Store, identity: str, bot: bool) -> None:
     identity = typed.identity(identity)
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         await rules.set_bot(change, identity, bot)
 
 
 async def set_shared(store: Store, repo: str, shared: bool | None) -> None:
     repo = typed.repository(repo, store.urls, pattern=False)
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         await rules.set_shared(change, repo, shared)

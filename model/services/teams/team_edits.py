@@ -1,11 +1,11 @@
-"""Teams made, edited, deleted and merged by people."""
+"""Lets people create, edit, delete and merge teams."""
 
 from dataclasses import replace
 from uuid import UUID
 
 from model.errors import Refused
 from model.services.teams import lookup
-from model.services.teams.catalog_changes import editing, revising
+from model.services.teams.catalog_changes import changing_catalog, editing
 from model.store.db.database import Store
 from model.store.teams import origins, team_reads, teams
 from model.teams import review
@@ -15,7 +15,7 @@ from model.teams.reconciliation import reconcile
 
 async def create_team(store: Store, key: str, name: str, description: str) -> UUID:
     key, fields = typed.text(key, "a team's key"), _described(name, description)
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         if names := await team_reads.called(change.tx, [key]):
             how = ", from a team that was merged into it" if all(n.former for n in names) else ""
             raise Refused(f"a team already has the key {key!r}{how}")
@@ -24,7 +24,7 @@ async def create_team(store: Store, key: str, name: str, description: str) -> UU
 
 async def edit_team(store: Store, team: str, name: str | None, description: str | None) -> UUID:
     fields = _described(name, description)
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         id = await lookup.required(change.tx, team)
         if fields:
             async with editing(change, id):
@@ -33,7 +33,7 @@ async def edit_team(store: Store, team: str, name: str | None, description: str 
 
 
 async def delete_team(store: Store, team: str) -> None:
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         id = await lookup.required(change.tx, team)
         # Whoever names a merged team may not know of the merge, and would lose the other team.
         if all(
@@ -50,7 +50,7 @@ async def delete_team(store: Store, team: str) -> None:
 
 async def merge_teams(store: Store, team: str, into: str) -> UUID:
     """`into` keeps its key, name and policy, and follows the providers' teams of both."""
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         tx = change.tx
         merged, kept = await lookup.required(tx, team), await lookup.required(tx, into)
         if merged == kept:

@@ -1,4 +1,4 @@
-"""What people change of a team's members and what it owns. Each returns a team's id."""
+"""Edits a team's members and what it owns. Each edit returns a team's id."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -7,7 +7,7 @@ from uuid import UUID
 
 from model.errors import Refused
 from model.services.teams import lookup
-from model.services.teams.catalog_changes import editing, revising
+from model.services.teams.catalog_changes import changing_catalog, editing
 from model.store.db.changes import Change
 from model.store.db.database import Store
 from model.store.db.transaction import Transaction
@@ -28,7 +28,7 @@ async def add_member(
 ) -> UUID:
     target = typed.identity(identity)
     title = typed.text(name or "", "a member's name", required=False) or None
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         id = await lookup.required(change.tx, team)
         await tenures.add(
             change, id, [StatedTenure(Trait.MEMBER, target, title)], _start(change, since)
@@ -41,7 +41,7 @@ async def add_ownership(
 ) -> UUID:
     clean = typed.repository if kind is Held.REPO else typed.project_key
     title = clean(target, store.urls)
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         owned = replace(await _owned(change.tx, kind, title), priority=priority)
         id = await lookup.required(change.tx, team)
         await tenures.add(change, id, [owned], _start(change, since))
@@ -50,7 +50,7 @@ async def add_ownership(
 
 async def end(store: Store, id: str, *, member: bool, keep_history: bool) -> UUID:
     """End every record of the row that has this id. Under AUTO, the imported ones stay."""
-    async with revising(store) as change:
+    async with changing_catalog(store) as change:
         tx = change.tx
         row = await lookup.listed_with(tx, id_in(id))
         if not row or (row.first.trait == Trait.MEMBER) != member:
@@ -72,8 +72,8 @@ async def end(store: Store, id: str, *, member: bool, keep_history: bool) -> UUI
 
 
 async def hand_over(store: Store, id: str, to: str, at: datetime | None) -> UUID:
-    """One team's records end at the instant at which the other's begin."""
-    async with revising(store) as change:
+    """End one team's records at the instant at which the other's begin."""
+    async with changing_catalog(store) as change:
         tx = change.tx
         if not (row := await lookup.listed_with(tx, id_in(id))):
             raise await _not_current(tx, id, "member or ownership")
@@ -93,7 +93,7 @@ async def hand_over(store: Store, id: str, to: str, at: datetime | None) -> UUID
 
 
 async def _not_current(tx: Transaction, id: str, noun: str) -> Refused:
-    """A well-formed id most likely comes from a page that was read before someone else's edit."""
+    """Word the refusal. A well-formed id most likely comes from a page read before another edit."""
     if not (tenure_id := id_in(id)):
         return Refused(f"no {noun} has the id {id[:100]!r}")
     if ended := await tenures.ended(tx, tenure_id):

@@ -1,1 +1,1 @@
-"""Statements on tenants and their tokens."""
+"""Stores tenants and their tokens."""

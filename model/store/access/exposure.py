@@ -1,4 +1,4 @@
-"""The first delivery that showed the server to be reachable from outside."""
+"""Stores the first delivery that showed the server to be reachable from outside."""
 
 from dataclasses import asdict
 

@@ -1,4 +1,4 @@
-"""The lists of tenants and their connections."""
+"""Stores tenants and their connections."""
 
 from uuid import UUID
 
@@ -27,7 +27,7 @@ async def by_name(database: Database) -> dict[str, UUID]:
 
 
 async def create(database: Database, name: str) -> bool:
-    """False if it exists."""
+    """Return False if the tenant already exists."""
     async with database.directory() as tx:
         if not await tx.value(sql.create, name):
             return False
@@ -61,7 +61,7 @@ def connection_of(row: Row) -> Connection:
 async def put_connection(
     tx: Transaction, provider: Provider, name: str, host: str, has_webhook_secret: bool
 ) -> Connection:
-    """Return it as it is stored. One that existed keeps its host."""
+    """Return the connection as it is stored. One that existed keeps its host."""
     [row] = await tx.rows(sql.put_connection, provider, name, host, has_webhook_secret)
     for table in (SweepStateRow, RateGateRow):
         await tx.perform(insert(table).values(connection_id=row["id"]).on_conflict_do_nothing())

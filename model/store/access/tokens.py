@@ -1,4 +1,4 @@
-"""Access tokens. Only their digests are stored."""
+"""Stores access tokens, of which only the digests are kept."""
 
 import hashlib
 from uuid import UUID
@@ -10,7 +10,7 @@ from model.store.db.database import Database, Store
 from model.store.db.transaction import Row, Transaction
 from model.tables.tenants import TokenRow
 
-# Rung for any tenant's tokens.
+# A change to any tenant's tokens notifies this one topic.
 BELL = ("tokens", UUID(int=0))
 _LIVE = col(TokenRow.revoked_at).is_(None)
 
@@ -26,7 +26,7 @@ async def listed(store: Store) -> list[Row]:
 
 
 async def grants(database: Database) -> dict[str, Grant | None]:
-    """Of every tenant, by digest. None stands for a revoked one."""
+    """Return every tenant's grants by digest, with None for a revoked token."""
     async with database.directory() as tx:
         rows = await tx.rows("SELECT digest, tenant_id, role, revoked_at FROM token")
     return {

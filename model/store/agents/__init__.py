@@ -1,1 +1,1 @@
-"""Statements on jobs, attempts, ticket snapshots and the outbox."""
+"""Stores jobs, attempts, ticket snapshots and the outbox."""

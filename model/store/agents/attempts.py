@@ -1,4 +1,4 @@
-"""Reads and writes attempts. A runner names one by its secret, of which only a digest is stored."""
+"""Reads and writes attempts. A runner names one by its secret, which is stored as a digest."""
 
 import hashlib
 from collections.abc import Collection
@@ -69,5 +69,5 @@ async def start(change: Change, attempt: Attempt, directory: str) -> str | None:
 
 
 async def end(change: Change, attempt: Attempt, report: Report, attempts: int) -> None:
-    told = (report.outcome, report.summary, report.error, report.exit_code, report.output)
-    await jobs.write(change, sql.end, attempt.id, attempt.job_id, attempts, *told)
+    columns = (report.outcome, report.summary, report.error, report.exit_code, report.output)
+    await jobs.write(change, sql.end, attempt.id, attempt.job_id, attempts, *columns)

@@ -1,4 +1,4 @@
-"""What the rules about finished jobs need to know."""
+"""Loads what the rules about finished jobs need to know."""
 
 from collections.abc import Collection
 from uuid import UUID
@@ -16,7 +16,7 @@ sql = Statements(__file__)
 
 
 async def hand_backs(tx: Transaction, job_ids: Collection[UUID]) -> dict[UUID, HandBack]:
-    """Of those of these jobs whose status is DONE."""
+    """Return how each job ended, for those whose status is DONE."""
     return {
         row["id"]: HandBack(
             team=row["team"],
@@ -30,7 +30,6 @@ async def hand_backs(tx: Transaction, job_ids: Collection[UUID]) -> dict[UUID, H
 
 
 async def blocked_tickets(tx: Transaction) -> dict[UUID, BlockedTicket]:
-    """By item."""
     return {
         id: BlockedTicket(team=team, status=status, state_id=state_id, left_in=left_in)
         for id, team, status, state_id, left_in in await tx.rows(sql.blocked_tickets)

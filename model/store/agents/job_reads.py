@@ -1,4 +1,4 @@
-"""Agents, jobs and idle tickets as the API shows them."""
+"""Reads agents, jobs and idle tickets as the API shows them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -23,7 +23,7 @@ async def agents(tx: Transaction, agents: Sequence[Agent]) -> list[Row]:
 
 
 async def runners(tx: Transaction, agents: Sequence[str]) -> list[list[Row]]:
-    """Each agent's that are connected."""
+    """Return each agent's connected runners."""
     rows = await tx.rows(sql.runners, agents)
     return [[row for row in rows if row["agent"] == agent] for agent in agents]
 
@@ -79,17 +79,17 @@ async def idle(
 
 
 async def assigned(tx: Transaction, agents: Collection[Agent]) -> list[UUID]:
-    """The open items that the mirror shows as theirs."""
+    """Return the open items that the mirror shows as assigned to these agents."""
     return await tx.column(sql.assigned, [agent.identity.lower() for agent in agents])
 
 
 async def with_jobs(tx: Transaction, item_ids: Collection[UUID]) -> list[Row]:
-    """Return each item with the verdict of its snapshot and with its open job, where it has them."""
+    """Return each item with its snapshot's verdict and its open job, where it has them."""
     return await tx.rows(sql.with_jobs.format(order=IN_ORDER), list(item_ids))
 
 
 async def fingerprint(tx: Transaction) -> str:
-    """It differs whenever anything that is read here may."""
+    """Return a text that changes whenever anything that this module reads may have changed."""
     return str(await tx.value(sql.fingerprint))
 
 

@@ -1,5 +1,5 @@
 -- name: in_order
--- Work in progress first, then by priority and age.
+-- Work in progress comes first, and the rest follows by priority and age.
 item.stage <> 'STARTED',
 array_position(ARRAY['URGENT', 'HIGH', 'MEDIUM', 'LOW', 'NONE'], item.priority),
 item.created_at, item.number, item.id
@@ -111,7 +111,7 @@ WHERE item.id = ANY($1::uuid[])
 ORDER BY {order}
 
 -- name: fingerprint
--- Every step of a job moves the revision; the rest changes without one.
+-- Every step of a job moves the revision. The other parts can change without one.
 SELECT md5(concat_ws(
     '/',
     (SELECT revision FROM log_head),

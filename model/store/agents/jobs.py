@@ -1,4 +1,4 @@
-"""Reads and writes jobs. Each write is made under the tenant's lock, and wakes waiting runners."""
+"""Reads and writes jobs. Each write holds the tenant's lock, and wakes waiting runners."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -44,7 +44,7 @@ async def write(change: Change, statement: str, *arguments: Any) -> list[Row]:
 
 
 async def queue_needed_runs(change: Change, item_ids: Sequence[UUID]) -> set[UUID]:
-    """Queue a job for each executable ticket that needs a run and has none open; return their items."""
+    """Queue a job for each ticket that needs a run, may run and has no job. Return those items."""
     queued = await write(change, sql.queue_needed_runs, item_ids) if item_ids else []
     return {row["item_id"] for row in queued}
 
@@ -63,7 +63,7 @@ async def set_phases(change: Change, transitions: Mapping[UUID, Transition]) -> 
 
 
 async def finish_reported(change: Change, ids: Sequence[UUID]) -> None:
-    """Finish those that have no write-back left.
+    """Finish the jobs that have no write-back left.
 
     Each one's ticket is read once more, for whatever changed while its job was open.
     """

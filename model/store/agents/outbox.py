@@ -1,4 +1,4 @@
-"""One connection's write-backs: durable, and in order for each ticket."""
+"""Keeps one connection's write-backs durably, and in order for each ticket."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -35,7 +35,7 @@ async def drop_unsent(tx: Transaction, job_ids: Sequence[UUID], why: str) -> Non
 async def close(
     change: Change, id: UUID, status: WriteBackStatus, error: str | None
 ) -> UUID | None:
-    """Return its job, unless it was no longer pending."""
+    """Return the write-back's job, or None if it was no longer pending."""
     change.tx.notify(OUTBOX_TOPIC, change.store.tenant_id)
     job_id: UUID | None = await change.tx.value(sql.close, id, status, error)
     return job_id

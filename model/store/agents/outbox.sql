@@ -1,6 +1,7 @@
 -- name: add
 INSERT INTO write_back (job_id, kind, body)
-SELECT $1, kind, body FROM unnest($2::text[], $3::text[]) WITH ORDINALITY AS given (kind, body, place)
+SELECT $1, kind, body FROM unnest($2::text[], $3::text[])
+    WITH ORDINALITY AS given (kind, body, place)
 ORDER BY place
 
 -- name: drop_unsent
@@ -10,7 +11,7 @@ WHERE job_id = ANY($1::uuid[]) AND status = 'PENDING' AND move IS NULL
   AND (lease_until IS NULL OR lease_until < now())
 
 -- name: claim
--- A ticket has one open job, so the oldest of each job keeps the ticket's order.
+-- A ticket has one open job, so taking each job's oldest write-back keeps the ticket's order.
 WITH due AS (
     SELECT write_back.id FROM write_back
     JOIN job ON job.id = write_back.job_id JOIN item ON item.id = job.item_id
@@ -43,7 +44,7 @@ UPDATE write_back SET move = CASE WHEN $3 OR move IS NULL THEN $2 ELSE move END
 WHERE id = $1 AND status = 'PENDING' RETURNING id
 
 -- name: retry_later
--- Doubles, with jitter, up to a minute.
+-- The delay doubles, with jitter, up to a minute.
 UPDATE write_back SET
     due_at = now() + (0.75 + random() / 2)
         * least($3::interval * 2 ^ least(failures, 20), interval '1 minute'),
@@ -65,7 +66,7 @@ WITH written AS (
 ), left_in AS (
     UPDATE job SET state_id = written.state_id FROM written
     WHERE job.id = written.job_id AND written.state_id IS NOT NULL
-), watched AS (
+), snapshot_updated AS (
     UPDATE watch SET
         state_id = coalesce(written.state_id, watch.state_id),
         waiting = ARRAY(SELECT unnest(waiting || add) EXCEPT SELECT unnest(remove)),

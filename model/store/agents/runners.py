@@ -1,4 +1,4 @@
-"""Which runners are connected. Each counts as present for `period`, unless that is extended."""
+"""Records which runners are connected. Each counts as present for `period`, unless extended."""
 
 from datetime import timedelta
 
@@ -14,7 +14,7 @@ sql = Statements(__file__)
 async def put(
     store: Store, agent: str, runner: str, period: timedelta, pause: RunnerPause | None = None
 ) -> None:
-    """It replaces any earlier pause, where the two ways to extend leave that alone."""
+    """Record the runner and replace any earlier pause, which merely extending leaves alone."""
     until, reason = (pause.until, pause.reason) if pause else (None, None)
     async with store.nondurable() as tx:
         await tx.rows(sql.put, agent, runner, period, until, reason)
@@ -30,9 +30,9 @@ async def extend_for_attempt(store: Store, secret: str, period: timedelta) -> No
         await tx.rows(sql.extend_for_attempt, digest_of(secret), period)
 
 
-async def note_call(store: Store, agent: str) -> None:
+async def record_call(store: Store, agent: str) -> None:
     async with store.nondurable() as tx:
-        await tx.rows(sql.note_call, agent)
+        await tx.rows(sql.record_call, agent)
 
 
 async def prune(tx: Transaction) -> None:

@@ -19,6 +19,6 @@ ON CONFLICT (agent, name, tenant_id) DO UPDATE SET
 -- name: prune
 DELETE FROM runner WHERE present_until < now() - interval '1 day'
 
--- name: note_call
+-- name: record_call
 INSERT INTO agent (name, seen_at) VALUES ($1, now())
 ON CONFLICT (name, tenant_id) DO UPDATE SET seen_at = now()

@@ -1,4 +1,4 @@
-"""Reads and writes tickets' snapshots. They are in the table `watch`, where `needs_run` is `owed`."""
+"""Reads and writes tickets' snapshots, in the table `watch`, where `needs_run` is `owed`."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
@@ -49,7 +49,7 @@ async def save(tx: Transaction, detected: Detected) -> None:
 async def set_needs_run(
     tx: Transaction, item_ids: Sequence[UUID], agents: Sequence[str]
 ) -> list[UUID]:
-    """Return those that are these agents', may run, and have no open job."""
+    """Mark and return the items that are these agents', may run, and have no open job."""
     return await tx.column(sql.set_needs_run, item_ids, agents)
 
 
@@ -68,13 +68,13 @@ async def read_unblocked(tx: Transaction, changed: Collection[UUID]) -> None:
         await queue.read_again(tx, await tx.rows(sql.unblocked, list(changed)))
 
 
-async def read_unheard_of(tx: Transaction, connection_id: UUID, policy: AgentPolicy) -> None:
-    """Read again the tickets of which no feed would tell.
+async def read_unreported(tx: Transaction, connection_id: UUID, policy: AgentPolicy) -> None:
+    """Read again the tickets whose changes no webhook or sweep would report.
 
     Those are the blocked ones, whose relation may be removed or whose blocker may be in another
     team, and any whose change was mirrored by a process that has no agents.
     """
-    await queue.read_again(tx, await tx.rows(sql.unheard_of, connection_id, _identities(policy)))
+    await queue.read_again(tx, await tx.rows(sql.unreported, connection_id, _identities(policy)))
 
 
 async def add_baselines(
@@ -84,7 +84,7 @@ async def add_baselines(
     scopes: Collection[ScopeName],
     at: datetime,
 ) -> None:
-    """Give one to each agent that has none there. What was mirrored before it came is read again."""
+    """Give each agent a baseline where it has none, and read its mirrored tickets there again."""
     ids = [scope.provider_id for scope in scopes]
     unseen = await tx.rows(sql.add_baselines, connection_id, ids, _identities(policy), at)
     await queue.enqueue(tx, connection_id, map(handle_of, unseen), Feed.SWEEP)

@@ -11,7 +11,8 @@ SELECT item.id, item.provider_id, item.scope_provider_id, item.repo,
            SELECT lower(facet) FROM jsonb_array_elements(item.assignees) AS person,
            unnest(ARRAY[person ->> 'email', split_part(person ->> 'identity', ':', 2)]) AS facet
        ) AS holders,
-       watch.*, watch.owed AS needs_run, job.id AS job_id, job.agent AS job_agent, job.phase, job.detail, job.requeued,
+       watch.*, watch.owed AS needs_run,
+       job.id AS job_id, job.agent AS job_agent, job.phase, job.detail, job.requeued,
        EXISTS (SELECT FROM job any_job WHERE any_job.item_id = item.id) AS has_had_job,
        (SELECT jsonb_object_agg(identity, at) FROM baseline WHERE scope_id = item.scope_id)
            AS baselines,
@@ -74,7 +75,7 @@ WHERE id = $1 AND (state_id IS NULL OR NOT EXISTS (
     SELECT FROM watch WHERE watch.item_id = job.item_id AND updated_at > $3
 ))
 
--- name: unheard_of
+-- name: unreported
 SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number FROM item
 WHERE connection_id = $1 AND id = ANY(ARRAY(
     SELECT item_id FROM watch JOIN item ON item.id = watch.item_id

@@ -1,1 +1,1 @@
-"""Statements on cards, their counts and the change log."""
+"""Stores cards, their counts and the change log."""

@@ -39,15 +39,16 @@ async def aged(change: Change, most: int) -> list[UUID]:
 
 
 def put(change: Change, cards: Sequence[Card]) -> None:
-    """The write is postponed, so that the next cards can be worked out meanwhile."""
+    """Postpone the write, so that the next cards can be worked out while it runs."""
     if cards:
         change.postpone(_PUT, cards, items=[card.item_id for card in cards])
 
 
 async def log(change: Change, cards: Sequence[tuple[Card | None, Card | None]]) -> None:
-    """Log each card as it was and as it is, and update the kept counts.
+    """Log each card as it was and as it is, and update the card counts.
 
-    Each item that is linked with one is logged too, since it shows that card's key, title and state.
+    Each item that is linked with one is logged too, since it shows that card's key, title and
+    state.
     """
     if not cards:
         return

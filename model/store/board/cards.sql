@@ -34,9 +34,9 @@ WHERE link.source_id = ANY($1::uuid[]) AND link.target_id IS NOT NULL
 SELECT item_id FROM card WHERE ages_from < now() - $1::interval ORDER BY ages_from LIMIT $2
 
 -- name: log
--- One entry per card and revision, a move for each whose state changed, and the counts. The cards
--- that are linked with these are logged as they stand, with the columns $6. The limit keeps that
--- look-up on its index while the tables have no statistics.
+-- This writes one entry per card and revision, a move for each change of state, and the counts. The
+-- cards that are linked with these are logged as they stand, with the columns $6. The limit keeps
+-- that look-up on its index while the tables have no statistics.
 WITH given AS (
     SELECT item_id, kind, before, after FROM jsonb_populate_recordset(NULL::change, $3)
 ), counted AS (
@@ -66,7 +66,8 @@ WITH given AS (
     ) AS other (id),
     LATERAL (SELECT * FROM card WHERE item_id = id LIMIT 1) card,
     LATERAL (
-        SELECT jsonb_object_agg(key, value) FROM jsonb_each(to_jsonb(card)) WHERE key = ANY($6::text[])
+        SELECT jsonb_object_agg(key, value) FROM jsonb_each(to_jsonb(card))
+        WHERE key = ANY($6::text[])
     ) AS stored (logged)
     ON CONFLICT DO NOTHING
 ), entry AS (

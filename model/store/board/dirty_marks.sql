@@ -1,5 +1,5 @@
 -- name: mark_dirty
--- It returns no mark if one was there, since a narrow recompute must not clear a wider one's.
+-- It returns no mark if one was already set, since a narrow recompute must not clear a wider one's.
 WITH before AS (SELECT unsettled_since FROM log_head)
 UPDATE log_head SET unsettled_since = clock_timestamp()
 RETURNING CASE WHEN (SELECT unsettled_since FROM before) IS NULL THEN unsettled_since END

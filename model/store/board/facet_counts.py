@@ -1,4 +1,4 @@
-"""Answers a filter on one facet from the counts that are kept for each set of its values."""
+"""Answers a filter on one facet from the card counts for each set of its values."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from model.items.keys import Kind
 from model.store.db.transaction import Transaction
 
-# Among more cards than this, walking a lane in its order soon meets enough.
+# When more cards than this match, scanning a lane in its order soon fills a page.
 FEW = 1000
 
 # Row-level security keeps `&&` off any index, but not equality of a whole set's digest.
@@ -20,13 +20,13 @@ GROUP BY state
 
 @dataclass(frozen=True, slots=True)
 class Matching:
-    """By state: how many cards match and, where few do, the digests of their sets."""
+    """For each state, this has how many cards match and, where few do, their sets' digests."""
 
     counts: dict[str, int]
     digests: dict[str, list[int]]
 
     def few_in(self, states: Sequence[str]) -> list[int] | None:
-        """None where these states, or all if none is given, have many."""
+        """Return the digests for these states (or for all), or None if too many cards match."""
         among = [state for state in self.counts if not states or state in states]
         if sum(self.counts[state] for state in among) > FEW:
             return None
@@ -36,12 +36,12 @@ class Matching:
 async def matching(
     tx: Transaction, kind: Kind | None, facet: str, values: Collection[str]
 ) -> Matching:
-    """The cards that have any of the values; without values, those that have none at all."""
-    if (key := (facet, kind, frozenset(values))) not in tx.remembered:
+    """Find the cards that have any of the values or, given no values, those that have none."""
+    if (key := (facet, kind, frozenset(values))) not in tx.cache:
         statement = _MATCHING.format(test="members && $3" if values else "members = $3")
         kinds = [kind] if kind else list(Kind)
         rows = await tx.rows(statement, facet, kinds, list(values), FEW)
         counts, digests = ({row[0]: row[column] for row in rows} for column in (1, 2))
-        tx.remembered[key] = Matching(counts, digests)
-    found: Matching = tx.remembered[key]
+        tx.cache[key] = Matching(counts, digests)
+    found: Matching = tx.cache[key]
     return found

@@ -1,4 +1,4 @@
-"""The values that a facet takes: for swimlanes and filter menus."""
+"""Lists the values that a facet takes, for swimlanes and filter menus."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ async def groups(
     search: str,
     only_filtered: bool,
 ) -> list[Row]:
-    """The largest first. `only_filtered` keeps those that the selection names, if it names any."""
+    """Return the largest first. `only_filtered` keeps those that the selection names, if any."""
     where = await selection.where(tx)
     where.add("card.state = ANY({})", states)
     names = where.bind(await _names_by_identity(tx)) if by.name == "assignees" else None

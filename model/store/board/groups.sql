@@ -14,7 +14,8 @@ FROM (
         ON true
     WHERE {where} GROUP BY value
 ) found
-LEFT JOIN (SELECT lower(agent) AS value, min(agent) AS title FROM job GROUP BY 1) spelt USING (value)
+LEFT JOIN (SELECT lower(agent) AS value, min(agent) AS title FROM job GROUP BY 1) spelt
+    USING (value)
 
 -- name: LABEL
 SELECT label AS value, coalesce(label, 'No label') AS title, NULL AS provider, count(*),
@@ -22,9 +23,10 @@ SELECT label AS value, coalesce(label, 'No label') AS title, NULL AS provider, c
 FROM card LEFT JOIN unnest(labels) AS label ON true WHERE {where} GROUP BY label
 
 -- name: ASSIGNEE
--- By name, so that one person's accounts at several providers are one group. An aliased account
+-- Grouping by name makes one person's accounts at several providers one group. An aliased account
 -- goes by its person's name. One item stands for all that have the same set of assignees.
-SELECT value, coalesce(min(name), 'Unassigned') AS title, NULL AS provider, sum(cards)::int AS count,
+SELECT value, coalesce(min(name), 'Unassigned') AS title, NULL AS provider,
+       sum(cards)::int AS count,
        ARRAY[value] || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
 FROM (SELECT assignees_digest, count(*) AS cards FROM card WHERE {where} GROUP BY 1) sets
 CROSS JOIN LATERAL (

@@ -1,4 +1,4 @@
-"""The counts that are kept beside the cards: what a change adds to them, and their rebuilding."""
+"""Maintains the card counts: works out what a change adds to them, and rebuilds them."""
 
 from collections import defaultdict
 from typing import Any
@@ -15,7 +15,7 @@ class CountChanges:
     """Sums up what entries of the change log add to the rows of `facet_count`."""
 
     def __init__(self) -> None:
-        # They are by facet, kind and values, and then by state.
+        # The steps are by facet, kind and values, and then by state.
         self._steps: defaultdict[tuple[Any, ...], dict[str, int]] = defaultdict(dict)
 
     def add(self, entry: dict[str, Any]) -> dict[str, Any]:
@@ -56,7 +56,7 @@ async def rebuild(store: Store) -> bool:
 
 
 def _counts() -> list[dict[str, str]]:
-    """Each facet has a statement of its own, so that a million cards stay within its time."""
+    """Describe each count apart, so that a million cards stay within the statement timeout."""
     lanes = {
         "table": "card_count",
         "columns": "kind, state, provider, repo, cards",

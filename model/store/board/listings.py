@@ -1,4 +1,4 @@
-"""Items with their cards: by id, by the page and counted."""
+"""Reads items with their cards: by id, by the page, and as counts."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _BY_UPDATE = ("card.updated_at", "card.item_id")
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """In a lane's order, or else newest update first."""
+    """A listing is in a lane's order if `in_lane`, and otherwise has the newest update first."""
 
     selection: Selection
     states: Sequence[str]
@@ -41,7 +41,7 @@ async def by_id(tx: Transaction, ids: Collection[UUID]) -> dict[UUID, Row]:
 
 
 async def among(tx: Transaction, selection: Selection, ids: Collection[UUID]) -> set[UUID]:
-    """Those of these items that the selection holds."""
+    """Return those of these items that the selection holds."""
     where = await selection.where(tx)
     where.add("card.item_id = ANY({}::uuid[])", list(ids))
     return set(await tx.column(sql.among.format(where=where), *where.arguments))
@@ -64,7 +64,7 @@ async def page(tx: Transaction, listing: Listing, first: int, after: str | None)
     statement = sql.page.format(
         columns=ISSUE_COLUMNS if listing.selection.kind is Kind.ISSUE else COLUMNS,
         where=where,
-        # With the limit in sight, the planner would walk the lane instead.
+        # If the planner could see the limit, it would scan the lane instead of the index.
         fence="OFFSET 0" if where.is_narrow else "",
         order=", ".join(f"{column} DESC" for column in order),
         limit=first + 1,
@@ -75,11 +75,11 @@ async def page(tx: Transaction, listing: Listing, first: int, after: str | None)
 
 
 async def counts(tx: Transaction, selection: Selection) -> dict[str, int]:
-    """By state."""
+    """Count the selection's cards by state."""
     if facet := selection.only_facet:
         return (await facet_counts.matching(tx, selection.kind, *facet)).counts
     where = await selection.where(tx)
-    statement = sql.kept_counts if selection.is_counted else sql.live_counts
+    statement = sql.stored_counts if selection.is_counted else sql.live_counts
     rows = await tx.rows(statement.format(where=where), *where.arguments)
     return {row[0]: row[1] for row in rows}
 

@@ -12,7 +12,7 @@ FROM (
 JOIN item ON item.id = card.item_id
 ORDER BY {order}
 
--- name: kept_counts
+-- name: stored_counts
 SELECT state, sum(cards)::int FROM card_count card WHERE {where} GROUP BY state
 
 -- name: live_counts

@@ -12,7 +12,7 @@ from model.store.board.merges import Merges
 from model.store.board.selection import Selection
 from model.store.db.transaction import Row, Transaction
 
-# Further behind than this, reading the board again is the cheaper way to catch up.
+# For a subscriber that is further behind than this, reading the board again is cheaper.
 MOST_CARDS = 1000
 MOST_ENTRIES = 5000
 
@@ -30,7 +30,7 @@ Entry = Mapping[str, Any] | None
 
 @dataclass(frozen=True, slots=True)
 class Moved:
-    """`was_in` is None where it was not in the view, and `item` where it is not now."""
+    """`was_in` is None if the card was not in the view, and `item` is None if it is not now."""
 
     id: UUID
     was_in: str | None
@@ -43,21 +43,21 @@ class Moved:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """Each card that changed, once, with its entry before and after. With `reset`, too many did."""
+    """Each changed card is here once, with its entry before and after. `reset` means too many."""
 
     revision: int
     reset: bool = False
     entries: Mapping[UUID, tuple[Entry, Entry]] = field(default_factory=dict)
     rows: Mapping[UUID, Row] = field(default_factory=dict)
     merges: Merges = field(default_factory=Merges)
-    # For a card that changed more than once, its entries between the first and the last.
+    # A card that changed more than once has its entries between the first and the last here.
     between: Mapping[UUID, list[Entry]] = field(default_factory=dict)
     reassigns: bool = False
 
     def moved_in(
         self, selection: Selection, states: Collection[str], found: Container[UUID]
     ) -> list[Moved]:
-        """`found` are the items that the selection's search finds."""
+        """Return the moves that a view sees. `found` has the items that its search finds."""
         moved = []
         for id, entries in self.entries.items():
             was_in, is_in = (_state(entry, selection) for entry in entries)
@@ -70,7 +70,7 @@ class Difference:
         return moved
 
     def recounted(self, selection: Selection, before: Mapping[str, int]) -> Mapping[str, int]:
-        """For a selection with no search."""
+        """Apply the difference to the counts of a selection, which must have no search."""
         counts = Counter(before)
         for entries in self.entries.values():
             for entry, step in zip(entries, (-1, 1), strict=True):
@@ -80,14 +80,14 @@ class Difference:
 
 
 async def head(tx: Transaction) -> int:
-    """Needs a snapshot."""
-    if head not in tx.remembered:
-        tx.remembered[head] = await tx.value("SELECT revision FROM log_head")
-    return int(tx.remembered[head] or 0)
+    """Return the latest revision. `tx` must be a snapshot."""
+    if head not in tx.cache:
+        tx.cache[head] = await tx.value("SELECT revision FROM log_head")
+    return int(tx.cache[head] or 0)
 
 
 async def since(tx: Transaction, revision: int, kind: Kind | None) -> Difference:
-    """Needs a snapshot."""
+    """Return what has changed after that revision. `tx` must be a snapshot."""
     now, is_known = await tx.row(_HEAD, revision) or (0, revision == 0)
     merged = await merges.since(tx, revision)
     if not is_known:

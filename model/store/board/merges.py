@@ -1,4 +1,4 @@
-"""What merges of teams mean to a view that is filtered by team."""
+"""Works out what merges of teams mean to a view that is filtered by team."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ _MERGES = "SELECT id::text, team_id::text, revision > $1 FROM merged_team"
 
 @dataclass(frozen=True, slots=True)
 class Merges:
-    """`survivors` is by merged team. `recent` are those merged after the revision asked about."""
+    """`survivors` is by merged team. `recent` has those merged after the revision asked about."""
 
     survivors: Mapping[str, str] = field(default_factory=dict)
     recent: frozenset[str] = frozenset()

@@ -1,4 +1,4 @@
-"""The assignees that aliases join into one person."""
+"""Loads the assignees that aliases join into one person, and widens filters to match."""
 
 from model.board.people import AliasedPerson, aliased_people, with_other_accounts
 from model.items.item import Person

@@ -1,4 +1,4 @@
-"""Which cards a view holds: as SQL for the cards, and as a test for the change log's entries."""
+"""Says which cards a view holds: as SQL for the cards, and as a test for the log's entries."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,19 +13,19 @@ from model.store.db.transaction import Transaction
 from model.store.items import lookup
 
 _FEW = 5000
-_LOOK_FOR = "SELECT set_config('laneway.search', $1, true)"
-# Planned for every match: with the limit in sight, a scan of the table would look cheap.
+_SET_SEARCH = "SELECT set_config('laneway.search', $1, true)"
+# This is planned for every match: with the limit in sight, a scan of the table would look cheap.
 _MATCHING = """WITH found AS MATERIALIZED (SELECT item_id FROM item_words)
 SELECT item_id, (SELECT state FROM card WHERE card.item_id = found.item_id) FROM found LIMIT $1"""
 
 
 class Where:
-    """Conditions on the table `card`, with their parameters."""
+    """Collects conditions on the table `card`, with their parameters."""
 
     def __init__(self) -> None:
         self.arguments: list[Any] = []
         self._conditions: list[str] = []
-        # Whether a condition leads, by an index, to few cards.
+        # This is true once a condition leads, by an index, to few cards.
         self.is_narrow = False
 
     def bind(self, value: Any) -> str:
@@ -33,7 +33,7 @@ class Where:
         return f"${len(self.arguments)}"
 
     def add(self, condition: str, *values: Any) -> None:
-        """Each `{}` stands for one of the values."""
+        """Add a condition in which each `{}` stands for one of the values."""
         self._conditions.append(condition.format(*map(self.bind, values)))
 
     def __str__(self) -> str:
@@ -56,43 +56,46 @@ class Selection:
     urls: ItemUrls = field(default_factory=ItemUrls, compare=False)
 
     def narrowed(self, condition: str, *values: Any) -> "Selection":
-        """As `Where.add`. The change log knows nothing of it, so no subscription may use it."""
+        """Add a condition as `Where.add` does. The log cannot test it, so no subscription may."""
         return replace(self, conditions=(*self.conditions, (condition, *values)))
 
     @property
     def is_counted(self) -> bool:
-        """Whether `card_count` can answer for it."""
+        """Say whether `card_count` can answer for it."""
         narrow = self.search or self.without or self.conditions
         return not narrow and all(FACETS[facet].is_of_scope for facet, _ in self.wanted)
 
     @property
     def only_facet(self) -> tuple[str, frozenset[str]] | None:
-        """The column and values of its one condition, if `facet_count` can answer for it."""
-        tests = self._tests
-        alone = len(tests) == 1 and not self.search and not self.conditions
-        return tests[0] if alone and not FACETS[tests[0][0]].is_of_scope else None
+        """Return the facet and values of its one condition, if `facet_count` can answer for it."""
+        filters = self._facet_filters
+        alone = len(filters) == 1 and not self.search and not self.conditions
+        return filters[0] if alone and not FACETS[filters[0][0]].is_of_scope else None
 
     @property
-    def _tests(self) -> list[tuple[str, frozenset[str]]]:
-        return [*self.wanted, *((column, frozenset()) for column in sorted(self.without))]
+    def _facet_filters(self) -> list[tuple[str, frozenset[str]]]:
+        return [*self.wanted, *((facet, frozenset()) for facet in sorted(self.without))]
 
-    def values_of(self, column: str) -> frozenset[str]:
-        return dict(self.wanted).get(column, frozenset())
+    def values_of(self, facet: str) -> frozenset[str]:
+        return dict(self.wanted).get(facet, frozenset())
 
-    def with_values(self, column: str, values: frozenset[str]) -> "Selection":
-        """Only for a column that it filters by."""
-        wanted = tuple((each, values if each == column else own) for each, own in self.wanted)
+    def with_values(self, facet: str, values: frozenset[str]) -> "Selection":
+        """Replace the values of a facet that the selection already filters by."""
+        wanted = tuple((each, values if each == facet else own) for each, own in self.wanted)
         return replace(self, wanted=wanted)
 
     def admits(self, entry: Mapping[str, Any]) -> bool:
-        """But for the search: an entry holds no text."""
+        """Test a log entry against all but the search, since an entry holds no text."""
         for facet, values in self.wanted:
             if values.isdisjoint(FACETS[facet].values_in(entry)):
                 return False
         return not any(any(FACETS[facet].values_in(entry)) for facet in self.without)
 
     async def where(self, tx: Transaction, states: Sequence[str] = ()) -> Where:
-        """In these states, or in any. Good until the next call in this transaction."""
+        """Build the conditions for these states, or for any.
+
+        They hold only until the next call in this transaction, since a search is a setting of it.
+        """
         where = Where()
         if len(states) == 1:
             where.add("card.state = {}", states[0])
@@ -102,21 +105,21 @@ class Selection:
             where.add("card.kind = {}", self.kind)
         for condition in self.conditions:
             where.add(*condition)
-        for column, values in self.wanted:
-            test = "&& {0}" if FACETS[column].is_list else "= ANY({0})"
-            either = " OR ".join(f"card.{each} {test}" for each in FACETS[column].columns)
+        for facet, values in self.wanted:
+            test = "&& {0}" if FACETS[facet].is_list else "= ANY({0})"
+            either = " OR ".join(f"card.{each} {test}" for each in FACETS[facet].columns)
             where.add(f"({either})", list(values))
-        for column in self.without:
-            empty = "= ARRAY[]::text[]" if FACETS[column].is_list else "IS NULL"
-            where.add(" AND ".join(f"card.{each} {empty}" for each in FACETS[column].columns))
-        for column, values in self._tests:
-            if not FACETS[column].is_list:
+        for facet in self.without:
+            empty = "= ARRAY[]::text[]" if FACETS[facet].is_list else "IS NULL"
+            where.add(" AND ".join(f"card.{each} {empty}" for each in FACETS[facet].columns))
+        for facet, values in self._facet_filters:
+            if not FACETS[facet].is_list:
                 # Statistics tell a small team or scope from a large one.
                 await tx.plan_each()
             elif not where.is_narrow:
-                matching = await facet_counts.matching(tx, self.kind, column, values)
+                matching = await facet_counts.matching(tx, self.kind, facet, values)
                 if (digests := matching.few_in(states)) is not None:
-                    where.add(f"card.{column}_digest = ANY({{}}::bigint[])", digests)
+                    where.add(f"card.{facet}_digest = ANY({{}}::bigint[])", digests)
                     where.is_narrow = True
         if self.search:
             await self._search(tx, where, states)
@@ -132,23 +135,23 @@ class Selection:
             return
         query = " & ".join(f"{word}:*" for word in words)
         if not await _narrow(tx, where, query, states):
-            await _look_for(tx, query)
+            await _set_search(tx, query)
             where.add("card.item_id IN (SELECT item_id FROM item_words)")
 
 
 async def _narrow(tx: Transaction, where: Where, query: str, states: Sequence[str]) -> bool:
-    """To the items whose words match, if they are few. The planner would walk whole lanes."""
-    if query not in tx.remembered:
-        await _look_for(tx, query)
-        tx.remembered[query] = await tx.rows(_MATCHING, _FEW + 1)
-    if len(cards := tx.remembered[query]) > _FEW:
+    """Narrow to the matching items, if they are few, or the planner would scan whole lanes."""
+    if query not in tx.cache:
+        await _set_search(tx, query)
+        tx.cache[query] = await tx.rows(_MATCHING, _FEW + 1)
+    if len(cards := tx.cache[query]) > _FEW:
         return False
     ids = [id for id, state in cards if not states or state in states]
     where.add("card.item_id = ANY({}::uuid[])", ids)
     return True
 
 
-async def _look_for(tx: Transaction, query: str) -> None:
-    """The policy of `item_words` applies it, since only there can `@@` use its index."""
+async def _set_search(tx: Transaction, query: str) -> None:
+    """Set the search that the policy of `item_words` applies: only there can `@@` use its index."""
     await tx.plan_each()
-    await tx.rows(_LOOK_FOR, query)
+    await tx.rows(_SET_SEARCH, query)

@@ -1,4 +1,4 @@
-"""Users' status rules."""
+"""Stores users' status rules."""
 
 from collections.abc import Sequence
 from dataclasses import asdict

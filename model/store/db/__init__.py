@@ -1,1 +1,1 @@
-"""Connections, transactions, notifications and the tenant's lock."""
+"""Provides connections, transactions, notifications and the tenant's lock."""

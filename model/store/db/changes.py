@@ -1,4 +1,4 @@
-"""A transaction that holds the tenant's lock, and keeps track of what it has yet to log."""
+"""Provides a transaction that holds the tenant's lock, and tracks what it has yet to log."""
 
 import re
 import secrets
@@ -26,18 +26,18 @@ _RETURNS_ITEMS = re.compile(r"\bRETURNING\b.*item_id\b", re.DOTALL)
 
 @dataclass
 class Change:
-    """Since it holds the tenant's lock, revisions are drawn in commit order."""
+    """A change holds the tenant's lock, so revisions are drawn in commit order."""
 
     tx: Transaction
     store: Store
     cause: str
     revision: int
     now: datetime
-    # Responses are cached by revision, so this is set by whatever may change one about the board.
+    # Responses are cached by revision, so whatever may change a response about the board sets this.
     logged: bool = False
     # This is false in a recompute, which sees nothing new from a provider.
     news: bool = True
-    # The next three are worked off before the commit.
+    # The next three sets must be emptied before the commit.
     to_attribute: set[UUID] = field(default_factory=set)
     to_resolve: set[UUID] = field(default_factory=set)
     # Subscribers hear of these items even if their cards stay as they are.

@@ -1,4 +1,4 @@
-"""Keeps the feeds right when the database's clock steps back.
+"""Keeps ingest on schedule when the database's clock steps back.
 
 Reads are ordered by a sequence. Waits rest on the clock, so after a step they are brought forward:
 otherwise each would last as much longer, and what had just happened would seem yet to come.
@@ -16,7 +16,7 @@ sql = Statements(__file__)
 
 SMALLEST_STEP = timedelta(seconds=2)
 
-# It does no harm if one of these comes early.
+# It does no harm if one of these times comes early.
 _TIMES = {
     "pending_read": ("queued_at", "due_at", "lease_until", "checks_due_at"),
     "scope": (
@@ -47,9 +47,9 @@ async def begin_read(store: Store) -> ReadStart:
 
 
 async def correct_step_back(store: Store) -> timedelta | None:
-    """Returns how far the clock has gone back since the last call, by any process."""
+    """Return how far the clock has gone back since the last call by any process."""
     async with store.nondurable() as tx:
-        if await tx.value(sql.note, SMALLEST_STEP):
+        if await tx.value(sql.record_time, SMALLEST_STEP):
             return None
     async with locked(store, "a step of the clock") as change:
         step: timedelta | None = await change.tx.value(sql.take_step, SMALLEST_STEP)

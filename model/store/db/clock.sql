@@ -1,7 +1,7 @@
 -- name: begin_read
 SELECT nextval('read_number'), clock_timestamp()
 
--- name: note
+-- name: record_time
 -- It stores nothing, and returns nothing, if the clock has gone back.
 INSERT INTO clock AS old (seen_at) VALUES (clock_timestamp())
 ON CONFLICT (tenant_id) DO UPDATE SET seen_at = clock_timestamp()

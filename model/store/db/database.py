@@ -1,4 +1,4 @@
-"""Transactions, and the store that confines them to one tenant."""
+"""Opens transactions, and provides the store that confines them to one tenant."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -20,7 +20,7 @@ from model.store.db.notifications import Listener, Notifications
 from model.store.db.pools import Pools, Workload
 from model.store.db.transaction import UNREACHABLE, CannotWrite, Transaction, out_of_reach
 
-# Taken on by users that would otherwise bypass row-level security.
+# A database user that would otherwise bypass row-level security takes on this role.
 APPLICATION_ROLE = "laneway_app"
 
 _BYPASSES = "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"
@@ -57,16 +57,16 @@ class Database:
             database.pools.close()
 
     def directory(self) -> AbstractAsyncContextManager[Transaction]:
-        """Sees the lists of tenants, connections and tokens across tenants, and nothing else."""
+        """Begin a transaction that sees all tenants, connections and tokens, and nothing else."""
         return self.transaction("BEGIN; SET LOCAL laneway.directory = 'on';", Workload.GENERAL)
 
     async def revision_of(self, tenant_id: UUID) -> int | None:
-        """Of its change log. Raises `DatabaseDown`."""
+        """Return the latest revision of the tenant's change log, or raise `DatabaseDown`."""
         return await self._value(Workload.READERS, "SELECT revision_of($1)", tenant_id)
 
     @asynccontextmanager
     async def transaction(self, begin: str, workload: Workload) -> AsyncIterator[Transaction]:
-        """Raises `DatabaseDown` where the database is out of reach, or cannot take our writes."""
+        """Raise `DatabaseDown` if the database is out of reach, or cannot take writes."""
         try:
             async with self.pools.borrow(workload) as borrowed:
                 tx = Transaction(borrowed.connection, self)
@@ -88,7 +88,7 @@ class Database:
             raise out_of_reach(error) from error
 
     async def _value(self, workload: Workload, statement: str, *arguments: object) -> int | None:
-        """One statement, with no transaction around it."""
+        """Run one statement, with no transaction around it."""
         async with self.pools.borrow(workload) as borrowed:
             value: int | None = await Transaction(borrowed.connection, self).value(
                 statement, *arguments
@@ -99,7 +99,7 @@ class Database:
 
 @dataclass(frozen=True)
 class Store:
-    """One tenant's part of the database.
+    """A store is one tenant's part of the database.
 
     `done_for` is how long finished work stays on show, and `urls` reads the URLs that people paste.
     """
@@ -115,15 +115,15 @@ class Store:
         return self._begin_writing("BEGIN")
 
     def nondurable(self) -> AbstractAsyncContextManager[Transaction]:
-        """For what a crash of the database may forget, such as leases: it waits for no disk."""
+        """Begin a transaction that waits for no disk, for what a crash may forget, like leases."""
         return self._begin_writing("BEGIN; SET LOCAL synchronous_commit = off")
 
     def with_lock_timeout(self, longest_wait: str) -> AbstractAsyncContextManager[Transaction]:
-        """A statement that waits longer for a lock fails: see `contention.giving_way`."""
+        """Begin a transaction that fails on a longer wait for a lock: see `lock_timeouts`."""
         return self._begin_writing(f"BEGIN; SET LOCAL lock_timeout = '{longest_wait}'")
 
     def snapshot(self, *, routine: bool = False) -> AbstractAsyncContextManager[Transaction]:
-        """Every statement sees the same committed state.
+        """Begin a read-only transaction in which every statement sees the same committed state.
 
         `routine` reads are planned once for all arguments: planning takes half of their time.
         """
@@ -134,7 +134,7 @@ class Store:
         return self.database.notifications.on(f"{topic}:{id}")
 
     def _begin_writing(self, begin: str) -> AbstractAsyncContextManager[Transaction]:
-        # A delivery only names what to read, which any release can do, and is never sent again.
+        # Intake skips the check: any release can queue a read, and a delivery is never resent.
         is_intake = self.workload is Workload.INTAKE
         return self._begin(begin if is_intake else f"{begin}; {_REQUIRE_MIGRATION}")
 

@@ -45,7 +45,7 @@ class Health:
             self._disconnect()
 
     async def problem(self) -> str | None:
-        """Why this process is not ready, by a check that begins after the call."""
+        """Say why this process is not ready, by a check that begins after the call."""
         if self._checking and not self._pools.suspended:
             await asyncio.wait([self._checking])
         return SILENT if self._pools.suspended else await self._shared_check()

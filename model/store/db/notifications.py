@@ -1,4 +1,4 @@
-"""Wakes readers on NOTIFY. A ring can be lost, so whoever waits for one also polls."""
+"""Wakes listeners on NOTIFY. A notification can be lost, so whoever waits for one also polls."""
 
 import asyncio
 from collections import defaultdict
@@ -12,41 +12,41 @@ CHANNEL = "laneway"
 
 class Listener:
     def __init__(self) -> None:
-        self._rung = asyncio.Event()
+        self._event = asyncio.Event()
 
     def notify(self) -> None:
-        self._rung.set()
+        self._event.set()
 
     def was_notified(self) -> bool:
-        """Since the last wait, or the last time that this was asked."""
-        rung = self._rung.is_set()
-        self._rung.clear()
-        return rung
+        """Say whether a notification has come since the last wait or the last call."""
+        was_set = self._event.is_set()
+        self._event.clear()
+        return was_set
 
     async def wait(self, seconds: float) -> bool:
-        """Return True at a ring, one since the last wait included, or False after `seconds`."""
+        """Return True on a notification, even one since the last wait, or False after `seconds`."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self._rung.wait()
+                await self._event.wait()
         return self.was_notified()
 
 
 class Notifications:
     def __init__(self, url: str) -> None:
         self._url = url
-        self._bells: defaultdict[str, set[Listener]] = defaultdict(set)
+        self._listeners: defaultdict[str, set[Listener]] = defaultdict(set)
 
     @contextmanager
     def on(self, topic: str) -> Iterator[Listener]:
         listener = Listener()
-        self._bells[topic].add(listener)
+        self._listeners[topic].add(listener)
         try:
             yield listener
         finally:
-            self._bells[topic].discard(listener)
+            self._listeners[topic].discard(listener)
 
     async def listen(self) -> None:
-        """Hold one listening connection for ever."""
+        """Keep one listening connection open until cancelled."""
         while True:
             with suppress(OSError, asyncpg.PostgresError, asyncpg.InterfaceError):
                 await self._listen_until_lost()
@@ -59,11 +59,13 @@ class Notifications:
         )
         try:
             connection.add_termination_listener(lambda _: lost.set())
-            await connection.add_listener(CHANNEL, self._notified)
+            await connection.add_listener(CHANNEL, self._on_notification)
             await lost.wait()
         finally:
             connection.terminate()
 
-    def _notified(self, _connection: object, _pid: int, _channel: str, topic: object) -> None:
-        for listener in self._bells.get(str(topic), ()):
+    def _on_notification(
+        self, _connection: object, _pid: int, _channel: str, topic: object
+    ) -> None:
+        for listener in self._listeners.get(str(topic), ()):
             listener.notify()

@@ -1,4 +1,4 @@
-"""A pool of connections for each workload, so that none can starve another."""
+"""Keeps a pool of connections for each workload, so that none can starve another."""
 
 import asyncio
 import time
@@ -19,11 +19,11 @@ log = structlog.get_logger()
 
 
 class Workload(Enum):
-    # The feeds, mutations and upkeep.
+    # This serves ingest, mutations and upkeep.
     GENERAL = auto()
-    # Queries and subscriptions.
+    # This serves queries and subscriptions.
     READERS = auto()
-    # Deliveries.
+    # This serves webhook deliveries.
     INTAKE = auto()
 
 
@@ -74,7 +74,7 @@ class Pools:
 
     @asynccontextmanager
     async def borrow(self, workload: Workload) -> AsyncIterator[Borrowed]:
-        """An outage is logged once, however many loops and requests meet it."""
+        """Lend a connection. An outage is logged once, however many loops and requests meet it."""
         pool = self._pools[workload]
         try:
             borrowed = Borrowed(await self._acquire(pool))

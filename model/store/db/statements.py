@@ -1,4 +1,4 @@
-"""Named statements, kept in `.sql` files beside the modules that use them."""
+"""Loads named statements from the `.sql` file beside the module that uses them."""
 
 import re
 from pathlib import Path

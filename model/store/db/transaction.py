@@ -1,4 +1,4 @@
-"""The statements of one transaction, and what their failures mean."""
+"""Runs the statements of one transaction, and translates their failures."""
 
 import asyncio
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -24,7 +24,7 @@ UNREACHABLE = (
     asyncpg.InsufficientResourcesError,
     asyncpg.IdleInTransactionSessionTimeoutError,
 )
-# What a statement may raise whose connection dies under it.
+# A statement may raise any of these if its connection dies under it.
 CONNECTION_LOST = (asyncpg.InterfaceError, asyncpg.InternalClientError, *UNREACHABLE)
 WRITE_FAILED = (
     asyncpg.DiskFullError,
@@ -59,34 +59,34 @@ def out_of_reach(error: Exception) -> DatabaseDown:
     return DatabaseDown(f"the database is out of reach ({type(error).__name__})")
 
 
-class Tally(Protocol):
+class StatementCounter(Protocol):
     statements: int
 
 
 class Transaction:
-    """One transaction. JSON parameters and columns are plain Python values."""
+    """JSON parameters and columns are plain Python values."""
 
-    def __init__(self, connection: Any, tally: Tally) -> None:
+    def __init__(self, connection: Any, counter: StatementCounter) -> None:
         self._connection = connection
-        self._tally = tally
+        self._counter = counter
         self._topics: set[str] = set()
         self._postponed: list[tuple[Any, ...]] = []
-        # What a read has worked out, for the next in the same snapshot.
-        self.remembered: dict[Hashable, Any] = {}
+        # Reads cache their results here, for later reads in the same snapshot.
+        self.cache: dict[Hashable, Any] = {}
 
     async def rows(self, statement: str, *arguments: Any) -> list[Row]:
         """Run a statement, after every write that was postponed."""
         require_logged(statement)
         await self.flush()
-        self._tally.statements += 1
-        with _explained():
+        self._counter.statements += 1
+        with _translating_errors():
             rows: list[Row] = await self._connection.fetch(statement, *arguments)
         return rows
 
     async def control(self, statements: str) -> None:
         """Begin or end the transaction."""
         try:
-            with _explained():
+            with _translating_errors():
                 await self._connection.execute(statements)
         except asyncpg.ObjectNotInPrerequisiteStateError as error:
             raise DatabaseDown(SUPERSEDED) from error
@@ -104,7 +104,7 @@ class Transaction:
         return [row[0] for row in await self.rows(statement, *arguments)]
 
     async def perform(self, statement: ClauseElement) -> list[Row]:
-        """Run a statement built on the SQLModel tables: for small edits."""
+        """Run a statement built on the SQLModel tables, as small edits are."""
         compiled: Any = statement.compile(
             dialect=DIALECT, compile_kwargs={"render_postcompile": True}
         )
@@ -113,9 +113,9 @@ class Transaction:
         )
 
     async def plan_each(self) -> None:
-        """From here on, a routine snapshot too plans each statement for its arguments."""
-        if not self.remembered.get(_PLAN_EACH):
-            self.remembered[_PLAN_EACH] = await self.rows(_PLAN_EACH)
+        """Plan each further statement for its arguments, even in a routine snapshot."""
+        if not self.cache.get(_PLAN_EACH):
+            self.cache[_PLAN_EACH] = await self.rows(_PLAN_EACH)
 
     def postpone(self, statement: str, *arguments: Any) -> None:
         """Hold a write back until `meanwhile`, the next statement or the commit sends it."""
@@ -127,7 +127,7 @@ class Transaction:
         results: list[U] = []
         try:
             for start in range(0, len(inputs), _SLICE):
-                # The loop sends a long statement a piece at a time.
+                # The event loop needs turns, since it sends a long statement a piece at a time.
                 await asyncio.sleep(0)
                 results += map(work, inputs[start : start + _SLICE])
         finally:
@@ -148,7 +148,7 @@ class Transaction:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:

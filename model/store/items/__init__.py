@@ -1,1 +1,1 @@
-"""Statements on items, their keys, their links and their search words."""
+"""Stores items, their keys, their links and their search words."""

@@ -1,4 +1,4 @@
-"""The columns that the API reads with every item. Each has the name of its GraphQL field.
+"""Lists the columns that the API reads with every item, each named as its GraphQL field.
 
 A new field of `ItemSnapshot` or `Pull` is among them unless it is excluded here.
 """

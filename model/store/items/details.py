@@ -1,4 +1,4 @@
-"""What hangs on an item. Each function answers for many items, in the order of their ids."""
+"""Loads items' details. Each function answers for many items, in the order of the given ids."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ sql = Statements(__file__)
 async def bodies(
     tx: Transaction, ids: Sequence[UUID], longest: int | None, most_bytes: int
 ) -> list[str] | None:
-    """Each is cut to `longest` characters. None, with nothing loaded, where they are too large."""
+    """Return the bodies cut to `longest` characters, or load none if they exceed `most_bytes`."""
     rows = await tx.rows(sql.bodies, list(set(ids)), longest, most_bytes)
     found = {row["id"]: row["body"] for row in rows}
     return None if None in found.values() else [found.get(id, "") for id in ids]
@@ -45,12 +45,12 @@ async def links_to(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
 
 
 async def scope_names(tx: Transaction) -> set[str]:
-    """Current and former."""
+    """Return the current and former names of all scopes."""
     return set(await tx.column(sql.scope_names))
 
 
 async def by_owner(tx: Transaction, statement: str, ids: Sequence[UUID]) -> list[list[Row]]:
-    """The statement takes the ids, and gives each row's as `owner`."""
+    """Run a statement that takes the ids, and group its rows by their column `owner`."""
     found = defaultdict(list)
     for row in await tx.rows(statement, list(set(ids))):
         found[row["owner"]].append(row)

@@ -29,8 +29,8 @@ WHERE pull_id = ANY($1::uuid[])
 ORDER BY item.created_at, item.repo, item.number
 
 -- name: links
--- The link of the highest rank to each other end. A bare key counts only under a scope's prefix,
--- and a URL only in a workspace that is mirrored, if any is.
+-- This gives the best-ranked link to each other item. A bare key counts only under a scope's
+-- prefix, and a URL only in a workspace that is mirrored, if any is.
 SELECT DISTINCT ON (owner, target_ref, target_id) *
 FROM (
     SELECT link.{near} AS owner, link.{far} AS target_id, relation, origin, rank,

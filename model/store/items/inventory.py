@@ -17,7 +17,7 @@ sql = Statements(__file__)
 
 _PULL = TypeAdapter(Pull)
 _AT_ONCE = 1000
-# Some providers are asked for a list of all that they have, so an existence check has few parts.
+# Some providers must list all that they have for each part, so an existence check takes big parts.
 _TO_CHECK_AT_ONCE = 50_000
 
 
@@ -27,7 +27,7 @@ class Inventory:
         self._id = connection_id
 
     async def absent(self, handles: Sequence[Handle]) -> list[Handle]:
-        """Those that are not mirrored as present."""
+        """Return the handles whose items are not mirrored as present."""
         async with self._store.snapshot() as tx:
             present = set(await tx.column(sql.present, self._id, [h.id_or_key for h in handles]))
         return [handle for handle in handles if handle.id_or_key not in present]

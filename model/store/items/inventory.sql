@@ -15,7 +15,7 @@ WHERE connection_id = $1 AND kind = 'PULL_REQUEST' AND stage = 'OPEN' AND presen
 ORDER BY repo, number
 
 -- name: outdated
--- Rows that were read with an older selection, and that do not yet wait to be read again. Of an
+-- These rows were read with an older query version, and are not yet queued to be read again. Of an
 -- item that is gone and has lost its text, there is nothing more to learn.
 SELECT id, provider_id, scope_provider_id, repo, sigil, number FROM item
 WHERE scope_id = ANY($1::uuid[]) AND id > $2 AND selection < $4
@@ -39,7 +39,7 @@ WHERE scope_id = ANY($1::uuid[]) AND id > $2 AND card.state <> 'ARCHIVED'
 ORDER BY id LIMIT $3
 
 -- name: to_audit
--- What is on the board, and what left it within the month and so may yet be restored.
+-- An audit takes what is on the board, and what left it within the month and may yet be restored.
 SELECT id, provider_id, scope_provider_id, item.repo, sigil, number
 FROM item JOIN card ON card.item_id = item.id
 WHERE scope_id = ANY($1::uuid[]) AND id > $2 AND (

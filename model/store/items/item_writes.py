@@ -109,7 +109,7 @@ class Items:
         return dict(map(tuple, rows))
 
     async def _drop_text(self, statement: str, *arguments: Any) -> None:
-        """An item that has lost its text is found by its key alone."""
+        """Run a write that drops items' text, and index them by their keys alone."""
         rows = await self._change.write(statement, *arguments)
         search_index.put(self._tx, {row["item_id"]: words_in(row["key"]) for row in rows})
 

@@ -1,5 +1,5 @@
 -- name: stored
--- The items with these ids, and those that hold these keys.
+-- This finds the items with these ids, and those that hold these keys.
 SELECT id, provider_id, scope_provider_id, repo, sigil, number, holds_key, scope_id, updated_at,
        read_number, digest
 FROM item
@@ -40,8 +40,8 @@ UPDATE item SET read_number = greatest(read_number, $4), selection = $3,
 WHERE id = ANY($1::uuid[])
 
 -- name: mark_gone
--- One that is known to have moved stays so when a later read finds nothing again. An item that was
--- hidden from the credential looks deleted, so the text goes, also where a URL holds the title.
+-- An item that is known to have moved stays so when a later read finds nothing again. One that was
+-- hidden from the credential looks deleted, so its text goes, even the title in its URL.
 UPDATE item SET digest = '', read_at = $3, read_number = $4, title = key, body = '',
     presence = CASE item.presence WHEN 'MOVED' THEN 'MOVED' ELSE given.presence END,
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
@@ -50,7 +50,7 @@ WHERE item.id = given.id AND (item.presence NOT IN (given.presence, 'MOVED') OR 
 RETURNING item.id AS item_id, item.key
 
 -- name: drop_text_in
--- As `mark_gone` does. The lowest query version has each read again if its scope is found again.
+-- The text goes as in `mark_gone`. Query version 0 has each item read again if its scope returns.
 UPDATE item SET digest = '', selection = 0, title = key, body = '',
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
 WHERE scope_id = $1 AND title <> key

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from model.items.keys import Key, Reference
 from model.links.link import Origin, Relation, StatedLink
-from model.links.link_plan import Owned
+from model.links.link_plan import OwnedLink
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row
@@ -23,17 +23,17 @@ class Links:
         self._tx = change.tx
 
     async def stated_by(self, owners: Collection[UUID]) -> dict[UUID, set[StatedLink]]:
-        """What each item's content asserted when it was last read."""
+        """Return the links that each item's content stated when it was last read."""
         stated = defaultdict(set)
         for row in await self._tx.rows(sql.stated_by, list(owners)) if owners else ():
             stated[row["owner_id"]].add(_stated_link(row))
         return stated
 
-    async def add(self, links: Collection[Owned]) -> None:
+    async def add(self, links: Collection[OwnedLink]) -> None:
         if links:
             await self._change.write(sql.add, _rows(links))
 
-    async def remove(self, links: Collection[Owned]) -> None:
+    async def remove(self, links: Collection[OwnedLink]) -> None:
         if links:
             await self._change.write(sql.remove, _rows(links))
 
@@ -75,7 +75,7 @@ def _stated_link(row: Row) -> StatedLink:
     )
 
 
-def _rows(links: Iterable[Owned]) -> list[dict[str, Any]]:
+def _rows(links: Iterable[OwnedLink]) -> list[dict[str, Any]]:
     return [
         {
             "owner_id": owner,

@@ -17,7 +17,8 @@ RETURNING owner_id AS item_id, other_id AS other_item_id
 -- name: remove
 DELETE FROM link USING jsonb_populate_recordset(NULL::link, $1) AS given
 WHERE (link.owner_id, link.other_key, link.other_host, link.origin, link.relation, link.inbound)
-    = (given.owner_id, given.other_key, given.other_host, given.origin, given.relation, given.inbound)
+    = (given.owner_id, given.other_key, given.other_host, given.origin,
+       given.relation, given.inbound)
   AND link.other_workspace = given.other_workspace
 RETURNING link.owner_id AS item_id, link.other_id AS other_item_id
 

@@ -1,4 +1,4 @@
-"""From a key to the items that have it, or had it."""
+"""Finds the items that have a key, or had it."""
 
 from uuid import UUID
 
@@ -18,17 +18,17 @@ async def reference_in(tx: Transaction, urls: ItemUrls, text: str) -> Reference 
 
 
 async def find(tx: Transaction, reference: Reference) -> list[UUID]:
-    """A current key beats a former one. Several items mean that it is ambiguous."""
+    """Return the items with this key, or else with it as a former key. Several mean ambiguity."""
     called = str(reference.key), reference.host, reference.workspace
     return list(await tx.value("SELECT items_called($1, $2, $3)", *called))
 
 
 async def is_scope(tx: Transaction, name: str) -> bool:
-    """Whether a scope that its provider knows has this name, or had it."""
+    """Say whether a scope that its provider knows has this name, or had it."""
     return bool(await tx.value("SELECT any_is_a_scope($1)", [name]))
 
 
 def handle_of(row: Row) -> Handle:
-    """Of a row of `item` or `pending_read`."""
+    """Return the handle of a row of `item` or `pending_read`."""
     key = Key(row["repo"], row["sigil"], row["number"]) if row["repo"] else None
     return Handle(row["provider_id"], key, row["scope_provider_id"])

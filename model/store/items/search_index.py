@@ -9,7 +9,7 @@ from model.errors import DatabaseDown, Refused
 from model.store.db.database import Store
 from model.store.db.transaction import Transaction
 
-# Merging more at once is cheaper for each. At about twice this, a writer would stop to do it.
+# Larger merges cost less per item. At about twice this many, a writer would stop to merge.
 MERGE_AFTER_ITEMS = 3000
 
 _PUT = """
@@ -20,13 +20,13 @@ ON CONFLICT (item_id) DO UPDATE SET words = excluded.words WHERE item_words.word
 
 
 def put(tx: Transaction, words: Mapping[UUID, Sequence[str]]) -> None:
-    """The write is postponed, so that the next items' words can be worked out meanwhile."""
+    """Postpone the write, so that the next items' words can be worked out while it runs."""
     if words:
         tx.postpone(_PUT, list(words), [" ".join(each) for each in words.values()])
 
 
 async def merge(store: Store) -> None:
-    """It needs no tenant's lock."""
+    """Merge the waiting words into the index, without the tenant's lock."""
     async with store.nondurable() as tx:
         await tx.rows("SELECT merge_words()")
 
@@ -48,6 +48,6 @@ class SearchIndex:
             self._unmerged, self._merging = 0, asyncio.create_task(self._merge())
 
     async def _merge(self) -> None:
-        """What it leaves is found all the same, and the periodic upkeep merges it."""
+        """Ignore a failure: unmerged words are still found, and periodic upkeep merges them."""
         with suppress(DatabaseDown, Refused):
             await merge(self._store)

@@ -1,1 +1,1 @@
-"""Statements on scopes, and on the sweeps and walks that read them."""
+"""Stores scopes, and the sweeps and walks that read them."""

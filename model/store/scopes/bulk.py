@@ -1,4 +1,4 @@
-"""The lease on a scope for its cold start, an audit or a backfill."""
+"""Leases a scope to one worker for bulk work: its cold start, an audit or a backfill."""
 
 from datetime import timedelta
 from uuid import UUID
@@ -26,7 +26,7 @@ class BulkLeases:
         history: timedelta,
         scope_id: UUID | None = None,
     ) -> tuple[Scope, bool] | None:
-        """The scope whose work comes first, and whether its audit is due.
+        """Return the scope whose work comes first, and whether its audit is due.
 
         A `scope_id` narrows the choice to that one, and overrules its backoff.
         """

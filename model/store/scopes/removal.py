@@ -14,7 +14,7 @@ sql = Statements(__file__)
 
 
 async def leaving(tx: Transaction, id: UUID, *, with_items: bool) -> list[LeavingScope]:
-    """The scope comes first. With its items, an `owner/*` takes the scopes that only it stands for."""
+    """Return the scope and then, `with_items`, the scopes that only this `owner/*` stands for."""
     names = [each.name for each in fields(LeavingScope) if each.name != "connection"]
     return [
         LeavingScope(connection=connection_of(row), **{name: row[name] for name in names})
@@ -36,7 +36,7 @@ async def items_in(tx: Transaction, scopes: Sequence[LeavingScope]) -> list[UUID
 
 
 async def delete(change: Change, scopes: Sequence[LeavingScope]) -> None:
-    """The first is remembered, so that only a person adds it again."""
+    """Delete the scopes, and remember the first, so that only a person adds it again."""
     await change.tx.rows(sql.remember, scopes[0].id)
     await change.tx.rows(sql.delete, [scope.id for scope in scopes])
     change.logged = True

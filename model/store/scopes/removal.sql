@@ -1,7 +1,8 @@
 -- name: leaving
 SELECT scope.id, scope.repo, scope.former_repos, scope.workspaces, scope.enabled,
        coalesce(scope.lease_until > now(), false) AS sweeping,
-       scope.connection_id, connection.tenant_id, connection.provider, connection.name, connection.host,
+       scope.connection_id, connection.tenant_id, connection.provider,
+       connection.name, connection.host,
        connection.has_webhook_secret,
        successor.id AS successor_id, successor.connection_id AS successor_connection_id
 FROM scope chosen

@@ -105,14 +105,14 @@ async def set_enabled(
 
 
 async def set_left_out(change: Change, ids: Sequence[UUID], *, left_out: bool) -> list[UUID]:
-    """Return those that changed."""
+    """Return the scopes that changed."""
     toggled = await change.tx.column(sql.set_left_out, ids, left_out)
     change.dirty_scopes.update(toggled)
     return toggled
 
 
 async def pass_items_on(change: Change, disabled: Sequence[UUID]) -> dict[UUID, UUID]:
-    """Give their items to the same scopes on other connections, and return each one's connection."""
+    """Give their items to the same scopes on other connections. Return those, with connections."""
     successors: dict[UUID, UUID] = dict(
         map(tuple, await change.tx.rows(sql.pass_items_on, disabled))
     )
@@ -121,7 +121,7 @@ async def pass_items_on(change: Change, disabled: Sequence[UUID]) -> dict[UUID, 
 
 
 async def add_misses(tx: Transaction, id: UUID, misses: int) -> int:
-    """Return how many it now has."""
+    """Return how many misses the scope now has."""
     return await tx.value(sql.add_misses, id, misses) or 0
 
 
@@ -140,14 +140,14 @@ async def identify(tx: Transaction, id: UUID, found: ScopeName) -> Scope:
     return scope_of(row)
 
 
-async def take_in_items(change: Change, connection_id: UUID, scope: Scope) -> None:
+async def attach_unscoped_items(change: Change, connection_id: UUID, scope: Scope) -> None:
     """Give it the items that moved into its team or repository before that was a scope."""
-    if await change.tx.rows(sql.take_in_items, connection_id, scope.id, scope.provider_id):
+    if await change.tx.rows(sql.attach_unscoped_items, connection_id, scope.id, scope.provider_id):
         change.dirty_scopes.add(scope.id)
 
 
 async def key_holders(tx: Transaction, id: UUID, repo: str) -> dict[UUID, Handle]:
-    """Return the other items that hold keys which this scope's would have under that name."""
+    """Return the other items that hold keys which this scope's items would get under that name."""
     return {row["id"]: handle_of(row) for row in await tx.rows(sql.key_holders, id, repo)}
 
 

@@ -19,7 +19,7 @@ WHERE provider = $1 AND lower(repo) = lower($2) AND coalesce(name = $3, true)
 ORDER BY enabled DESC
 
 -- name: add
--- One that was named by a person has yet to be looked up, which is a sweep's work.
+-- A scope that a person named has yet to be looked up, which is a sweep's work.
 INSERT INTO scope (connection_id, repo, provider_id, named, requests)
 VALUES ($1, $2, $3, $3::text IS NULL, ($3 IS NULL)::int)
 RETURNING id
@@ -28,7 +28,7 @@ RETURNING id
 UPDATE scope SET named = true WHERE id = ANY($1::uuid[]) AND NOT named
 
 -- name: set_enabled
--- A person's word about the scope itself stands, even if it is left out or off with its `owner/*`.
+-- A person's choice for the scope itself overrides its being left out or off with its `owner/*`.
 UPDATE scope SET enabled = $2, left_out = false, disabled_with = NULL
 WHERE id = $1 AND (enabled <> $2 OR left_out OR disabled_with IS NOT NULL)
 RETURNING id
@@ -112,7 +112,7 @@ UPDATE scope SET
 WHERE id = $1
 RETURNING *
 
--- name: take_in_items
+-- name: attach_unscoped_items
 -- unlogged: the scope is marked dirty, and the recompute logs each card that differs.
 UPDATE item SET scope_id = $2
 WHERE scope_id IS NULL AND connection_id = $1 AND scope_provider_id = $3

@@ -1,4 +1,4 @@
-"""How connections and their scopes are doing, and how far back their data goes."""
+"""Reads how connections and their scopes are doing, and how far back their data goes."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
@@ -23,7 +23,7 @@ async def connections(tx: Transaction) -> list[Status]:
 
 
 async def scopes(tx: Transaction, ids: Sequence[UUID] | None = None) -> list[Status]:
-    """Each has its connection's status as `of_connection`."""
+    """Return each scope's status, with its connection's under `of_connection`."""
     by_id = {each["id"]: each for each in await connections(tx)}
     return [
         _scope(row, by_id[row["connection_id"]]) for row in await tx.rows(sql.scopes, ids, False)
@@ -31,7 +31,7 @@ async def scopes(tx: Transaction, ids: Sequence[UUID] | None = None) -> list[Sta
 
 
 async def troubled(tx: Transaction) -> list[Row]:
-    """The enabled scopes that have a problem of their own."""
+    """Return the enabled scopes that have a problem of their own."""
     return await tx.rows(sql.scopes, None, True)
 
 
@@ -46,14 +46,14 @@ async def mirrored(tx: Transaction) -> list[Row]:
 
 
 async def was_removed(tx: Transaction, repo: str, host: str) -> bool:
-    """An empty `host` stands for any."""
+    """Say whether a person removed the scope. An empty `host` stands for any."""
     return bool(await tx.value(sql.was_removed, repo, host))
 
 
 async def search(
     tx: Transaction, provider: Provider | None, connection: str | None, text: str
 ) -> list[Row]:
-    """The ids and names of the scopes whose name holds that text, in the order of names."""
+    """Return the id and name of each scope whose name holds that text, in the order of names."""
     return await tx.rows(sql.search, provider, connection, text)
 
 
@@ -64,7 +64,10 @@ async def data_range(
     without_backlog: Collection[Provider],
     connected: Collection[UUID],
 ) -> Row:
-    """Finished work is fetched back to `history_since` unasked, by `connected` connections."""
+    """Sum up how far back the scopes go.
+
+    The `connected` connections fetch finished work back to `history_since` without being asked.
+    """
     [row] = await tx.rows(
         sql.data_range, since, history_since, list(without_backlog), list(connected)
     )

@@ -36,7 +36,8 @@ LATERAL (
 ORDER BY provider DESC, name
 
 -- name: scopes
--- With $2, only the enabled ones that have a problem of their own, and with no count of items.
+-- With $2, this gives only the enabled scopes that have a problem of their own, and counts no
+-- items.
 SELECT scope.*, connection.provider, connection.host, connection.name AS connection,
        NOT connection.has_webhook_secret AS sweep_only,
        scope.left_out AND scope.misses < 2 AS archived,
@@ -74,7 +75,8 @@ ORDER BY connection.provider DESC, connection.name, scope.repo
 SELECT DISTINCT chosen.id AS owner, other.name
 FROM scope chosen
 JOIN connection own ON own.id = chosen.connection_id
-JOIN connection other ON (other.provider, other.host) = (own.provider, own.host) AND other.id <> own.id
+JOIN connection other ON (other.provider, other.host) = (own.provider, own.host)
+  AND other.id <> own.id
 JOIN scope twin ON twin.connection_id = other.id AND twin.enabled AND twin.misses < 2
 WHERE chosen.id = ANY($1::uuid[]) AND (twin.provider_id = chosen.provider_id OR (
     right(chosen.repo, 2) = '/*' AND twin.provider_id IS NOT NULL
@@ -101,7 +103,8 @@ ORDER BY repo COLLATE "C", scope.id
 -- name: data_range
 -- A scope that its provider does not have has no data to wait for.
 SELECT count(*) FILTER (WHERE finished_since IS NULL OR finished_since > $1) AS scopes_behind,
-       CASE WHEN bool_and(finished_since IS NOT NULL) THEN max(finished_since) END AS finished_since,
+       CASE WHEN bool_and(finished_since IS NOT NULL) THEN max(finished_since) END
+           AS finished_since,
        coalesce(bool_and(
            is_read AND least(finished_wanted_since, $2::timestamptz) <= $1
        ) FILTER (WHERE finished_since IS NULL OR finished_since > $1), false) AS fetching,
@@ -111,7 +114,9 @@ SELECT count(*) FILTER (WHERE finished_since IS NULL OR finished_since > $1) AS 
                 FILTER (WHERE lacks_backlog), false) AS fetching_backlog
 FROM scope JOIN connection ON connection.id = connection_id,
      LATERAL (
-         SELECT provider = ANY($3::text[]) AND coalesce(backlog_since > 'epoch', true) AS lacks_backlog,
-                connection.id = ANY($4::uuid[]) AND coalesce(last_error, bulk_error) IS NULL AS is_read
+         SELECT provider = ANY($3::text[]) AND coalesce(backlog_since > 'epoch', true)
+                    AS lacks_backlog,
+                connection.id = ANY($4::uuid[]) AND coalesce(last_error, bulk_error) IS NULL
+                    AS is_read
      ) AS own
 WHERE enabled AND right(repo, 2) <> '/*' AND misses < 2 AND (provider_id IS NOT NULL OR misses = 0)

@@ -1,4 +1,4 @@
-"""One connection's sweeps: when they are due, what they found, and how its deliveries fare."""
+"""Stores when a connection's sweeps are due, what they found, and how its deliveries fare."""
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
@@ -41,7 +41,7 @@ class Sweeps:
         return SweepState(**row)
 
     async def take_lease(self, work: Work, owner: UUID, lease: timedelta) -> bool:
-        """Take or renew the lease on that work. False if another has it."""
+        """Take or renew the lease on that work. Return False if another owner has it."""
         async with self._store.nondurable() as tx:
             return bool(await tx.rows(sql.take_lease, self._id, work, owner, lease))
 
@@ -50,14 +50,14 @@ class Sweeps:
             await tx.rows(sql.release_lease, self._id, work, owner)
 
     async def set_interval(self, interval: float) -> None:
-        """A shorter one brings forward what is scheduled."""
+        """Set the interval. A shorter one brings the scheduled sweeps forward."""
         await self._write(sql.set_interval, self._id, interval)
 
     async def set_cost(self, cost: float, began: datetime) -> None:
         await self._write(sql.set_cost, self._id, cost, began)
 
     async def record(self, reports: Sequence[SweepReport], began: datetime) -> None:
-        """Also wakes the bulk work, which waits for a scope's sweep."""
+        """Store the reports, and wake the bulk work, which waits for a scope's sweep."""
 
         async def record(tx: Transaction) -> None:
             await tx.rows(sql.record, reports, began)
@@ -75,12 +75,12 @@ class Sweeps:
         await self._write(sql.clear_notes, list(scope_ids))
 
     async def count_unannounced(self, scope_ids: Collection[UUID], began: datetime) -> None:
-        """A read that began then has found, in these scopes, edits that the mirror lacked."""
+        """Record that a read from `began` found edits in these scopes that no delivery told of."""
         if scope_ids:
             await self._write(sql.count_unannounced, self._id, list(scope_ids), began)
 
     async def end_outage(self) -> None:
-        """After a good read: the scopes that failed with the provider are tried again now."""
+        """Make the scopes that failed in an outage due now. Call it after a good read."""
 
         async def end(tx: Transaction) -> None:
             if await tx.rows(sql.end_outage, self._id):
@@ -89,7 +89,7 @@ class Sweeps:
         await retry_on_lock_timeout(self._store, end)
 
     async def record_gap(self) -> None:
-        """Deliveries may have been lost: sweep now, and check that the board's items exist."""
+        """Ask for a sweep and an existence check, since deliveries may have been lost."""
 
         async def record(tx: Transaction) -> None:
             await tx.rows(sql.record_gap, self._id)
@@ -101,14 +101,14 @@ class Sweeps:
         await self._write(sql.request_check_for_losses, self._id, CHECKS_APART)
 
     async def forget_unannounced(self) -> None:
-        """The hooks have been mended, so what sweeps found before says nothing of them."""
+        """Reset the counts of unannounced changes, once the hooks have been mended."""
         await self._write(sql.forget_unannounced, self._id)
 
     async def end_check(self, served: int) -> None:
         await self._write(sql.end_check, self._id, served)
 
     async def now(self) -> datetime:
-        """By the database's clock, which schedules work across processes."""
+        """Return the time by the database's clock, which schedules work across processes."""
         async with self._store.snapshot() as tx:
             now: datetime = await tx.value("SELECT clock_timestamp()")
             return now

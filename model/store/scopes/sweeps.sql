@@ -26,7 +26,8 @@ WITH state AS (
 ), gate AS (
     UPDATE rate_gate SET sweep_share = cost_seconds / $2 FROM state WHERE connection_id = $1
 )
-UPDATE scope SET sweep_due_at = greatest(now(), coalesce(last_sweep_at, now()) + $2 * interval '1 second')
+UPDATE scope
+SET sweep_due_at = greatest(now(), coalesce(last_sweep_at, now()) + $2 * interval '1 second')
 WHERE connection_id = $1 AND sweep_due_at > now()
   AND sweep_due_at > coalesce(last_sweep_at, now()) + $2 * interval '1 second'
 
@@ -80,7 +81,7 @@ UPDATE scope SET notes = '{}', skipped = 0
 WHERE id = ANY($1::uuid[]) AND (notes <> '{}' OR skipped > 0)
 
 -- name: count_unannounced
--- A delivery that came while the item was read was only overtaken.
+-- If a delivery came while the item was read, the hook works and the sweep only overtook it.
 WITH counted AS (
     UPDATE scope SET unannounced = unannounced + 1, unannounced_watermark = watermark
     WHERE id = ANY($2::uuid[]) AND watermark IS DISTINCT FROM unannounced_watermark

@@ -1,4 +1,4 @@
-"""The walks that are not finished, and what the end of one says of its scope."""
+"""Stores unfinished walks, and records on a scope what a finished one has covered."""
 
 from datetime import datetime
 from uuid import UUID

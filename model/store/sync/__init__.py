@@ -1,1 +1,1 @@
-"""Statements on deliveries, the queue of reads, rate limits and the record of runs."""
+"""Stores deliveries, the queue of reads, rate limits and the record of runs."""

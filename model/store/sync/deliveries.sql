@@ -1,5 +1,5 @@
 -- name: known
--- What is mirrored, or about to be, under these ids and keys. Later rows win.
+-- This finds what is queued or mirrored under these ids and keys. Later rows win.
 SELECT token AS asked, provider_id, scope_provider_id, repo, sigil, number FROM pending_read
 WHERE token = ANY($2::text[] || $3::text[]) AND connection_id = $1
 UNION ALL

@@ -1,4 +1,4 @@
-"""The record of one connection's installed webhooks."""
+"""Stores one connection's installed webhooks."""
 
 from datetime import datetime
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""One connection's queue of reads."""
+"""Keeps one connection's queue of reads."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -27,10 +27,10 @@ async def enqueue(
     moved: Collection[str] = (),
     only_checks: Collection[str] = (),
 ) -> None:
-    """Repeats merge.
+    """Queue the reads, merging repeats.
 
-    `moved` holds the tokens for which a miss means a transfer, and `only_checks` those that only
-    check events ask for.
+    `moved` holds the ids and keys for which a miss means a transfer, and `only_checks` those that
+    only check events ask for.
     """
     rows = {
         handle.id_or_key: _row(handle)
@@ -74,7 +74,7 @@ def _row(handle: Handle) -> dict[str, Any]:
 
 
 def notify(tx: Transaction, connection_id: UUID, feed: Feed) -> None:
-    """Each feed has a topic, so that a burst of deliveries wakes no other drain."""
+    """Notify the feed's own topic, so that a burst of deliveries wakes no other queue worker."""
     tx.notify(feed, connection_id)
 
 
@@ -131,7 +131,7 @@ class Queue:
     async def claim(
         self, reader: UUID, feed: Feed, *, most: int, lease: timedelta
     ) -> tuple[list[QueuedRead], ReadStart]:
-        """Also the point from which their read counts as begun."""
+        """Lease the reads that are due, and return them with the point at which they begin."""
         async with self._store.nondurable() as tx:
             rows = await tx.rows(sql.claim, self._id, reader, feed, most, lease)
         reads = [
@@ -158,17 +158,17 @@ class Queue:
             return seconds
 
     async def untried(self) -> bool:
-        """Whether any key waits that has not yet failed."""
+        """Say whether any key waits that has not yet failed."""
         async with self._store.snapshot() as tx:
             return bool(await tx.value(sql.untried, self._id))
 
     async def failing(self) -> dict[str, str]:
-        """Errors by key, of up to a hundred keys."""
+        """Return the errors of up to a hundred keys, by key."""
         async with self._store.snapshot() as tx:
             return {row["name"]: row["error"] for row in await tx.rows(sql.failing, self._id)}
 
     async def pause(self, reader: UUID, error: str, first: timedelta, longest: timedelta) -> None:
-        """No key is read for a while, by any process. Each one that waits shows the error."""
+        """Stop every process's reads for a while, and show the error on each key that waits."""
 
         async def pause(tx: Transaction) -> None:
             await tx.rows(sql.pause, self._id, first.total_seconds(), longest.total_seconds())
@@ -177,7 +177,7 @@ class Queue:
         await retry_on_lock_timeout(self._store, pause)
 
     async def other_items(self, handles: Sequence[Handle]) -> tuple[list[Handle], list[Handle]]:
-        """Up to one mirrored item in the scopes of these, and up to one in any other scope."""
+        """Return up to one other mirrored item in these items' scopes, and one in any other."""
         repos = list({handle.scope.repo for handle in handles})
         ids_or_keys = [handle.id_or_key for handle in handles]
         async with self._store.snapshot() as tx:

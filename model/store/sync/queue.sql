@@ -1,8 +1,9 @@
--- Statements that wait for rows lock them in token order. `lock_timeouts.py` has the rest.
+-- The column `token` holds an item's id or key. To avoid deadlocks, statements that wait for rows
+-- lock them in its order; see also `model/store/db/lock_timeouts.py`.
 
 -- name: enqueue
--- A resting key keeps its rest, which is longer for check events. A delivery cuts a backoff short;
--- other feeds leave it.
+-- A key that was just read still waits out its rest, which is longer for check events. A delivery
+-- cuts a backoff short; other feeds leave it.
 INSERT INTO pending_read AS old (
     connection_id, feed, token, provider_id, scope_provider_id, key, repo, sigil, number, moved,
     only_checks
@@ -43,7 +44,7 @@ WHERE connection_id = $1 AND repo = ANY($2::text[]) AND NOT waiting
 RETURNING token
 
 -- name: claim
--- A mirrored item's own key and scope beat those that were queued. One row even if none is due.
+-- A mirrored item's own key and scope beat the queued ones. A row comes back even if none is due.
 WITH due AS (
     SELECT token FROM pending_read
     WHERE connection_id = $1 AND waiting AND feed = $3 AND due_at <= now()
@@ -59,7 +60,8 @@ WITH due AS (
     WHERE connection_id = $1 AND token = ANY(ARRAY(SELECT token FROM due))
     RETURNING *
 )
-SELECT read_number.read_number, began, token, generation, feed, moved, on_demand, claimed.provider_id,
+SELECT read_number.read_number, began, token, generation, feed, moved, on_demand,
+       claimed.provider_id,
        coalesce(item.scope_provider_id, claimed.scope_provider_id) AS scope_provider_id,
        coalesce(item.repo, claimed.repo) AS repo,
        coalesce(item.sigil, claimed.sigil) AS sigil,
@@ -78,8 +80,8 @@ WHERE connection_id = $1 AND token = ANY(ARRAY(
 ))
 
 -- name: acknowledge
--- A key that was raised while it was read waits again. Only a webhook's key rests. In a storm of
--- check events their rest doubles with each read, up to twenty times the usual one.
+-- A key that was queued again while it was read waits again. Only a webhook's key rests before its
+-- next read. In a storm of check events the rest doubles each time, up to twenty times the usual.
 WITH held AS MATERIALIZED (
     SELECT token FROM pending_read
     WHERE token = ANY($3::text[]) AND connection_id = $1 AND lease_owner = $2
@@ -101,8 +103,8 @@ WHERE pending_read.token = given.token AND connection_id = $1
   AND pending_read.token = ANY(ARRAY(SELECT token FROM held))
 
 -- name: back_off
--- Doubles, with jitter: up to a minute where the request failed, an hour where the item did. Keys
--- that failed together come due together, and the failures of an outage are not held against one.
+-- The delay doubles, with jitter, up to a minute if the request failed and an hour if the item did.
+-- Keys that failed together come due together, and an outage's failures do not count against one.
 WITH held AS MATERIALIZED (
     SELECT token FROM pending_read WHERE token = ANY($2::text[]) AND connection_id = $1
     ORDER BY token FOR UPDATE
@@ -120,7 +122,7 @@ WHERE pending_read.token = given.token AND connection_id = $1
   AND pending_read.token = ANY(ARRAY(SELECT token FROM held))
 
 -- name: pause
--- It doubles if the last one has only just ended. A read that fails during one adds nothing.
+-- The pause doubles if the last has only just ended. A read that fails during one adds nothing.
 WITH next AS (
     SELECT CASE WHEN reads_paused_until > now() - $3::float * interval '3 seconds'
                 THEN least(2 * pause_seconds, $3) ELSE $2::float END AS seconds
@@ -144,7 +146,7 @@ UPDATE pending_read SET
 WHERE connection_id = $1 AND token = ANY(ARRAY(SELECT token FROM held))
 
 -- name: other_items
--- Chosen by chance among the newest of a few scopes, so that one bad item cannot mislead for long.
+-- The pick is random among a few scopes' newest items, so one bad item cannot mislead for long.
 SELECT DISTINCT ON (inside) inside, item.*
 FROM (
     SELECT id, repo = ANY($2::text[]) AS inside FROM scope WHERE connection_id = $1 AND enabled
@@ -153,7 +155,8 @@ FROM (
     SELECT provider_id, scope_provider_id, repo, sigil, number FROM item
     WHERE scope_id = scope.id AND presence = 'PRESENT' AND provider_id <> ALL($3::text[])
       AND key <> ALL($3) AND NOT EXISTS (
-          SELECT FROM pending_read WHERE token = item.provider_id AND connection_id = $1 AND set_aside
+          SELECT FROM pending_read
+          WHERE token = item.provider_id AND connection_id = $1 AND set_aside
       )
     ORDER BY id DESC LIMIT 20
 ) item

@@ -1,4 +1,4 @@
-"""A connection's rate gate, shared by every process."""
+"""Stores a connection's rate gate, which every process shares."""
 
 from datetime import datetime
 from uuid import UUID
@@ -31,7 +31,7 @@ class RateGates:
         self._id = connection_id
 
     async def state(self) -> tuple[GateState, datetime]:
-        """With the database's time."""
+        """Return the gate's state, and the database's time."""
         async with self._store.snapshot() as tx:
             [row] = await tx.rows(sql.state, self._id)
         return gate_of(row), row["now"]
@@ -41,7 +41,7 @@ class RateGates:
             await tx.rows(sql.observe, self._id, budget)
 
     async def shut(self, seconds: float) -> bool:
-        """True if it was open."""
+        """Shut the gate for that long, and say whether it was open."""
         async with self._store.nondurable() as tx:
             return bool(await tx.value(sql.shut, self._id, seconds))
 

@@ -10,7 +10,7 @@ FROM jsonb_to_record($2) AS budget (
 WHERE connection_id = $1
 
 -- name: shut
--- One that opened only moments ago does not count as open: that is still the same limit.
+-- A gate that opened only moments ago does not count as open: that is still the same limit.
 WITH before AS (SELECT shut_until FROM rate_gate WHERE connection_id = $1 FOR UPDATE)
 UPDATE rate_gate SET shut_until = greatest(before.shut_until, now() + $2 * interval '1 second')
 FROM before WHERE connection_id = $1

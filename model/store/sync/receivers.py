@@ -14,7 +14,7 @@ import asyncpg
 from model.errors import DatabaseDown
 from model.store.db.transaction import CONNECTION_LOST
 
-# The session of a frozen process, or of a machine that is gone, ends after the second of these.
+# PostgreSQL ends the session of a frozen process, or of a lost machine, after `IDLE_TIMEOUT`.
 PING_SECONDS = 2
 IDLE_TIMEOUT = "10s"
 
@@ -24,7 +24,7 @@ _KEY = "hashtextextended('receiver ' || $1::text, 0)"
 async def receive(
     url: str, on_gap: Mapping[UUID, Callable[[], Awaitable[None]]], joined: asyncio.Event
 ) -> None:
-    """Count as a receiver for these connections until the session is lost, then `DatabaseDown`."""
+    """Count as a receiver for these connections. Raise `DatabaseDown` when the session is lost."""
     settings = {"application_name": "laneway-receiver", "idle_session_timeout": IDLE_TIMEOUT}
     try:
         session = await asyncpg.connect(url, server_settings=settings, command_timeout=10)
@@ -46,7 +46,7 @@ async def _join(
     id: str,
     record_gap: Callable[[], Awaitable[None]],
 ) -> None:
-    """The gap is recorded before the lock is shared, so a crash between the two loses nothing."""
+    """Record any gap before sharing the lock, so that a crash between the two loses nothing."""
     while True:
         if alone := await session.fetchval(f"SELECT pg_try_advisory_lock({_KEY})", id):
             await record_gap()

@@ -15,7 +15,7 @@ TOMBSTONES_KEPT_FOR = timedelta(days=90)
 
 
 async def prune(store: Store) -> None:
-    """Runs and deliveries are counted per connection, the rest per tenant."""
+    """Prune runs and deliveries to a limit per connection, and the rest per tenant."""
     async with store.nondurable() as tx:
         await tx.rows(sql.prune_runs, RUNS_KEPT)
         await tx.rows(sql.prune_deliveries, DELIVERIES_KEPT)
@@ -24,7 +24,7 @@ async def prune(store: Store) -> None:
         await tx.rows(sql.prune_facet_counts)
         floor = await tx.value(sql.new_floor, LOG_KEPT_FOR, LOG_ENTRIES_KEPT)
     if floor:
-        # The floor rises first, and by itself: that takes the tenant's lock.
+        # The floor rises first, in a transaction of its own, because that takes the tenant's lock.
         async with store.transaction() as tx:
             await tx.rows(sql.raise_floor, floor)
         async with store.nondurable() as tx:

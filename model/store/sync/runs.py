@@ -1,4 +1,4 @@
-"""How the feeds are doing: runs, deliveries and the queue."""
+"""Records runs, and reads how runs, deliveries and the queue are doing."""
 
 from collections.abc import Collection
 from uuid import UUID
@@ -33,7 +33,7 @@ async def runs(
 
 
 async def node_stats(tx: Transaction) -> dict[str, dict[str, Row]]:
-    """By provider, then by node."""
+    """Return the statistics by provider, then by node."""
     stats: dict[str, dict[str, Row]] = {}
     for row in await tx.rows(sql.node_stats):
         stats.setdefault(row["provider"], {})[row["node"]] = row
@@ -63,7 +63,7 @@ async def tombstone(tx: Transaction, names: list[str]) -> Row | None:
 
 
 async def origin(tx: Transaction, id: UUID) -> Row | None:
-    """Where a mirrored item is read from, and when it last was."""
+    """Return where a mirrored item is read from, and when it last was."""
     return await tx.row(sql.origin, id)
 
 

@@ -4,7 +4,7 @@ SELECT $1, $2, pipeline, feed, repo, started_at, error, steps, keys
 FROM jsonb_populate_record(NULL::run, $3)
 
 -- name: names
--- Every name under which a run or a delivery may have recorded these items.
+-- A run or a delivery may have recorded these items under any of these names.
 SELECT unnest(ARRAY[key, provider_id]) FROM item WHERE id = ANY($1::uuid[])
 UNION SELECT key FROM former_key WHERE item_id = ANY($1)
 
@@ -47,7 +47,8 @@ WHERE waiting AND set_aside ORDER BY queued_at, token LIMIT $1
 SELECT * FROM pending_read WHERE waiting AND (token = ANY($1::text[]) OR key = ANY($1))
 
 -- name: tombstone
-SELECT * FROM tombstone WHERE token = ANY($1::text[]) ORDER BY read_number DESC, read_at DESC LIMIT 1
+SELECT * FROM tombstone WHERE token = ANY($1::text[])
+ORDER BY read_number DESC, read_at DESC LIMIT 1
 
 -- name: origin
 SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number, read_at

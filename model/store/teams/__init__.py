@@ -1,1 +1,1 @@
-"""Statements on the catalog of teams and on attributions."""
+"""Stores the catalog of teams and items' attributions."""

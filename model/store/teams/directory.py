@@ -1,4 +1,4 @@
-"""Loads a tenant's `Directory`, and keeps it for as long as the catalog's stamp stays."""
+"""Loads a tenant's `Directory`, and caches it until the catalog's stamp changes."""
 
 from collections.abc import Sequence
 from typing import NewType
@@ -15,7 +15,7 @@ from model.teams.team import AttributionSource as Source
 
 sql = Statements(__file__)
 
-# Every write to the catalog takes one, and only `catalog_changes.revising` gives one out.
+# Every write to the catalog takes one, and only `catalog_changes.changing_catalog` gives one out.
 CatalogChange = NewType("CatalogChange", Change)
 
 _SOURCE = {
@@ -27,28 +27,28 @@ _SOURCE = {
     Trait.MEMBER: Source.ASSIGNEE_MEMBERSHIP,
 }
 # A stamp is random, so one that was rolled back never stands for another catalog.
-_kept: WeakKeyDictionary[Database, dict[UUID, tuple[UUID, Directory]]] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[Database, dict[UUID, tuple[UUID, Directory]]] = WeakKeyDictionary()
 
 
 async def current(tx: Transaction, store: Store) -> Directory:
     if not (stamp := await tx.value(sql.stamp)):
         return Directory()
-    by_tenant = _kept.setdefault(store.database, {})
-    kept = by_tenant.get(store.tenant_id)
-    if not kept or kept[0] != stamp:
-        kept = by_tenant[store.tenant_id] = stamp, await _load(tx)
-    return kept[1]
+    by_tenant = _cache.setdefault(store.database, {})
+    cached = by_tenant.get(store.tenant_id)
+    if not cached or cached[0] != stamp:
+        cached = by_tenant[store.tenant_id] = stamp, await _load(tx)
+    return cached[1]
 
 
 async def restamp(change: Change) -> Directory:
-    """Call it after writing the catalog. It returns the directory as it now is."""
+    """Give the catalog a new stamp after a write to it, and return the directory as it now is."""
     await change.tx.rows(sql.restamp)
     change.logged = True
     return await current(change.tx, change.store)
 
 
 async def items_reached(tx: Transaction, reach: Reach, renamed: Sequence[UUID]) -> dict[UUID, bool]:
-    """Return the items that a change of the catalog bears on, and whether each one's team is renamed."""
+    """Return the items that a catalog change bears on, each with whether its team was renamed."""
     if not renamed and not any(reach.values()):
         return {}
     rows = await tx.rows(

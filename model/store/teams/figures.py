@@ -1,4 +1,4 @@
-"""Figures about teams, and the selections of the items behind them."""
+"""Computes figures about teams, and selects the items behind them."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,7 +19,7 @@ class Period:
 
 
 async def coverage(tx: Transaction, selection: Selection) -> list[Row]:
-    """Counts by provider, repository, kind and source."""
+    """Count the items by provider, repository, kind and source."""
     where = await covered(selection).where(tx)
     return await tx.rows(sql.coverage.format(where=where), *where.arguments)
 

@@ -1,5 +1,5 @@
 -- name: is_counted
--- What is on show, and archived work that was completed.
+-- The figures count what is on the board, and archived work that was completed.
 (card.state <> 'ARCHIVED' OR EXISTS (
     SELECT FROM item done
     WHERE done.id = card.item_id AND done.stage = 'COMPLETED'
@@ -15,8 +15,8 @@ FROM card JOIN attribution ON attribution.item_id = card.item_id
 WHERE {where} GROUP BY 1, 2, 3, 4
 
 -- name: exchanged
--- Each item that is active in the period, once for each other team that it meets. A team is
--- in a repository or project, and can be linked to, only through its own active items.
+-- This lists each item that is active in the period, once for each other team that it meets. A team
+-- is in a repository or project, and can be linked to, only through its own active items.
 WITH work AS MATERIALIZED (
     SELECT item.id, card.team, item.created_at < {1} AND item.updated_at >= {0} AS active,
            array_remove(ARRAY[
@@ -44,7 +44,8 @@ WHERE from_id IN (SELECT id FROM team) AND to_id IN (SELECT id FROM team)
 GROUP BY 1, 2 ORDER BY items DESC, 1, 2
 
 -- name: is_exchanged
-card.item_id = ANY(ARRAY(SELECT id FROM ({exchanged}) exchanged WHERE from_id = {2} AND to_id = {3}))
+card.item_id = ANY(ARRAY(SELECT id FROM ({exchanged}) exchanged
+    WHERE from_id = {2} AND to_id = {3}))
 
 -- name: is_completed
 item.kind = 'ISSUE' AND item.stage = 'COMPLETED'

@@ -22,7 +22,7 @@ async def put_fallback(
     reason: str,
     priority: int,
 ) -> UUID:
-    """The same scope and team again changes that rule's reason and priority."""
+    """Add the rule, or change the reason and priority of the one for that scope and team."""
     rule, terms = (
         {"team_id": team_id, "scope_type": scope},
         {"reason": reason, "priority": priority},

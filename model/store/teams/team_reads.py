@@ -1,4 +1,4 @@
-"""The catalog of teams and items' attributions, as the API shows them."""
+"""Reads the catalog of teams and items' attributions, as the API shows them."""
 
 from collections.abc import Collection, Sequence
 from uuid import UUID
@@ -80,7 +80,7 @@ async def projects(tx: Transaction) -> list[Row]:
 
 
 async def imports(tx: Transaction) -> dict[UUID, Row]:
-    """By connection."""
+    """Return each connection's last import."""
     return {row["connection_id"]: row for row in await tx.rows(sql.imports)}
 
 

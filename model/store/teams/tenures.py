@@ -38,12 +38,12 @@ async def of_same_project(tx: Transaction, tenure: Tenure) -> set[UUID]:
 async def add(
     change: CatalogChange, team_id: UUID, stated: Sequence[StatedTenure], since: datetime | None
 ) -> None:
-    """What a person stated before of the same team and target keeps the time before `since`."""
+    """Add the tenures. One that a person stated before for the same target ends at `since`."""
     replaced = await change.tx.column(sql.stated_before, team_id, stated)
     await change.tx.rows(sql.add, team_id, stated, since, STATED_STRENGTH, replaced)
     await change.tx.rows(sql.end, replaced, since)
 
 
 async def end(change: CatalogChange, tenures: Iterable[Tenure], at: datetime | None) -> None:
-    """Without a time, they are deleted."""
+    """End the tenures at that time, or delete them if there is none."""
     await change.tx.rows(sql.end, [each.id for each in tenures], at)
