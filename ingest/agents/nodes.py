@@ -2,7 +2,7 @@
 
 from ingest.errors import UnexpectedReply, describe
 from ingest.pipeline.batch import Batch, Envelope, SetAside
-from ingest.pipeline.request import Request
+from ingest.pipeline.request import ReadRequest
 from ingest.policy import Policy
 from ingest.source import Declined, Source, Tracker
 from model.agents.job import Dispatched
@@ -41,7 +41,7 @@ async def dispatch(
     agent_tickets: Batch[Ticket],
     upsert: UpsertPlan,
     resolve: list[LoggedCard],
-    request: Request,
+    request: ReadRequest,
     policy: Policy,
     mirror: Mirror,
     change: Change,

@@ -52,7 +52,8 @@ async def run(
 ) -> Trace:
     """Run the nodes until one fails, and return any error in the trace.
 
-    A node may ask for the `trace` so far. `late` is entered for the first node that needs it, and left after `finish`.
+    `late` is entered for the first node that needs it, and left after `finish`. Any node may ask
+    for the `trace` so far.
     """
     result = Trace(dict(given))
     result.values["trace"] = result

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ingest.pipeline.batch import Batch, Envelope, StatedLinks
-from ingest.pipeline.request import Request
+from ingest.pipeline.request import ReadRequest
 from ingest.plugin import ConnectionSettings
 from ingest.policy import Policy
 from ingest.source import Source
@@ -13,7 +13,7 @@ from model.items.owner_header import strip_owner_header
 from model.links import link_grammar
 
 
-async def fetch(request: Request, source: Source) -> Batch[Envelope]:
+async def fetch(request: ReadRequest, source: Source) -> Batch[Envelope]:
     """Read items from the provider: by id, or the next segment of a walk."""
     return await request.fetch(source)
 

@@ -10,7 +10,7 @@ from model.items.keys import Handle, ScopeName
 from model.sync.read import ReadStart
 
 
-class Request(ABC):
+class ReadRequest(ABC):
     """It asks for items by id, or for the next segment of a walk."""
 
     # A read by id is live; a listing may be stale.

@@ -13,7 +13,7 @@ from ingest.dag import runner
 from ingest.dag.runner import Trace
 from ingest.errors import ProviderError, describe
 from ingest.pipeline.batch import Batch, SetAside
-from ingest.pipeline.request import Request
+from ingest.pipeline.request import ReadRequest
 from ingest.pipeline.write_nodes import SaveProgress
 from ingest.reads.by_id import ById
 from model.errors import DatabaseDown
@@ -35,7 +35,7 @@ class _RolledBack(Exception):
 
 async def run_batch(
     context: ConnectionContext,
-    request: Request,
+    request: ReadRequest,
     feed: Feed,
     save_progress: SaveProgress,
     repo: str | None = None,
@@ -126,7 +126,7 @@ def steps_of(trace: Trace) -> tuple[Step, ...]:
     return tuple(steps)
 
 
-def _resources(context: ConnectionContext, request: Request, cause: str) -> dict[str, Any]:
+def _resources(context: ConnectionContext, request: ReadRequest, cause: str) -> dict[str, Any]:
     return {
         "request": request,
         "cause": cause,
@@ -139,7 +139,7 @@ def _resources(context: ConnectionContext, request: Request, cause: str) -> dict
 
 
 async def _record(
-    context: ConnectionContext, request: Request, feed: Feed, repo: str | None, trace: Trace
+    context: ConnectionContext, request: ReadRequest, feed: Feed, repo: str | None, trace: Trace
 ) -> None:
     provider = context.plugin.provider
     for visit in trace.visits:

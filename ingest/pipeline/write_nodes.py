@@ -11,7 +11,7 @@ from uuid import UUID
 
 from ingest.dag.runner import Trace
 from ingest.pipeline.batch import Batch, StatedLinks, set_aside_in
-from ingest.pipeline.request import Request
+from ingest.pipeline.request import ReadRequest
 from ingest.policy import Policy
 from model.chunks import chunks
 from model.ids import ascending_ids
@@ -40,7 +40,7 @@ async def lock(mirror: Mirror, cause: str, transaction: AsyncExitStack) -> Chang
 
 async def upsert(
     translate: Batch[ItemSnapshot],
-    request: Request,
+    request: ReadRequest,
     query_version: int,
     mirror: Mirror,
     change: Change,
@@ -77,7 +77,7 @@ async def index(upsert: UpsertPlan, mirror: Mirror, change: Change) -> list[UUID
 
 async def link_prs(
     upsert: UpsertPlan,
-    request: Request,
+    request: ReadRequest,
     mirror: Mirror,
     change: Change,
     *sources: Batch[StatedLinks],
@@ -100,7 +100,7 @@ async def link_prs(
 
 
 async def acknowledge(
-    request: Request, trace: Trace, save_progress: SaveProgress, change: Change
+    request: ReadRequest, trace: Trace, save_progress: SaveProgress, change: Change
 ) -> Sequence[Handle]:
     """Take the keys that were read off the queue, or save how far the walk has come."""
     return await save_progress(change, set_aside_in(trace.values))
@@ -109,7 +109,7 @@ async def acknowledge(
 async def requeue(
     link_prs: Touched,
     trace: Trace,
-    request: Request,
+    request: ReadRequest,
     feed: Feed,
     policy: Policy,
     mirror: Mirror,

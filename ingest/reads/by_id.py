@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from ingest.pipeline.batch import Batch, Envelope
-from ingest.pipeline.request import Request
+from ingest.pipeline.request import ReadRequest
 from ingest.source import Reading, Source
 from ingest.sweeps.identify import ScopeFinder
 from ingest.transport.batch_size import BatchSize
@@ -11,7 +11,7 @@ from model.items.keys import Handle
 from model.sync.read import Gone, ReadStart
 
 
-class ById(Request):
+class ById(ReadRequest):
     by_id = True
 
     def __init__(

@@ -19,7 +19,7 @@ from model.sync.budget import Urgency
 from model.sync.run import Feed
 from model.sync.scope import Scope
 from model.sync.sweep import SweepReport
-from model.sync.walk import HISTORY_MARGIN, Part, Purpose, Walk, Window
+from model.sync.walk import HISTORY_MARGIN, BackfillPart, Purpose, Walk, Window
 
 # One scope keeps the worker this long before the others get a turn.
 TURN_SECONDS = 15.0
@@ -110,11 +110,11 @@ class BulkWorker:
         """Resume an unfinished backfill unchanged. The next one reads what is wanted beyond it."""
         walks = self._mirror.walks
         if scope.backlog_wanted:
-            walk = Walk(Purpose.BACKLOG, Window(None, part=Part.BACKLOG))
+            walk = Walk(Purpose.BACKLOG, Window(None, part=BackfillPart.BACKLOG))
         else:
             since = datetime.now(UTC) - self._policy.history - HISTORY_MARGIN
             since = min(since, scope.finished_wanted_since or since)
-            window = Window(since, part=Part.FINISHED, until=scope.finished_since)
+            window = Window(since, part=BackfillPart.FINISHED, until=scope.finished_since)
             walk = Walk(Purpose.FINISHED, window)
         await walker.walk(await walks.unfinished(scope.id, walk.purpose) or walk, should_pause)
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from ingest.errors import CredentialRefused, CursorRefused, Forbidden, ProviderError
 from ingest.pipeline.batch import Batch, Envelope, SetAside
-from ingest.pipeline.request import Request
+from ingest.pipeline.request import ReadRequest
 from ingest.source import Page, Source
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.http import without_retries
@@ -18,7 +18,7 @@ from model.sync.read import Gone, ReadStart
 from model.sync.walk import Position, Walk, Window
 
 
-class Segment(Request):
+class Segment(ReadRequest):
     """After `fetch`, `walk` is where the next segment starts.
 
     The first `fetch` reads every page. With a `batch_size`, each one gives only that many items,

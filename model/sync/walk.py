@@ -10,7 +10,7 @@ EVER = datetime(1970, 1, 1, tzinfo=UTC)
 HISTORY_MARGIN = timedelta(hours=1)
 
 
-class Part(StrEnum):
+class BackfillPart(StrEnum):
     """A cold start leaves out the old items of each of these parts."""
 
     FINISHED = "FINISHED"
@@ -29,7 +29,7 @@ class Window:
     since: datetime | None
     cold: bool = False
     ids_only: bool = False
-    part: Part | None = None
+    part: BackfillPart | None = None
     until: datetime | None = None
 
 
@@ -50,7 +50,7 @@ class Purpose(StrEnum):
     COLD_START = "COLD_START"
     CHANGES = "CHANGES"
     BACKFILL = "BACKFILL"
-    # These two are backfills of one `Part`.
+    # These two are backfills of one `BackfillPart`.
     FINISHED = "FINISHED"
     BACKLOG = "BACKLOG"
 

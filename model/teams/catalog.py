@@ -8,7 +8,7 @@ from enum import StrEnum
 from model.items.item import Person, Project
 
 
-class Held(StrEnum):
+class OwnershipKind(StrEnum):
     PROJECT_KEY = "PROJECT_KEY"
     PROJECT = "PROJECT"
     REPO = "REPO"
@@ -22,7 +22,7 @@ class Holding:
     a stronger permission.
     """
 
-    kind: Held
+    kind: OwnershipKind
     target: str
     strength: int = 0
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
-from model.teams.catalog import Held, ObservedTeam
+from model.teams.catalog import ObservedTeam, OwnershipKind
 from model.teams.team import Trait
 
 TEXT_FIELDS = ("name", "description")
@@ -60,7 +60,10 @@ def fields_of(team: ObservedTeam, project_names: Mapping[str, str]) -> Fields:
             for person in team.members
         }
     if team.holdings is not None:
-        for field, kind in (("projects", Held.PROJECT), ("repo_patterns", Held.REPO)):
+        for field, kind in (
+            ("projects", OwnershipKind.PROJECT),
+            ("repo_patterns", OwnershipKind.REPO),
+        ):
             fields[field] = {
                 held.target.lower(): _entry(
                     project_names.get(held.target, held.target), held.strength

@@ -35,7 +35,7 @@ Holds = Mapping[Part, Hold]
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class ReviewOutcome:
     applied: list[Drift]
     pending: list[Drift]
     holds: dict[Part, Hold]
@@ -44,8 +44,8 @@ class Outcome:
 _WITHOUT_A_HOLD = {SyncPolicy.AUTO: Reason.APPROVED, SyncPolicy.FLAG: Reason.PENDING}
 
 
-def review(policy: SyncPolicy, drifts: Iterable[Drift], holds: Holds) -> Outcome:
-    outcome = Outcome([], [], {})
+def review(policy: SyncPolicy, drifts: Iterable[Drift], holds: Holds) -> ReviewOutcome:
+    outcome = ReviewOutcome([], [], {})
     for drift in drifts:
         hold = holds.get(drift.part)
         if not hold or hold.value != drift.new_value:

@@ -61,7 +61,7 @@ class Circumstances:
 
 
 @dataclass(frozen=True, slots=True)
-class Changes:
+class TicketChanges:
     """This is what others than Laneway did between two reads, each kind with its events.
 
     A kind is None if there was no such change, and empty if the history does not have it.
@@ -128,7 +128,7 @@ def next_snapshot(
     )
 
 
-def changes_since(before: TicketSnapshot, ticket: Ticket, known: Circumstances) -> Changes:
+def changes_since(before: TicketSnapshot, ticket: Ticket, known: Circumstances) -> TicketChanges:
     since, own = before.history_at or before.updated_at, known.own_moves
     events = [event for event in ticket.history if event.ended_at > since]
     added = (ticket.waiting - before.waiting).difference(*(move.add for move in own))
@@ -137,7 +137,7 @@ def changes_since(before: TicketSnapshot, ticket: Ticket, known: Circumstances) 
     edits = [each for each in events if each.edited or (each.added | each.removed) - _WAITING]
     relabellings = [each for each in events if each.added & added or each.removed & removed]
     last_move = ticket.last_move
-    return Changes(
+    return TicketChanges(
         edits if _content_digest(ticket) != before.content else None,
         relabellings if added or removed else None,
         [each for each in events if each is last_move] if moved else None,

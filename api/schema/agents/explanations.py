@@ -19,5 +19,5 @@ async def explain_agents(tx: Transaction, wanted: Named) -> AsyncIterator[tuple[
         detail = f": {latest['detail'].rstrip('.')}" if latest["detail"] else ""
         yield "agent", f"{latest['agent']}'s latest job for it is {state}{detail}."
     for idle in await job_reads.idle(tx, None, ids, len(ids)):
-        hint = f" `{PROGRAM} agent enqueue` adopts it." if idle["executable"] else ""
+        hint = f" `{PROGRAM} agent enqueue` queues it." if idle["executable"] else ""
         yield "agent", f"It is {idle['agent']}'s, and has no open job: {idle['why']}.{hint}"

@@ -109,7 +109,9 @@ class WriteBack:
 class Job:
     id: strawberry.ID
     agent: str
-    status: JobStatus = strawberry.field(description="RUNNING until its write-backs are settled.")
+    status: JobStatus = strawberry.field(
+        description="RUNNING until no write-back of it is pending."
+    )
     phase: JobPhase
     detail: str | None = strawberry.field(description="Why it waits, is blocked or was cancelled.")
     attempts: int = strawberry.field(description="Those that counted.")
@@ -166,7 +168,7 @@ class Agent:
 class IdleTicket:
     issue: Issue = batched(_issues)
     agent: str
-    executable: bool = strawberry.field(description="Whether `enqueueJobs` would adopt it.")
+    executable: bool = strawberry.field(description="Whether `enqueueJobs` would queue it.")
     why: str
 
 

@@ -116,7 +116,7 @@ class Enqueued:
 @strawberry.type
 class Mutation:
     @strawberry.mutation(
-        description="Adopts executable tickets that have no job: those named, or `all`.",
+        description="Queues executable tickets that have no job: those named, or `all`.",
         metadata={ROLE: Role.AGENT},
     )
     async def enqueue_jobs(

@@ -14,11 +14,9 @@ from model.services.teams import lookup
 from model.store.db.transaction import Row
 from model.store.teams import team_reads
 from model.teams import team_names
-from model.teams.catalog import Held
+from model.teams.catalog import OwnershipKind
 from model.teams.team import DriftStatus, FallbackScope, SyncPolicy, Trait
 from model.teams.tenures import Listed
-
-strawberry.enum(Held, name="OwnershipKind")
 
 
 def team_in(column: str = "team_id") -> BatchLoader:
@@ -110,7 +108,7 @@ class Member:
 @strawberry.type
 class Ownership:
     id: strawberry.ID
-    kind: Held
+    kind: OwnershipKind
     target: str
     title: str
     priority: int

@@ -14,7 +14,7 @@ from model.errors import Refused
 from model.items.keys import Provider
 from model.services.teams import drift_review, lookup, rule_edits, team_edits, tenure_edits
 from model.store.teams import team_reads
-from model.teams.catalog import Held
+from model.teams.catalog import OwnershipKind
 from model.teams.team import DriftStatus, FallbackScope, SyncPolicy
 
 IMPORT_SECONDS = 300
@@ -124,7 +124,7 @@ class Mutation:
         self,
         info: Info,
         team: ID,
-        kind: Held,
+        kind: OwnershipKind,
         target: str,
         priority: int = 0,
         since: datetime | None = None,

@@ -10,7 +10,7 @@ from ingest.providers.gitea.translate import people
 from ingest.transport.json_fields import Json, dig, text_at
 from model.items.item import Person
 from model.items.keys import ScopeName
-from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
+from model.teams.catalog import Catalog, Holding, ObservedTeam, OwnershipKind
 
 _STRENGTH = {"write": 1, "admin": 2}
 
@@ -68,7 +68,7 @@ async def _holdings(rest: Rest, repos: Sequence[str]) -> dict[int, list[Holding]
             continue
         for team in teams:
             if strength := _strength(team):
-                held[team["id"]].append(Holding(Held.REPO, repo, strength))
+                held[team["id"]].append(Holding(OwnershipKind.REPO, repo, strength))
     return held
 
 

@@ -11,7 +11,7 @@ from ingest.providers.gitea.webhook import EVENTS
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, text_at
-from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
+from ingest.webhooks.install.hook_api import Endpoint, Hook, HookListing
 from ingest.webhooks.install.http import HookHttp, id_in
 from model.items.keys import ScopeName
 from model.webhooks.hook import Target
@@ -34,9 +34,9 @@ class GiteaHooks:
         organisation = Target(_ORGANISATION, owner)
         return [organisation] if name == "*" else [organisation, Target("repository", scope.repo)]
 
-    async def listing(self, target: Target) -> Listing:
+    async def listing(self, target: Target) -> HookListing:
         rows = await self._http.every(self._url(target), limit=MOST_PER_PAGE)
-        return Listing(list(map(_hook, rows)))
+        return HookListing(list(map(_hook, rows)))
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
         return await self._add(target, _hook_body(endpoint, {}))

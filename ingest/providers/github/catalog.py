@@ -10,7 +10,7 @@ from ingest.providers.github.translate import person_of
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.json_fields import Json, nodes, objects
 from ingest.transport.nested import complete
-from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
+from model.teams.catalog import Catalog, Holding, ObservedTeam, OwnershipKind
 
 _STRENGTH = {"WRITE": 1, "MAINTAIN": 2, "ADMIN": 3}
 
@@ -52,7 +52,9 @@ def _observed(team: Json) -> ObservedTeam:
     members, repositories = team["members"], team["repositories"]
     people = sorted(map(person_of, nodes(members)), key=lambda person: person.identity)
     holdings = sorted(
-        Holding(Held.REPO, edge["node"]["nameWithOwner"].lower(), _STRENGTH[edge["permission"]])
+        Holding(
+            OwnershipKind.REPO, edge["node"]["nameWithOwner"].lower(), _STRENGTH[edge["permission"]]
+        )
         for edge in objects(repositories and repositories["edges"])
         if edge["permission"] in _STRENGTH
     )

@@ -11,7 +11,7 @@ from ingest.providers.github.settings import GitHubSettings
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, text_at
-from ingest.webhooks.install.hook_api import Endpoint, Hook, HookApi, Listing
+from ingest.webhooks.install.hook_api import Endpoint, Hook, HookApi, HookListing
 from ingest.webhooks.install.http import HookHttp, id_in
 from model.items.keys import ScopeName
 from model.webhooks.hook import Target
@@ -55,8 +55,8 @@ class OwnerHooks:
         organisation = Target(_ORGANISATION, owner)
         return [organisation] if name == "*" else [organisation, Target("repository", scope.repo)]
 
-    async def listing(self, target: Target) -> Listing:
-        return Listing(
+    async def listing(self, target: Target) -> HookListing:
+        return HookListing(
             list(map(self._hook, await self._http.every(self._url(target), per_page=100)))
         )
 
@@ -112,7 +112,7 @@ class AppHook:
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
         return [self._TARGET]
 
-    async def listing(self, target: Target) -> Listing:
+    async def listing(self, target: Target) -> HookListing:
         if target != self._TARGET:
             raise Forbidden("an App manages only its own hook")
         config = await self._http.one(self._url)
@@ -122,11 +122,11 @@ class AppHook:
             titles = "; ".join(EVENTS[each] for each in missing)
             by_hand.append(f"under the App's Permissions & events, subscribe to: {titles}")
         if not (url := text_at(config, "url")):
-            return Listing([], by_hand=by_hand)
+            return HookListing([], by_hand=by_hand)
         hook = Hook(
             id=self._ID, url=url, faults=_faults(config), lacks_secret=not config.get("secret")
         )
-        return Listing([hook], full=True, by_hand=by_hand)
+        return HookListing([hook], full=True, by_hand=by_hand)
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
         await self._http.write("PATCH", self._url, _config(endpoint))

@@ -10,7 +10,7 @@ from ingest.providers.gitlab.translate import people, project_at
 from ingest.transport.json_fields import Json, dig, text_at
 from model.items.item import Person, Project
 from model.items.keys import ScopeName
-from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
+from model.teams.catalog import Catalog, Holding, ObservedTeam, OwnershipKind
 
 # New rows then come last, and shift none.
 _BY_ID = {"order_by": "id", "sort": "asc"}
@@ -112,7 +112,9 @@ class _Import:
         for project in map(self._add_project, rows):
             parts = project.key.split("/")
             for depth in range(1, len(parts)):
-                held["/".join(parts[:depth])].append(Holding(Held.PROJECT, project.id, depth))
+                held["/".join(parts[:depth])].append(
+                    Holding(OwnershipKind.PROJECT, project.id, depth)
+                )
         return held
 
     async def _members(self, id: str, path: str) -> tuple[Person, ...] | None:

@@ -15,7 +15,7 @@ from ingest.providers.gitlab.webhook import SIGNING_PREFIX
 from ingest.transport.credentials import Fixed
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, text_at
-from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
+from ingest.webhooks.install.hook_api import Endpoint, Hook, HookListing
 from ingest.webhooks.install.http import HookHttp, id_in
 from model.items.keys import ScopeName
 from model.webhooks.hook import Target
@@ -47,11 +47,11 @@ class GitLabHooks:
         above = [Target(_GROUP, "/".join(groups[: n + 1])) for n in range(len(groups))]
         return above if name == "*" else [*above, Target("project", scope.repo)]
 
-    async def listing(self, target: Target) -> Listing:
+    async def listing(self, target: Target) -> HookListing:
         rows = await self._http.every(self._url(target), per_page=MOST_PER_PAGE)
         if target.kind == _GROUP and await self._is_on_free_plan(target):
             raise Forbidden("group hooks send nothing on the Free plan")
-        return Listing([_hook(target, row) for row in rows])
+        return HookListing([_hook(target, row) for row in rows])
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
         body = await self._hook_body(target, endpoint) | {"name": "Laneway"}

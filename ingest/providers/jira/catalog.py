@@ -9,7 +9,7 @@ from ingest.providers.jira.translate import person_from, project_from
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from model.items.item import Person
 from model.items.keys import ScopeName
-from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
+from model.teams.catalog import Catalog, Holding, ObservedTeam, OwnershipKind
 
 # Cloud puts every installed app in this role.
 _APPS_ROLE = "atlassian-addons-project-access"
@@ -44,7 +44,7 @@ class Importer:
                     description=text_at(raw, "description") or "",
                     project_keys=(project.key,),
                     members=await self._members(project.id, project.key),
-                    holdings=(Holding(Held.PROJECT, project.id),),
+                    holdings=(Holding(OwnershipKind.PROJECT, project.id),),
                 )
             )
         # A bad credential also sees denials and empty lists, so make sure that this one is good.

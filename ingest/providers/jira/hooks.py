@@ -17,7 +17,7 @@ from ingest.transport.credentials import Fixed
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from ingest.transport.reply import Reply
-from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
+from ingest.webhooks.install.hook_api import Endpoint, Hook, HookListing
 from ingest.webhooks.install.http import HookHttp, id_in
 from model.items.keys import ScopeName
 from model.webhooks.hook import Target
@@ -56,12 +56,12 @@ class JiraHooks:
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
         return [Target("site", self._settings.item_host)]
 
-    async def listing(self, target: Target) -> Listing:
+    async def listing(self, target: Target) -> HookListing:
         if self._settings.cloud:
-            return Listing(await self._hooks(_CLOUD_PATH))
+            return HookListing(await self._hooks(_CLOUD_PATH))
         with suppress(Forbidden):
-            return Listing(await self._hooks(_VERSION_10_PATH))
-        return Listing(await self._hooks(_CLOUD_PATH), notes=[_MAY_NOT_SIGN])
+            return HookListing(await self._hooks(_VERSION_10_PATH))
+        return HookListing(await self._hooks(_CLOUD_PATH), notes=[_MAY_NOT_SIGN])
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
         body = self._hook_body(endpoint, {})

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from model.items.keys import Handle, ScopeName
-from model.sync.walk import Part, Window
+from model.sync.walk import BackfillPart, Window
 
 _DONE_CATEGORY = 3
 _MINUTE = 60_000
@@ -17,12 +17,12 @@ _MINUTE = 60_000
 
 def within(scope: ScopeName, window: Window, backlog_ids: Collection[str] = ()) -> str:
     project = f"project = {scope.provider_id}"
-    if window.part is Part.BACKLOG:
+    if window.part is BackfillPart.BACKLOG:
         return f"{project} AND statusCategory != {_DONE_CATEGORY}"
     if not window.since:
         return project
     recent = f"updated >= {_minute_of(window.since)}"
-    if window.part is Part.FINISHED:
+    if window.part is BackfillPart.FINISHED:
         finished = f"{project} AND {recent} AND statusCategory = {_DONE_CATEGORY}"
         return f"{finished} AND {up_to(window.until)}" if window.until else finished
     if not window.cold:

@@ -12,7 +12,7 @@ from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.json_fields import Json, nodes
 from ingest.transport.nested import complete
 from model.items.item import Person
-from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
+from model.teams.catalog import Catalog, Holding, ObservedTeam, OwnershipKind
 
 
 async def read_catalog(api: GraphQL) -> Catalog:
@@ -36,7 +36,7 @@ async def read_catalog(api: GraphQL) -> Catalog:
     holdings = defaultdict(set)
     for project in projects or ():
         for team in nodes(project, "teams"):
-            holdings[team["id"]].add(Holding(Held.PROJECT, project["id"]))
+            holdings[team["id"]].add(Holding(OwnershipKind.PROJECT, project["id"]))
     return Catalog(
         teams=tuple(
             ObservedTeam(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ingest.transport.json_fields import Json, stamp
 from model.agents.agent import Agent
 from model.items.keys import ScopeName
-from model.sync.walk import Part, Window
+from model.sync.walk import BackfillPart, Window
 
 _FINISHED = ["completed", "canceled", "duplicate"]
 _NOT_ARCHIVED: Json = {"archivedAt": {"null": True}}
@@ -26,12 +26,12 @@ def conditions(
 
 
 def _issues(window: Window) -> list[Json]:
-    if window.part is Part.BACKLOG:
+    if window.part is BackfillPart.BACKLOG:
         return [{"state": {"type": {"nin": _FINISHED}}}, _NOT_ARCHIVED]
     if not window.since:
         return []
     since = {"gte": stamp(window.since)}
-    if window.part is Part.FINISHED:
+    if window.part is BackfillPart.FINISHED:
         until = {"lte": stamp(window.until)} if window.until else {}
         return [{"state": {"type": {"in": _FINISHED}}}, {"updatedAt": since | until}]
     # Archiving moves no update time.

@@ -12,7 +12,7 @@ from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import HttpContext, without_retries
 from ingest.transport.json_fields import Json, dig, nodes, text_at
 from ingest.transport.nested import complete
-from ingest.webhooks.install.hook_api import Endpoint, Hook, Listing
+from ingest.webhooks.install.hook_api import Endpoint, Hook, HookListing
 from ingest.webhooks.install.http import HookHttp, id_in
 from model.items.keys import ScopeName
 from model.webhooks.hook import Target
@@ -67,11 +67,11 @@ class LinearHooks:
                 return [_PUBLIC if team["visibility"] == "public" else Target("team", key)]
         raise ProviderError("not found; check the name, and the credential's access")
 
-    async def listing(self, target: Target) -> Listing:
+    async def listing(self, target: Target) -> HookListing:
         if self._is_app:
             raise Forbidden("an OAuth app cannot manage webhooks")
         rows = await self._every(WEBHOOKS, "webhooks")
-        return Listing([_hook(row) for row in rows if _target(row) == target])
+        return HookListing([_hook(row) for row in rows if _target(row) == target])
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
         teams = {"allPublicTeams": True} if target == _PUBLIC else {"teamId": self._id_of(target)}

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from ingest.errors import Forbidden, ProviderError
 from ingest.source import Source
 from ingest.webhooks.install.failures import FAILURES, Outage
-from ingest.webhooks.install.hook_api import HookApi, Listing
+from ingest.webhooks.install.hook_api import HookApi, HookListing
 from model.items.keys import ScopeName
 from model.webhooks.hook import Target
 
 
 @dataclass
 class Coverage:
-    listings: dict[Target, Listing] = field(default_factory=dict)
+    listings: dict[Target, HookListing] = field(default_factory=dict)
     # This is what the provider said of each target that it refused.
     refusals: dict[Target, str] = field(default_factory=dict)
     # For scopes that no hook can cover, this lists their narrowest targets under their widest.

@@ -28,7 +28,7 @@ class Hook:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class HookListing:
     """It lists a target's hooks. A `full` target takes no more; no API can set `by_hand`."""
 
     hooks: Sequence[Hook]
@@ -52,7 +52,7 @@ class HookApi(Protocol):
         """Return the targets whose hook would cover this whole scope or `owner/*`, widest first."""
         ...
 
-    async def listing(self, target: Target) -> Listing: ...
+    async def listing(self, target: Target) -> HookListing: ...
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
         """Return the new hook's id. The request must not be sent twice."""

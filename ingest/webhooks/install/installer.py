@@ -12,7 +12,7 @@ from ingest.webhooks.install.comparison import Comparison, HookChange
 from ingest.webhooks.install.coverage import Coverage, Survey
 from ingest.webhooks.install.digest import digest_of
 from ingest.webhooks.install.failures import FAILURES, Outage
-from ingest.webhooks.install.hook_api import Endpoint, Listing
+from ingest.webhooks.install.hook_api import Endpoint, HookListing
 from ingest.webhooks.install.redaction import redacted, secrets_of
 from ingest.webhooks.install.report import Line, Mark, listed
 from model.items.keys import ScopeName
@@ -113,7 +113,7 @@ class Installer:
         )
 
     def _plan_target(
-        self, plan: Plan, comparison: Comparison, target: Target, listing: Listing
+        self, plan: Plan, comparison: Comparison, target: Target, listing: HookListing
     ) -> None:
         ours = [hook for hook in listing.hooks if comparison.is_ours(target, hook)]
         for hook in listing.hooks:

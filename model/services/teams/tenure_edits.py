@@ -13,7 +13,7 @@ from model.store.db.database import Store
 from model.store.db.transaction import Transaction
 from model.store.teams import team_reads, tenures
 from model.teams import team_input as typed
-from model.teams.catalog import Held
+from model.teams.catalog import OwnershipKind
 from model.teams.review import Reason
 from model.teams.team import SyncPolicy, Trait
 from model.teams.team_names import id_in
@@ -37,9 +37,9 @@ async def add_member(
 
 
 async def add_ownership(
-    store: Store, team: str, kind: Held, target: str, priority: int, since: Start
+    store: Store, team: str, kind: OwnershipKind, target: str, priority: int, since: Start
 ) -> UUID:
-    clean = typed.repository if kind is Held.REPO else typed.project_key
+    clean = typed.repository if kind is OwnershipKind.REPO else typed.project_key
     title = clean(target, store.urls)
     async with changing_catalog(store) as change:
         owned = replace(await _owned(change.tx, kind, title), priority=priority)
@@ -104,9 +104,9 @@ async def _not_current(tx: Transaction, id: str, noun: str) -> Refused:
     return Refused(f"that {noun} does not exist; it may have been handed over or removed")
 
 
-async def _owned(tx: Transaction, kind: Held, title: str) -> StatedTenure:
-    project = None if kind is Held.REPO else await lookup.project_called(tx, title)
-    if kind is not Held.PROJECT:
+async def _owned(tx: Transaction, kind: OwnershipKind, title: str) -> StatedTenure:
+    project = None if kind is OwnershipKind.REPO else await lookup.project_called(tx, title)
+    if kind is not OwnershipKind.PROJECT:
         title = project["key"] if project else title
         return StatedTenure(kind, title.lower(), title)
     if not project:

@@ -42,7 +42,7 @@ class Moved:
 
 
 @dataclass(frozen=True, slots=True)
-class Difference:
+class LogDifference:
     """Each changed card is here once, with its entry before and after. `reset` means too many."""
 
     revision: int
@@ -86,12 +86,12 @@ async def head(tx: Transaction) -> int:
     return int(tx.cache[head] or 0)
 
 
-async def since(tx: Transaction, revision: int, kind: Kind | None) -> Difference:
+async def since(tx: Transaction, revision: int, kind: Kind | None) -> LogDifference:
     """Return what has changed after that revision. `tx` must be a snapshot."""
     now, is_known = await tx.row(_HEAD, revision) or (0, revision == 0)
     merged = await merges.since(tx, revision)
     if not is_known:
-        return Difference(now, reset=True, merges=merged)
+        return LogDifference(now, reset=True, merges=merged)
     logged = await tx.rows(_ENTRIES, revision, kind, MOST_ENTRIES + 1) if revision < now else []
     entries: dict[UUID, tuple[Entry, Entry]] = {}
     between: dict[UUID, list[Entry]] = {}
@@ -100,10 +100,10 @@ async def since(tx: Transaction, revision: int, kind: Kind | None) -> Difference
             between.setdefault(id, []).append(before)
         entries[id] = entries[id][0] if id in entries else before, after
     if len(logged) > MOST_ENTRIES or len(entries) > MOST_CARDS:
-        return Difference(now, reset=True, merges=merged)
+        return LogDifference(now, reset=True, merges=merged)
     reassigns = any(_assignees(before) != _assignees(after) for before, after in entries.values())
     rows = await listings.by_id(tx, entries)
-    return Difference(now, False, entries, rows, merged, between, reassigns)
+    return LogDifference(now, False, entries, rows, merged, between, reassigns)
 
 
 def _assignees(entry: Entry) -> list[str]:

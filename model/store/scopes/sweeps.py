@@ -13,6 +13,7 @@ from model.store.db.lock_timeouts import retry_on_lock_timeout
 from model.store.db.notifications import Listener
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
+from model.store.scopes.scopes import SWEEP_TOPIC
 from model.sync.read import ReadStart
 from model.sync.sweep import UNANNOUNCED_SWEEPS, SweepReport, SweepState, Work
 
@@ -28,7 +29,7 @@ class Sweeps:
         self._id = connection_id
 
     def listen(self) -> AbstractContextManager[Listener]:
-        return self._store.listen("sweep", self._id)
+        return self._store.listen(SWEEP_TOPIC, self._id)
 
     async def advance(
         self, tx: Transaction, scope_ids: Collection[UUID], watermark: datetime
@@ -61,7 +62,7 @@ class Sweeps:
 
         async def record(tx: Transaction) -> None:
             await tx.rows(sql.record, reports, began)
-            tx.notify("sweep", self._id)
+            tx.notify(SWEEP_TOPIC, self._id)
 
         await retry_on_lock_timeout(self._store, record)
 
@@ -84,7 +85,7 @@ class Sweeps:
 
         async def end(tx: Transaction) -> None:
             if await tx.rows(sql.end_outage, self._id):
-                tx.notify("sweep", self._id)
+                tx.notify(SWEEP_TOPIC, self._id)
 
         await retry_on_lock_timeout(self._store, end)
 
@@ -93,7 +94,7 @@ class Sweeps:
 
         async def record(tx: Transaction) -> None:
             await tx.rows(sql.record_gap, self._id)
-            tx.notify("sweep", self._id)
+            tx.notify(SWEEP_TOPIC, self._id)
 
         await retry_on_lock_timeout(self._store, record)
 

@@ -9,7 +9,7 @@ from model.store.db.changes import Change
 from model.store.db.database import Store
 from model.store.db.statements import Statements
 from model.store.items.links import Links
-from model.sync.walk import EVER, Part, Position, Purpose, Walk, Window
+from model.sync.walk import EVER, BackfillPart, Position, Purpose, Walk, Window
 
 sql = Statements(__file__)
 
@@ -28,7 +28,7 @@ class Walks:
         window = Window(
             row["since"],
             cold=purpose is Purpose.COLD_START,
-            part=Part.__members__.get(purpose),
+            part=BackfillPart.__members__.get(purpose),
             until=row["until"],
         )
         positions = _POSITIONS.validate_python(row["positions"])

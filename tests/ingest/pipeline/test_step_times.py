@@ -18,7 +18,8 @@ async def test_a_write_belongs_to_its_own_step(rig_for, linear, table, timing, s
     rig = await rig_for(linear)
     await rig.sync()
     await rig.sql(
-        "CREATE FUNCTION refuse() RETURNS trigger AS 'BEGIN RAISE data_exception; END' LANGUAGE plpgsql"
+        "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql"
+        " AS 'BEGIN RAISE data_exception; END'"
     )
     await rig.sql(
         f"CREATE CONSTRAINT TRIGGER refuse AFTER INSERT ON {table} DEFERRABLE INITIALLY {timing}"

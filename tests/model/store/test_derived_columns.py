@@ -1,4 +1,4 @@
-"""A field that is declared once has its column, its place in the upsert and its place in the API."""
+"""A field that is declared once has its column, and its place in the upsert."""
 
 import re
 from dataclasses import dataclass, fields

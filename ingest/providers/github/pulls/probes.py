@@ -1,6 +1,6 @@
 """Finds the open pull requests that differ from the mirror, without reading any in full.
 
-Most are settled by a light summary. GitHub's summary of checks also counts runs that a later one
+Most are decided by a light summary. GitHub's summary of checks also counts runs that a later one
 replaced, so where that may mislead the checks are asked for, and so is the merge state of a pull
 request that only that could keep from Ready.
 """

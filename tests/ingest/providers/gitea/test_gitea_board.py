@@ -3,7 +3,7 @@
 import pytest
 
 from model.items.keys import ScopeName
-from model.teams.catalog import Held, Holding
+from model.teams.catalog import Holding, OwnershipKind
 from tests.gitea.server import SCOPES
 from tests.ingest.steps import equals_provider
 
@@ -111,8 +111,8 @@ async def test_a_team_holds_what_it_may_push_to(rig, gitea, shop):
 
     teams = {team.key: team for team in catalog.teams}
     assert {key: team.holdings for key, team in teams.items()} == {
-        "checkout": (Holding(Held.REPO, shop, 3),),
-        "writers": (Holding(Held.REPO, shop, 1),),
+        "checkout": (Holding(OwnershipKind.REPO, shop, 3),),
+        "writers": (Holding(OwnershipKind.REPO, shop, 1),),
         "readers": (),
     }
     assert [each.identity for each in teams["checkout"].members] == ["gitea:lee", "gitea:mirror"]

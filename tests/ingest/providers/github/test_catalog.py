@@ -2,7 +2,7 @@ import pytest
 
 from model.items.item import Person
 from model.items.keys import ScopeName
-from model.teams.catalog import Catalog, Held, Holding, ObservedTeam
+from model.teams.catalog import Catalog, Holding, ObservedTeam, OwnershipKind
 
 SCOPES = [ScopeName("acme/web"), ScopeName("acme/api")]
 
@@ -17,7 +17,10 @@ async def test_a_team_holds_what_it_may_push_to(github, client):
         key="web-core",
         name="Web Core",
         members=(Person("dana", "github:dana"), Person("Lee", "github:lee")),
-        holdings=(Holding(Held.REPO, "acme/api", 1), Holding(Held.REPO, "acme/web", 3)),
+        holdings=(
+            Holding(OwnershipKind.REPO, "acme/api", 1),
+            Holding(OwnershipKind.REPO, "acme/web", 3),
+        ),
     )
     assert await client.catalog(SCOPES) == Catalog(teams=(expected,))
 

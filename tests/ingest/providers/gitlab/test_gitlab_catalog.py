@@ -3,7 +3,7 @@ import pytest
 from ingest.providers.gitlab.translate import snapshot_from
 from model.items.item import Person, Project
 from model.items.keys import Handle, Key, ScopeName
-from model.teams.catalog import Held, Holding
+from model.teams.catalog import Holding, OwnershipKind
 
 API, SITE, CLI = "orbit/platform/api", "orbit/site", "orbit/platform/tools/cli"
 
@@ -27,10 +27,10 @@ async def test_groups_are_teams_and_the_deepest_holds_a_project_most_strongly(gi
     api, site, cli = (str(gitlab.project(path).id) for path in (API, SITE, CLI))
     teams = teams_of(catalog)
     assert {key: set(team.holdings) for key, team in teams.items()} == {
-        "orbit": {Holding(Held.PROJECT, id, 1) for id in (api, site, cli)},
+        "orbit": {Holding(OwnershipKind.PROJECT, id, 1) for id in (api, site, cli)},
         "orbit/design": set(),
-        "orbit/platform": {Holding(Held.PROJECT, id, 2) for id in (api, cli)},
-        "orbit/platform/tools": {Holding(Held.PROJECT, cli, 3)},
+        "orbit/platform": {Holding(OwnershipKind.PROJECT, id, 2) for id in (api, cli)},
+        "orbit/platform/tools": {Holding(OwnershipKind.PROJECT, cli, 3)},
     }
     platform = teams["orbit/platform"]
     assert (platform.name, platform.description) == ("Platform team", "Runs the API")
@@ -53,7 +53,7 @@ async def test_items_name_their_project_and_assignee_as_the_catalog_does(gitlab,
     assert len(reading.items) == 2
     for draft in map(snapshot_from, reading.items):
         assert draft.assignees == team.members == (Person("Dana Lee", "gitlab:dana.lee"),)
-        assert Holding(Held.PROJECT, draft.project.id, 2) in team.holdings
+        assert Holding(OwnershipKind.PROJECT, draft.project.id, 2) in team.holdings
         assert draft.project.key == API
 
 

@@ -5,7 +5,7 @@ from ingest.errors import CredentialRefused
 from ingest.providers.jira import PLUGIN
 from model.items.item import Project
 from model.items.keys import ScopeName
-from model.teams.catalog import Held, Holding
+from model.teams.catalog import Holding, OwnershipKind
 
 SCOPES = [ScopeName("PAY"), ScopeName("APP")]
 
@@ -35,7 +35,7 @@ async def test_a_project_is_a_team_of_the_people_in_its_roles(jira, source):
     assert catalog.projects[0] == Project(id, "PAY", "Payments")
     assert (team.provider_id, team.key, team.name) == (id, "PAY", "Payments")
     assert (team.description, team.project_keys) == ("Takes the money", ("PAY",))
-    assert team.holdings == (Holding(Held.PROJECT, id),)
+    assert team.holdings == (Holding(OwnershipKind.PROJECT, id),)
     assert {person.identity: person.email for person in team.members} == {
         f"jira:{login}" if jira.data_center else f"jira:accountid:{account_id(login)}": (
             None if login == "lee" else f"{login}@example.com"

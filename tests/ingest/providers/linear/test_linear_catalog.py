@@ -3,7 +3,7 @@ from aiohttp import web
 
 from fixtures.linear.workspace import user
 from model.items.item import Person, Project
-from model.teams.catalog import Held, Holding
+from model.teams.catalog import Holding, OwnershipKind
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ async def test_teams_come_with_their_people_and_projects(linear, source, project
         Person(login.title(), f"linear:{user(login)['id']}", f"{login}@example.com")
         for login in ("dana", "kim", "lee")
     }
-    assert (ops.members, ops.holdings) == ((), (Holding(Held.PROJECT, project),))
+    assert (ops.members, ops.holdings) == ((), (Holding(OwnershipKind.PROJECT, project),))
     assert {holding.target for holding in site.holdings} == {project, *own}
 
 

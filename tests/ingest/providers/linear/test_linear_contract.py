@@ -14,7 +14,7 @@ from fixtures.linear.workspace import new_id, user
 from ingest.providers.linear import queries, ticket_queries
 from model.agents.agent import Agent
 from model.items.keys import Handle, Key, ScopeName
-from model.sync.walk import Part, Position, Window
+from model.sync.walk import BackfillPart, Position, Window
 from model.tickets.ticket import Move
 from tests.support import shared
 
@@ -66,7 +66,10 @@ async def test_every_filter_and_input_that_is_sent_fits_its_type(contract, linea
     scopes = await source.find_scopes([scope, ScopeName("OPS")])
     await source.changes(scopes, since)
     await source.vanished([Handle(id)], since)
-    backfills = Window(since, part=Part.FINISHED, until=since), Window(None, part=Part.BACKLOG)
+    backfills = (
+        Window(since, part=BackfillPart.FINISHED, until=since),
+        Window(None, part=BackfillPart.BACKLOG),
+    )
     for window in (Window(since), Window(since, cold=True), Window(since, True, True), *backfills):
         for listing in source.listings(window):
             await source.page(scope, listing, window, Position(reached=linear.now()), 10)
