@@ -1,4 +1,4 @@
-"""The aiohttp application."""
+"""The aiohttp application is put together here."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,16 +6,25 @@ from collections.abc import AsyncIterator
 from aiohttp import WSCloseCode, web
 from aiohttp.typedefs import Handler
 
-from api.auth.access import Access, refusal
+from api.auth import origin
+from api.auth.access import Access
 from api.dependencies import Dependencies
-from api.execution.executor import Runner
+from api.execution.executor import Executor
+from api.http_errors import json_error
 from api.routes import bodies, explorer, graphql, health, pages, webhooks
+from api.routes.app_state import (
+    ACCESS,
+    DEPENDENCIES,
+    EXECUTOR,
+    RECEIVE_BUFFERS,
+    SEND_BUFFERS,
+    SOCKETS,
+)
 from api.routes.buffers import Buffers
-from api.routes.keys import ACCESS, DEPENDENCIES, RECEIVING, RUNNER, SENDING, SOCKETS
 from ingest.supervise import supervise
 from model.errors import DatabaseDown, Overloaded
 
-_PUBLIC = (webhooks.receive, health.alive, health.ready)
+_PUBLIC_HANDLERS = (webhooks.receive, health.alive, health.ready)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none';"
     " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -26,14 +35,14 @@ _HEADERS = {
 
 
 def create_app(dependencies: Dependencies, *, serve_api: bool = True) -> web.Application:
-    """Without `serve_api` it has only webhooks, health checks and metrics."""
-    app = web.Application(middlewares=[_guard])
+    """Without `serve_api`, the application has only webhooks, health checks and metrics."""
+    app = web.Application(middlewares=[_middleware])
     app[DEPENDENCIES] = dependencies
     app[ACCESS] = Access(dependencies)
-    app[RUNNER] = Runner(dependencies)
+    app[EXECUTOR] = Executor(dependencies)
     app[SOCKETS] = set()
-    app[RECEIVING] = Buffers(bodies.MOST_RECEIVING)
-    app[SENDING] = Buffers(bodies.MOST_SENDING, bodies.READING_SECONDS)
+    app[RECEIVE_BUFFERS] = Buffers(bodies.MOST_RECEIVING)
+    app[SEND_BUFFERS] = Buffers(bodies.MOST_SENDING, bodies.READING_SECONDS)
     app.add_routes([*webhooks.routes, *health.routes])
     if serve_api:
         app.add_routes([*graphql.routes, *explorer.routes, *pages.routes])
@@ -44,20 +53,22 @@ def create_app(dependencies: Dependencies, *, serve_api: bool = True) -> web.App
 
 
 @web.middleware
-async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def _middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Check where the request comes from, and turn errors into responses."""
     try:
-        if request.match_info.handler not in _PUBLIC:
-            request.app[ACCESS].check_place(request)
+        if request.match_info.handler not in _PUBLIC_HANDLERS:
+            origin.require_local_until_tokens_exist(request, request.app[ACCESS])
+            origin.require_same_origin(request, request.app[DEPENDENCIES].public_url)
         return await handler(request)
     except (DatabaseDown, Overloaded) as error:
-        response = _response(refusal(web.HTTPServiceUnavailable, str(error), "UNAVAILABLE"))
+        response = _as_response(json_error(web.HTTPServiceUnavailable, str(error), "UNAVAILABLE"))
         response.headers["Retry-After"] = "5"
         return response
     except web.HTTPError as error:
-        return _response(error)
+        return _as_response(error)
 
 
-def _response(error: web.HTTPError) -> web.Response:
+def _as_response(error: web.HTTPError) -> web.Response:
     """Left to aiohttp, an error keeps its handler's frames, and the body, until a collection."""
     return web.Response(status=error.status, headers=error.headers, body=error.body)
 
@@ -75,7 +86,7 @@ async def _close_sockets(app: web.Application) -> None:
 
 async def _watch_tokens(app: web.Application) -> AsyncIterator[None]:
     await app[ACCESS].refresh()
-    watching = asyncio.create_task(supervise("tokens", app[ACCESS].watch))
+    watching = asyncio.create_task(supervise("tokens", app[ACCESS].watch_tokens))
     yield
     watching.cancel()
     await asyncio.wait([watching])

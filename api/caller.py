@@ -1,4 +1,4 @@
-"""Whether the client that asked is still there. A handler is not cancelled when it leaves."""
+"""The caller is the client that made this request. Its handler runs on when it leaves."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -17,45 +17,45 @@ _caller: ContextVar[tuple[web.Request, Callable[[], bool]] | None] = ContextVar(
 )
 
 
-def serving(request: web.Request, has_access: Callable[[], bool]) -> None:
+def set_current(request: web.Request, has_access: Callable[[], bool]) -> None:
     _caller.set((request, has_access))
 
 
 def has_left() -> bool:
-    """One that has lost its access counts as gone, since it will be given no answer."""
+    """A caller that has lost its access has left too, since it will be given no response."""
     if not (caller := _caller.get()):
         return False
     request, has_access = caller
     return request.transport is None or request.transport.is_closing() or not has_access()
 
 
-async def unless_gone(work: Awaitable[T]) -> T | None:
-    """The work is cancelled once the client has left. Then the result is None."""
+async def cancel_on_leaving(work: Awaitable[T]) -> T | None:
+    """Await the work. Once the caller has left, cancel it and return None."""
     try:
-        async with asyncio.timeout(None) as waiting:
-            with closing(_Watch(waiting)):
+        async with asyncio.timeout(None) as timeout:
+            with closing(_Poller(timeout)):
                 return await work
     except TimeoutError:
-        if waiting.expired():
+        if timeout.expired():
             return None
         raise
 
 
-class _Watch:
-    """It ends a wait once the client has left."""
+class _Poller:
+    """The poller makes a timeout expire once the caller has left."""
 
-    def __init__(self, waiting: asyncio.Timeout) -> None:
-        self._waiting = waiting
-        self._look_later()
+    def __init__(self, timeout: asyncio.Timeout) -> None:
+        self._timeout = timeout
+        self._schedule()
 
     def close(self) -> None:
         self._timer.cancel()
 
-    def _look_later(self) -> None:
-        self._timer = asyncio.get_running_loop().call_later(POLL_SECONDS, self._look)
+    def _schedule(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(POLL_SECONDS, self._poll)
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         if has_left():
-            self._waiting.reschedule(0)
+            self._timeout.reschedule(0)
         else:
-            self._look_later()
+            self._schedule()

@@ -1,4 +1,4 @@
-"""What the resolvers of one operation share."""
+"""The resolvers of one operation share a snapshot, a batcher and the limits on a response."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -8,10 +8,10 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import strawberry
 
-from api.abandoned import may_be_abandoned
 from api.batcher import Batcher
 from api.dependencies import Dependencies
-from api.live.log_tail import Tails
+from api.futures import ignore_unawaited_error
+from api.live.log_follower import LogFollowers
 from api.markdown.pending import PendingHtml
 from model.access.roles import Grant
 from model.errors import Refused
@@ -23,12 +23,12 @@ T = TypeVar("T")
 
 MOST_NODES = 25_000
 MOST_BYTES = 16_000_000
-# From a list of parents to each one's value.
+# It takes a list of parents, and returns each one's value.
 BatchLoader = Callable[["Context", Sequence[Any]], Awaitable[Sequence[Any]]]
 
 
 class TooLarge(Refused):
-    """It ends the whole operation, and not just the field that met it."""
+    """This error ends the whole operation, and not just the field that met it."""
 
     @classmethod
     def in_bytes(cls) -> Self:
@@ -41,40 +41,40 @@ class Context:
     def __init__(
         self,
         dependencies: Dependencies,
-        tails: Tails,
+        log_followers: LogFollowers,
         grant: Grant,
         *,
         routine: bool = False,
         workload: Workload = Workload.READERS,
     ) -> None:
         self.dependencies = dependencies
-        self.tails = tails
+        self.log_followers = log_followers
         self.grant = grant
         self.store = dependencies.store_of(grant.tenant_id, workload)
         self.connectors = [
-            f for f in dependencies.connectors if f.connection.tenant_id == grant.tenant_id
+            c for c in dependencies.connectors if c.connection.tenant_id == grant.tenant_id
         ]
-        self._snapshot = partial(self.store.snapshot, routine=routine)
+        self._open_snapshot = partial(self.store.snapshot, routine=routine)
         self._nodes = 0
         self.bytes_spent = 0
         self.pending_html: list[PendingHtml] = []
-        # That of its snapshot, where the answer may be kept.
+        # This is the snapshot's revision, where the response may be cached.
         self.revision: int | None = None
         self._ended = False
-        self._pinned: AsyncExitStack | None = None
+        self._exit_stack: AsyncExitStack | None = None
         self._tx: Transaction | None = None
-        self._turn = asyncio.Lock()
+        self._read_lock = asyncio.Lock()
         # The reads that are queued may bring more parents: the cards of the other lanes.
-        self._batcher = Batcher(self._turn)
+        self._batcher = Batcher(self._read_lock)
 
     async def __aenter__(self) -> Self:
-        self._pinned = AsyncExitStack()
+        self._exit_stack = AsyncExitStack()
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self._ended = True
         self._batcher.cancel()
-        await asyncio.shield(may_be_abandoned(asyncio.create_task(self._unpin())))
+        await asyncio.shield(ignore_unawaited_error(asyncio.create_task(self._close_snapshot())))
 
     async def read(
         self,
@@ -82,14 +82,14 @@ class Context:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
-        async with self._turn:
+        async with self._read_lock:
             # The executor lets a failed field's siblings run on, though nobody waits for them.
             if self._ended:
                 raise asyncio.CancelledError
-            if not self._pinned:
-                async with self._snapshot() as tx:
+            if not self._exit_stack:
+                async with self._open_snapshot() as tx:
                     return await read(tx, *args, **kwargs)
-            self._tx = self._tx or await self._pinned.enter_async_context(self._snapshot())
+            self._tx = self._tx or await self._exit_stack.enter_async_context(self._open_snapshot())
             result = await read(self._tx, *args, **kwargs)
         # The next read gets under way, so that PostgreSQL works while this result is used.
         await asyncio.sleep(0)
@@ -99,8 +99,8 @@ class Context:
         return (await self.load_all(batch, [parent]))[0]
 
     async def load_all(self, batch: BatchLoader, parents: Sequence[Any]) -> Sequence[Any]:
-        """Parents that ask at about the same time share one call of `batch`."""
-        values = await self._batcher.ask(batch, partial(batch, self), parents)
+        """Load each parent's value. Loads at about the same time share one call of `batch`."""
+        values = await self._batcher.submit(batch, partial(batch, self), parents)
         self.spend(sum([len(value) for value in values if type(value) is list]))
         return values
 
@@ -118,11 +118,11 @@ class Context:
         if self.bytes_spent > MOST_BYTES:
             raise TooLarge.in_bytes()
 
-    async def _unpin(self) -> None:
-        async with self._turn:
-            pinned, self._pinned, self._tx = self._pinned, None, None
-            if pinned:
-                await pinned.aclose()
+    async def _close_snapshot(self) -> None:
+        async with self._read_lock:
+            stack, self._exit_stack, self._tx = self._exit_stack, None, None
+            if stack:
+                await stack.aclose()
 
 
 Info = strawberry.Info[Context, None]

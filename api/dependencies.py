@@ -1,4 +1,4 @@
-"""All that the API is given."""
+"""The program gives the API everything that it needs in one object."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from model.store.db.pools import Workload
 
 @dataclass(frozen=True, kw_only=True)
 class Dependencies:
-    """`store` is the bootstrap tenant's.
+    """`store` belongs to the bootstrap tenant.
 
     `history` is how far back finished work is fetched unasked.
     """

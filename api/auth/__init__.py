@@ -1,1 +1,1 @@
-"""Decides who a request is from."""
+"""This package decides who a request is from, and whether it is served."""

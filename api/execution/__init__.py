@@ -1,1 +1,1 @@
-"""Runs GraphQL operations against the schema: limits first, then as little work as will do."""
+"""This package runs GraphQL operations: limits first, then as little work as will do."""

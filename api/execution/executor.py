@@ -1,110 +1,92 @@
-"""Runs a checked request, and gives its results as JSON."""
+"""The executor runs a checked request, and gives its responses as JSON."""
 
 import hashlib
 from collections.abc import Hashable
 from contextlib import aclosing, suppress
 from functools import partial
-from inspect import isawaitable
 from typing import Any
 
-import graphql
 import orjson
-from graphql import ExecutionResult, GraphQLError, OperationType
-from graphql.execution import Executor, create_source_event_stream
+from graphql import ExecutionResult, GraphQLError, OperationType, located_error
 
 from api.batcher import Batcher
 from api.context import Context
 from api.dependencies import Dependencies
-from api.execution import results
-from api.execution.answering import result_of
-from api.execution.events import Events
-from api.execution.operation import SCHEMA, Rejected, Request
-from api.execution.response_cache import Answers
-from api.live.broadcast import Outlet
-from api.live.log_tail import Tails
-from api.live.views import Following
+from api.execution import responses
+from api.execution.events import EventExecutor
+from api.execution.graphql_internals import open_event_stream
+from api.execution.operation import Rejected, Request
+from api.execution.read_and_render import read_and_render
+from api.execution.response_cache import ResponseCache
+from api.live.event_stream import EventStream
+from api.live.log_follower import LogFollowers
+from api.live.subscriber_broadcast import MessageWriter
 from model.access.roles import Grant
 from model.errors import SchemaChanged
 from model.store.db.pools import Workload
 
 
-class Runner:
+class Executor:
     def __init__(self, dependencies: Dependencies) -> None:
         self._dependencies = dependencies
-        self._answers = Answers()
-        self._batcher = Batcher()
-        self.tails = Tails()
+        self._cache = ResponseCache()
+        self._event_batcher = Batcher()
+        self.log_followers = LogFollowers()
+        self._new_context = partial(Context, dependencies, self.log_followers)
 
-    async def answer(self, request: Request, grant: Grant) -> bytes:
-        """A query or a mutation. Raises `DatabaseDown` or `Overloaded`."""
+    async def execute(self, request: Request, grant: Grant) -> bytes:
+        """Run a query or a mutation. This may raise `DatabaseDown` or `Overloaded`."""
         if request.operation.type is OperationType.QUERY:
             with suppress(SchemaChanged):
-                return await self._answer(request, grant)
-        return await self._answer(request, grant)
+                return await self._execute_once(request, grant)
+        return await self._execute_once(request, grant)
 
-    async def _answer(self, request: Request, grant: Grant) -> bytes:
+    async def _execute_once(self, request: Request, grant: Grant) -> bytes:
         operation = request.operation
-        key = _identity(request, request.variables, grant) if operation.revisioned else None
-        if key in self._answers:
-            now = await self._dependencies.database.revision_of(grant.tenant_id)
-            if kept := self._answers.get(key, now):
-                return kept
+        key = _response_key(request, request.variables, grant) if operation.is_cacheable else None
+        if key in self._cache:
+            revision = await self._dependencies.database.revision_of(grant.tenant_id)
+            if cached := self._cache.get(key, revision):
+                return cached
         is_mutation = operation.type is OperationType.MUTATION
         workload = Workload.GENERAL if is_mutation else Workload.READERS
-        context = Context(
-            self._dependencies, self.tails, grant, routine=operation.revisioned, workload=workload
-        )
-        result = await result_of(request, context)
+        context = self._new_context(grant, routine=operation.is_cacheable, workload=workload)
+        result = await read_and_render(request, context)
         # Where a part of a mutation was done, its client must get that part.
-        if (outage := results.outage_in(result)) and not (is_mutation and result.data):
+        if (outage := responses.outage_in(result)) and not (is_mutation and result.data):
             raise outage
-        answer = results.encoded(result)
+        response = responses.encode(result)
         if key and not result.errors and context.revision is not None:
-            self._answers.keep(key, context.revision, answer)
-        return answer
+            self._cache.put(key, context.revision, response)
+        return response
 
-    async def follow(self, request: Request, grant: Grant, outlet: Outlet) -> None:
-        """A subscription. Raises `Rejected`, at once or later, or `ConnectionError`."""
-        inner = {
-            name: request.variables[name]
-            for name in request.operation.inner_variables
-            if name in request.variables
-        }
-        manner = _identity(request, inner, grant)
-        new_context = partial(Context, self._dependencies, self.tails, grant, routine=True)
-        events = Events(self._batcher, manner, request, new_context)
-        source = await self._source(request, grant)
+    async def subscribe(self, request: Request, grant: Grant, writer: MessageWriter) -> None:
+        """Send a subscription's events. This may raise `Rejected` or `ConnectionError` any time."""
+        operation, variables = request.operation, request.variables
+        inner = {name: variables[name] for name in operation.inner_variables if name in variables}
+        key = _response_key(request, inner, grant)
+        new_context = partial(self._new_context, grant, routine=True)
+        events = EventExecutor(self._event_batcher, key, request, new_context)
+        stream = await open_event_stream(
+            operation.document, operation.name, variables, self._new_context(grant)
+        )
+        if isinstance(stream, ExecutionResult):
+            raise Rejected(*stream.errors or ())
         try:
-            if isinstance(source, Following):
-                return await source.send_to(outlet, manner, events.show_change)
-            async with aclosing(source):
-                async for event in source:
-                    await outlet.send(await events.show(event))
-                    await outlet.drain()
+            if isinstance(stream, EventStream):
+                return await stream.send_to(writer, key, events.execute_batched)
+            async with aclosing(stream):
+                async for event in stream:
+                    await writer.send(responses.encode(await events.execute(event)))
+                    await writer.drain()
         except ConnectionError:
             raise
         except Exception as error:
-            raise Rejected(graphql.located_error(error, path=["subscription"])) from None
-
-    async def _source(self, request: Request, grant: Grant) -> Any:
-        executor = Executor.build(
-            SCHEMA,
-            request.operation.document,
-            context_value=Context(self._dependencies, self.tails, grant),
-            raw_variable_values=request.variables,
-            operation_name=request.operation.name,
-        )
-        if isinstance(executor, list):
-            raise Rejected(*executor)
-        stream: Any = create_source_event_stream(executor)
-        stream = await stream if isawaitable(stream) else stream
-        if isinstance(stream, ExecutionResult):
-            raise Rejected(*stream.errors or ())
-        return stream
+            raise Rejected(located_error(error, path=["subscription"])) from None
 
 
-def _identity(request: Request, variables: dict[str, Any], grant: Grant) -> Hashable:
-    """Requests share an answer or a broadcast only where this is equal. Fields differ by role."""
+def _response_key(request: Request, variables: dict[str, Any], grant: Grant) -> Hashable:
+    """Requests share a response or a broadcast only where this is equal. Fields differ by role."""
     try:
         values = orjson.dumps(variables, option=orjson.OPT_SORT_KEYS)
     except orjson.JSONEncodeError:

@@ -1,4 +1,4 @@
-"""Bounds on a document, checked before validation, which can take quadratic time."""
+"""A document's size is checked before validation, which can take quadratic time."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -32,18 +32,18 @@ class _Size(NamedTuple):
 
 
 def parse_within_limits(text: str) -> DocumentNode:
-    """Raises `GraphQLError`."""
+    """Parse the document, or raise a `GraphQLError` that names the limit."""
     if len(text.encode()) > LONGEST_DOCUMENT:
         raise GraphQLError("the document is larger than 100 kB")
     try:
         document = graphql.parse(text, max_tokens=MOST_TOKENS)
-        _Measure(document).check()
+        _SizeCheck(document).run()
     except RecursionError:
         raise GraphQLError(f"the document is nested deeper than {DEEPEST}") from None
     return document
 
 
-class _Measure:
+class _SizeCheck:
     """Fragments count as often as they are spread, and are measured once."""
 
     def __init__(self, document: DocumentNode) -> None:
@@ -59,16 +59,11 @@ class _Measure:
         self._names: Counter[str] = Counter()
         self._spreads = 0
 
-    def check(self) -> None:
+    def run(self) -> None:
         for definition in self._definitions:
             size = self._size(definition.selection_set)
             # An introspection fragment is deep by nature; a standard rule bounds its use.
-            on = (
-                definition.type_condition
-                if isinstance(definition, FragmentDefinitionNode)
-                else None
-            )
-            if size.depth > DEEPEST and not on:
+            if size.depth > DEEPEST and not isinstance(definition, FragmentDefinitionNode):
                 raise GraphQLError(f"the document is nested deeper than {DEEPEST}")
             if size.aliases > MOST_ALIASES:
                 raise GraphQLError(f"the document has more than {MOST_ALIASES} aliases")

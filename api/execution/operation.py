@@ -1,7 +1,7 @@
-"""A request, checked and ready to run."""
+"""A request is parsed, validated and checked against its role before any of it runs."""
 
 import hashlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -19,16 +19,14 @@ from graphql import (
     VariableNode,
 )
 
+from api.execution.graphql_internals import SCHEMA, Plans, metadata_of
 from api.execution.limits import parse_within_limits
-from api.schema import schema
 from api.schema.fields import REVISIONED, ROLE
 from model.access.roles import Role
 
-SCHEMA = schema._schema
-
 
 class Rejected(Exception):
-    """Nothing of the request was run."""
+    """The request gets these errors, and no data."""
 
     def __init__(self, *errors: GraphQLError) -> None:
         self.errors = errors
@@ -38,7 +36,7 @@ class Rejected(Exception):
 class Operation:
     """`inner_variables` are those that are used below the root fields.
 
-    `plans` is the executor's to fill. It is None where a directive lets the selection vary.
+    Execution fills in `plans`, which is None where a directive lets the selection vary.
     """
 
     document: DocumentNode
@@ -46,9 +44,9 @@ class Operation:
     digest: bytes
     type: OperationType
     role: Role
-    revisioned: bool
+    is_cacheable: bool
     inner_variables: tuple[str, ...]
-    plans: dict[Hashable, Any] | None
+    plans: Plans | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,26 +56,21 @@ class Request:
 
 
 def prepare(payload: Any, role: Role) -> Request:
-    """Raises `Rejected`."""
+    """Check a client's payload, or raise `Rejected`."""
     if not isinstance(payload, dict) or not isinstance(payload.get("query"), str):
         raise Rejected(GraphQLError('send a JSON object with a "query"'))
     name, variables = payload.get("operationName") or None, payload.get("variables") or {}
     if not isinstance(name, str | None) or not isinstance(variables, dict):
         raise Rejected(GraphQLError('"operationName" is a string, and "variables" an object'))
-    operation = _operation(payload["query"], name)
+    operation = _parse_operation(payload["query"], name)
     if not role.covers(operation.role):
         message = f"this needs a token with the role {operation.role.lower()}"
         raise Rejected(GraphQLError(message, extensions={"code": "FORBIDDEN"}))
     return Request(operation, variables)
 
 
-def metadata_of(field: graphql.GraphQLField) -> Any:
-    definition = field.extensions.get("strawberry-definition")
-    return definition.metadata if definition else {}
-
-
 @lru_cache(maxsize=64)
-def _operation(query: str, name: str | None) -> Operation:
+def _parse_operation(query: str, name: str | None) -> Operation:
     try:
         document = parse_within_limits(query)
     except GraphQLError as error:
@@ -94,9 +87,10 @@ def _operation(query: str, name: str | None) -> Operation:
     root = SCHEMA.get_root_type(chosen.operation)
     assert root
     fields = list(_fields(chosen.selection_set, fragments))
-    marks = [metadata_of(root.fields[f.name.value]) for f in fields if f.name.value in root.fields]
-    usual = Role.ADMIN if chosen.operation is OperationType.MUTATION else Role.READ
-    roles = [mark.get(ROLE, usual) for mark in marks]
+    names = [field.name.value for field in fields]
+    metadata = [metadata_of(root.fields[each]) for each in names if each in root.fields]
+    default = Role.ADMIN if chosen.operation is OperationType.MUTATION else Role.READ
+    roles = [each.get(ROLE, default) for each in metadata]
     inner = [field.selection_set for field in fields if field.selection_set]
     return Operation(
         document,
@@ -104,7 +98,7 @@ def _operation(query: str, name: str | None) -> Operation:
         hashlib.sha256(f"{name} {query}".encode()).digest(),
         chosen.operation,
         max(roles, key=list(Role).index, default=Role.READ),
-        bool(marks) and all(mark.get(REVISIONED) for mark in marks),
+        bool(metadata) and all(each.get(REVISIONED) for each in metadata),
         _variables_in([*inner, *fragments.values()]),
         None if "@" in query else {},
     )

@@ -1,4 +1,4 @@
-"""Renders an answer's bodies, with no transaction open and off the event loop."""
+"""A response's bodies are rendered with no transaction open, and off the event loop."""
 
 import asyncio
 import hashlib
@@ -10,26 +10,26 @@ import orjson
 
 from api import markdown
 from api.context import Context
-from api.execution.response_cache import Answers
+from api.execution.response_cache import ResponseCache
 from api.markdown.pending import PendingHtml
 from model.errors import Overloaded
 
-# Characters, of all the answers that wait for their turn.
+# This many characters may wait to be rendered, over all responses.
 MOST_WAITING = 30_000_000
 
 
 class Renderer:
-    """Answers take turns a body at a time, so one that has a single body does not wait long."""
+    """Responses queue one body at a time, so one that has a single body does not wait long."""
 
     def __init__(self) -> None:
         # A second thread would render no faster, and would take the interpreter from the loop.
         self._thread = ThreadPoolExecutor(1, "markdown")
-        # Only that thread uses it.
-        self._kept = Answers()
+        # Only that thread uses the cache.
+        self._cache = ResponseCache()
         self._waiting = 0
 
     async def render_all(self, context: Context) -> None:
-        """Raises `Overloaded` or `TooLarge`."""
+        """Render the context's pending HTML, or raise `Overloaded` or `TooLarge`."""
         size = sum(len(each.body) for each in context.pending_html)
         if len(context.pending_html) > 1 and self._waiting + size > MOST_WAITING:
             raise Overloaded("too many bodies wait to be rendered")
@@ -48,10 +48,10 @@ class Renderer:
 
     def _render(self, pending: PendingHtml, resolve: Callable[[str], str]) -> bytes:
         digest = hashlib.sha256(f"{pending.url} {pending.body}".encode()).digest()
-        # The keys that count play the part of a revision: HTML holds for as long as they do.
-        if not (encoded := self._kept.get(digest, version := hash(pending.prefixes))):
+        # The prefixes stand in for a revision: the HTML holds for as long as they do.
+        if not (encoded := self._cache.get(digest, version := hash(pending.prefixes))):
             encoded = orjson.dumps(markdown.render(pending.body, pending.prefixes, resolve))
-            self._kept.keep(digest, version, encoded)
+            self._cache.put(digest, version, encoded)
         return encoded
 
 

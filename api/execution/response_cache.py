@@ -1,37 +1,37 @@
-"""Answers that hold for as long as the change log's revision does."""
+"""A cached response holds for as long as the change log's revision does."""
 
 from collections import OrderedDict
 from collections.abc import Hashable
 
 MOST_BYTES = 24_000_000
-# What an entry's key and bookkeeping are taken to weigh.
+# An entry's key and bookkeeping are taken to need this many bytes.
 _OVERHEAD = 500
 
 
-class Answers:
-    """The least recently used go first."""
+class ResponseCache:
+    """The least recently used entries are evicted first."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, tuple[int, bytes]] = OrderedDict()
+        self._entries: OrderedDict[Hashable, tuple[int, bytes]] = OrderedDict()
         self._bytes = 0
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._kept
+        return key in self._entries
 
     def get(self, key: Hashable, revision: int | None) -> bytes | None:
-        kept = self._kept.get(key)
-        if not kept or kept[0] != revision:
+        entry = self._entries.get(key)
+        if not entry or entry[0] != revision:
             return None
-        self._kept.move_to_end(key)
-        return kept[1]
+        self._entries.move_to_end(key)
+        return entry[1]
 
-    def keep(self, key: Hashable, revision: int, answer: bytes) -> None:
-        if key in self._kept:
-            self._drop(key)
-        self._kept[key] = revision, answer
-        self._bytes += len(answer) + _OVERHEAD
+    def put(self, key: Hashable, revision: int, response: bytes) -> None:
+        if key in self._entries:
+            self._evict(key)
+        self._entries[key] = revision, response
+        self._bytes += len(response) + _OVERHEAD
         while self._bytes > MOST_BYTES:
-            self._drop(next(iter(self._kept)))
+            self._evict(next(iter(self._entries)))
 
-    def _drop(self, key: Hashable) -> None:
-        self._bytes -= len(self._kept.pop(key)[1]) + _OVERHEAD
+    def _evict(self, key: Hashable) -> None:
+        self._bytes -= len(self._entries.pop(key)[1]) + _OVERHEAD

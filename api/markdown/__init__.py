@@ -1,4 +1,4 @@
-"""A body as safe HTML, with the keys in it as references."""
+"""This package renders a body as safe HTML, with the item keys in it as links."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -19,9 +19,11 @@ from model.items.references import NUMBER, ItemUrls, parse_key
 from model.links.link_grammar import LETTER_OR_DIGIT, mentions
 
 LONGEST = 100_000
-_CUT = "<p><em>The rest is too long to show here; open the item at its provider.</em></p>\n"
+_TRUNCATED_NOTE = (
+    "<p><em>The rest is too long to show here; open the item at its provider.</em></p>\n"
+)
 _TASK = re.compile(r"\[([ xX])\][ \t]")
-# GitLab writes it after an image.
+# GitLab writes a size after an image.
 _IMAGE_SIZE = re.compile(r"\A\{(?: ?(?:width|height)=[^\s}]+){1,2}\}")
 _FORGE_KEY = re.compile(
     rf"(?<!{LETTER_OR_DIGIT})(?<![_./-])[A-Za-z0-9_./-]{{1,300}}+[#!]{NUMBER}"
@@ -37,27 +39,27 @@ _parser.use(budget.enforce)
 
 
 def render(body: str, prefixes: Collection[str], resolve: Callable[[str], str]) -> str:
-    """`prefixes` are those of the keys that count. `resolve` makes a relative link absolute."""
-    shown = body[:LONGEST]
+    """Render a body, linking the keys with these `prefixes`. `resolve` makes a link absolute."""
+    text = body[:LONGEST]
     try:
-        html = _formatted(shown, prefixes, cache(partial(_absolute, resolve)))
+        html = _to_html(text, prefixes, cache(partial(_absolute, resolve)))
     except budget.OverBudget:
-        html = f"<pre>{escape(shown)}</pre>\n"
-    return html + _CUT if len(body) > LONGEST else html
+        html = f"<pre>{escape(text)}</pre>\n"
+    return html + _TRUNCATED_NOTE if len(body) > LONGEST else html
 
 
-def _formatted(body: str, prefixes: Collection[str], resolve: Callable[[str], str]) -> str:
+def _to_html(body: str, prefixes: Collection[str], resolve: Callable[[str], str]) -> str:
     tokens, most = _parser.parse(body), budget.most_html(body)
     leaves = [leaf for token in tokens for leaf in token.children or (token,)]
     budget.require(budget.link_bytes(leaves) <= most)
     raw = RawHtml([each for each in leaves if each.type in ("html_block", "html_inline")], resolve)
     for index, token in enumerate(tokens):
         if token.type == "list_item_open" and tokens[index + 1].type == "paragraph_open":
-            _tick(token, tokens[index + 2])
+            _mark_task(token, tokens[index + 2])
         elif token.type == "html_block":
             raw.rewrite(token)
         elif token.children:
-            token.children = list(_linked(token.children, prefixes, resolve, raw))
+            token.children = list(_rewrite_inline(token.children, prefixes, resolve, raw))
     html = _parser.renderer.render(tokens, _parser.options, {})
     budget.require(len(html) <= most and raw.tags <= budget.MOST_RAW_TAGS)
     budget.require(html.count("<") * raw.reopened_bytes <= budget.MOST_REOPENED_BYTES)
@@ -73,14 +75,14 @@ def _formatted(body: str, prefixes: Collection[str], resolve: Callable[[str], st
 
 
 def _absolute(resolve: Callable[[str], str], href: str) -> str:
-    """What is no address at all leads where the empty link does: to the item itself."""
+    """An invalid address leads where the empty link does: to the item itself."""
     try:
         return href if urlsplit(href).scheme else resolve(href)
     except ValueError:
         return resolve("")
 
 
-def _tick(item: Token, inline: Token) -> None:
+def _mark_task(item: Token, inline: Token) -> None:
     """A task's box is a character, so that a body holds no form control."""
     if inline.children and _TASK.match(inline.content):
         first = inline.children[0]
@@ -89,7 +91,7 @@ def _tick(item: Token, inline: Token) -> None:
             item.attrSet("class", "task")
 
 
-def _linked(
+def _rewrite_inline(
     tokens: list[Token], prefixes: Collection[str], resolve: Callable[[str], str], raw: RawHtml
 ) -> Iterator[Token]:
     for before, token in pairwise(tokens):
@@ -104,7 +106,7 @@ def _linked(
             href = resolve(str(token.attrs["src"]))
             yield from [_text(label)] if raw.in_link else _link(label, href=href)
         elif token.type == "text" and not raw.in_link:
-            yield from _with_references(token.content, prefixes)
+            yield from _link_keys(token.content, prefixes)
         else:
             if token.type == "link_open":
                 token.attrs["href"] = resolve(str(token.attrs["href"]))
@@ -113,7 +115,7 @@ def _linked(
             yield token
 
 
-def _with_references(text: str, prefixes: Collection[str]) -> Iterator[Token]:
+def _link_keys(text: str, prefixes: Collection[str]) -> Iterator[Token]:
     position = 0
     for start, end, key in _keys_in(text):
         if key.repo in prefixes and start >= position:

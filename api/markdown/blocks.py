@@ -1,4 +1,4 @@
-"""Keeps as text the lines that only begin like a link's definition or a block of HTML."""
+"""Lines that only begin like a link's definition or a block of HTML are kept as text."""
 
 import re
 

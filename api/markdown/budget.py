@@ -1,4 +1,4 @@
-"""Keeps the work of rendering a body, and its HTML, in step with the body's length.
+"""The work of rendering a body, and the size of its HTML, are bounded by the body's length.
 
 A few characters of Markdown can stand for very many: a link that is defined once is copied into
 each use, and a table's short row is filled up to its header's width.
@@ -14,7 +14,7 @@ from markdown_it.token import Token
 # The sanitiser's time grows with the square of how deep tags are nested.
 MOST_RAW_TAGS = 5000
 MOST_REOPENED_BYTES = 5_000_000
-_STEPS_LEFT = "steps left"
+_INLINE_RULES_LEFT = "inline rules left"
 
 
 class OverBudget(Exception):
@@ -35,9 +35,9 @@ def link_bytes(tokens: Iterable[Token]) -> int:
 
 
 def enforce(parser: MarkdownIt) -> None:
-    """The parser then raises `OverBudget`."""
-    parser.core.ruler.before("block", "budget", _begin)
-    parser.inline.ruler.before("text", "budget", _step)
+    """Make the parser raise `OverBudget` when a body takes too much work."""
+    parser.core.ruler.before("block", "budget", _set_budget)
+    parser.inline.ruler.before("text", "budget", _count_inline_rule)
 
 
 class _BoundedTokens(list[Token]):
@@ -49,12 +49,12 @@ class _BoundedTokens(list[Token]):
         super().append(token)
 
 
-def _begin(state: StateCore) -> None:
+def _set_budget(state: StateCore) -> None:
     state.tokens = _BoundedTokens(2000 + len(state.src))
-    state.env[_STEPS_LEFT] = 2000 + 2 * len(state.src)
+    state.env[_INLINE_RULES_LEFT] = 2000 + 2 * len(state.src)
 
 
-def _step(state: StateInline, _silent: bool) -> bool:
-    state.env[_STEPS_LEFT] -= 1
-    require(state.env[_STEPS_LEFT] > 0)
+def _count_inline_rule(state: StateInline, _silent: bool) -> bool:
+    state.env[_INLINE_RULES_LEFT] -= 1
+    require(state.env[_INLINE_RULES_LEFT] > 0)
     return False

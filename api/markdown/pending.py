@@ -1,25 +1,21 @@
-"""A body that is yet to be rendered."""
+"""A body is rendered only after its snapshot has ended."""
 
 from model.items.keys import Provider
 
 
 class PendingHtml(str):
-    """It stands in a result until the snapshot has ended, and passes for a string meanwhile."""
+    """This placeholder stands in a result until then, and passes for a string meanwhile."""
 
     body: str
     provider: Provider
     url: str
     prefixes: frozenset[str]
-    # The HTML as a JSON string, once it is rendered.
+    # Rendering sets this to the HTML, as a JSON string.
     encoded: bytes
 
     @classmethod
     def of(cls, body: str, provider: Provider, url: str, prefixes: frozenset[str]) -> "PendingHtml":
         pending = cls()
-        pending.body, pending.provider, pending.url, pending.prefixes = (
-            body,
-            provider,
-            url,
-            prefixes,
-        )
+        pending.body, pending.prefixes = body, prefixes
+        pending.provider, pending.url = provider, url
         return pending

@@ -1,4 +1,4 @@
-"""Writes the HTML in a body anew, for the sanitiser."""
+"""The HTML in a body is rewritten before the sanitiser sees it."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ class RawHtml:
 
     @property
     def reopened_bytes(self) -> int:
-        """The most that a parser could add to one block. It keeps three of each element open."""
+        """Return the most that a parser could add to one block. It reopens three of each tag."""
         elements = sum(min(count, 3) for count in self._formatting.values())
         return self._longest_link + elements * _ELEMENT_BYTES
 
@@ -57,7 +57,7 @@ class RawHtml:
         return f"</{name}>" if markup.is_end else self._open(name, given)
 
     def _media(self, name: str, given: dict[str, str]) -> str:
-        """It becomes a link, so that a page loads nothing from another site."""
+        """Turn media into a link, so that a page loads nothing from another site."""
         if "src" not in given:
             return ""
         label = escape(given.get("alt", "").strip() or MEDIA[name])

@@ -1,4 +1,4 @@
-"""Tells the HTML tags in a body from text that only looks like one, such as `List<Input>`."""
+"""A body's HTML tags are told apart from text that only looks like one, as `List<Input>` does."""
 
 import re
 from collections import defaultdict
@@ -35,7 +35,7 @@ _ATTRIBUTE = re.compile(r"""([^\s"'=/]++)(?:\s*+(=)\s*+(?:"([^"]*+)"|'([^']*+)'|
 
 @dataclass(slots=True)
 class Markup:
-    """A tag, a comment or a lone `<`, at `start` in its token."""
+    """Markup is a tag, a comment or a lone `<`, at `start` in its token."""
 
     start: int
     text: str
@@ -47,7 +47,7 @@ class Markup:
 
 
 def markup_of(tokens: Iterable[Token]) -> list[list[Markup]]:
-    """For each of a body's HTML tokens, which must be given in order."""
+    """Find the markup in each of a body's HTML tokens, which must be given in order."""
     found: list[list[Markup]] = []
     # A type's name is kept by its spelling, so that `</a>` does not end the `<A>` of `Box<A>`.
     unclosed: defaultdict[str, list[Markup]] = defaultdict(list)
@@ -79,14 +79,14 @@ def _read(match: re.Match[str]) -> Markup:
 
 
 def _is_a_type_name(spelling: str, markup: Markup) -> bool:
-    """As in `List<Input>`, `Box<A>` or `<Button size={2}>`, but not in `<BR>` or `<A HREF=…>`."""
+    """`List<Input>`, `Box<A>` and `<Button size={2}>` name types; `<BR>` and `<A HREF=…>` don't."""
     if spelling.isupper():
         return len(spelling) == 1 and not any(markup.attributes.values())
     return not spelling.islower()
 
 
 def _stands_alone(markup: Markup, in_block: bool) -> bool:
-    """Whether it is a tag even without a partner. A tag in a block is outside any sentence."""
+    """Say whether this is a tag even when unpaired. A tag in a block is outside any sentence."""
     name, attributes = markup.name, markup.attributes
     if name in MEDIA:
         return bool(attributes.get("src") or attributes.get("srcset"))

@@ -1,1 +1,1 @@
-"""The HTTP routes."""
+"""This package holds the HTTP and WebSocket routes."""

@@ -1,31 +1,31 @@
-"""Reading a request's body and sending an answer, within the limits on memory."""
+"""Request bodies are read, and responses sent, within the limits on memory."""
 
 import asyncio
 from contextlib import suppress
 
 from aiohttp import web
 
-from api.routes.keys import RECEIVING, SENDING
+from api.routes.app_state import RECEIVE_BUFFERS, SEND_BUFFERS
 from model.errors import Overloaded
 
 MOST_RECEIVING = 60_000_000
 MOST_SENDING = 64_000_000
-# The kernel takes a shorter answer at once.
+# The kernel takes a shorter response at once.
 _SHORT = 16_000
 _LARGE = 1_000_000
-# A client counts as reading for as long as it takes one part within this time of the last.
+# A client counts as reading for as long as it takes one chunk within this time of the last.
 READING_SECONDS = 5
-_PART = 250_000
+_CHUNK = 250_000
 
 
 async def read_at_most(request: web.Request, limit: int) -> bytes | None:
-    """None if it is longer: known from its header where it has one, so nothing is read.
+    """Return the body, or None if it is too long. Raise `Overloaded` if memory is short.
 
-    Raises `Overloaded`.
+    A body whose header says that it is too long is not read at all.
     """
     if (request.content_length or 0) > limit:
         return None
-    buffers, chunks, size = request.app[RECEIVING], [], 0
+    buffers, chunks, size = request.app[RECEIVE_BUFFERS], [], 0
     try:
         async with asyncio.timeout(None) as reading:
             with buffers.open(lambda: reading.reschedule(0)) as buffer:
@@ -43,30 +43,31 @@ async def read_at_most(request: web.Request, limit: int) -> bytes | None:
     except ConnectionError:
         raise web.HTTPBadRequest(text="the body was cut short") from None
     finally:
-        # An error's traceback would keep them for as long as its answer takes.
+        # An error's traceback would keep the chunks for as long as its response takes.
         chunks.clear()
 
 
-def require_room(request: web.Request, answer: bytes) -> None:
-    """Raise `Overloaded` where sending a large answer could cut off a client that is reading.
+def require_room(request: web.Request, body: bytes) -> None:
+    """Raise `Overloaded` where sending a large response could cut off a client that is reading.
 
-    A quarter of the memory is left for the smaller answers, which are never refused.
+    A quarter of the memory is left for the smaller responses, which are never refused.
     """
-    if len(answer) > _LARGE and request.app[SENDING].active + len(answer) > MOST_SENDING * 3 // 4:
+    buffers = request.app[SEND_BUFFERS]
+    if len(body) > _LARGE and buffers.active_bytes + len(body) > MOST_SENDING * 3 // 4:
         raise Overloaded("too many large answers are being sent at once")
 
 
 async def send_json(request: web.Request, body: bytes) -> web.StreamResponse:
-    """A client that does not read its answer is cut off once the memory is needed."""
+    """Send the body. A client that does not read it is cut off once the memory is needed."""
     if len(body) <= _SHORT or not request.transport:
         return web.Response(body=body, content_type="application/json")
-    response, buffers = web.StreamResponse(), request.app[SENDING]
+    response, buffers = web.StreamResponse(), request.app[SEND_BUFFERS]
     response.content_type, response.content_length = "application/json", len(body)
     with buffers.open(request.transport.abort) as buffer, suppress(ConnectionError):
         buffers.resize(buffer, len(body))
         await response.prepare(request)
-        for start in range(0, len(body), _PART):
-            await response.write(body[start : start + _PART])
+        for start in range(0, len(body), _CHUNK):
+            await response.write(body[start : start + _CHUNK])
             buffer.note_progress()
         await response.write_eof()
     return response

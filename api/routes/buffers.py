@@ -1,4 +1,4 @@
-"""Bounds the bytes that all clients together keep in this process's memory."""
+"""All clients together may keep only so many bytes in this process's memory."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -8,27 +8,27 @@ from dataclasses import dataclass
 
 @dataclass(eq=False, slots=True)
 class Buffer:
-    """One client's share. `evict` must make the client let go of it."""
+    """A buffer is one client's share. `evict` must make the client let go of it."""
 
     evict: Callable[[], object]
     size: int = 0
-    since: float = 0
+    progressed_at: float = 0
     evicted: bool = False
 
     def note_progress(self) -> None:
-        self.since = time.monotonic()
+        self.progressed_at = time.monotonic()
 
 
 class Buffers:
     """Past the limit, whoever has held the most for the longest is evicted.
 
     So a small or quick client gets through, however many large or stalled ones there are. A
-    client's time counts from `patience` seconds after it began or last made progress.
+    client's time counts from `grace_seconds` after it began or last made progress.
     """
 
-    def __init__(self, limit: int, patience: float = 0) -> None:
+    def __init__(self, limit: int, grace_seconds: float = 0) -> None:
         self._limit = limit
-        self.patience = patience
+        self.grace_seconds = grace_seconds
         self._filled: set[Buffer] = set()
         self.total = 0
 
@@ -45,28 +45,28 @@ class Buffers:
             return
         now = time.monotonic()
         if not buffer.size:
-            buffer.since = now
+            buffer.progressed_at = now
         self.total += size - buffer.size
         buffer.size = size
         (self._filled.add if size else self._filled.discard)(buffer)
         while self.total > self._limit:
             worst = max(
-                self._filled, key=lambda each: (each.size * self._stalled(each, now), each.size)
+                self._filled,
+                key=lambda each: (each.size * self._seconds_stalled(each, now), each.size),
             )
             self.release(worst)
             worst.evict()
 
     @property
-    def active(self) -> int:
-        """The bytes of the clients that have not stalled."""
+    def active_bytes(self) -> int:
+        """Count the bytes of the clients that have not stalled."""
         now = time.monotonic()
-        return sum(each.size for each in self._filled if not self._stalled(each, now))
+        return sum(each.size for each in self._filled if not self._seconds_stalled(each, now))
 
     def release(self, buffer: Buffer) -> None:
         self.total -= buffer.size
         buffer.size, buffer.evicted = 0, True
         self._filled.discard(buffer)
 
-    def _stalled(self, buffer: Buffer, now: float) -> float:
-        """For how many seconds."""
-        return max(0, now - buffer.since - self.patience)
+    def _seconds_stalled(self, buffer: Buffer, now: float) -> float:
+        return max(0, now - buffer.progressed_at - self.grace_seconds)

@@ -1,4 +1,4 @@
-"""What a person gets who opens the API's address in a browser: GraphiQL, and the schema."""
+"""A person who opens the API's address in a browser gets GraphiQL, and the schema."""
 
 import html
 import re
@@ -9,7 +9,7 @@ from aiohttp import web
 from strawberry.http.ides import get_graphql_ide_html
 
 from api.routes import pages
-from api.routes.keys import ACCESS, DEPENDENCIES
+from api.routes.app_state import ACCESS, DEPENDENCIES
 from api.schema import schema
 
 # GraphiQL is the one page with scripts from elsewhere; Strawberry pins each by its hash.
@@ -28,7 +28,7 @@ routes = web.RouteTableDef()
 async def page(request: web.Request) -> web.StreamResponse:
     """A browser that is signed out gets the sign-in form, which leads back here."""
     access = request.app[ACCESS]
-    if not await access.grant(request):
+    if not await access.authenticate(request):
         if "text/html" in request.headers.get("Accept", ""):
             return await pages.page(request)
         raise access.denial()
@@ -42,7 +42,7 @@ async def page(request: web.Request) -> web.StreamResponse:
 
 @routes.get("/schema.graphql")
 async def schema_text(request: web.Request) -> web.Response:
-    await request.app[ACCESS].required(request)
+    await request.app[ACCESS].require_grant(request)
     return web.Response(text=_printed_schema())
 
 
@@ -53,7 +53,7 @@ def _template() -> Template:
 
 @cache
 def _graphiql() -> str:
-    """Strawberry's scripts and styles. They go after the explanation, which they must not delay."""
+    """Return Strawberry's scripts and styles. They go last, so as not to delay the explanation."""
     assets = "\n".join(asset[0] for asset in _ASSET.finditer(get_graphql_ide_html("graphiql")))
     loaded = " && ".join(f"window.{name}" for name in _LIBRARIES)
     return _INLINE_SCRIPT.sub(rf"<script>if ({loaded}) {{\1}}</script>", assets)

@@ -1,4 +1,4 @@
-"""What an orchestrator and a monitor ask."""
+"""These routes answer an orchestrator's probes and a monitor's scrapes."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from api.routes.keys import ACCESS, DEPENDENCIES, RUNNER
+from api.routes.app_state import ACCESS, DEPENDENCIES, EXECUTOR
 from model.store.db.transaction import Row
 from model.store.scopes import statuses
 from model.store.sync import runs
@@ -35,17 +35,18 @@ async def ready(request: web.Request) -> web.Response:
 
 @routes.get("/metrics")
 async def metrics(request: web.Request) -> web.Response:
-    """The token's tenant's gauges. The process's counters span tenants: only the first has them."""
-    dependencies, grant = request.app[DEPENDENCIES], await request.app[ACCESS].required(request)
+    """Serve the tenant's gauges. The process's counters span tenants: only the first gets them."""
+    dependencies = request.app[DEPENDENCIES]
+    grant = await request.app[ACCESS].require_grant(request)
     async with dependencies.store_of(grant.tenant_id).snapshot() as tx:
         queues, scopes = await runs.queue_depth(tx), await statuses.scopes(tx)
     registry, gauges = CollectorRegistry(), {}
-    for name, labels, value in _readings(queues, scopes):
+    for name, labels, value in _samples(queues, scopes):
         if name not in gauges:
             gauges[name] = Gauge(f"laneway_{name}", _HELP[name], list(labels), registry=registry)
         gauges[name].labels(**labels).set(value)
     subscribers = Gauge("laneway_subscribers", "Subscriptions in this process", registry=registry)
-    subscribers.set(request.app[RUNNER].tails.subscribers(grant.tenant_id))
+    subscribers.set(request.app[EXECUTOR].log_followers.subscribers(grant.tenant_id))
     process = b""
     if grant.tenant_id == dependencies.store.tenant_id:
         statements = Counter("laneway_statements", "SQL statements sent", registry=registry)
@@ -64,17 +65,17 @@ _HELP = {
 }
 
 
-def _readings(
+def _samples(
     queues: list[Row], scopes: list[dict[str, Any]]
 ) -> Iterator[tuple[str, dict[str, str], float]]:
     for queue in queues:
-        at = {"provider": queue["provider"], "connection": queue["connection"]}
-        yield "queue_depth", at, queue["keys"]
-        yield "queue_age_seconds", at, queue["oldest_seconds"]
+        labels = {"provider": queue["provider"], "connection": queue["connection"]}
+        yield "queue_depth", labels, queue["keys"]
+        yield "queue_age_seconds", labels, queue["oldest_seconds"]
     for scope in filter(lambda scope: scope["enabled"], scopes):
-        at = {"provider": scope["provider"], "connection": scope["connection"]}
+        labels = {"provider": scope["provider"], "connection": scope["connection"]}
         age = datetime.now(UTC) - (scope["last_sweep_at"] or scope["created_at"])
-        yield "sweep_age_seconds", at | {"scope": scope["repo"]}, age.total_seconds()
-        yield "scope_failing", at | {"scope": scope["repo"]}, bool(scope["error"])
+        yield "sweep_age_seconds", labels | {"scope": scope["repo"]}, age.total_seconds()
+        yield "scope_failing", labels | {"scope": scope["repo"]}, bool(scope["error"])
         if scope["budget"]:
-            yield "budget_left", at, scope["budget"]["remaining"]
+            yield "budget_left", labels, scope["budget"]["remaining"]

@@ -1,13 +1,14 @@
-"""The pages, and signing in to them."""
+"""These routes serve the pages, and sign a browser in and out."""
 
 from pathlib import Path
 
 from aiohttp import web
 
 import web as pages
-from api.auth.access import COOKIE, refusal
+from api.auth.access import COOKIE
+from api.http_errors import json_error
+from api.routes.app_state import ACCESS
 from api.routes.bodies import read_at_most
-from api.routes.keys import ACCESS
 from model.program import PROGRAM
 from model.text import load_json
 
@@ -20,7 +21,7 @@ _SIGNED_IN_SECONDS = 30 * 24 * 3600
 async def page(request: web.Request) -> web.FileResponse:
     """The page holds no data; without a token it asks for one."""
     access = request.app[ACCESS]
-    status = 200 if await access.grant(request) else access.denial().status
+    status = 200 if await access.authenticate(request) else access.denial().status
     return web.FileResponse(FOLDER / "index.html", status=status)
 
 
@@ -33,10 +34,10 @@ async def sign_in(request: web.Request) -> web.Response:
     try:
         token = load_json(await read_at_most(request, 1000) or b"")["token"].strip()
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise refusal(web.HTTPBadRequest, 'send {"token": "…"}') from None
-    grant = await request.app[ACCESS].grant(request, token) if token else None
+        raise json_error(web.HTTPBadRequest, 'send {"token": "…"}') from None
+    grant = await request.app[ACCESS].authenticate(request, token) if token else None
     if not grant or not grant.digest:
-        raise refusal(web.HTTPUnauthorized, "that token is wrong, or has been revoked")
+        raise json_error(web.HTTPUnauthorized, "that token is wrong, or has been revoked")
     response = web.Response(status=204)
     response.set_cookie(
         COOKIE,

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from aiohttp import web
 
+from api.routes.app_state import ACCESS, DEPENDENCIES
 from api.routes.bodies import read_at_most
-from api.routes.keys import ACCESS, DEPENDENCIES
 from ingest.connector import Connector
 from model.access.exposure import came_unmarked
 from model.access.roles import Exposure

@@ -1,4 +1,4 @@
-"""How fields get their values.
+"""Fields get their values from rows, or from loaders that take all their parents at once.
 
 A row, or a JSON object, stands for an object of any type whose fields are named as its columns.
 """
@@ -18,11 +18,11 @@ T = TypeVar("T")
 
 LARGEST_PAGE = 250
 
-# Keys of a field's metadata.
+# These are the keys of a field's metadata.
 BATCH = "batch"
-# The least role for a mutation; without it, ADMIN.
+# This names the least role for a field. Without it, a mutation needs ADMIN.
 ROLE = "role"
-# On a query whose answer changes only when the change log's revision does.
+# This marks a query whose response changes only when the change log's revision does.
 REVISIONED = "revisioned"
 BY_REVISION = {REVISIONED: True}
 
@@ -32,7 +32,7 @@ def value_of(source: Any, name: str) -> Any:
 
 
 def batched(batch: BatchLoader, description: str | None = None, name: str | None = None) -> Any:
-    """A field that is loaded for all of its parents at once."""
+    """Declare a field that is loaded for all of its parents at once."""
 
     def resolve(root: Any, info: Info):  # type: ignore[no-untyped-def]  # The field has the type.
         return info.context.load(batch, root)
@@ -48,7 +48,7 @@ def by_id(read: Callable[[Transaction, Sequence[UUID]], Awaitable[Sequence[Any]]
 
 
 def shown(rows: object) -> T:  # type: ignore[type-var]  # The caller's context gives the type.
-    """Rows, as the type that they stand for."""
+    """Tell the type checker that these rows are of the GraphQL type that they stand for."""
     return cast(T, rows)
 
 

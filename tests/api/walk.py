@@ -11,7 +11,7 @@ from graphql import (
     is_required_input_field,
 )
 
-from api.execution.operation import SCHEMA
+from api.execution.graphql_internals import SCHEMA
 
 ROOTS = {
     "query": SCHEMA.query_type,

@@ -1,11 +1,12 @@
-"""The subscriptions that follow the change log."""
+"""These subscriptions follow the change log."""
 
 from collections.abc import AsyncGenerator
 
 import strawberry
 
 from api.context import Context, Info
-from api.live.views import Following, Step, View
+from api.live.event_stream import EventStream
+from api.live.views import View, ViewUpdate
 from api.schema.board.issues import SHOWN_STATES, Counts
 from api.schema.board.items import Issue, PullRequest
 from api.schema.board.pulls import PULL_STATES
@@ -71,43 +72,43 @@ class ItemUpdate:
     ids: list[strawberry.ID]
 
 
-def _counts(step: Step, last: Step | None) -> Counts | None:
-    counts = Counts.of(step.counts)
-    return None if last and counts == Counts.of(last.counts) else counts
+def _counts_event(update: ViewUpdate, previous: ViewUpdate | None) -> Counts | None:
+    counts = Counts.of(update.counts)
+    return None if previous and counts == Counts.of(previous.counts) else counts
 
 
-def _lane_update(step: Step, _: Step | None) -> LaneUpdate | None:
-    if not step.moved and not step.reset:
+def _lane_event(update: ViewUpdate, _: ViewUpdate | None) -> LaneUpdate | None:
+    if not update.moved and not update.reset:
         return None
     return LaneUpdate(
-        revision=str(step.revision),
-        reset=step.reset,
-        changes=shown(step.moved),
-        counts=Counts.of(step.counts),
+        revision=str(update.revision),
+        reset=update.reset,
+        changes=shown(update.moved),
+        counts=Counts.of(update.counts),
     )
 
 
-def _pull_update(step: Step, _: Step | None) -> PullRequestUpdate | None:
-    if not step.moved and not step.reset:
+def _pull_event(update: ViewUpdate, _: ViewUpdate | None) -> PullRequestUpdate | None:
+    if not update.moved and not update.reset:
         return None
     return PullRequestUpdate(
-        revision=str(step.revision),
-        reset=step.reset,
-        changes=shown(step.moved),
-        counts=shown({lane.lower(): step.counts.get(lane, 0) for lane in PULL_STATES}),
+        revision=str(update.revision),
+        reset=update.reset,
+        changes=shown(update.moved),
+        counts=shown({lane.lower(): update.counts.get(lane, 0) for lane in PULL_STATES}),
     )
 
 
-def _item_update(step: Step, _: Step | None) -> ItemUpdate | None:
-    if not step.moved and not step.reset:
+def _item_event(update: ViewUpdate, _: ViewUpdate | None) -> ItemUpdate | None:
+    if not update.moved and not update.reset:
         return None
-    ids = [moved.id for moved in step.moved]
-    return ItemUpdate(revision=str(step.revision), reset=step.reset, ids=shown(ids))
+    ids = [moved.id for moved in update.moved]
+    return ItemUpdate(revision=str(update.revision), reset=update.reset, ids=shown(ids))
 
 
-async def _following(context: Context, view: View, since: str | None = None) -> Following:
+async def _event_stream(context: Context, view: View, since: str | None = None) -> EventStream:
     revision = await context.read(log.head) if since is None else _revision(since)
-    return Following(context, view, revision)
+    return EventStream(context, view, revision)
 
 
 def _revision(since: str) -> int:
@@ -122,8 +123,8 @@ class Subscription:
     async def counts(
         self, info: Info, filter: ItemFilter | None = None
     ) -> AsyncGenerator[Counts, None]:
-        view = View(await selection_as_typed(info.context, filter, Kind.ISSUE), (), _counts)
-        return shown(await _following(info.context, view))
+        view = View(await selection_as_typed(info.context, filter, Kind.ISSUE), (), _counts_event)
+        return shown(await _event_stream(info.context, view))
 
     @strawberry.subscription(
         description="Every change after revision `since` (default: now) to a card that is in the"
@@ -137,10 +138,8 @@ class Subscription:
         archived: bool = False,
     ) -> AsyncGenerator[LaneUpdate, None]:
         states = tuple(IssueState) if archived else SHOWN_STATES
-        view = View(
-            await selection_as_typed(info.context, filter, Kind.ISSUE), states, _lane_update
-        )
-        return shown(await _following(info.context, view, since))
+        view = View(await selection_as_typed(info.context, filter, Kind.ISSUE), states, _lane_event)
+        return shown(await _event_stream(info.context, view, since))
 
     @strawberry.subscription(description="As `lanes`, for pull requests.")
     async def pull_request_lanes(
@@ -149,9 +148,9 @@ class Subscription:
         view = View(
             await selection_as_typed(info.context, filter, Kind.PULL_REQUEST),
             PULL_STATES,
-            _pull_update,
+            _pull_event,
         )
-        return shown(await _following(info.context, view, since))
+        return shown(await _event_stream(info.context, view, since))
 
     @strawberry.subscription(
         description="The ids of the items that change after revision `since` (default: now): of"
@@ -160,5 +159,5 @@ class Subscription:
     async def changed_items(
         self, info: Info, since: str | None = None
     ) -> AsyncGenerator[ItemUpdate, None]:
-        view = View(Selection(None), (*IssueState, *PULL_STATES, NO_LANE), _item_update)
-        return shown(await _following(info.context, view, since))
+        view = View(Selection(None), (*IssueState, *PULL_STATES, NO_LANE), _item_event)
+        return shown(await _event_stream(info.context, view, since))

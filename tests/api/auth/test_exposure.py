@@ -133,4 +133,4 @@ async def test_a_lock_that_could_not_be_stored_holds_and_is_stored_later(rig, mo
     ],
 )
 def test_a_provider_is_placed_by_its_api_address(provider, settings, outside):
-    assert came_unmarked(PLUGINS[provider].settings(**settings).api_host, ["Host"]) is outside
+    assert came_unmarked(PLUGINS[provider].settings_type(**settings).api_host, ["Host"]) is outside

@@ -9,7 +9,7 @@ import pytest
 
 from api import caller
 from api.batcher import Batcher
-from api.live.log_tail import Tail
+from api.live.log_follower import LogFollower
 from ingest.webhooks.intake import Intake
 from model.errors import DatabaseDown
 from model.store.db.transaction import Transaction
@@ -17,8 +17,8 @@ from model.sync.read import ReceivedDelivery
 from model.sync.run import DeliveryResult
 
 WAYS = {
-    "gathered": lambda work: Batcher().ask("key", work, [1]),
-    "shared": lambda work: Tail(None).shared("key", work, [1]),
+    "batched": lambda work: Batcher().submit("key", work, [1]),
+    "shared": lambda work: LogFollower(None).once("key", work, [1]),
 }
 
 

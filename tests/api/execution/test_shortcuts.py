@@ -17,11 +17,12 @@ import pytest
 from api.batcher import Batcher
 from api.context import Context
 from api.execution import events, response_cache
-from api.execution.executor import Runner
-from api.execution.operation import SCHEMA, prepare
-from api.execution.response_cache import Answers
-from api.live.log_tail import Tails
-from api.routes.keys import DEPENDENCIES
+from api.execution.executor import Executor
+from api.execution.graphql_internals import SCHEMA
+from api.execution.operation import prepare
+from api.execution.response_cache import ResponseCache
+from api.live.log_follower import LogFollowers
+from api.routes.app_state import DEPENDENCIES
 from api.schema import schema
 from api.schema.board.subscriptions import Subscription
 from api.schema.filters import ItemFilter
@@ -100,10 +101,10 @@ async def both(rig_for, database, seed):
     ]
 
 
-async def test_kept_and_column_wise_answers_equal_plain_ones(both, seed):
+async def test_cached_and_column_wise_responses_equal_plain_ones(both, seed):
     random = Random(seed)
     dependencies = both[0].rig.laneway.application()[DEPENDENCIES]
-    runner, queries = Runner(dependencies), [board_query(random, n % 2) for n in range(4)]
+    executor, queries = Executor(dependencies), [board_query(random, n % 2) for n in range(4)]
     compared = 0
 
     async def compare():
@@ -111,8 +112,8 @@ async def test_kept_and_column_wise_answers_equal_plain_ones(both, seed):
         variables = {"filter": random.choice(FILTERS[seed - 1 :: 2]), "more": random.random() < 0.5}
         request = {"query": random.choice(queries), "variables": variables}
         grant = random.choice(both).grant
-        quick = json.loads(await runner.answer(prepare(request, Role.READ), grant))["data"]
-        async with Context(dependencies, runner.tails, grant) as context:
+        quick = json.loads(await executor.execute(prepare(request, Role.READ), grant))["data"]
+        async with Context(dependencies, executor.log_followers, grant) as context:
             plain = await schema.execute(request["query"], request["variables"], context)
         assert not plain.errors
         if quick["board"]["revision"] == plain.data["board"]["revision"]:
@@ -173,26 +174,26 @@ def random_selection(random, cards):
     return Selection(random.choice([None, *Kind]), tuple(wanted), frozenset(without))
 
 
-async def test_events_that_are_executed_together_equal_plain_ones(both, seed, monkeypatch):
-    monkeypatch.setattr(events, "MOST_TOGETHER", 3)
-    dependencies, tails = both[0].rig.laneway.application()[DEPENDENCIES], Tails()
+async def test_batched_events_equal_plain_ones(both, seed, monkeypatch):
+    monkeypatch.setattr(events, "MOST_EVENTS_IN_BATCH", 3)
+    dependencies, followers = both[0].rig.laneway.application()[DEPENDENCIES], LogFollowers()
     fields = " ".join(Random(seed).sample(FIELDS, 12))
     query = f"""subscription($more: Boolean!) {{ update: lanes {{
       revision counts {{ todo done @skip(if: $more) }} changes {{ from to issue {{ {fields} }} }}
     }} }}"""
     request = prepare({"query": query, "variables": {"more": seed == 1}}, Role.READ)
-    gathering = Batcher()
+    batcher = Batcher()
 
     async def compare(tenant, filter):
         """On what a subscriber that has seen nothing yet is sent."""
-        new_context = partial(Context, dependencies, tails, tenant.grant)
+        new_context = partial(Context, dependencies, followers, tenant.grant)
         info = SimpleNamespace(context=new_context())
         source = await Subscription.lanes(None, info, filter and ItemFilter(**filter), "0")
         async with aclosing(aiter(source)) as stream:
             event = await anext(stream)
         await together.wait()
-        shown = events.Events(gathering, tenant.grant.tenant_id, request, new_context)
-        quick = json.loads(await shown.show_change(event, 1))
+        executor = events.EventExecutor(batcher, tenant.grant.tenant_id, request, new_context)
+        quick = json.loads(await executor.execute_batched(event, 1))
         plain = await graphql.execute(
             SCHEMA, request.operation.document, event, new_context(), request.variables
         )
@@ -235,11 +236,11 @@ async def test_subscribers_that_share_events_each_end_with_their_own_view(rig_fo
     assert len({len(view) for view in wanted}) > 1
 
 
-def test_kept_answers_are_bounded_and_the_least_used_go_first():
-    kept, third = Answers(), b"x" * (response_cache.MOST_BYTES // 3)
+def test_cached_responses_are_bounded_and_the_least_used_go_first():
+    cache, third = ResponseCache(), b"x" * (response_cache.MOST_BYTES // 3)
     for key in "ab":
-        kept.keep(key, 1, third)
-    kept.get("a", 1)
-    kept.keep("c", 1, third)
-    assert [key for key in "abc" if kept.get(key, 1)] == ["a", "c"]
-    assert kept.get("a", 2) is None
+        cache.put(key, 1, third)
+    cache.get("a", 1)
+    cache.put("c", 1, third)
+    assert [key for key in "abc" if cache.get(key, 1)] == ["a", "c"]
+    assert cache.get("a", 2) is None

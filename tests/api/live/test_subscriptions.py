@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from api.routes import socket
+from api.routes import websocket
 from model.store.board import log
 from model.store.sync import retention
 from tests.model.services.teams.steps import import_teams
@@ -164,7 +164,7 @@ async def test_one_change_is_worked_out_once_for_all_who_share_a_view(rig, linea
 
 
 async def test_subscriptions_per_connection_are_limited(client):
-    for _ in range(socket.MOST_OPERATIONS + 1):
+    for _ in range(websocket.MOST_OPERATIONS + 1):
         id = await client.subscribe(LANES)
     refusal = await client.message()
     assert (refusal["id"], refusal["type"]) == (id, "error")

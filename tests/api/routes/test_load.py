@@ -15,10 +15,10 @@ from yarl import URL
 
 from api import context, markdown
 from api.execution import garbage, rendering
-from api.live import log_tail
-from api.routes import bodies, outlet
+from api.live import log_follower
+from api.routes import bodies, websocket_writer
+from api.routes.app_state import RECEIVE_BUFFERS, SEND_BUFFERS, SOCKETS
 from api.routes.buffers import Buffer, Buffers
-from api.routes.keys import RECEIVING, SENDING, SOCKETS
 from tests.bench.postgres import connected as connected_to_database
 from tests.subscriber import connected
 from tests.support import eventually
@@ -169,14 +169,14 @@ async def test_large_deliveries_that_pile_up_give_way_to_a_small_one(small_buffe
     async with AsyncExitStack() as stack:
         senders = [await stack.enter_async_context(unread(rig, unfinished)) for _ in range(8)]
         await eventually(all_but_two_are_turned_away)
-        assert rig.application[RECEIVING].total <= 1_000_000
+        assert rig.application[RECEIVE_BUFFERS].total <= 1_000_000
         linear.create_issue("RIG")
         assert await linear.deliver() == [200]
         for _, writer in senders:
             writer.transport.resume_reading()
         first_line = await next(asyncio.as_completed([reader.readline() for reader, _ in senders]))
         assert b" 503 " in first_line
-    await eventually(lambda: rig.application[RECEIVING].total == 0)
+    await eventually(lambda: rig.application[RECEIVE_BUFFERS].total == 0)
 
 
 LARGE = f"{{ issues {{ nodes {{ {aliases('body')} }} }} }}"
@@ -224,9 +224,9 @@ async def test_a_large_answer_is_put_off_before_one_that_is_being_read_is_cut(
     small_buffers, rig, monkeypatch
 ):
     await with_bodies(rig, "x" * 100_000)
-    monkeypatch.setattr(rig.application[SENDING], "patience", 600)
+    monkeypatch.setattr(rig.application[SEND_BUFFERS], "grace_seconds", 600)
     async with unread(rig, query_of(LARGE)) as (reader, writer):
-        await eventually(lambda: rig.application[SENDING].total)
+        await eventually(lambda: rig.application[SEND_BUFFERS].total)
         for _ in range(2):
             assert (await rig.post(LARGE))["errors"][0]["extensions"] == {"code": "UNAVAILABLE"}
         assert await rig.query(BODIES)
@@ -238,7 +238,7 @@ async def test_a_client_that_goes_on_reading_keeps_its_place_however_long_it_tak
     small_buffers, rig, monkeypatch
 ):
     await with_bodies(rig, "x" * 150_000)
-    sending, now = rig.application[SENDING], [0]
+    sending, now = rig.application[SEND_BUFFERS], [0]
     monkeypatch.setattr("api.routes.buffers.time", SimpleNamespace(monotonic=lambda: now[0]))
     async with unread(rig, query_of(LARGE)) as (reader, writer):
         await eventually(lambda: sending.total)
@@ -254,8 +254,8 @@ async def test_answers_that_are_never_read_are_held_only_up_to_the_limit(
     small_buffers, rig, monkeypatch
 ):
     await with_bodies(rig, "x" * 100_000)
-    monkeypatch.setattr(rig.application[SENDING], "patience", 0)
-    sending, answers = rig.application[SENDING], []
+    monkeypatch.setattr(rig.application[SEND_BUFFERS], "grace_seconds", 0)
+    sending, answers = rig.application[SEND_BUFFERS], []
     resize = sending.resize
 
     def watched(buffer, size):
@@ -276,7 +276,7 @@ async def test_answers_that_are_never_read_are_held_only_up_to_the_limit(
 
 async def test_a_socket_that_does_not_read_is_given_two_answers_and_the_rest_when_it_does(rig):
     await with_bodies(rig, "x" * 100_000)
-    sending = rig.application[SENDING]
+    sending = rig.application[SEND_BUFFERS]
     async with connected(rig.url, max_msg_size=0) as client:
         transport = client.socket._conn.transport
         transport.pause_reading()
@@ -292,7 +292,7 @@ async def test_a_socket_that_does_not_read_is_given_two_answers_and_the_rest_whe
 
 async def test_a_socket_that_lets_events_pile_up_is_cut_off(rig, monkeypatch):
     await with_bodies(rig, "x" * 100_000)
-    monkeypatch.setattr(outlet, "MOST_UNREAD", 15_000_000)
+    monkeypatch.setattr(websocket_writer, "MOST_UNREAD", 15_000_000)
     follow = (
         f'subscription {{ lanes(since: "0") {{ changes {{ issue {{ {aliases("body")} }} }} }} }}'
     )
@@ -336,9 +336,9 @@ async def test_a_socket_holds_only_so_many_bytes_of_requests(rig):
 
 async def test_searches_take_turns_and_are_refused_past_the_limit(rig, linear, monkeypatch):
     await rig.sync()
-    monkeypatch.setattr(log_tail, "MOST_SEARCHES", 12)
+    monkeypatch.setattr(log_follower, "MOST_SEARCHES", 12)
     follow = "subscription($text: String) { counts(filter: {search: $text}) { todo } }"
-    read, running, most = log_tail.Tail.read, set(), []
+    read, running, most = log_follower.LogFollower.read, set(), []
 
     async def counted(*arguments):
         running.add(task := asyncio.current_task())
@@ -348,7 +348,7 @@ async def test_searches_take_turns_and_are_refused_past_the_limit(rig, linear, m
         finally:
             running.remove(task)
 
-    monkeypatch.setattr(log_tail.Tail, "read", counted)
+    monkeypatch.setattr(log_follower.LogFollower, "read", counted)
     async with connected(rig.url) as client:
         ids = [await client.subscribe(follow, text=f"word{n}x") for n in (*range(12), 0)]
         assert [await client.next() for _ in ids] == [{"todo": 0}] * 13
@@ -363,7 +363,7 @@ async def test_searches_take_turns_and_are_refused_past_the_limit(rig, linear, m
         await rig.query(BODIES)
         await client.subscribe(follow, text="word")
         assert await client.next() == {"todo": 1}
-    assert max(most) == log_tail.SEARCHES_AT_ONCE
+    assert max(most) == log_follower.SEARCHES_AT_ONCE
 
 
 def test_the_buffer_that_has_held_the_most_for_the_longest_goes_first(monkeypatch):
@@ -379,7 +379,7 @@ def test_the_buffer_that_has_held_the_most_for_the_longest_goes_first(monkeypatc
 
 
 def test_a_small_buffer_that_has_stalled_goes_before_a_large_one_that_moves(monkeypatch):
-    buffers, evicted, now = Buffers(100, patience=5), [], [0]
+    buffers, evicted, now = Buffers(100, grace_seconds=5), [], [0]
     monkeypatch.setattr("api.routes.buffers.time", SimpleNamespace(monotonic=lambda: now[0]))
     stalled, moving, new = (Buffer(partial(evicted.append, name)) for name in ("a", "b", "c"))
     buffers.resize(stalled, 5)
@@ -388,4 +388,4 @@ def test_a_small_buffer_that_has_stalled_goes_before_a_large_one_that_moves(monk
     moving.note_progress()
     now[0] = 7
     buffers.resize(new, 10)
-    assert (evicted, buffers.active) == (["a"], 100)
+    assert (evicted, buffers.active_bytes) == (["a"], 100)

@@ -1,4 +1,4 @@
-"""Results as bytes. Only errors that are written for people are shown."""
+"""Results are encoded as JSON here. Only errors that are written for people are shown."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -22,20 +22,20 @@ _CODES = {
 MOST_ERRORS = 20
 
 
-def encoded(result: ExecutionResult) -> bytes:
-    if len(answer := _dumped(result)) > context.MOST_BYTES:
-        return _dumped(ExecutionResult(None, [located_error(context.TooLarge.in_bytes())]))
-    return answer
+def encode(result: ExecutionResult) -> bytes:
+    if len(response := _to_json(result)) > context.MOST_BYTES:
+        return _to_json(ExecutionResult(None, [located_error(context.TooLarge.in_bytes())]))
+    return response
 
 
-def encoded_unless_too_large(result: ExecutionResult) -> bytes | None:
+def encode_unless_too_large(result: ExecutionResult) -> bytes | None:
     if any(isinstance(each.original_error, context.TooLarge) for each in result.errors or ()):
         return None
-    return answer if len(answer := _dumped(result)) <= context.MOST_BYTES else None
+    return response if len(response := _to_json(result)) <= context.MOST_BYTES else None
 
 
-def formatted(errors: Iterable[GraphQLError]) -> list[dict[str, Any]]:
-    return [_formatted(error) for error in list(errors)[:MOST_ERRORS]]
+def format_errors(errors: Iterable[GraphQLError]) -> list[dict[str, Any]]:
+    return [_format_error(error) for error in list(errors)[:MOST_ERRORS]]
 
 
 def outage_in(result: ExecutionResult) -> DatabaseDown | None:
@@ -43,12 +43,14 @@ def outage_in(result: ExecutionResult) -> DatabaseDown | None:
     return next((cause for cause in causes if isinstance(cause, DatabaseDown)), None)
 
 
-def _dumped(result: ExecutionResult) -> bytes:
-    errors = {"errors": formatted(result.errors)} if result.errors else {}
-    return orjson.dumps({"data": result.data, **errors}, _html, orjson.OPT_PASSTHROUGH_SUBCLASS)
+def _to_json(result: ExecutionResult) -> bytes:
+    errors = {"errors": format_errors(result.errors)} if result.errors else {}
+    return orjson.dumps(
+        {"data": result.data, **errors}, _encode_subclass, orjson.OPT_PASSTHROUGH_SUBCLASS
+    )
 
 
-def _html(value: object) -> orjson.Fragment | str:
+def _encode_subclass(value: object) -> orjson.Fragment | str:
     if isinstance(value, PendingHtml):
         return orjson.Fragment(value.encoded)
     if isinstance(value, str):
@@ -56,14 +58,14 @@ def _html(value: object) -> orjson.Fragment | str:
     raise TypeError(f"{type(value).__name__} is not JSON")
 
 
-def _formatted(error: GraphQLError) -> dict[str, Any]:
-    shown, cause = dict(error.formatted), error.original_error
+def _format_error(error: GraphQLError) -> dict[str, Any]:
+    fields, cause = dict(error.formatted), error.original_error
     if code := next((code for kind, code in _CODES.items() if isinstance(cause, kind)), None):
-        return shown | {"extensions": {"code": code}}
+        return fields | {"extensions": {"code": code}}
     if cause is None or error.path is None:
-        return shown | {"message": error.message[:1000]}
+        return fields | {"message": error.message[:1000]}
     log.error("a resolver failed", path=error.path, exc_info=cause)
-    return shown | {
+    return fields | {
         "message": "something went wrong in Laneway; its log says what",
         "extensions": {"code": "INTERNAL"},
     }

@@ -1,0 +1,44 @@
+"""These checks look at where a request comes from, before anyone looks at its token."""
+
+from aiohttp import web
+from yarl import URL
+
+from api.auth.access import Access
+from api.http_errors import json_error
+from model.access.exposure import is_forwarded, is_loopback
+from model.program import PROGRAM
+
+
+def require_local_until_tokens_exist(request: web.Request, access: Access) -> None:
+    if access.has_tokens or _is_local(request):
+        return
+    if access.exposed:
+        raise access.denial()
+    raise json_error(
+        web.HTTPForbidden,
+        "with no token, Laneway serves only requests made on its own machine to a loopback"
+        f" name; to share it, run: {PROGRAM} token create NAME --role admin",
+    )
+
+
+def require_same_origin(request: web.Request, public_url: str | None) -> None:
+    origin = request.headers.get("Origin")
+    own = {request.host.lower(), _authority(public_url or "")}
+    if origin is not None and (not _authority(origin) or _authority(origin) not in own):
+        raise json_error(
+            web.HTTPForbidden,
+            "the request comes from another site's page; behind a proxy, pass the Host header"
+            " on, or set --public-url",
+        )
+
+
+def _authority(url: str) -> str:
+    return url.lower().partition("://")[2].partition("/")[0]
+
+
+def _is_local(request: web.Request) -> bool:
+    try:
+        host = URL(f"http://{request.host}").host
+    except ValueError:
+        return False
+    return is_loopback(host) and is_loopback(request.remote) and not is_forwarded(request.headers)

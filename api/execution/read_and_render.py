@@ -1,0 +1,37 @@
+"""An operation reads in one snapshot, and renders its HTML after that snapshot has ended."""
+
+from contextlib import nullcontext
+from typing import Any
+
+from graphql import ExecutionResult, OperationType, located_error
+
+from api.context import Context, TooLarge
+from api.execution.garbage import GARBAGE
+from api.execution.graphql_internals import execute
+from api.execution.operation import Request
+from api.execution.rendering import RENDERER
+from model.store.board import log
+
+
+async def read_and_render(request: Request, context: Context, event: Any = None) -> ExecutionResult:
+    """Execute the request once. Raise `Overloaded` if too many bodies wait to be rendered."""
+    operation, failed = request.operation, True
+    plans = {} if operation.plans is None else operation.plans
+    try:
+        # A mutation has no snapshot, so that it sees its own writes.
+        async with nullcontext() if operation.type is OperationType.MUTATION else context:
+            if operation.is_cacheable:
+                context.revision = await context.read(log.head)
+            result = await execute(
+                operation.document, operation.name, request.variables, context, event, plans
+            )
+        if result.data and context.pending_html:
+            try:
+                await RENDERER.render_all(context)
+            except TooLarge as error:
+                return ExecutionResult(None, [located_error(error)])
+        failed = bool(result.errors)
+        return result
+    finally:
+        if failed:
+            GARBAGE.add(context.bytes_spent)

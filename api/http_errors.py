@@ -1,0 +1,9 @@
+"""An HTTP error has both GraphQL's shape and a plain one, since both kinds of client ask."""
+
+from aiohttp import web
+
+
+def json_error(status: type[web.HTTPError], message: str, code: str | None = None) -> web.HTTPError:
+    error = {"message": message, **({"extensions": {"code": code}} if code else {})}
+    body = web.json_response({"error": message, "errors": [error]})
+    return status(text=body.text, content_type="application/json")

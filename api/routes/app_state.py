@@ -1,0 +1,15 @@
+"""Routes find the application's shared objects under these keys."""
+
+from aiohttp import web
+
+from api.auth.access import Access
+from api.dependencies import Dependencies
+from api.execution.executor import Executor
+from api.routes.buffers import Buffers
+
+DEPENDENCIES = web.AppKey("dependencies", Dependencies)
+ACCESS = web.AppKey("access", Access)
+EXECUTOR = web.AppKey("executor", Executor)
+SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
+RECEIVE_BUFFERS = web.AppKey("receive_buffers", Buffers)
+SEND_BUFFERS = web.AppKey("send_buffers", Buffers)
