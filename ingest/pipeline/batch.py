@@ -1,16 +1,16 @@
 """What flows along a pipeline's edges."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, Protocol, TypeVar
 
-from pydantic import ValidationError
-
+from ingest.errors import describe
 from model.items.item import AgentClaim, ItemSnapshot
 from model.items.keys import Handle
 from model.items.words import LONG_TEXT
 from model.links.link import StatedLink
+from model.sync.read import Gone
 
 FEW_ITEMS = 10
 
@@ -27,14 +27,6 @@ class Envelope:
     body: str
     raw: dict[str, Any]
     agent: AgentClaim | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Gone:
-    """An item that the provider does not have, or, with `erase`, that must not be mirrored."""
-
-    handle: Handle
-    erase: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,13 +79,7 @@ class Batch(Generic[T]):
         return Batch(items, self.gone, aside)
 
 
-def describe(error: BaseException) -> str:
-    """One line that names the cause and quotes none of the item's text."""
-    if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        return f"unexpected reply: {'.'.join(map(str, first['loc']))}: {first['msg']}"
-    if isinstance(error, KeyError):
-        return f"unexpected reply: it has no {error}"
-    if isinstance(error, TypeError | AttributeError | IndexError):
-        return "unexpected reply: a part of it is missing, or of another kind than it should be"
-    return str(error).partition("\n")[0][:500] or type(error).__name__
+def set_aside_in(values: Mapping[str, Any]) -> dict[str, SetAside]:
+    """Return the items that any of these nodes' outputs has set aside, by id or key."""
+    batches = (value for value in values.values() if isinstance(value, Batch))
+    return {each.handle.id_or_key: each for batch in batches for each in batch.aside}

@@ -1,70 +1,72 @@
-// Every subscription, over one WebSocket (graphql-transport-ws) that mends itself.
+// All subscriptions share one WebSocket (graphql-transport-ws), which reconnects by itself.
 
+/** @import { Operation } from "./graphql.js" */
 import { Store } from "../lib/store.js";
 import { signInNeeded } from "./client.js";
 
 const HEARTBEAT = 10_000;
-const LONGEST_WAIT = 4000;
-const REFUSALS = [4401, 4403];
+const MAX_BACKOFF = 4000;
+const AUTH_CLOSE_CODES = [4401, 4403];
 
 /**
+ * @template Result, Variables
  * @typedef {object} Subscription
- * @property {string} query
- * @property {() => Record<string, unknown>} variables Asked for at each connection, so as to resume.
- * @property {(data: any) => void} next
- * @property {(reason: string) => void} ended The server ended it. A lost connection does not.
+ * @property {Operation<Result, Variables>} query
+ * @property {() => NoInfer<Variables>} variables It is called at each reconnection, so that a subscription can resume.
+ * @property {(data: NoInfer<Result>) => void} next
+ * @property {(reason: string) => void} ended It is called when the server ends the subscription, but not when the socket is lost.
  */
 
 /** @type {Store<"connecting" | "live" | "lost">} */
-export const connection = new Store(/** @type {"connecting" | "live" | "lost"} */ ("connecting"));
+export const socketState = new Store(/** @type {"connecting" | "live" | "lost"} */ ("connecting"));
 
-/** @type {Map<string, Subscription>} */
+/** Each has types of its own, which `subscribe` has checked. @type {Map<string, Subscription<any, any>>} */
 const subscriptions = new Map();
 /** @type {WebSocket | undefined} */
-let ready;
+let openSocket;
 let lastId = 0;
 let failures = 0;
 
-/** @param {Subscription} subscription @param {AbortSignal} signal */
+/** @template Result, Variables @param {Subscription<Result, Variables>} subscription @param {AbortSignal} signal */
 export function subscribe(subscription, signal) {
   if (signal.aborted) return;
   const id = String(++lastId);
   subscriptions.set(id, subscription);
   start(subscription, id);
   signal.addEventListener("abort", () => {
-    if (subscriptions.delete(id)) ready?.send(JSON.stringify({ type: "complete", id }));
+    if (subscriptions.delete(id)) openSocket?.send(JSON.stringify({ type: "complete", id }));
   });
 }
 
 export function connect() {
   const address = `${location.origin.replace("http", "ws")}/graphql`;
   const socket = new WebSocket(address, "graphql-transport-ws");
-  let heard = true;
+  let alive = true;
 
   // After sleep or a change of network, a socket can be dead for minutes and not say so.
   const heartbeat = setInterval(() => {
-    if (!heard) return lose();
-    heard = false;
-    if (ready) socket.send(JSON.stringify({ type: "ping" }));
+    if (!alive) return disconnected();
+    alive = false;
+    if (openSocket) socket.send(JSON.stringify({ type: "ping" }));
   }, HEARTBEAT);
 
   /** @param {CloseEvent} [event] */
-  function lose(event) {
+  function disconnected(event) {
     clearInterval(heartbeat);
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close();
-    ready = undefined;
-    if (event && REFUSALS.includes(event.code)) signInNeeded.set(true);
+    openSocket = undefined;
+    if (event && AUTH_CLOSE_CODES.includes(event.code)) signInNeeded.set(true);
     if (signInNeeded.value) return;
-    connection.set("lost");
-    const wait = Math.min(LONGEST_WAIT, 250 * 2 ** failures++);
+    socketState.set("lost");
+    const wait = Math.min(MAX_BACKOFF, 250 * 2 ** failures++);
     setTimeout(connect, wait * (0.5 + Math.random() / 2));
   }
 
   socket.onopen = () => socket.send(JSON.stringify({ type: "connection_init" }));
-  socket.onclose = lose;
+  socket.onclose = disconnected;
   socket.onmessage = (event) => {
-    heard = true;
+    alive = true;
     receive(socket, JSON.parse(event.data));
   };
 }
@@ -73,10 +75,10 @@ export function connect() {
 function receive(socket, { type, id, payload }) {
   const subscription = subscriptions.get(id);
   if (type === "connection_ack") {
-    ready = socket;
+    openSocket = socket;
     failures = 0;
     subscriptions.forEach(start);
-    connection.set("live");
+    socketState.set("live");
   } else if (type === "ping") {
     socket.send(JSON.stringify({ type: "pong" }));
   } else if (type === "next" && !payload.errors) {
@@ -88,7 +90,7 @@ function receive(socket, { type, id, payload }) {
   }
 }
 
-/** @param {Subscription} subscription @param {string} id */
+/** @template Result, Variables @param {Subscription<Result, Variables>} subscription @param {string} id */
 function start({ query, variables }, id) {
-  ready?.send(JSON.stringify({ type: "subscribe", id, payload: { query, variables: variables() } }));
+  openSocket?.send(JSON.stringify({ type: "subscribe", id, payload: { query, variables: variables() } }));
 }

@@ -1,12 +1,13 @@
-// What every view may need: how the server is set up, and how its connections are doing.
+// The workspace is what every view may need: how the server is set up, and how its connections are doing.
 // Every tab polls this, so it asks for nothing that grows with the number of scopes.
 
-/** @import { Connection, Setup } from "./schema.js" */
-import { words } from "../lib/format.js";
+/** @import { ResultOf } from "./graphql.js" */
+import { humanize } from "../lib/format.js";
 import { Store } from "../lib/store.js";
 import { messageOf, request } from "./client.js";
+import { graphql } from "./graphql.js";
 
-const WORKSPACE = `query Workspace {
+const WORKSPACE = graphql(`query Workspace {
   setup {
     demo version program publicUrl role signedIn
     providers {
@@ -19,31 +20,35 @@ const WORKSPACE = `query Workspace {
     lastSweepAt lastDeliveryAt intervalSeconds budgetShare budget { limit remaining resetsAt }
     problems { severity text fix retryable scopeCount scopes }
   }
-}`;
+}`);
 
-/** @typedef {{setup: Setup, connections: Connection[]}} Workspace */
+/**
+ * @typedef {ResultOf<typeof WORKSPACE>} Workspace
+ * @typedef {Workspace["setup"]["providers"][number]} ProviderSetup
+ * @typedef {Workspace["connections"][number]} Connection
+ */
 
-/** Null until it is first read. */
+/** The value is null until the first read. */
 export const workspace = new Store(/** @type {Workspace | null} */ (null));
 
-/** Why the last try to read it failed; empty if it did not. */
-export const unreadable = new Store("");
+/** This is the error of the last read, or empty if that succeeded. */
+export const workspaceError = new Store("");
 
-let asked = 0;
-let answered = 0;
+let lastRequest = 0;
+let lastAnswered = 0;
 
 /** A failure keeps the last answer. */
 export async function refreshWorkspace() {
-  const turn = ++asked;
+  const requestId = ++lastRequest;
   const answer = await request(WORKSPACE).catch(messageOf);
-  if (turn < answered) return;
-  answered = turn;
+  if (requestId < lastAnswered) return;
+  lastAnswered = requestId;
   const failed = typeof answer === "string";
-  unreadable.set(failed ? answer : "");
+  workspaceError.set(failed ? answer : "");
   if (!failed) workspace.set(answer);
 }
 
-/** A command as whoever runs this server types it. @param {string} rest Such as `doctor`. */
+/** Returns a command as this server's operator types it. @param {string} rest An example is `doctor`. */
 export function command(rest) {
   return `${workspace.value?.setup.program ?? "laneway"} ${rest}`;
 }
@@ -52,7 +57,7 @@ export function mayEdit() {
   return workspace.value?.setup.role === "ADMIN";
 }
 
-/** @param {string} [provider] Without one, every provider's. */
+/** @param {string} [provider] Without one, every provider's connections are returned. */
 export function connections(provider) {
   return workspace.value?.connections.filter((each) => !provider || each.provider === provider) ?? [];
 }
@@ -62,7 +67,7 @@ export function hasSeveralConnections(provider) {
   return connections(provider).length > 1;
 }
 
-/** `GitHub`, or `GitHub (work)` where there are several. @param {Connection} connection */
+/** Returns `GitHub`, or `GitHub (work)` where there are several. @param {Connection} connection */
 export function connectionTitle({ provider, name }) {
   return providerTitle(provider) + (hasSeveralConnections(provider) ? ` (${name})` : "");
 }
@@ -70,5 +75,5 @@ export function connectionTitle({ provider, name }) {
 /** @param {string} provider */
 export function providerTitle(provider) {
   const known = workspace.value?.setup.providers.find((each) => each.provider === provider);
-  return known?.title ?? words(provider);
+  return known?.title ?? humanize(provider);
 }

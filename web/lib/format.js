@@ -3,24 +3,24 @@ const numbers = new Intl.NumberFormat("en");
 const UNITS = [["y", 31_536_000], ["mo", 2_592_000], ["d", 86_400], ["h", 3600], ["m", 60], ["s", 1]];
 
 /** @param {number} value */
-export function count(value) {
+export function formatNumber(value) {
   return numbers.format(value);
 }
 
-/** `3 runs` @param {number} value @param {string} noun */
+/** Returns text such as `3 runs`. @param {number} value @param {string} noun */
 export function plural(value, noun) {
-  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+  return `${formatNumber(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
-/** The total of one field. @template {string} K @param {Record<K, number>[]} rows @param {K} field */
+/** Returns the total of one field. @template {string} K @param {Record<K, number>[]} rows @param {K} field */
 export function sum(rows, field) {
   return rows.reduce((total, row) => total + row[field], 0);
 }
 
-/** `90 s`, `30 min`, `2.5 h` @param {number} seconds */
+/** Returns text such as `90 s`, `30 min` or `2.5 h`. @param {number} seconds */
 export function interval(seconds) {
   if (seconds < 120) return `${Math.round(seconds)} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${count(Math.round(seconds / 360) / 10)} h`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${formatNumber(Math.round(seconds / 360) / 10)} h`;
 }
 
 /** @param {number} milliseconds */
@@ -30,30 +30,30 @@ export function duration(milliseconds) {
   return `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms`;
 }
 
-/** In its largest unit: `5m`. @param {number} seconds */
-export function span(seconds) {
+/** Returns the duration in its largest unit, such as `5m`. @param {number} seconds */
+export function shortDuration(seconds) {
   const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? ["s", 1];
   return `${Math.floor(seconds / size)}${unit}`;
 }
 
-/** `5m ago`, `in 2h` @param {Date} time */
+/** Returns text such as `5m ago` or `in 2h`. @param {Date} time */
 export function relative(time) {
   const seconds = (Date.now() - time.getTime()) / 1000;
   if (Math.abs(seconds) < 5) return "just now";
-  return seconds > 0 ? `${span(seconds)} ago` : `in ${span(-seconds)}`;
+  return seconds > 0 ? `${shortDuration(seconds)} ago` : `in ${shortDuration(-seconds)}`;
 }
 
 /** `IN_PROGRESS` becomes `In progress`. @param {string} constant */
-export function words(constant) {
-  return sentence(constant.toLowerCase().replaceAll("_", " "));
+export function humanize(constant) {
+  return capitalize(constant.toLowerCase().replaceAll("_", " "));
 }
 
 /** @param {string} text */
-export function sentence(text) {
+export function capitalize(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** A steady angle on the colour wheel. @param {string} text */
+/** Returns an angle on the colour wheel, always the same for one text. @param {string} text */
 export function hue(text) {
   return [...text].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 3607, 7) % 360;
 }

@@ -1,36 +1,37 @@
-// Links and unlinks a pull request by hand, and says what came of it.
+// These mutations link and unlink a pull request by hand, and say what came of it.
 
-/** @import { Link } from "../api/schema.js" */
-import { perform } from "../parts/toast.js";
+/** @import { ResultOf } from "../api/graphql.js" */
+import { graphql } from "../api/graphql.js";
+import { mutate } from "../components/toast.js";
 
 const RESULT = "{ key issues { id key } links { origin replaced targetRef target { id } } }";
-const LINK = `mutation Link($pull: String!, $issue: String!) {
+const LINK = graphql(`mutation Link($pull: String!, $issue: String!) {
   pull: linkPullRequest(pullRequest: $pull, issue: $issue) ${RESULT}
-}`;
-const UNLINK = `mutation Unlink($pull: String!, $issue: String!) {
+}`);
+const UNLINK = graphql(`mutation Unlink($pull: String!, $issue: String!) {
   pull: unlinkPullRequest(pullRequest: $pull, issue: $issue) ${RESULT}
-}`;
+}`);
 
 /**
  * @typedef {{pull: string, issue: string}} Ends Each is an id, a key or a URL.
- * @typedef {{key: string, issues: {id: string, key: string}[], links: Link[]}} Result
+ * @typedef {ResultOf<typeof LINK>["pull"]} Result
  */
 
 /** @param {Ends} ends */
 export function link(ends) {
-  return perform(LINK, ends, ({ pull }) => linked(pull));
+  return mutate(LINK, ends, ({ pull }) => linkedMessage(pull));
 }
 
 /** @param {Ends} ends */
 export function unlink(ends) {
-  return perform(UNLINK, ends, (/** @type {{pull: Result}} */ { pull }) => {
+  return mutate(UNLINK, ends, ({ pull }) => {
     const still = pull.issues.find(({ id }) => id === ends.issue);
     return still ? `Unlinked, but another link keeps ${pull.key} on ${still.key}.` : "Unlinked";
   });
 }
 
 /** @param {Result} pull */
-function linked({ key, issues, links }) {
+function linkedMessage({ key, issues, links }) {
   const explicit = links.filter(({ origin }) => origin === "EXPLICIT");
   const waiting = explicit.filter(({ target }) => !target).map(({ targetRef }) => targetRef);
   const replaced = links.filter((each) => each.replaced).map(({ targetRef }) => targetRef);

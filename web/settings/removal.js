@@ -1,24 +1,28 @@
-// Removing a scope: at once if that deletes nothing else, and otherwise after a confirmation.
+// A scope is removed at once if that deletes nothing else, and otherwise after a confirmation.
 
-/** @import { Scope, ScopeRemoval } from "../api/schema.js" */
+/** @import { ResultOf, VariablesOf } from "../api/graphql.js" */
+/** @import { Scope } from "../components/scope-pages.js" */
 import { messageOf, request } from "../api/client.js";
+import { graphql } from "../api/graphql.js";
 import { refreshWorkspace } from "../api/workspace.js";
+import { errorNote } from "../components/controls.js";
+import { toast } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { errorNote } from "../parts/controls.js";
-import { toast } from "../parts/toast.js";
-import { stillMirrored } from "./mirroring.js";
+import { stillMirrored } from "./scope-switch.js";
 
-const PREVIEW = `query ScopeRemoval($id: ID!) {
+const PREVIEW = graphql(`query ScopeRemoval($id: ID!) {
   scopeRemoval(id: $id) { scopesUnder items localMoves links jobs openJobs }
-}`;
-const REMOVE = `mutation RemoveScope($id: ID!, $withItems: Boolean!, $atMost: ScopeLosses) {
+}`);
+const REMOVE = graphql(`mutation RemoveScope($id: ID!, $withItems: Boolean!, $atMost: ScopeLosses) {
   removeScope(id: $id, withItems: $withItems, atMost: $atMost)
-}`;
+}`);
+
+/** @typedef {ResultOf<typeof PREVIEW>["scopeRemoval"]} ScopeRemoval */
 
 export class RemovalDialog {
   /** @type {{scope: Scope, counts: ScopeRemoval, error?: string, removing?: boolean} | undefined} */
-  #asking;
+  #pending;
 
   /** @param {() => void} changed */
   constructor(changed) {
@@ -30,7 +34,7 @@ export class RemovalDialog {
     try {
       const counts = await removeIfEmpty(scope);
       if (counts) {
-        this.#asking = { scope, counts };
+        this.#pending = { scope, counts };
         this.changed();
         dialog()?.showModal();
       }
@@ -40,12 +44,12 @@ export class RemovalDialog {
     await refreshWorkspace();
   }
 
-  tags() {
-    if (!this.#asking) return null;
-    const { scope: { repo, enabled }, counts, error, removing } = this.#asking;
+  render() {
+    if (!this.#pending) return null;
+    const { scope: { repo, enabled }, counts, error, removing } = this.#pending;
     const { scopesUnder, items, openJobs } = counts;
     const onclose = () => {
-      this.#asking = undefined;
+      this.#pending = undefined;
       this.changed();
     };
     return h("dialog.removal", { id: "removal", "aria-labelledby": "removal-title", onclose },
@@ -70,34 +74,34 @@ export class RemovalDialog {
 
   /** @param {boolean} withItems */
   async #remove(withItems) {
-    const asking = this.#asking;
-    if (!asking) return;
-    asking.removing = true;
+    const pending = this.#pending;
+    if (!pending) return;
+    pending.removing = true;
     this.changed();
-    const { scope, counts: { localMoves, links, jobs } } = asking;
+    const { scope, counts: { localMoves, links, jobs } } = pending;
     try {
       await remove(scope, { withItems, atMost: { localMoves, links, jobs } });
-      if (this.#asking === asking) dialog()?.close();
+      if (this.#pending === pending) dialog()?.close();
     } catch (error) {
-      asking.counts = await countsOf(scope).catch(() => asking.counts);
+      pending.counts = await countsOf(scope).catch(() => pending.counts);
       // An open job has a note of its own.
-      asking.error = asking.counts.openJobs ? undefined : messageOf(error);
-      if (this.#asking !== asking) toast(messageOf(error), { failed: true });
+      pending.error = pending.counts.openJobs ? undefined : messageOf(error);
+      if (this.#pending !== pending) toast(messageOf(error), { failed: true });
     }
-    asking.removing = false;
+    pending.removing = false;
     this.changed();
     // The pressed button lost the focus while it was disabled.
-    if (this.#asking === asking) dialog()?.querySelector("button")?.focus();
+    if (this.#pending === pending) dialog()?.querySelector("button")?.focus();
     await refreshWorkspace();
   }
 }
 
-/** @param {Scope} scope @returns {Promise<ScopeRemoval>} */
+/** @param {Scope} scope */
 async function countsOf({ id }) {
   return (await request(PREVIEW, { id })).scopeRemoval;
 }
 
-/** @param {Scope} scope @param {{withItems: boolean, atMost?: Record<string, number>}} how */
+/** @param {Scope} scope @param {Omit<VariablesOf<typeof REMOVE>, "id">} how */
 async function remove(scope, how) {
   await request(REMOVE, { id: scope.id, ...how });
   toast(scope.alsoMirroredBy.length ? `Removed ${scope.repo} from ${scope.connection}. ${stillMirrored(scope)}` : `Removed ${scope.repo}`);

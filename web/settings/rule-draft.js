@@ -1,7 +1,7 @@
-// Rules that are edited and not yet saved. The browser keeps them, so that leaving loses nothing.
+// A draft holds rules that are edited and not yet saved. The browser keeps it, so that leaving loses nothing.
 // Its tabs share the one draft, so that none overwrites what was typed in another.
 
-/** @import { StatusRule } from "../api/schema.js" */
+/** @import { StatusRule } from "./rules.js" */
 
 /**
  * @typedef {{rules: StatusRule[], version: string}} Saved
@@ -11,7 +11,7 @@
 const KEY = "laneway-unsaved-rules";
 
 /** @returns {Draft | null} */
-export function keptDraft() {
+export function loadDraft() {
   try {
     return JSON.parse(localStorage.getItem(KEY) ?? "null");
   } catch {
@@ -20,7 +20,7 @@ export function keptDraft() {
 }
 
 /** Null forgets it. Returns false where the browser keeps nothing. @param {Draft | null} draft */
-export function keepDraft(draft) {
+export function storeDraft(draft) {
   try {
     if (draft) localStorage.setItem(KEY, JSON.stringify(draft));
     else localStorage.removeItem(KEY);
@@ -36,18 +36,18 @@ export function watchDraft(changed, signal) {
 }
 
 /**
- * The draft's changes, made to rules that someone else has saved since. Where both changed one rule,
+ * Applies the draft's changes to rules that someone else has saved since. Where both changed one rule,
  * both results are listed, for a person to choose.
  * @param {Draft} draft @param {StatusRule[]} theirs
  */
 export function merged({ base, rules: mine }, theirs) {
-  const removedByThem = (/** @type {StatusRule} */ rule) => holds(base.rules, rule) && !holds(theirs, rule);
-  const addedByThem = (/** @type {StatusRule} */ rule) => !holds(base.rules, rule) && !holds(mine, rule);
+  const removedByThem = (/** @type {StatusRule} */ rule) => includesRule(base.rules, rule) && !includesRule(theirs, rule);
+  const addedByThem = (/** @type {StatusRule} */ rule) => !includesRule(base.rules, rule) && !includesRule(mine, rule);
   return [...mine.filter((rule) => !removedByThem(rule)), ...theirs.filter(addedByThem)];
 }
 
 /** @param {StatusRule[]} rules @param {StatusRule} rule */
-function holds(rules, rule) {
+function includesRule(rules, rule) {
   const text = JSON.stringify(rule);
   return rules.some((each) => JSON.stringify(each) === text);
 }

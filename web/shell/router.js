@@ -13,8 +13,8 @@ import { Store } from "../lib/store.js";
 /** Their values are words of the pages' own, which a person may type in any case. */
 const KEYWORD_PARAMS = ["view", "no", "group", "tab", "items"];
 
-/** Set by `startRouter`. @type {Store<Route>} */
-export const route = new Store(/** @type {any} */ (null));
+/** `startRouter` sets the first value. @type {Store<Route>} */
+export const route = new Store(/** @type {Route} */ (/** @type {unknown} */ (null)));
 /** @type {View[]} */
 let views = [];
 
@@ -30,14 +30,14 @@ export function startRouter(known) {
  * Steps of one `series` share an entry in the history, for as long as no other step comes between.
  * @param {string} url @param {{replace?: boolean, series?: string}} [options]
  */
-export function go(url, { replace, series } = {}) {
+export function navigate(url, { replace, series } = {}) {
   const same = url === location.pathname + location.search;
   const continues = series !== undefined && history.state?.series === series;
   history[replace || same || continues ? "replaceState" : "pushState"]({ series }, "", url);
   route.set(read());
 }
 
-/** This page with other parameters. @param {Changes} changes */
+/** Returns this page's URL with other parameters. @param {Changes} changes */
 export function urlWith(changes) {
   const params = new URLSearchParams(route.value.params);
   for (const [name, values] of Object.entries(changes)) {
@@ -54,7 +54,7 @@ export function viewUrl(view) {
   return write({ view, item: null, params: carried ? params : new URLSearchParams() });
 }
 
-/** This view with an item open, or with none. @param {ItemAddress | null} item */
+/** Returns this view's URL with an item open, or with none. @param {ItemAddress | null} item */
 export function itemUrl(item) {
   return write({ ...route.value, item });
 }
@@ -98,5 +98,5 @@ function followLink(event) {
   event.preventDefault();
   // A link to an item opens it over whichever view is showing.
   const item = /** @type {ItemAddress} */ ({ kind, ref: kind && decoded(ref) });
-  go(kind ? itemUrl(item) : link.pathname + link.search);
+  navigate(kind ? itemUrl(item) : link.pathname + link.search);
 }

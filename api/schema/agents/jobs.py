@@ -8,9 +8,9 @@ import strawberry
 
 from api.context import Context, Info
 from api.schema.agents import badges
+from api.schema.agents.registry import registry_of
 from api.schema.board.items import Issue
 from api.schema.fields import batched, by_id, shown
-from ingest.agents.live_tickets import staff_of
 from model.access.roles import Role
 from model.agents import job, job_result
 from model.agents.job import (
@@ -58,7 +58,7 @@ async def _requeue_refusals(context: Context, rows: Sequence[Row]) -> list[str |
     if not context.grant.role.covers(Role.ADMIN):
         return ["this needs a token with the role admin"] * len(rows)
     facts = await context.read(job_facts.for_requeue, [row["id"] for row in rows])
-    policy = staff_of(context).policy
+    policy = registry_of(context).policy
     return [why_not_requeue(facts[row["id"]], policy) for row in rows]
 
 
@@ -140,7 +140,7 @@ class Job:
 
     @strawberry.field
     def max_attempts(self, info: Info) -> int:
-        return staff_of(info.context).policy.attempts
+        return registry_of(info.context).policy.attempts
 
 
 @strawberry.type
@@ -182,4 +182,4 @@ async def job_now(context: Context, id: UUID | None) -> Job:
 
 
 async def agents_now(context: Context) -> list[Agent]:
-    return shown(await context.read(job_reads.agents, staff_of(context).policy.agents))
+    return shown(await context.read(job_reads.agents, registry_of(context).policy.agents))

@@ -104,9 +104,9 @@ class AgentRig:
 
     @asynccontextmanager
     async def running(self):
-        engine = self.rig.engine
+        worker = self.rig.worker
         loops = asyncio.create_task(
-            run_agents(engine.mirror, engine.front.ticket_client, engine.context.policy)
+            run_agents(worker.context.mirror, worker.context.ticket_client, worker.context.policy)
         )
         try:
             yield

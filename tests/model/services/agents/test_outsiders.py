@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from laneway.agent import brief
-from laneway.agent.ticket import Ticket
+from laneway.agent import client
+from laneway.agent.client.ticket import Ticket
+from laneway.agent.command import brief
 from laneway.wiring import ConnectionConfig, connect
 from model.agents.agent import Agent, AgentPolicy
 from model.store.access import tenants
@@ -16,7 +17,7 @@ from model.tickets.screening import QUOTATION
 from tests.model.services.agents.agent_rig import RYO
 from tests.rig import QUICK, settings_of
 
-FRAGMENT = Path(brief.__file__).with_name("ticket.graphql").read_text()
+FRAGMENT = Path(client.__file__).with_name("ticket.graphql").read_text()
 ADVICE = "a member of the workspace must comment on it, or hand it over again"
 
 
@@ -52,7 +53,7 @@ async def test_an_outsiders_ticket_runs_once_a_member_hands_it_over(agent_rig, t
     linear.comment(id, "psst", by="eve")
 
     ticket = await told(agent_rig)
-    assert (ticket.words, ticket.links) == ([], [])
+    assert (ticket.member_texts, ticket.links) == ([], [])
     text = brief.sections(ticket, tmp_path, None)
     mark = "(a quotation from outside the workspace)"
     assert f'RIG-1: "It leaks" {mark}' in text["ticket"]
@@ -155,7 +156,7 @@ async def test_a_members_answer_restarts_a_blocked_ticket(agent_rig, has_status,
 
     linear.comment(id, "Directory: projects/ours")
     await agent_rig.rig.deliver()
-    assert (await told(agent_rig)).words == ["Directory: projects/ours", ""]
+    assert (await told(agent_rig)).member_texts == ["Directory: projects/ours", ""]
     await agent_rig.run()
     await agent_rig.settled()
     assert agent_rig.place_of(id) == ("In Review", [])
@@ -178,5 +179,5 @@ async def test_a_tenants_connection_has_only_that_tenants_agents(agent_rig):
 
     laneway = await connect(rig.database, rig.session, configs, policy)
 
-    assert [each.front.agents for each in laneway.engines] == [policy.agents, kai, AgentPolicy()]
-    assert laneway.engines[2].front.ticket_client is None
+    assert [each.agents for each in laneway.connectors] == [policy.agents, kai, AgentPolicy()]
+    assert laneway.contexts[2].ticket_client is None

@@ -31,7 +31,7 @@ async def test_of_ten_runners_one_gets_the_job_and_its_repeat_gets_it_again(agen
 
 
 async def test_a_waiting_runner_is_given_the_whole_ticket_as_it_is_now(agent_rig, monkeypatch):
-    monkeypatch.setattr("ingest.agents.claim.POLL_SECONDS", 600)
+    monkeypatch.setattr("model.services.agents.claims.POLL_SECONDS", 600)
     linear, waiting = agent_rig.linear, asyncio.create_task(agent_rig.claim(wait=60))
     await eventually(lambda: runner_seen(agent_rig))
     id = linear.create_issue("RIG", assignee="ryo", progress="started", title="$(touch x); ../..")
@@ -200,8 +200,8 @@ async def test_a_heartbeat_moves_the_lease_on(agent_rig):
     token = await agent_rig.begin()
     await agent_rig.rig.sql("UPDATE attempt SET lease_until = now() - interval '1 second'")
     assert (await agent_rig.heartbeat(token, output="Compiling"))["held"]
-    engine = agent_rig.rig.engine
-    await engine.mirror.job_upkeep.expire(engine.context.policy.agents)
+    worker = agent_rig.rig.worker
+    await worker.context.mirror.job_upkeep.expire(worker.context.policy.agents)
     [job] = await agent_rig.jobs()
     assert (job["phase"], job["history"][0]["output"]) == ("WORKING", "Compiling")
 
@@ -267,7 +267,7 @@ async def test_old_jobs_are_pruned_but_for_a_tickets_latest(agent_rig):
     latest = (await agent_rig.control("requeueJob", first))["data"]["job"]["id"]
     await agent_rig.control("cancelJob", latest)
     await agent_rig.rig.sql("UPDATE job SET finished_at = now() - interval '91 days'")
-    await agent_rig.rig.engine.mirror.job_upkeep.prune()
+    await agent_rig.rig.worker.context.mirror.job_upkeep.prune()
     assert await agent_rig.jobs("id") == [{"id": latest}]
 
 
