@@ -41,7 +41,7 @@ log = structlog.get_logger()
 
 UPKEEP_SECONDS = 30
 CLOCK_SECONDS = 2
-# How long the first sweeps wait for the teams, which spares attributing each item twice.
+# The first sweeps wait this long for the teams, which spares attributing each item twice.
 TEAMS_FIRST_SECONDS = 2
 
 
@@ -55,13 +55,13 @@ class ConnectionConfig:
     tenant: str = tenants.BOOTSTRAP
     scopes: Sequence[str] = ()
     entries: Sequence[str] = ()
-    # Its tenant's own agents. Those of the `Policy` are the default tenant's alone.
+    # These are its tenant's own agents. Those of the `Policy` are the default tenant's alone.
     agents: AgentPolicy | None = None
 
 
 @dataclass(frozen=True)
 class Laneway:
-    """`store` is the bootstrap tenant's. Each connection has a context, a connector and a worker."""
+    """`store` is the default tenant's. Each connection has a context, a connector and a worker."""
 
     database: Database
     store: Store
@@ -104,7 +104,7 @@ class Laneway:
             for worker, connector in zip(self.workers, self.connectors, strict=True):
                 loops.create_task(worker.run(resolved))
                 loops.create_task(supervise("teams", connector.teams.run))
-            await supervise("upkeep", partial(self._upkeep_from_boot, resolved))
+            await supervise("upkeep", partial(self._recompute_then_upkeep, resolved))
 
     async def receive(self, joined: asyncio.Event) -> None:
         """Until cancelled, do what goes with serving HTTP, in any role. Call it once listening.
@@ -144,7 +144,7 @@ class Laneway:
             await retention.prune(store)
         await search_index.merge(self.store)
 
-    async def _upkeep_from_boot(self, resolved: asyncio.Event) -> None:
+    async def _recompute_then_upkeep(self, resolved: asyncio.Event) -> None:
         if not resolved.is_set():
             imports = (each.teams.first_try(TEAMS_FIRST_SECONDS) for each in self.connectors)
             await asyncio.gather(self.recompute_at_startup(), *imports)
@@ -156,7 +156,7 @@ class Laneway:
 async def assemble(
     database_url: str, connections: Sequence[ConnectionConfig], policy: Policy
 ) -> AsyncIterator[Laneway]:
-    """Migrate the database, and register the connections and their scopes. Raises `Refused`."""
+    """Migrate the database and register the connections and their scopes, or raise `Refused`."""
     await migrate(database_url)
     async with (
         Database.open(database_url) as database,
@@ -184,17 +184,17 @@ async def connect(
                 f"the connection {config.name!r} names the tenant {config.tenant!r}, which does not"
                 f" exist; run: {PROGRAM} tenant create {config.tenant}"
             )
-        tenants_store = replace(store, tenant_id=tenant_ids[config.tenant])
+        tenant_store = replace(store, tenant_id=tenant_ids[config.tenant])
         usual = policy.agents if config.tenant == tenants.BOOTSTRAP else AgentPolicy()
-        tenants_policy = replace(policy, agents=config.agents or usual)
-        contexts.append(await _register(tenants_store, config, tenants_policy, session))
+        tenant_policy = replace(policy, agents=config.agents or usual)
+        contexts.append(await _register(tenant_store, config, tenant_policy, session))
     return Laneway(database, store, contexts, policy.history)
 
 
-def item_urls(accounts: Iterable[ConnectionSettings] = ()) -> ItemUrls:
-    """Every provider's shapes count, connected or not: a link may wait for its provider."""
+def item_urls(settings: Iterable[ConnectionSettings] = ()) -> ItemUrls:
+    """Use every provider's URL shapes, connected or not: a link may wait for its provider."""
     shapes = (shape for plugin in PLUGINS.values() for shape in plugin.url_shapes)
-    return ItemUrls(shapes, ((each.item_host, each.item_root) for each in accounts))
+    return ItemUrls(shapes, ((each.item_host, each.item_root) for each in settings))
 
 
 async def _register(

@@ -9,7 +9,7 @@ from ingest.errors import describe
 from ingest.lease import renewing
 from ingest.pipeline.run import run_batch
 from ingest.reads.by_id import ById
-from ingest.reads.outage import Probe, Reach
+from ingest.reads.outage import OutageProbe, Reach
 from ingest.transport.rate_gate import spending
 from model.errors import DatabaseDown
 from model.items.keys import Handle
@@ -22,9 +22,9 @@ POLL_SECONDS = 1.0
 # A read that takes longer than this no longer holds up the next.
 SLOW_SECONDS = 1.0
 READS_AT_ONCE = 4
-# Between full reads while deliveries arrive: a queued key is safe, and an unanswered one is not.
-GIVE_WAY_SECONDS = 0.1
-# In an outage all reads pause: for this many backoffs at first, and doubling up to that many.
+# Full reads pause this long for arriving deliveries: a queued key is safe, and they are not yet.
+INTAKE_PAUSE_SECONDS = 0.1
+# In an outage all reads pause: for 4 backoffs at first, doubling up to 30.
 PAUSES = (4, 30)
 
 _URGENCY = {Feed.WEBHOOK: Urgency.LIVE, Feed.SWEEP: Urgency.CHANGES, Feed.AUDIT: Urgency.BULK}
@@ -37,7 +37,7 @@ class QueueWorker:
         self._policy = context.policy
 
     async def run(self, feed: Feed) -> None:
-        """For ever. Each feed has a loop of its own, so that none waits behind another."""
+        """Run until cancelled. Each feed has its own loop, so that none waits behind another."""
         slots = asyncio.Semaphore(READS_AT_ONCE)
         with self._queue.listen(feed) as listener, spending(_URGENCY[feed]):
             async with asyncio.TaskGroup() as readings:
@@ -49,14 +49,14 @@ class QueueWorker:
                         due_in = await self._queue.next_due_in(feed)
                         await listener.wait(min(POLL_SECONDS, max(due_in or POLL_SECONDS, 0.005)))
                         continue
-                    reading = readings.create_task(self._read_held(reader, reads, began))
+                    reading = readings.create_task(self._read_leased(reader, reads, began))
                     reading.add_done_callback(lambda _: slots.release())
                     await asyncio.wait([reading], timeout=SLOW_SECONDS)
                     arriving = listener.was_notified() and feed is Feed.WEBHOOK
                     await asyncio.sleep(self._spacing(len(reads), arriving))
 
     async def until_quiet(self) -> None:
-        """Help to drain until every key has been tried once."""
+        """Work on the queue until every key has been tried once."""
         while await self._queue.untried():
             worked = False
             for feed, urgency in _URGENCY.items():
@@ -65,15 +65,15 @@ class QueueWorker:
                         continue
                     reader, reads, began = await self._claim(feed)
                     if reads:
-                        await self._read_held(reader, reads, began)
+                        await self._read_leased(reader, reads, began)
                         worked = True
             if not worked:
                 await asyncio.sleep(0.05)
 
     def _spacing(self, keys: int, arriving: bool) -> float:
-        """Keys that came together foretell more: let those gather. So does a scarce budget."""
+        """Return a pause that lets a batch build up: longer in a burst, or on a scarce budget."""
         if keys >= self._context.source.read_size:
-            return GIVE_WAY_SECONDS if arriving else 0
+            return INTAKE_PAUSE_SECONDS if arriving else 0
         rest = self._policy.key_rest.total_seconds()
         return rest if self._context.gate.share_left < 0.5 else rest * min(1, (keys - 1) / 10)
 
@@ -83,17 +83,19 @@ class QueueWorker:
         reads, began = await self._queue.claim(reader, feed, most=most, lease=self._policy.lease)
         return reader, reads, began
 
-    async def _read_held(self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart) -> None:
+    async def _read_leased(
+        self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart
+    ) -> None:
         ids_or_keys, lease = [read.id_or_key for read in reads], self._policy.lease
         async with renewing(lambda: self._queue.renew(reader, ids_or_keys, lease), lease):
-            # Were it to wait for the budget half way, its keys' deliveries would wait too.
+            # Waiting for the budget half way would hold up new deliveries for these keys too.
             with spending(Urgency.LIVE):
-                await self._read(reader, reads, began, Probe(self._context))
+                await self._read(reader, reads, began, OutageProbe(self._context))
 
     async def _read(
-        self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart, probe: Probe
+        self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart, probe: OutageProbe
     ) -> bool:
-        """Hold a failure to the least that has it. False if that is the whole connection."""
+        """Read, confining a failure to what causes it. Return False if the connection is down."""
         if not (error := await self._try(reader, reads, began)):
             return True
         reach = await probe.reach_of(error, [read.handle for read in reads])
@@ -104,7 +106,7 @@ class QueueWorker:
         if reach is Reach.SCOPE:
             await self._queue.fail({read.id_or_key: describe(error) for read in reads}, backoff)
         elif len(reads) > 1:
-            for part in _parts(reads):
+            for part in _halves(reads):
                 if not await self._read(reader, part, began, probe):
                     return False
         # An outage may have ended just before the other item was read, so this one is tried again.
@@ -142,8 +144,8 @@ class QueueWorker:
         return None
 
 
-def _parts(reads: Sequence[QueuedRead]) -> tuple[list[QueuedRead], list[QueuedRead]]:
-    """Two halves. Scopes are parted before their keys are, so that one's outage is seen as that."""
+def _halves(reads: Sequence[QueuedRead]) -> tuple[list[QueuedRead], list[QueuedRead]]:
+    """Split the reads in two, by scope before by key, so that a scope's outage is seen as one."""
     scopes = list(dict.fromkeys(read.handle.scope.repo for read in reads))
     if len(scopes) == 1:
         return list(reads[: len(reads) // 2]), list(reads[len(reads) // 2 :])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
-from ingest.providers.github.partial import SPOILED, bear, errors_at
+from ingest.providers.github.partial import SET_ASIDE, errors_at, mark_missing_parts
 from ingest.providers.github.queries import Nested
 from ingest.providers.github.responses import failure, is_miss
 from ingest.transport.graphql import GraphQL
@@ -15,14 +15,14 @@ AT_ONCE = 25
 
 
 async def complete_items(api: GraphQL, items: Sequence[Json]) -> None:
-    """An item whose list cannot be had is marked as `SPOILED`."""
+    """Page each item's lists to their ends, and mark it with `SET_ASIDE` if one cannot be had."""
     for nested in queries.ITEM_LISTS:
         kind = [item for item in items if item.get("__typename") == nested.on]
         await _complete(api, nested, kind)
 
 
 async def fill(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> None:
-    """For a list that the objects came without."""
+    """Read the whole of a list that the objects came without."""
     for holder in holders:
         holder[nested.path[0]] = {}
     await _extend(api, nested, holders)
@@ -53,10 +53,10 @@ async def _extend(api: GraphQL, nested: Nested, holders: Sequence[Json]) -> None
         for n, holder in enumerate(batch):
             # An object that was deleted just now has no more rows.
             errors = [each for each in errors_at(answer, f"at{n}") if not is_miss(each)]
-            if unborne := bear(holder, errors):
+            if fatal := mark_missing_parts(holder, errors):
                 if nested.on == "Team":
-                    raise failure(unborne)
-                holder[SPOILED] = str(failure(unborne))
+                    raise failure(fatal)
+                holder[SET_ASIDE] = str(failure(fatal))
             connection, page = dig(holder, *nested.path), dig(answer.data, f"at{n}", *nested.path)
             for rows in ("nodes", "edges"):
                 connection[rows] = objects(connection.get(rows)) + objects(dig(page, rows))

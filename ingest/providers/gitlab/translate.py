@@ -1,41 +1,22 @@
-"""GitLab's issues and merge requests in Laneway's words."""
+"""Translates GitLab's issues and merge requests into snapshots."""
 
 from ingest.pipeline.batch import Envelope
 from ingest.providers.gitlab.kinds import KINDS, MERGE_REQUEST, ItemKind
+from ingest.providers.gitlab.pulls.states import pull_of
 from ingest.transport.json_fields import Json, dig, moment, objects, required_moment, text_at
-from model.board.pull_lane import with_blocker
 from model.items.item import (
-    CheckState,
     ForgeState,
     ItemSnapshot,
-    MergeBlocker,
     Person,
     Presence,
     Project,
-    Pull,
-    PullRequestState,
-    ReviewState,
     Stage,
     Status,
 )
 
-# Anything else is open: `opened`, and `locked` for the moment of a merge.
-_PULL_STATES = {"merged": PullRequestState.MERGED, "closed": PullRequestState.CLOSED}
-# Anything else has not finished: running, waiting for a runner, a schedule or a person.
-_CHECKS = {
-    None: CheckState.NONE,
-    "success": CheckState.SUCCESS,
-    "skipped": CheckState.SUCCESS,
-    "failed": CheckState.FAILURE,
-    "canceling": CheckState.FAILURE,
-    "canceled": CheckState.FAILURE,
-}
-_BEING_CHECKED = ("unchecked", "checking", "preparing", "approvals_syncing")
-_HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
-
 
 def envelope_of(kind: ItemKind, item: Json, path: str = "") -> Envelope:
-    """`path` is the project that was asked, which the item's own reference overrules."""
+    """Wrap an item. `path` is the project that was asked, which its own reference overrules."""
     path = (text_at(item, "references", "full") or "").rpartition(kind.sigil)[0] or path
     handle = kind.handle(item, path, text_at(item, "project_id"))
     body = text_at(item, "description") or ""
@@ -43,7 +24,7 @@ def envelope_of(kind: ItemKind, item: Json, path: str = "") -> Envelope:
 
 
 def has_moved(issue: Json) -> bool:
-    """A move closes the issue and makes a copy. The one left behind can be reopened."""
+    """Say whether the issue was closed by a move, which copies it. It can be reopened."""
     return bool(issue.get("moved_to_id")) and issue.get("state") == "closed"
 
 
@@ -82,7 +63,7 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
 
 
 def project_at(id: str, path: str, name: str | None = None) -> Project:
-    """An item does not carry its project's display name."""
+    """Name the project after its path by default, since an item does not carry its name."""
     return Project(id, path.lower(), name or path.rpartition("/")[2])
 
 
@@ -100,13 +81,13 @@ def people(users: list[Json]) -> tuple[Person, ...]:
 
 
 def _labels(item: Json) -> tuple[str, ...]:
-    """Names, or objects where the list was asked for their details."""
+    """Return the labels' names. They come as objects where the list was asked for details."""
     names = (text_at(label, "name") or text_at(label) for label in item.get("labels") or ())
     return tuple(sorted(set(filter(None, names))))
 
 
 def _status(status: Json | None) -> Status | None:
-    """Only the paid tiers have statuses. Versions differ in how they spell a category."""
+    """Read the status, which only paid tiers have. Versions spell a category differently."""
     if not (name := text_at(status, "name")):
         return None
     category = (text_at(status, "category") or "").lower().replace("cancelled", "canceled")
@@ -114,56 +95,9 @@ def _status(status: Json | None) -> Status | None:
 
 
 def _issue_stage(issue: Json, status: Status | None) -> Stage:
-    """Every new issue is To do, so that says nothing: its merge requests and assignees decide."""
+    """Ignore To do, which every new issue has: its merge requests and assignees decide."""
     category = status and status.type
     if issue["state"] != "closed":
         return Stage.STARTED if category == "in_progress" else Stage.OPEN
     dropped = has_moved(issue) or dig(issue, "_links", "closed_as_duplicate_of")
     return Stage.CANCELLED if dropped or category == "canceled" else Stage.COMPLETED
-
-
-def pull_of(request: Json) -> Pull:
-    # A listed reviewer's `state` is the account's, so the reviews' states are read apart.
-    states = request.get("review_states") or ["" for _ in objects(request.get("reviewers"))]
-    pull = Pull(
-        state=_PULL_STATES.get(request["state"], PullRequestState.OPEN),
-        draft=bool(request.get("draft") or request.get("work_in_progress")),
-        head_ref=text_at(request, "source_branch") or "",
-        head_sha=text_at(request, "sha") or "",
-        base_ref=text_at(request, "target_branch") or "",
-        checks=_checks(request),
-        review=_review(request.get("approvals"), states),
-        review_requested=not _HAS_REVIEWED.issuperset(states),
-        unresolved_threads=request.get("unresolved_threads") or 0,
-        additions=dig(request, "diff_stats", "additions"),
-        deletions=dig(request, "diff_stats", "deletions"),
-        changed_files=dig(request, "diff_stats", "fileCount"),
-    )
-    return with_blocker(pull, _blocker(request))
-
-
-def _blocker(request: Json) -> MergeBlocker | None:
-    """The statuses are an open list, so one that is not known here blocks."""
-    status = request.get("detailed_merge_status")
-    if status in _BEING_CHECKED:
-        return MergeBlocker.UNKNOWN
-    if request.get("has_conflicts") or status == "conflict":
-        return MergeBlocker.CONFLICT
-    return None if status in (None, "mergeable") else MergeBlocker.RULES
-
-
-def _checks(request: Json) -> CheckState:
-    status = text_at(request, "head_pipeline", "status")
-    if not status and request.get("pipelines_hidden"):
-        return CheckState.UNKNOWN
-    return _CHECKS.get(status, CheckState.PENDING)
-
-
-def _review(approvals: Json | None, states: list[str]) -> ReviewState:
-    """Paid editions say `approved` when no approval is required, so someone must also have."""
-    if "requested_changes" in states:
-        return ReviewState.CHANGES_REQUESTED
-    if not objects(dig(approvals, "approved_by")):
-        return ReviewState.COMMENTED if "reviewed" in states else ReviewState.NONE
-    short = dig(approvals, "approved") is False or dig(approvals, "approvals_left")
-    return ReviewState.COMMENTED if short else ReviewState.APPROVED

@@ -12,7 +12,7 @@ from ingest.errors import Forbidden, Unavailable
 from ingest.pipeline.batch import Envelope
 from ingest.providers.linear import ticket_queries as queries
 from ingest.providers.linear.activity import identities
-from ingest.providers.linear.tickets import dossier_of, status_of, ticket_of
+from ingest.providers.linear.tickets import details_of, status_of, ticket_of
 from ingest.source import Declined
 from ingest.transport.graphql import Answer, GraphQL, connection_in
 from ingest.transport.json_fields import Json, dig, nodes, required_moment, text_at
@@ -37,7 +37,7 @@ class LinearTicketClient:
         return tickets
 
     async def details(self, id: str) -> TicketDetails | None:
-        return next((dossier_of(*each) for each in await self._read(queries.DOSSIER, [id])), None)
+        return next((details_of(*each) for each in await self._read(queries.DETAILS, [id])), None)
 
     async def ticket_and_states(self, id: str) -> tuple[Ticket, list[Status]] | None:
         for issue, now in await self._read(queries.TICKET_AND_STATES, [id]):
@@ -49,7 +49,7 @@ class LinearTicketClient:
         try:
             await self._write(queries.CREATE_COMMENT, input=given)
         except Declined as error:
-            # A repeat is refused, in words that Linear does not document: so look, too.
+            # Linear does not document how it refuses a repeat, so look for the comment too.
             if "conflict on insert" in str(error).lower():
                 return
             if not nodes((await self._ask(queries.COMMENT, id=given["id"])).data, "comments"):
@@ -75,7 +75,7 @@ class LinearTicketClient:
         return required_moment(payload["issue"], "updatedAt")
 
     async def _label(self, name: str, ticket: Ticket) -> str:
-        """The team's, else the workspace's, else a new one."""
+        """Return the id of the team's label, else of the workspace's, else of a new one."""
         team = ticket.handle.scope_provider_id
 
         async def find() -> str | None:

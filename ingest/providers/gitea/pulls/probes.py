@@ -5,7 +5,7 @@ whatever blocks a merge do not.
 """
 
 from ingest.providers.gitea.details import reviews_of, statuses_of
-from ingest.providers.gitea.pulls import checks_of, unresolved_in
+from ingest.providers.gitea.pulls.states import checks_of, unresolved_in
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest
 from model.board.pull_lane import is_signed_off
@@ -14,7 +14,7 @@ from model.sync.sweep import OpenPull
 
 
 async def may_differ(rest: Rest, mirrored: OpenPull) -> bool:
-    """One that is signed off always may: its blockers take all that a full read does."""
+    """Probe one pull request. If signed off it always may: its blockers take a full read."""
     pull, key = mirrored.pull, mirrored.handle.key
     if not key or is_signed_off(pull):
         return True

@@ -11,8 +11,8 @@ from functools import partial
 from gql import GraphQLRequest
 
 from ingest.providers.github import queries
-from ingest.providers.github.partial import CHECKS, bear
-from ingest.providers.github.pulls import blocker_of, checks_of, review_of
+from ingest.providers.github.partial import CHECKS, mark_missing_parts
+from ingest.providers.github.pulls.states import blocker_of, checks_of, review_of
 from ingest.providers.github.reader import Slots, nodes_by_id
 from ingest.providers.github.translate import key_of
 from ingest.transport.batch_size import BatchSize
@@ -24,7 +24,7 @@ from model.items.item import CheckState, Pull, ReviewState
 from model.items.keys import Handle
 from model.sync.sweep import OpenPull
 
-# As many as one point pays for.
+# One point of the budget pays for this many.
 SUMMARIES_AT_ONCE = 70
 MOST_NODES = 100
 # What one part finds is read while the next is probed.
@@ -46,13 +46,15 @@ class PullProbe:
     async def changed(self, api: GraphQL, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
         for part in chunks(pulls, _PART):
             items: _Items = {each.handle: {} for each in part}
-            ask = partial(_those_alike, api, items)
-            alike = await ask(queries.PULL_SUMMARIES, self._summaries, _summary_agrees, part)
-            yield _others(part, alike)
+            ask = partial(_matching, api, items)
+            matching = await ask(queries.PULL_SUMMARIES, self._summaries, _summary_agrees, part)
+            yield _others(part, matching)
 
-            unsure = [each for each in alike if _checks_are_unsure(items[each.handle], each.pull)]
+            unsure = [
+                each for each in matching if _checks_are_unsure(items[each.handle], each.pull)
+            ]
             # Where the credential may not read checks, one query shows whether that has changed.
-            hidden = [each for each in alike if each.pull.checks is CheckState.UNKNOWN]
+            hidden = [each for each in matching if each.pull.checks is CheckState.UNKNOWN]
             unsure += hidden[: self._with_checks.size]
             changed = _others(
                 unsure, await ask(queries.PULL_CHECKS, self._with_checks, _checks_agree, unsure)
@@ -60,7 +62,7 @@ class PullProbe:
             yield changed
 
             ready = [
-                each for each in alike if is_signed_off(each.pull) and each.handle not in changed
+                each for each in matching if is_signed_off(each.pull) and each.handle not in changed
             ]
             yield _others(
                 ready, await ask(queries.MERGE_STATES, self._merge_states, _blocker_agrees, ready)
@@ -68,17 +70,17 @@ class PullProbe:
         yield await self._relinked(api, pulls)
 
     async def _relinked(self, api: GraphQL, pulls: Sequence[OpenPull]) -> list[Handle]:
-        """Linking an issue in the sidebar is rare, so each sweep looks at the next hundred."""
+        """Probe the next hundred for changed links, since linking in the sidebar is rare."""
         start = self._next_links.get(api, 0) if len(pulls) > MOST_NODES else 0
         turn = pulls[start : start + MOST_NODES]
         if len(pulls) > MOST_NODES:
             self._next_links[api] = start + MOST_NODES if start + MOST_NODES < len(pulls) else 0
         items: _Items = {each.handle: {} for each in turn}
-        alike = await _those_alike(api, items, queries.PULL_LINKS, self._links, _links_agree, turn)
-        return _others(turn, alike)
+        matching = await _matching(api, items, queries.PULL_LINKS, self._links, _links_agree, turn)
+        return _others(turn, matching)
 
 
-async def _those_alike(
+async def _matching(
     api: GraphQL,
     items: _Items,
     query: GraphQLRequest,
@@ -86,27 +88,27 @@ async def _those_alike(
     agrees: Callable[[Json, OpenPull], bool],
     pulls: Sequence[OpenPull],
 ) -> list[OpenPull]:
-    """Each answer is added to `items`. One with an error that it cannot bear is not alike."""
+    """Return the pull requests that agree, with no fatal error. Add each answer to `items`."""
     slots: Slots = {}
     for part in await size.split([each.handle for each in pulls], partial(nodes_by_id, api, query)):
         slots |= part
-    alike = []
+    matching = []
     for each in pulls:
         item, errors = slots[each.handle]
-        if item and not bear(item, errors):
+        if item and not mark_missing_parts(item, errors):
             items[each.handle] |= item
             if agrees(items[each.handle], each):
-                alike.append(each)
-    return alike
+                matching.append(each)
+    return matching
 
 
-def _others(pulls: Sequence[OpenPull], alike: Sequence[OpenPull]) -> list[Handle]:
-    same = {each.handle for each in alike}
+def _others(pulls: Sequence[OpenPull], matching: Sequence[OpenPull]) -> list[Handle]:
+    same = {each.handle for each in matching}
     return [each.handle for each in pulls if each.handle not in same]
 
 
 def _summary_agrees(item: Json, mirrored: OpenPull) -> bool:
-    """A first review that only comments is not seen here, but it moves the update time."""
+    """Compare the summary. It misses a first comment-only review, but that moves `updatedAt`."""
     pull = mirrored.pull
     verdict = ReviewState.NONE if pull.review is ReviewState.COMMENTED else pull.review
     unresolved = sum(not each.get("isResolved") for each in nodes(item, "reviewThreads"))
@@ -123,7 +125,7 @@ def _summary_agrees(item: Json, mirrored: OpenPull) -> bool:
 
 
 def _checks_are_unsure(item: Json, pull: Pull) -> bool:
-    """Only a summary of success, or of no checks, holds whichever runs were replaced."""
+    """Distrust any summary but success or no checks, since it may count replaced runs."""
     summary = dig(item, CHECKS, "state")
     return pull.checks is not CheckState.UNKNOWN and summary not in (None, "SUCCESS")
 

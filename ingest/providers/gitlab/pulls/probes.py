@@ -9,9 +9,9 @@ from ingest.providers.gitlab import queries
 from ingest.providers.gitlab.details import of_merge_request
 from ingest.providers.gitlab.groups import Holder, holders_of
 from ingest.providers.gitlab.kinds import MERGE_REQUEST
+from ingest.providers.gitlab.pulls.states import pull_of
 from ingest.providers.gitlab.responses import ITEM_DEPTH, UnknownFields
 from ingest.providers.gitlab.settings import GitLabSettings
-from ingest.providers.gitlab.translate import pull_of
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
 from ingest.transport.json_fields import Json, dig, has_more, next_cursor, text_at
@@ -30,7 +30,7 @@ class PullProbe:
         self._counts_threads = True
 
     async def changed(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
-        """One that is not listed has been closed or deleted, or has an error."""
+        """Yield those that differ, or are not listed: closed, deleted or failing with an error."""
         sizes = Counter(each.handle.scope for each in pulls)
         holders = holders_of(list(sizes))
         while holders:
@@ -49,7 +49,7 @@ class PullProbe:
             ]
 
     async def _open_in(self, holder: Holder, most_pages: int) -> tuple[dict[str, Json], bool]:
-        """By provider id, and whether that is all of them."""
+        """Return the open merge requests by provider id, and whether that is all of them."""
         found: dict[str, Json] = {}
         cursor = None
         for _ in range(most_pages):
