@@ -47,7 +47,7 @@ def by_id(read: Callable[[Transaction, Sequence[UUID]], Awaitable[Sequence[Any]]
     return batch
 
 
-def shown(rows: object) -> T:  # type: ignore[type-var]  # The caller's context gives the type.
+def as_type(rows: object) -> T:  # type: ignore[type-var]  # The caller's context gives the type.
     """Tell the type checker that these rows are of the GraphQL type that they stand for."""
     return cast(T, rows)
 

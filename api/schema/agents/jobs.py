@@ -10,7 +10,7 @@ from api.context import Context, Info
 from api.schema.agents import badges
 from api.schema.agents.registry import registry_of
 from api.schema.board.items import Issue
-from api.schema.fields import batched, by_id, shown
+from api.schema.fields import as_type, batched, by_id
 from model.access.roles import Role
 from model.agents import job, job_result
 from model.agents.job import (
@@ -178,8 +178,8 @@ def job_id(given: str) -> UUID:
 
 
 async def job_now(context: Context, id: UUID | None) -> Job:
-    return shown((await context.read(job_reads.by_id, [id])).get(id) if id else None)
+    return as_type((await context.read(job_reads.by_id, [id])).get(id) if id else None)
 
 
 async def agents_now(context: Context) -> list[Agent]:
-    return shown(await context.read(job_reads.agents, registry_of(context).policy.agents))
+    return as_type(await context.read(job_reads.agents, registry_of(context).policy.agents))

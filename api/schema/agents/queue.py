@@ -11,7 +11,7 @@ from api.context import Context, Info
 from api.schema import refs
 from api.schema.agents.jobs import Agent, IdleTicket, Job, agents_now, job_id, job_now
 from api.schema.agents.registry import registry_of
-from api.schema.fields import ROLE, page_size, shown
+from api.schema.fields import ROLE, as_type, page_size
 from api.schema.filters import MOST_VALUES, ItemFilter, selection_of
 from api.schema.pagination import IssueConnection, connection
 from model.access.roles import Role
@@ -52,7 +52,7 @@ class Query:
         context = info.context
         name = None if agent is None else registry_of(context).policy.named(agent).name
         ids = None if ref is None else [i["id"] for i in (await refs.named(context, ref)).items]
-        return shown(
+        return as_type(
             await context.read(job_reads.listed, statuses, name, ids, page_size(first, info))
         )
 
@@ -79,14 +79,14 @@ class Query:
             info.context
         )
         listing = Listing(selection.narrowed("card.item_id = ANY({}::uuid[])", ids), _OPEN)
-        return shown(await connection(info, listing, first, after))
+        return as_type(await connection(info, listing, first, after))
 
     @strawberry.field(description="Agents' open tickets that have no open job, and why not.")
     async def idle_tickets(
         self, info: Info, agent: str | None = None, first: int = 50
     ) -> list[IdleTicket]:
         names = [each.name for each in registry_of(info.context).named_or_all(agent)]
-        return shown(await info.context.read(job_reads.idle, names, None, page_size(first, info)))
+        return as_type(await info.context.read(job_reads.idle, names, None, page_size(first, info)))
 
 
 @strawberry.type

@@ -5,7 +5,7 @@ import strawberry
 from api.context import Info
 from api.schema import refs
 from api.schema.board.items import Issue
-from api.schema.fields import shown
+from api.schema.fields import as_type
 from model.board.card import IssueState
 from model.items.keys import Kind
 from model.services.board import edits
@@ -17,4 +17,4 @@ class Mutation:
     async def set_issue_state(self, info: Info, ref: str, state: IssueState) -> Issue:
         id = await refs.id_of(info.context, ref, Kind.ISSUE)
         await edits.set_issue_state(info.context.store, id, state)
-        return shown(await refs.reread(info.context, id))
+        return as_type(await refs.reread(info.context, id))

@@ -9,7 +9,7 @@ from api.context import Info
 from api.schema import refs
 from api.schema.board.items import Issue
 from api.schema.board.pulls import PULL_STATES
-from api.schema.fields import BY_REVISION, shown
+from api.schema.fields import BY_REVISION, as_type
 from api.schema.filters import ItemFilter, selection_of
 from api.schema.pagination import IssueConnection, connection
 from api.schema.teams import catalog
@@ -64,7 +64,7 @@ class Lane:
         self, info: Info, first: int = 50, after: str | None = None
     ) -> IssueConnection:
         listing = Listing(self.selection, [self.state], in_lane=True)
-        return shown(await connection(info, listing, first, after))
+        return as_type(await connection(info, listing, first, after))
 
 
 @strawberry.type
@@ -133,14 +133,14 @@ class Query:
         listing = Listing(
             await selection_of(info.context, filter, Kind.ISSUE), states or SHOWN_STATES
         )
-        return shown(await connection(info, listing, first, after))
+        return as_type(await connection(info, listing, first, after))
 
     @strawberry.field(
         description="`ref` is an id, KEY-7, owner/repo#7 or the URL, current or former.",
         metadata=BY_REVISION,
     )
     async def issue(self, info: Info, ref: str) -> Issue | None:
-        return shown((await refs.named(info.context, ref)).one(Kind.ISSUE))
+        return as_type((await refs.named(info.context, ref)).one(Kind.ISSUE))
 
     @strawberry.field(
         description="The most used values of one facet. `search` keeps those whose title holds it."
@@ -169,4 +169,6 @@ class Query:
             search=search.strip(),
             only_filtered=only_filtered,
         )
-        return shown(await catalog.labelled(info.context, found) if by is Grouping.TEAM else found)
+        return as_type(
+            await catalog.labelled(info.context, found) if by is Grouping.TEAM else found
+        )

@@ -7,7 +7,7 @@ import strawberry
 from api.context import Context, Info
 from api.schema import refs
 from api.schema.board.items import PullRequest
-from api.schema.fields import shown
+from api.schema.fields import as_type
 from api.schema.refs import Named
 from ingest.connector import Connector
 from ingest.errors import ProviderError
@@ -87,7 +87,7 @@ class Mutation:
         for connector in context.connectors:
             if not wanted.items and await connector.items.covers(reference):
                 await connector.items.resync(Handle(key=reference.key))
-        return shown(await refs.reread(context, id))
+        return as_type(await refs.reread(context, id))
 
     @strawberry.mutation(description="Removes a link that `linkPullRequest` made.")
     async def unlink_pull_request(self, info: Info, pull_request: str, issue: str) -> PullRequest:
@@ -98,4 +98,4 @@ class Mutation:
             raise Refused(f"{wanted.text} is not an issue")
         issue_ids = [item["id"] for item in wanted.items]
         await edits.unlink_pull_request(context.store, id, wanted.reference.key, issue_ids)
-        return shown(await refs.reread(context, id))
+        return as_type(await refs.reread(context, id))

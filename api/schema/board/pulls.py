@@ -5,7 +5,7 @@ import strawberry
 from api.context import Info
 from api.schema import refs
 from api.schema.board.items import PullRequest
-from api.schema.fields import BY_REVISION, shown
+from api.schema.fields import BY_REVISION, as_type
 from api.schema.filters import ItemFilter, selection_of
 from api.schema.pagination import PullRequestConnection, connection
 from model.board.card import NO_LANE, PullRequestLane
@@ -29,7 +29,7 @@ class PullRequestColumn:
         self, info: Info, first: int = 50, after: str | None = None
     ) -> PullRequestConnection:
         listing = Listing(self.selection, [self.lane], in_lane=True)
-        return shown(await connection(info, listing, first, after))
+        return as_type(await connection(info, listing, first, after))
 
 
 @strawberry.type
@@ -58,14 +58,14 @@ class Query:
     ) -> PullRequestConnection:
         states: list[str] = [*lanes] if lanes else [*PULL_STATES, NO_LANE]
         listing = Listing(await selection_of(info.context, filter, Kind.PULL_REQUEST), states)
-        return shown(await connection(info, listing, first, after))
+        return as_type(await connection(info, listing, first, after))
 
     @strawberry.field(
         description="`ref` is an id, owner/repo#7, group/project!7 or the URL.",
         metadata=BY_REVISION,
     )
     async def pull_request(self, info: Info, ref: str) -> PullRequest | None:
-        return shown((await refs.named(info.context, ref)).one(Kind.PULL_REQUEST))
+        return as_type((await refs.named(info.context, ref)).one(Kind.PULL_REQUEST))
 
     @strawberry.field(metadata=BY_REVISION)
     async def pull_request_board(

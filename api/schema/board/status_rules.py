@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import strawberry
 
 from api.context import Context, Info
-from api.schema.fields import batched, shown
+from api.schema.fields import as_type, batched
 from model.board import card
 from model.board.card import IssueState
 from model.board.status_rules import fold, version_of
@@ -72,7 +72,7 @@ def _with_scope_name(context: Context, rule: card.StatusRule, number: int) -> ca
 class Query:
     @strawberry.field
     async def status_rules(self, info: Info) -> list[StatusRule]:
-        return shown(await info.context.read(status_rules.load))
+        return as_type(await info.context.read(status_rules.load))
 
     @strawberry.field(description="Give it to `setStatusRules`, to overwrite nobody's change.")
     async def status_rules_version(self, info: Info) -> str:
@@ -92,4 +92,4 @@ class Mutation:
             _with_scope_name(info.context, card.StatusRule(**asdict(rule)), number)
             for number, rule in enumerate(rules, start=1)
         ]
-        return shown(await edits.set_status_rules(info.context.store, wanted, version))
+        return as_type(await edits.set_status_rules(info.context.store, wanted, version))

@@ -10,7 +10,7 @@ from api.live.views import View, ViewUpdate
 from api.schema.board.issues import SHOWN_STATES, Counts
 from api.schema.board.items import Issue, PullRequest
 from api.schema.board.pulls import PULL_STATES
-from api.schema.fields import shown
+from api.schema.fields import as_type
 from api.schema.filters import ItemFilter, selection_as_typed
 from model.board.card import NO_LANE, IssueState, PullRequestLane
 from model.errors import Refused
@@ -83,7 +83,7 @@ def _lane_event(update: ViewUpdate, _: ViewUpdate | None) -> LaneUpdate | None:
     return LaneUpdate(
         revision=str(update.revision),
         reset=update.reset,
-        changes=shown(update.moved),
+        changes=as_type(update.moved),
         counts=Counts.of(update.counts),
     )
 
@@ -94,8 +94,8 @@ def _pull_event(update: ViewUpdate, _: ViewUpdate | None) -> PullRequestUpdate |
     return PullRequestUpdate(
         revision=str(update.revision),
         reset=update.reset,
-        changes=shown(update.moved),
-        counts=shown({lane.lower(): update.counts.get(lane, 0) for lane in PULL_STATES}),
+        changes=as_type(update.moved),
+        counts=as_type({lane.lower(): update.counts.get(lane, 0) for lane in PULL_STATES}),
     )
 
 
@@ -103,7 +103,7 @@ def _item_event(update: ViewUpdate, _: ViewUpdate | None) -> ItemUpdate | None:
     if not update.moved and not update.reset:
         return None
     ids = [moved.id for moved in update.moved]
-    return ItemUpdate(revision=str(update.revision), reset=update.reset, ids=shown(ids))
+    return ItemUpdate(revision=str(update.revision), reset=update.reset, ids=as_type(ids))
 
 
 async def _event_stream(context: Context, view: View, since: str | None = None) -> EventStream:
@@ -124,7 +124,7 @@ class Subscription:
         self, info: Info, filter: ItemFilter | None = None
     ) -> AsyncGenerator[Counts, None]:
         view = View(await selection_as_typed(info.context, filter, Kind.ISSUE), (), _counts_event)
-        return shown(await _event_stream(info.context, view))
+        return as_type(await _event_stream(info.context, view))
 
     @strawberry.subscription(
         description="Every change after revision `since` (default: now) to a card that is in the"
@@ -139,7 +139,7 @@ class Subscription:
     ) -> AsyncGenerator[LaneUpdate, None]:
         states = tuple(IssueState) if archived else SHOWN_STATES
         view = View(await selection_as_typed(info.context, filter, Kind.ISSUE), states, _lane_event)
-        return shown(await _event_stream(info.context, view, since))
+        return as_type(await _event_stream(info.context, view, since))
 
     @strawberry.subscription(description="As `lanes`, for pull requests.")
     async def pull_request_lanes(
@@ -150,7 +150,7 @@ class Subscription:
             PULL_STATES,
             _pull_event,
         )
-        return shown(await _event_stream(info.context, view, since))
+        return as_type(await _event_stream(info.context, view, since))
 
     @strawberry.subscription(
         description="The ids of the items that change after revision `since` (default: now): of"
@@ -160,4 +160,4 @@ class Subscription:
         self, info: Info, since: str | None = None
     ) -> AsyncGenerator[ItemUpdate, None]:
         view = View(Selection(None), (*IssueState, *PULL_STATES, NO_LANE), _item_event)
-        return shown(await _event_stream(info.context, view, since))
+        return as_type(await _event_stream(info.context, view, since))

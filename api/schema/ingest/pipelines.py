@@ -7,7 +7,7 @@ from strawberry.scalars import JSON
 
 from api.context import Context, Info
 from api.schema import refs
-from api.schema.fields import page_size, shown
+from api.schema.fields import as_type, page_size
 from ingest.dag import pipeline
 from model.items.keys import Provider
 from model.store.sync import queue
@@ -54,7 +54,7 @@ class Pipeline:
 
     @strawberry.field(description="States whose type the resolver does not know.")
     async def unknown_states(self, info: Info) -> list[UnknownState]:
-        return shown(await info.context.read(stored_runs.unknown_states, self.provider))
+        return as_type(await info.context.read(stored_runs.unknown_states, self.provider))
 
 
 @strawberry.type
@@ -152,7 +152,7 @@ class Query:
                 title=plugin.title,
                 provider=provider,
                 connected=any(connector.plugin is plugin for connector in context.connectors),
-                nodes=_nodes(plugin.pipeline, shown(stats.get(provider, {}))),
+                nodes=_nodes(plugin.pipeline, as_type(stats.get(provider, {}))),
                 mermaid=plugin.pipeline.mermaid(),
             )
             for provider, plugin in context.dependencies.plugins.items()
@@ -168,18 +168,18 @@ class Query:
         first: int = 50,
     ) -> list[Run]:
         names, size = await _names(info.context, ref), page_size(first, info)
-        return shown(await info.context.read(stored_runs.runs, provider, names, failed, size))
+        return as_type(await info.context.read(stored_runs.runs, provider, names, failed, size))
 
     @strawberry.field(description="Newest first.")
     async def deliveries(
         self, info: Info, provider: Provider | None = None, ref: str | None = None, first: int = 50
     ) -> list[Delivery]:
         names, size = await _names(info.context, ref), page_size(first, info)
-        return shown(await info.context.read(stored_runs.deliveries, provider, names, size))
+        return as_type(await info.context.read(stored_runs.deliveries, provider, names, size))
 
     @strawberry.field(description="Items that failed by themselves, and are retried with backoff.")
     async def set_aside(self, info: Info, first: int = 50) -> list[SetAside]:
-        return shown(await info.context.read(stored_runs.set_aside, page_size(first, info)))
+        return as_type(await info.context.read(stored_runs.set_aside, page_size(first, info)))
 
 
 @strawberry.type
@@ -191,4 +191,4 @@ class Mutation:
     @strawberry.mutation(description="Reads one item, runs its pipeline and stores nothing.")
     async def dry_run(self, info: Info, ref: str) -> DryRun:
         connector, handle = (await refs.readers(info.context, ref))[0]
-        return shown(await connector.dry_run(handle))
+        return as_type(await connector.dry_run(handle))

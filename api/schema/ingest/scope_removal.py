@@ -6,7 +6,7 @@ from uuid import UUID
 import strawberry
 
 from api.context import Info
-from api.schema.fields import shown
+from api.schema.fields import as_type
 from model.errors import Refused
 from model.services.scopes.remove_scope import preview_removal, remove_scope
 from model.sync.scope_removal import Losses
@@ -46,7 +46,7 @@ class Query:
     async def scope_removal(self, info: Info, id: strawberry.ID) -> ScopeRemoval:
         if not (removal := await info.context.read(preview_removal, _parsed(id))):
             raise Refused(_GONE)
-        return shown(removal)
+        return as_type(removal)
 
 
 @strawberry.type

@@ -9,7 +9,7 @@ import strawberry
 
 from api.context import Context, Info
 from api.schema import refs
-from api.schema.fields import batched, by_id, page_size, shown, value_of
+from api.schema.fields import as_type, batched, by_id, page_size, value_of
 from api.schema.ingest import problems
 from api.schema.ingest.problems import Problem
 from api.schema.pagination import PageInfo
@@ -90,7 +90,7 @@ async def _scopes(context: Context, ids: Sequence[UUID] | None = None) -> list[S
         title = context.dependencies.plugins[scope["provider"]].title
         scope["problems"] = _problems(scope, title, connectors.get(scope["connection_id"]))
         scope["last_error"] = scope["error"]
-    return shown(found)
+    return as_type(found)
 
 
 def _search_text(context: Context, provider: Provider | None, search: str) -> str:

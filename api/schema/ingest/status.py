@@ -6,7 +6,7 @@ from datetime import datetime
 import strawberry
 
 from api.context import Info
-from api.schema.fields import shown
+from api.schema.fields import as_type
 from api.schema.ingest import problems
 from api.schema.ingest.problems import Problem, Severity
 from api.schema.ingest.scopes import Budget
@@ -106,4 +106,4 @@ class Query:
                 listed = [_shared(problems.not_connected(title), status["enabled_scopes"])]
             if connector or status["scopes"]:
                 found.append(status | {"problems": listed, "failing": _is_failing(status)})
-        return shown(found)
+        return as_type(found)

@@ -8,7 +8,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from api.context import BatchLoader, Context, Info
-from api.schema.fields import batched, by_id, shown
+from api.schema.fields import as_type, batched, by_id
 from model.items.keys import Provider
 from model.services.teams import lookup
 from model.store.db.transaction import Row
@@ -48,7 +48,7 @@ async def _labels_by_id(context: Context) -> dict[str, str]:
 
 async def _duplicated(context: Context, rows: Sequence[Row]) -> Sequence[Row | None]:
     kept = team_names.duplicates(await context.read(team_reads.headings))
-    return await team_in()(context, shown([{"team_id": kept.get(row["id"])} for row in rows]))
+    return await team_in()(context, as_type([{"team_id": kept.get(row["id"])} for row in rows]))
 
 
 def _former(column: str) -> BatchLoader:
@@ -212,19 +212,19 @@ class DriftChange:
 class Query:
     @strawberry.field(description="By name.")
     async def teams(self, info: Info) -> list[Team]:
-        return shown(await info.context.read(team_reads.every))
+        return as_type(await info.context.read(team_reads.every))
 
     @strawberry.field(description="By id or key, its own or that of a team merged into it.")
     async def team(self, info: Info, id: strawberry.ID) -> Team | None:
-        return shown(await info.context.read(lookup.one, id))
+        return as_type(await info.context.read(lookup.one, id))
 
     @strawberry.field
     async def fallbacks(self, info: Info) -> list[Fallback]:
-        return shown(await info.context.read(team_reads.fallbacks))
+        return as_type(await info.context.read(team_reads.fallbacks))
 
     @strawberry.field
     async def aliases(self, info: Info) -> list[Alias]:
-        return shown(await info.context.read(team_reads.aliases))
+        return as_type(await info.context.read(team_reads.aliases))
 
     @strawberry.field
     async def bots(self, info: Info) -> list[str]:
@@ -232,16 +232,16 @@ class Query:
 
     @strawberry.field
     async def shared_repos(self, info: Info) -> list[SharedRepo]:
-        return shown(await info.context.read(lookup.shared_repos, info.context.store))
+        return as_type(await info.context.read(lookup.shared_repos, info.context.store))
 
     @strawberry.field(description="The imported ones.")
     async def projects(self, info: Info) -> list[Project]:
-        return shown(await info.context.read(team_reads.projects))
+        return as_type(await info.context.read(team_reads.projects))
 
     @strawberry.field
     async def team_imports(self, info: Info) -> list[TeamImport]:
         last, connectors = await info.context.read(team_reads.imports), info.context.connectors
-        return shown(
+        return as_type(
             [dict(last[each.connection.id], enabled=each.teams.enabled) for each in connectors]
         )
 
@@ -249,4 +249,4 @@ class Query:
     async def drift_changes(
         self, info: Info, status: DriftStatus | None = DriftStatus.PENDING
     ) -> list[DriftChange]:
-        return shown(await info.context.read(team_reads.drift, status))
+        return as_type(await info.context.read(team_reads.drift, status))

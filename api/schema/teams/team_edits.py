@@ -8,7 +8,7 @@ import strawberry
 from strawberry import ID
 
 from api.context import Info
-from api.schema.fields import in_utc, shown
+from api.schema.fields import as_type, in_utc
 from api.schema.teams.catalog import Alias, DriftChange, SharedRepo, Team
 from model.errors import Refused
 from model.items.keys import Provider
@@ -23,7 +23,7 @@ _HISTORY = "With `keepHistory`, finished work keeps the team."
 
 
 async def _team(info: Info, id: UUID) -> Team:
-    return shown(await info.context.read(lookup.one, str(id)))
+    return as_type(await info.context.read(lookup.one, str(id)))
 
 
 def _start(since: datetime | None, from_now: bool) -> tenure_edits.Start:
@@ -39,7 +39,7 @@ async def _decide(
         raise Refused("give either `changeIds` or `all: true`")
     ids = None if every else change_ids
     decided = await drift_review.decide(info.context.store, ids, status, only_pending=only_pending)
-    return shown(await info.context.read(team_reads.drift, None, decided))
+    return as_type(await info.context.read(team_reads.drift, None, decided))
 
 
 @strawberry.type
@@ -66,7 +66,7 @@ class Mutation:
             if error
         ]:
             raise Refused(f"some teams were not imported. {'; '.join(failed)}")
-        return shown(await context.read(team_reads.every))
+        return as_type(await context.read(team_reads.every))
 
     @strawberry.mutation
     async def create_team(self, info: Info, key: str, name: str, description: str = "") -> Team:
@@ -176,7 +176,7 @@ class Mutation:
     @strawberry.mutation(description="Without `canonical`, removes the alias.")
     async def set_alias(self, info: Info, alias: str, canonical: str | None = None) -> list[Alias]:
         await rule_edits.set_alias(info.context.store, alias, canonical)
-        return shown(await info.context.read(team_reads.aliases))
+        return as_type(await info.context.read(team_reads.aliases))
 
     @strawberry.mutation(description="A bot's memberships give its items no team.")
     async def set_bot(self, info: Info, identity: str, bot: bool) -> list[str]:
@@ -188,7 +188,7 @@ class Mutation:
         self, info: Info, repo: str, shared: bool | None = None
     ) -> list[SharedRepo]:
         await rule_edits.set_shared(info.context.store, repo, shared)
-        return shown(await info.context.read(lookup.shared_repos, info.context.store))
+        return as_type(await info.context.read(lookup.shared_repos, info.context.store))
 
     @strawberry.mutation(
         description="It takes back a dismissal that `changeIds` names. With `onlyPending` it is"

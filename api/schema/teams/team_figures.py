@@ -10,7 +10,7 @@ import strawberry
 from api.context import Info
 from api.schema.board.items import WorkItem
 from api.schema.board.pulls import PULL_STATES
-from api.schema.fields import BY_REVISION, batched, in_utc, shown
+from api.schema.fields import BY_REVISION, as_type, batched, in_utc
 from api.schema.filters import ItemFilter, selection_of
 from api.schema.ingest.data_range import data_range
 from api.schema.pagination import PageInfo, connection, total
@@ -169,9 +169,9 @@ class Query:
         ]
         return Coverage(
             **_coverage_of(rows),
-            by_provider=shown(_coverage_by(rows, "provider")),
-            by_kind=shown(_coverage_by(rows, "kind")),
-            by_source=shown(by_source),
+            by_provider=as_type(_coverage_by(rows, "provider")),
+            by_kind=as_type(_coverage_by(rows, "kind")),
+            by_source=as_type(by_source),
             gaps=_gaps(rows, {each["repo"] for each in sharing if each["shared"]}),
         )
 
@@ -179,13 +179,13 @@ class Query:
     async def team_exchange(
         self, info: Info, since: datetime | None = None, until: datetime | None = None
     ) -> list[TeamExchange]:
-        return shown(await _figures_over(info, figures.exchange, _period(since, until)))
+        return as_type(await _figures_over(info, figures.exchange, _period(since, until)))
 
     @strawberry.field(description=f"Each team's completed issues and cycle times. {_PERIOD}")
     async def team_flow(
         self, info: Info, since: datetime | None = None, until: datetime | None = None
     ) -> list[TeamFlow]:
-        return shown(await _figures_over(info, figures.flow, _period(since, until)))
+        return as_type(await _figures_over(info, figures.flow, _period(since, until)))
 
     @strawberry.field(description="The items behind `attributionCoverage`.", metadata=BY_REVISION)
     async def coverage_items(
@@ -198,7 +198,7 @@ class Query:
         after: str | None = None,
     ) -> WorkItemConnection:
         selection = figures.covered(await selection_of(info.context, filter, kind), source)
-        return shown(await _items_behind(info, selection, first, after))
+        return as_type(await _items_behind(info, selection, first, after))
 
     @strawberry.field(description="The items behind one pair of `teamExchange`.")
     async def exchange_items(
@@ -213,7 +213,7 @@ class Query:
     ) -> WorkItemConnection:
         giver_id, taker_id = [await info.context.read(lookup.required, t) for t in (giver, to)]
         selection = figures.exchanged(giver_id, taker_id, _period(since, until))
-        return shown(await _items_behind(info, selection, first, after))
+        return as_type(await _items_behind(info, selection, first, after))
 
     @strawberry.field(description="The issues behind one team of `teamFlow`.")
     async def flow_items(
@@ -226,6 +226,6 @@ class Query:
         after: str | None = None,
     ) -> WorkItemConnection:
         id = await info.context.read(lookup.required, team)
-        return shown(
+        return as_type(
             await _items_behind(info, figures.completed(id, _period(since, until)), first, after)
         )
