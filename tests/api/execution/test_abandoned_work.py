@@ -92,11 +92,12 @@ async def test_a_delivery_that_fails_after_its_sender_was_cancelled_is_not_repor
         await asyncio.sleep(0)
         raise DatabaseDown("the database is out of reach")
 
-    intake = Intake(None, None, SimpleNamespace(accept=accept))
+    mirror = SimpleNamespace(inbox=SimpleNamespace(accept=accept), sweeps=None)
+    intake = Intake(None, None, mirror)
     sending = asyncio.create_task(intake.accept(ReceivedDelivery("", DeliveryResult.QUEUED)))
     await begun.wait()
     sending.cancel()
-    await intake.has_lost.wait()
+    await intake._has_lost.wait()
     sending = intake = None
     await asyncio.sleep(0)
     gc.collect()
