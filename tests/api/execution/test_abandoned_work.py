@@ -9,7 +9,7 @@ import pytest
 
 from api import caller
 from api.batcher import Batcher
-from api.live.log_tail import Tail
+from api.live.log_follower import LogFollower
 from ingest.webhooks.intake import Intake
 from model.errors import DatabaseDown
 from model.store.db.transaction import Transaction
@@ -17,8 +17,8 @@ from model.sync.run import DeliveryResult
 from model.webhooks.delivery import ReceivedDelivery
 
 WAYS = {
-    "gathered": lambda work: Batcher().ask("key", work, [1]),
-    "shared": lambda work: Tail(None).shared("key", work, [1]),
+    "batched": lambda work: Batcher().submit("key", work, [1]),
+    "shared": lambda work: LogFollower(None).once("key", work, [1]),
 }
 
 
@@ -92,11 +92,12 @@ async def test_a_delivery_that_fails_after_its_sender_was_cancelled_is_not_repor
         await asyncio.sleep(0)
         raise DatabaseDown("the database is out of reach")
 
-    intake = Intake(None, None, SimpleNamespace(accept=accept))
+    mirror = SimpleNamespace(inbox=SimpleNamespace(accept=accept), sweeps=None)
+    intake = Intake(None, None, mirror)
     sending = asyncio.create_task(intake.accept(ReceivedDelivery("", DeliveryResult.QUEUED)))
     await begun.wait()
     sending.cancel()
-    await intake.has_lost.wait()
+    await intake._has_lost.wait()
     sending = intake = None
     await asyncio.sleep(0)
     gc.collect()
