@@ -43,7 +43,7 @@ class Access:
         return not (self.has_tokens or self.exposed)
 
     async def watch_tokens(self) -> None:
-        with self._dependencies.store.listen(*tokens.BELL) as listener:
+        with self._dependencies.store.listen(*tokens.CHANGED) as listener:
             while True:
                 await listener.wait(POLL_SECONDS)
                 await self.refresh()

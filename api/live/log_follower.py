@@ -104,7 +104,7 @@ class LogFollowers:
         """Subscribe to the tenant's follower, which runs for as long as it has a subscriber."""
         if store.tenant_id not in self._running:
             follower = LogFollower(store)
-            task = asyncio.create_task(supervise("tail", follower.follow, POLL_SECONDS / 2))
+            task = asyncio.create_task(supervise("change log", follower.follow, POLL_SECONDS / 2))
             self._running[store.tenant_id] = follower, task
         follower, task = self._running[store.tenant_id]
         follower.subscribers += 1

@@ -14,7 +14,7 @@ from model.tables.exposure import ExposureRow
 async def record(store: Store, exposure: Exposure) -> None:
     async with store.transaction() as tx:
         await tx.perform(insert(ExposureRow).values(asdict(exposure)).on_conflict_do_nothing())
-        tx.notify(*tokens.BELL)
+        tx.notify(*tokens.CHANGED)
 
 
 async def recorded(store: Store) -> Exposure | None:

@@ -44,7 +44,7 @@ async def delete(store: Store) -> None:
                 f'{UNLOGGED} the log goes too.\nDELETE FROM "{table.name}" WHERE tenant_id = $1'
             )
             await change.tx.rows(statement, store.tenant_id)
-        change.tx.notify(*tokens.BELL)
+        change.tx.notify(*tokens.CHANGED)
 
 
 def connection_of(row: Row) -> Connection:

@@ -11,7 +11,7 @@ from model.store.db.transaction import Row, Transaction
 from model.tables.tenants import TokenRow
 
 # A change to any tenant's tokens notifies this one topic.
-BELL = ("tokens", UUID(int=0))
+CHANGED = ("tokens", UUID(int=0))
 _LIVE = col(TokenRow.revoked_at).is_(None)
 
 
@@ -41,11 +41,11 @@ async def is_live(tx: Transaction, name: str) -> bool:
 
 async def add(tx: Transaction, name: str, role: Role, token: str) -> None:
     await tx.perform(insert(TokenRow).values(name=name, role=role, digest=digest_of(token)))
-    tx.notify(*BELL)
+    tx.notify(*CHANGED)
 
 
 async def mark_revoked(tx: Transaction, name: str) -> None:
     await tx.perform(
         update(TokenRow).where(_LIVE).filter_by(name=name).values(revoked_at=func.now())
     )
-    tx.notify(*BELL)
+    tx.notify(*CHANGED)
