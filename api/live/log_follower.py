@@ -11,6 +11,7 @@ from api.futures import ignore_unawaited_error
 from api.live.subscriber_broadcast import Broadcaster
 from ingest.supervise import supervise
 from model.errors import DatabaseDown, Refused
+from model.store.db.changes import LOG_TOPIC
 from model.store.db.database import Store
 from model.store.db.transaction import Transaction
 
@@ -41,7 +42,7 @@ class LogFollower:
         self._searches: Counter[Hashable] = Counter()
 
     async def follow(self) -> None:
-        with self._store.listen("log", self._store.tenant_id) as listener:
+        with self._store.listen(LOG_TOPIC, self._store.tenant_id) as listener:
             while True:
                 revision = await self._store.database.revision_of(self._store.tenant_id)
                 if revision != self.revision:

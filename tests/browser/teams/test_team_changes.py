@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
-from tests.browser.test_teams import add, go
+from tests.browser.teams.test_teams import add, go
 from tests.model.services.teams.steps import decide, edit, import_teams, ladder, pending, start
 
 

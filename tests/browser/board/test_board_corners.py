@@ -6,8 +6,8 @@ from playwright.async_api import expect
 from yarl import URL
 
 from model.store.board import log
+from tests.browser.board.test_live import another_server
 from tests.browser.tab import PHONE
-from tests.browser.test_live import another_server
 
 
 async def test_a_search_for_a_key_says_where_it_is(rig, open_tab):
