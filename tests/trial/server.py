@@ -3,20 +3,20 @@
 import sys
 from datetime import timedelta
 
-from ingest.pipeline.write_nodes import upsert
 from ingest.policy import Policy
 from laneway.cli import main
 from laneway.settings.fields import General
-from model.tickets.trigger import Verdict
+from model.items import upsert_plan
+from model.items.order import OrderDecision
 
 
 def last_write_wins(*, digest, stored, **_):
-    return Verdict.CONFIRM if stored and digest == stored.digest else Verdict.WRITE
+    return OrderDecision.CONFIRM if stored and digest == stored.digest else OrderDecision.WRITE
 
 
 if __name__ == "__main__":
     if sys.argv.pop(1) == "unguarded":
-        upsert.judge = last_write_wins
+        upsert_plan.judge = last_write_wins
     hurried = Policy(
         between_scopes=timedelta(),
         key_rest=timedelta(milliseconds=200),
