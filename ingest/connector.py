@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ingest.agents.live_tickets import LiveTickets
 from ingest.context import ConnectionContext
 from ingest.pipeline.dry_run import dry_run
 from ingest.reads.lookup import ItemLookup
@@ -24,5 +23,5 @@ class Connector:
         self.items = ItemLookup(context)
         self.teams = TeamImporter(context)
         self.pinger = Pinger(context)
-        self.live_tickets = context.ticket_client and LiveTickets(context.ticket_client)
+        self.ticket_client = context.ticket_client
         self.dry_run = partial(dry_run, context)

@@ -69,6 +69,8 @@ async def run(
                     await finish(result)
     except Exception as error:
         result.error = error
+    # The cycle would keep the whole batch in memory until the garbage collector came by.
+    del result.values["trace"]
     return result
 
 

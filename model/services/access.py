@@ -23,9 +23,8 @@ async def create_token(store: Store, name: str, role: Role) -> str:
 
 async def revoke_token(store: Store, name: str) -> None:
     async with store.transaction() as tx:
-        if not await tokens.is_live(tx, name):
+        if not await tokens.mark_revoked(tx, name):
             raise Refused(f"there is no live token named {name!r}; see: {PROGRAM} token list")
-        await tokens.mark_revoked(tx, name)
 
 
 async def register_connection(

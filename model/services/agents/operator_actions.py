@@ -44,7 +44,9 @@ async def enqueue(
         own = [item for item in items if item["connection_id"] == connection_id]
         for chunk in chunks(own, TICKETS_AT_ONCE):
             began = await clock.begin_read(store)
-            tickets = await reader.tickets([item["provider_id"] for item in chunk])
+            tickets = await registry.read_live(
+                reader.tickets([item["provider_id"] for item in chunk])
+            )
             async with changing(store, _CAUSE) as change:
                 await Detection(connection_id).observe(
                     change, registry.policy, tickets, began.number

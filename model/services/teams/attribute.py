@@ -23,7 +23,8 @@ async def attribute(change: Change) -> Touched:
             items = await attributions.facts(change.tx, ids)
             differing = differing_candidates(items, catalog)
             await attributions.put(change, differing)
-            changed, written = (written & ids) | differing.keys(), written - ids
+            changed = (written & ids).union(differing)
+            written -= ids
             change.to_attribute |= await attributions.linking_to(change.tx, changed) - ids
     return Touched(set(change.to_resolve), set(change.to_log))
 

@@ -44,8 +44,8 @@ async def add(tx: Transaction, name: str, role: Role, token: str) -> None:
     tx.notify(*CHANGED)
 
 
-async def mark_revoked(tx: Transaction, name: str) -> None:
-    await tx.perform(
-        update(TokenRow).where(_LIVE).filter_by(name=name).values(revoked_at=func.now())
-    )
+async def mark_revoked(tx: Transaction, name: str) -> bool:
+    """Say whether there was a live token of that name."""
     tx.notify(*CHANGED)
+    named = update(TokenRow).where(_LIVE).filter_by(name=name)
+    return bool(await tx.perform(named.values(revoked_at=func.now()).returning(col(TokenRow.id))))

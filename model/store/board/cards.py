@@ -5,11 +5,18 @@ from dataclasses import fields
 from typing import Any
 from uuid import UUID
 
-from pydantic import TypeAdapter
-
 from model.board.card import Card, CardFacts, Observation, ScopeState
 from model.board.facets import LOGGED_COLUMNS
-from model.items.item import Presence, Pull, Stage, Status
+from model.items.item import (
+    CheckState,
+    MergeBlocker,
+    Presence,
+    Pull,
+    PullRequestState,
+    ReviewState,
+    Stage,
+    Status,
+)
 from model.items.keys import Provider
 from model.store.board.kept_counts import CountChanges
 from model.store.db.changes import Change
@@ -22,7 +29,6 @@ sql = Statements(__file__)
 
 _PUT = upsert_of(CardRow)
 _CARD_COLUMNS = [each.name for each in fields(Card)]
-_PULL = TypeAdapter(Pull)
 
 
 async def facts(tx: Transaction, ids: Collection[UUID]) -> list[CardFacts]:
@@ -85,7 +91,7 @@ def _facts(row: Row) -> CardFacts:
         closed_at=row["closed_at"],
         presence=Presence(row["presence"]),
         scope_state=ScopeState(row["scope_state"]),
-        pull=_PULL.validate_python(row["pull"]) if row["pull"] else None,
+        pull=_pull(row["pull"]) if row["pull"] else None,
     )
     return CardFacts(
         id=row["id"],
@@ -99,3 +105,15 @@ def _facts(row: Row) -> CardFacts:
         team=row["attributed_team"],
         stored=Card(*map(row.__getitem__, _CARD_COLUMNS)) if row["state"] else None,
     )
+
+
+def _pull(stored: dict[str, Any]) -> Pull:
+    """Convert only what decides the lane, so that no other odd value can stop a card."""
+    blocker = stored.get("merge_blocker")
+    states: dict[str, Any] = {
+        "state": PullRequestState(stored["state"]),
+        "checks": CheckState(stored["checks"]),
+        "review": ReviewState(stored["review"]),
+        "merge_blocker": MergeBlocker(blocker) if blocker else None,
+    }
+    return Pull(**(stored | states))

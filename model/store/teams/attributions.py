@@ -20,7 +20,7 @@ async def facts(tx: Transaction, ids: Collection[UUID]) -> dict[UUID, Attributio
         row["id"]: AttributionFacts(_subject(row), [], row["candidates"])
         for row in await tx.rows(sql.subjects, list(ids))
     }
-    for link in await tx.rows(sql.linked, list(ids)):
+    for link in await tx.rows(sql.linked, list(items)):
         items[link["source_id"]].links.append(
             Linked(
                 id=link["id"],

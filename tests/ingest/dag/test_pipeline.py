@@ -1,10 +1,11 @@
+import weakref
 from contextlib import asynccontextmanager
 
 import pytest
 
 from ingest.dag.node import InvalidPipeline, Node
 from ingest.dag.pipeline import Pipeline
-from ingest.dag.runner import run
+from ingest.dag.runner import Trace, run
 
 
 def words(text: str) -> list[str]:
@@ -111,3 +112,15 @@ def test_the_drawing_has_the_edges_that_run():
         "    words --> lengths",
         "    lengths --> saved",
     ]
+
+
+async def test_a_finished_run_is_freed_without_a_garbage_collection():
+    def counted(words: list[str], trace: Trace) -> int:
+        return len(trace.visits)
+
+    nodes = [Node(words), Node(counted)]
+    trace = await run(Pipeline("p", nodes, resources=["text", "trace"]), {"text": "a"})
+    assert trace.values["counted"] == 1
+    kept = weakref.ref(trace)
+    del trace
+    assert kept() is None

@@ -15,7 +15,7 @@ from model.store.teams import attributions, directory
 
 # When this test fails, raise RULES_VERSION and add its line. Only where no card, team or count can
 # come out differently, as after a rename, replace the last fingerprint instead.
-FINGERPRINTS = {1: "b4f40f23118958f9"}
+FINGERPRINTS = {1: "2ab0e86a34eefa0a"}
 
 # The rules that these import count too.
 RULES = ("model.board.resolution", "model.board.facets", "model.teams.attribution")
@@ -24,6 +24,7 @@ RECORDS = ("ItemSnapshot", "Pull")
 # These give the rules their facts.
 LOADERS = (
     cards._facts,
+    cards._pull,
     attributions._subject,
     attributions.facts,
     directory._fact,

@@ -27,3 +27,14 @@ async def test_a_sweep_goes_on_where_only_the_reads_for_agents_fail(rig_for):
     agent_rig.linear.before = spoil
     assert await agent_rig.rig.sync() == {}
     assert list(await agent_rig.rig.board()) == ["RIG-2"]
+
+
+async def test_a_ticket_that_cannot_be_screened_is_put_back(agent_rig, monkeypatch):
+    def fail(*_):
+        raise ValueError("odd markup")
+
+    await agent_rig.ticket()
+    monkeypatch.setattr("model.services.agents.registry.screen", fail)
+    assert (await agent_rig.claim())["job"] is None
+    [job] = await agent_rig.jobs()
+    assert (job["status"], job["detail"]) == ("PENDING", "the ticket could not be read: odd markup")
