@@ -12,7 +12,7 @@ import ts from "typescript";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const OUTPUT = join(ROOT, ".generated/graphql.d.ts");
 const CONFIG = {
-  scalars: { ID: "string", DateTime: "string", JSON: "unknown" },
+  scalars: { ID: "string", Date: "string", DateTime: "string", JSON: "unknown" },
   strictScalars: true,
   namingConvention: "keep",
   arrayInputCoercion: false,

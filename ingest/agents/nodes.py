@@ -46,7 +46,7 @@ async def dispatch(
     mirror: Mirror,
     change: Change,
 ) -> Dispatched:
-    """Queue a job for each ticket that a person has made executable; stop those taken back."""
+    """Queue a job for each ticket that an agent may now work on, and stop the others' jobs."""
     if not policy.agents.agents:
         return Dispatched()
     read = upsert.changed.union(each.id for each in upsert.accepted)

@@ -42,7 +42,7 @@ def compose(
         *others,
         _node(acknowledge, after=writers or ["resolve"]),
         _node(requeue, after=["acknowledge"]),
-        _node(commit, after=["resolve", "requeue"]),
+        _node(commit, after=["link_prs", "requeue"]),
     ]
     return Pipeline(name, nodes, resources=RESOURCES, late="transaction")
 

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
-import orjson
+from pydantic import TypeAdapter
 
 from ingest.context import ConnectionContext
 from ingest.dag.runner import Trace
@@ -17,6 +17,8 @@ from model.services.teams.attribute import teams_with_reasons
 from model.store.db.changes import Change
 
 DRY_RUN_SECONDS = 20
+
+_ANY = TypeAdapter[Any](Any)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,8 @@ async def dry_run(context: ConnectionContext, handle: Handle) -> DryRun:
     steps = []
     for visit, step in zip(trace.visits, steps_of(trace), strict=True):
         given = {name: trace.values[name] for name in plugin.pipeline.needs(visit.node)}
-        inputs, output = _plain([given or {"request": handle}, trace.values.get(step.node)])
+        values = [given or {"request": handle}, trace.values.get(step.node)]
+        inputs, output = _ANY.dump_python(values, mode="json", fallback=str)
         if step.node == "attribute" and output:
             output = {"teams": teams} | output
         steps.append(DryRunStep(step.node, step.milliseconds, step.error, inputs, output))
@@ -70,10 +73,3 @@ def _absence(fetched: Batch[Envelope] | None, title: str) -> str | None:
     if any(each.erase for each in fetched.gone):
         return f"It is confidential at {title}, and so is not mirrored."
     return f"{title} has no such item, or hides it from this credential."
-
-
-def _plain(value: Any) -> Any:
-    def unknown(each: Any) -> Any:
-        return sorted(map(str, each)) if isinstance(each, set | frozenset) else str(each)
-
-    return orjson.loads(orjson.dumps(value, default=unknown, option=orjson.OPT_NON_STR_KEYS))

@@ -23,22 +23,22 @@ _BY_STAGE = {
 
 
 @dataclass(frozen=True, slots=True)
-class Resolution:
+class LaneChoice:
     """`state` is None for a state type that Laneway does not know. `why` is for people."""
 
     state: IssueState | None
     why: str
 
 
-def resolve(seen: Observation, rules: Sequence[StatusRule]) -> Resolution:
+def choose_lane(seen: Observation, rules: Sequence[StatusRule]) -> LaneChoice:
     closed = seen.stage.forge_state is ForgeState.CLOSED
     matching = [rule for rule in rules if (rule.status_name or not closed) and matches(rule, seen)]
     if matching:
         # The narrowest rule wins; among equals, the first.
         rule = min(matching, key=breadth)
-        return Resolution(rule.state, f"Your rule for {_described(rule)} applies.")
+        return LaneChoice(rule.state, f"Your rule for {_described(rule)} applies.")
     if closed:
-        return Resolution(IssueState.DONE, "It is closed at the provider.")
+        return LaneChoice(IssueState.DONE, "It is closed at the provider.")
     default = _default(seen)
     return _built_in(seen, default.state) or default
 
@@ -51,7 +51,7 @@ def place(
     Only `news` from the provider undoes a person's archiving; a new rule does not.
     """
     status_id = seen.status.id if seen.status else None
-    state = resolve(seen, rules).state
+    state = choose_lane(seen, rules).state
     if not previous:
         state = state or IssueState.BACKLOG
         return Placement(state, state, status_id)
@@ -72,32 +72,32 @@ def move_locally(placement: Placement, state: IssueState) -> Placement:
     return replace(placement, lane=state, archived_by_person=False)
 
 
-def _built_in(seen: Observation, default: IssueState | None) -> Resolution | None:
+def _built_in(seen: Observation, default: IssueState | None) -> LaneChoice | None:
     status, labels = status_of(seen), set(map(fold, seen.labels))
     for name, state in _BY_LABEL.items():
         if name == status and name in _BY_NAME:
-            return Resolution(state, f'The built-in rule for the status "{name}" applies.')
+            return LaneChoice(state, f'The built-in rule for the status "{name}" applies.')
         if name in labels:
-            return Resolution(state, f'The built-in rule for the label "{name}" applies.')
+            return LaneChoice(state, f'The built-in rule for the label "{name}" applies.')
     unstarted = default is IssueState.TODO or (seen.stage is Stage.OPEN and not seen.closing_drafts)
     if unstarted and "waiting:agent" in labels:
-        return Resolution(IssueState.QUEUED, "It is unstarted and labelled waiting:agent.")
+        return LaneChoice(IssueState.QUEUED, "It is unstarted and labelled waiting:agent.")
     return None
 
 
-def _default(seen: Observation) -> Resolution:
+def _default(seen: Observation) -> LaneChoice:
     if seen.status and seen.stage is not Stage.OPEN:
         status = f'Its status "{seen.status.name}" is of the type "{seen.status.type}"'
         if seen.stage in _BY_STAGE:
-            return Resolution(_BY_STAGE[seen.stage], f"{status}.")
-        return Resolution(None, f"{status}, which Laneway does not know, so the card stays put.")
+            return LaneChoice(_BY_STAGE[seen.stage], f"{status}.")
+        return LaneChoice(None, f"{status}, which Laneway does not know, so the card stays put.")
     if not all(seen.closing_drafts):
-        return Resolution(IssueState.IN_REVIEW, "An open pull request closes it.")
+        return LaneChoice(IssueState.IN_REVIEW, "An open pull request closes it.")
     if seen.closing_drafts:
-        return Resolution(IssueState.IN_PROGRESS, "A draft pull request closes it.")
+        return LaneChoice(IssueState.IN_PROGRESS, "A draft pull request closes it.")
     if seen.assigned:
-        return Resolution(IssueState.TODO, "It is assigned, and no open pull request closes it.")
-    return Resolution(IssueState.BACKLOG, "It is unassigned, and no open pull request closes it.")
+        return LaneChoice(IssueState.TODO, "It is assigned, and no open pull request closes it.")
+    return LaneChoice(IssueState.BACKLOG, "It is unassigned, and no open pull request closes it.")
 
 
 def _described(rule: StatusRule) -> str:

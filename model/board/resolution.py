@@ -16,7 +16,7 @@ _FINISHED = ("DONE", "MERGED", NO_LANE)
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class BoardTerms:
     """The terms bear on every card alike. `news` is as in `issue_lane.place`."""
 
     rules: Sequence[StatusRule]
@@ -25,7 +25,7 @@ class Terms:
     news: bool = True
 
 
-def card_of(terms: Terms, item: CardFacts, move: IssueState | None = None) -> Card:
+def card_of(terms: BoardTerms, item: CardFacts, move: IssueState | None = None) -> Card:
     """Return the card as it should be. `move` is where a person has just put it."""
     seen, placement = item.seen, None
     lane: str

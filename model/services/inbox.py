@@ -15,7 +15,7 @@ from model.sync.run import Feed
 from model.sync.scope import ScopeIndex
 from model.webhooks.admission import (
     Admission,
-    Mirrored,
+    AdmissionFacts,
     admit,
     as_stored,
     enabled_scope_of,
@@ -33,23 +33,23 @@ class Inbox:
         """Store them durably, in one transaction, and return them with their results."""
 
         async def accept(tx: Transaction) -> Admission:
-            mirrored = await self._load(tx, [hint for each in received for hint in each.hints])
-            admission = admit(received, mirrored)
+            facts = await self._load(tx, [hint for each in received for hint in each.hints])
+            admission = admit(received, facts)
             await self._save(tx, admission)
             return admission
 
         return [each for each, _ in (await retry_on_lock_timeout(self._store, accept)).deliveries]
 
-    async def _load(self, tx: Transaction, hints: Sequence[Hint]) -> Mirrored:
+    async def _load(self, tx: Transaction, hints: Sequence[Hint]) -> AdmissionFacts:
         if not hints:
-            return Mirrored(ScopeIndex(()), {}, {})
+            return AdmissionFacts(ScopeIndex(()), {}, {})
         index = await scopes.index(tx, self._id, filter(None, map(scope_name_of, hints)))
         named = [as_stored(hint.handle, index) for hint in hints if isinstance(hint, ItemHint)]
         matches: dict[Hint, list[Handle]] = {
             hint: await deliveries.matching(tx, self._id, hint, enabled_scope_of(hint, index))
             for hint in {hint for hint in hints if not isinstance(hint, ItemHint)}
         }
-        return Mirrored(index, await deliveries.known(tx, self._id, named), matches)
+        return AdmissionFacts(index, await deliveries.known(tx, self._id, named), matches)
 
     async def _save(self, tx: Transaction, admission: Admission) -> None:
         id, to_audit = self._id, admission.to_audit

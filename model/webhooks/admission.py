@@ -35,7 +35,7 @@ class Admission:
 
 
 @dataclass(frozen=True, slots=True)
-class Mirrored:
+class AdmissionFacts:
     """This is what the mirror has of the things that some deliveries name."""
 
     scopes: ScopeIndex
@@ -45,15 +45,15 @@ class Mirrored:
     matches: Mapping[Hint, Sequence[Handle]]
 
 
-def admit(deliveries: Sequence[ReceivedDelivery], mirrored: Mirrored) -> Admission:
+def admit(deliveries: Sequence[ReceivedDelivery], facts: AdmissionFacts) -> Admission:
     """A delivery is admitted if it leads to a read or a sweep, and is otherwise ignored."""
     admission = Admission()
     for delivery in deliveries:
         handles: list[Handle] = []
         sweeps = False
         for hint in delivery.hints:
-            sweeps |= _asks_for_sweep(hint, mirrored.scopes, admission)
-            handles += (found := _items_for(hint, mirrored, admission))
+            sweeps |= _asks_for_sweep(hint, facts.scopes, admission)
+            handles += (found := _items_for(hint, facts, admission))
             if not _is_about_checks(hint):
                 admission.urgent.update(handle.id_or_key for handle in found)
         admission.reads += handles
@@ -97,11 +97,11 @@ def _asks_for_sweep(hint: Hint, scopes: ScopeIndex, admission: Admission) -> boo
     return False
 
 
-def _items_for(hint: Hint, mirrored: Mirrored, admission: Admission) -> Sequence[Handle]:
+def _items_for(hint: Hint, facts: AdmissionFacts, admission: Admission) -> Sequence[Handle]:
     if not isinstance(hint, ItemHint):
-        return mirrored.matches.get(hint, ())
-    scopes = mirrored.scopes
-    known = mirrored.items.get(as_stored(hint.handle, scopes).id_or_key)
+        return facts.matches.get(hint, ())
+    scopes = facts.scopes
+    known = facts.items.get(as_stored(hint.handle, scopes).id_or_key)
     if not known and not enabled_scope_of(hint, scopes):
         if (pattern := scopes.outdated_by(hint.handle.scope)) and pattern.enabled:
             admission.early.append(hint.handle)

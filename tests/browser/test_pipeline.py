@@ -1,11 +1,13 @@
 from datetime import timedelta
 
+import pytest
 from aiohttp import web
 from playwright.async_api import expect
 
 from fixtures.linear import LinearSimulator
 from ingest.providers import PLUGINS
 from model.items.keys import Provider
+from tests.browser.tab import PHONE
 
 
 def node(tab, name):
@@ -130,3 +132,14 @@ async def test_an_item_set_aside_shows_why_and_is_retried(rig_for, open_tab):
 
     await expect(tab.button("Retry RIG-1")).to_be_hidden()
     assert await rig.board() == {"RIG-1": "TODO"}
+
+
+@pytest.mark.parametrize("viewport", [{"width": 1440, "height": 900}, PHONE], ids=["desk", "phone"])
+async def test_the_last_nodes_details_are_in_sight(rig_for, open_tab, viewport):
+    rig = await rig_for(linear := LinearSimulator())
+    linear.create_issue("RIG")
+    await rig.sync()
+    tab = await open_tab(rig.url, "/pipeline?provider=linear&ref=RIG-1", viewport=viewport)
+    await expect(tab.link("Clear")).to_be_in_viewport(ratio=0.9)
+    await node(tab, "commit").click()
+    await expect(tab.text("Commit the whole batch")).to_be_in_viewport()

@@ -111,7 +111,7 @@ function node({ name, shared, stats, description }, state, style) {
       status === "failed" && icon("cross", { tone: "bad", label: "Failed" }),
       !status && stats.errors > 0 && h("span.node-errors", plural(stats.errors, "error"))),
     h("span.node-figures",
-      status === "skipped" ? (state.isOfOtherGraph ? "not recorded" : "not reached")
+      status === "skipped" ? (state.isOfOtherGraph ? "not recorded" : state.dryRun ? "not run" : "not reached")
       : step ? figures(step)
       : stats.runs ? figures({ ...stats, milliseconds: stats.meanMilliseconds })
       : "no runs yet"));

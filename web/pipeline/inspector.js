@@ -23,7 +23,12 @@ export function inspector(state) {
     h("div.pane-head",
       h("h2.clip", node ? [h("a.quiet", { href: back }, whole), h("span.quiet", " / "), node.name] : whole),
       back && h("a.button.plain", { href: back, "aria-label": "Close the details" }, icon("cross"))),
-    h("div.pane-body.padded", { key: `${run?.id} ${node?.name}`, tabindex: 0 }, body));
+    h("div.pane-body.padded", { key: `${run?.id} ${node?.name}`, tabindex: 0, created: node && reveal }, body));
+}
+
+/** On a narrow screen the details are below the whole graph. @param {Element} details */
+function reveal(details) {
+  queueMicrotask(() => details.parentElement?.scrollIntoView({ block: "nearest" }));
 }
 
 /** @param {PageState} state */
@@ -88,7 +93,7 @@ function outcomeOf({ absence, error, steps }) {
 }
 
 /** @param {PipelineNode} node @param {PageState} state */
-function ofNode({ name, description, shared, writes, needs, stats }, { pipeline, pipelines, steps, isOfOtherGraph }) {
+function ofNode({ name, description, shared, writes, needs, stats }, { pipeline, pipelines, steps, isOfOtherGraph, dryRun }) {
   const step = steps?.get(name);
   const names = pipeline.nodes.map((each) => each.name);
   const users = pipelines.filter(({ nodes }) => nodes.some((each) => each.name === name));
@@ -102,7 +107,7 @@ function ofNode({ name, description, shared, writes, needs, stats }, { pipeline,
       ["Takes from", needs.filter((need) => names.includes(need)).map(nodeLink)],
       ["Gives to", next.map(nodeLink)],
     ]),
-    steps && (step ? ofStep(step) : h("p.quiet", isOfOtherGraph ? "This run has no record of it." : "This run stopped before it.")),
+    steps && (step ? ofStep(step) : h("p.quiet", isOfOtherGraph ? "This run has no record of it." : dryRun ? "The dry run ended before it." : "This run stopped before it.")),
     h("h3", "Over the stored runs"),
     definitionList([
       ["Runs", formatNumber(stats.runs)],

@@ -12,7 +12,7 @@ from api.schema.agents.explanations import explain_agents
 from api.schema.refs import Named
 from api.schema.teams import attribution
 from model.board.card import ArchiveReason
-from model.board.issue_lane import resolve
+from model.board.issue_lane import choose_lane
 from model.items.item import MergeBlocker, Pull
 from model.items.references import ItemUrls
 from model.program import PROGRAM
@@ -73,7 +73,7 @@ async def _explain_place(tx: Transaction, wanted: Named) -> Explanations:
                 f" the provider, which gives {card.resolved_state}, changes.",
             )
         else:
-            yield "lane", resolve(seen, await status_rules.load(tx)).why
+            yield "lane", choose_lane(seen, await status_rules.load(tx)).why
         if origin := await runs.origin(tx, item.id):
             yield "read", f"It was last read at {_time(origin['read_at'])}."
 

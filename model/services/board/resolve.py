@@ -5,7 +5,7 @@ from functools import partial
 from uuid import UUID
 
 from model.board.card import Card, CardFacts, IssueState, LoggedCard
-from model.board.resolution import Terms, card_of
+from model.board.resolution import BoardTerms, card_of
 from model.chunks import chunks, take
 from model.store.board import cards, status_rules
 from model.store.db.changes import Change
@@ -41,8 +41,10 @@ async def move_card(change: Change, id: UUID, state: IssueState) -> None:
             await _log(change, [(item, card)])
 
 
-async def _terms(change: Change) -> Terms:
-    return Terms(await status_rules.load(change.tx), change.now, change.store.done_for, change.news)
+async def _terms(change: Change) -> BoardTerms:
+    return BoardTerms(
+        await status_rules.load(change.tx), change.now, change.store.done_for, change.news
+    )
 
 
 async def _log(change: Change, resolved: Sequence[tuple[CardFacts, Card]]) -> list[LoggedCard]:

@@ -15,7 +15,7 @@ MOST_AT_ONCE = 2000
 
 
 async def attribute(change: Change) -> Touched:
-    """Give each item that changed its team, and pass that on to the items that link to it."""
+    """Work out the team of each changed item, and of the items that link to it."""
     if change.to_attribute:
         catalog = await directory.current(change.tx, change.store)
         written = change.to_attribute & change.to_log

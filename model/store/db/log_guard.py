@@ -11,9 +11,12 @@ LOGGED = "-- logged\n"
 UNLOGGED = "-- unlogged:"
 
 _WRITE = re.compile(
-    r'\b(?:INSERT\s+INTO|UPDATE|DELETE\s+FROM)\s+"?(item|link|attribution|job|card)\b',
+    r"\b(?:(?:INSERT|MERGE)\s+INTO|UPDATE|DELETE\s+FROM|TRUNCATE(?:\s+TABLE)?)\s+(?:ONLY\s+)?"
+    r'(?:public\.)?"?(item|link|attribution|job|card)\b',
     re.IGNORECASE,
 )
+_COMMENT = re.compile(r"--.*")
+_EXCUSED = re.compile(rf"\A{LOGGED}|{UNLOGGED} \S")
 
 
 class UnloggedWrite(Exception):
@@ -22,10 +25,13 @@ class UnloggedWrite(Exception):
 
 @lru_cache(maxsize=1024)
 def shown_tables_written(statement: str) -> frozenset[str]:
-    return frozenset(table.lower() for table in _WRITE.findall(statement))
+    return frozenset(table.lower() for table in _WRITE.findall(_COMMENT.sub("", statement)))
 
 
 def require_logged(statement: str) -> None:
     tables = shown_tables_written(statement)
-    if tables and not statement.startswith(LOGGED) and UNLOGGED not in statement:
-        raise UnloggedWrite(f"a write to {', '.join(sorted(tables))} must use `Change.write`")
+    if tables and not _EXCUSED.search(statement):
+        raise UnloggedWrite(
+            f"run a write to {', '.join(sorted(tables))} by `Change.write`, inside `changing`; or"
+            f" if no card shows it, say why in a comment: `{UNLOGGED} ...`"
+        )

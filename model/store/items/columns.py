@@ -3,8 +3,10 @@
 A new field of `ItemSnapshot` or `Pull` is among them unless it is excluded here.
 """
 
+from dataclasses import fields
 from typing import Any
 
+import orjson
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
@@ -22,13 +24,18 @@ _NOT_LISTED = {
     *("provider_id", "scope_provider_id", "native_team_id"),
 }
 _NOT_LISTED_OF_PULL = {"state", "head_sha"}
+_DEFAULTS = {each.name: each.default for each in fields(Pull)}
 
 
 def _from_pull(column: sa.Column[Any]) -> str:
     is_json = isinstance(column.type, ARRAY | JSONB)
-    value = f"(item.pull {'->' if is_json else '->>'} '{column.name}')"
+    value = f"item.pull {'->' if is_json else '->>'} '{column.name}'"
+    # A row that was stored before the field was declared lacks it.
+    if (default := _DEFAULTS[column.name]) is not None:
+        text = default if isinstance(default, str) else orjson.dumps(default).decode()
+        value = f"coalesce({value}, $default${text}$default$)"
     cast = "" if is_json else f"::{column.type.compile(DIALECT)}"
-    return f"{value}{cast} AS {column.name}"
+    return f"({value}){cast} AS {column.name}"
 
 
 ISSUE_COLUMNS = ", ".join(

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from model.board.card import IssueState, Observation, Placement, StatusRule
-from model.board.issue_lane import move_locally, place, resolve
+from model.board.issue_lane import choose_lane, move_locally, place
 from model.items.item import Stage, Status
 from model.items.keys import Provider
 
@@ -115,12 +115,12 @@ HISTORIES = {
 
 @pytest.mark.parametrize(("seen", "state"), table(WITHOUT_RULES))
 def test_the_lane_under_the_built_in_rules(seen, state):
-    assert resolve(seen, []).state is state
+    assert choose_lane(seen, []).state is state
 
 
 @pytest.mark.parametrize(("seen", "rules", "state"), table(WITH_RULES))
 def test_the_lane_under_a_users_rules(seen, rules, state):
-    assert resolve(seen, rules).state is state
+    assert choose_lane(seen, rules).state is state
 
 
 @pytest.mark.parametrize(("history", "lane", "archived"), table(HISTORIES))
@@ -147,4 +147,4 @@ def test_a_new_rule_moves_a_card_whose_issue_did_not_change():
     ],
 )
 def test_it_says_which_rule_chose(seen, rules, why):
-    assert resolve(seen, rules).why == why
+    assert choose_lane(seen, rules).why == why

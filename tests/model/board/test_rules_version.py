@@ -13,9 +13,11 @@ from model.board.rules_version import RULES_VERSION
 from model.store.board import cards
 from model.store.teams import attributions, directory
 
-# When this test fails, raise RULES_VERSION and add its line. Only where no card, team or count can
-# come out differently, as after a rename, replace the last fingerprint instead.
-FINGERPRINTS = {1: "2ab0e86a34eefa0a"}
+ADVICE = (
+    "The rules have changed: raise RULES_VERSION, and add it to FINGERPRINTS. Only if no card, team"
+    " or count can come out differently, as after a rename, replace the last fingerprint instead."
+)
+FINGERPRINTS = {1: "d669320366a4aa7c"}
 
 # The rules that these import count too.
 RULES = ("model.board.resolution", "model.board.facets", "model.teams.attribution")
@@ -72,7 +74,7 @@ def fingerprint():
 
 
 def test_the_version_is_that_of_these_rules():
-    assert (RULES_VERSION, fingerprint()) == list(FINGERPRINTS.items())[-1]
+    assert (RULES_VERSION, fingerprint()) == list(FINGERPRINTS.items())[-1], ADVICE
 
 
 def test_the_lanes_and_the_ladder_are_among_them():

@@ -46,3 +46,15 @@ def test_each_kind_of_field_has_its_kind_of_column():
 def test_a_card_has_every_column_that_its_upsert_writes():
     written = re.search(r"INSERT INTO card \((.*?)\)", upsert_of(CardRow))[1].split(", ")
     assert set(written) == {each.name for each in fields(Card)}
+
+
+async def test_a_pull_request_that_was_stored_without_a_field_has_its_default(rig_for, github):
+    rig = await rig_for(github)
+    github.open_pull("acme/web")
+    await rig.sync()
+    await rig.sql("UPDATE item SET pull = pull - '{base_ref,draft,unresolved_threads}'::text[]")
+    assert await rig.pull("acme/web#1", "baseRef draft unresolvedThreads") == {
+        "baseRef": "",
+        "draft": False,
+        "unresolvedThreads": 0,
+    }

@@ -5,7 +5,7 @@ from sqlmodel import update
 
 from model.services.changes import changing
 from model.store.db.changes import locked
-from model.store.db.log_guard import UnloggedWrite, require_logged
+from model.store.db.log_guard import UnloggedWrite, require_logged, shown_tables_written
 from model.tables.items import ItemRow
 
 RETITLE = "UPDATE item SET title = 'Changed' RETURNING id AS item_id"
@@ -27,11 +27,19 @@ async def rig(rig_for, linear):
         "WITH moved AS (UPDATE\n  card SET state = 'DONE') SELECT 1",
         "INSERT INTO job (agent) VALUES ('Ryo')",
         "DELETE FROM attribution",
+        "UPDATE ONLY public.item SET title = ''",
+        "MERGE INTO item USING scope ON true WHEN MATCHED THEN UPDATE SET title = ''",
+        "TRUNCATE card",
+        "-- unlogged:\nUPDATE item SET title = ''",
     ],
 )
 def test_a_plain_write_to_what_is_shown_is_refused(statement):
     with pytest.raises(UnloggedWrite):
         require_logged(statement)
+
+
+def test_a_comment_is_no_write():
+    assert not shown_tables_written("-- Others update item titles.\nSELECT title FROM item")
 
 
 @pytest.mark.parametrize(

@@ -16,3 +16,13 @@ async def test_a_dry_run_shows_the_team_that_wins(rig, linear):
                 "why": stored["attributions"][0]["summary"],
             }
         ]
+
+
+async def test_a_dry_run_of_a_stored_item_that_is_gone_says_so(rig, linear):
+    id = linear.create_issue("RIG")
+    await rig.sync()
+    linear.delete_issue(id)
+    data = await rig.query('mutation { dryRun(ref: "RIG-1") { error absence steps { output } } }')
+    assert data["dryRun"]["error"] is None
+    assert data["dryRun"]["absence"].startswith("Linear has no such item")
+    assert list(await rig.board()) == ["RIG-1"]
