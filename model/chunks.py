@@ -1,5 +1,6 @@
 """Takes large collections a part at a time."""
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -8,6 +9,11 @@ T = TypeVar("T")
 
 def chunks(values: Sequence[T], size: int) -> list[Sequence[T]]:
     return [values[start : start + size] for start in range(0, len(values), size)]
+
+
+def quarters(values: Sequence[T]) -> list[Sequence[T]]:
+    """Return at most four parts, and fewer where one would be too small to be worth a statement."""
+    return chunks(values, max(25, math.ceil(len(values) / 4)))
 
 
 def take(values: set[T], most: int) -> set[T]:

@@ -13,7 +13,7 @@ from ingest.dag.runner import Trace
 from ingest.pipeline.batch import Batch, StatedLinks, set_aside_in
 from ingest.pipeline.request import ReadRequest
 from ingest.policy import Policy
-from model.chunks import chunks
+from model.chunks import quarters
 from model.ids import ascending_ids
 from model.items.item import ItemSnapshot
 from model.items.keys import Handle
@@ -24,10 +24,6 @@ from model.services.mirror import Mirror
 from model.store.db.changes import Change
 from model.sync.read import Touched
 from model.sync.run import Feed
-
-# PostgreSQL indexes one part of a batch while the words of the next are found.
-INDEX_PART = 125
-
 
 # It records a feed's progress, given what was set aside, and returns the items that are finished.
 SaveProgress = Callable[[Change, Collection[str]], Awaitable[Sequence[Handle]]]
@@ -64,7 +60,8 @@ async def upsert(
 
 async def index(upsert: UpsertPlan, mirror: Mirror, change: Change) -> list[UUID]:
     """Add the words of each item that was written to the search index."""
-    for part in chunks(upsert.writes, INDEX_PART):
+    # PostgreSQL indexes one part while the words of the next are found.
+    for part in quarters(upsert.writes):
         snapshots = [write.snapshot for write in part]
         if any(len(each.body) > LONG_TEXT for each in snapshots):
             words = await asyncio.to_thread(list, map(searchable, snapshots))

@@ -6,13 +6,11 @@ from uuid import UUID
 
 from model.board.card import Card, CardFacts, IssueState, LoggedCard
 from model.board.resolution import BoardTerms, card_of
-from model.chunks import chunks, take
+from model.chunks import quarters, take
 from model.store.board import cards, status_rules
 from model.store.db.changes import Change
 
 MOST_AT_ONCE = 2000
-# PostgreSQL stores one part while the next is worked out.
-PART = 125
 
 
 async def resolve(change: Change) -> list[LoggedCard]:
@@ -22,7 +20,8 @@ async def resolve(change: Change) -> list[LoggedCard]:
         ids.update(await cards.worked_on(tx, ids))
         items, terms = await cards.facts(tx, ids), await _terms(change)
         resolved: list[tuple[CardFacts, Card]] = []
-        for part in chunks(items, PART):
+        # PostgreSQL stores one part while the next is worked out.
+        for part in quarters(items):
             decided = list(
                 zip(part, await tx.meanwhile(partial(card_of, terms), part), strict=True)
             )
