@@ -16,7 +16,7 @@ class Connector:
         self.plugin = context.plugin
         self.settings = context.settings
         self.connection = context.connection
-        self.secret_variable = context.plugin.secret_variable(context.settings)
+        self.secret_variable = context.secret_variable
         self.agents = context.policy.agents
         self.intake = Intake(context.plugin, context.settings, context.mirror)
         self.scopes = ScopeRequests(context)

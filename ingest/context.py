@@ -27,6 +27,7 @@ class ConnectionContext:
         self.policy = policy
         self.mirror = mirror
         self.connection = mirror.connection
+        self.secret_variable = plugin.secret_variable(settings)
         self.gate = RateGate(mirror.rate_gates, plugin.title, policy.silence)
         backoff_seconds = policy.backoff.total_seconds() / 4
         self.http_context = HttpContext(session, self.gate, backoff_seconds, settings.in_own_names)

@@ -14,6 +14,7 @@ from api.execution.graphql_internals import EventBatch
 from api.execution.operation import Request
 from api.execution.read_and_render import read_and_render
 from api.live.log_follower import POLL_SECONDS
+from model.chunks import chunks
 from model.errors import DatabaseDown, Overloaded
 
 # A batch holds at most the product of these in cards.
@@ -54,8 +55,8 @@ class EventExecutor:
 
     async def _execute_batch(self, events: Sequence[Any]) -> list[bytes | None]:
         messages: list[bytes | None] = []
-        for start in range(0, len(events), MOST_EVENTS_IN_BATCH):
-            batch = EventBatch(events[start : start + MOST_EVENTS_IN_BATCH])
+        for chunk in chunks(events, MOST_EVENTS_IN_BATCH):
+            batch = EventBatch(chunk)
             result = await self.execute(batch)
             if result.errors or not result.data:
                 # Each event has its own errors, and its own allowance of objects.

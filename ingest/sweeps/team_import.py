@@ -72,5 +72,5 @@ class TeamImporter:
 
     async def _scopes(self) -> list[ScopeName]:
         """Return the enabled scopes but `owner/*`, whose sweep adds those that it stands for."""
-        scopes = await self._mirror.scopes.all()
-        return [scope.name for scope in scopes if scope.enabled and not scope.owner]
+        scopes = await self._mirror.scopes.enabled()
+        return [scope.name for scope in scopes if not scope.owner]

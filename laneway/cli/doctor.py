@@ -97,7 +97,7 @@ class _Examination:
         if not context.settings.webhook_secret:
             self.say(
                 "note",
-                f"sweep-only; set {plugin.secret_variable(context.settings)}, and add this webhook"
+                f"sweep-only; set {context.secret_variable}, and add this webhook"
                 f" by hand or with `{PROGRAM} webhooks install`",
             )
         self.say("hook", f"{self._public_url or 'https://YOUR-ADDRESS'}{path}")

@@ -96,6 +96,6 @@ async def _warn_of_gaps(laneway: Laneway) -> None:
             log.warning(
                 f"{context.plugin.title} is sweep-only, since it has no webhook secret: its cards"
                 f" can be {math.ceil(interval / 60)} minutes stale; set"
-                f" {context.plugin.secret_variable(context.settings)}",
+                f" {context.secret_variable}",
                 connection=context.connection.name,
             )

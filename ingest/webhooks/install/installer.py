@@ -39,7 +39,7 @@ class Installer:
     def __init__(self, context: ConnectionContext, scopes: Sequence[ScopeName], url: str) -> None:
         self._context = context
         self._scopes = scopes
-        self._secret_variable = context.plugin.secret_variable(context.settings)
+        self._secret_variable = context.secret_variable
         self._api = context.plugin.hooks(context.settings, context.http_context)
         secret = context.settings.webhook_secret
         self._endpoint = Endpoint(url, secret.get_secret_value() if secret else "")

@@ -10,6 +10,7 @@ import asyncpg
 from sqlalchemy import ClauseElement
 from sqlalchemy.dialects.postgresql.asyncpg import dialect
 
+from model.chunks import chunks
 from model.errors import DatabaseDown, Refused, SchemaChanged, Unstorable
 from model.store.db.log_guard import require_logged
 from model.store.db.notifications import CHANNEL
@@ -126,10 +127,10 @@ class Transaction:
         flushing = asyncio.create_task(self.flush())
         results: list[U] = []
         try:
-            for start in range(0, len(inputs), _SLICE):
+            for chunk in chunks(inputs, _SLICE):
                 # The event loop needs turns, since it sends a long statement a piece at a time.
                 await asyncio.sleep(0)
-                results += map(work, inputs[start : start + _SLICE])
+                results += map(work, chunk)
         finally:
             await flushing
         return results
