@@ -1,10 +1,11 @@
 """Sends a request through the rate gate, with retries. A response parser checks the reply."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from http import HTTPStatus
 from typing import Any, Protocol
 
@@ -27,6 +28,8 @@ from model.sync.budget import Budget
 ATTEMPTS = 3
 TIMEOUT_SECONDS = 60
 _TIMEOUT = aiohttp.ClientTimeout(total=TIMEOUT_SECONDS, sock_connect=10)
+
+FileReader = Callable[[aiohttp.ClientResponse], Awaitable[bytes]]
 
 _attempts: ContextVar[int] = ContextVar("attempts", default=ATTEMPTS)
 
@@ -102,7 +105,15 @@ class Http:
 
     async def download(self, url: str | URL, most: int, **options: Any) -> bytes:
         """Fetch a file of up to `most` bytes. A redirect to another site gets no credential."""
-        reply = await self._send("GET", URL(url), options, _attempts.get(), most)
+        return await self._file(url, options, partial(_at_most, most=most))
+
+    async def download_tail(self, url: str | URL, most: int, **options: Any) -> str:
+        """Fetch a text of any length as `download` would, and keep its last `most` bytes."""
+        body = await self._file(url, options, partial(_tail, most=most))
+        return body.decode(errors="replace")
+
+    async def _file(self, url: str | URL, options: Mapping[str, Any], read: FileReader) -> bytes:
+        reply = await self._send("GET", URL(url), options, _attempts.get(), read)
         if reply.status != HTTPStatus.OK:
             raise Declined(f"{self.parser.title} answered HTTP {reply.status} for the file")
         return reply.body
@@ -113,7 +124,7 @@ class Http:
         url: URL,
         options: Mapping[str, Any],
         attempts: int,
-        file_limit: int | None = None,
+        read_file: FileReader | None = None,
     ) -> Reply:
         wait = self._http_context.backoff_seconds
         async for attempt in stamina.retry_context(
@@ -124,7 +135,7 @@ class Http:
             wait_jitter=wait,
         ):
             with attempt, self._naming_own_variables():
-                reply = await self._send_renewing(method, url, options, file_limit)
+                reply = await self._send_renewing(method, url, options, read_file)
         return reply
 
     @contextmanager
@@ -136,7 +147,7 @@ class Http:
             raise
 
     async def _send_renewing(
-        self, method: str, url: URL, options: Mapping[str, Any], file_limit: int | None
+        self, method: str, url: URL, options: Mapping[str, Any], read_file: FileReader | None
     ) -> Reply:
         renewed = False
         while True:
@@ -144,9 +155,9 @@ class Http:
             headers = await self._credential.headers()
             try:
                 async with self._http_context.gate.awaiting_reply():
-                    reply = await self._exchange(method, url, headers, options, file_limit)
+                    reply = await self._exchange(method, url, headers, options, read_file)
                     # A file may hold anything, even what looks like the provider's errors.
-                    is_file = file_limit and reply.status == HTTPStatus.OK
+                    is_file = read_file and reply.status == HTTPStatus.OK
                     return reply if is_file else await self._checked(reply)
             except RateLimited as limit:
                 await self._http_context.gate.shut(limit.seconds)
@@ -161,7 +172,7 @@ class Http:
         url: URL,
         credential: Mapping[str, str],
         options: Mapping[str, Any],
-        file_limit: int | None,
+        read_file: FileReader | None,
     ) -> Reply:
         title, before = self.parser.title, self._last_date
         headers = {"User-Agent": "Laneway", **credential, **options.get("headers", {})}
@@ -169,7 +180,7 @@ class Http:
             async with self._http_context.session.request(
                 method, url, timeout=_TIMEOUT, **{**options, "headers": headers}
             ) as response:
-                body = await (_at_most(response, file_limit) if file_limit else response.read())
+                body = await (read_file(response) if read_file else response.read())
                 reply = Reply(response.status, response.headers, body, before)
         # None of these is quoted or chained: aiohttp's messages can hold the request's headers.
         except aiohttp.ConnectionTimeoutError:
@@ -204,6 +215,13 @@ async def _at_most(response: aiohttp.ClientResponse, most: int) -> bytes:
         if len(body) > most:
             raise Declined(f"the file is larger than {most / 1e6:g} MB")
     return bytes(body)
+
+
+async def _tail(response: aiohttp.ClientResponse, most: int) -> bytes:
+    body = b""
+    async for chunk in response.content.iter_any():
+        body = (body + chunk)[-most:]
+    return body
 
 
 def _is_retried(error: BaseException) -> bool:

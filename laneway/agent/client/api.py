@@ -55,6 +55,16 @@ class JobClaim(ApiModel):
     ticket: Ticket
     lease: LeaseStatus
     last_summary: str | None
+    # The run may cost this many dollars, by the tighter of the ticket's and the agent's budgets.
+    budget_left: float | None = None
+
+
+class Usage(ApiModel, serialize_by_alias=True):
+    """None is unknown, never zero. Input tokens include those read from or written to a cache."""
+
+    cost_usd: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
 
 class Report(ApiModel, serialize_by_alias=True):

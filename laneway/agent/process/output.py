@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from laneway.agent.client.api import Usage
 from laneway.agent.process.masking import Mask
 from laneway.agent.workspace.files import open_no_follow
 
@@ -17,6 +18,8 @@ class Output:
 
     def __init__(self, mask: Mask | None = None) -> None:
         self.log: Path | None = None
+        # This is what the run has used so far. Each heartbeat and the report carry it.
+        self.usage: Usage | None = None
         self._mask = mask or Mask()
         self._held = self._tail = b""
         self._size = 0

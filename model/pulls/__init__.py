@@ -1,0 +1,1 @@
+"""Holds the types and rules for agents' pull requests, and for the feedback on them."""
