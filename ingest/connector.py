@@ -24,5 +24,6 @@ class Connector:
         self.teams = TeamImporter(context)
         self.pinger = Pinger(context)
         self.tickets = context.tickets if context.has_agents else None
+        self.forge = context.forge
         self.why_read_only = context.why_read_only
         self.dry_run = partial(dry_run, context)

@@ -5,7 +5,9 @@ from typing import Any
 
 import aiohttp
 
+from ingest.agents.forge import AgentForge
 from ingest.agents.tickets import Tickets
+from ingest.forge import HasPullRequests
 from ingest.plugin import ConnectionSettings, Plugin
 from ingest.policy import Policy
 from ingest.tracker import AgentAware
@@ -43,6 +45,11 @@ class ConnectionContext:
         self.page_size = BatchSize(self.source.page_size)
         self.read_size = BatchSize(self.source.read_size)
         self.tickets = Tickets(self.source.ticket_reader, agents)
+        # A ticket at any tracker may lead to a pull request here, where its agent needs no account.
+        self.forge = None
+        if agents.agents and isinstance(self.source, HasPullRequests):
+            self.forge = AgentForge(self.source.pull_requests, settings, agents, self.why_read_only)
+        self.follows_pulls = bool(self.forge) and settings.write
         if self.has_agents and isinstance(self.source, AgentAware):
             self.source.enable_agents(agents.accounts)
 

@@ -61,6 +61,12 @@ class ConnectionSettings(BaseModel):
         return str(api_url.host if api_url else self.item_host).strip("[]")
 
     @property
+    def ports(self) -> set[int]:
+        """Return the ports of the addresses that it was given."""
+        urls = (getattr(self, name, None) for name in ("url", "api_url"))
+        return {url.port for url in urls if url}
+
+    @property
     def item_root(self) -> str:
         """Return the path, such as `/gitlab`, that precedes a repository's in its items' URLs."""
         return ""

@@ -3,7 +3,9 @@
 import asyncio
 from functools import partial
 
+from ingest.agents.follow_ups import queue_follow_ups
 from ingest.agents.loops import run_agents
+from ingest.agents.pull_follower import PullFollower
 from ingest.context import ConnectionContext
 from ingest.outbox.worker import OutboxWorker
 from ingest.reads.queue_worker import QueueWorker
@@ -37,12 +39,21 @@ class ConnectionWorker:
 
     async def write_and_dispatch(self) -> None:
         """Run the outbox and the agents' upkeep, where the connection has use for them."""
-        context = self.context
+        context, mirror = self.context, self.context.mirror
         async with asyncio.TaskGroup() as loops:
             if context.has_agents or context.settings.write:
                 loops.create_task(OutboxWorker(context).run())
+            elif context.forge:
+                loops.create_task(supervise("outbox", OutboxWorker(context).refuse_leftovers, 60))
             if context.has_agents:
-                loops.create_task(run_agents(context.mirror.job_upkeep, context.policy.agents))
+                loops.create_task(run_agents(mirror.job_upkeep, context.policy.agents))
+                follow_ups = partial(queue_follow_ups, mirror.follow_ups, context.tickets)
+                loops.create_task(supervise("follow-ups", follow_ups))
+            if context.forge and context.follows_pulls:
+                follower = PullFollower(
+                    mirror.followed_pulls, context.forge, context.policy.backoff
+                )
+                loops.create_task(supervise("agents' pull requests", follower.run))
 
     async def _abandon_hung_requests(self) -> None:
         """Abandon hung requests each time that a person asks to try now."""

@@ -62,11 +62,13 @@ def blocker_links(
 
 
 async def dispatch(
+    translate: Batch[ItemSnapshot],
     agent_tickets: Batch[Ticket],
     upsert: UpsertPlan,
     link_prs: Touched,
     resolve: list[LoggedCard],
     request: ReadRequest,
+    settings: ConnectionSettings,
     policy: Policy,
     mirror: Mirror,
     change: Change,
@@ -75,6 +77,9 @@ async def dispatch(
     detection, agents = mirror.detection, policy.agents
     if not agents.agents:
         return Dispatched()
+    # Walks bring old pull requests in bulk, and each sweep has agents' own read anyway.
+    if settings.write and request.by_id:
+        await mirror.followed_pulls.notice(change, translate.items)
     read = upsert.changed.union(each.id for each in upsert.accepted)
     # An item may block a ticket at another provider, though no agent has an account at its own.
     await detection.unblock(change, upsert.changed, link_prs.changed - read)

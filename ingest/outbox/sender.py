@@ -3,31 +3,22 @@
 An edit is worked out anew from a live read each time. A comment is looked for before it is resent.
 """
 
-from datetime import datetime, timedelta
+from datetime import datetime
+from functools import partial
 
 from ingest.context import ConnectionContext
-from ingest.errors import Declined, ProviderError
+from ingest.errors import Declined
+from ingest.outbox.once import ClaimLost, send_once
+from ingest.outbox.pull_opener import open_pull_request
 from model.agents import hand_back
 from model.agents.agent import StateRole
 from model.outbox import moves
 from model.outbox.entry import OutgoingComment, WriteBack, WriteBackKind
-from model.outbox.retries import may_arrive_for
 from model.tickets.ticket import Move, Ticket, TicketEdit, folded
 
 
 class Dropped(Exception):
     """The write is no longer wanted, for this reason."""
-
-
-class ClaimLost(Exception):
-    """The entry was closed, or another worker has claimed it."""
-
-
-class MayStillArrive(Exception):
-    """The provider may yet carry out an earlier try, so the next one waits."""
-
-    def __init__(self, delay: timedelta) -> None:
-        self.delay = delay
 
 
 class Sender:
@@ -41,6 +32,9 @@ class Sender:
         """Return the ticket's update time after a move."""
         if not write.by_agent and (why := self._context.why_read_only):
             raise Declined(why)
+        if write.kind is WriteBackKind.OPEN_PULL_REQUEST:
+            await open_pull_request(self._context, write)
+            return None
         if write.kind is WriteBackKind.COMMENT:
             await self._comment(write, OutgoingComment(write.id, write.text, write.activity))
             return None
@@ -60,22 +54,12 @@ class Sender:
         return None
 
     async def _comment(self, write: WriteBack, comment: OutgoingComment) -> None:
-        if write.unconfirmed_for is not None:
-            if await self._writer.has_comment(write.handle, write.id):
-                return
-            delay = may_arrive_for(write.unconfirmed_for, self._context.policy.backoff)
-            if delay and not self._writer.deduplicates_comments:
-                raise MayStillArrive(delay)
-        if not await self._outbox.mark_in_flight(write):
-            raise ClaimLost
-        try:
-            await self._writer.comment(write.handle, comment)
-        except Declined:
-            raise
-        except ProviderError:
-            # The request may have waited long for the rate limit, so its time runs from now.
-            await self._outbox.mark_in_flight(write)
-            raise
+        writer = self._writer
+        if write.unconfirmed_for is None or not await writer.has_comment(write.handle, write.id):
+            send = partial(writer.comment, write.handle, comment)
+            await send_once(
+                self._context, write, send, is_deduplicated=writer.deduplicates_comments
+            )
 
     async def _move(self, write: WriteBack, ticket: Ticket) -> datetime:
         move = await self._move_for(write, ticket)

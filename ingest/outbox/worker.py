@@ -8,11 +8,12 @@ import structlog
 from ingest.context import ConnectionContext
 from ingest.errors import Declined, ItemRateLimited, ProviderError, describe
 from ingest.lease import renewing
-from ingest.outbox.sender import ClaimLost, Dropped, MayStillArrive, Sender
+from ingest.outbox.once import ClaimLost, MayStillArrive
+from ingest.outbox.sender import Dropped, Sender
 from ingest.supervise import supervise
 from ingest.transport.http import without_retries
 from model.errors import DatabaseDown
-from model.outbox.entry import WriteBack, WriteBackStatus
+from model.outbox.entry import WriteBack, WriteBackKind, WriteBackStatus
 from model.outbox.retries import retry_in
 
 log = structlog.get_logger()
@@ -32,6 +33,13 @@ class OutboxWorker:
         async with asyncio.TaskGroup() as loops:
             loops.create_task(supervise("old writes", self._outbox.prune, 3600))
             await supervise("outbox", self._send_all)
+
+    async def refuse_leftovers(self) -> None:
+        """Close what was queued while the connection could write, since jobs may wait for it."""
+        while claimed := await self._outbox.claim(1, self._policy.lease):
+            why = self._context.why_read_only
+            if not claimed[0].by_agent or claimed[0].kind is WriteBackKind.OPEN_PULL_REQUEST:
+                await self._outbox.close(claimed[0], WriteBackStatus.REFUSED, why)
 
     async def _send_all(self) -> None:
         """A slow item holds up no other."""

@@ -1,4 +1,4 @@
-"""One attempt at a claimed job: choose its directory, prepare it and run the command there."""
+"""One attempt at a claimed job: prepare its directory, run the command there, and publish."""
 
 import asyncio
 from dataclasses import dataclass, replace
@@ -15,11 +15,12 @@ from laneway.agent.errors import AttemptFailed, RemoteUnreachable, RunnerError, 
 from laneway.agent.finished_attempt import FinishedAttempt, failed, released
 from laneway.agent.process.launcher import Launcher
 from laneway.agent.process.output import Output
+from laneway.agent.publishing.publisher import Publisher
 from laneway.agent.sandbox.setup import check_sandbox
 from laneway.agent.workspace.directory_rules import DirectoryRules
 from laneway.agent.workspace.layout import Workspace
 from laneway.agent.workspace.locks import DirectoryBusy
-from laneway.agent.workspace.preparation import DirectoryPreparer
+from laneway.agent.workspace.preparation import DirectoryPreparer, PreparedDirectory
 
 log = structlog.get_logger()
 
@@ -32,6 +33,7 @@ class AttemptExecutor:
     command: AgentCommand
     launcher: Launcher
     cleanup: CheckoutCleanup
+    publisher: Publisher
 
     async def execute(
         self, claim: JobClaim, lease: Lease, output: Output, download: Download
@@ -62,8 +64,19 @@ class AttemptExecutor:
             await lease.start_attempt(str(prepared.directory), prepared.notes)
             log.info("started", ticket=claim.ticket.identifier, directory=str(prepared.directory))
             finished = await self.command.run(claim, prepared, output, download)
-        paragraphs = filter(None, (finished.report.summary, prepared.keep_failure))
-        return finished.with_report(summary="\n\n".join(paragraphs) or None)
+            if finished.report.outcome in ("REVIEW", "DONE"):
+                finished = await self._publish(finished, claim, prepared, lease)
+        return finished.with_remarks(prepared.keep_failure)
+
+    async def _publish(
+        self, finished: FinishedAttempt, claim: JobClaim, prepared: PreparedDirectory, lease: Lease
+    ) -> FinishedAttempt:
+        try:
+            published = await self.publisher.publish(claim.ticket, prepared, lease.publish_target)
+        except AttemptFailed as error:
+            # The next attempt is shown the summary, so that must say what is left to do.
+            return finished.with_report(outcome="FAILED", error=str(error)).with_remarks(str(error))
+        return finished.with_report(push=published.push).with_remarks(*published.remarks)
 
     async def _after_error(self, error: Exception) -> FinishedAttempt:
         """Count the error against the ticket, unless this runner turns out to be broken."""

@@ -18,7 +18,12 @@ async def dry_run_lines(
     jobs = await client.call("Jobs", agent=agent, statuses=OPEN_STATUSES)
     state = next(a for a in await client.call("Agents") if a["name"].lower() == agent.lower())
     not_run, position = [], 0
-    yield "Dispatch is paused. Once it is resumed, would run:" if state["paused"] else "Would run:"
+    if state["paused"]:
+        yield "Dispatch is paused. Once it is resumed, would run:"
+    elif state["dailySpending"]["state"] == "SPENT":
+        yield "The agent has spent its day's budget. Once that allows it, would run:"
+    else:
+        yield "Would run:"
     for job in jobs:
         key = job["identifier"]
         if job["phase"] != "QUEUED":

@@ -20,6 +20,11 @@ class FinishedAttempt:
     def with_report(self, **changes: Any) -> Self:
         return replace(self, report=self.report.model_copy(update=changes))
 
+    def with_remarks(self, *remarks: str | None) -> Self:
+        """Add paragraphs to the summary."""
+        summary = "\n\n".join(filter(None, (self.report.summary, *remarks)))
+        return self.with_report(summary=summary or None)
+
     def masked(self, mask: Mask) -> Self:
         report = self.report
         return self.with_report(

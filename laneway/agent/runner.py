@@ -124,7 +124,7 @@ class AgentRunner:
         try:
             finished = await self._attempt(claim, lease, output, heartbeats)
             self._pause_or_drain(finished)
-            report = finished.with_report(output=output.tail).report
+            report = finished.with_report(output=output.tail, usage=output.usage).report
             await self._report(claim, attempt_secret, report)
             if finished.busy_directory:
                 self._deferred.add(claim.job.id, finished.busy_directory)

@@ -100,6 +100,8 @@ class RunnerSettings(BaseModel):
     workspace: Place | None = None
     concurrency: int = Field(1, ge=1, le=64)
     worktrees: bool | None = None
+    publish: bool = True
+    allow_ci_changes: bool = False
     timeout: Duration = timedelta(hours=1)
     pause: Duration = timedelta(minutes=1)
     quick_failure: Duration = timedelta(seconds=15)

@@ -11,6 +11,7 @@ from laneway.agent.command.brief import load_template
 from laneway.agent.command.failure_policy import FailurePolicy
 from laneway.agent.command.run import AgentCommand, resolve_command
 from laneway.agent.process.environment import without_secrets
+from laneway.agent.publishing.publisher import Publisher
 from laneway.agent.sandbox.setup import build_launcher
 from laneway.agent.settings import RunnerSettings
 from laneway.agent.workspace.directory_rules import DirectoryRules
@@ -66,4 +67,11 @@ async def build_executor(
     launcher = await build_launcher(settings, agent, workspace, environment)
     allowed = [*settings.allow_clone, *(url for url in settings.project.values() if ":" in url)]
     cleanup = CheckoutCleanup(workspace, preparer.remotes, allowed, launcher)
-    return AttemptExecutor(workspace, rules, preparer, agent_command, launcher, cleanup)
+    publisher = Publisher(
+        workspace=workspace,
+        agent=agent,
+        is_on=settings.publish,
+        allows_ci_changes=settings.allow_ci_changes,
+        retry_seconds=settings.pause.total_seconds(),
+    )
+    return AttemptExecutor(workspace, rules, preparer, agent_command, launcher, cleanup, publisher)

@@ -50,6 +50,11 @@ class RunnerFlags:
     worktrees: Annotated[bool | None, Parameter(negative="--no-worktrees")] = None
     """Give each ticket of a git project its own checkout and branch. By default, those of a
     project with a remote get one. --no-worktrees works in the project's own folder."""
+    publish: Annotated[bool | None, Parameter(negative="--no-publish")] = None
+    """--no-publish pushes nothing. By default a ticket's branch is pushed, and gets a pull request,
+    where its repository is a scope of a connection that may write."""
+    allow_ci_changes: bool | None = None
+    """Push changes to CI definitions too. By default they are held back."""
     allow_clone: list[str] | None = None
     """A URL prefix that may be cloned, such as https://github.com/acme/. By default none may."""
     project: list[str] | None = None

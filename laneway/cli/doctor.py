@@ -188,7 +188,10 @@ class _Examination:
         asking = context.source.writer.advice(scopes, context.policy.agents.accounts)
         if (found := await self._tried("writes", asking)) is None:
             return
-        for advice in found:
+        if context.forge and context.follows_pulls:
+            asking = context.forge.pull_requests.advice(scopes)
+            found = [*found, *(await self._tried("pull requests", asking) or ())]
+        for advice in dict.fromkeys(found):
             text = context.settings.in_own_names(advice.text)
             self.say("FIX" if advice.must_fix else "note", text)
         if scopes and not any(advice.must_fix for advice in found):

@@ -4,13 +4,17 @@ import re
 from dataclasses import fields
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from laneway.values import Duration, Entries
 from model.agents.accounts import parse_account
 from model.agents.agent import Agent, AgentPolicy, StateName, StateRole
 
 _AGENT = re.compile(r"(\w[\w .-]{0,39}?) *= *(.+)")
+_DOLLARS = re.compile(
+    r"(?:US)?\$? *((?:\d{1,9}|[1-9]\d{0,2}(?:,\d{3}){1,2})(?:\.\d+)?|\.\d+) *(?:\$|USD)?",
+    re.IGNORECASE,
+)
 _STATE = re.compile(r"(?:([\w./-]+) *: *)?([\w -]+?) *= *(.+)")
 
 
@@ -39,6 +43,15 @@ def _state(entry: str) -> StateName:
     return StateName(match[1] and match[1].upper(), StateRole(str(role)), match[3])
 
 
+def _dollars(given: Any) -> float:
+    if not (match := _DOLLARS.fullmatch(str(given).strip())):
+        raise ValueError("write an amount of US dollars, such as 20 or 7.50")
+    if not (dollars := float(match[1].replace(",", ""))):
+        raise ValueError("it must be more than nothing; for no limit, leave it out")
+    return dollars
+
+
+_Dollars = Annotated[float, BeforeValidator(_dollars)]
 _Agents = Annotated[Entries, AfterValidator(_agents)]
 _Identities = Annotated[Entries, AfterValidator(lambda given: frozenset(map(parse_account, given)))]
 _States = Annotated[Entries, AfterValidator(lambda given: tuple(map(_state, given)))]
@@ -59,6 +72,9 @@ class AgentSettings(BaseModel):
     agent_requesters: _Identities | None = None
     agent_states: _States | None = None
     agent_completes: _Teams | None = None
+    agent_feedback_quiet: Duration | None = None
+    agent_ticket_budget: _Dollars | None = None
+    agent_daily_budget: _Dollars | None = None
 
     @property
     def agents(self) -> AgentPolicy:

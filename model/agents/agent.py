@@ -66,8 +66,13 @@ class AgentPolicy:
     requesters: frozenset[str] = frozenset()
     sweep_interval: timedelta = timedelta(minutes=5)
     states: tuple[StateName, ...] = ()
-    # These teams accept an agent's word that a ticket is done. `*` stands for all teams.
+    # In these teams a merge, or else the agent's word, finishes a ticket. `*` stands for all.
     completes: frozenset[str] = frozenset()
+    # Feedback starts a follow-up once no more has come for this long.
+    feedback_quiet: timedelta = timedelta(seconds=30)
+    # These are dollars: for one ticket in all, and for one agent in 24 hours.
+    ticket_budget: float | None = None
+    daily_budget: float | None = None
     # These three describe one connection's tracker, and are set by `at`.
     tracker: str = "the tracker"
     members: str = "a member of the workspace"

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from model.agents import hand_back
 from model.agents.agent import AgentPolicy
+from model.agents.hand_back import Published
 from model.agents.job import Attempt, AttemptOutcome, JobPhase, JobStatus, Report
 from model.agents.job_retries import retry_or_block
 from model.agents.job_transitions import Transition, ended
@@ -36,7 +37,14 @@ def why_not_held(attempt: Attempt | None) -> str | None:
     return str(attempt.detail) if attempt.phase == JobPhase.STOPPING else None
 
 
-def ending_of(attempt: Attempt, report: Report, policy: AgentPolicy) -> AttemptEnding:
+def hands_over_work(attempt: Attempt, report: Report) -> bool:
+    is_success = report.outcome in (AttemptOutcome.REVIEW, AttemptOutcome.DONE)
+    return is_success and attempt.phase != JobPhase.STOPPING
+
+
+def ending_of(
+    attempt: Attempt, report: Report, policy: AgentPolicy, published: Published | None = None
+) -> AttemptEnding:
     outcome, error = report.outcome, report.error
     if attempt.phase == JobPhase.STOPPING:
         outcome, error = AttemptOutcome.STOPPED, attempt.detail
@@ -54,7 +62,8 @@ def ending_of(attempt: Attempt, report: Report, policy: AgentPolicy) -> AttemptE
             transition = retry_or_block(attempt.agent, attempts, error, policy)
         case _:
             status = JobStatus.BLOCKED if outcome is AttemptOutcome.BLOCKED else JobStatus.DONE
-            transition = ended(status, error, hand_back.ending(attempt.agent, report, policy))
+            notes = hand_back.ending(attempt.agent, report, policy, published or Published())
+            transition = ended(status, error, notes)
     kept = replace(
         report,
         outcome=outcome,

@@ -6,14 +6,20 @@ from datetime import datetime
 from uuid import UUID
 
 from model.agents.agent import AgentPolicy
-from model.agents.job_transitions import PENDING, Transition, on_verdict
+from model.agents.job_transitions import HELD, PENDING, Transition, on_verdict
 from model.agents.sessions import session_note
 from model.items.item import Presence
 from model.items.keys import Handle
 from model.outbox.entry import Note
 from model.tickets.approval import approval_of
 from model.tickets.authority import Approval
-from model.tickets.snapshot import Circumstances, TicketSnapshot, is_stale, next_snapshot
+from model.tickets.snapshot import (
+    Circumstances,
+    TicketSnapshot,
+    instructions,
+    is_stale,
+    next_snapshot,
+)
 from model.tickets.ticket import Blocker, Ticket
 from model.tickets.trigger import GONE, OUT_OF_SCOPE, UNASSIGNED, Action, Verdict, for_job, trigger
 
@@ -25,6 +31,7 @@ class OpenJob:
     phase: str
     detail: str | None
     requeued: bool
+    follows_up: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,6 +78,9 @@ class Detected:
     transitions: dict[UUID, Transition] = field(default_factory=dict)
     # These are to be said in the items' agent sessions, each by the agent that comes with it.
     notes: dict[UUID, tuple[str, Note]] = field(default_factory=dict)
+
+    # Members have newly written these comments, each with whether it came during a run.
+    comments: dict[UUID, dict[str, bool]] = field(default_factory=dict)
 
     def stops(self, job: OpenJob | None) -> bool:
         transition = self.transitions.get(job.id) if job else None
@@ -123,11 +133,13 @@ def _compare(
     known, approval = item.circumstances_for(ticket, policy), item.approval(ticket, policy)
     verdict = trigger(ticket, policy, approval)
     requeued = trigger(ticket, policy, approval, requeued=True)
+    follow_up = trigger(ticket, policy, approval, follows_up=True)
     snapshot = next_snapshot(
         item.snapshot, ticket, verdict, read_number, policy=policy, approval=approval, known=known
     )
     if job := item.job:
-        own = for_job(requeued if job.requeued else verdict, job.agent)
+        own = requeued if job.requeued else follow_up if job.follows_up else verdict
+        own = for_job(own, job.agent)
         # Taking a ticket back needs no authority, so it does not wait for the history.
         if snapshot or own.action is Action.STOP:
             detected.steer(job, own)
@@ -147,6 +159,24 @@ def _compare(
         return detected.read_again.append(item.handle)
     if not job and verdict.action not in (Action.RUN, Action.WAIT):
         snapshot = replace(snapshot, needs_run=False)
+    if known.has_had_job and follow_up.action in (Action.RUN, Action.WAIT):
+        snapshot = replace(snapshot, takes_feedback=True)
+        if item.snapshot and (comments := _new_comments(item, ticket, policy, known)):
+            detected.comments[item.id] = comments
     refusal = None if requeued.action in (Action.RUN, Action.WAIT) else requeued.why
     detected.snapshots[item.id] = snapshot, refusal
     return None
+
+
+def _new_comments(
+    item: TrackedItem, ticket: Ticket, policy: AgentPolicy, known: Circumstances
+) -> dict[str, bool]:
+    """One that is first read after the run came during it if the agent's report follows it."""
+    since = item.snapshot and item.snapshot.commented_at
+    own = [each.created_at for each in ticket.comments if each.id in known.own_comments]
+    is_running = bool(item.job and item.job.phase in HELD)
+    return {
+        each.id: is_running or any(each.at < at for at in own)
+        for each in instructions(ticket, policy, known)
+        if (not since or each.at > since) and not policy.agent_among(each.author.identities)
+    }

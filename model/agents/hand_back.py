@@ -1,37 +1,71 @@
 """Decides what an agent says on a ticket, and where the ticket is moved."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from model.agents.agent import AgentPolicy, StateRole
-from model.agents.job import AttemptOutcome, Report
+from model.agents.job import Attempt, AttemptOutcome, JobCause, Report
 from model.items.item import Status
 from model.outbox.entry import LONGEST_COMMENT, Note, WriteBack, WriteBackKind
 from model.outbox.moves import move_to, state_for
-from model.tickets.authority import Approval, who_counts
+from model.tickets.authority import Approval, is_held_by_person, who_counts
 from model.tickets.ticket import WAITING_AGENT, WAITING_USER, ActivityKind, ActorKind, Move, Ticket
 from model.tickets.trigger import Action, for_job, trigger
 
 _CUT = "\n\n… (cut short)"
+_FOLLOW_UPS: dict[str, str] = {
+    JobCause.COMMENT: "following up on a comment",
+    JobCause.CHECKS_FAILED: "following up on a failed check",
+    JobCause.REVIEW: "following up on a review",
+    JobCause.CONFLICT: "following up on a conflict",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Published:
+    """This is what became of a run's work. `opening` will open its pull request."""
+
+    awaits_merge: bool = False
+    opening: Note | None = None
+    remark: str = ""
 
 
 def comment(agent: str, text: str, activity: ActivityKind) -> Note:
     return Note(WriteBackKind.COMMENT, _signed(agent, text), activity)
 
 
-def starting(agent: str, comments: Iterable[str], *, again: bool, announce: bool) -> list[Note]:
-    opening = ["continuing" if again else "started work"] if announce else []
-    texts = filter(str.strip, (*comments, *opening))
+def starting(attempt: Attempt, comments: Iterable[str], last_outcome: str | None) -> list[Note]:
+    """`last_outcome` is that of the job's last attempt that started."""
+    agent, first = (
+        attempt.agent,
+        _FOLLOW_UPS[attempt.cause] if attempt.follows_up else "started work",
+    )
+    opening = (
+        "" if last_outcome == AttemptOutcome.RELEASED else "continuing" if last_outcome else first
+    )
+    texts = filter(str.strip, (*comments, opening))
     notes = [comment(agent, text, ActivityKind.THOUGHT) for text in texts]
     return [*notes, Note(WriteBackKind.MOVE, StateRole.IN_PROGRESS)]
 
 
-def ending(agent: str, report: Report, policy: AgentPolicy) -> list[Note]:
+def ending(agent: str, report: Report, policy: AgentPolicy, published: Published) -> list[Note]:
+    """Work that has a pull request is done only once a person has merged that."""
     if report.outcome is AttemptOutcome.BLOCKED:
         return blocked(agent, reasons_in(report), report.needed, policy)
     summary = (report.summary or "").strip() or "finished, but the agent reported nothing."
-    aim = StateRole.DONE if report.outcome is AttemptOutcome.DONE else StateRole.REVIEW
-    return [comment(agent, summary, ActivityKind.RESPONSE), Note(WriteBackKind.MOVE, aim)]
+    is_done = report.outcome is AttemptOutcome.DONE and not published.awaits_merge
+    said = comment(agent, summary, ActivityKind.RESPONSE)
+    said = replace(said, text="\n\n".join(filter(None, (said.text, published.remark))))
+    move = Note(WriteBackKind.MOVE, StateRole.DONE if is_done else StateRole.REVIEW)
+    return [*filter(None, [published.opening]), said, move]
+
+
+def pull_request_remark(url: str) -> str:
+    return f"Pull request: {url}"
+
+
+def no_pull_request_remark(branch: str, why: str) -> str:
+    return f"The work is pushed to the branch `{branch}`, but has no pull request: {why}."
 
 
 def reasons_in(report: Report) -> list[str]:
@@ -81,7 +115,7 @@ def move_for(
         aim, state = StateRole.REVIEW, state_for(StateRole.REVIEW, ticket, states, policy)
     move = move_to(state, ticket) if state else Move()
     if aim is StateRole.IN_PROGRESS:
-        keeps_hold = not write.requeued and _is_held_by_person(ticket)
+        keeps_hold = not write.requeued and is_held_by_person(ticket)
         stale = {WAITING_AGENT} if keeps_hold else {WAITING_AGENT, WAITING_USER}
         return replace(move, remove=tuple(sorted((ticket.waiting & stale).union(move.remove))))
     if state:
@@ -92,12 +126,6 @@ def move_for(
         remove=(WAITING_AGENT,) if WAITING_AGENT in ticket.waiting else (),
         comment=_signed(write.actor, "Ready for review") if aim is StateRole.REVIEW else None,
     )
-
-
-def _is_held_by_person(ticket: Ticket) -> bool:
-    """Say whether a person added waiting:user since the claim, rather than the last hand-back."""
-    last = next((each for each in reversed(ticket.history) if WAITING_USER in each.added), None)
-    return not last.actor.is_credential if last else ticket.history_lags
 
 
 def _signed(agent: str, text: str) -> str:

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
+from model.agents.usage import Usage
 from model.items.keys import Handle
 
 REASON = "assigned_to_agent_and_actionable"
@@ -30,6 +31,14 @@ class JobPhase(StrEnum):
     # The job is over, but for its write-backs.
     REPORTING = "REPORTING"
     FINISHED = "FINISHED"
+
+
+class JobCause(StrEnum):
+    TICKET = "TICKET"
+    COMMENT = "COMMENT"
+    CHECKS_FAILED = "CHECKS_FAILED"
+    REVIEW = "REVIEW"
+    CONFLICT = "CONFLICT"
 
 
 class JobResult(StrEnum):
@@ -89,6 +98,10 @@ class Attempt:
     phase: str
     detail: str | None
     requeued: bool
+    cause: str
+    follows_up: bool
+    # Some attempt at the job has started its command.
+    job_has_started: bool
     item_id: UUID
     connection_id: UUID
     handle: Handle
@@ -105,6 +118,16 @@ class QueueState:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Push:
+    """The runner has brought `branch` at `remote` to the commit `head`, which `base` lacks."""
+
+    remote: str
+    branch: str
+    base: str
+    head: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
     """A report says how an attempt ended."""
 
@@ -116,6 +139,8 @@ class Report:
     exit_code: int | None = None
     output: str | None = None
     retry_after: float = 0
+    usage: Usage | None = None
+    push: Push | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from model.agents import hand_back
 from model.agents.agent import AgentPolicy
+from model.agents.budgets import Spending
 from model.agents.job import Attempt, Job, JobPhase, JobStatus
 from model.errors import Refused
 from model.outbox.entry import Note
@@ -32,6 +33,9 @@ class Transition:
 
 def ended(status: JobStatus, why: str | None, notes: Sequence[Note] = ()) -> Transition:
     return Transition(JobPhase.REPORTING, why, ending=status, notes=notes)
+
+
+FEEDBACK_GONE = ended(JobStatus.CANCELLED, "the feedback that queued it no longer holds")
 
 
 def on_verdict(phase: str, detail: str | None, verdict: Verdict) -> Transition | None:
@@ -67,7 +71,10 @@ def on_claim(
         return ended(JobStatus.CANCELLED, attempt.detail)
     if not ticket or not attempt.in_enabled_scope:
         return ended(JobStatus.CANCELLED, (OUT_OF_SCOPE if ticket else GONE).why)
-    verdict = for_job(trigger(ticket, policy, approval, requeued=attempt.requeued), attempt.agent)
+    verdict = trigger(
+        ticket, policy, approval, requeued=attempt.requeued, follows_up=attempt.follows_up
+    )
+    verdict = for_job(verdict, attempt.agent)
     if ticket.history_lags and verdict.action is not Action.STOP:
         why = f"{policy.tracker} has yet to say who changed it"
         return Transition(JobPhase.QUEUED, why, _HISTORY_PAUSE)
@@ -83,6 +90,20 @@ def on_daily_runs(agent: str, runs_today: int, policy: AgentPolicy) -> Transitio
     why = f"This ticket has reached its daily limit of runs ({policy.daily_runs} in 24 hours)."
     needed = "Wait until tomorrow, or raise the setting agent_daily_runs."
     return ended(JobStatus.BLOCKED, why, hand_back.blocked(agent, [why], [needed], policy))
+
+
+def on_spending(agent: str, spending: Spending, policy: AgentPolicy) -> Transition | None:
+    """Return None if the ticket's budget allows another run."""
+    if not (budget := spending.budgets(policy)[0]).is_spent:
+        return None
+    why, needed = f"This ticket has cost {budget}.", "Raise the setting agent_ticket_budget."
+    return ended(JobStatus.BLOCKED, why, hand_back.blocked(agent, [why], [needed], policy))
+
+
+def on_pull_request_end(phase: str, *, merged: bool) -> Transition | None:
+    """Stop a follow-up whose pull request is no longer open."""
+    why = f"its pull request was {'merged' if merged else 'closed'}"
+    return on_verdict(phase, None, Verdict(Action.STOP, why))
 
 
 def on_withdrawal(

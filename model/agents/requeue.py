@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from model.agents.agent import AgentPolicy
+from model.agents.budgets import Budget
 from model.agents.job import JobStatus
 from model.tickets.trigger import GONE, OUT_OF_SCOPE, UNASSIGNED, Action, Verdict, for_job
 
@@ -19,6 +20,7 @@ class RequeueFacts:
     in_scope: bool
     has_open_job: bool
     runs_today: int
+    spent_usd: float
     # The last read of the ticket gave its agent, and why even a requeue would not run it.
     holder: str | None
     refusal: str | None
@@ -44,6 +46,8 @@ def why_not_requeue(
             return f"{job.key} would not run: {verdict.why}"
     if job.runs_today >= policy.daily_runs:
         return f"{job.key} has reached its daily limit of runs ({policy.daily_runs} in 24 hours)"
+    if (budget := Budget(policy.ticket_budget, job.spent_usd)).is_spent:
+        return f"{job.key} has cost {budget}; raise the setting agent_ticket_budget"
     return None
 
 

@@ -17,6 +17,7 @@ class WriteBackKind(StrEnum):
     ADD_LABEL = "ADD_LABEL"
     REMOVE_LABEL = "REMOVE_LABEL"
     ASSIGN = "ASSIGN"
+    OPEN_PULL_REQUEST = "OPEN_PULL_REQUEST"
 
 
 class WriteBackStatus(StrEnum):
@@ -31,14 +32,16 @@ class WriteBackStatus(StrEnum):
 class Note:
     """A note is to be written.
 
-    `text` is a comment, the `StateRole` of a move, a label, or an account, which is empty for
-    nobody. The outbox ignores a note whose `id` it already has.
+    `text` is a comment, the `StateRole` of a move, a label, a pull request's branch, or an account,
+    which is empty for nobody. The outbox ignores a note whose `id` it already has.
     """
 
     kind: WriteBackKind
     text: str
     activity: ActivityKind | None = None
     id: UUID | None = None
+    # This connection sends it, where that is not the item's own.
+    connection_id: UUID | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +70,7 @@ class WriteBack:
     requeued: bool = False
     # An earlier try began this move, and may have made all or a part of it.
     begun: Move | None = None
-    # An earlier try sent its comment this long ago, and heard nothing back.
+    # An earlier try sent its comment or pull request this long ago, and heard nothing back.
     unconfirmed_for: timedelta | None = None
     # Only the worker that made this claim may go on with it.
     claim: int = 0

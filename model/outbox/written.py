@@ -14,6 +14,7 @@ class WriteKind(StrEnum):
     LABEL_ADDED = "LABEL_ADDED"
     LABEL_REMOVED = "LABEL_REMOVED"
     ASSIGNEE = "ASSIGNEE"
+    PULL_REQUEST = "PULL_REQUEST"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,7 @@ _KINDS = {
     WriteBackKind.ADD_LABEL: WriteKind.LABEL_ADDED,
     WriteBackKind.REMOVE_LABEL: WriteKind.LABEL_REMOVED,
     WriteBackKind.ASSIGN: WriteKind.ASSIGNEE,
+    WriteBackKind.OPEN_PULL_REQUEST: WriteKind.PULL_REQUEST,
 }
 
 

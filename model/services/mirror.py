@@ -7,6 +7,8 @@ from model.services.agents.upkeep import JobUpkeep
 from model.services.changes import changing
 from model.services.inbox import Inbox
 from model.services.outbox.outcomes import Outbox
+from model.services.pulls.follow_ups import FollowUps
+from model.services.pulls.followed_pulls import FollowedPulls
 from model.services.scopes.connection_scopes import Scopes
 from model.services.teams.imports import TeamImports
 from model.store.db.changes import Change
@@ -44,6 +46,8 @@ class Mirror:
         self.detection = Detection(connection.id)
         self.outbox = Outbox(store, connection.id)
         self.job_upkeep = JobUpkeep(store, connection.id)
+        self.followed_pulls = FollowedPulls(store, connection.id)
+        self.follow_ups = FollowUps(store, connection.id)
 
     def changing(self, cause: str) -> AbstractAsyncContextManager[Change]:
         return changing(self._store, cause)

@@ -67,6 +67,7 @@ class WatchRow(Tenanted, table=True):
     unrecorded_at: datetime | None = time()
     history_at: datetime | None = time()
     open_prompt: str | None = text()
+    takes_feedback: bool = flag()
 
 
 class JobRow(Tenanted, table=True):
@@ -93,6 +94,10 @@ class JobRow(Tenanted, table=True):
     detail: str | None = text()
     attempts: int = number(0)
     requeued: bool = flag()
+    cause: str = text("TICKET")
+    # Feedback queued it, on a ticket that may be in review.
+    follows_up: bool = flag()
+    pull_id: UUID | None = Field()
     # The job found or left the ticket in this state, so any other is somebody else's doing.
     state_id: str | None = text()
     not_before: datetime | None = time()
@@ -110,6 +115,7 @@ class AttemptRow(Tenanted, table=True):
             postgresql_where=sa.text("ended_at IS NULL"),
         ),
         sa.Index("attempt_by_job", "job_id", "claimed_at"),
+        sa.Index("attempt_by_claim", "claimed_at"),
         sa.UniqueConstraint("digest", "tenant_id"),
     )
 
@@ -131,3 +137,6 @@ class AttemptRow(Tenanted, table=True):
     error: str | None = text()
     exit_code: int | None = number()
     output: str = text("")
+    cost_usd: float | None = Field(sa_type=sa.Double)
+    input_tokens: int | None = number()
+    output_tokens: int | None = number()

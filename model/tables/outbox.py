@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
+from sqlmodel import Field
 
 from model.tables.base import (
     Tenanted,
@@ -35,6 +36,8 @@ class WriteBackRow(Tenanted, table=True):
     by_agent: bool = flag()
     # This job, if any, is not finished while the entry is pending.
     job_id: UUID | None = belongs_to("job.id")
+    # This connection sends it, where that is not the item's own.
+    connection_id: UUID | None = Field()
     position: int = ascending()
     kind: str = text()
     body: str = text()

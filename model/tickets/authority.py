@@ -123,6 +123,12 @@ def why_stopped(ticket: Ticket, policy: AgentPolicy) -> str | None:
     return f"{one_line(session.prompted_by.name)[:_LONGEST_NAME] or 'someone'} pressed Stop"
 
 
+def is_held_by_person(ticket: Ticket) -> bool:
+    """Say whether a person added waiting:user, rather than the agent's last hand-back."""
+    last = next((each for each in reversed(ticket.history) if WAITING_USER in each.added), None)
+    return not last.actor.is_credential if last else ticket.history_lags
+
+
 def who_counts(policy: AgentPolicy) -> str:
     return "one of the agent's requesters" if policy.requesters else policy.members
 

@@ -84,8 +84,10 @@ def _is_outsiders(field: Field, ticket: Ticket, policy: AgentPolicy) -> bool:
 def _text(markdown: str, outside: bool) -> str:
     """Mark an outsider's words in the text itself, so that the mark goes with every copy."""
     text = visible_markdown(markdown)
-    if not outside or not text.strip():
-        return text
+    return as_quotation(text) if outside and text.strip() else text
+
+
+def as_quotation(text: str) -> str:
     return "\n".join([QUOTATION, *(f"> {line}".rstrip() for line in text.strip().splitlines())])
 
 
@@ -110,7 +112,8 @@ def _comments(
         outside = not own and not may_instruct(author, policy)
         if not outside or approval.covers(info.at):
             name = one_line(author.name) or "An integration"
-            yield ScreenedComment(name, _text(comment.body, outside), info.created_at, outside)
+            body = _text(comment.body, outside)
+            yield ScreenedComment(info.id, name, body, info.created_at, outside)
 
 
 def _project(project: TicketProject) -> TicketProject:

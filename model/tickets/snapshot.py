@@ -49,6 +49,8 @@ class TicketSnapshot:
     needs_run: bool
     # This is the id of its agent session's latest prompt, until the agent has finished with that.
     open_prompt: str | None = None
+    # Feedback may start a follow-up on it, now or once an outsider's edit is let in.
+    takes_feedback: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -245,6 +245,7 @@ class ScreenedFile:
 
 @dataclass(frozen=True, slots=True)
 class ScreenedComment:
+    id: str
     author: str
     body: str
     created_at: datetime

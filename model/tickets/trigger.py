@@ -33,14 +33,22 @@ OUT_OF_SCOPE = Verdict(Action.STOP, "its team is not enabled")
 
 
 def trigger(
-    ticket: Ticket, policy: AgentPolicy, approval: Approval, *, requeued: bool = False
+    ticket: Ticket,
+    policy: AgentPolicy,
+    approval: Approval,
+    *,
+    requeued: bool = False,
+    follows_up: bool = False,
 ) -> Verdict:
-    """An operator who has `requeued` a job hands its ticket over, but lets in nobody's words."""
+    """An operator who has `requeued` a job hands its ticket over, but lets in nobody's words.
+
+    So does feedback, which a job `follows_up` while the ticket is where the agent left it.
+    """
     if not (agent := policy.agent_among(ticket.holders)):
         return UNASSIGNED
-    action, why = _action_by_state(ticket, policy, approval, requeued)
+    action, why = _action_by_state(ticket, policy, approval, requeued, follows_up)
     if action in (Action.RUN, Action.WAIT) and (
-        hold := _hold_for_approval(ticket, policy, approval, requeued)
+        hold := _hold_for_approval(ticket, policy, approval, requeued or follows_up)
     ):
         return Verdict(*hold, agent.name, held=True)
     return Verdict(action, why, agent.name)
@@ -59,7 +67,7 @@ def _hold_for_approval(
 
 
 def _action_by_state(
-    ticket: Ticket, policy: AgentPolicy, approval: Approval, requeued: bool
+    ticket: Ticket, policy: AgentPolicy, approval: Approval, requeued: bool, follows_up: bool
 ) -> tuple[Action, str]:
     team, status = ticket.team_key, ticket.status.name
     blocked, todo = (policy.has_role(team, status, x) for x in (StateRole.BLOCKED, StateRole.TODO))
@@ -70,6 +78,8 @@ def _action_by_state(
     if policy.requesters and not authority.is_requester(ticket.creator, policy):
         return Action.LEAVE, "its creator is not one of those whose tickets may start an agent"
     asked = approval.asked and (blocked or WAITING_USER in ticket.waiting)
+    if follows_up and (asked or _is_handed_back(ticket, policy)):
+        return Action.RUN, "its work has had feedback"
     if asked and approval.answered:
         return (todo and _blockers(ticket)) or (Action.RUN, "a member has answered the agent")
     if asked and not requeued:
@@ -90,6 +100,15 @@ def _action_by_state(
     if WAITING_AGENT not in ticket.waiting and not (requeued and ticket.waiting):
         return Action.LEAVE, f"{place} without the label {WAITING_AGENT}"
     return _blockers(ticket) or (Action.RUN, f"{place} with the label {WAITING_AGENT}")
+
+
+def _is_handed_back(ticket: Ticket, policy: AgentPolicy) -> bool:
+    """A team with no status for review has it In Progress, with the agent's own waiting:user."""
+    roles = (StateRole.REVIEW, StateRole.IN_PROGRESS)
+    is_held = WAITING_USER in ticket.waiting and authority.is_held_by_person(ticket)
+    return not is_held and any(
+        policy.has_role(ticket.team_key, ticket.status.name, x) for x in roles
+    )
 
 
 def _is_prompted(ticket: Ticket) -> bool:

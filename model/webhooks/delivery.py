@@ -45,7 +45,7 @@ class ScopeHint:
 
 @dataclass(frozen=True, slots=True)
 class CommentHint:
-    """Read this issue, if it is an agent's."""
+    """Read this issue or pull request, if it is an agent's."""
 
     id_or_key: str
     scope: None = None

@@ -199,6 +199,10 @@ class Gitea:
             self.call("POST", "admin/users", account | {"must_change_password": False})
         self.token = self.token_for("mirror")
         self.writing_token = self.token_for("laneway", (*SCOPES, "write:issue"))
+        self.publishing_token = self.token_for(
+            "laneway", (*SCOPES, "write:issue", "write:repository")
+        )
+        self.pushing_token = self.token_for("ryo", ("write:repository",))
 
     def stop(self):
         self._process.kill()

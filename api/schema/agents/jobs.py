@@ -9,11 +9,12 @@ import strawberry
 from api.context import Context, Info
 from api.schema.agents import badges
 from api.schema.agents.registry import registry_of
-from api.schema.board.items import Issue
+from api.schema.agents.spending import Spending, Usage, of_days, of_tickets
+from api.schema.board.items import Issue, PullRequest
 from api.schema.fields import as_type, batched, by_id, parse_id
 from api.schema.outbox.entries import WriteBack
 from model.access.roles import Role
-from model.agents.job import REASON, AttemptOutcome, JobPhase, JobResult, JobStatus
+from model.agents.job import REASON, AttemptOutcome, JobCause, JobPhase, JobResult, JobStatus
 from model.agents.requeue import why_not_requeue
 from model.items.item import Priority
 from model.items.keys import Provider
@@ -21,6 +22,7 @@ from model.store.agents import job_facts, job_reads
 from model.store.board import listings
 from model.store.db.transaction import Row
 from model.store.outbox import entries
+from model.store.pulls import agent_pulls
 
 
 async def _issues(context: Context, rows: Sequence[Row]) -> list[Row | None]:
@@ -41,6 +43,17 @@ async def _requeue_refusals(context: Context, rows: Sequence[Row]) -> list[str |
     return [why_not_requeue(facts[row["id"]], policy) for row in rows]
 
 
+async def _pull_requests(context: Context, rows: Sequence[Row]) -> list[Row | None]:
+    pulls = await context.read(agent_pulls.of_jobs, [row["id"] for row in rows])
+    found = await context.read(listings.by_id, {each["item_id"] for each in pulls if each})
+    return [found.get(each["item_id"]) if each else None for each in pulls]
+
+
+async def _feedback_errors(context: Context, rows: Sequence[Row]) -> list[str | None]:
+    pulls = await context.read(agent_pulls.of_jobs, [row["id"] for row in rows])
+    return [each["error"] if each else None for each in pulls]
+
+
 async def _runners(context: Context, rows: Sequence[Row]) -> list[list[Row]]:
     return await context.read(job_reads.runners, [row["name"] for row in rows])
 
@@ -58,6 +71,7 @@ class Attempt:
     summary: str | None
     error: str | None
     exit_code: int | None
+    usage: Usage | None
     output: str = strawberry.field(
         description="The tail of the command's output. Empty for the role READ."
     )
@@ -72,6 +86,7 @@ class Job:
         description="RUNNING until no write-back of it is pending."
     )
     phase: JobPhase
+    cause: JobCause
     detail: str | None = strawberry.field(description="Why it waits, is blocked or was cancelled.")
     attempts: int = strawberry.field(description="Those that counted.")
     provider: Provider
@@ -89,6 +104,13 @@ class Job:
     not_before: datetime | None = strawberry.field(description="When its backoff ends.")
     finished_at: datetime | None
     issue: Issue | None = batched(_issues)
+    pull_request: PullRequest | None = batched(
+        _pull_requests, "The one that it opened or worked on, once that is mirrored."
+    )
+    feedback_error: str | None = batched(
+        _feedback_errors, "Why that pull request's feedback cannot be read at present."
+    )
+    ticket_spending: Spending = batched(of_tickets, "Of all of its ticket's runs.")
     history: list[Attempt] = batched(_history, "The last 20 attempts, oldest first.")
     write_backs: list[WriteBack] = batched(by_id(entries.of_jobs))
     result: JobResult | None = batched(badges.results, badges.RESULT)
@@ -122,6 +144,7 @@ class Agent:
     running: int
     baselined: list[str] = strawberry.field(description="Teams whose first sweep is recorded.")
     last_seen_at: datetime | None = strawberry.field(description="When a runner last called.")
+    daily_spending: Spending = batched(of_days, "Of the last 24 hours. SPENT pauses the agent.")
     runners: list[AgentRunner] = batched(_runners, "Those connected in the last few seconds.")
 
 

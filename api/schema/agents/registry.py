@@ -18,4 +18,5 @@ def registry_for(store: Store, connectors: Sequence[Connector]) -> AgentRegistry
     """The `connectors` are those of the store's tenant."""
     trackers = {each.connection.id: each.tickets for each in connectors if each.tickets}
     policy = next((each.agents for each in connectors if each.tickets), AgentPolicy())
-    return AgentRegistry(store, policy, trackers, read_live)
+    forges = {each.connection.id: each.forge for each in connectors if each.forge}
+    return AgentRegistry(store, policy, trackers, forges, read_live)

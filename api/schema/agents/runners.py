@@ -1,6 +1,7 @@
 """Serves runners' calls. Each call may be repeated after a lost reply."""
 
-from dataclasses import asdict
+import re
+from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 
 import strawberry
@@ -9,20 +10,26 @@ from api import caller
 from api.context import Info
 from api.schema.agents.jobs import Job, job_id, job_now
 from api.schema.agents.registry import registry_of
+from api.schema.agents.spending import UsageInput
 from api.schema.agents.tickets import Ticket, ticket_from
 from api.schema.fields import ROLE
 from model.access.roles import Role
 from model.agents import job
 from model.agents.job import AttemptOutcome, RunnerPause
+from model.agents.usage import Usage
 from model.errors import Refused
 from model.services.agents import claims, runner_reports
 from model.services.agents.presence import RunnerCall
+from model.services.pulls import publishing
+from model.services.pulls.forges import CannotPublish
 from model.store.agents import job_reads, jobs
 
 _FOR_RUNNERS = {ROLE: Role.AGENT}
 LONGEST_WAIT = 60
 LONGEST_RELEASE = 86_400
 MOST_NOTES = 10
+_AGENT_BRANCH = re.compile(r"agent/[^\s/:`]{1,240}")
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 @strawberry.type
@@ -37,13 +44,30 @@ class Lease:
 @strawberry.type(description="`job`, `ticket` and `lease` are null where nothing was claimed.")
 class Claim:
     open: int = strawberry.field(description="The agent's open jobs, but for those blocked.")
-    paused: bool
+    paused: bool = strawberry.field(description="By an operator, or by its day's budget.")
     job: Job | None = None
     ticket: Ticket | None = None
     lease: Lease | None = None
     last_summary: str | None = strawberry.field(
         default=None, description="What the ticket's last attempt said, or how it failed."
     )
+    budget_left: float | None = strawberry.field(
+        default=None, description="The dollars that the run may cost; null for no limit."
+    )
+
+
+@strawberry.type
+class PublishTarget:
+    refusal: str | None = strawberry.field(description="Why the runner must not push there.")
+    is_public: bool = strawberry.field(description="True too if the forge does not say.")
+
+
+@strawberry.input(description="The ticket's branch is at `remote`, with commits that `base` lacks.")
+class Push:
+    remote: str
+    branch: str
+    base: str
+    head: str
 
 
 @strawberry.input
@@ -58,6 +82,10 @@ class Report:
     exit_code: int | None = None
     output: str | None = None
     retry_after: float = strawberry.field(default=0, description="For RELEASED: seconds.")
+    usage: UsageInput | None = None
+    push: Push | None = strawberry.field(
+        default=None, description="For REVIEW and DONE. The branch gets one pull request."
+    )
 
 
 @strawberry.type
@@ -78,6 +106,17 @@ class Query:
             return None
         screened = await registry_of(info.context).screened(found.connection_id, found.handle)
         return await ticket_from(info.context, screened, found.id) if screened else None
+
+    @strawberry.field(
+        description="Says whether this attempt may push its branch to a git remote.",
+        metadata=_FOR_RUNNERS,
+    )
+    async def publish_target(self, info: Info, token: str, remote: str) -> PublishTarget:
+        try:
+            is_public = await publishing.is_public(registry_of(info.context), token, remote)
+        except CannotPublish as why:
+            return PublishTarget(refusal=str(why), is_public=True)
+        return PublishTarget(refusal=None, is_public=is_public)
 
 
 @strawberry.type
@@ -109,7 +148,10 @@ class Mutation:
         claim = Claim(open=queue.open, paused=queue.paused)
         if granted:
             claim.job = await job_now(context, granted.attempt.job_id)
-            claim.ticket = await ticket_from(context, granted.ticket, granted.attempt.job_id)
+            claim.ticket = await ticket_from(
+                context, granted.ticket, granted.attempt.job_id, granted.pull, granted.feedback
+            )
+            claim.budget_left = granted.budget_left
             claim.lease = _lease(info, None)
             claim.last_summary = await context.read(job_reads.last_summary, granted.attempt.item_id)
         return claim
@@ -134,16 +176,24 @@ class Mutation:
         )
 
     @strawberry.mutation(
-        description="Renews the lease and replaces the output's tail. It then waits up to `wait`"
-        " seconds, at most a third of the lease, and returns at once if the attempt must stop.",
+        description="Renews the lease and replaces the output's tail and the usage so far. It then"
+        " waits up to `wait` seconds, at most a third of the lease, and returns at once if the"
+        " attempt must stop.",
         metadata=_FOR_RUNNERS,
     )
     async def heartbeat(
-        self, info: Info, token: str, output: str | None = None, wait: float = 0
+        self,
+        info: Info,
+        token: str,
+        output: str | None = None,
+        wait: float = 0,
+        usage: UsageInput | None = None,
     ) -> Lease:
         store, lease = info.context.store, registry_of(info.context).policy.lease
         async with _call(info).working(token, lease, wait):
-            return _lease(info, await runner_reports.heartbeat(store, token, lease, output, wait))
+            used = _usage(usage)
+            why = await runner_reports.heartbeat(store, token, lease, output, used, wait)
+            return _lease(info, why)
 
     @strawberry.mutation(
         description="Ends the attempt, started or not. Call it too once a stopped command is dead.",
@@ -152,7 +202,8 @@ class Mutation:
     async def finish_attempt(self, info: Info, token: str, report: Report) -> Receipt:
         context = info.context
         _seconds("retryAfter", report.retry_after, LONGEST_RELEASE)
-        outcome = job.Report(**asdict(report))
+        push = _push(report.push) if report.push else None
+        outcome = replace(job.Report(**asdict(report)), usage=_usage(report.usage), push=push)
         id, why = await runner_reports.finish(registry_of(context), token, outcome)
         return Receipt(accepted=not why, reason=why, job=await job_now(context, id))
 
@@ -182,6 +233,19 @@ class Mutation:
 
 def _call(info: Info) -> RunnerCall:
     return RunnerCall(info.context.store, caller.has_left)
+
+
+def _usage(given: UsageInput | None) -> Usage | None:
+    return Usage(**asdict(given)) if given else None
+
+
+def _push(given: Push) -> job.Push:
+    """The server's credential opens the pull request, so only agents' branches will do."""
+    if not _AGENT_BRANCH.fullmatch(given.branch):
+        raise Refused("`branch` must be one name under agent/")
+    if not (_COMMIT.fullmatch(given.head) and 0 < len(given.base) <= 255):
+        raise Refused("`head` must be a commit's full id, and `base` a branch's name")
+    return job.Push(**asdict(given))
 
 
 def _runner_name(given: str) -> str:

@@ -1,5 +1,6 @@
 """Declares a ticket as a runner receives it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -7,7 +8,9 @@ from uuid import UUID
 import strawberry
 
 from api.context import Context
-from model.items.item import Priority
+from model.agents.job import JobCause
+from model.items.item import Priority, PullRequestState
+from model.pulls.agent_pull import AgentPull
 from model.store.agents import job_reads
 from model.tickets.ticket import ScreenedTicket
 
@@ -45,6 +48,29 @@ class TicketProject:
     links: list[TicketLink]
 
 
+@strawberry.type
+class TicketPullRequest:
+    url: str
+    state: PullRequestState
+    branch: str
+    base: str
+    pushed_sha: str = strawberry.field(description="The head after the agent's last push.")
+
+
+@strawberry.type(description="Only the words of those who may instruct the agent are feedback.")
+class Feedback:
+    cause: JobCause
+    is_new: bool = strawberry.field(description="No earlier job was told of it.")
+    subject: str = strawberry.field(
+        description="The check's name, the branch that it conflicts with, or who wrote it."
+    )
+    body: str
+    path: str | None
+    line: int | None
+    url: str
+    log: str | None = strawberry.field(description="The end of a failed check's log.")
+
+
 @strawberry.type(
     description="As the tracker has it now, without hidden markup and without outsiders' words"
     " that no member has let in. All of its text is untrusted."
@@ -73,9 +99,17 @@ class Ticket:
     )
     comments: list[TicketComment] = strawberry.field(description="Oldest first.")
     files: list[TicketFile] = strawberry.field(description="Its uploads: the newest 40.")
+    pull_request: TicketPullRequest | None = strawberry.field(description="Its latest one.")
+    feedback: list[Feedback] = strawberry.field(description="Only a claim has it.")
 
 
-async def ticket_from(context: Context, screened: ScreenedTicket, job_id: UUID) -> Any:
+async def ticket_from(
+    context: Context,
+    screened: ScreenedTicket,
+    job_id: UUID,
+    pull: AgentPull | None = None,
+    feedback: Sequence[object] = (),
+) -> Any:
     ticket = screened.ticket
     files = [
         {
@@ -107,4 +141,6 @@ async def ticket_from(context: Context, screened: ScreenedTicket, job_id: UUID) 
         "links": screened.links,
         "outside_links": screened.outside_links,
         "comments": screened.comments,
+        "pull_request": pull,
+        "feedback": feedback,
     }

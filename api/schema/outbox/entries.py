@@ -24,7 +24,7 @@ async def _written(_: Context, rows: Sequence[Row]) -> list[list[written.Write]]
         written.written(
             WriteBackKind(row["kind"]),
             WriteBackStatus(row["status"]),
-            row["text"],
+            row["url"] or row["text"],
             Move(**row["move"]) if row["move"] else None,
         )
         for row in rows
@@ -39,8 +39,8 @@ async def _retry_refusals(_: Context, rows: Sequence[Row]) -> list[str | None]:
 class Write:
     kind: WriteKind
     text: str | None = strawberry.field(
-        description="The comment, the label, the assignee, or the status's own name where that was"
-        " kept."
+        description="The comment, the label, the assignee, the pull request's URL, or the status's"
+        " own name where that was kept."
     )
 
 
@@ -57,7 +57,7 @@ class WriteBack:
         " tracker said no. DEAD_LETTER: it kept failing."
     )
     text: str = strawberry.field(
-        description="The comment, the label, the account, or the state that a move aims for."
+        description="The comment, the label, the account, the branch, or a move's aim."
     )
     error: str | None
     created_at: datetime

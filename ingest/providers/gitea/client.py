@@ -9,6 +9,7 @@ from yarl import URL
 
 from ingest.advice import Advice
 from ingest.errors import Forbidden, ProviderError
+from ingest.forge import PullRequests
 from ingest.pipeline.batch import SetAside
 from ingest.providers.gitea import search
 from ingest.providers.gitea.advice import advise
@@ -16,6 +17,7 @@ from ingest.providers.gitea.catalog import read_catalog
 from ingest.providers.gitea.details import Conflicts, Details
 from ingest.providers.gitea.paging import Bookmark, Rows, rows_after
 from ingest.providers.gitea.pulls.probes import may_differ
+from ingest.providers.gitea.pulls.pull_requests import GiteaPullRequests
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, page_in, scope_of
 from ingest.providers.gitea.settings import GiteaSettings
@@ -54,6 +56,7 @@ class GiteaClient:
         reader = GiteaTicketReader(self._rest, access)
         self.ticket_reader: TicketReader = reader
         self.writer: Writer = GiteaWriter(self._rest, reader, access)
+        self.pull_requests: PullRequests = GiteaPullRequests(self._rest, reader, access)
 
     async def whoami(self) -> str:
         return str((await self._rest.one(("user",)))["login"])

@@ -57,7 +57,7 @@ def _raise_for_write_error(reply: Reply) -> None:
             raise MissingScope(f"the Gitea token lacks the scope {scope[1]}; make one that has it")
         case 403:
             raise Declined(f"Gitea denied the write ({said}); give the token's user write access")
-        case 400 | 404 | 412 | 413 | 422 | 423 if message:
+        case 400 | 404 | 409 | 412 | 413 | 422 | 423 if message:
             raise Declined(f"Gitea said: {said}")
         case 301 | 302 | 307 | 308:
             raise ProviderError("Gitea redirected the write, as it does after a rename")

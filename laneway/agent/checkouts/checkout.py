@@ -15,7 +15,7 @@ from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, FetchSource, GitMi
 from laneway.agent.checkouts.record import CheckoutRecord, records_in
 from laneway.agent.checkouts.state_doc import StateDocs
 from laneway.agent.checkouts.submodules import clone_submodules
-from laneway.agent.client.ticket import Ticket
+from laneway.agent.client.ticket import PullRequest, Ticket
 from laneway.agent.errors import AttemptFailed, TicketBlocked
 from laneway.agent.sandbox.access import Access
 from laneway.agent.slugs import key_slug
@@ -24,12 +24,26 @@ from laneway.agent.workspace.layout import Workspace
 
 log = structlog.get_logger()
 
-# A clean checkout moves on to each later branch that already holds all of its commits.
+# A clean checkout with nothing of its own follows the pushed branch, even one that a person has
+# rewritten. After a merge it starts from the default branch, with the pushed one as a parent so
+# that it can still be pushed. Any other takes in what has been pushed, where that merges.
 _REFRESH = f"""
-{FETCH_FROM_MIRROR}; shift
-[ -e .gitmodules ] || [ -n "$(git status --porcelain)" ] || for branch; do
-    git merge -q --ff-only "refs/remotes/origin/$branch" 2>/dev/null || true
-done
+pushed=refs/remotes/origin/$2 default=refs/remotes/origin/$3
+known=$(git rev-parse -q --verify "$pushed") || true
+{FETCH_FROM_MIRROR}
+[ ! -e .gitmodules ] && [ -z "$(git status --porcelain)" ] || exit 0
+if [ "$(git symbolic-ref -q --short HEAD)" = "$2" ] &&
+    [ -z "$(git rev-list -1 --ignore-missing HEAD --not $known $4)" ]; then
+    if [ "$5" = MERGED ]; then
+        git reset -q --hard "$default"
+        git merge -q --no-edit -s ours "$pushed" 2>/dev/null || true
+    else
+        git reset -q --hard "$pushed" -- 2>/dev/null || true
+    fi
+elif [ -n "$4" ]; then
+    git merge -q --no-edit "$pushed" >/dev/null 2>&1 || git merge --abort 2>/dev/null || true
+fi
+for later in "$pushed" "$default"; do git merge -q --ff-only "$later" 2>/dev/null || true; done
 """
 _CONVERT_WORKTREE = """
 git fetch -q --update-head-ok "$1" "+refs/heads/$2:refs/heads/$2" || true
@@ -126,11 +140,12 @@ class Checkout:
         names = ", ".join(f"`{each.relative_to(staging)}`" for each in left_out[:20])
         return [f"left out submodules that the runner may not clone: {names}"] if names else []
 
-    async def refresh(self, git: Git, default_branch: str) -> None:
+    async def refresh(self, git: Git, default_branch: str, pull: PullRequest | None) -> None:
         if not self._record_file.exists():
             self._write_record()
         self._repair_alternates()
-        arguments = (self.mirror.path, self.branch, default_branch)
+        published = (pull.pushed_sha, pull.state) if pull else ("", "")
+        arguments = (self.mirror.path, self.branch, default_branch, *published)
         try:
             await git.run_sandboxed(self.access, _REFRESH, *arguments, action="Fetching")
         except AttemptFailed as error:
@@ -150,9 +165,9 @@ class Checkout:
         self._repair_alternates()
         await self._state_docs.merge_back(git)
         access, failure = Access(self.path, readable=[self.path, self.mirror.path]), None
-        async with git.locking(self.workspace.locks, self._commits.path) as locked:
+        async with git.locking(self.workspace.locks, self.commits.path) as locked:
             try:
-                await self._commits.keep_from(locked, access, self.branch, source)
+                await self.commits.keep_from(locked, access, self.branch, source)
             except AttemptFailed as error:
                 failure = str(error)
         self._update_record(needs_collecting=False)
@@ -160,7 +175,7 @@ class Checkout:
 
     async def unsaved_work(self, git: Git) -> str | None:
         """Say what removing the checkout would lose."""
-        pushed = filter(None, [await self._commits.pushed_tip(git, self.branch)])
+        pushed = filter(None, [await self.commits.pushed_tip(git, self.branch)])
         try:
             said = await git.run_sandboxed(
                 self.access, _UNSAVED_WORK, self.mirror.path, *pushed, action="Looking for work"
@@ -188,7 +203,7 @@ class Checkout:
         return self.workspace.internal / "checkouts" / name / f"{self._slug}.json"
 
     @property
-    def _commits(self) -> KeptCommits:
+    def commits(self) -> KeptCommits:
         name = self.workspace.name_of(self.repository)
         return KeptCommits(self.workspace.internal / "commits" / f"{name}.git", self.mirror)
 
@@ -232,8 +247,8 @@ class Checkout:
         """Restore the ticket's earlier commits, whether they were kept here or pushed."""
         action = f"Taking up {self.branch}"
         pushed = await git.commit_at(staging, f"refs/remotes/origin/{self.branch}")
-        if kept := await self._commits.tip(git, self.branch):
-            fetching = ("fetch", "-q", "--no-tags", self._commits.path, kept)
+        if kept := await self.commits.tip(git, self.branch):
+            fetching = ("fetch", "-q", "--no-tags", self.commits.path, kept)
             await git.run(staging, *fetching, action=action)
         # A command made these commits, so they are checked out in the sandbox.
         if tips := list(filter(None, (kept, pushed))):

@@ -4,7 +4,7 @@ import asyncio
 import os
 import shlex
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -26,7 +26,20 @@ _SETTINGS = (
     *("gc.autoDetach=false", "maintenance.autoDetach=false"),
 )
 _GIT = ("git", *(word for setting in _SETTINGS for word in ("-c", setting)))
-_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
+_ENVIRONMENT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
+    # A refused push is told from an outage by git's words.
+    "LANGUAGE": "en",
+}
+
+
+class GitFailed(AttemptFailed):
+    """`said` is the end of what git printed, of which the message has only a part."""
+
+    def __init__(self, action: str, ended: ExitStatus, said: str) -> None:
+        self.said = without_credentials(" ".join(said.split()))
+        super().__init__(without_credentials(f"{action} failed: git {ended}: {self.said}")[:700])
 
 
 def repository_of(directory: Path, within: Path) -> Path | None:
@@ -70,17 +83,43 @@ class Git:
             yield self.with_locks(held)
 
     async def run(
-        self, repository: Path, *arguments: str | Path, action: str, seconds: float = CLONE_SECONDS
+        self,
+        repository: Path,
+        *arguments: str | Path,
+        action: str,
+        seconds: float = CLONE_SECONDS,
+        stdin: Path = Path(os.devnull),
     ) -> str:
         """Run git with no sandbox. No command may ever have been able to write `repository`."""
         launcher = replace(self.launcher, environment={**self.launcher.environment, **_ENVIRONMENT})
         command = [*_GIT, *_bare(repository), *map(str, arguments)]
-        ended = await launcher.run(command, repository, output := Output(), seconds)
+        ended = await launcher.run(command, repository, output := Output(), seconds, stdin)
         return _printed(ended, output, action)
 
     async def read(self, repository: Path, *arguments: str) -> str | None:
         environment = self.launcher.environment
         return await read_git(environment, "-C", repository, *_bare(repository), *arguments)
+
+    @asynccontextmanager
+    async def streaming(
+        self, repository: Path, *arguments: str, stdin: Path
+    ) -> AsyncIterator[asyncio.StreamReader]:
+        """Yield what a command prints, for one that changes nothing and may print very much."""
+        with stdin.open("rb") as file:
+            process = await asyncio.create_subprocess_exec(
+                *(*_GIT, "-C", str(repository), *_bare(repository), *arguments),
+                stdin=file,
+                stdout=PIPE,
+                stderr=DEVNULL,
+                env=self.launcher.environment,
+            )
+        try:
+            assert process.stdout
+            yield process.stdout
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
 
     async def commit_at(self, repository: Path, reference: str) -> str | None:
         commit = f"{reference}^{{commit}}"
@@ -130,6 +169,5 @@ def _bare(repository: Path) -> list[str]:
 
 def _printed(ended: ExitStatus, output: Output, action: str) -> str:
     if not ended.ok:
-        said = " ".join(output.tail.split())
-        raise AttemptFailed(without_credentials(f"{action} failed: git {ended}: {said}")[:700])
+        raise GitFailed(action, ended, output.tail)
     return output.tail.strip()

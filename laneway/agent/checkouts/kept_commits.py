@@ -54,6 +54,10 @@ class KeptCommits:
     async def pushed_tip(self, git: Git, branch: str) -> str | None:
         return await git.commit_at(self.path, f"refs/remotes/origin/{branch}")
 
+    async def record_push(self, git: Git, branch: str, commit: str) -> None:
+        reference = f"refs/remotes/origin/{branch}"
+        await git.run(self.path, "update-ref", reference, commit, action="Running git")
+
     def _borrow_objects(self) -> None:
         """A relative path stays true when the workspace is moved."""
         own, borrowed = ((each / "objects").resolve() for each in (self.path, self.mirror.path))

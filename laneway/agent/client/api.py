@@ -67,6 +67,18 @@ class Usage(ApiModel, serialize_by_alias=True):
     output_tokens: int | None = None
 
 
+class PublishTarget(ApiModel):
+    refusal: str | None = None
+    is_public: bool = True
+
+
+class Push(ApiModel, serialize_by_alias=True):
+    remote: str
+    branch: str
+    base: str
+    head: str
+
+
 class Report(ApiModel, serialize_by_alias=True):
     outcome: Literal["REVIEW", "DONE", "BLOCKED", "FAILED", "RELEASED"]
     summary: str | None = None
@@ -76,6 +88,8 @@ class Report(ApiModel, serialize_by_alias=True):
     exit_code: int | None = None
     output: str | None = None
     retry_after: float = 0
+    usage: Usage | None = None
+    push: Push | None = None
 
 
 class ApiClient:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from laneway.agent.client.api import ApiClient, LeaseStatus, ServerUnreachable
+from laneway.agent.client.api import ApiClient, LeaseStatus, PublishTarget, ServerUnreachable
 from laneway.agent.process import guard
 from laneway.agent.process.launcher import Deadline
 from laneway.agent.process.output import Output
@@ -37,8 +37,13 @@ class Lease:
                 # After an outage the answer must not be held: the lease may be nearly spent.
                 wait = self._wait if attempt.num == 1 else 0
                 with attempt:
-                    await self._renew("Heartbeat", output=changed, wait=wait)
+                    usage = output.usage and output.usage.model_dump()
+                    await self._renew("Heartbeat", output=changed, usage=usage, wait=wait)
             sent_tail = tail
+
+    async def publish_target(self, remote: str) -> PublishTarget:
+        asking = self._client.call_with_retries("PublishTarget", token=self._secret, remote=remote)
+        return PublishTarget.model_validate(await asking)
 
     async def _renew(self, operation: str, **variables: Any) -> None:
         sent = guard.now()

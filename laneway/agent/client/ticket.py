@@ -1,5 +1,7 @@
 """A ticket as the server last read it. All of its text is untrusted."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
@@ -43,6 +45,27 @@ class Project(ApiModel):
     links: list[Link] = []
 
 
+class PullRequest(ApiModel):
+    url: str
+    state: Literal["OPEN", "CLOSED", "MERGED"]
+    branch: str
+    base: str
+    pushed_sha: str
+
+
+class Feedback(ApiModel):
+    """`subject` is a check's name, the branch that it conflicts with, or who wrote it."""
+
+    cause: Literal["COMMENT", "CHECKS_FAILED", "REVIEW", "CONFLICT"]
+    is_new: bool = True
+    subject: str
+    body: str = ""
+    path: str | None = None
+    line: int | None = None
+    url: str = ""
+    log: str | None = None
+
+
 class Ticket(ApiModel):
     id: str
     identifier: str
@@ -65,6 +88,8 @@ class Ticket(ApiModel):
     outside_links: list[Link] = []
     comments: list[Comment] = []
     files: list[File] = []
+    pull_request: PullRequest | None = None
+    feedback: list[Feedback] = []
 
     @property
     def qualifier(self) -> str:

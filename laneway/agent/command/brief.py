@@ -6,6 +6,8 @@ from pathlib import Path
 from string import Template
 
 from laneway.agent.client.ticket import Comment, File, Link, Ticket
+from laneway.agent.command.feedback import feedback_section
+from laneway.agent.command.quoting import quoted
 from laneway.agent.errors import RunnerError
 from laneway.agent.workspace.files import STATE_DOC, markdown_under, read_within
 
@@ -15,7 +17,7 @@ MAX_DOCS = 200
 DOC_FIELDS = ("project_state", "backlog", "other_docs")
 FIELDS = (
     *("agent", "tracker", "identifier", "attempt", "directory", "result_file", "ticket_file"),
-    *("ticket", "comments", "last_attempt", *DOC_FIELDS),
+    *("ticket", "comments", "feedback", "last_attempt", *DOC_FIELDS),
 )
 _NONE = "(none)"
 _OUTSIDE = "a quotation from outside the workspace"
@@ -31,6 +33,9 @@ def load_template(path: Path | None) -> Template:
     if unknown := [n for n in template.get_identifiers() if n not in FIELDS and not n.isupper()]:
         known = ", ".join(f"${name}" for name in FIELDS)
         raise RunnerError(f"{path}: ${unknown[0]} is not a field; write $$ for a $, or use {known}")
+    # A follow-up that was not told its feedback would do the ticket's work all over again.
+    if "feedback" not in template.get_identifiers():
+        return Template(f"{template.template}$feedback_after")
     return template
 
 
@@ -54,12 +59,14 @@ def sections(
         "identifier": ticket.identifier,
         "ticket": _ticket(ticket),
         "comments": _comments(ticket.comments),
-        "last_attempt": _quoted(last_summary or ""),
-        "project_state": _quoted(state) if state else _doc(directory, STATE_DOC),
+        "last_attempt": quoted(last_summary or ""),
+        "project_state": quoted(state) if state else _doc(directory, STATE_DOC),
         "backlog": _doc(directory, BACKLOG_DOC) or _doc(project or directory, BACKLOG_DOC),
         "other_docs": "\n".join(islice(others, MAX_DOCS if listed else 0)),
     }
-    return {name: text or _NONE for name, text in found.items()}
+    feedback = feedback_section(ticket)
+    optional = {"feedback": feedback, "feedback_after": feedback and f"\n\n{feedback}"}
+    return {name: text or _NONE for name, text in found.items()} | optional
 
 
 def _comments(comments: Sequence[Comment]) -> str:
@@ -69,7 +76,7 @@ def _comments(comments: Sequence[Comment]) -> str:
     for each in reversed(comments):
         mark = f" ({_OUTSIDE})" if each.outside else ""
         heading = f"## {each.author}, {each.created_at}{mark}"
-        body = _quoted(each.body)
+        body = quoted(each.body)
         if len(body) > remaining:
             shown += [f"{heading}\n\n> …{body[-remaining:]}"] if remaining > 0 else []
             shown.append("(Earlier ones are in $LANEWAY_TICKET.)")
@@ -84,13 +91,13 @@ def _ticket(ticket: Ticket) -> str:
     parts = [
         f"{ticket.identifier}: {title}\n{ticket.url}\nStatus: {ticket.state}."
         f" Priority: {ticket.priority.lower()}. Labels: {', '.join(ticket.labels) or _NONE}.",
-        _quoted(_truncated(ticket.description, "$LANEWAY_TICKET")),
+        quoted(_truncated(ticket.description, "$LANEWAY_TICKET")),
         _links(ticket.links),
         _links(ticket.outside_links, f" ({_OUTSIDE})"),
         _files(ticket.files),
     ]
     if project := ticket.project:
-        about = _quoted(_truncated(project.description, "$LANEWAY_TICKET"))
+        about = quoted(_truncated(project.description, "$LANEWAY_TICKET"))
         parts += [f"## Project: {project.name}", about, _links(project.links)]
     return "\n\n".join(filter(None, parts))
 
@@ -109,7 +116,7 @@ def _files(files: Sequence[File]) -> str:
 
 
 def _doc(directory: Path, name: str) -> str:
-    return _quoted(
+    return quoted(
         _truncated(read_within(directory / name, directory, MAX_SECTION_LENGTH + 1), name)
     )
 
@@ -117,8 +124,3 @@ def _doc(directory: Path, name: str) -> str:
 def _truncated(text: str, source: str) -> str:
     rest = f"\n(The rest is in {source}.)" if len(text) > MAX_SECTION_LENGTH else ""
     return text[:MAX_SECTION_LENGTH] + rest
-
-
-def _quoted(text: str) -> str:
-    """Quote someone's text, so that its headings are not taken for the brief's own."""
-    return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())

@@ -28,6 +28,14 @@ class Mask:
     def data(self, data: bytes) -> bytes:
         return self._pattern.sub(MASK, data) if self._forms else data
 
+    def found_in(self, data: bytes) -> set[bytes]:
+        return {form for form in self._forms if form in data}
+
+    @property
+    def longest(self) -> int:
+        """Return the length of the longest thing that it looks for, which is 0 if there is none."""
+        return len(self._forms[0]) if self._forms else 0
+
     def partial_match_start(self, data: bytes) -> int:
         """Return where a value may have begun that the next chunk will finish, or the end."""
         start = len(data)

@@ -37,6 +37,8 @@ class PreparedDirectory:
     # A ticket's own checkout comes with the project's folder and its present state document.
     project: Path | None = None
     state_doc: str | None = None
+    checkout: Checkout | None = None
+    source: FetchSource | None = None
     # Once the work is over, this says why its commits could not be kept, if they could not.
     keep_failure: str | None = None
 
@@ -75,9 +77,12 @@ class DirectoryPreparer:
                 if has_commits:
                     access = replace(checkout.access, directory=checkout.inside(project))
                     state_doc = await checkout.begin_run(git, project)
-                    prepared = PreparedDirectory(access, notes, git.launcher, project, state_doc)
+                    prepared = PreparedDirectory(
+                        access, notes, git.launcher, project, state_doc, checkout, source
+                    )
                     yield prepared
-                    prepared.keep_failure = await checkout.collect(git, source)
+                    if checkout.needs_collecting:
+                        prepared.keep_failure = await checkout.collect(git, source)
                     return
         with self.workspace.locks.hold(project) as locks:
             prepared = await self._in_place(choice, ticket, Git(launcher).with_locks(locks))
@@ -128,9 +133,11 @@ class DirectoryPreparer:
         if not default_branch:
             return notes, False
         if checkout.has_repository:
-            await checkout.refresh(own, default_branch)
+            await checkout.refresh(own, default_branch, ticket.pull_request)
         else:
             notes += await checkout.create(own, source, self._allowed(choice))
+            if ticket.pull_request:
+                await checkout.refresh(own, default_branch, ticket.pull_request)
         return notes, True
 
     async def _in_place(

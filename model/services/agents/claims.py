@@ -1,21 +1,36 @@
 """Hands a job to one runner: reserves it, then grants it or not by a live read of its ticket."""
 
+import asyncio
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from uuid import UUID
 
+from model.agents.budgets import Budget, Spending
 from model.agents.job import Attempt, QueueState
-from model.agents.job_transitions import on_claim, on_daily_runs, on_withdrawal
+from model.agents.job_transitions import (
+    FEEDBACK_GONE,
+    Transition,
+    on_claim,
+    on_daily_runs,
+    on_spending,
+    on_withdrawal,
+)
+from model.pulls.agent_pull import AgentPull
+from model.pulls.feedback import Feedback, comments_on
 from model.services.agents import transitions
 from model.services.agents.detection import Detection
 from model.services.agents.registry import LIVE_READ_SECONDS, AgentRegistry, TicketUnavailable
 from model.services.changes import changing
-from model.store.agents import attempts, jobs, runners, snapshots
+from model.services.pulls.live_feedback import LiveFeedback, read_feedback
+from model.store.agents import attempts, jobs, runners, snapshots, spending
 from model.store.db import clock
+from model.store.db.changes import Change
+from model.store.db.transaction import Transaction
+from model.store.pulls import agent_pulls, feedback
 from model.tickets.authority import Approval
-from model.tickets.ticket import ScreenedTicket, Ticket
+from model.tickets.ticket import ScreenedTicket
 
 # A notification can be lost, so a waiting claim also polls.
 POLL_SECONDS = 5.0
@@ -28,6 +43,9 @@ _CAUSE = "a runner"
 class Granted:
     attempt: Attempt
     ticket: ScreenedTicket
+    pull: AgentPull | None
+    feedback: Sequence[Feedback]
+    budget_left: float | None
 
 
 @dataclass(frozen=True)
@@ -47,7 +65,7 @@ class Claim:
             while True:
                 async with store.snapshot() as tx:
                     own = await attempts.by_secret(tx, self.secret)
-                    queue = await jobs.queue_state(tx, self.agent, self.registry.trackers)
+                    queue = await self._queue_state(tx)
                 if self.has_left() or (own and own.ended_at):
                     return None, queue
                 due_in = None if queue.paused else queue.due_in
@@ -66,19 +84,28 @@ class Claim:
                     return None, queue
                 await listener.wait(min(left, due_in or left, POLL_SECONDS))
 
+    async def _queue_state(self, tx: Transaction) -> QueueState:
+        """An agent that has spent its day's budget is paused."""
+        queue = await jobs.queue_state(tx, self.agent, self.registry.trackers)
+        if limit := self.registry.policy.daily_budget:
+            spent = await spending.of_day(tx, self.agent)
+            return replace(queue, paused=queue.paused or Budget(limit, spent).is_spent)
+        return queue
+
     async def _take(self) -> Granted | None:
-        attempt = await self._reserve()
+        attempt, registry = await self._reserve(), self.registry
         if not attempt or attempt.ended_at:
             return None
-        began = await clock.begin_read(self.registry.store)
+        began = await clock.begin_read(registry.store)
         try:
-            screened = await self.registry.screened(attempt.connection_id, attempt.handle)
+            screened, live = await asyncio.gather(
+                registry.screened(attempt.connection_id, attempt.handle),
+                read_feedback(registry, attempt.item_id),
+            )
         except TicketUnavailable as error:
             await self._put_back(str(error))
             raise
-        ticket = screened.ticket if screened else None
-        granted = await self._grant(attempt.connection_id, ticket, began.number)
-        return Granted(attempt, screened) if granted and screened else None
+        return await self._grant(attempt.connection_id, screened, live, began.number)
 
     async def _reserve(self) -> Attempt | None:
         """Return the next job's attempt, or the one that this secret already has."""
@@ -91,34 +118,58 @@ class Claim:
                 attempt = await attempts.by_secret(change.tx, self.secret)
         return attempt
 
-    async def _grant(self, connection_id: UUID, ticket: Ticket | None, read_number: int) -> bool:
+    async def _grant(
+        self,
+        connection_id: UUID,
+        screened: ScreenedTicket | None,
+        live: LiveFeedback,
+        read_number: int,
+    ) -> Granted | None:
         """Judge the ticket, read after the reservation. Discard the attempt if it may not run."""
         policy, detection = self.registry.policy_at(connection_id), Detection(connection_id)
         async with changing(self.registry.store, _CAUSE) as change:
             tx = change.tx
-            if ticket:
-                await detection.observe(change, policy, [ticket], read_number)
+            if screened:
+                await detection.observe(change, policy, [screened.ticket], read_number)
             attempt = await attempts.by_secret(tx, self.secret)
             if not attempt or attempt.ended_at:
-                return False
+                return None
+            spent = await spending.of(tx, attempt)
             # A late repeat of a claim must not take the job from under a runner that has it.
-            if attempt.heard_at:
-                return ticket is not None
-            approval = Approval()
-            if ticket:
-                judged = await detection.judge(tx, policy, ticket)
-                ticket, approval = judged.ticket, judged.approval
-            refusal = on_claim(attempt, ticket, policy, approval)
-            if ticket and not refusal:
-                await snapshots.mark_seen(tx, attempt.job_id, ticket, read_number)
-                refusal = on_daily_runs(
-                    attempt.agent, await jobs.runs_today(tx, attempt.item_id), policy
-                )
-            if refusal:
-                await transitions.discard_attempt(change, attempt, refusal)
-            else:
+            if not attempt.heard_at:
+                if refusal := await self._refusal(tx, attempt, screened, live, spent, read_number):
+                    await transitions.discard_attempt(change, attempt, refusal)
+                    return None
                 await attempts.set_lease(tx, attempt, policy.lease)
-        return not refusal
+            if not screened:
+                return None
+            told = await _tell(change, attempt, screened, live)
+            return Granted(attempt, screened, live.pull, told, spent.left(policy))
+
+    async def _refusal(
+        self,
+        tx: Transaction,
+        attempt: Attempt,
+        screened: ScreenedTicket | None,
+        live: LiveFeedback,
+        spent: Spending,
+        read_number: int,
+    ) -> Transition | None:
+        policy = self.registry.policy_at(attempt.connection_id)
+        if not screened:
+            return on_claim(attempt, None, policy, Approval())
+        judged = await Detection(attempt.connection_id).judge(tx, policy, screened.ticket)
+        if refusal := on_claim(attempt, judged.ticket, policy, judged.approval):
+            return refusal
+        if attempt.follows_up and not attempt.job_has_started:
+            own = await feedback.ids_for(tx, attempt.item_id, attempt.job_id)
+            if own.isdisjoint([*live.holding, *(each.id for each in comments_on(screened))]):
+                return FEEDBACK_GONE
+        await snapshots.mark_seen(tx, attempt.job_id, judged.ticket, read_number)
+        runs = await jobs.runs_today(tx, attempt.item_id)
+        return on_daily_runs(attempt.agent, runs, policy) or on_spending(
+            attempt.agent, spent, policy
+        )
 
     async def _put_back(self, why: str) -> None:
         pause = min(self.registry.policy.backoff, LONGEST_PAUSE_AFTER_OUTAGE)
@@ -128,3 +179,17 @@ class Claim:
                 await transitions.discard_attempt(
                     change, attempt, on_withdrawal(attempt, why, pause)
                 )
+
+
+async def _tell(
+    change: Change, attempt: Attempt, screened: ScreenedTicket, live: LiveFeedback
+) -> list[Feedback]:
+    """Give the job all that stands on its pull request, and the ticket's comments that wait."""
+    tx = change.tx
+    asking = await feedback.ids_for(tx, attempt.item_id, attempt.job_id)
+    comments = [each for each in comments_on(screened) if each.id in asking]
+    await feedback.give(tx, attempt, [*live.feedback, *comments])
+    if live.pull and live.pull.is_open:
+        await agent_pulls.set_job(change, attempt.job_id, live.pull.id)
+    own = await feedback.ids_for(tx, attempt.item_id, attempt.job_id)
+    return [replace(each, is_new=each.id in own) for each in (*live.feedback, *comments)]

@@ -14,6 +14,7 @@ from model.store.agents import jobs, snapshots
 from model.store.db.changes import Change
 from model.store.db.transaction import Transaction
 from model.store.outbox import entries
+from model.store.pulls import feedback
 from model.store.sync import queue
 from model.sync.run import Feed
 from model.tickets.authority import Approval
@@ -47,6 +48,7 @@ class Detection:
         await snapshots.save(change.tx, detected)
         for item_id, (agent, note) in detected.notes.items():
             await entries.add(change, item_id, agent, [note], by_agent=True)
+        await feedback.add_comments(change, detected.comments)
         await queue.enqueue(change.tx, self.connection_id, detected.read_again, Feed.WEBHOOK)
         await transitions.apply(change, detected.transitions)
         needing_run = [id for id, (snapshot, _) in detected.snapshots.items() if snapshot.needs_run]

@@ -20,6 +20,7 @@ from model.store.db import clock
 from model.store.db.database import Store
 from model.store.db.transaction import Row, Transaction
 from model.store.items.lookup import handle_of
+from model.store.pulls import feedback
 from model.tickets.trigger import UNASSIGNED, Verdict
 
 TICKETS_AT_ONCE = 100
@@ -62,7 +63,9 @@ async def cancel(store: Store, job_id: UUID) -> None:
     async with changing(store, _CAUSE) as change:
         job = await _existing(change.tx, job_id)
         transition = on_cancel(job)
+        # What has already happened to the ticket must not start it again at once.
         await snapshots.clear_needs_run(change.tx, job.item_id)
+        await feedback.give_waiting(change.tx, job)
         if transition:
             await transitions.apply(change, {job.id: transition})
 

@@ -10,6 +10,7 @@ from model.agents.agent import Agent, AgentPolicy
 from model.errors import Refused
 from model.items.keys import Handle
 from model.services.agents.detection import Detection
+from model.services.pulls.forges import Forge
 from model.store.db.database import Store
 from model.tickets.screening import screen
 from model.tickets.ticket import ScreenedTicket, Ticket, TicketDetails, TicketFile
@@ -50,6 +51,7 @@ class AgentRegistry:
     store: Store
     policy: AgentPolicy
     trackers: Mapping[UUID, Tracker]
+    forges: Mapping[UUID, Forge]
     read_live: ReadLive
 
     def named_or_all(self, name: str | None) -> tuple[Agent, ...]:

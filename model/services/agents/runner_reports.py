@@ -6,12 +6,20 @@ from datetime import timedelta
 from uuid import UUID
 
 from model.agents import hand_back
-from model.agents.attempt_ending import SERVER_OUTCOMES, ending_of, output_tail, why_not_held
-from model.agents.job import AttemptOutcome, Report
+from model.agents.attempt_ending import (
+    SERVER_OUTCOMES,
+    ending_of,
+    hands_over_work,
+    output_tail,
+    why_not_held,
+)
+from model.agents.job import Report
+from model.agents.usage import Usage
 from model.errors import Refused
 from model.services.agents import transitions
 from model.services.agents.registry import AgentRegistry
 from model.services.changes import changing
+from model.services.pulls import publishing
 from model.store.agents import attempts, jobs
 from model.store.db.database import Store
 from model.store.outbox import entries
@@ -30,21 +38,25 @@ async def start(
         await attempts.renew(change.tx, secret, lease)
         if not attempt.started_at:
             last = await attempts.start(change, attempt, directory)
-            announce = last != AttemptOutcome.RELEASED
-            notes = hand_back.starting(attempt.agent, comments, again=bool(last), announce=announce)
+            notes = hand_back.starting(attempt, comments, last)
             await entries.add_for_job(change, attempt.job_id, notes)
         return None
 
 
 async def heartbeat(
-    store: Store, secret: str, lease: timedelta, output: str | None, wait: float
+    store: Store,
+    secret: str,
+    lease: timedelta,
+    output: str | None,
+    usage: Usage | None,
+    wait: float,
 ) -> str | None:
     """Renew the lease and wait. Return the reason as soon as the attempt must stop."""
     deadline = time.monotonic() + min(wait, lease.total_seconds() / 3)
     with store.listen(jobs.JOBS_TOPIC, store.tenant_id) as listener:
         # It takes no tenant's lock, so that no batch of ingest can cost a runner its lease.
         async with store.transaction() as tx:
-            await attempts.renew(tx, secret, lease, output_tail(output))
+            await attempts.renew(tx, secret, lease, output_tail(output), usage)
         while True:
             async with store.snapshot() as tx:
                 why = why_not_held(await attempts.by_secret(tx, secret))
@@ -67,7 +79,11 @@ async def finish(
         if not why and report.outcome in SERVER_OUTCOMES:
             raise Refused(f"only the server ends an attempt as {report.outcome}")
         policy = registry.policy_at(attempt.connection_id)
-        await transitions.end_attempt(change, attempt, ending_of(attempt, report, policy))
+        published = None
+        if hands_over_work(attempt, report):
+            published = await publishing.record(change, registry, attempt, report.push)
+        ending = ending_of(attempt, report, policy, published)
+        await transitions.end_attempt(change, attempt, ending, policy)
         return attempt.job_id, why
 
 

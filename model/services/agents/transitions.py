@@ -3,12 +3,20 @@
 from collections.abc import Mapping
 from uuid import UUID
 
+import structlog
+
+from model.agents import budgets, hand_back
+from model.agents.agent import AgentPolicy
 from model.agents.attempt_ending import AttemptEnding
 from model.agents.job import Attempt, JobStatus
 from model.agents.job_transitions import Transition
-from model.store.agents import attempts, jobs
+from model.store.agents import attempts, jobs, spending
 from model.store.db.changes import Change
 from model.store.outbox import entries
+from model.store.pulls import agent_pulls
+from model.tickets.ticket import ActivityKind
+
+log = structlog.get_logger()
 
 
 async def apply(change: Change, transitions: Mapping[UUID, Transition]) -> None:
@@ -33,6 +41,24 @@ async def discard_attempt(change: Change, attempt: Attempt, transition: Transiti
     await apply(change, {attempt.job_id: transition})
 
 
-async def end_attempt(change: Change, attempt: Attempt, ending: AttemptEnding) -> None:
+async def end_attempt(
+    change: Change, attempt: Attempt, ending: AttemptEnding, policy: AgentPolicy
+) -> None:
     await attempts.end(change, attempt, ending.report, ending.attempts)
+    await agent_pulls.read_after_run(change.tx, attempt.item_id)
+    if policy.ticket_budget or policy.daily_budget:
+        await _warn_of_spending(change, attempt, policy)
     await apply(change, {attempt.job_id: ending.transition})
+
+
+async def _warn_of_spending(change: Change, attempt: Attempt, policy: AgentPolicy) -> None:
+    cost = await attempts.cost_of(change.tx, attempt) or 0
+    ticket, day = (await spending.of(change.tx, attempt)).budgets(policy)
+    if budgets.is_news(ticket, cost):
+        note = hand_back.comment(
+            attempt.agent, budgets.ticket_warning(ticket), ActivityKind.THOUGHT
+        )
+        await entries.add_for_job(change, attempt.job_id, [note])
+    if budgets.is_news(day, cost):
+        paused = ", and takes no job until that has fallen" if day.is_spent else ""
+        log.warning(f"in 24 hours, the agent {attempt.agent} has cost {day}{paused}")

@@ -24,9 +24,8 @@ class JobUpkeep:
         async with changing(self._store, "a lease ran out") as change:
             for attempt in await attempts.lapsed(change.tx, self._id, lock=True):
                 if attempt.heard_at:
-                    await transitions.end_attempt(
-                        change, attempt, ending_of(attempt, LEASE_EXPIRED, policy)
-                    )
+                    ending = ending_of(attempt, LEASE_EXPIRED, policy)
+                    await transitions.end_attempt(change, attempt, ending, policy)
                 else:
                     await transitions.discard_attempt(change, attempt, on_withdrawal(attempt))
 

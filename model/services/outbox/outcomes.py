@@ -1,13 +1,17 @@
 """Closes one connection's entries. Closing a job's last one finishes the job."""
 
 from datetime import datetime
+from uuid import UUID
 
+from model.agents import hand_back
 from model.outbox.entry import WriteBack, WriteBackKind, WriteBackStatus
 from model.services.changes import changing
 from model.store.agents import jobs
+from model.store.db.changes import Change
 from model.store.outbox import entries
 from model.store.outbox.claims import WriteBackQueue
 from model.store.sync import queue
+from model.tickets.ticket import ActivityKind
 
 
 class Outbox(WriteBackQueue):
@@ -25,6 +29,8 @@ class Outbox(WriteBackQueue):
             if job_id := closed["job_id"]:
                 if moved_at:
                     await entries.record_move(change.tx, write.id, moved_at)
+                if write.kind is WriteBackKind.OPEN_PULL_REQUEST:
+                    await _report_opening(change, job_id, write, status, error)
                 await jobs.finish_reported(change, [job_id])
             elif status is WriteBackStatus.SENT and write.kind is not WriteBackKind.COMMENT:
                 # A write reaches the board as a read, and need not wait for a delivery.
@@ -34,3 +40,16 @@ class Outbox(WriteBackQueue):
     async def prune(self) -> None:
         async with self._store.nondurable() as tx:
             await entries.prune(tx)
+
+
+async def _report_opening(
+    change: Change, job_id: UUID, write: WriteBack, status: WriteBackStatus, error: str | None
+) -> None:
+    """Tell the ticket of its pull request, in a comment of its own after an operator's retry."""
+    if is_sent := status is WriteBackStatus.SENT:
+        remark = hand_back.pull_request_remark(await entries.pull_request_of(change.tx, job_id))
+    else:
+        remark = hand_back.no_pull_request_remark(write.text, str(error).rstrip("."))
+    if not await entries.add_to_report(change.tx, job_id, remark) and is_sent:
+        note = hand_back.comment(write.actor, remark, ActivityKind.RESPONSE)
+        await entries.add_for_job(change, job_id, [note])

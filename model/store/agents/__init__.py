@@ -1,1 +1,1 @@
-"""Stores jobs, attemptsand ticket snapshots."""
+"""Stores jobs, attempts and ticket snapshots."""

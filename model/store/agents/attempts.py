@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Collection
+from dataclasses import astuple
 from datetime import timedelta
 from uuid import UUID
 
 from sqlmodel import delete
 
 from model.agents.job import Attempt, Report
+from model.agents.usage import Usage
 from model.store.agents import jobs
 from model.store.agents.job_reads import IN_ORDER
 from model.store.db.changes import Change
@@ -54,8 +56,19 @@ async def set_lease(tx: Transaction, attempt: Attempt, lease: timedelta) -> None
     await tx.rows(sql.set_lease, attempt.id, lease)
 
 
-async def renew(tx: Transaction, secret: str, lease: timedelta, output: str | None = None) -> None:
-    await tx.rows(sql.renew, digest_of(secret), lease, output)
+async def renew(
+    tx: Transaction,
+    secret: str,
+    lease: timedelta,
+    output: str | None = None,
+    usage: Usage | None = None,
+) -> None:
+    await tx.rows(sql.renew, digest_of(secret), lease, output, *astuple(usage or Usage()))
+
+
+async def cost_of(tx: Transaction, attempt: Attempt) -> float | None:
+    cost: float | None = await tx.value(sql.cost, attempt.id)
+    return cost
 
 
 async def discard(tx: Transaction, attempt: Attempt) -> None:
@@ -71,7 +84,8 @@ async def start(change: Change, attempt: Attempt, directory: str) -> str | None:
 
 async def end(change: Change, attempt: Attempt, report: Report, attempts: int) -> None:
     columns = (report.outcome, report.summary, report.error, report.exit_code, report.output)
-    await jobs.write(change, sql.end, attempt.id, attempt.job_id, attempts, *columns)
+    usage = astuple(report.usage or Usage())
+    await jobs.write(change, sql.end, attempt.id, attempt.job_id, attempts, *columns, *usage)
 
 
 def _attempt(row: Row) -> Attempt:

@@ -1,6 +1,9 @@
 -- name: select
 SELECT attempt.id, place, heard_at, attempt.started_at, ended_at, outcome, error,
-       job_id, job.agent, phase, detail, requeued, item_id, item.connection_id, item.provider_id,
+       job_id, job.agent, phase, detail, requeued, cause, follows_up,
+       EXISTS (SELECT FROM attempt any_attempt WHERE any_attempt.job_id = job.id
+               AND any_attempt.started_at IS NOT NULL) AS job_has_started,
+       item_id, item.connection_id, item.provider_id,
        item.scope_provider_id, item.repo, item.sigil, item.number,
        coalesce(scope.enabled, false) AS in_enabled_scope
 FROM attempt
@@ -35,7 +38,8 @@ UPDATE attempt SET lease_until = clock_timestamp() + $2::interval WHERE id = $1
 -- name: renew
 -- A lease that has lapsed may be renewed until it is expired, since nobody else can have the job.
 UPDATE attempt SET
-    heard_at = clock_timestamp(), output = coalesce($3, output),
+    heard_at = clock_timestamp(), output = coalesce($3, output), cost_usd = coalesce($4, cost_usd),
+    input_tokens = coalesce($5, input_tokens), output_tokens = coalesce($6, output_tokens),
     lease_until = CASE phase WHEN 'STOPPING' THEN lease_until
                   ELSE clock_timestamp() + $2::interval END
 FROM job
@@ -53,7 +57,11 @@ RETURNING item_id, (
 WITH ended AS (
     UPDATE attempt SET
         ended_at = clock_timestamp(), outcome = $4, summary = $5, error = $6, exit_code = $7,
-        output = coalesce($8, output)
+        output = coalesce($8, output), cost_usd = coalesce($9, cost_usd),
+        input_tokens = coalesce($10, input_tokens), output_tokens = coalesce($11, output_tokens)
     WHERE id = $1
 )
 UPDATE job SET attempts = $3 WHERE id = $2 RETURNING item_id
+
+-- name: cost
+SELECT cost_usd FROM attempt WHERE id = $1

@@ -51,6 +51,7 @@ def _requeue_facts(row: Row) -> RequeueFacts:
         in_scope=row["in_scope"],
         has_open_job=row["has_open_job"],
         runs_today=row["runs_today"],
+        spent_usd=row["spent_usd"],
         holder=row["holder"],
         refusal=row["requeue_refusal"],
     )

@@ -25,6 +25,8 @@ SELECT job.id, job.agent, job.status, item.key,
        EXISTS (SELECT FROM job other WHERE other.item_id = item.id AND other.finished_at IS NULL)
            AS has_open_job,
        ({runs_today}) AS runs_today,
+       (SELECT coalesce(sum(cost_usd), 0) FROM job every JOIN attempt ON attempt.job_id = every.id
+        WHERE every.item_id = item.id) AS spent_usd,
        watch.requeue_refusal, watch.agent AS holder
 FROM job JOIN item ON item.id = job.item_id
 LEFT JOIN scope ON scope.id = item.scope_id

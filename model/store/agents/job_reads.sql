@@ -9,7 +9,7 @@ SELECT count(*) FROM job JOIN attempt ON attempt.job_id = job.id
 WHERE item_id = {item} AND started_at > now() - interval '1 day' AND outcome <> 'RELEASED'
 
 -- name: columns
-job.id, job.item_id, job.agent, job.status, job.attempts, job.detail, job.detected_at,
+job.id, job.item_id, job.agent, job.status, job.attempts, job.detail, job.cause, job.detected_at,
 job.finished_at, CASE WHEN job.not_before > now() THEN job.not_before END AS not_before,
 CASE WHEN job.not_before > now() THEN 'WAITING' ELSE job.phase END AS phase,
 item.provider, item.provider_id AS issue_id, item.key AS identifier, item.title, item.url,
@@ -46,6 +46,9 @@ ORDER BY item_id, serial DESC
 -- name: attempts
 SELECT latest.id, job_id, place AS number, runner, directory, claimed_at, started_at, ended_at,
        outcome, summary, error, exit_code,
+       CASE WHEN num_nonnulls(cost_usd, input_tokens, output_tokens) > 0 THEN jsonb_build_object(
+           'cost_usd', cost_usd, 'input_tokens', input_tokens, 'output_tokens', output_tokens
+       ) END AS usage,
        CASE WHEN $3 THEN output ELSE '' END AS output, NOT $3 AND output <> '' AS output_hidden
 FROM (SELECT DISTINCT unnest($1::uuid[]) AS id) job, LATERAL (
     SELECT * FROM attempt WHERE job_id = job.id ORDER BY serial DESC LIMIT $2
@@ -145,5 +148,7 @@ SELECT md5(concat_ws(
     (SELECT concat(count(*), ' ', sum(claims)) FROM write_back WHERE status = 'DEAD_LETTER'),
     (SELECT count(*) FROM job WHERE finished_at IS NULL AND not_before > now()),
     (SELECT concat(count(*), max(read_number)) FROM watch),
+    (SELECT string_agg(error, ',' ORDER BY id) FROM agent_pull WHERE due_at IS NOT NULL),
+    (SELECT count(*) FROM attempt WHERE claimed_at > now() - interval '1 day'),
     (SELECT count(*) FROM baseline)
 ))

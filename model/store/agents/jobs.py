@@ -19,6 +19,7 @@ from model.store.sync import queue
 sql = Statements(__file__)
 
 JOBS_TOPIC = "jobs"
+FEEDBACK_TOPIC = "feedback"
 JOBS_KEPT_FOR = timedelta(days=90)
 
 
@@ -69,7 +70,9 @@ async def finish_reported(change: Change, ids: Sequence[UUID]) -> None:
 
     Each one's ticket is read once more, for whatever changed while its job was open.
     """
-    await queue.read_again(change.tx, await write(change, sql.finish_reported, ids))
+    if finished := await write(change, sql.finish_reported, ids):
+        await queue.read_again(change.tx, finished)
+        change.tx.notify(FEEDBACK_TOPIC, change.store.tenant_id)
 
 
 async def end_release(change: Change, id: UUID) -> bool:

@@ -13,8 +13,12 @@ WHERE finished_at IS NULL AND job.agent = $1 AND item.connection_id = ANY($2::uu
 
 -- name: queue_needed_runs
 WITH queued AS (
-    INSERT INTO job (item_id, agent)
-    SELECT item_id, agent FROM watch WHERE item_id = ANY($1::uuid[]) AND owed AND action = 'RUN'
+    INSERT INTO job (item_id, agent, cause)
+    SELECT item_id, agent, CASE WHEN EXISTS (
+        SELECT FROM feedback
+        WHERE feedback.item_id = watch.item_id AND job_id IS NULL AND pull_id IS NULL
+    ) THEN 'COMMENT' ELSE 'TICKET' END
+    FROM watch WHERE item_id = ANY($1::uuid[]) AND owed AND action = 'RUN'
     ON CONFLICT (item_id) WHERE finished_at IS NULL DO NOTHING
     RETURNING item_id
 )

@@ -108,7 +108,8 @@ def _row(item_id: UUID, snapshot: TicketSnapshot, requeue_refusal: str | None) -
 
 
 def _tracked(row: Row) -> TrackedItem:
-    job = OpenJob(row["job_id"], row["job_agent"], row["phase"], row["detail"], row["requeued"])
+    columns = ("job_id", "job_agent", "phase", "detail", "requeued", "follows_up")
+    job = OpenJob(*(row[name] for name in columns))
     return TrackedItem(
         id=row["id"],
         handle=handle_of(row),

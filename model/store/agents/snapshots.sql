@@ -29,6 +29,7 @@ SELECT item.id, item.provider_id, item.scope_provider_id, item.repo,
         ) open) AS blockers,
        watch.*, watch.owed AS needs_run,
        job.id AS job_id, job.agent AS job_agent, job.phase, job.detail, job.requeued,
+       job.follows_up,
        EXISTS (SELECT FROM job any_job WHERE any_job.item_id = item.id) AS has_had_job,
        (SELECT jsonb_object_agg(identity, at) FROM baseline WHERE scope_id = item.scope_id)
            AS baselines,

@@ -33,6 +33,8 @@ _TIMES = {
     "log_head": ("unsettled_since",),
     "job": ("not_before",),
     "write_back": ("due_at", "in_flight_at", "failing_since"),
+    "agent_pull": ("pushed_at", "due_at", "lease_until"),
+    "feedback": ("noticed_at",),
     "runner": ("present_until", "paused_until"),
 }
 # One of these may have been renewed since the step, and its holder needs time to renew it again.

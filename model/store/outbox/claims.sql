@@ -2,7 +2,8 @@
 -- An item has one entry under way at most: its oldest, unless a later one is being sent.
 WITH due AS (
     SELECT entry.id FROM write_back entry JOIN item ON item.id = entry.item_id
-    WHERE entry.status = 'PENDING' AND item.connection_id = $1 AND due_at <= now()
+    WHERE entry.status = 'PENDING' AND due_at <= now()
+      AND coalesce(entry.connection_id, item.connection_id) = $1
       AND (lease_until IS NULL OR lease_until < now())
       AND NOT EXISTS (
           SELECT FROM write_back other

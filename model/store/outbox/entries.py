@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -30,7 +31,7 @@ async def add_for_job(change: Change, job_id: UUID, notes: Sequence[Note]) -> No
 
 
 async def _add(change: Change, owner: str, notes: Sequence[Note], *arguments: object) -> list[UUID]:
-    rows = [{"id": n.id, "kind": n.kind, "body": n.text, "activity": n.activity} for n in notes]
+    rows = list(map(asdict, notes))
     if ids := await change.tx.column(sql.add.format(owner=owner), rows, *arguments):
         _notify(change)
     return ids
@@ -47,6 +48,15 @@ async def close(
     """Return its `job_id` and its item, or None if this claim no longer holds it."""
     _notify(change)
     return await change.tx.row(sql.close, write.id, write.claim, status, error)
+
+
+async def add_to_report(tx: Transaction, job_id: UUID, remark: str) -> bool:
+    """Add a paragraph to the job's closing comment, unless that has already been sent."""
+    return bool(await tx.rows(sql.add_to_report, job_id, remark))
+
+
+async def pull_request_of(tx: Transaction, job_id: UUID) -> str:
+    return str(await tx.value(sql.pull_request_of, job_id))
 
 
 async def record_move(tx: Transaction, id: UUID, moved_at: datetime) -> None:

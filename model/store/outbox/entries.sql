@@ -1,9 +1,9 @@
 -- name: add
-INSERT INTO write_back (id, item_id, actor, by_agent, job_id, kind, body, activity)
-SELECT coalesce(given.id, gen_random_uuid()), owner.*, kind, body, activity
-FROM ({owner}) owner,
-     ROWS FROM (jsonb_to_recordset($1) AS (id uuid, kind text, body text, activity text))
-     WITH ORDINALITY AS given
+INSERT INTO write_back (id, item_id, actor, by_agent, job_id, kind, body, activity, connection_id)
+SELECT coalesce(given.id, gen_random_uuid()), owner.*, kind, text, activity, connection_id
+FROM ({owner}) owner, ROWS FROM (
+    jsonb_to_recordset($1) AS (id uuid, kind text, text text, activity text, connection_id uuid)
+) WITH ORDINALITY AS given
 ORDER BY ordinality
 ON CONFLICT (id) DO NOTHING
 RETURNING id
@@ -24,7 +24,16 @@ WHERE job_id = ANY($1::uuid[]) AND status = 'PENDING' AND move IS NULL
 -- name: close
 UPDATE write_back SET status = $3, error = $4, lease_until = NULL FROM item
 WHERE write_back.id = $1 AND claims = $2 AND write_back.status = 'PENDING' AND item.id = item_id
-RETURNING job_id, connection_id, provider_id, scope_provider_id, repo, sigil, number
+RETURNING job_id, item.connection_id, provider_id, scope_provider_id, repo, sigil, number
+
+-- name: add_to_report
+-- The report follows the entry that has just been closed, so no worker can have taken it yet.
+UPDATE write_back SET body = body || E'\n\n' || $2
+WHERE job_id = $1 AND activity = 'RESPONSE' AND status = 'PENDING' AND claims = 0
+RETURNING id
+
+-- name: pull_request_of
+SELECT agent_pull.url FROM job JOIN agent_pull ON agent_pull.id = job.pull_id WHERE job.id = $1
 
 -- name: record_move
 -- The snapshot takes on what was written, so that no read, older or newer, shows it as a change.
@@ -46,7 +55,7 @@ WITH written AS (
         updated_at = $2, read_number = nextval('read_number')
     FROM written WHERE watch.item_id = written.item_id AND watch.updated_at <= $2
 )
-SELECT connection_id, provider_id, scope_provider_id, repo, sigil, number
+SELECT item.connection_id, provider_id, scope_provider_id, repo, sigil, number
 FROM written JOIN item ON item.id = written.item_id
 
 -- name: send_again
@@ -62,6 +71,10 @@ UPDATE write_back SET status = 'DROPPED', error = $2 WHERE id = $1
 -- A write is out of date once a later one has set the same thing. Of comments, only an agent's word
 -- of its progress can be, once the agent has said more.
 SELECT entry.id, item_id, job_id, actor, entry.kind, entry.status, entry.body AS text, move, error,
+       CASE entry.kind WHEN 'OPEN_PULL_REQUEST' THEN (
+           SELECT agent_pull.url FROM job JOIN agent_pull ON agent_pull.id = job.pull_id
+           WHERE job.id = entry.job_id
+       ) END AS url,
        entry.created_at, item.key AS identifier, item.provider,
        CASE WHEN entry.status NOT IN ('DEAD_LETTER', 'REFUSED')
               OR (entry.kind = 'COMMENT' AND entry.activity IS DISTINCT FROM 'THOUGHT') THEN false
@@ -69,7 +82,8 @@ SELECT entry.id, item_id, job_id, actor, entry.kind, entry.status, entry.body AS
            SELECT FROM write_back later
            WHERE later.item_id = entry.item_id AND later.position > entry.position
              AND later.status IN ('PENDING', 'SENT')
-             AND CASE WHEN entry.kind IN ('MOVE', 'ASSIGN') THEN later.kind = entry.kind
+             AND CASE WHEN entry.kind IN ('MOVE', 'ASSIGN', 'OPEN_PULL_REQUEST')
+                     THEN later.kind = entry.kind
                  WHEN entry.kind = 'COMMENT' THEN later.kind = 'COMMENT' AND later.by_agent
                  ELSE later.kind IN ('ADD_LABEL', 'REMOVE_LABEL')
                       AND lower(later.body) = lower(entry.body) END

@@ -10,8 +10,15 @@ SELECT key, provider_id, scope_provider_id, repo, sigil, number FROM item
 WHERE key = ANY($3) AND holds_key AND connection_id = $1
 
 -- name: agents_ticket
-SELECT provider_id, scope_provider_id, repo, sigil, number FROM item JOIN watch ON item_id = id
-WHERE (provider_id = $2 OR key = $2) AND connection_id = $1
+-- It may also be an agent's pull request.
+SELECT provider_id, scope_provider_id, repo, sigil, number FROM item
+WHERE (provider_id = $2 OR key = $2) AND connection_id = $1 AND (
+    EXISTS (SELECT FROM watch WHERE item_id = item.id) OR EXISTS (
+        SELECT FROM agent_pull pull
+        WHERE (pull.connection_id, pull.scope_provider_id, pull.sigil, pull.number)
+            = (item.connection_id, item.scope_provider_id, item.sigil, item.number)
+    )
+)
 
 -- name: with_head
 SELECT provider_id, scope_provider_id, repo, sigil, number FROM item

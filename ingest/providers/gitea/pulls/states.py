@@ -52,6 +52,11 @@ def checks_of(statuses: list[Json] | None) -> CheckState:
     return worst_of(_OUTCOMES.get(status["status"], CheckState.FAILURE) for status in statuses)
 
 
+def is_failure(status: Json) -> bool:
+    """Actions reports a job that was cancelled, as by a newer push, as a failure too."""
+    return status["status"] not in _OUTCOMES and status.get("description") != "Has been cancelled"
+
+
 def _submitted(item: Json) -> list[Json]:
     """Return reviews oldest first, without the pending ones that authors and admins are shown."""
     submitted = (review for review in item["reviews"] if review["state"] != "PENDING")

@@ -11,7 +11,7 @@ from ingest.transport.json_fields import Json, objects, required_moment, text_at
 from ingest.transport.whole_seconds import end_of_second, in_order
 from model.agents.accounts import accounts_of
 from model.items.item import Priority
-from model.tickets.repository import repository_as_project
+from model.tickets.repository import branch_name, repository_as_project
 from model.tickets.ticket import (
     CLOSED,
     OPEN,
@@ -51,18 +51,19 @@ class IssueRead:
 
     @property
     def logins(self) -> set[str]:
-        return set(filter(None, map(_login, (self.issue, *self.events, *self.comments))))
+        return set(filter(None, map(login_of, (self.issue, *self.events, *self.comments))))
 
     @property
     def seen_writing(self) -> set[str]:
         """Return the logins of those who did here what only write access allows."""
         filed_by = required_moment(self.issue, "created_at") + _TEMPLATE
         return {
-            _login(each)
+            login_of(each)
             for each in self.events
             if each["type"] in _NEED_WRITE_ACCESS
             and (
-                _login(each) != _login(self.issue) or required_moment(each, "created_at") > filed_by
+                login_of(each) != login_of(self.issue)
+                or required_moment(each, "created_at") > filed_by
             )
         }
 
@@ -73,7 +74,7 @@ def details_of(read: IssueRead, writers: Collection[str], site: str) -> TicketDe
     assert handle.provider_id
 
     def actor(made: Json) -> Actor:
-        return _actor(made, writers, read.me)
+        return actor_of(made, writers, read.me)
 
     times = _times(read)
     holders = accounts_of(people(objects(issue.get("assignees"))))
@@ -108,7 +109,7 @@ def details_of(read: IssueRead, writers: Collection[str], site: str) -> TicketDe
     return TicketDetails(
         ticket=ticket,
         url=url,
-        branch_name="",
+        branch_name=branch_name(handle.key.number, ticket.title),
         assignee_email=None,
         project=repository_as_project(handle.key.repo, url.rpartition("/issues/")[0]),
         attachments=(),
@@ -126,18 +127,18 @@ def _times(read: IssueRead) -> Mapping[int, datetime]:
     )
 
 
-def _login(made: Json) -> str:
+def login_of(made: Json) -> str:
     """Return its author's login. Gitea's ghost and its Actions user have negative ids."""
     is_real = int(text_at(made, "user", "id") or 0) > 0 and not made.get("original_author")
     return (text_at(made, "user", "login") or "").lower() if is_real else ""
 
 
-def _actor(made: Json, writers: Collection[str], me: str) -> Actor:
+def actor_of(made: Json, writers: Collection[str], me: str) -> Actor:
     # What was migrated from another forge is posted in the name of whoever ran the migration.
     if author := text_at(made, "original_author"):
         return Actor(ActorKind.EXTERNAL, author)
     name = text_at(made, "user", "login") or ""
-    if not (login := _login(made)):
+    if not (login := login_of(made)):
         return Actor(ActorKind.BOT, name) if "actions" in name else Actor(ActorKind.UNNAMED)
     kind = ActorKind.MEMBER if login in writers else ActorKind.READER
     return Actor(kind, name, accounts_of(people([made["user"]])), login == me)

@@ -1,0 +1,1 @@
+"""Takes an agent's push to its pull request, and the feedback on that to a follow-up."""

@@ -1,0 +1,1 @@
+"""Stores agents' pull requests, and the feedback on their work."""
