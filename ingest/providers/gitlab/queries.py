@@ -123,16 +123,19 @@ query Projects($ids: [ID!], $fullPaths: [String!], $first: Int!) {
 }
 """)
 
-# `lastEditedBy` is null unless the text was changed.
-NOTE_EDITS = gql("""
-query NoteEdits($path: ID!, $iid: String!, $after: String) {
-  project(fullPath: $path) {
-    issue(iid: $iid) {
-      notes(filter: ONLY_COMMENTS, after: $after) {
-        nodes { id lastEditedAt lastEditedBy { id username name } }
-        pageInfo { hasNextPage endCursor }
-      }
-    }
-  }
-}
+
+@cache
+def note_edits(kind: ItemKind) -> GraphQLRequest:
+    """Query who edited each comment. `lastEditedBy` is null unless the text was changed."""
+    return gql(f"""
+query NoteEdits($path: ID!, $iid: String!, $after: String) {{
+  project(fullPath: $path) {{
+    item: {"issue" if kind is ISSUE else "mergeRequest"}(iid: $iid) {{
+      notes(filter: ONLY_COMMENTS, after: $after) {{
+        nodes {{ id lastEditedAt lastEditedBy {{ id username name }} }}
+        pageInfo {{ hasNextPage endCursor }}
+      }}
+    }}
+  }}
+}}
 """)

@@ -71,15 +71,17 @@ def creator_of(issue: Json, actors: Actors) -> Actor:
 
 
 def comments_of(activity: Activity, actors: Actors) -> list[TicketComment]:
-    comments = []
-    for note in sorted(filter(is_comment, activity.notes), key=_place):
-        id, created_at = str(note["id"]), required_moment(note, "created_at")
-        author, at = _author_of(note, actors), created_at
-        if edit := activity.edits.get(id):
-            author, at = _both(author, actors.of(edit.by)), max(at, edit.at)
-        id, body = unmarked(id, text_at(note, "body") or "", author)
-        comments.append(TicketComment(CommentInfo(id, author, created_at, at), body))
-    return comments
+    notes = sorted(filter(is_comment, activity.notes), key=in_order)
+    return [comment_of(note, activity.edits, actors) for note in notes]
+
+
+def comment_of(note: Json, edits: Mapping[str, NoteEdit], actors: Actors) -> TicketComment:
+    id, created_at = str(note["id"]), required_moment(note, "created_at")
+    author, at = _author_of(note, actors), created_at
+    if edit := edits.get(id):
+        author, at = _both(author, actors.of(edit.by)), max(at, edit.at)
+    id, body = unmarked(id, text_at(note, "body") or "", author)
+    return TicketComment(CommentInfo(id, author, created_at, at), body)
 
 
 def history_of(activity: Activity, actors: Actors, holders: frozenset[str]) -> list[TicketEvent]:
@@ -93,7 +95,7 @@ def history_of(activity: Activity, actors: Actors, holders: frozenset[str]) -> l
 
 
 def _moves(events: Sequence[Json], actors: Actors) -> Iterator[TicketEvent]:
-    for event in sorted(events, key=_place):
+    for event in sorted(events, key=in_order):
         if state_id := _STATES.get(text_at(event, "state") or ""):
             at, actor = required_moment(event, "created_at"), actors.of(event.get("user"))
             before = OPEN if state_id == CLOSED.id else CLOSED
@@ -105,7 +107,7 @@ def _moves(events: Sequence[Json], actors: Actors) -> Iterator[TicketEvent]:
 def _relabellings(events: Sequence[Json], actors: Actors) -> Iterator[TicketEvent]:
     """Join the events of one update, which share their time. A deleted label's has no name."""
     updates = defaultdict[tuple[datetime, Actor], list[Json]](list)
-    for event in sorted(events, key=_place):
+    for event in sorted(events, key=in_order):
         if text_at(event, "label", "name"):
             at = required_moment(event, "created_at")
             updates[at, actors.of(event.get("user"))].append(event)
@@ -121,7 +123,7 @@ def _from_system_notes(
     notes: Sequence[Json], actors: Actors, holders: frozenset[str]
 ) -> Iterator[TicketEvent]:
     """GitLab's page folds a run of description notes into one, but its API gives each."""
-    for note in sorted(filter(_tells, notes), key=_place):
+    for note in sorted(filter(_tells, notes), key=in_order):
         at, edited, assigned = required_moment(note, "created_at"), _edited(note), _assigned(note)
         if edited or assigned & holders:
             yield TicketEvent(
@@ -168,5 +170,5 @@ def _both(author: Actor, editor: Actor) -> Actor:
     return Actor(editor.kind, editor.name)
 
 
-def _place(entry: Json) -> tuple[datetime, int]:
+def in_order(entry: Json) -> tuple[datetime, int]:
     return required_moment(entry, "created_at"), entry["id"]

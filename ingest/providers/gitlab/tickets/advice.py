@@ -14,7 +14,7 @@ from model.items.keys import ScopeName
 async def advise_on_writes(
     rest: Rest, users: Users, scopes: Sequence[ScopeName], accounts: Sequence[str]
 ) -> list[Advice]:
-    found, agents = await _of_the_token(rest), {}
+    found, agents = await advise_on_token(rest), {}
     for account in accounts:
         user = await users.with_account(account)
         if not user:
@@ -29,7 +29,7 @@ async def advise_on_writes(
     return found
 
 
-async def _of_the_token(rest: Rest) -> list[Advice]:
+async def advise_on_token(rest: Rest) -> list[Advice]:
     """An OAuth token cannot read its own scopes, and a fine-grained one lists none."""
     try:
         scopes = (await rest.one(("personal_access_tokens", "self"))).get("scopes") or ()

@@ -27,7 +27,7 @@ _AT_SIGN = re.compile(
 _PLAIN_MENTION = re.compile(
     r"(?<![^\s(])@([A-Za-z0-9](?:[\w.-]{0,253}[A-Za-z0-9])?)(?=[.,:;!?)]{0,3}(?:\s|\Z))", re.ASCII
 )
-_WORD_JOINER = "\u2060"
+WORD_JOINER = "\u2060"
 
 
 def mentioned(text: str) -> list[str]:
@@ -41,6 +41,12 @@ def as_plain_text(text: str, usernames: Collection[str] = ()) -> str:
     # GitLab deletes carriage returns before it looks for commands, and refuses a NUL.
     text = re.sub(r"\r\n?", "\n", text).replace("\0", "\ufffd")
     return _without_commands(_without_mentions(text, usernames))
+
+
+def as_plain_line(text: str) -> str:
+    """Break every mention in a title, which GitLab does not read as Markdown."""
+    line = " ".join(text.replace("\0", "\ufffd").split())
+    return _AT_SIGN.sub(lambda sign: sign[0] + WORD_JOINER, line)
 
 
 def _without_commands(text: str) -> str:
@@ -75,7 +81,7 @@ def _without_mentions(text: str, usernames: Collection[str]) -> str:
 
     def broken(sign: re.Match[str]) -> str:
         is_kept = str(next(numbers)) in verbatim or sign.start() in people
-        return sign[0] if is_kept else sign[0] + _WORD_JOINER
+        return sign[0] if is_kept else sign[0] + WORD_JOINER
 
     return _AT_SIGN.sub(broken, text)
 

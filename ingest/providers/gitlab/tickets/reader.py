@@ -3,28 +3,25 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from ingest.errors import Declined, UnexpectedReply
-from ingest.providers.gitlab import queries
+from ingest.errors import Declined
 from ingest.providers.gitlab.kinds import ISSUE
 from ingest.providers.gitlab.responses import NoSuchRoute, NotFound
 from ingest.providers.gitlab.rest import Rest, Route
 from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.tickets.activity import (
     Activity,
-    NoteEdit,
     comments_of,
     creator_of,
     history_of,
-    is_comment,
 )
+from ingest.providers.gitlab.tickets.edits import edits_of
 from ingest.providers.gitlab.tickets.routes import item_route
 from ingest.providers.gitlab.tickets.uploads import files_in, upload_route
 from ingest.providers.gitlab.tickets.users import Users
 from ingest.providers.gitlab.translate import envelope_of, snapshot_from
-from ingest.transport.graphql import GraphQL, connection_in
-from ingest.transport.json_fields import Json, moment, nodes, required_moment, text_at
-from ingest.transport.nested import complete
-from ingest.transport.whole_seconds import end_of_second
+from ingest.transport.graphql import GraphQL
+from ingest.transport.json_fields import Json, moment, text_at
+from ingest.transport.one_by_one import read_each
 from model.agents.accounts import accounts_of
 from model.items.item import ItemSnapshot, Priority
 from model.items.keys import Handle, Key
@@ -53,7 +50,7 @@ class GitLabTicketReader:
         self._settings = settings
 
     async def tickets(self, handles: Sequence[Handle]) -> list[Ticket]:
-        found = [await self.details(handle) for handle in dict.fromkeys(handles)]
+        found = await read_each(list(dict.fromkeys(handles)), self.details)
         return [each.ticket for each in found if each]
 
     async def details(self, handle: Handle) -> TicketDetails | None:
@@ -95,34 +92,12 @@ class GitLabTicketReader:
 
     async def _activity(self, route: Route, key: Key) -> Activity:
         notes = await self._rest.every_despite_deletions((*route, "notes"), sort="asc")
-        touched = any(is_comment(it) and it.get("updated_at") != it["created_at"] for it in notes)
         return Activity(
             notes,
             await self._rest.every((*route, "resource_label_events")),
             await self._rest.every((*route, "resource_state_events")),
-            await self._edits(key) if touched else {},
+            await edits_of(self._graphql, key, notes),
         )
-
-    async def _edits(self, key: Key) -> dict[str, NoteEdit]:
-        """Ask GraphQL which comments were edited: anyone's emoji moves a note's update time too."""
-
-        async def page(after: str | None) -> Json:
-            answer = await self._graphql.execute(
-                queries.NOTE_EDITS, path=key.repo, iid=str(key.number), after=after
-            )
-            if answer.errors:
-                raise UnexpectedReply("GitLab fails to say who edited a comment")
-            return connection_in(answer.data, "project", "issue", "notes")
-
-        await complete(listed := await page(None), page)
-        return {
-            _number_in(note["id"]): NoteEdit(
-                editor | {"id": _number_in(editor["id"])},
-                end_of_second(required_moment(note, "lastEditedAt").replace(microsecond=0)),
-            )
-            for note in nodes(listed)
-            if (editor := note.get("lastEditedBy"))
-        }
 
     async def _details(self, issue: Json, item: ItemSnapshot, activity: Activity) -> TicketDetails:
         handle, holders = item.handle, accounts_of(item.assignees)
@@ -184,7 +159,3 @@ def _has_change_since(activity: Activity, time: datetime) -> bool:
     system_notes = (note for note in activity.notes if note.get("system"))
     entries = (*system_notes, *activity.label_events, *activity.state_events)
     return any((moment(entry.get("created_at")) or time) >= time for entry in entries)
-
-
-def _number_in(global_id: str) -> str:
-    return global_id.rpartition("/")[2]

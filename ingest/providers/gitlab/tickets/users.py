@@ -28,7 +28,7 @@ NOBODY = Actor(ActorKind.UNNAMED)
 
 
 class Actors:
-    """These are the people in one issue's history."""
+    """These are the people in one item's history."""
 
     def __init__(self, by_id: Mapping[str, Actor]) -> None:
         self._by_id = by_id
