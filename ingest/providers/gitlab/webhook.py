@@ -85,7 +85,11 @@ def _hint(kind: str, payload: Json, settings: GitLabSettings) -> Hint | None:
             return _item(MERGE_REQUEST, about, project)
         case "note" if request and _changes_merge_request(payload, settings):
             return _item(MERGE_REQUEST, request, project)
-        case "note" if (id := text_at(payload, "issue", "id")) and not dig(about, "internal"):
+        case "note" if dig(about, "internal"):
+            return None
+        case "note" if id := text_at(request, "id"):
+            return CommentHint(f"{MERGE_REQUEST.name}/{id}")
+        case "note" if id := text_at(payload, "issue", "id"):
             return CommentHint(f"{ISSUE.name}/{id}")
         case "pipeline" if request:
             named = _item(MERGE_REQUEST, request, _target(request, project, settings))
@@ -105,7 +109,7 @@ def _item(kind: ItemKind, item: Json | None, project: ScopeName) -> ItemHint:
 
 
 def _changes_merge_request(note: Json, settings: GitLabSettings) -> bool:
-    """Say whether the comment matters: one in a thread, or one by a link-back bot."""
+    """Say whether the comment can change a card: one in a thread, or one by a link-back bot."""
     author = (text_at(note, "user", "username") or "").lower()
     in_thread = dig(note, "object_attributes", "type") in _THREAD_NOTES
     return in_thread or author in settings.linkback_bots

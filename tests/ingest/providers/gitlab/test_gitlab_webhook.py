@@ -90,8 +90,13 @@ def event(kind, about=None, **rest):
         ),
         pytest.param(
             event("note", {"id": 1}, merge_request=REQUEST, user={"username": "linear2"}),
+            CommentHint("MergeRequest/70"),
+            id="a comment by a like name, which matters only to an agent",
+        ),
+        pytest.param(
+            event("note", {"id": 1, "internal": True}, merge_request=REQUEST),
             None,
-            id="a comment by a like name",
+            id="an internal note on a merge request",
         ),
         pytest.param(
             event("note", {"type": "DiscussionNote"}, issue={"id": 70, "iid": 1}),
