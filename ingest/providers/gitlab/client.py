@@ -1,4 +1,4 @@
-"""Reads from GitLab, and holds its ticket reader and its writer."""
+"""Reads from GitLab, and holds its ticket reader, its writer and its agents' merge requests."""
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
@@ -9,6 +9,7 @@ from yarl import URL
 
 from ingest.advice import Advice
 from ingest.errors import Forbidden
+from ingest.forge import PullRequests
 from ingest.pipeline.batch import Envelope, SetAside
 from ingest.providers.gitlab import groups, queries
 from ingest.providers.gitlab.advice import advise
@@ -17,6 +18,7 @@ from ingest.providers.gitlab.details import Details
 from ingest.providers.gitlab.kinds import ISSUE, KINDS, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.paging import Bookmark, rows_after
 from ingest.providers.gitlab.pulls.probes import PullProbe
+from ingest.providers.gitlab.pulls.pull_requests import GitLabPullRequests
 from ingest.providers.gitlab.responses import PARSER, NotFound
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, UNCACHED, Rest, Rows, project_route
 from ingest.providers.gitlab.settings import GitLabSettings
@@ -60,6 +62,9 @@ class GitLabClient:
             self._rest, self._graphql, users, settings
         )
         self.writer: Writer = GitLabWriter(self._rest, users)
+        self.pull_requests: PullRequests = GitLabPullRequests(
+            self._rest, self._graphql, users, http_context
+        )
 
     async def whoami(self) -> str:
         return str((await self._rest.one(("user",))).get("username"))

@@ -35,6 +35,10 @@ class Invalid(ProviderError):
     """GitLab rejected what the request says."""
 
 
+class Conflict(ProviderError):
+    """What the request would create exists already, or GitLab wants a CAPTCHA solved for it."""
+
+
 class UnknownFields(ProviderError):
     """The server is older than these GraphQL fields."""
 
@@ -80,13 +84,17 @@ def raise_for_error(reply: Reply) -> None:
         if isinstance(failure, TooHeavy) or not (confined and dig(reply.json, "data")):
             raise failure
     if reply.status >= 400:
-        kind = Invalid if reply.status in (400, 422) else ProviderError
+        kind = {400: Invalid, 409: Conflict, 422: Invalid}.get(reply.status, ProviderError)
         raise kind(f"GitLab answered HTTP {reply.status}: {said}")
 
 
 def _field_errors(reply: Reply) -> str:
-    """Read a failed validation, whose message maps each field to its faults."""
+    """Read a failed validation, whose message lists faults, or maps each field to its own."""
     fields = dig(reply.json, "message")
+    if isinstance(fields, list):
+        return "; ".join(map(str, fields))
+    if spam := text_at(fields, "error"):
+        return spam
     return "; ".join(
         f"{name} {' and '.join(map(str, faults))}".removeprefix("base ")
         for name, faults in (fields.items() if isinstance(fields, dict) else ())

@@ -55,6 +55,9 @@ class Rest:
     async def download(self, route: Route, most: int) -> bytes:
         return await self._http.download(self._url(route), most)
 
+    async def download_tail(self, route: Route, most: int) -> str:
+        return await self._http.download_tail(self._url(route), most)
+
     async def project(self, scope: ScopeName) -> Json | None:
         """Read the project, to which a former path redirects too."""
         try:

@@ -1,1 +1,1 @@
-"""Works out where GitLab's merge requests stand, and finds those that have changed."""
+"""Works out where GitLab's merge requests stand, and opens and follows those of agents."""

@@ -16,6 +16,7 @@ _CHECKS = {
     "canceled": CheckState.FAILURE,
 }
 _BEING_CHECKED = ("unchecked", "checking", "preparing", "approvals_syncing")
+_UNCHECKED = ("unchecked", "checking", "preparing", "cannot_be_merged_recheck")
 _HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
 
 
@@ -23,7 +24,7 @@ def pull_of(request: Json) -> Pull:
     # A listed reviewer's `state` is the account's, so the reviews' states are read apart.
     states = request.get("review_states") or ["" for _ in objects(request.get("reviewers"))]
     pull = Pull(
-        state=_PULL_STATES.get(request["state"], PullRequestState.OPEN),
+        state=state_of(request),
         draft=bool(request.get("draft") or request.get("work_in_progress")),
         head_ref=text_at(request, "source_branch") or "",
         head_sha=text_at(request, "sha") or "",
@@ -37,6 +38,19 @@ def pull_of(request: Json) -> Pull:
         changed_files=dig(request, "diff_stats", "fileCount"),
     )
     return with_blocker(pull, _blocker(request))
+
+
+def state_of(request: Json) -> PullRequestState:
+    return _PULL_STATES.get(request["state"], PullRequestState.OPEN)
+
+
+def is_conflicting(request: Json) -> bool | None:
+    """Return None until GitLab has checked. The detailed status may name another blocker first."""
+    status = request.get("detailed_merge_status")
+    if status in _UNCHECKED or request.get("merge_status") in _UNCHECKED:
+        return None
+    # GitLab also claims conflicts where the branch is missing or has no commits of its own.
+    return status != "commits_status" and bool(request.get("has_conflicts") or status == "conflict")
 
 
 def _blocker(request: Json) -> MergeBlocker | None:
