@@ -25,7 +25,12 @@ class GiteaCodeHost(GiteaTracker, CodeHostSimulator):
         self.commit_files(scope, "main", files)
         self._with_commits.add(self._repository_id(scope))
 
-    def use_actions(self, scope, job):
+    def use_actions(self, scope, job, *, as_owner=True):
+        if as_owner:
+            [owners] = [
+                x for x in self.call("GET", f"orgs/{self.owner}/teams") if x["name"] == "Owners"
+            ]
+            self.call("PUT", f"teams/{owners['id']}/members/laneway")
         self.commit_files(scope, "main", {".gitea/workflows/ci.yml": WORKFLOW.format(name=job)})
         self._runners[scope] = ActionsRunner(self.server, scope)
 

@@ -1,26 +1,23 @@
 """Opens agents' pull requests at Gitea, and reads the feedback on them."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from functools import partial
 
 from ingest.advice import Advice
 from ingest.errors import Declined
-from ingest.forge import LOG_TAIL_BYTES
 from ingest.providers.gitea.details import reviews_of, statuses_of
 from ingest.providers.gitea.pulls import activity
-from ingest.providers.gitea.responses import MissingScope, NotFound
+from ingest.providers.gitea.pulls.job_logs import OWNERS_ONLY, job_log, may_list_runs
+from ingest.providers.gitea.responses import MissingScope
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, rows_in
 from ingest.providers.gitea.tickets.access import WriteAccess
 from ingest.providers.gitea.tickets.reader import GiteaTicketReader
 from ingest.providers.gitea.tickets.translate import actor_of, login_of
-from ingest.transport.json_fields import Json, dig, objects, text_at
+from ingest.transport.json_fields import Json, objects, text_at
 from model.items.item import PullRequestState
 from model.items.keys import Handle, Key, ScopeName
 from model.pulls.activity import FailedCheck, NewPullRequest, OpenedPullRequest, PullActivity
-
-_TIMESTAMP = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+) ", re.MULTILINE)
 
 
 class GiteaPullRequests:
@@ -87,23 +84,19 @@ class GiteaPullRequests:
         )
 
     async def log_tail(self, handle: Handle, check: FailedCheck) -> str:
-        """Find the job by its page, whose numbers are not the ids that the API takes."""
         assert handle.key
         sha, _, page = str(check.log_source).partition(" ")
-        actions = in_repository(handle.key.repo, "actions")
-        for run in await self._rest.every((*actions, "runs"), "workflow_runs", head_sha=sha):
-            if not run["html_url"].endswith(page.partition("/jobs/")[0]):
-                continue
-            for job in await self._rest.every((*actions, "runs", run["id"], "jobs"), "jobs"):
-                if job["html_url"].endswith(page):
-                    route = (*actions, "jobs", job["id"], "logs")
-                    return _TIMESTAMP.sub("", await self._rest.tail(route, LOG_TAIL_BYTES))
-        raise NotFound("Gitea lists no such job")
+        return await job_log(self._rest, handle.key.repo, sha, page)
 
     async def advice(self, scopes: Sequence[ScopeName]) -> list[Advice]:
         found = []
         for scope in scopes:
-            if not dig(await self._rest.one(in_repository(scope.repo)), "has_pull_requests"):
+            repository = await self._rest.one(in_repository(scope.repo))
+            if repository.get("has_actions") and not await may_list_runs(self._rest, scope.repo):
+                found.append(
+                    Advice(f"agents may get no logs of failed Actions jobs: {OWNERS_ONLY}")
+                )
+            if not repository.get("has_pull_requests"):
                 found.append(Advice(f"{scope.repo} takes no pull requests, so agents open none"))
                 continue
             # It names no branch, and Gitea checks the token's scopes before it looks for one.
