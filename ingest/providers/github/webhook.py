@@ -73,10 +73,8 @@ def _hints(settings: GitHubSettings, event: str, action: str | None, payload: Js
             return [issue, *_other_end(payload.get("changes"))]
         case _ if event in _OF_A_PULL:
             return [_item(payload.get("pull_request"), _scope(repository))]
-        case "issue_comment" if dig(payload, "issue", "pull_request") is not None:
-            author = text_at(payload, "comment", "user", "login") or ""
-            linkback = author.lower() in settings.linkback_bots
-            return [_item(payload["issue"], _scope(repository))] if linkback else []
+        case "issue_comment" if _is_linkback(settings, payload):
+            return [_item(payload["issue"], _scope(repository))]
         case "issue_comment":
             return [CommentHint(str(_item(payload.get("issue"), _scope(repository)).handle.key))]
         case "issue_dependencies":
@@ -98,6 +96,12 @@ def _hints(settings: GitHubSettings, event: str, action: str | None, payload: Js
             lists = ("repositories", "repositories_added", "repositories_removed")
             return [ScopeHint(_scope(each)) for key in lists for each in objects(payload.get(key))]
     return []
+
+
+def _is_linkback(settings: GitHubSettings, payload: Json) -> bool:
+    author = text_at(payload, "comment", "user", "login") or ""
+    on_pull = dig(payload, "issue", "pull_request") is not None
+    return on_pull and author.lower() in settings.linkback_bots
 
 
 def _other_end(changes: Json | None) -> list[Hint]:

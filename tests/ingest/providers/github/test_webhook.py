@@ -147,7 +147,11 @@ def check(*pulls):
 
 EVENTS = {
     "a link-back": ("issue_comment", comment("linear[bot]", pull_request={}), [item(3)]),
-    "a person with a like name": ("issue_comment", comment("linear", pull_request={}), []),
+    "a person with a like name": (
+        "issue_comment",
+        comment("linear", pull_request={}),
+        [CommentHint("acme/web#3")],
+    ),
     "a link-back on an issue": (
         "issue_comment",
         comment("linear[bot]"),
