@@ -4,6 +4,7 @@ import pytest
 from aiohttp import web
 
 from fixtures.github import GitHubSimulator
+from fixtures.github.world import Thread
 from ingest.errors import ProviderError
 from ingest.providers.github.translate import snapshot_from
 from model.items.item import CheckState, Person, Stage
@@ -93,7 +94,7 @@ async def test_long_lists_are_read_to_their_ends_for_many_items_at_once(github, 
     pulls = [github.open_pull("acme/web") for _ in range(6)]
     for pull in pulls:
         github.pull(pull).labels = [f"label {n}" for n in range(130)]
-        github.pull(pull).threads = [True] * 60 + [False]
+        github.pull(pull).threads = [Thread(resolved=n < 60) for n in range(61)]
         for n in range(55):
             github.run_check(pull, f"job {n}", "failure" if n == 54 else "success")
 

@@ -51,6 +51,7 @@ def test_which_addresses_are_uploads(host, written, shown, name):
 
 async def test_uploads_are_fetched_with_a_fresh_signature_and_no_credential(github, client):
     id, reader = github.create_issue("acme/web"), client.ticket_reader
+    github.set_public("acme/web", True)
     github.edit_issue(id, body=github.upload(id, "shot.png", b"image"))
     github.attach_file(id, "run one.log", b"log")
     github.post_comment(id, f"<!-- {github.upload(id, 'unseen.png', b'')} -->")
@@ -60,7 +61,7 @@ async def test_uploads_are_fetched_with_a_fresh_signature_and_no_credential(gith
     github.world.signature = "renewed"
     assert [await reader.download(handle, each) for each in (image, log)] == [b"image", b"log"]
 
-    github.repository("acme/web").private = True
+    github.set_public("acme/web", False)
     assert await reader.download(handle, image) == b"image"
     with pytest.raises(Declined, match="only images and videos"):
         await reader.download(handle, log)
