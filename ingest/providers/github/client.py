@@ -7,14 +7,17 @@ from functools import partial
 from typing import TypeVar
 
 from ingest.errors import ProviderError
+from ingest.forge import PullRequests
 from ingest.providers.github import queries, repositories
 from ingest.providers.github.access import Access
 from ingest.providers.github.catalog import read_catalog
 from ingest.providers.github.listing import CHANGED, COLD, FINISHED, PAGE_SIZE, Listing
 from ingest.providers.github.partial import found
 from ingest.providers.github.pulls.probes import PullProbe
+from ingest.providers.github.pulls.pull_requests import GitHubPullRequests
 from ingest.providers.github.reader import Reader, nodes_by_id
 from ingest.providers.github.settings import GitHubSettings
+from ingest.providers.github.tickets.mutations import Mutations
 from ingest.providers.github.tickets.reader import GitHubTicketReader
 from ingest.providers.github.tickets.writer import GitHubWriter
 from ingest.providers.github.translate import scope_of
@@ -51,7 +54,12 @@ class GitHubClient:
         self._rest_url = settings.rest_url
         self._dependencies = not settings.enterprise_server
         self.ticket_reader: TicketReader = GitHubTicketReader(settings, self._access, http_context)
-        self.writer: Writer = GitHubWriter(settings, self._access, http_context)
+        # GitHub asks for a second between mutations, which this is under the default policy.
+        mutations = Mutations(4 * http_context.backoff_seconds)
+        self.writer: Writer = GitHubWriter(settings, self._access, mutations)
+        self.pull_requests: PullRequests = GitHubPullRequests(
+            settings, self._access, http_context, mutations, self.find_scope
+        )
 
     async def whoami(self) -> str:
         api = (await self._access.api_for()).graphql

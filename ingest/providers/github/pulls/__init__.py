@@ -1,1 +1,1 @@
-"""Works out where GitHub's pull requests stand, and finds those that have changed."""
+"""Works out where GitHub's pull requests stand, and opens and reads those of agents."""

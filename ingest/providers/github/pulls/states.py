@@ -67,10 +67,14 @@ def checks_of(item: Json) -> CheckState:
         return CheckState.UNKNOWN
     if not (rollup := item.get(CHECKS)):
         return CheckState.NONE
-    runs = sorted(nodes(rollup, "contexts"), key=_start_order)
-    latest = {_check_identity(run, refused): run for run in runs}.values() or [rollup]
-    outcomes = (run.get("conclusion") or run.get("state") for run in latest)
+    outcomes = (run.get("conclusion") or run.get("state") for run in latest_runs(item) or [rollup])
     return worst_of(_OUTCOMES.get(each, CheckState.FAILURE) for each in outcomes)
+
+
+def latest_runs(item: Json) -> list[Json]:
+    """Return each check's latest run, in the order in which the checks first started."""
+    runs = sorted(nodes(item, CHECKS, "contexts"), key=_start_order)
+    return list({_check_identity(run, item.get(REFUSED, ())): run for run in runs}.values())
 
 
 def _start_order(run: Json) -> tuple[bool, str]:

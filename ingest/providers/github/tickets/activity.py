@@ -1,6 +1,6 @@
 """Reads who did what to a GitHub issue: its creator, its history and its comments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -64,6 +64,10 @@ def users_in(issue: Json) -> set[str]:
     """Return the logins whose permission matters."""
     accounts = [entry.get("actor") for entry in nodes(issue, "timelineItems")]
     accounts += [each for text in (issue, *shown_comments(issue)) for each in authors_of(text)]
+    return users_among(accounts)
+
+
+def users_among(accounts: Iterable[Json | None]) -> set[str]:
     return {login_of(each) for each in accounts if dig(each, "__typename") == "User"} - {_GHOST}
 
 

@@ -57,9 +57,9 @@ class Mutations:
 
 
 @contextmanager
-def declining_denials() -> Iterator[None]:
+def declining_denials(fix: str = GIVE_WRITE_ACCESS) -> Iterator[None]:
     """Make a lack of permission final, and name the fix for writing instead of that for reading."""
     try:
         yield
     except Denied as denial:
-        raise Declined(f"GitHub denied the write ({denial.said}); {GIVE_WRITE_ACCESS}") from None
+        raise Declined(f"GitHub denied the write ({denial.said}); {fix}") from None

@@ -8,7 +8,7 @@ from secrets import token_hex
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-_ZERO_WIDTH_SPACE = "\u200b"
+ZERO_WIDTH_SPACE = "\u200b"
 # GitHub looks for mentions after it has undone escapes and entities. Each match ends where the
 # space goes.
 _ACTIVE = re.compile(
@@ -25,7 +25,7 @@ def defused(markdown: str) -> str:
     tagged = _ACTIVE.sub(lambda match: f"{match[0]}{tag}x{next(places)}x", markdown)
     place = re.compile(rf"{tag}x\d+x")
     as_written = set(place.findall(" ".join(_code_and_addresses(_MARKDOWN.parse(tagged)))))
-    return place.sub(lambda match: "" if match[0] in as_written else _ZERO_WIDTH_SPACE, tagged)
+    return place.sub(lambda match: "" if match[0] in as_written else ZERO_WIDTH_SPACE, tagged)
 
 
 def _code_and_addresses(tokens: Iterable[Token]) -> Iterator[str]:

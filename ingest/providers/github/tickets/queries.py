@@ -12,18 +12,18 @@ _ENTRY_TYPES = """itemTypes: [
     ISSUE_COMMENT, LABELED_EVENT, UNLABELED_EVENT, ASSIGNED_EVENT, CLOSED_EVENT, REOPENED_EVENT,
     RENAMED_TITLE_EVENT
 ]"""
-_EDITS = f"nodes {{ editedAt editor {_ACTOR} }}"
+EDITS = f"nodes {{ editedAt editor {_ACTOR} }}"
 
 LABELS = Nested("Issue", ("labels",), "nodes { id name }", 100)
 ASSIGNEES = Nested("Issue", ("assignees",), "nodes { login }", 10)
 BLOCKERS = Nested("Issue", ("blockedBy",), f"nodes {{ {NAMED} state }}", 50)
-DESCRIPTION_EDITS = Nested("Issue", ("userContentEdits",), _EDITS, 100)
-COMMENT_EDITS = Nested("IssueComment", ("userContentEdits",), _EDITS)
+DESCRIPTION_EDITS = Nested("Issue", ("userContentEdits",), EDITS, 100)
+COMMENT_EDITS = Nested("IssueComment", ("userContentEdits",), EDITS)
 COMMENTS = Nested("Issue", ("comments",), f"nodes {{ body author {_ACTOR} }}", 100)
 REPOSITORY_LABELS = Nested("Repository", ("labels",), "nodes { id name }")
 
 
-def _text(html: bool) -> str:
+def text_fields(html: bool) -> str:
     rendered = "bodyHTML" if html else ""
     return f"body {rendered} createdAt lastEditedAt author {_ACTOR} editor {_ACTOR}"
 
@@ -32,7 +32,7 @@ def _timeline(html: bool) -> Nested:
     """Only the timeline tells the order of comments and events that share a second."""
     rows = f"""nodes {{
         __typename
-        ... on IssueComment {{ id isMinimized {_text(html)} }}
+        ... on IssueComment {{ id isMinimized {text_fields(html)} }}
         ... on LabeledEvent {{ {_EVENT} label {{ name }} }}
         ... on UnlabeledEvent {{ {_EVENT} label {{ name }} }}
         ... on AssignedEvent {{ {_EVENT} assignee {{ ... on User {{ login }} }} }}
@@ -43,7 +43,7 @@ def _timeline(html: bool) -> Nested:
     return Nested("Issue", ("timelineItems",), rows, 100, _ENTRY_TYPES)
 
 
-def _first(*lists: Nested) -> str:
+def first_rows(*lists: Nested) -> str:
     return " ".join(each.selection(f"first: {each.first}") for each in lists)
 
 
@@ -62,9 +62,9 @@ def tickets(dependencies: bool, html: bool) -> GraphQLRequest:
       nodes(ids: $ids) {{
         __typename
         ... on Issue {{
-          {NAMED} url title state {_text(html)} {counts}
+          {NAMED} url title state {text_fields(html)} {counts}
           repository {{ url }}
-          {_first(*ticket_lists(dependencies, html))}
+          {first_rows(*ticket_lists(dependencies, html))}
         }}
       }}
       {COST}
@@ -79,11 +79,11 @@ query Rendered($id: ID!) {
 ISSUE_COMMENTS = gql(f"""
 query IssueComments($id: ID!) {{
   viewer {{ login }}
-  node(id: $id) {{ ... on Issue {{ id {_first(COMMENTS)} }} }}
+  node(id: $id) {{ ... on Issue {{ id {first_rows(COMMENTS)} }} }}
 }}""")
 
 # An issue has at most 100 labels and 10 assignees, so each list is whole.
-_EDITED = f"updatedAt state {_first(LABELS)}"
+_EDITED = f"updatedAt state {first_rows(LABELS)}"
 
 
 @cache
@@ -110,7 +110,7 @@ query Rights($owner: String!, $name: String!) {
 }""")
 
 
-def _mutation(name: str, selection: str) -> GraphQLRequest:
+def mutation(name: str, selection: str) -> GraphQLRequest:
     """Build a mutation whose payload comes as `result`."""
     title = name[0].upper() + name[1:]
     return gql(
@@ -121,10 +121,10 @@ def _mutation(name: str, selection: str) -> GraphQLRequest:
 
 _LABELABLE = f"issue: labelable {{ ... on Issue {{ {_EDITED} }} }}"
 
-ADD_COMMENT = _mutation("addComment", "commentEdge { node { id } }")
-CLOSE = _mutation("closeIssue", f"issue {{ {_EDITED} }}")
-REOPEN = _mutation("reopenIssue", f"issue {{ {_EDITED} }}")
-CREATE_LABEL = _mutation("createLabel", "label { id }")
-ADD_LABELS = _mutation("addLabelsToLabelable", _LABELABLE)
-REMOVE_LABELS = _mutation("removeLabelsFromLabelable", _LABELABLE)
-SET_ASSIGNEES = _mutation("updateIssue", f"issue {{ {_first(ASSIGNEES)} }}")
+ADD_COMMENT = mutation("addComment", "commentEdge { node { id } }")
+CLOSE = mutation("closeIssue", f"issue {{ {_EDITED} }}")
+REOPEN = mutation("reopenIssue", f"issue {{ {_EDITED} }}")
+CREATE_LABEL = mutation("createLabel", "label { id }")
+ADD_LABELS = mutation("addLabelsToLabelable", _LABELABLE)
+REMOVE_LABELS = mutation("removeLabelsFromLabelable", _LABELABLE)
+SET_ASSIGNEES = mutation("updateIssue", f"issue {{ {first_rows(ASSIGNEES)} }}")

@@ -23,7 +23,6 @@ from ingest.providers.github.tickets.mutations import (
 )
 from ingest.providers.github.tickets.plain_text import defused
 from ingest.transport.graphql import GraphQL
-from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, nodes, required_moment, text_at
 from model.items.item import Status
 from model.items.keys import Handle, ScopeName
@@ -36,11 +35,10 @@ _LABEL_COLOUR = "ededed"
 class GitHubWriter:
     deduplicates_comments = False
 
-    def __init__(self, settings: GitHubSettings, access: Access, http_context: HttpContext) -> None:
+    def __init__(self, settings: GitHubSettings, access: Access, mutations: Mutations) -> None:
         self._settings = settings
         self._access = access
-        # GitHub asks for a second between mutations, which this is under the default policy.
-        self._mutations = Mutations(4 * http_context.backoff_seconds)
+        self._mutations = mutations
 
     async def comment(self, handle: Handle, comment: OutgoingComment) -> None:
         api, id = await self._api(handle), handle.provider_id

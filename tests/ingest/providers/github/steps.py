@@ -10,6 +10,7 @@ from ingest.transport.batch_size import BatchSize
 from model.items.keys import Handle, ScopeName
 from model.items.references import parse_key
 from model.outbox.entry import OutgoingComment
+from model.pulls.activity import NewPullRequest
 from model.sync.read import ReadStart
 from model.sync.walk import Purpose, Walk, Window
 
@@ -41,6 +42,13 @@ async def say(client, github, id, body):
     comment = OutgoingComment(uuid4(), body)
     await client.writer.comment(by_id(github, id), comment)
     return comment.id
+
+
+async def propose(client, branch="rig-1", title="Mend the leak", body="Part of RIG-1"):
+    """Open a pull request in acme/web as Laneway."""
+    scope = await client.find_scope(ScopeName("acme/web"))
+    pull = NewPullRequest(branch=branch, base="main", title=title, body=body)
+    return await client.pull_requests.open(scope, pull)
 
 
 async def draft(client, github, id):

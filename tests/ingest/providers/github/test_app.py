@@ -109,3 +109,16 @@ async def test_an_app_is_told_when_it_may_not_write(github, app):
     [advice] = await app().writer.advice([ScopeName("acme/web")], [])
     assert advice.must_fix
     assert "give the App write access to Issues" in advice.text
+
+
+async def test_an_app_is_told_what_its_pull_requests_lack(github, app):
+    scopes = [ScopeName("acme/web")]
+    assert await app().pull_requests.advice(scopes) == []
+    github.denied |= {"checks", "actions"}
+    [advice] = await app().pull_requests.advice(scopes)
+    assert not advice.must_fix
+    assert advice.text.endswith("read access to Checks, Actions")
+    github.refuse_writes = True
+    [advice] = await app().pull_requests.advice(scopes)
+    assert advice.must_fix
+    assert "give the App write access to Pull requests" in advice.text

@@ -7,12 +7,13 @@ import pytest
 from gql import GraphQLRequest
 
 from ingest.providers.github import queries
+from ingest.providers.github.pulls import queries as pull_queries
 from ingest.providers.github.tickets import queries as ticket_queries
 from ingest.providers.github.translate import snapshot_from
 from model.items.keys import ScopeName
 from model.sync.walk import Window
 from model.tickets.ticket import TicketEdit
-from tests.ingest.providers.github.steps import by_id, by_key, say, segment, ticket
+from tests.ingest.providers.github.steps import by_id, by_key, propose, say, segment, ticket
 from tests.support import published
 
 TYPES = ("Issue", "PullRequest")
@@ -23,14 +24,16 @@ TICKET_LISTS = (
     ticket_queries.COMMENT_EDITS,
     ticket_queries.REPOSITORY_LABELS,
 )
+PULL_LISTS = (*pull_queries.ACTIVITY_LISTS, *pull_queries.TEXT_EDITS, pull_queries.THREAD_COMMENTS)
 QUERIES = {
     **{
         name: each
-        for module in (queries, ticket_queries)
+        for module in (queries, ticket_queries, pull_queries)
         for name, each in vars(module).items()
         if isinstance(each, GraphQLRequest)
     },
     **{f"more of a ticket's {it.on}.{it.path[-1]}": queries.more_of(it, 2) for it in TICKET_LISTS},
+    **{f"more feedback in {it.on}.{it.path[-1]}": queries.more_of(it, 2) for it in PULL_LISTS},
     **{f"before adding {count} labels": ticket_queries.before_edit(count) for count in (0, 2)},
     **{f"{type} ids": queries.named_listing(type) for type in TYPES},
     **{f"more {each.on}.{each.path[-1]}": queries.more_of(each, 2) for each in LISTS},
@@ -112,5 +115,25 @@ async def test_the_published_schema_takes_the_variables_of_every_write(github, c
     assert (after.labels, after.holders, len(after.history)) == (("new",), {"github:dana"}, 6)
     assert await client.ticket_reader.download(handle, details.files[0]) == b"image"
     named = (each for each in vars(ticket_queries).values() if isinstance(each, GraphQLRequest))
+    operations = {each.document.definitions[0].name.value for each in named}
+    assert operations <= {call.name for call in github.calls}
+
+
+async def test_the_published_schema_serves_an_agents_pull_request(github, client, contract):
+    github.schema, pulls = contract, client.pull_requests
+    github.add_code("acme/web", {"a.py": "one"})
+    github.commit_files("acme/web", "rig-1", {"a.py": "two"})
+    opened = await propose(client)
+    id, scope = opened.handle.provider_id, opened.handle.scope
+    github.finish_check(id, "test", passed=False)
+    github.request_changes(id, "Not yet")
+    github.comment_on_line(id, "a.py", 1, "Why?")
+    github.post_comment(id, "Thanks")
+
+    assert not await pulls.is_public(scope)
+    assert await pulls.latest_from(scope, "rig-1") == opened
+    read = await pulls.activity(opened.handle)
+    assert all((read.failed_checks, read.change_requests, read.threads, read.comments))
+    named = (each for each in vars(pull_queries).values() if isinstance(each, GraphQLRequest))
     operations = {each.document.definitions[0].name.value for each in named}
     assert operations <= {call.name for call in github.calls}
