@@ -55,7 +55,7 @@ async def _play(cluster_url: str, port: int) -> None:
                 loops.create_task(laneway.receive(asyncio.Event()))
                 loops.create_task(laneway.ingest())
                 loops.create_task(simulated.play(url))
-                loops.create_task(play_agent(simulated.linear, url))
+                loops.create_task(play_agent(simulated, url))
 
 
 @contextmanager

@@ -1,25 +1,35 @@
 """Runs the demo's scripted agent on a real runner."""
 
 import asyncio
+import os
+import shutil
 import tempfile
 from pathlib import Path
 
-from fixtures.demo import agent
-from fixtures.linear import LinearSimulator
+from fixtures.code_host import git_credentials
+from fixtures.demo import Demo, agent
+from fixtures.demo.handbook import Handbook
 from laneway.agent.client.api import connected
 from laneway.agent.runner import AgentRunner
 from laneway.agent.settings import RunnerSettings
 from laneway.agent.startup import build_executor
 
 
-async def play_agent(linear: LinearSimulator, url: str) -> None:
+async def play_agent(demo: Demo, url: str) -> None:
     """Run the agent until cancelled. It is given none of this machine's environment.
 
     Its script is Laneway's own and obeys no ticket, so it runs on any machine, with no sandbox.
     """
+    git = shutil.which("git")
+    handbook = Handbook(demo.github) if git else None
+    environment = git_credentials([demo.github]) | {
+        "PATH": f"{Path(git or '/').parent}:{os.defpath}"
+    }
     with tempfile.TemporaryDirectory(prefix="laneway-demo-agent-") as workspace:
-        settings = RunnerSettings(server=url, workspace=Path(workspace), sandbox=False)
-        executor = await build_executor(settings, agent.NAME, agent.COMMAND, environment={})
+        settings = RunnerSettings(
+            server=url, workspace=Path(workspace), sandbox=False, allow_clone=(demo.github.url,)
+        )
+        executor = await build_executor(settings, agent.NAME, agent.COMMAND, environment)
         async with connected(url, environment={}) as client, asyncio.TaskGroup() as loops:
             loops.create_task(AgentRunner(client, executor, concurrency=1, once=False).run())
-            loops.create_task(agent.Requester(linear).play())
+            loops.create_task(agent.Requester(demo.linear, handbook).play())

@@ -38,6 +38,8 @@ class GiteaCodeHost(GiteaTracker, CodeHostSimulator):
         for path, text in files.items():
             change = {"content": b64encode(text.encode()).decode(), "branch": branch}
             route = f"repos/{scope}/contents/{path}"
+            if branch != "main" and not self.head_of(scope, branch):
+                self.call("POST", f"repos/{scope}/branches", {"new_branch_name": branch})
             if found := self._file(scope, branch, path):
                 self.call("PUT", route, change | {"sha": found["sha"]}, person="dana")
             else:
@@ -46,6 +48,10 @@ class GiteaCodeHost(GiteaTracker, CodeHostSimulator):
     def file_at(self, scope, branch, path):
         found = self._file(scope, branch, path)
         return b64decode(found["content"]).decode() if found else None
+
+    def head_of(self, scope, branch):
+        with suppress(Refusal):
+            return self.server.call("GET", f"repos/{scope}/branches/{branch}")["commit"]["id"]
 
     def follow_branches(self, scope):
         """Gitea does that itself."""
@@ -64,8 +70,7 @@ class GiteaCodeHost(GiteaTracker, CodeHostSimulator):
     def finish_check(self, id, name, *, passed, log=""):
         """Without Actions it is another CI's status, which has no log."""
         scope, pull = self._row(id)["scope"], self.call("GET", self._route(id, "pulls"))
-        branch = self.call("GET", f"repos/{scope}/branches/{quote(pull['head']['ref'], safe='')}")
-        sha = branch["commit"]["id"]
+        sha = self.head_of(scope, pull["head"]["ref"])
         if scope in self._runners:
             self._runners[scope].finish_job(sha, passed=passed, log=log)
             self._unheard = True

@@ -2,9 +2,10 @@
 
 import pytest
 
+from fixtures.code_host import git_credentials
 from tests.laneway.agent.deployment import open_deployment
 from tests.laneway.agent.scripts import reports
-from tests.pulls.forges import FORGES, forge_named, git_credentials
+from tests.pulls.forges import FORGES, forge_named
 from tests.support import eventually
 
 LOG = (

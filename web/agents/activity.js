@@ -5,21 +5,27 @@ import { watchSnapshots } from "../api/follow.js";
 import { ISSUE_CARD } from "../api/fragments.js";
 import { graphql } from "../api/graphql.js";
 
-const ROW = "id status phase result agent identifier title priority attempts maxAttempts detail notBefore detectedAt finishedAt";
+const ROW = "id status phase cause result agent identifier title priority attempts maxAttempts detail notBefore detectedAt finishedAt";
 
 const FRAGMENTS = `fragment JobRow on Job { ${ROW} }
 fragment JobDetails on Job {
-  ${ROW} url provider projectName requeueRefusal
-  history { id number runner directory claimedAt startedAt endedAt outcome summary error exitCode output outputHidden }
+  ${ROW} url provider projectName requeueRefusal feedbackError
+  pullRequest { key state draft }
+  ticketSpending { ...SpendingSum }
+  history {
+    id number runner directory claimedAt startedAt endedAt outcome summary error exitCode output outputHidden
+    usage { costUsd inputTokens outputTokens }
+  }
   writeBacks { ...WriteBackRow }
 }
+fragment SpendingSum on Spending { costUsd budgetUsd unpricedRuns state }
 fragment WriteBackRow on WriteBack {
   id identifier actor jobId kind status text error createdAt retryRefusal written { kind text }
 } ${ISSUE_CARD}`;
 
 const ACTIVITY = graphql(`subscription AgentActivity($agent: String, $job: ID!, $chosen: Boolean!) {
   update: agentActivity {
-    agents { name accounts paused pending running lastSeenAt runners { name pausedUntil pauseReason } }
+    agents { name accounts paused pending running lastSeenAt dailySpending { ...SpendingSum } runners { name pausedUntil pauseReason } }
     running: jobs(agent: $agent, statuses: [RUNNING], first: 100) { ...JobRow }
     queued: jobs(agent: $agent, statuses: [PENDING], first: 100) { ...JobRow }
     finished: jobs(agent: $agent, statuses: [DONE, BLOCKED, CANCELLED], first: 50) { ...JobRow }

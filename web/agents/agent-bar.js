@@ -5,8 +5,10 @@ import { command } from "../api/workspace.js";
 import { icon } from "../components/icons.js";
 import { relativeTime, timeOfDay } from "../components/time.js";
 import { h } from "../lib/dom.js";
+import { plural } from "../lib/format.js";
 import { urlWith } from "../shell/router.js";
 import { pauseButton } from "./controls.js";
+import { describeSpending } from "./spending.js";
 
 /** @param {Agent[]} agents @param {string | null} chosen */
 export function agentBar(agents, chosen) {
@@ -22,6 +24,7 @@ export function agentBar(agents, chosen) {
           icon("agent"),
           h("strong", { title: agent.accounts.join(", ") }, agent.name),
           agentStatus(agent),
+          agent.dailySpending.costUsd !== null && h("span.quiet", `${describeSpending({ ...agent.dailySpending, unpricedRuns: 0 })} in 24 h`),
           pauseButton(agent)))),
     shown.map(notices),
   ];
@@ -40,17 +43,22 @@ function agentStatus(agent) {
   /** @param {string} tone @param {import("../lib/dom.js").Child[]} text */
   const line = (tone, ...text) => h("span.inline.quiet", h("span.dot", { "data-tone": tone }), h("span", text));
   if (agent.paused) return line("warn", "Paused");
+  if (agent.dailySpending.state === "SPENT") return line("warn", "Paused by its budget");
   if (!agent.runners.length) return line("quiet", "No runner", agent.lastSeenAt && [", last seen ", relativeTime(agent.lastSeenAt)]);
   if (agent.runners.every((runner) => runner.pausedUntil)) return line("warn", agent.runners.length > 1 ? "Runners paused" : "Runner paused");
   return line("good", agent.running ? "Working" : "Ready");
 }
 
 /** @param {Agent} agent */
-function notices({ name, pending, runners }) {
+function notices({ name, pending, runners, dailySpending: day }) {
   /** @param {import("../lib/dom.js").Child[]} text */
   const notice = (...text) => h("p.problem.runner-notice", icon("warning", { tone: "warn" }), h("span", text));
   return [
     pending > 0 && !runners.length && notice(`${name} has jobs and no runner. Start one: `, h("code", runCommand(name))),
+    day.state !== "WITHIN" && notice(`In the last 24 hours ${name} has cost ${describeSpending(day)}. `,
+      day.state === "SPENT" ? "It takes no job until older runs drop out, or you raise " : "It pauses at ", h("code", "agent_daily_budget"), "."),
+    day.state === "WITHIN" && day.budgetUsd !== null && day.unpricedRuns > 0 &&
+      notice(`${name}'s budget leaves out ${plural(day.unpricedRuns, "run")} of unknown cost.`),
     runners.map((runner) => runner.pausedUntil &&
       notice(`${name}'s runner `, h("code", runner.name), " is paused until ", timeOfDay(runner.pausedUntil), ". ", runner.pauseReason)),
   ];

@@ -5,13 +5,15 @@
 import { mayEdit, providerTitle } from "../api/workspace.js";
 import { definitionList, errorNote, externalLink } from "../components/controls.js";
 import { icon } from "../components/icons.js";
+import { pullIcon } from "../components/indicators.js";
 import { itemLink } from "../components/item-link.js";
 import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
 import { capitalize, shortDuration } from "../lib/format.js";
 import { urlWith } from "../shell/router.js";
 import { jobButtons } from "./controls.js";
-import { jobStatus } from "./lists.js";
+import { jobCause, jobStatus } from "./lists.js";
+import { describeSpending, usageRows } from "./spending.js";
 import { writeBackList } from "./write-backs.js";
 
 /** @type {Record<AttemptOutcome | "SILENT", [shape: string, tone: string, text: string]>} */
@@ -44,7 +46,8 @@ export function jobPane(job, chosen) {
 /** @param {JobDetails} job */
 function details(job) {
   const waits = job.phase === "WAITING" && job.notBefore;
-  const refusal = job.requeueRefusal;
+  const { requeueRefusal: refusal, pullRequest: pull } = job;
+  const spent = describeSpending(job.ticketSpending);
   const stuck = waits || job.status === "BLOCKED" || job.status === "CANCELLED";
   return [
     itemLink("issue", job.identifier, { class: "job-title", dir: "auto" }, job.title),
@@ -53,18 +56,22 @@ function details(job) {
       ["Why", job.detail && h("span.lines", capitalize(job.detail))],
       ["Next try", waits && relativeTime(waits)],
       ["Cannot rerun", stuck && mayEdit() && refusal && (refusal.startsWith(job.identifier) ? refusal : capitalize(refusal))],
+      ["Follows up on", job.cause !== "TICKET" && h("span.inline", jobCause(job))],
+      ["Pull request", pull && itemLink("pull", pull.key, { class: "inline" }, pullIcon(pull), pull.key)],
       ["Agent", job.agent],
       ["Project", job.projectName],
       ["Attempts", `${job.attempts} of ${job.maxAttempts}`],
+      ["Ticket's cost", spent && h("span", { "data-tone": job.ticketSpending.state !== "WITHIN" && "warn" }, spent)],
       ["Queued", relativeTime(job.detectedAt)],
     ]),
+    errorNote(job.feedbackError && `Feedback on its pull request cannot be read: ${job.feedbackError}`),
     job.history.toReversed().map(attempt),
     writeBackList(job),
   ];
 }
 
 /** The newest attempt is open. @param {Attempt} attempt @param {number} index */
-function attempt({ id, number, runner, directory, claimedAt, startedAt, endedAt, outcome, summary, error, exitCode, output, outputHidden }, index) {
+function attempt({ id, number, runner, directory, claimedAt, startedAt, endedAt, outcome, summary, error, exitCode, usage, output, outputHidden }, index) {
   const ending = outcome === "REVIEW" && !summary?.trim() ? "SILENT" : outcome;
   const [shape, tone, text] = ending ? OUTCOMES[ending] : ["half", "warn", startedAt ? "Working" : "Preparing"];
   const tail = output.replace(TERMINAL_CODES, "").replace(OVERWRITTEN, "").trimEnd();
@@ -82,6 +89,7 @@ function attempt({ id, number, runner, directory, claimedAt, startedAt, endedAt,
         ["Runner", runner],
         ["Directory", directory && h("code", directory)],
         ["Took", typeof seconds === "number" && shortDuration(seconds)],
+        ...usageRows(usage),
         ["Exit code", exitCode],
       ]),
       outputHidden && h("p.quiet", "The output is hidden from this role. It takes an agent or admin token to read it."),

@@ -1,6 +1,6 @@
 // Each job or ticket is a row. Rows are drawn as the backlog's cards are, so the same keys work.
 
-/** @import { JobResult } from "#graphql" */
+/** @import { JobCause, JobResult } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Activity, IdleTicket, Job } from "./activity.js" */
 import { card } from "../board/cards/card.js";
@@ -22,6 +22,15 @@ const RESULTS = {
   NOTHING_REPORTED: "Reported nothing",
 };
 
+/** @type {Record<JobCause, [shape: string, text: string] | null>} */
+const CAUSES = {
+  TICKET: null,
+  COMMENT: ["comment", "Comment"],
+  CHECKS_FAILED: ["refresh", "Failed check"],
+  REVIEW: ["person", "Review"],
+  CONFLICT: ["merged", "Conflict"],
+};
+
 /** @param {Activity} activity @param {string | null} agent @param {Job | null | undefined} shown */
 export function jobLists({ agents, running, queued, waiting, idle, finished, deadLetters }, agent, shown) {
   const chosen = agents.filter(({ name }) => !agent || name.toLowerCase() === agent.toLowerCase());
@@ -41,6 +50,12 @@ export function jobLists({ agents, running, queued, waiting, idle, finished, dea
       { action: queueable.length > 1 && enqueueButton(agent) }),
     group("Finished", jobIcon("DONE"), rows(finished)),
     group("Assigned, and not ready", icon("backlog", { tone: "quiet" }), others.map(idleRow)));
+}
+
+/** A job that its ticket alone asked for has no cause worth showing. @param {Job} job */
+export function jobCause({ cause }) {
+  const shown = CAUSES[cause];
+  return shown && [icon(shown[0], { tone: "quiet" }), shown[1]];
 }
 
 /** @param {Job} job */
@@ -67,6 +82,7 @@ function jobRow(job, shown, withAgent) {
     h("span.card-key", priorityIcon(job.priority), h("span.clip", identifier)),
     h("a.card-title", link, h("span", { dir: "auto" }, title), detail && h("span.aside", capitalize(detail))),
     h("span.badges",
+      job.cause !== "TICKET" && h("span.chip", { title: "What this job follows up on" }, jobCause(job)),
       attempts > 1 && h("span.chip", `Attempt ${attempts} of ${job.maxAttempts}`),
       withAgent && h("span.chip", icon("agent"), job.agent),
       h("span.chip", jobStatus(job))),

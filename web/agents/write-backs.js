@@ -36,9 +36,16 @@ const WISHES = {
   ADD_LABEL: ({ text }) => `Add the label ${text}`,
   REMOVE_LABEL: ({ text }) => `Remove the label ${text}`,
   ASSIGN: ({ text }) => `Assign to ${text || "nobody"}`,
+  OPEN_PULL_REQUEST: ({ text }) => `Open a pull request from ${text}`,
 };
 /** @type {Record<Exclude<WriteKind, "COMMENT">, string>} */
-const VERBS = { STATUS: "Moved to", LABEL_ADDED: "Added the label", LABEL_REMOVED: "Removed the label", ASSIGNEE: "Assigned to" };
+const VERBS = {
+  STATUS: "Moved to",
+  LABEL_ADDED: "Added the label",
+  LABEL_REMOVED: "Removed the label",
+  ASSIGNEE: "Assigned to",
+  PULL_REQUEST: "Opened the pull request",
+};
 
 const LONGEST_ROW = 200;
 
@@ -48,7 +55,8 @@ export function writeBackList({ provider, writeBacks }) {
     ...write.written.map((taken) => row(write, "SENT", describeWrite(taken))),
     ...(write.status === "SENT" ? [] : [row(write, write.status, WISHES[write.kind](write))]),
   ]);
-  const title = `Written to ${providerTitle(provider)}`;
+  const opensPull = writeBacks.some(({ kind }) => kind === "OPEN_PULL_REQUEST");
+  const title = `Written to ${providerTitle(provider)}${opensPull ? " and the repository" : ""}`;
   return rows.length > 0 && [h("h3", title), h("ol.write-backs", { "aria-label": title }, rows)];
 }
 

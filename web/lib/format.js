@@ -12,6 +12,12 @@ export function plural(value, noun) {
   return `${formatNumber(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
+/** An amount under a cent keeps more digits, so that it does not read as nothing. @param {number} value */
+export function dollars(value) {
+  const digits = value > 0 && value < 0.01 ? { maximumSignificantDigits: 2 } : {};
+  return value.toLocaleString("en", { style: "currency", currency: "USD", ...digits });
+}
+
 /** Returns the total of one field. @template {string} K @param {Record<K, number>[]} rows @param {K} field */
 export function sum(rows, field) {
   return rows.reduce((total, row) => total + row[field], 0);

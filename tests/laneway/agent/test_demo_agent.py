@@ -1,23 +1,45 @@
-"""The demo's scripted agent and its tickets."""
+"""The demo's scripted agent, its tickets and its repository."""
+
+import asyncio
+
+import pytest
 
 from fixtures.demo import agent, agent_script
 from fixtures.linear import LinearSimulator
 from laneway.agent.command.outcome_file import Outcome
+from tests.process import serving
 
 
 def test_it_is_blocked_once_and_its_tickets_do_not_pile_up(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(agent_script, "STEP_SECONDS", 0)
-    (tmp_path / "docs").mkdir()
     linear = LinearSimulator()
     linear.add_scope(agent.TEAM)
-    filing, outcomes = agent.Requester(linear).file_tickets(), []
+    filing, outcomes = agent.Requester(linear, None).file_tickets(), []
     for _ in range(20):
         next(filing)
         *_, issue = linear.workspace.issues.values()
         ticket = {name: getattr(issue, name) for name in ("identifier", "title", "description")}
-        outcomes.append(Outcome.model_validate(agent_script.work(ticket)).outcome)
+        outcomes.append(
+            Outcome.model_validate(agent_script.work(ticket | {"feedback": []})).outcome
+        )
         linear.set_state(issue.id, "Blocked" if outcomes[-1] == "blocked" else "In Review")
     assert outcomes == ["review", "blocked", *["review"] * 18]
     states = sorted(issue.state["name"] for issue in linear.workspace.issues.values())
-    assert states == ["Blocked", "Done", *["In Review"] * 4]
+    assert states == ["Blocked", *["In Review"] * 5]
+
+
+@pytest.mark.timeout(240)
+async def test_it_opens_a_pull_request_and_mends_a_failed_check():
+    async with serving("demo") as demo:
+
+        async def has_mended():
+            query = "{ jobs(statuses: [DONE]) { cause pullRequest { key checks } } }"
+            mended = {"key": "acme/handbook#1", "checks": "SUCCESS"}
+            return {"cause": "CHECKS_FAILED", "pullRequest": mended} in (await demo.query(query))[
+                "jobs"
+            ]
+
+        async with asyncio.timeout(200):
+            while not await has_mended():
+                await asyncio.sleep(0.5)

@@ -103,8 +103,8 @@ class AgentRig:
         assert (await self.finish(await self.begin(), outcome, **report))["accepted"]
 
     @asynccontextmanager
-    async def running(self):
-        loops = [asyncio.create_task(each.write_and_dispatch()) for each in self.rig.workers]
+    async def running(self, workers=None):
+        loops = [asyncio.create_task(x.write_and_dispatch()) for x in workers or self.rig.workers]
         try:
             yield
         finally:
