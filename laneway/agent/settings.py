@@ -7,16 +7,17 @@ import shlex
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 from yarl import URL
 
+from laneway.agent.command.tokens import TokenPrices, parse_prices
 from laneway.agent.sandbox.hosts import parse_host
 from laneway.data_dir import default_data_dir
 from laneway.loader import Given, Sources, checked, gather, variables_of, warn_of_typos
 from laneway.toml_file import beside, with_plain_keys
-from laneway.values import Duration, Entries, Place
+from laneway.values import Duration, Entries, Lowered, Place
 from model.errors import Refused
 
 MAX_HOSTS = 100
@@ -100,7 +101,10 @@ class RunnerSettings(BaseModel):
     workspace: Place | None = None
     concurrency: int = Field(1, ge=1, le=64)
     worktrees: bool | None = None
+    driver: Annotated[Literal["claude", "codex"] | None, Lowered] = None
+    token_prices: Annotated[TokenPrices | None, BeforeValidator(parse_prices)] = None
     timeout: Duration = timedelta(hours=1)
+    stall_timeout: Duration | None = None
     pause: Duration = timedelta(minutes=1)
     quick_failure: Duration = timedelta(seconds=15)
     allow_clone: Annotated[Entries, AfterValidator(_prefixes)] = ()

@@ -10,6 +10,8 @@ from laneway.agent.client.api import ApiClient
 from laneway.agent.command.brief import load_template
 from laneway.agent.command.failure_policy import FailurePolicy
 from laneway.agent.command.run import AgentCommand, resolve_command
+from laneway.agent.drivers.setup import build_driver, stall_seconds
+from laneway.agent.drivers.variables import DriverVariables
 from laneway.agent.process.environment import without_secrets
 from laneway.agent.sandbox.setup import build_launcher
 from laneway.agent.settings import RunnerSettings
@@ -53,17 +55,21 @@ async def build_executor(
 ) -> AttemptExecutor:
     rules, preparer = rules_and_preparer(settings, environment)
     workspace = rules.workspace
+    driver = build_driver(settings, workspace, command, environment)
     agent_command = AgentCommand(
         agent,
-        resolve_command(command),
+        driver.program if driver else resolve_command(command),
         resolve_command(settings.after_success) if settings.after_success else (),
         settings.timeout.total_seconds(),
         load_template(settings.brief),
         workspace,
         FailurePolicy(settings.pause.total_seconds(), settings.quick_failure.total_seconds()),
+        stall_timeout=stall_seconds(settings),
+        driver=driver,
     )
     workspace.check()
-    launcher = await build_launcher(settings, agent, workspace, environment)
+    for_driver = driver.variables if driver else DriverVariables()
+    launcher = await build_launcher(settings, agent, workspace, environment, for_driver)
     allowed = [*settings.allow_clone, *(url for url in settings.project.values() if ":" in url)]
     cleanup = CheckoutCleanup(workspace, preparer.remotes, allowed, launcher)
     return AttemptExecutor(workspace, rules, preparer, agent_command, launcher, cleanup)

@@ -45,6 +45,10 @@ class ServerFlags:
 class RunnerFlags:
     workspace: Path | None = None
     """The folder that holds `projects/` and `docs/`."""
+    driver: str | None = None
+    """claude or codex: run Claude Code or Codex, with a transcript, resumption and usage."""
+    token_prices: str | None = None
+    """A driver's dollars per million input, cached and output tokens, such as 1.25,0.125,10."""
     concurrency: int | None = None
     """How many tickets to work on at once; 1 by default."""
     worktrees: Annotated[bool | None, Parameter(negative="--no-worktrees")] = None
@@ -56,6 +60,8 @@ class RunnerFlags:
     """NAME=TARGET: a project's folder, its repository's URL, or docs-only."""
     timeout: str | None = None
     """The longest that one attempt may run; 1h by default."""
+    stall_timeout: str | None = None
+    """Stop a run that prints nothing for this long; 30m by default with a driver, else never."""
     pause: str | None = None
     """The first pause after exit 75 or quick failures; 1m by default, and then it doubles."""
     quick_failure: str | None = None
@@ -97,7 +103,8 @@ def run(
     Parameters
     ----------
     command
-        After `--`. It reads the brief on its standard input.
+        After `--`. It reads the brief on its standard input. With --driver, it is optional: the
+        program's path, more flags for it, or both.
     once
         Exit when the queue is empty.
     dry_run

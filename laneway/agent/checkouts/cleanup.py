@@ -13,6 +13,7 @@ from laneway.agent.checkouts.mirror import FetchSource
 from laneway.agent.checkouts.record import records_in
 from laneway.agent.checkouts.remotes import Remotes
 from laneway.agent.client.api import ApiClient
+from laneway.agent.drivers.sessions import remove_old_sessions
 from laneway.agent.errors import AttemptFailed, TicketBlocked
 from laneway.agent.process.launcher import Launcher
 from laneway.agent.workspace.layout import Workspace
@@ -42,6 +43,7 @@ class CheckoutCleanup:
 
     async def run(self, client: ApiClient) -> None:
         await asyncio.to_thread(self._workspace.remove_abandoned_temporaries)
+        await asyncio.to_thread(remove_old_sessions, self._workspace)
         for checkout in await asyncio.to_thread(list, self.checkouts()):
             logged, at = self._kept.get(checkout, ("", -float("inf")))
             if time.monotonic() < at + RECHECK_SECONDS:

@@ -4,14 +4,18 @@ import json
 import os
 import stat
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from laneway.agent.client.api import Usage
+from laneway.agent.command.tokens import MAX_COST, MAX_TOKENS
 from laneway.agent.errors import AttemptFailed
 from laneway.agent.workspace.files import open_no_follow
 
 MAX_BYTES = 100_000
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def _lowercase(value: Any) -> Any:
@@ -31,6 +35,24 @@ def _clean_list(value: Any) -> Any:
     )
 
 
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("write a number")
+    return value
+
+
+_Dollars = Annotated[
+    float, Field(ge=0, le=MAX_COST, allow_inf_nan=False), BeforeValidator(_not_boolean)
+]
+_Count = Annotated[int, Field(ge=0, le=MAX_TOKENS), BeforeValidator(_not_boolean)]
+
+
+class _ReportedUsage(BaseModel):
+    cost_usd: _Dollars | None = None
+    input_tokens: _Count | None = None
+    output_tokens: _Count | None = None
+
+
 class Outcome(BaseModel, frozen=True):
     outcome: Annotated[Literal["review", "done", "blocked"], BeforeValidator(_lowercase)]
     summary: Annotated[str, BeforeValidator(_clean_text)] = ""
@@ -40,6 +62,17 @@ class Outcome(BaseModel, frozen=True):
 
 def read_outcome(path: Path) -> Outcome | None:
     """Return None for no file. Raise `AttemptFailed`, whose reason the next attempt reads."""
+    return _read(path, Outcome)
+
+
+def read_usage(path: Path) -> Usage | None:
+    """A run that fails may write its usage with no outcome. Raise `AttemptFailed`."""
+    reported = _read(path, _ReportedUsage)
+    fields = reported.model_dump(exclude_none=True) if reported else None
+    return Usage(**fields) if fields else None
+
+
+def _read(path: Path, model: type[Model]) -> Model | None:
     try:
         with open(path, "rb", opener=open_no_follow) as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
@@ -59,7 +92,7 @@ def read_outcome(path: Path) -> Outcome | None:
     if not isinstance(fields, dict):
         raise _malformed("is not a JSON object")
     try:
-        return Outcome.model_validate(fields)
+        return model.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         raise _malformed(f"has a bad `{first['loc'][0]}`: {first['msg']}") from None

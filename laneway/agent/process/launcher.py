@@ -15,7 +15,8 @@ from pathlib import Path
 from laneway.agent.errors import AttemptFailed, RunnerError
 from laneway.agent.process import guard
 from laneway.agent.process.masking import Mask
-from laneway.agent.process.output import Output
+from laneway.agent.process.output import Sink
+from laneway.agent.process.watchdog import StopReason, Watchdog
 from laneway.agent.sandbox.access import Access, Sandbox, SandboxNotStarted
 
 
@@ -35,13 +36,17 @@ class Deadline:
 @dataclass(frozen=True, slots=True)
 class ExitStatus:
     code: int
-    timed_out: bool = False
+    stopped: StopReason | None = None
     # The deadline passed, so the guard killed it.
     expired: bool = False
 
     @property
+    def timed_out(self) -> bool:
+        return self.stopped is StopReason.TIMEOUT
+
+    @property
     def ok(self) -> bool:
-        return self.code == 0 and not self.timed_out
+        return self.code == 0 and not self.stopped
 
     def __str__(self) -> str:
         if self.timed_out:
@@ -65,15 +70,18 @@ class Launcher:
         self,
         command: Sequence[str],
         access: Access,
-        output: Output,
+        output: Sink,
         seconds: float,
         stdin: Path = Path(os.devnull),
+        watchdog: Watchdog | None = None,
     ) -> ExitStatus:
         """Run the command in the sandbox. Raise `AttemptFailed` if that cannot be made."""
         launcher = replace(self, environment={**self.environment, **access.variables})
         try:
             async with self.sandbox.wrapped(command, access) as wrapped:
-                return await launcher.run(wrapped, access.directory, output, seconds, stdin)
+                return await launcher.run(
+                    wrapped, access.directory, output, seconds, stdin, watchdog
+                )
         except SandboxNotStarted:
             said = output.tail.strip().rpartition("\n")[2].removesuffix(".")
             if said.startswith("bwrap: execvp "):
@@ -87,12 +95,13 @@ class Launcher:
         self,
         command: Sequence[str],
         directory: Path,
-        output: Output,
+        output: Sink,
         seconds: float,
         stdin: Path = Path(os.devnull),
+        watchdog: Watchdog | None = None,
     ) -> ExitStatus:
         """Return, or be cancelled, only once the command and its children are gone."""
-        loop = asyncio.get_running_loop()
+        loop, watchdog = asyncio.get_running_loop(), watchdog or Watchdog()
         with ExitStack() as stack:
             ours, theirs = map(stack.enter_context, socket.socketpair())
             printed, printing = map(stack.enter_context, _pipe())
@@ -114,11 +123,16 @@ class Launcher:
                 start_new_session=True,
             )
             theirs.close()
-            loop.add_reader(printed, lambda: output.write(printed.read(65536) or b""))
+
+            def read() -> None:
+                watchdog.reset()
+                output.write(printed.read(65536) or b"")
+
+            loop.add_reader(printed, read)
             stack.callback(loop.remove_reader, printed)
             ended = asyncio.create_task(process.wait())
             try:
-                timed_out = not (await asyncio.wait([ended], timeout=seconds))[0]
+                stopped = await watchdog.wait(ended, seconds)
             finally:
                 with suppress(OSError):
                     ours.shutdown(socket.SHUT_WR)
@@ -130,7 +144,7 @@ class Launcher:
                     guard.kill_group(int(status["pid"]), signal.SIGKILL)
         if "unstartable" in status:
             raise RunnerError(f"cannot start {command[0]}: {status['unstartable']}")
-        return ExitStatus(int(status.get("code", ended.result())), timed_out, "expired" in status)
+        return ExitStatus(int(status.get("code", ended.result())), stopped, "expired" in status)
 
 
 def _pipe() -> tuple[FileIO, FileIO]:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
 from laneway.agent.client.api import Usage
 from laneway.agent.process.masking import Mask
@@ -11,6 +12,21 @@ from laneway.agent.workspace.files import open_no_follow
 TAIL_BYTES = 8000
 MAX_LOG_BYTES = 20_000_000
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
+
+
+def without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODES.sub("", text)
+
+
+class Sink(Protocol):
+    """It takes what a command prints, in chunks that end anywhere."""
+
+    def write(self, chunk: bytes) -> None: ...
+
+    def flush(self) -> None: ...
+
+    @property
+    def tail(self) -> str: ...
 
 
 class Output:
@@ -47,4 +63,4 @@ class Output:
     @property
     def tail(self) -> str:
         # Taking colours out can join the parts of a value.
-        return self._mask.text(_TERMINAL_CODES.sub("", self._tail.decode(errors="replace")))
+        return self._mask.text(without_terminal_codes(self._tail.decode(errors="replace")))

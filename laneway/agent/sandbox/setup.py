@@ -9,6 +9,7 @@ import structlog
 
 from laneway.agent.checkouts.git import parse_git_config, read_git
 from laneway.agent.client.api import Unauthorized, connected
+from laneway.agent.drivers.variables import DriverVariables
 from laneway.agent.errors import AttemptFailed, RunnerError
 from laneway.agent.process import environment as variables
 from laneway.agent.process.environment import matching
@@ -32,15 +33,21 @@ PROBE_SECONDS = 60
 
 
 async def build_launcher(
-    settings: RunnerSettings, agent: str, workspace: Workspace, environment: Mapping[str, str]
+    settings: RunnerSettings,
+    agent: str,
+    workspace: Workspace,
+    environment: Mapping[str, str],
+    for_driver: DriverVariables,
 ) -> Launcher:
     """Raise `RunnerError` where the settings ask for a sandbox that cannot be had."""
     available = variables.without_secrets(environment, settings.hide_env)
     passed = _passed(settings, environment, available)
+    secrets = [*passed.values(), *for_driver.secrets]
+    available |= for_driver.values
     if not settings.sandbox:
-        mask = Mask((passed | matching(available, variables.SECRET_PATTERNS)).values())
+        mask = Mask([*secrets, *matching(available, variables.SECRET_PATTERNS).values()])
         return Launcher(available, Deadline(), NoSandbox(), mask)
-    inherited = matching(available, variables.ALWAYS_PASSED) | passed
+    inherited = matching(available, variables.ALWAYS_PASSED) | passed | dict(for_driver.values)
     certificates = map(Path, matching(inherited, variables.CERTIFICATES).values())
     sandbox = Bubblewrap(
         program=find_bubblewrap(),
@@ -54,7 +61,7 @@ async def build_launcher(
         git_config=await _git_config(agent, available),
     )
     _check_paths(settings, sandbox)
-    launcher = Launcher(available, Deadline(), sandbox, Mask(passed.values()))
+    launcher = Launcher(available, Deadline(), sandbox, Mask(secrets))
     await check_sandbox(launcher)
     return launcher
 

@@ -1,0 +1,1 @@
+"""Runs Claude Code and Codex: their flags, their event streams and their saved sessions."""
