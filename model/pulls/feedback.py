@@ -19,6 +19,7 @@ LONGEST_TEXT = 20_000
 LOG_LINES = 100
 LONGEST_LOG = 12_000
 _LONGEST_NAME = 300
+_OF_TICKET = "ticket "
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -51,7 +52,11 @@ def conflict_id(pull: AgentPull, activity: PullActivity) -> str:
 
 
 def ticket_comment_id(comment_id: str) -> str:
-    return f"ticket {comment_id}"
+    return f"{_OF_TICKET}{comment_id}"
+
+
+def is_ticket_comment(feedback_id: str) -> bool:
+    return feedback_id.startswith(_OF_TICKET)
 
 
 def feedback_on(pull: AgentPull, activity: PullActivity, policy: AgentPolicy) -> list[Feedback]:

@@ -11,7 +11,7 @@ from model.items.item import PullRequestState
 from model.outbox.entry import Note, WriteBackKind
 from model.pulls.activity import PullActivity
 from model.pulls.agent_pull import AgentPull, TicketOfPull
-from model.pulls.feedback import Feedback, conflict_id, feedback_on
+from model.pulls.feedback import Feedback, conflict_id, feedback_on, is_ticket_comment
 
 # No delivery tells when a forge has worked out whether there is a conflict.
 UNDECIDED_WAIT = timedelta(seconds=10)
@@ -37,9 +37,8 @@ def follow(
         return _ended(ticket, policy, merged=merged)
     feedback = feedback_on(pull, activity, policy)
     holding = holding_ids(pull, activity, feedback)
-    of_ticket = any(not id.startswith(str(pull.id)) for id in ticket.feedback_ids)
-    is_idle = ticket.follows_up and ticket.phase in PENDING and not ticket.has_started
-    is_moot = is_idle and not of_ticket and holding.isdisjoint(ticket.feedback_ids)
+    is_idle = _serves_only_pull(ticket) and ticket.phase in PENDING and not ticket.has_started
+    is_moot = is_idle and holding.isdisjoint(ticket.feedback_ids)
     return Followed(
         firing=[each for each in feedback if each.holds and each.fires],
         holding=holding,
@@ -68,8 +67,13 @@ def next_read_in(
     return min(UNDECIDED_WAIT, interval) if is_newly_undecided else interval
 
 
+def _serves_only_pull(ticket: TicketOfPull) -> bool:
+    """A comment on the ticket still wants its answer, whatever becomes of the pull request."""
+    return ticket.follows_up and not any(map(is_ticket_comment, ticket.feedback_ids))
+
+
 def _ended(ticket: TicketOfPull, policy: AgentPolicy, *, merged: bool) -> Followed:
-    stop = on_pull_request_end(ticket.phase, merged=merged) if ticket.follows_up else None
+    stop = on_pull_request_end(ticket.phase, merged=merged) if _serves_only_pull(ticket) else None
     if merged and policy.accepts_done(ticket.team):
         return Followed(transition=stop, notes=[Note(WriteBackKind.MOVE, StateRole.DONE)])
     # A follow-up that is stopped must not leave the ticket In Progress with nobody at work.

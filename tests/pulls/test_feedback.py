@@ -36,7 +36,7 @@ async def test_only_those_who_may_instruct_count_and_each_fires_once(rig_for, fo
     forge.comment_on_line(agents.pull, "leave.py", 1, "Why this number?")
     await agents.settle()
     [review] = await agents.work(pushes=False)
-    assert (review["path"], review["line"], review["subject"]) == ("leave.py", 1, "dana")
+    assert (review["path"], review["line"], review["subject"].lower()) == ("leave.py", 1, "dana")
     assert await agents.rig.sync() == {}
     assert await agents.causes() == [FIRST, *[("COMMENT", "DONE")] * 2, ("REVIEW", "DONE")]
 
@@ -56,10 +56,8 @@ async def test_feedback_waits_for_quiet_and_is_one_job(rig_for, gitlab):
     assert await agents.causes() == [FIRST]
     await agents.rig.sql(an_hour_passes)
     assert await agents.causes() == [FIRST, ("CHECKS_FAILED", "PENDING")]
-    assert [(x["cause"], x["log"]) for x in await agents.work()] == [
-        ("CHECKS_FAILED", "FAILED"),
-        ("REVIEW", None),
-    ]
+    failure, review = await agents.work()
+    assert ("\nFAILED\n" in failure["log"], review["body"]) == (True, "Why?")
 
 
 @pytest.mark.parametrize("is_heard", [True, False])

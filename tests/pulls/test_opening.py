@@ -78,8 +78,9 @@ async def test_a_persons_pull_request_is_taken_and_a_closed_one_is_not(rig_for, 
     await agents.settle()
     await agents.work()
     [first] = agents.pulls
-    gitlab.close_pull(first, merged=False)
     agents.linear.post_comment(agents.id, "Ryo, another way.")
+    await agents.settle()
+    gitlab.close_pull(first, merged=False)
     await agents.settle()
     await agents.work()
     assert len(agents.pulls) == 2

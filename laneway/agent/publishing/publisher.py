@@ -20,9 +20,9 @@ from laneway.agent.workspace.layout import Workspace
 from laneway.agent.workspace.preparation import PreparedDirectory
 
 _PUSH = ("push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
-# Trying again cannot help with these. A reference that could not be locked has only just moved.
+# Trying again cannot help with these, unless the branch has moved or another push holds its lock.
 _REFUSED = re.compile(
-    r"\[remote rejected\](?!.*(?:failed to update ref|cannot lock))|Authentication failed"
+    r"\[remote rejected\]|Authentication failed"
     r"|could not read (?:Username|Password)|error: 40[134]|[Pp]ermission.{0,200}denied"
     r"|not allowed to push|[Rr]epository.{0,200} not found|read.only"
 )
@@ -98,7 +98,13 @@ class Publisher:
         if not _needs_pull_request(outgoing, ticket):
             return Published(None, remarks or ["No file was changed, so nothing was pushed."])
         if outgoing.commit != pushed:
-            await self._push(git, checkout, remote, outgoing)
+            try:
+                await self._push(git, checkout, remote, outgoing)
+            except _PushRefused as refusal:
+                # Curl repeats a request whose reply is lost, and then the repeat is refused.
+                if (await self._fetch(git, checkout, remote, ticket))[2] == pushed:
+                    raise
+                raise RemoteUnreachable(f"Pushing {checkout.branch} failed: {refusal}.") from None
         elif ticket.pull_request and not remarks and pushed == ticket.pull_request.pushed_sha:
             remarks = ["No file was changed, so nothing was pushed."]
         head, url = outgoing.commit, public_url(remote)
@@ -130,7 +136,7 @@ class Publisher:
                 kept.path, *_PUSH, "--", remote, wanted, action=f"Pushing {checkout.branch}"
             )
         except GitFailed as error:
-            if _REFUSED.search(error.said):
+            if _REFUSED.search(error.said) and ".lock': File exists" not in error.said:
                 raise _PushRefused(error.said[-400:].rstrip(".")) from None
             raise RemoteUnreachable(str(error)) from None
         # The work is published now, and the next run would catch up with whatever fails here.

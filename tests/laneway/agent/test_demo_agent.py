@@ -1,13 +1,12 @@
 """The demo's scripted agent, its tickets and its repository."""
 
-import asyncio
-
 import pytest
 
 from fixtures.demo import agent, agent_script
 from fixtures.linear import LinearSimulator
 from laneway.agent.command.outcome_file import Outcome
 from tests.process import serving
+from tests.support import eventually
 
 
 def test_it_is_blocked_once_and_its_tickets_do_not_pile_up(tmp_path, monkeypatch):
@@ -40,6 +39,4 @@ async def test_it_opens_a_pull_request_and_mends_a_failed_check():
                 "jobs"
             ]
 
-        async with asyncio.timeout(200):
-            while not await has_mended():
-                await asyncio.sleep(0.5)
+        await eventually(has_mended, patience=200)

@@ -193,6 +193,15 @@ async def test_a_refused_push_is_not_tried_again(remote):
     assert remark.endswith(f"The work is {PLACE}.")
 
 
+async def test_a_push_that_arrived_counts_though_it_was_refused(remote):
+    """The hook stands for a first copy of the request, whose reply was lost."""
+    hook = remote.origin / ".git/hooks/update"
+    hook.write_text('#!/bin/sh\ngit update-ref "$1" "$3"\n')
+    hook.chmod(0o755)
+    published = await remote.publish("touch a")
+    assert (published.remarks, remote.files) == ([], ["README.md", "a"])
+
+
 async def test_a_remote_that_stays_away_fails_the_attempt(remote):
     def goes_away():
         remote.origin.rename(remote.origin.with_name("away"))
