@@ -196,7 +196,7 @@ async def test_a_refused_push_is_not_tried_again(remote):
 async def test_a_push_that_arrived_counts_though_it_was_refused(remote):
     """The hook stands for a first copy of the request, whose reply was lost."""
     hook = remote.origin / ".git/hooks/update"
-    hook.write_text('#!/bin/sh\ngit update-ref "$1" "$3"\n')
+    hook.write_text('#!/bin/sh\ngit update-ref "$1" "$3"; exit 1\n')
     hook.chmod(0o755)
     published = await remote.publish("touch a")
     assert (published.remarks, remote.files) == ([], ["README.md", "a"])
