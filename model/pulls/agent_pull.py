@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from uuid import UUID
 
 from model.items.item import PullRequestState
@@ -31,8 +31,6 @@ class AgentPull:
     # An attempt is under way, or has ended since the last read.
     has_had_run: bool
     reads: int
-    # The present read was asked for at this time, from which its news has been quiet.
-    asked_at: datetime | None = None
 
     @property
     def is_open(self) -> bool:

@@ -1,5 +1,6 @@
 """The time from a failed check to the start of its follow-up's command, less the quiet time."""
 
+import asyncio
 import tempfile
 import time
 from pathlib import Path
@@ -10,6 +11,8 @@ from tests.bench.agent_start import start_signal
 from tests.laneway.agent.deployment import open_deployment
 
 QUIET = 2
+# A check takes a while, in which the reads that the push has caused come to an end.
+CI_SECONDS = 3
 
 
 async def follow_up_start(database_url, samples=10):
@@ -34,7 +37,7 @@ async def follow_up_start(database_url, samples=10):
                     script = f"[ ! -e work ] || {signal}; echo more >> work"
                     ticket = deployment.ticket(script, project=project)
                     await ticket.job(status="DONE")
-                    await deployment.quiet()
+                    await asyncio.sleep(CI_SECONDS)
                     [pull] = github.pulls_from(scope, f"agent/{ticket.slug}")
                     github.finish_check(pull, "unit", passed=False, log="FAILED")
                     sent = time.monotonic()

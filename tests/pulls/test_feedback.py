@@ -60,6 +60,15 @@ async def test_feedback_waits_for_quiet_and_is_one_job(rig_for, gitlab):
     assert ("\nFAILED\n" in failure["log"], review["body"]) == (True, "Why?")
 
 
+async def test_quiet_counts_from_when_feedback_is_seen_however_late_the_read_is(rig_for, gitlab):
+    agents = await PullRig.open(rig_for, gitlab, feedback_quiet=timedelta(minutes=30))
+    await agents.work()
+    await agents.rig.sql("UPDATE agent_pull SET due_at = now() - interval '1 hour'")
+    gitlab.finish_check(agents.pull, "unit", passed=False)
+    assert await agents.causes() == [FIRST]
+    assert await agents.rig.sql("SELECT FROM feedback")
+
+
 @pytest.mark.parametrize("is_heard", [True, False])
 async def test_a_persons_push_voids_what_was_about_the_former_head(opened, is_heard):
     opened.forge.finish_check(opened.pull, "unit", passed=False)

@@ -1,7 +1,6 @@
 """Reads and writes the pull requests that agents' pushes have led to."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
@@ -78,11 +77,9 @@ async def record_opening(
 async def claim(
     tx: Transaction, connection_id: UUID, most: int, lease: timedelta
 ) -> list[AgentPull]:
-    if not (claimed := await tx.rows(sql.claim, connection_id, most, lease)):
-        return []
-    asked_at = {row["id"]: row["asked_at"] for row in claimed}
-    rows = await tx.rows(f"{sql.select} AND pull.id = ANY($1::uuid[])", list(asked_at))
-    return [replace(AgentPull(**with_handle(row)), asked_at=asked_at[row["id"]]) for row in rows]
+    ids = await tx.column(sql.claim, connection_id, most, lease)
+    rows = await tx.rows(f"{sql.select} AND pull.id = ANY($1::uuid[])", ids) if ids else []
+    return [AgentPull(**with_handle(row)) for row in rows]
 
 
 async def next_due_in(tx: Transaction, connection_id: UUID) -> float | None:

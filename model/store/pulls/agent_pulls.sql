@@ -52,7 +52,7 @@ WHERE id = $1
 
 -- name: claim
 WITH due AS (
-    SELECT pull.id, due_at FROM agent_pull pull
+    SELECT pull.id FROM agent_pull pull
     JOIN scope ON (scope.connection_id, scope.provider_id) = (pull.connection_id, scope_provider_id)
     WHERE pull.connection_id = $1 AND due_at <= now() AND scope.enabled
       AND (pull.lease_until IS NULL OR pull.lease_until < now())
@@ -62,7 +62,7 @@ WITH due AS (
 UPDATE agent_pull pull SET
     reads = reads + 1, lease_until = now() + $3::interval, due_at = now() + $3::interval
 FROM due WHERE pull.id = due.id
-RETURNING pull.id, due.due_at AS asked_at
+RETURNING pull.id
 
 -- name: next_due_in
 SELECT extract(epoch FROM min(due_at) - now())::float FROM agent_pull

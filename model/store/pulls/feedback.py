@@ -31,7 +31,7 @@ async def add_comments(change: Change, comments: Mapping[UUID, Mapping[str, bool
         for id, sure in found.items()
     ]
     if rows:
-        await change.tx.rows(sql.add, rows, None, None)
+        await change.tx.rows(sql.add, rows, None)
         change.tx.notify(jobs.FEEDBACK_TOPIC, change.store.tenant_id)
 
 
@@ -51,7 +51,7 @@ async def replace_waiting(
         for x in followed.firing
     ]
     await tx.rows(sql.forget_others, item_id, list(followed.holding))
-    await tx.rows(sql.add, rows, pull.id, pull.asked_at)
+    await tx.rows(sql.add, rows, pull.id)
     tx.notify(jobs.FEEDBACK_TOPIC, change.store.tenant_id)
     unsure = [each.id for each in followed.firing if needs_second_read(each)]
     waits = await tx.column(sql.confirm_lasting, item_id, unsure, lasting) if unsure else []

@@ -1,6 +1,6 @@
 -- name: add
-INSERT INTO feedback (item_id, id, cause, confirmed, pull_id, noticed_at)
-SELECT item_id, id, cause, confirmed, $2, coalesce($3, now())
+INSERT INTO feedback (item_id, id, cause, confirmed, pull_id)
+SELECT item_id, id, cause, confirmed, $2
 FROM jsonb_to_recordset($1) AS (item_id uuid, id text, cause text, confirmed boolean)
 ON CONFLICT (item_id, id) DO NOTHING
 

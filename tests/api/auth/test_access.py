@@ -20,6 +20,7 @@ FOR_AGENTS = {
     "finishAttempt",
     "enqueueJobs",
     "jobTicket",
+    "publishTarget",
     "wakeJob",
     "pauseRunner",
 }

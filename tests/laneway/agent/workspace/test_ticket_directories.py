@@ -39,7 +39,14 @@ async def test_a_linked_repository_is_cloned_once_and_fetched_afterwards(deploym
         deployment.workspace / "worktrees/pay-roll" / each.key.lower() for each in (one, two)
     ]
     assert one.directories + two.directories == checkouts
-    assert (one.said, two.said) == (["local project directory bootstrapped", *WORKED], WORKED)
+    for ticket, notes in ((one, ["local project directory bootstrapped"]), (two, [])):
+        # The after-success command leaves a file, so there is work to tell of.
+        kept = (
+            "Not published: its repository is at no forge that Laneway is connected to. The work is"
+            f" on the runner, in `worktrees/pay-roll/{ticket.slug}` and its branch"
+            f" `agent/{ticket.slug}`."
+        )
+        assert ticket.said == [*notes, "started work", f"It works.\n\n{kept}"]
     assert "origin/newer" in git(checkouts[1], "branch", "--remotes")
     assert url in (clone / "docs/00-project-state.md").read_text()
 
