@@ -48,7 +48,9 @@ class ConnectionContext:
         # A ticket at any tracker may lead to a pull request here, where its agent needs no account.
         self.forge = None
         if agents.agents and isinstance(self.source, HasPullRequests):
-            self.forge = AgentForge(self.source.pull_requests, settings, agents, self.why_read_only)
+            interval = min(filter(None, (policy.sweep_interval, agents.sweep_interval)))
+            here = replace(agents, sweep_interval=interval)
+            self.forge = AgentForge(self.source.pull_requests, settings, here, self.why_read_only)
         self.follows_pulls = bool(self.forge) and settings.write
         if self.has_agents and isinstance(self.source, AgentAware):
             self.source.enable_agents(agents.accounts)

@@ -77,7 +77,7 @@ async def dispatch(
     detection, agents = mirror.detection, policy.agents
     if not agents.agents:
         return Dispatched()
-    # Walks bring old pull requests in bulk, and each sweep has agents' own read anyway.
+    # Walks bring old pull requests in bulk, and agents' own are read at intervals anyway.
     if settings.write and request.by_id:
         await mirror.followed_pulls.notice(change, translate.items)
     read = upsert.changed.union(each.id for each in upsert.accepted)

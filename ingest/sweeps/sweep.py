@@ -53,9 +53,9 @@ class Sweep:
             self.errors |= await isolating([s for s in warm if s.id not in behind], self._list)
             if isinstance(self._context.source, Forge):
                 self.errors |= await isolating(self._healthy(warm), self._probe_pulls)
-        if self._context.follows_pulls:
-            # No probe sees a new comment, or a conflict on a pull request that is not approved.
-            await self._mirror.followed_pulls.read_all_in([s.provider_id for s in warm])
+        if requested and self._context.follows_pulls:
+            # No probe sees a conflict on a pull request that is not approved.
+            await self._mirror.followed_pulls.read_all_in([s.provider_id for s in requested])
         self.cost = spent.seconds
         with spending(Urgency.CHANGES):
             for scope in self._healthy(self._to_walk):

@@ -76,7 +76,9 @@ class AttemptExecutor:
         except AttemptFailed as error:
             # The next attempt is shown the summary, so that must say what is left to do.
             return finished.with_report(outcome="FAILED", error=str(error)).with_remarks(str(error))
-        return finished.with_report(push=published.push).with_remarks(*published.remarks)
+        outcome = "REVIEW" if published.falls_short else finished.report.outcome
+        finished = finished.with_report(outcome=outcome, push=published.push)
+        return finished.with_remarks(*published.remarks)
 
     async def _after_error(self, error: Exception) -> FinishedAttempt:
         """Count the error against the ticket, unless this runner turns out to be broken."""

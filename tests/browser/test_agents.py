@@ -11,6 +11,7 @@ from model.access.roles import Role
 from model.agents.agent import Agent, AgentPolicy
 from model.services.access import create_token
 from tests.browser.tab import DESKTOP, PHONE
+from tests.pulls.pull_rig import PullRig
 from tests.support import eventually
 from tests.trackers.tracker_rig import TrackerRig
 
@@ -234,3 +235,28 @@ async def test_a_dead_letter_is_shown_and_retried(rig_for, jira, open_tab):
     assert await eventually(lambda: jira.comments_on(id)) == ["🤖 Ryo: Sealed <b>it</b>."]
     await expect(tab.page.get_by_label("Written to Jira")).to_contain_text("Moved to In Review")
     await expect(tab.page.locator("main")).not_to_contain_text("Linear")
+
+
+async def test_a_follow_up_shows_its_cause_its_pull_request_and_what_it_cost(
+    rig_for, github, open_tab
+):
+    agents = await PullRig.open(rig_for, github, ticket_budget=5, daily_budget=4.5)
+    await agents.work(usage={"costUsd": 3, "inputTokens": 120_400, "outputTokens": 2100})
+    github.finish_check(agents.pull, "unit", passed=False)
+    await agents.settle()
+    await agents.work(usage={"costUsd": 1.25, "inputTokens": 48_000})
+    page = (await open_tab(agents.rig.url, "/agents")).page
+    job = page.get_by_role("region", name="Job")
+    for text in ("Failed check", "$4.25 of $5.00", "$1.25", "48,000 in"):
+        await expect(job.get_by_text(text, exact=True)).to_be_visible()
+    await expect(job.get_by_role("link", name=github.key_of(agents.pull))).to_be_visible()
+    await expect(page.locator(".runner-notice")).to_contain_text(
+        "has cost $4.25 of $4.50. It pauses"
+    )
+    await agents.rig.sql("UPDATE attempt SET cost_usd = 4")
+    await page.reload()
+    await expect(page.get_by_text("Paused by its budget")).to_be_visible()
+    await page.locator(".job-lists .card-title").last.click()
+    await expect(
+        job.get_by_text(f"Opened the pull request {github.url_of(agents.pull)}")
+    ).to_be_visible()

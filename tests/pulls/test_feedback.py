@@ -69,6 +69,12 @@ async def test_quiet_counts_from_when_feedback_is_seen_however_late_the_read_is(
     assert await agents.rig.sql("SELECT FROM feedback")
 
 
+async def test_a_sweep_that_is_asked_for_finds_a_conflict(opened):
+    opened.forge.commit_files(opened.scope, "main", {"leave.py": "days = 9\n"})
+    assert await opened.rig.sync() == {}
+    assert await opened.causes() == [FIRST, ("CONFLICT", "PENDING")]
+
+
 @pytest.mark.parametrize("is_heard", [True, False])
 async def test_a_persons_push_voids_what_was_about_the_former_head(opened, is_heard):
     opened.forge.finish_check(opened.pull, "unit", passed=False)

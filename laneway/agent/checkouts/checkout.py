@@ -36,11 +36,11 @@ if [ "$(git symbolic-ref -q --short HEAD)" = "$2" ] &&
     [ -z "$(git rev-list -1 --ignore-missing HEAD --not $known $4)" ]; then
     if [ "$5" = MERGED ]; then
         git reset -q --hard "$default"
-        git merge -q --no-edit -s ours "$pushed" 2>/dev/null || true
+        [ -z "$(git ls-remote "$1" "refs/heads/$2")" ] || git merge -q --no-edit -s ours "$pushed"
     else
         git reset -q --hard "$pushed" -- 2>/dev/null || true
     fi
-elif [ -n "$4" ]; then
+elif [ -n "$4" ] && [ "$5" != MERGED ]; then
     git merge -q --no-edit "$pushed" >/dev/null 2>&1 || git merge --abort 2>/dev/null || true
 fi
 for later in "$pushed" "$default"; do git merge -q --ff-only "$later" 2>/dev/null || true; done

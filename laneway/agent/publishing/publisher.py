@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import stamina
 
@@ -20,6 +20,7 @@ from laneway.agent.workspace.layout import Workspace
 from laneway.agent.workspace.preparation import PreparedDirectory
 
 _PUSH = ("push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+_UNCHANGED = "No file was changed, so nothing was pushed."
 # Trying again cannot help with these, unless the branch has moved or another push holds its lock.
 _REFUSED = re.compile(
     r"\[remote rejected\]|Authentication failed"
@@ -34,6 +35,8 @@ class Published:
 
     push: Push | None = None
     remarks: Sequence[str] = ()
+    # Work that should have been pushed was not, so the ticket is not done whatever the agent says.
+    falls_short: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,7 +71,8 @@ class Publisher:
                 with attempt:
                     published = await self._publish(git, checkout, remote, ticket, target)
         except _PushRefused as refusal:
-            return await self._kept(git, checkout, f"the runner's push was refused ({refusal})")
+            kept = await self._kept(git, checkout, f"the runner's push was refused ({refusal})")
+            return replace(kept, falls_short=True)
         return published
 
     async def _publish(
@@ -96,7 +100,7 @@ class Publisher:
             )
         remarks = [self._held_back(checkout, outgoing.held)] if outgoing.held else []
         if not _needs_pull_request(outgoing, ticket):
-            return Published(None, remarks or ["No file was changed, so nothing was pushed."])
+            return Published(None, remarks or [_UNCHANGED], falls_short=bool(outgoing.held))
         if outgoing.commit != pushed:
             try:
                 await self._push(git, checkout, remote, outgoing)
@@ -106,7 +110,7 @@ class Publisher:
                     raise
                 raise RemoteUnreachable(f"Pushing {checkout.branch} failed: {refusal}.") from None
         elif ticket.pull_request and not remarks and pushed == ticket.pull_request.pushed_sha:
-            remarks = ["No file was changed, so nothing was pushed."]
+            remarks = [_UNCHANGED]
         head, url = outgoing.commit, public_url(remote)
         return Published(Push(remote=url, branch=checkout.branch, base=base, head=head), remarks)
 

@@ -109,13 +109,18 @@ async def test_a_commit_that_a_person_has_dropped_does_not_come_back(remote):
     assert remote.files == ["README.md", "a", "b", "theirs"]
 
 
-async def test_work_after_a_squash_merge_starts_from_the_default_branch(remote):
+@pytest.mark.parametrize("is_deleted", [True, False])
+async def test_work_after_a_squash_merge_starts_from_the_default_branch(remote, is_deleted):
     await remote.publish(commits("a"))
+    await remote.publish(":")
+    if is_deleted:
+        git(remote.origin, "branch", "-D", BRANCH)
     commit(remote.origin, "a", "work, squashed and edited\n")
     remote.pull = remote.pull.model_copy(update={"state": "MERGED"})
     assert (await remote.publish(":")).push is None
     await remote.publish("echo again >> a")
     assert git(remote.origin, "diff", "--shortstat", f"main...{BRANCH}").endswith("1 insertion(+)")
+    assert ("Write a" in git(remote.origin, "log", f"main..{BRANCH}")) is not is_deleted
 
 
 async def test_ci_definitions_are_held_back_unless_allowed(remote):
@@ -126,7 +131,7 @@ async def test_ci_definitions_are_held_back_unless_allowed(remote):
         f"Changes to CI definitions were held back: {held}. They are {PLACE};"
         " `--allow-ci-changes` would push them."
     ]
-    assert (only.push, remote.references) == (None, ["main"])
+    assert (only.push, only.falls_short, remote.references) == (None, True, ["main"])
     await remote.publish(commits("a"))
     remote.person_commits("Jenkinsfile", "Dana's")
     await remote.publish("echo more >> a; echo own > Jenkinsfile")
@@ -188,7 +193,9 @@ async def test_where_it_may_not_publish_it_says_where_the_work_lies(remote, opti
 
 async def test_a_refused_push_is_not_tried_again(remote):
     git(remote.origin, "config", "receive.hideRefs", "refs/heads/agent")
-    [remark] = (await remote.publish("touch a")).remarks
+    published = await remote.publish("touch a")
+    [remark] = published.remarks
+    assert published.falls_short
     assert remark.startswith("Not published: the runner's push was refused (")
     assert remark.endswith(f"The work is {PLACE}.")
 
