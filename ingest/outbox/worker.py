@@ -37,9 +37,9 @@ class OutboxWorker:
     async def refuse_leftovers(self) -> None:
         """Close what was queued while the connection could write, since jobs may wait for it."""
         while claimed := await self._outbox.claim(1, self._policy.lease):
-            why = self._context.why_read_only
-            if not claimed[0].by_agent or claimed[0].kind is WriteBackKind.OPEN_PULL_REQUEST:
-                await self._outbox.close(claimed[0], WriteBackStatus.REFUSED, why)
+            [write], why = claimed, self._context.why_read_only
+            if not write.by_agent or write.kind is WriteBackKind.OPEN_PULL_REQUEST:
+                await self._outbox.close(write, WriteBackStatus.REFUSED, why)
 
     async def _send_all(self) -> None:
         """A slow item holds up no other."""

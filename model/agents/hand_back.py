@@ -36,15 +36,11 @@ def comment(agent: str, text: str, activity: ActivityKind) -> Note:
 
 def starting(attempt: Attempt, comments: Iterable[str], last_outcome: str | None) -> list[Note]:
     """`last_outcome` is that of the job's last attempt that started."""
-    agent, first = (
-        attempt.agent,
-        _FOLLOW_UPS[attempt.cause] if attempt.follows_up else "started work",
-    )
-    opening = (
-        "" if last_outcome == AttemptOutcome.RELEASED else "continuing" if last_outcome else first
-    )
+    opening = _FOLLOW_UPS[attempt.cause] if attempt.follows_up else "started work"
+    if last_outcome:
+        opening = "" if last_outcome == AttemptOutcome.RELEASED else "continuing"
     texts = filter(str.strip, (*comments, opening))
-    notes = [comment(agent, text, ActivityKind.THOUGHT) for text in texts]
+    notes = [comment(attempt.agent, text, ActivityKind.THOUGHT) for text in texts]
     return [*notes, Note(WriteBackKind.MOVE, StateRole.IN_PROGRESS)]
 
 

@@ -4,6 +4,8 @@ import pytest
 from aiohttp import web
 
 from fixtures.gitlab import GitLabSimulator
+from model.agents.agent import AgentPolicy
+from tests.model.services.agents.agent_rig import RYO
 from tests.pulls.pull_rig import PullRig
 from tests.support import eventually
 
@@ -110,3 +112,15 @@ async def test_a_forges_outage_holds_a_follow_up_and_is_shown(opened):
     opened.forge.before = None
     assert await opened.causes() == [("TICKET", "DONE"), ("CHECKS_FAILED", "PENDING")]
     assert await errors() == []
+
+
+async def test_one_that_waits_when_writing_is_turned_off_is_refused(rig_for, gitlab):
+    agents = await PullRig.open(rig_for, gitlab)
+    token = await agents.begin()
+    await agents.send_all()
+    await agents.finish(token, push=agents.push())
+    read_only = await rig_for(gitlab, agents=AgentPolicy(agents=(RYO,)))
+    async with agents.running([agents.rig.worker, read_only.worker]):
+        await eventually(lambda: agents.state == "In Review")
+    assert agents.said[-1].endswith("may not write; set LANEWAY_GITLAB_WRITE=true.")
+    assert agents.pulls == []

@@ -166,10 +166,8 @@ class Claim:
             if own.isdisjoint([*live.holding, *(each.id for each in comments_on(screened))]):
                 return FEEDBACK_GONE
         await snapshots.mark_seen(tx, attempt.job_id, judged.ticket, read_number)
-        runs = await jobs.runs_today(tx, attempt.item_id)
-        return on_daily_runs(attempt.agent, runs, policy) or on_spending(
-            attempt.agent, spent, policy
-        )
+        agent, runs = attempt.agent, await jobs.runs_today(tx, attempt.item_id)
+        return on_daily_runs(agent, runs, policy) or on_spending(agent, spent, policy)
 
     async def _put_back(self, why: str) -> None:
         pause = min(self.registry.policy.backoff, LONGEST_PAUSE_AFTER_OUTAGE)

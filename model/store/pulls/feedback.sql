@@ -63,7 +63,7 @@ SELECT id, item_id FROM queued
 UPDATE feedback SET job_id = $2 WHERE item_id = $1 AND job_id IS NULL
 
 -- name: give
--- Feedback passes on from a job that never ran. 
+-- Feedback passes on from a job that never ran.
 INSERT INTO feedback AS old (item_id, id, cause, confirmed, job_id)
 SELECT DISTINCT ON (id) $1::uuid, id, cause, true, $2::uuid
 FROM unnest($3::text[], $4::text[]) AS given (id, cause)

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from laneway.agent.client.ticket import Feedback
 from laneway.agent.command.brief import MAX_SECTION_LENGTH, load_template, sections
 from model.errors import Refused
 from tests.laneway.agent.tickets import ticket
@@ -42,3 +43,15 @@ def test_the_brief_of_another_tracker_says_nothing_of_linear(tmp_path):
     of_jira = ticket().model_copy(update={"tracker": "Jira", "url": ""})
     brief = load_template(None).safe_substitute(sections(of_jira, tmp_path, None))
     assert ("the Jira ticket" in brief, "linear" in brief.lower()) == (True, False)
+
+
+def test_a_template_that_lacks_the_feedback_gets_it_at_its_end(tmp_path):
+    (own := tmp_path / "own.md").write_text("Do $identifier.")
+    failure = Feedback(cause="CHECKS_FAILED", subject="unit", log="# FAILED")
+    plain, followed = (
+        load_template(own).substitute(sections(ticket(feedback=each), tmp_path, None))
+        for each in ([], [failure])
+    )
+    assert plain == "Do RIG-7."
+    assert followed.startswith("Do RIG-7.\n\n# Feedback\n")
+    assert followed.endswith("## The check unit failed\n\nThe end of its log:\n\n> # FAILED\n\n")

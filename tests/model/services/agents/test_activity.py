@@ -100,6 +100,8 @@ def test_one_agents_accounts_are_joined():
         ("agent", "Ryo=github:ryo,Kai=GitHub:Ryo", "the same account"),
         ("agent_states", "testing=QA", "the roles are todo"),
         ("agent_attempts", "0", "greater than or equal to 1"),
+        ("agent_ticket_budget", "7,50", "such as 20 or 7.50"),
+        ("agent_daily_budget", "$0", "for no limit, leave it out"),
     ],
 )
 def test_a_bad_setting_stops_the_boot(name, value, message):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from laneway.settings.agents import AgentSettings
 from tests.model.services.agents.agent_rig import AgentRig
 
 SPENDING = "{ costUsd unpricedRuns budgetUsd state }"
@@ -64,3 +65,8 @@ async def test_an_agent_pauses_until_its_days_runs_drop_out(rig_for):
     )
     claim = (await agents.rig.query(CLAIM % 2))["claimJob"]
     assert claim == {"budgetLeft": 4, "paused": False, "job": {"identifier": "RIG-3"}}
+
+
+@pytest.mark.parametrize("typed", [1200, "1200.0", " $1,200 ", "1200 usd", "US$ 1200"])
+def test_a_budget_as_people_write_it(typed):
+    assert AgentSettings(agent_daily_budget=typed).agents.daily_budget == 1200
