@@ -96,7 +96,8 @@ class AgentRunner:
                 log.warning("some jobs failed at once, and wait for another run")
                 return
             if self._once and (answer["paused"] or not answer["open"]):
-                log.info("dispatch is paused" if answer["paused"] else "the queue is empty")
+                paused = "dispatch is paused, by an operator or by the day's budget"
+                log.info(paused if answer["paused"] else "the queue is empty")
                 return
 
     async def _claim(self, attempt_secret: str) -> Any:

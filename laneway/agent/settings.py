@@ -118,6 +118,7 @@ class RunnerSettings(BaseModel):
     hide_env: Entries = ()
     sandbox: bool = True
     pass_env: Annotated[Entries, AfterValidator(_names)] = ()
+    plain_env: Annotated[Entries, AfterValidator(_names)] = ()
     allow_read: _Paths = ()
     allow_write: _Paths = ()
     allow_host: Annotated[Entries, AfterValidator(_hosts)] = ()

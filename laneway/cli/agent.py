@@ -84,6 +84,8 @@ class RunnerFlags:
 class SandboxFlags:
     pass_env: list[str] | None = None
     """A variable to give the command, such as ANTHROPIC_API_KEY. Its value is masked."""
+    plain_env: list[str] | None = None
+    """The same for one that is no secret, such as AWS_REGION. It is not masked, and is pushed."""
     allow_read: list[str] | None = None
     """A file, folder or program that the command may read."""
     allow_write: list[str] | None = None

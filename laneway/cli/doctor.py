@@ -183,6 +183,8 @@ class _Examination:
                 self.say("FIX" if advice.must_fix else "note", advice.text)
 
     async def _writes(self, context: ConnectionContext, scopes: list[ScopeName]) -> None:
+        if context.forge and context.why_read_only:
+            self.say("note", f"agents get no pull requests here, since {context.why_read_only}")
         if not (context.has_agents or context.settings.write):
             return
         asking = context.source.writer.advice(scopes, context.policy.agents.accounts)

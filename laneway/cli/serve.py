@@ -94,9 +94,10 @@ async def _warn_of_gaps(laneway: Laneway) -> None:
         context = worker.context
         if not context.settings.webhook_secret:
             interval = worker.scheduler.interval_in(await context.mirror.sweeps.state())
+            minutes = math.ceil(interval / 60)
             log.warning(
                 f"{context.plugin.title} is sweep-only, since it has no webhook secret: its cards"
-                f" can be {math.ceil(interval / 60)} minutes stale; set"
+                f" can be {minutes} minute{'s' * (minutes > 1)} stale; set"
                 f" {context.secret_variable}",
                 connection=context.connection.name,
             )

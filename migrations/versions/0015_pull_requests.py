@@ -29,6 +29,7 @@ def upgrade() -> None:
         sa.Column("url", sa.Text),
         sa.Column("state", sa.Text),
         sa.Column("head_sha", sa.Text),
+        sa.Column("base_sha", sa.Text),
         _flag("undecided"),
         _flag("after_run"),
         sa.Column("reads", sa.BigInteger, server_default="0", nullable=False),

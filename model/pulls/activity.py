@@ -85,6 +85,8 @@ class PullActivity:
     url: str
     head_sha: str
     base_ref: str
+    # A provider gives the base's tip if, after that moves, it may report a conflict for a while.
+    base_sha: str | None = None
     # This is None while the provider has yet to work it out for this head.
     conflicting: bool | None = None
     failed_checks: tuple[FailedCheck, ...] = ()

@@ -26,7 +26,8 @@ class AgentPull:
     pushed_sha: str
     former_sha: str | None
     since_push: timedelta
-    # The last read could not say whether it has a conflict.
+    # The last read found this base, and may have been unable to say whether there is a conflict.
+    base_sha: str | None
     undecided: bool
     # An attempt is under way, or has ended since the last read.
     has_had_run: bool

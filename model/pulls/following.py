@@ -25,6 +25,8 @@ class Followed:
 
     firing: Sequence[Feedback] = ()
     holding: frozenset[str] = frozenset()
+    # The base has moved, so the forge is looking for a conflict anew.
+    restarts_conflict: bool = False
     transition: Transition | None = None
     notes: Sequence[Note] = ()
 
@@ -42,6 +44,7 @@ def follow(
     return Followed(
         firing=[each for each in feedback if each.holds and each.fires],
         holding=holding,
+        restarts_conflict=activity.base_sha != pull.base_sha,
         transition=FEEDBACK_GONE if is_moot else None,
     )
 

@@ -35,9 +35,10 @@ class AgentPullRow(Tenanted, table=True):
     sigil: str | None = text()
     number: int | None = number()
     url: str | None = text()
-    # These three are as the last read found them. `undecided` is about conflicts.
+    # These four are as the last read found them. `undecided` is about conflicts.
     state: str | None = text()
     head_sha: str | None = text()
+    base_sha: str | None = text()
     undecided: bool = flag()
     # An attempt has ended since the last read.
     after_run: bool = flag()

@@ -75,6 +75,20 @@ async def test_a_sweep_that_is_asked_for_finds_a_conflict(opened):
     assert await opened.causes() == [FIRST, ("CONFLICT", "PENDING")]
 
 
+async def test_a_conflict_counts_only_once_it_has_lasted_on_one_base(rig_for, gitlab):
+    agents = await PullRig.open(rig_for, gitlab, feedback_quiet=timedelta(hours=1))
+    await agents.work()
+    gitlab.commit_files(agents.scope, "main", {"leave.py": "days = 9\n"})
+    await agents.rig.sync()
+    await agents.settle()
+    await agents.rig.sql("UPDATE feedback SET noticed_at = now() - interval '2 hours'")
+    await agents.rig.sql("UPDATE agent_pull SET base_sha = 'an earlier one', due_at = now()")
+    assert await agents.causes() == [FIRST]
+    agents.linear.set_state(agents.id, "In Progress")
+    await agents.settle()
+    assert (await agents.take())["ticket"]["feedback"] == []
+
+
 @pytest.mark.parametrize("is_heard", [True, False])
 async def test_a_persons_push_voids_what_was_about_the_former_head(opened, is_heard):
     opened.forge.finish_check(opened.pull, "unit", passed=False)
@@ -167,12 +181,29 @@ async def test_a_merge_stops_a_follow_up_and_may_finish_the_ticket(
     assert agents.state == state
 
 
-async def test_a_log_that_gitea_will_not_give_stops_no_follow_up(rig_for, gitea_server):
-    agents = await PullRig.open(rig_for, gitea := GiteaCodeHost(gitea_server))
+class SearchingGitea(GiteaCodeHost):
+    """While `is_searching`, it answers as Gitea does until it has looked for a conflict."""
+
+    is_searching = False
+
+    async def _forward(self, request):
+        response = await super()._forward(request)
+        if self.is_searching:
+            response.body = response.body.replace(b'"mergeable":true', b'"mergeable":false')
+        return response
+
+
+async def test_giteas_search_for_a_conflict_is_none_and_its_hidden_log_stops_nothing(
+    rig_for, gitea_server
+):
+    agents = await PullRig.open(rig_for, gitea := SearchingGitea(gitea_server))
     gitea.use_actions(agents.scope, "unit", as_owner=False)
     await agents.work()
+    gitea.is_searching = True
+    gitea.commit_files(agents.scope, "main", {"other.py": "days = 9\n"})
     gitea.finish_check(agents.pull, "unit", passed=False, log="FAILED")
-    await agents.settle()
+    assert await agents.causes() == [FIRST, ("CHECKS_FAILED", "PENDING")]
+    assert await agents.rig.sql("SELECT FROM feedback WHERE cause = 'CONFLICT'") == []
     [failure] = (await agents.take())["ticket"]["feedback"]
     assert failure["subject"] == "CI / unit (pull_request)"
     assert "could not be read: Gitea " in failure["log"]

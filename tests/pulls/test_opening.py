@@ -122,5 +122,5 @@ async def test_one_that_waits_when_writing_is_turned_off_is_refused(rig_for, git
     read_only = await rig_for(gitlab, agents=AgentPolicy(agents=(RYO,)))
     async with agents.running([agents.rig.worker, read_only.worker]):
         await eventually(lambda: agents.state == "In Review")
-    assert agents.said[-1].endswith("may not write; set LANEWAY_GITLAB_WRITE=true.")
+    assert "may not write; set LANEWAY_GITLAB_WRITE=true. Once that is put right" in agents.said[-1]
     assert agents.pulls == []

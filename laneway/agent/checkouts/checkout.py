@@ -9,6 +9,7 @@ from pathlib import Path
 
 import structlog
 
+from laneway.agent.checkouts.catch_up import REFRESH
 from laneway.agent.checkouts.git import Git
 from laneway.agent.checkouts.kept_commits import KeptCommits
 from laneway.agent.checkouts.mirror import FETCH_FROM_MIRROR, FetchSource, GitMirror
@@ -24,27 +25,6 @@ from laneway.agent.workspace.layout import Workspace
 
 log = structlog.get_logger()
 
-# A clean checkout with nothing of its own follows the pushed branch, even one that a person has
-# rewritten. After a merge it starts from the default branch, with the pushed one as a parent so
-# that it can still be pushed. Any other takes in what has been pushed, where that merges.
-_REFRESH = f"""
-pushed=refs/remotes/origin/$2 default=refs/remotes/origin/$3
-known=$(git rev-parse -q --verify "$pushed") || true
-{FETCH_FROM_MIRROR}
-[ ! -e .gitmodules ] && [ -z "$(git status --porcelain)" ] || exit 0
-if [ "$(git symbolic-ref -q --short HEAD)" = "$2" ] &&
-    [ -z "$(git rev-list -1 --ignore-missing HEAD --not $known $4)" ]; then
-    if [ "$5" = MERGED ]; then
-        git reset -q --hard "$default"
-        [ -z "$(git ls-remote "$1" "refs/heads/$2")" ] || git merge -q --no-edit -s ours "$pushed"
-    else
-        git reset -q --hard "$pushed" -- 2>/dev/null || true
-    fi
-elif [ -n "$4" ] && [ "$5" != MERGED ]; then
-    git merge -q --no-edit "$pushed" >/dev/null 2>&1 || git merge --abort 2>/dev/null || true
-fi
-for later in "$pushed" "$default"; do git merge -q --ff-only "$later" 2>/dev/null || true; done
-"""
 _CONVERT_WORKTREE = """
 git fetch -q --update-head-ok "$1" "+refs/heads/$2:refs/heads/$2" || true
 git fetch -q "$1" HEAD
@@ -147,7 +127,7 @@ class Checkout:
         published = (pull.pushed_sha, pull.state) if pull else ("", "")
         arguments = (self.mirror.path, self.branch, default_branch, *published)
         try:
-            await git.run_sandboxed(self.access, _REFRESH, *arguments, action="Fetching")
+            await git.run_sandboxed(self.access, REFRESH, *arguments, action="Fetching")
         except AttemptFailed as error:
             log.warning(str(error), ticket=self.identifier)
 

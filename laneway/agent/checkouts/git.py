@@ -116,9 +116,11 @@ class Git:
         try:
             assert process.stdout
             yield process.stdout
-        finally:
+        except BaseException:
             with suppress(ProcessLookupError):
                 process.kill()
+            raise
+        finally:
             await process.communicate()
 
     async def commit_at(self, repository: Path, reference: str) -> str | None:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from urllib.parse import quote
 
 MASK = b"***"
@@ -49,6 +49,12 @@ class Mask:
             whole = (each for each in self._pattern.finditer(data) if each.end() > start)
             start = min(start, next((each.start() for each in whole), start))
         return start
+
+
+def variables_behind(forms: Collection[bytes], environment: Mapping[str, str]) -> list[str]:
+    """Name the variables whose values a mask has found in these forms."""
+    values = environment.items()
+    return sorted(name for name, value in values if any(x in forms for x in _forms(value.strip())))
 
 
 def _forms(value: str) -> Iterator[bytes]:

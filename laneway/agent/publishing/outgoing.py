@@ -56,8 +56,8 @@ class Branch:
             commit = await self._squashed(fork, held, keeps_message=is_plain)
             if places := await search.places_in(commit, known):
                 raise AttemptFailed(
-                    f"Nothing was pushed, since a passed variable's value is in {named(places)}."
-                    " Take it out."
+                    f"Nothing was pushed, since {named(places)}. Take it out. If it is no secret,"
+                    " the runner needs `--plain-env` for it."
                 )
             if held and (left := await self._ci_changes(commit, fork)):
                 raise AttemptFailed(f"Nothing was pushed: undo the change to {named(list(left))}.")
@@ -87,7 +87,7 @@ class Branch:
         return {path: f"{x[0]} {x[2]}" for path, x in changes if is_ci_definition(path)}
 
     async def _squashed(self, fork: str, held: Mapping[str, str], *, keeps_message: bool) -> str:
-        entries = self.scratch / "entries"
+        entries, mask = self.scratch / "entries", self.git.launcher.mask
         entries.write_text("".join(f"{entry}\t{path}\0" for path, entry in held.items()))
         await self._run("read-tree", self.tip)
         await self._run("update-index", "-z", "--index-info", stdin=entries)
@@ -98,9 +98,9 @@ class Branch:
             return parents[0]
         last = ("log", "-1", "--no-merges", "--format=%B", self.tip, "--not", "--alternate-refs")
         text = (await self._read(*last) if keeps_message else "") or f"Work on {self.name}"
-        (message := self.scratch / "message").write_text(self.git.launcher.mask.text(text))
+        (message := self.scratch / "message").write_text(mask.text(text))
         author = await self._read("log", "-1", "--format=user.name=%an%x00user.email=%ae", self.tip)
-        identity = (word for each in author.split("\0") for word in ("-c", each))
+        identity = (word for each in author.split("\0") for word in ("-c", mask.text(each)))
         lineage = (word for parent in parents for word in ("-p", parent))
         return await self._run(*identity, "commit-tree", tree, *lineage, stdin=message)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from laneway.agent.checkouts.git import Git
 from laneway.agent.errors import AttemptFailed
-from laneway.agent.process.masking import Mask
+from laneway.agent.process.masking import Mask, variables_behind
 
 _CHUNK_BYTES = 1 << 20
 _HEADER = re.compile(rb"[0-9a-f]+ (commit|tree|blob|tag) (\d+)\n")
@@ -24,7 +24,7 @@ class ValueSearch:
     scratch: Path
 
     async def places_in(self, commit: str, pushed: Sequence[str]) -> list[str]:
-        """Say where the values are. One that a `pushed` commit has in that file is no news."""
+        """Say which values are where. One that a `pushed` commit has in that file is no news."""
         if not self.git.launcher.mask.longest:
             return []
         listing = ("rev-list", "--objects", commit, "--not", "--alternate-refs", "--")
@@ -38,7 +38,9 @@ class ValueSearch:
                 values = values.difference(*(known for _, known in earlier))
             if values:
                 named = {"blob": f"`{path}`", "tree": "a file's name"}
-                places.append(named.get(kind, "a commit's message or author"))
+                variables = " or ".join(variables_behind(values, self.git.launcher.environment))
+                place = named.get(kind, "a commit")
+                places.append(f"the value of {variables or 'a passed variable'} is in {place}")
         return list(dict.fromkeys(places))
 
     async def _search(self, names: Sequence[str]) -> list[tuple[str, set[bytes]]]:

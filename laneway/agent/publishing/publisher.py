@@ -13,13 +13,14 @@ from laneway.agent.checkouts.mirror import public_url
 from laneway.agent.client.api import PublishTarget, Push
 from laneway.agent.client.ticket import Ticket
 from laneway.agent.errors import AttemptFailed, RemoteUnreachable
-from laneway.agent.publishing.leftovers import commit_and_merge, move_to_pushed
+from laneway.agent.publishing.leftovers import RemoteTips, commit_and_catch_up, move_to_pushed
 from laneway.agent.publishing.outgoing import Branch, Outgoing, named
 from laneway.agent.publishing.ticket_text import quotes_ticket
 from laneway.agent.workspace.layout import Workspace
 from laneway.agent.workspace.preparation import PreparedDirectory
 
 _PUSH = ("push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+_NOISE = re.compile(r"\b(?:remote|error|fatal): ?| ?error: failed to push some refs.*")
 _UNCHANGED = "No file was changed, so nothing was pushed."
 # Trying again cannot help with these, unless the branch has moved or another push holds its lock.
 _REFUSED = re.compile(
@@ -79,8 +80,9 @@ class Publisher:
         self, git: Git, checkout: Checkout, remote: str, ticket: Ticket, target: PublishTarget
     ) -> Published:
         """Each try starts from the remote as it is, so one whose reply was lost is found done."""
-        base, base_tip, pushed = await self._fetch(git, checkout, remote, ticket)
-        await commit_and_merge(git, checkout, self.agent, pushed)
+        base, base_tip, pushed = tips = await self._fetch(git, checkout, remote, ticket)
+        published = ticket.pull_request.pushed_sha if ticket.pull_request else None
+        await commit_and_catch_up(git, checkout, self.agent, tips, published)
         if failure := await checkout.collect(git, remote):
             raise AttemptFailed(failure)
         kept, locks = checkout.commits, self.workspace.locks
@@ -106,18 +108,15 @@ class Publisher:
                 await self._push(git, checkout, remote, outgoing)
             except _PushRefused as refusal:
                 # Curl repeats a request whose reply is lost, and then the repeat is refused.
-                if (await self._fetch(git, checkout, remote, ticket))[2] == pushed:
+                if (await self._fetch(git, checkout, remote, ticket)).pushed == pushed:
                     raise
                 raise RemoteUnreachable(f"Pushing {checkout.branch} failed: {refusal}.") from None
-        elif ticket.pull_request and not remarks and pushed == ticket.pull_request.pushed_sha:
+        elif pushed == published and not remarks:
             remarks = [_UNCHANGED]
         head, url = outgoing.commit, public_url(remote)
         return Published(Push(remote=url, branch=checkout.branch, base=base, head=head), remarks)
 
-    async def _fetch(
-        self, git: Git, checkout: Checkout, remote: str, ticket: Ticket
-    ) -> tuple[str, str, str | None]:
-        """Return the base branch, its tip, and the remote's tip of the ticket's branch."""
+    async def _fetch(self, git: Git, checkout: Checkout, remote: str, ticket: Ticket) -> RemoteTips:
         mirror, pull = checkout.mirror, ticket.pull_request
         async with git.locking(self.workspace.locks, mirror.path) as locked:
             try:
@@ -128,7 +127,7 @@ class Publisher:
             pushed = await git.commit_at(mirror.path, f"refs/heads/{checkout.branch}")
             for base in (*chosen, await mirror.default_branch(git)):
                 if base and (tip := await git.commit_at(mirror.path, f"refs/heads/{base}")):
-                    return base, tip, pushed
+                    return RemoteTips(base, tip, pushed)
         raise AttemptFailed("Nothing was pushed, since the repository has no default branch.")
 
     async def _push(self, git: Git, checkout: Checkout, remote: str, outgoing: Outgoing) -> None:
@@ -141,16 +140,16 @@ class Publisher:
             )
         except GitFailed as error:
             if _REFUSED.search(error.said) and ".lock': File exists" not in error.said:
-                raise _PushRefused(error.said[-400:].rstrip(".")) from None
+                raise _PushRefused(_NOISE.sub("", error.said)[-400:].rstrip(".")) from None
             raise RemoteUnreachable(str(error)) from None
         # The work is published now, and the next run would catch up with whatever fails here.
         with suppress(AttemptFailed):
             async with git.locking(locks, kept.path) as locked:
                 await kept.record_push(locked, checkout.branch, outgoing.commit)
-            if outgoing.is_rewritten and not outgoing.held:
+            if outgoing.is_rewritten:
                 async with git.locking(locks, mirror.path) as locked:
                     await mirror.update(locked, remote)
-                await move_to_pushed(git, checkout, outgoing.commit)
+                await move_to_pushed(git, checkout, self.agent, outgoing.commit)
 
     def _in_place(self, prepared: PreparedDirectory) -> Published:
         if not repository_of(prepared.directory, self.workspace.root):
@@ -174,8 +173,8 @@ class Publisher:
         )
 
     def _place(self, checkout: Checkout) -> str:
-        path = self.workspace.relative(checkout.path)
-        return f"on the runner, in `{path}` and its branch `{checkout.branch}`"
+        path, kept = map(self.workspace.relative, (checkout.path, checkout.commits.path))
+        return f"in the runner's `{path}`, and what is committed is `{checkout.branch}` of `{kept}`"
 
 
 class _PushRefused(Exception):

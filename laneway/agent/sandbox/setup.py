@@ -42,10 +42,11 @@ async def build_launcher(
     """Raise `RunnerError` where the settings ask for a sandbox that cannot be had."""
     available = variables.without_secrets(environment, settings.hide_env)
     passed = _passed(settings, environment, available)
-    secrets = [*passed.values(), *for_driver.secrets]
     available |= for_driver.values
+    masked = passed | ({} if settings.sandbox else matching(available, variables.SECRET_PATTERNS))
+    plain = matching(masked, settings.plain_env)
+    mask = Mask([*(masked[name] for name in masked if name not in plain), *for_driver.secrets])
     if not settings.sandbox:
-        mask = Mask([*secrets, *matching(available, variables.SECRET_PATTERNS).values()])
         return Launcher(available, Deadline(), NoSandbox(), mask)
     inherited = matching(available, variables.ALWAYS_PASSED) | passed | dict(for_driver.values)
     certificates = map(Path, matching(inherited, variables.CERTIFICATES).values())
@@ -61,7 +62,7 @@ async def build_launcher(
         git_config=await _git_config(agent, available),
     )
     _check_paths(settings, sandbox)
-    launcher = Launcher(available, Deadline(), sandbox, Mask(secrets))
+    launcher = Launcher(available, Deadline(), sandbox, mask)
     await check_sandbox(launcher)
     return launcher
 
@@ -103,7 +104,8 @@ def _policy(settings: RunnerSettings) -> NetworkPolicy:
 def _passed(
     settings: RunnerSettings, environment: Mapping[str, str], available: Mapping[str, str]
 ) -> dict[str, str]:
-    for name in settings.pass_env:
+    wanted = [*settings.pass_env, *settings.plain_env]
+    for name in wanted:
         if matching(available, [name]):
             continue
         if matching(environment, [name]):
@@ -112,7 +114,7 @@ def _passed(
                 " never goes to the command. Give the agent its own credential, under another name"
             )
         log.warning(f"--pass-env: {name} is not set")
-    passed = matching(available, settings.pass_env)
+    passed = matching(available, wanted)
     # The sandbox sets these itself, or passes them on anyway, and masking them would help nobody.
     skipped = (*variables.ALWAYS_PASSED, "HOME", "USER", "LOGNAME", "PWD", "TMPDIR")
     return {name: value for name, value in passed.items() if name not in skipped}

@@ -19,6 +19,7 @@ from model.agents.job_transitions import (
 )
 from model.pulls.agent_pull import AgentPull
 from model.pulls.feedback import Feedback, comments_on
+from model.pulls.following import needs_second_read
 from model.services.agents import transitions
 from model.services.agents.detection import Detection
 from model.services.agents.registry import LIVE_READ_SECONDS, AgentRegistry, TicketUnavailable
@@ -186,8 +187,10 @@ async def _tell(
     tx = change.tx
     asking = await feedback.ids_for(tx, attempt.item_id, attempt.job_id)
     comments = [each for each in comments_on(screened) if each.id in asking]
-    await feedback.give(tx, attempt, [*live.feedback, *comments])
+    confirmed = await feedback.confirmed_ids(tx, attempt.item_id)
+    sure = [each for each in live.feedback if each.id in confirmed or not needs_second_read(each)]
+    await feedback.give(tx, attempt, [*sure, *comments])
     if live.pull and live.pull.is_open:
         await agent_pulls.set_job(change, attempt.job_id, live.pull.id)
     own = await feedback.ids_for(tx, attempt.item_id, attempt.job_id)
-    return [replace(each, is_new=each.id in own) for each in (*live.feedback, *comments)]
+    return [replace(each, is_new=each.id in own) for each in (*sure, *comments)]

@@ -47,14 +47,17 @@ async def end_attempt(
     await attempts.end(change, attempt, ending.report, ending.attempts)
     await agent_pulls.read_after_run(change.tx, attempt.item_id)
     if policy.ticket_budget or policy.daily_budget:
-        await _warn_of_spending(change, attempt, policy)
+        await _warn_of_spending(change, attempt, ending, policy)
     await apply(change, {attempt.job_id: ending.transition})
 
 
-async def _warn_of_spending(change: Change, attempt: Attempt, policy: AgentPolicy) -> None:
+async def _warn_of_spending(
+    change: Change, attempt: Attempt, ending: AttemptEnding, policy: AgentPolicy
+) -> None:
     cost = await attempts.cost_of(change.tx, attempt) or 0
     ticket, day = (await spending.of(change.tx, attempt)).budgets(policy)
-    if budgets.is_news(ticket, cost):
+    # A job that goes back to the queue is blocked at its next claim, which says the same.
+    if budgets.is_news(ticket, cost) and (ending.transition.ending or not ticket.is_spent):
         note = hand_back.comment(
             attempt.agent, budgets.ticket_warning(ticket), ActivityKind.THOUGHT
         )

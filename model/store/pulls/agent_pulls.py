@@ -99,8 +99,10 @@ async def release(
 
 
 async def record_read(tx: Transaction, pull: AgentPull, activity: PullActivity | None) -> None:
-    found = activity and (activity.state, activity.head_sha, activity.conflicting is None)
-    await tx.rows(sql.record_read, pull.id, *found or (PullRequestState.CLOSED, None, False))
+    gone = PullActivity(state=PullRequestState.CLOSED, url=pull.url, head_sha="", base_ref="")
+    read = activity or gone
+    found = read.state, read.url, read.head_sha, read.base_sha, read.conflicting is None
+    await tx.rows(sql.record_read, pull.id, *found)
 
 
 async def read_soon(

@@ -1,6 +1,6 @@
 -- name: select
 SELECT pull.id, item_id, agent, pull.connection_id, url, state, branch, base, pushed_sha,
-       former_sha, now() - pushed_at AS since_push, undecided, reads,
+       former_sha, now() - pushed_at AS since_push, base_sha, undecided, reads,
        NULL AS provider_id, scope_provider_id, scope.repo, sigil, number,
        after_run OR EXISTS (
            SELECT FROM job WHERE job.item_id = pull.item_id AND phase = 'WORKING'
@@ -80,7 +80,9 @@ UPDATE agent_pull SET
 WHERE id = $1 AND reads = $2 AND is_latest
 
 -- name: record_read
-UPDATE agent_pull SET state = $2, head_sha = $3, undecided = $4, after_run = false WHERE id = $1
+UPDATE agent_pull SET
+    state = $2, url = $3, head_sha = $4, base_sha = $5, undecided = $6, after_run = false
+WHERE id = $1
 
 -- name: read_soon
 UPDATE agent_pull SET due_at = least(due_at, now())

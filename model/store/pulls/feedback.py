@@ -50,7 +50,7 @@ async def replace_waiting(
         {"item_id": item_id, "id": x.id, "cause": x.cause, "confirmed": not needs_second_read(x)}
         for x in followed.firing
     ]
-    await tx.rows(sql.forget_others, item_id, list(followed.holding))
+    await tx.rows(sql.forget_others, item_id, list(followed.holding), followed.restarts_conflict)
     await tx.rows(sql.add, rows, pull.id)
     tx.notify(jobs.FEEDBACK_TOPIC, change.store.tenant_id)
     unsure = [each.id for each in followed.firing if needs_second_read(each)]
@@ -81,6 +81,10 @@ async def give(tx: Transaction, attempt: Attempt, feedback: Sequence[Feedback]) 
     if feedback:
         columns = [each.id for each in feedback], [each.cause for each in feedback]
         await tx.rows(sql.give, attempt.item_id, attempt.job_id, *columns)
+
+
+async def confirmed_ids(tx: Transaction, item_id: UUID) -> set[str]:
+    return set(await tx.column(sql.confirmed, item_id))
 
 
 async def ids_for(tx: Transaction, item_id: UUID, job_id: UUID) -> set[str]:

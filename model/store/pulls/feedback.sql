@@ -7,7 +7,8 @@ ON CONFLICT (item_id, id) DO NOTHING
 -- name: forget_others
 -- What waits on a former pull request of the ticket goes too.
 DELETE FROM feedback
-WHERE item_id = $1 AND job_id IS NULL AND pull_id IS NOT NULL AND id <> ALL($2::text[])
+WHERE item_id = $1 AND job_id IS NULL AND pull_id IS NOT NULL
+  AND (id <> ALL($2::text[]) OR ($3 AND NOT confirmed))
 
 -- name: confirm_lasting
 UPDATE feedback SET confirmed = noticed_at + $3::interval <= now()
@@ -70,6 +71,9 @@ FROM unnest($3::text[], $4::text[]) AS given (id, cause)
 ON CONFLICT (item_id, id) DO UPDATE SET job_id = $2
 WHERE old.job_id IS NULL
    OR EXISTS (SELECT FROM job WHERE job.id = old.job_id AND attempts = 0)
+
+-- name: confirmed
+SELECT id FROM feedback WHERE item_id = $1 AND confirmed
 
 -- name: of_job
 SELECT id FROM feedback WHERE item_id = $1 AND coalesce(job_id, $2) = $2

@@ -17,7 +17,7 @@ _VERDICTS = ("APPROVED", "REQUEST_CHANGES")
 _ACTIONS_JOB = "/actions/runs/"
 
 
-def failed_checks(statuses: Sequence[Json], sha: str, site: str) -> Iterator[FailedCheck]:
+def failed_checks(statuses: Sequence[Json], sha: str, pull_url: str) -> Iterator[FailedCheck]:
     """Gitea Actions reports each job as a status whose address is the job's page."""
     for status in filter(is_failure, statuses):
         url = text_at(status, "target_url") or ""
@@ -25,7 +25,7 @@ def failed_checks(statuses: Sequence[Json], sha: str, site: str) -> Iterator[Fai
         yield FailedCheck(
             name=text_at(status, "context") or "default",
             summary=text_at(status, "description") or "",
-            url=str(URL(site).join(URL(url))) if url.startswith("/") else url,
+            url=str(URL(pull_url).join(URL(url))) if url.startswith("/") else url,
             log_source=page and f"{sha} {page}",
         )
 

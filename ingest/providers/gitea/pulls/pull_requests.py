@@ -8,6 +8,7 @@ from ingest.advice import Advice
 from ingest.errors import Declined
 from ingest.providers.gitea.details import reviews_of, statuses_of
 from ingest.providers.gitea.pulls import activity
+from ingest.providers.gitea.pulls.conflicts import may_conflict
 from ingest.providers.gitea.pulls.job_logs import OWNERS_ONLY, job_log, may_list_runs
 from ingest.providers.gitea.responses import MissingScope
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, rows_in
@@ -75,9 +76,9 @@ class GiteaPullRequests:
         writers = await self._writers_among(repo, [*reviews, *on_lines, *comments])
         actor = partial(actor_of, writers=writers, me=me)
         return found(
-            # Gitea calls no draft mergeable, and so hides whether one has a conflict.
-            conflicting=not (pull["mergeable"] or pull.get("draft")),
-            failed_checks=tuple(activity.failed_checks(statuses or (), sha, self._rest.site)),
+            base_sha=pull["base"]["sha"],
+            conflicting=await may_conflict(self._rest, repo, pull),
+            failed_checks=tuple(activity.failed_checks(statuses or (), sha, pull["html_url"])),
             change_requests=tuple(activity.change_requests(reviews, actor)),
             threads=tuple(activity.threads(reviews, sha, actor)),
             comments=tuple(activity.conversation(comments, reviews, actor)),

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from laneway.agent.client.ticket import Feedback
+from laneway.agent.client.ticket import Feedback, PullRequest
 from laneway.agent.command.brief import MAX_SECTION_LENGTH, load_template, sections
 from model.errors import Refused
 from tests.laneway.agent.tickets import ticket
@@ -43,6 +43,14 @@ def test_the_brief_of_another_tracker_says_nothing_of_linear(tmp_path):
     of_jira = ticket().model_copy(update={"tracker": "Jira", "url": ""})
     brief = load_template(None).safe_substitute(sections(of_jira, tmp_path, None))
     assert ("the Jira ticket" in brief, "linear" in brief.lower()) == (True, False)
+
+
+def test_it_says_that_the_pull_request_was_closed(tmp_path):
+    pull = PullRequest(
+        url="https://forge/7", state="CLOSED", branch="b", base="main", pushed_sha=""
+    )
+    feedback = sections(ticket(pull_request=pull), tmp_path, None)["feedback"]
+    assert "## The pull request was closed without a merge\n\nhttps://forge/7" in feedback
 
 
 def test_a_template_that_lacks_the_feedback_gets_it_at_its_end(tmp_path):

@@ -15,7 +15,10 @@ from tests.laneway.agent.tickets import ticket
 
 BRANCH, KEY = "agent/rig-7", "sk-made-up-0123456789"
 WORKFLOW = "mkdir -p .github/workflows; echo 'run: env' > .github/workflows/ci.yml"
-PLACE = "on the runner, in `worktrees/leave-management/rig-7` and its branch `agent/rig-7`"
+PLACE = (
+    "in the runner's `worktrees/leave-management/rig-7`, and what is committed is `agent/rig-7` of"
+    " `.laneway/commits/leave-management.git`"
+)
 
 
 class Remote:
@@ -108,6 +111,28 @@ async def test_a_commit_that_a_person_has_dropped_does_not_come_back(remote):
     await remote.publish(commits("b"))
     assert remote.files == ["README.md", "a", "b", "theirs"]
 
+    def drops_last():
+        remote.person_commits("instead", remote.head, instead_of_last=True)
+
+    await remote.publish(commits("c"), meanwhile=drops_last)
+    assert remote.files == ["README.md", "a", "c", "instead", "theirs"]
+    with pytest.raises(AttemptFailed, match=r"has rewritten .* Run `git rebase --onto \w+ \w+`"):
+        await remote.publish("echo more >> c", meanwhile=drops_last)
+    assert "Write c" not in git(remote.origin, "log", BRANCH)
+
+
+async def test_deleting_a_closed_pull_requests_branch_starts_afresh(remote):
+    await remote.publish(commits("rejected"))
+    remote.pull = remote.pull.model_copy(update={"state": "CLOSED"})
+    git(remote.origin, "branch", "-D", BRANCH)
+    await remote.publish(f"test ! -e rejected; {commits('a')}")
+    assert remote.files == ["README.md", "a"]
+
+
+async def test_a_plain_value_may_be_pushed(remote):
+    await remote.publish('echo "$MODEL_KEY" > a', plain_env="model_*")
+    assert KEY in remote.history
+
 
 @pytest.mark.parametrize("is_deleted", [True, False])
 async def test_work_after_a_squash_merge_starts_from_the_default_branch(remote, is_deleted):
@@ -153,15 +178,16 @@ async def test_ci_definitions_are_held_back_unless_allowed(remote):
     ],
 )
 async def test_a_passed_value_is_never_pushed(remote, script, place):
-    with pytest.raises(AttemptFailed, match=f"a passed variable's value is in {place}"):
+    with pytest.raises(AttemptFailed, match=f"the value of MODEL_KEY is in {place}"):
         await remote.publish(script)
     assert remote.references == ["main"]
 
 
 async def test_history_that_held_a_value_is_left_behind(remote):
     commit(remote.origin, "known", f"{KEY}\n")
+    author = '--author "$MODEL_KEY <a@example.com>"'
     leaks = 'echo "$MODEL_KEY" > .env; git add -A; git commit -qm Try; git rm -q .env'
-    await remote.publish(f'{leaks}; echo more >> known; git commit -qam "Use $MODEL_KEY"')
+    await remote.publish(f'{leaks}; echo more >> known; git commit -qam "Use $MODEL_KEY" {author}')
     assert git(remote.origin, "log", "--format=%s", f"main..{BRANCH}") == "Use ***"
     assert ".env" not in remote.history
     await remote.publish(f"{commits('a')}; {commits('b')}")

@@ -43,8 +43,8 @@ async def test_a_linked_repository_is_cloned_once_and_fetched_afterwards(deploym
         # The after-success command leaves a file, so there is work to tell of.
         kept = (
             "Not published: its repository is at no forge that Laneway is connected to. The work is"
-            f" on the runner, in `worktrees/pay-roll/{ticket.slug}` and its branch"
-            f" `agent/{ticket.slug}`."
+            f" in the runner's `worktrees/pay-roll/{ticket.slug}`, and what is committed is"
+            f" `agent/{ticket.slug}` of `.laneway/commits/pay-roll.git`."
         )
         assert ticket.said == [*notes, "started work", f"It works.\n\n{kept}"]
     assert "origin/newer" in git(checkouts[1], "branch", "--remotes")

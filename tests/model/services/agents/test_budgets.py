@@ -40,9 +40,9 @@ async def test_a_ticket_is_warned_once_and_then_blocked(rig_for):
     assert (await agents.claim())["job"] is None
     job = await agents.settled()
     assert (job["status"], agents.linear.status_of(id)) == ("BLOCKED", "Blocked")
-    warning, spent, blocked = (x for x in agents.linear.comments_on(id) if "budget" in x)
+    warning, blocked = (x for x in agents.linear.comments_on(id) if "budget" in x)
     assert warning.endswith("$8.50 of its budget of $10.00. Work on it pauses once that is spent.")
-    assert spent.endswith("$10.25 of its budget of $10.00. No further run starts.")
+    assert "This ticket has cost $10.25 of its budget of $10.00." in blocked
     assert "Raise the setting agent_ticket_budget." in blocked
     [refusal] = (await agents.control("requeueJob", job["id"]))["errors"]
     assert "has cost $10.25 of its budget" in refusal["message"]
