@@ -45,6 +45,8 @@ SQLITE_TIMEOUT = 60000
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
+[oauth2]
+ENABLED = false
 [cron.update_checker]
 ENABLED = false
 [webhook]
@@ -58,8 +60,22 @@ LENGTH = 10000
 ISSUE_INDEXER_TYPE = db
 [service]
 AUTO_WATCH_NEW_REPOS = false
+ENABLE_REVERSE_PROXY_AUTHENTICATION_API = true
 [log]
 LEVEL = Warn
+[git.config]
+core.hooksPath = {hooks}
+"""
+# Gitea's own hooks start its large program three times for each push. These leave out the starts
+# that do nothing: all three when it only copies a ref, `update` but for a pull request's own ref,
+# and `pre-receive` for a commit through the API, which has already checked the branch's rules.
+_HOOK = """#!/bin/sh
+[ "$GITEA_INTERNAL_PUSH" = true ] && exit
+case "{name} $SSH_ORIGINAL_COMMAND $GITEA_PR_ID $1" in
+    update*" refs/pull/"*) ;;
+    update* | "pre-receive gitea-internal 0 ") exit 0 ;;
+esac
+exec '{program}' hook --config='{settings}' {name} "$@"
 """
 # Gitea's clock cannot be set. So the database moves the times that Gitea stamps on an item, by as
 # many seconds as its organisation's description says.
@@ -110,8 +126,9 @@ class Gitea:
         self._user = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
 
     def call(self, method, path, body=None, *, person=None, authorization=None, content_type=None):
+        # Gitea hashes a token 10,000 times at each request, so the administrator is only named.
         headers = {
-            "Authorization": authorization or f"token {self._admin_token}",
+            **({"Authorization": authorization} if authorization else {"X-WEBAUTH-USER": "boss"}),
             "Content-Type": content_type or "application/json",
             **({"Sudo": person} if person else {}),
         }
@@ -126,8 +143,7 @@ class Gitea:
 
     def sql(self, statement, *arguments):
         """Only to read: beside another writer, Gitea finds its database locked."""
-        with closing(self._database("ro")) as database:
-            return database.execute(statement, arguments).fetchall()
+        return self._reader.execute(statement, arguments).fetchall()
 
     def token_for(self, person, scopes=SCOPES):
         basic = f"Basic {b64encode(f'{person}:{_PASSWORD}'.encode()).decode()}"
@@ -174,21 +190,27 @@ class Gitea:
     def start(self):
         settings = self._directory / "custom" / "conf" / "app.ini"
         settings.parent.mkdir(parents=True)
-        settings.write_text(_SETTINGS.format(user=self._user.pw_name, port=self.port))
+        (hooks := self._directory / "hooks").mkdir()
+        settings.write_text(_SETTINGS.format(user=self._user.pw_name, port=self.port, hooks=hooks))
+        for name in ("pre-receive", "update", "post-receive"):
+            script = _HOOK.format(name=name, program=self._program, settings=settings)
+            (hooks / name).write_text(script)
+            (hooks / name).chmod(0o755)
         self._log = self._directory / "gitea.log"
         for path in (self._directory, *self._directory.rglob("*")):
             os.chown(path, self._user.pw_uid, -1)
         self._finish("migrate")
-        created = self._finish(
+        self._finish(
             *("admin", "user", "create", "--admin", "--username=boss", "--email=boss@example.com"),
-            *(f"--password={_PASSWORD}", "--access-token", "--access-token-scopes=all"),
+            f"--password={_PASSWORD}",
         )
-        self._admin_token = re.findall(r"\b[0-9a-f]{40}\b", created)[-1]
         with closing(self._database("rw")) as database:
             for name, (event, column, floor) in enumerate(_STAMPS):
                 database.executescript(
                     _CLOCK.format(name=name, event=event, column=column, floor=floor)
                 )
+        # It stays open, since a new connection parses the whole schema.
+        self._reader = self._database("ro")
         with self._log.open("w") as log:
             self._process = self._spawn("web", output=log)
 
@@ -207,6 +229,7 @@ class Gitea:
     def stop(self):
         self._process.kill()
         self._process.wait()
+        self._reader.close()
 
     def _answers(self):
         with suppress(ConnectionError):
@@ -222,7 +245,6 @@ class Gitea:
         process = self._spawn(*arguments, output=subprocess.PIPE)
         said = process.communicate()[0].decode()
         assert process.returncode == 0, said
-        return said
 
     def _spawn(self, *arguments, output):
         user = self._user
@@ -234,7 +256,7 @@ class Gitea:
                 "PATH": f"{self._program.parent}:{os.defpath}",
                 "HOME": str(self._directory),
                 "USER": user.pw_name,
-                # Each push starts this program three times, so its garbage can wait.
+                # Each push starts this program again, so its garbage can wait.
                 "GOGC": "400",
             },
             stdin=subprocess.DEVNULL,
@@ -246,7 +268,7 @@ class Gitea:
 
 @contextmanager
 def running_gitea():
-    with data_directory() as directory:
+    with data_directory(in_memory=True) as directory:
         (gitea := Gitea(directory)).start()
         try:
             gitea.prepare()
