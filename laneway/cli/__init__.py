@@ -49,16 +49,18 @@ def _open_closed_streams() -> None:
 
 def main() -> None:
     _open_closed_streams()
-    # Imports and batches make many objects and few cycles; the default collects far too often.
+    # Batches make many objects and few cycles; the default collects far too often.
     gc.set_threshold(50_000, 20, 20)
+    # What is imported lives as long as the process, so no collection need ever look at it.
+    gc.disable()
     try:
         stopping.interrupt_on_signals()
         # A library may turn an interrupt during its import into an error of its own.
         with stopping.postponed():
             for name in _COMMANDS.keys() & sys.argv[1:2]:
                 _ = app[name]  # The look-up imports the command's module.
-        # What is imported lives as long as the process, so no collection need look at it.
         gc.freeze()
+        gc.enable()
         app()
     except (Refused, DatabaseDown) as error:
         sys.exit(f"laneway: {error}")
