@@ -58,14 +58,10 @@ def _run(plan: "dict[str, Any]") -> int | None:
     for descriptor in descriptors.values():
         os.set_inheritable(descriptor, True)
     program, *arguments = plan["arguments"]
-    pid = os.posix_spawn(
-        program,
+    pid = _spawn(
         [program, *(str(word) for pair in descriptors.items() for word in pair), *arguments],
         {name: os.environ[name] for name in os.environ.keys() & plan["inherited"]}
         | plan["variables"],
-        # Bubblewrap would die of the guard's SIGTERM, and leave the command no time to tidy up.
-        setsid=True,
-        setsigdef=_RESTORED,
     )
     os.close(reporting)
     with os.fdopen(status, "rb") as reports:
@@ -80,6 +76,22 @@ def _run(plan: "dict[str, Any]") -> int | None:
         if code == 1 and b"exit-code" not in reports.read():
             return None
     return code if code >= 0 else 128 - code
+
+
+def _spawn(command: list[str], environment: dict[str, str]) -> int:
+    """`posix_spawn` cannot start a session in a Python that was built for old systems."""
+    if pid := os.fork():
+        return pid
+    try:
+        # Bubblewrap would die of the guard's SIGTERM, and leave the command no time to tidy up.
+        os.setsid()
+        for number in _RESTORED:
+            signal.signal(number, signal.SIG_DFL)
+        os.execve(command[0], command, environment)
+    except OSError as error:
+        print(error, file=sys.stderr, flush=True)
+    finally:
+        os._exit(1)
 
 
 def _stop(leader: int) -> None:
