@@ -39,7 +39,7 @@ class GiteaProxy(Simulator, ABC):
 
     async def start(self, port=0):
         self._receiver = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Receiver, self._caught))
-        threading.Thread(target=self._receiver.serve_forever, args=[0.01], daemon=True).start()
+        threading.Thread(target=self._receiver.serve_forever, args=[0.05], daemon=True).start()
         self._upstream = aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
         self.server.call("POST", "orgs", {"username": self.owner})
         self._add_hook()

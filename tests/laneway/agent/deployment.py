@@ -186,7 +186,7 @@ class Deployment:
         while True:
             await asyncio.sleep(0.01)
             self._sending = True
-            await asyncio.gather(*(each.deliver() for each in self.trackers))
+            await asyncio.gather(*(each.deliver() for each in self.trackers if each.outbox))
             self._sending = False
 
     def _environment(self, more):
