@@ -9,15 +9,9 @@ inherited, so they are held until then. Only the standard library is imported: i
 import ctypes
 import os
 import select
+import signal
 import sys
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import signal
-else:
-    # `signal` only adds enums to this, and importing those takes as long as starting Python.
-    import _signal as signal
 
 GRACE_SECONDS = 10.0
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import marshal
 import os
 import platform
 import shutil
@@ -128,8 +127,7 @@ class Bubblewrap:
             "server": self.policy.server,
             "allowed": self.policy.allowed,
         }
-        # `marshal` refuses named tuples, which JSON turns into lists.
-        (folder / supervisor.PLAN).write_bytes(marshal.dumps(json.loads(json.dumps(plan))))
+        (folder / supervisor.PLAN).write_text(json.dumps(plan))
         (folder / supervisor.FILTER).write_bytes(seccomp.compiled(platform.machine()))
 
     def _needed(self, command: Sequence[str]) -> list[Path]:

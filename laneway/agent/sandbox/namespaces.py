@@ -1,16 +1,16 @@
 """The system calls that the supervisor makes around bubblewrap, which Python 3.11 lacks."""
 
-import _socket
 import ctypes
 import fcntl
 import os
+import socket
 import struct
+from collections.abc import Sequence
 
 _CLONE_NEWNS, _CLONE_NEWUSER = 0x20000, 0x10000000
 _MS_RDONLY, _MS_REMOUNT, _MS_BIND = 1, 32, 4096
 _NS_GET_USERNS, _SIOCSIFADDR, _SIOCSIFNETMASK, _IP_FREEBIND = 0xB701, 0x8916, 0x891C, 15
 _DEVICES = ("null", "zero", "full", "random", "urandom", "tty")
-_DESCRIPTOR = struct.Struct("i")
 
 
 def _call(function: str, *arguments: bytes | int | None) -> None:
@@ -38,9 +38,9 @@ def protect_devices() -> None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
 
-def listen_in(pid: int, endpoints: list[tuple[str, int]]) -> list[int]:
-    """Listen at each address and port in another process's network, and return the descriptors."""
-    ours, theirs = _socket.socketpair()
+def listen_in(pid: int, endpoints: Sequence[tuple[str, int]]) -> list[socket.socket]:
+    """Listen at each address and port in the network namespace of another process."""
+    ours, theirs = socket.socketpair()
     # A process cannot come back from another user namespace, so a child goes in its place.
     if not (child := os.fork()):
         try:
@@ -48,31 +48,29 @@ def listen_in(pid: int, endpoints: list[tuple[str, int]]) -> list[int]:
             _call("setns", fcntl.ioctl(network, _NS_GET_USERNS), 0)
             _call("setns", network, 0)
             listeners = [_listener(number, *endpoint) for number, endpoint in enumerate(endpoints)]
-            packed = b"".join(_DESCRIPTOR.pack(each.fileno()) for each in listeners)
-            theirs.sendmsg([b"listening"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, packed)])
+            socket.send_fds(theirs, [b"listening"], [each.fileno() for each in listeners])
         except OSError as error:
             theirs.send(str(error).encode())
         finally:
             os._exit(0)
     theirs.close()
-    said, passed, _, _ = ours.recvmsg(1024, _socket.CMSG_LEN(len(endpoints) * _DESCRIPTOR.size))
-    ours.close()
-    descriptors = [each for *_, data in passed for (each,) in _DESCRIPTOR.iter_unpack(data)]
+    with ours:
+        said, descriptors, _, _ = socket.recv_fds(ours, 1024, len(endpoints))
     os.waitpid(child, 0)
     if len(descriptors) != len(endpoints):
         raise OSError(f"cannot listen in the sandbox's network: {said.decode()}")
-    return descriptors
+    return [socket.socket(fileno=descriptor) for descriptor in descriptors]
 
 
-def _listener(number: int, address: str, port: int) -> _socket.socket:
-    listener = _socket.socket()
+def _listener(number: int, address: str, port: int) -> socket.socket:
+    listener = socket.socket()
     if not address.startswith("127."):
         alias = f"lo:{number}".encode()
         for request, value in ((_SIOCSIFADDR, address), (_SIOCSIFNETMASK, "255.255.255.255")):
-            packed = struct.pack("16sH2x4s16x", alias, _socket.AF_INET, _socket.inet_aton(value))
+            packed = struct.pack("16sH2x4s16x", alias, socket.AF_INET, socket.inet_aton(value))
             fcntl.ioctl(listener, request, packed)
     # Bubblewrap may not have brought the loopback interface up yet.
-    listener.setsockopt(_socket.IPPROTO_IP, _IP_FREEBIND, True)
+    listener.setsockopt(socket.IPPROTO_IP, _IP_FREEBIND, True)
     listener.bind((address, port))
-    listener.listen(_socket.SOMAXCONN)
+    listener.listen(socket.SOMAXCONN)
     return listener

@@ -1,29 +1,21 @@
 """The process that starts bubblewrap, serves the command's connections and passes on its stop.
 
-Its argument is a folder that holds `plan` and `seccomp`. It leaves the file `not-started`
+Its argument is a folder that holds `plan.json` and `seccomp`. It leaves the file `not-started`
 there if the command never ran. It is the guard's child, and the sandbox dies with it.
-
-Every command waits for it to start, so it does without `json`, `signal`, `socket` and `typing`,
-whose imports would take most of that time.
 """
 
 import _thread
 import fcntl
-import marshal
+import json
 import os
-import select
+import signal
+import socket
 import sys
+from typing import Any
 
 from laneway.agent.sandbox import namespaces
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import signal
-    from typing import Any
-else:
-    import _signal as signal
-
-PLAN, FILTER, NOT_STARTED = "plan", "seccomp", "not-started"
+PLAN, FILTER, NOT_STARTED = "plan.json", "seccomp", "not-started"
 MAX_CONNECTIONS = 256
 _RESTORED = (signal.SIGPIPE, signal.SIGXFSZ)
 
@@ -33,7 +25,7 @@ def main(folder: str) -> int:
     # The lock says that the folder is in use, even after the runner has been killed.
     fcntl.flock(os.open(".", os.O_RDONLY), fcntl.LOCK_SH)
     with open(PLAN, "rb") as file:  # noqa: PTH123
-        plan = marshal.load(file)
+        plan = json.load(file)
     try:
         code = _run(plan)
     except OSError as error:
@@ -44,7 +36,7 @@ def main(folder: str) -> int:
     return 1 if code is None else code
 
 
-def _run(plan: "dict[str, Any]") -> int | None:
+def _run(plan: dict[str, Any]) -> int | None:
     if os.geteuid() == 0:
         namespaces.protect_devices()
     (status, reporting), (blocked, unblock) = os.pipe(), os.pipe()
@@ -67,7 +59,7 @@ def _run(plan: "dict[str, Any]") -> int | None:
     with os.fdopen(status, "rb") as reports:
         if not (first := reports.readline()):
             return None
-        leader = int(first.partition(b'"child-pid":')[2].replace(b"}", b",").split(b",")[0])
+        leader = json.loads(first)["child-pid"]
         _open_network(leader, plan)
         signal.signal(signal.SIGTERM, lambda *_: _stop(leader))
         os.write(unblock, b".")
@@ -101,7 +93,7 @@ def _stop(leader: int) -> None:
         os._exit(128 + signal.SIGTERM)
 
 
-def _open_network(leader: int, plan: "dict[str, Any]") -> None:
+def _open_network(leader: int, plan: dict[str, Any]) -> None:
     if not (routes := plan["routes"]):
         return
     listeners = namespaces.listen_in(leader, [(address, port) for address, port, _ in routes])
@@ -109,18 +101,16 @@ def _open_network(leader: int, plan: "dict[str, Any]") -> None:
         _thread.start_new_thread(_accept, (listener, target, plan))
 
 
-def _accept(descriptor: int, target: "list[Any] | None", plan: "dict[str, Any]") -> None:
-    (waiting := select.poll()).register(descriptor, select.POLLIN)
-    waiting.poll()
+def _accept(listener: socket.socket, target: list[Any] | None, plan: dict[str, Any]) -> None:
+    client = listener.accept()[0]
     # These take longer to import than the sandbox takes to start, so they wait for a first use.
-    import socket
     import threading
 
     from laneway.agent.sandbox import proxy
     from laneway.agent.sandbox.hosts import Host, NetworkPolicy
 
     policy = NetworkPolicy(Host(*plan["server"]), [Host(*each) for each in plan["allowed"]])
-    listener, slots = socket.socket(fileno=descriptor), threading.Semaphore(MAX_CONNECTIONS)
+    slots = threading.Semaphore(MAX_CONNECTIONS)
 
     def serve(connection: socket.socket) -> None:
         try:
@@ -129,4 +119,5 @@ def _accept(descriptor: int, target: "list[Any] | None", plan: "dict[str, Any]")
             slots.release()
 
     while slots.acquire():
-        threading.Thread(target=serve, args=(listener.accept()[0],), daemon=True).start()
+        threading.Thread(target=serve, args=(client,), daemon=True).start()
+        client = listener.accept()[0]
