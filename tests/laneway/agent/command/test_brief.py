@@ -45,12 +45,13 @@ def test_the_brief_of_another_tracker_says_nothing_of_linear(tmp_path):
     assert ("the Jira ticket" in brief, "linear" in brief.lower()) == (True, False)
 
 
-def test_it_says_that_the_pull_request_was_closed(tmp_path):
-    pull = PullRequest(
-        url="https://forge/7", state="CLOSED", branch="b", base="main", pushed_sha=""
-    )
+@pytest.mark.parametrize(
+    ("state", "was"), [("CLOSED", "closed without a merge"), ("MERGED", "merged")]
+)
+def test_it_says_how_the_pull_request_ended(tmp_path, state, was):
+    pull = PullRequest(url="https://forge/7", state=state, branch="b", base="main", pushed_sha="")
     feedback = sections(ticket(pull_request=pull), tmp_path, None)["feedback"]
-    assert "## The pull request was closed without a merge\n\nhttps://forge/7" in feedback
+    assert f"## The pull request was {was}\n\nhttps://forge/7" in feedback
 
 
 def test_a_template_that_lacks_the_feedback_gets_it_at_its_end(tmp_path):
