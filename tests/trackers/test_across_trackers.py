@@ -88,3 +88,13 @@ async def test_a_pull_request_is_no_ticket(rig_for, github):
     await agents.rig.deliver()
     await agents.rig.sync(full=True)
     assert (await agents.idle(), await agents.jobs()) == ({}, [])
+
+
+async def test_blockers_are_named_in_the_order_of_their_keys(rig_for, jira, linear):
+    agents = await TrackerRig.open(rig_for, jira, others=(linear,))
+    keys = [f"RIG-{number}" for number in range(1, 9)]
+    for _ in keys:
+        linear.create_issue("RIG")
+    await agents.rig.deliver()
+    await agents.ticket(body="\n".join(f"Blocked by {key}" for key in reversed(keys)))
+    assert await agents.idle() == {"PAY-1": f"it is blocked by {', '.join(keys)}"}

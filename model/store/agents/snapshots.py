@@ -110,6 +110,7 @@ def _row(item_id: UUID, snapshot: TicketSnapshot, requeue_refusal: str | None) -
 def _tracked(row: Row) -> TrackedItem:
     columns = ("job_id", "job_agent", "phase", "detail", "requeued", "follows_up")
     job = OpenJob(*(row[name] for name in columns))
+    blockers = (Blocker(*each) for each in row["blockers"] or ())
     return TrackedItem(
         id=row["id"],
         handle=handle_of(row),
@@ -117,7 +118,7 @@ def _tracked(row: Row) -> TrackedItem:
         in_enabled_scope=row["enabled"],
         mirror_is_current=row["mirror_is_current"],
         holders=accounts_of(Person(**each) for each in row["assignees"]),
-        blockers=tuple(Blocker(*each) for each in row["blockers"] or ()),
+        blockers=tuple(sorted(blockers, key=lambda blocker: blocker.name)),
         snapshot=_snapshot(row) if row["agent"] else None,
         job=job if job.id else None,
         baselines={who: datetime.fromisoformat(at) for who, at in (row["baselines"] or {}).items()},
