@@ -237,7 +237,9 @@ class Gitea:
 
     def _database(self, mode):
         place = (self._directory / "data" / "gitea.db").as_uri()
-        database = sqlite3.connect(f"{place}?mode={mode}", uri=True, timeout=PATIENCE)
+        database = sqlite3.connect(
+            f"{place}?mode={mode}", uri=True, timeout=PATIENCE, check_same_thread=False
+        )
         database.row_factory = sqlite3.Row
         return database
 
