@@ -3,6 +3,8 @@
 import pytest
 
 from fixtures.demo import agent, agent_script
+from fixtures.demo.handbook import REPOSITORY, Handbook
+from fixtures.github import GitHubSimulator
 from fixtures.linear import LinearSimulator
 from laneway.agent.command.outcome_file import Outcome
 from tests.process import serving
@@ -26,6 +28,21 @@ def test_it_is_blocked_once_and_its_tickets_do_not_pile_up(tmp_path, monkeypatch
     assert outcomes == ["review", "blocked", *["review"] * 18]
     states = sorted(issue.state["name"] for issue in linear.workspace.issues.values())
     assert states == ["Blocked", *["In Review"] * 5]
+
+
+async def test_its_pull_requests_do_not_pile_up():
+    linear = LinearSimulator()
+    linear.add_scope(agent.TEAM)
+    async with GitHubSimulator() as github:
+        github.add_scope(REPOSITORY)
+        filing = agent.Requester(linear, Handbook(github)).file_tickets()
+        for _ in range(20):
+            next(filing)
+            *_, issue = linear.workspace.issues.values()
+            github.open_pull(REPOSITORY, branch=f"agent/{issue.identifier.lower()}")
+        kept = [pull.number for pull in github.repository(REPOSITORY).pulls]
+    # The second ticket is the impossible one, which stays.
+    assert sorted(kept) == [2, 16, 17, 18, 19, 20]
 
 
 @pytest.mark.timeout(240)
