@@ -25,6 +25,7 @@ class LeavingScope:
 class Removal:
     """This counts what removing a scope with its items deletes."""
 
+    enabled: bool
     scopes_under: int
     items: int
     local_moves: int

@@ -12,7 +12,7 @@ import { plural } from "../lib/format.js";
 import { stillMirrored } from "./scope-switch.js";
 
 const PREVIEW = graphql(`query ScopeRemoval($id: ID!) {
-  scopeRemoval(id: $id) { scopesUnder items localMoves links jobs openJobs }
+  scopeRemoval(id: $id) { enabled scopesUnder items localMoves links jobs openJobs }
 }`);
 const REMOVE = graphql(`mutation RemoveScope($id: ID!, $withItems: Boolean!, $atMost: ScopeLosses) {
   removeScope(id: $id, withItems: $withItems, atMost: $atMost)
@@ -46,8 +46,8 @@ export class RemovalDialog {
 
   render() {
     if (!this.#pending) return null;
-    const { scope: { repo, enabled }, counts, error, removing } = this.#pending;
-    const { scopesUnder, items, openJobs } = counts;
+    const { scope: { repo }, counts, error, removing } = this.#pending;
+    const { enabled, scopesUnder, items, openJobs } = counts;
     const onclose = () => {
       this.#pending = undefined;
       this.changed();

@@ -16,6 +16,7 @@ _GONE = "that scope does not exist; it may have been removed"
 
 @strawberry.type(description="What `removeScope` deletes with `withItems`.")
 class ScopeRemoval:
+    enabled: bool = strawberry.field(description="If so, more items can arrive meanwhile.")
     scopes_under: int = strawberry.field(description="Those that only this `owner/*` stands for.")
     items: int = strawberry.field(description="Archived ones too.")
     local_moves: int = strawberry.field(description="Cards that a person moved or archived here.")

@@ -24,7 +24,7 @@ async def leaving(tx: Transaction, id: UUID, *, with_items: bool) -> list[Leavin
 
 async def count(tx: Transaction, scopes: Sequence[LeavingScope]) -> Removal:
     [counts] = await tx.rows(sql.count, [scope.id for scope in scopes if not scope.successor_id])
-    return Removal(scopes_under=len(scopes) - 1, **counts)
+    return Removal(enabled=scopes[0].enabled, scopes_under=len(scopes) - 1, **counts)
 
 
 async def pass_items_on(change: Change, scope: LeavingScope) -> None:

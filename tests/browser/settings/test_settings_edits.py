@@ -99,6 +99,31 @@ async def test_a_disabled_scope_is_removed_with_its_items_after_a_confirmation(r
     assert not await rig.sql("SELECT FROM item")
 
 
+async def test_the_confirmation_knows_whether_items_still_arrive_before_the_list_does(
+    rig_for, open_tab
+):
+    agent_rig = await AgentRig.open(rig_for)
+    await agent_rig.ticket(assignee=None)
+    tab = await open_tab(agent_rig.rig.url, "/settings")
+    dialog = tab.page.get_by_role("dialog", name="Remove RIG?")
+    await tab.page.get_by_role("switch", name="Mirror RIG").click()
+    await expect(tab.text("1 item, hidden")).to_be_visible()
+    await tab.button("Remove RIG").click()
+    await expect(dialog).to_contain_text("archived ones included. Nothing changes")
+    await tab.button("Cancel").click()
+
+    async def hold_the_list(route):
+        if "query ScopePage" not in route.request.post_data:
+            await route.continue_()
+
+    await tab.page.route("**/graphql", hold_the_list)
+    await agent_rig.rig.query(
+        'mutation { setScope(provider: LINEAR, repo: "RIG", enabled: true) { id } }'
+    )
+    await tab.button("Remove RIG").click()
+    await expect(dialog).to_contain_text("Items that arrive before you confirm go too")
+
+
 async def test_the_pages_claim_only_what_happened(rig, open_tab):
     await rig.sync()
     tab = await open_tab(rig.url, "/pipeline")
