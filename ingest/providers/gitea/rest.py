@@ -68,7 +68,7 @@ class Rest:
     async def download(self, url: str) -> bytes:
         return await self._http.download(url, LARGEST_FILE)
 
-    async def tail(self, route: Route, most: int) -> str:
+    async def download_tail(self, route: Route, most: int) -> str:
         return await self._http.download_tail(self._url(route), most)
 
     async def one(self, route: Route) -> Json:

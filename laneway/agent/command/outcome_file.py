@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from laneway.agent.client.api import Usage
-from laneway.agent.command.tokens import MAX_COST, MAX_TOKENS
+from laneway.agent.command.tokens import MAX_TOKENS
 from laneway.agent.errors import AttemptFailed
 from laneway.agent.workspace.files import open_no_follow
+from model.agents.usage import MOST_DOLLARS
 
 MAX_BYTES = 100_000
 
@@ -42,7 +43,7 @@ def _not_boolean(value: Any) -> Any:
 
 
 _Dollars = Annotated[
-    float, Field(ge=0, le=MAX_COST, allow_inf_nan=False), BeforeValidator(_not_boolean)
+    float, Field(ge=0, le=MOST_DOLLARS, allow_inf_nan=False), BeforeValidator(_not_boolean)
 ]
 _Count = Annotated[int, Field(ge=0, le=MAX_TOKENS), BeforeValidator(_not_boolean)]
 

@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass
 from typing import Any
 
-# The server stores no more than these for one attempt.
-MAX_COST = 1_000_000
+# The server stores no more than this for one attempt.
 MAX_TOKENS = 2**31 - 1
 
 

@@ -4,9 +4,10 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from laneway.agent.command.tokens import MAX_COST, Tokens, count_in
+from laneway.agent.command.tokens import Tokens, count_in
 from laneway.agent.drivers.stream import Event, EventStream, Failure
 from laneway.agent.drivers.transcript import Transcript
+from model.agents.usage import MOST_DOLLARS
 
 _REFUSALS = ("authentication_failed", "billing_error", "rate_limit")
 _REFUSING_STATUSES = (401, 402, 403, 429)
@@ -138,7 +139,7 @@ def _tokens(usage: Any, names: Sequence[str]) -> Tokens:
 
 
 def _totals(cost: Any, by_model: Any) -> _Totals | None:
-    if type(cost) not in (int, float) or not 0 <= cost <= MAX_COST:
+    if type(cost) not in (int, float) or not 0 <= cost <= MOST_DOLLARS:
         return None
     models = by_model.values() if isinstance(by_model, dict) else ()
     return _Totals(cost, sum((_tokens(each, _MODEL_COUNTS) for each in models), Tokens()))

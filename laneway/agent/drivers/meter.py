@@ -1,8 +1,9 @@
 """Adds up what one attempt uses, over each start of its program."""
 
 from laneway.agent.client.api import Usage
-from laneway.agent.command.tokens import MAX_COST, MAX_TOKENS, TokenPrices, Tokens
+from laneway.agent.command.tokens import MAX_TOKENS, TokenPrices, Tokens
 from laneway.agent.drivers.stream import EventStream
+from model.agents.usage import MOST_DOLLARS
 
 # Subtracting a session's earlier cost leaves noise in the last digits.
 _COST_DIGITS = 9
@@ -40,7 +41,7 @@ class Meter:
 
     def _cost(self) -> float | None:
         costs = [self._cost_of(each) for each in self._streams if each.tokens is not None]
-        known = round(min(sum(filter(None, costs), 0.0), MAX_COST), _COST_DIGITS)
+        known = round(min(sum(filter(None, costs), 0.0), MOST_DOLLARS), _COST_DIGITS)
         # A start that cost nothing must not make a later one, of unknown cost, look free.
         return None if not known and None in costs else known
 

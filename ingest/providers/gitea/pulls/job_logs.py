@@ -21,7 +21,7 @@ async def job_log(rest: Rest, repo: str, sha: str, page: str) -> str:
     if not (job and job["html_url"].endswith(page)):
         job = await _listed_job(rest, actions, sha, page)
     return _TIMESTAMP.sub(
-        "", await rest.tail((*actions, "jobs", job["id"], "logs"), LOG_TAIL_BYTES)
+        "", await rest.download_tail((*actions, "jobs", job["id"], "logs"), LOG_TAIL_BYTES)
     )
 
 

@@ -10,6 +10,7 @@ from ingest.providers.gitea.details import reviews_of, statuses_of
 from ingest.providers.gitea.pulls import activity
 from ingest.providers.gitea.pulls.conflicts import may_conflict
 from ingest.providers.gitea.pulls.job_logs import OWNERS_ONLY, job_log, may_list_runs
+from ingest.providers.gitea.pulls.states import state_of
 from ingest.providers.gitea.responses import MissingScope
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, in_repository, rows_in
 from ingest.providers.gitea.tickets.access import WriteAccess
@@ -115,9 +116,7 @@ class GiteaPullRequests:
 
 
 def _state(pull: Json) -> PullRequestState:
-    if pull.get("merged"):
-        return PullRequestState.MERGED
-    return PullRequestState.OPEN if pull["state"] == "open" else PullRequestState.CLOSED
+    return state_of(pull["state"], merged=bool(pull.get("merged")))
 
 
 def _opened(scope: ScopeName, pull: Json) -> OpenedPullRequest:

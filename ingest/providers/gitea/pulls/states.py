@@ -21,7 +21,7 @@ def pull_of(item: Json) -> Pull:
     pull, reviews = item["pull"], _submitted(item)
     latest = {_reviewer(review): review["state"] for review in reviews}
     read = Pull(
-        state=_state(item),
+        state=state_of(item["state"], merged=bool(dig(item, "pull_request", "merged"))),
         draft=bool(dig(item, "pull_request", "draft") or pull.get("draft")),
         # Once the branch is deleted, only the label still has its name.
         head_ref=text_at(pull, "head", "label") or text_at(pull, "head", "ref") or "",
@@ -39,10 +39,10 @@ def pull_of(item: Json) -> Pull:
     return with_blocker(read, blocker_of(item))
 
 
-def _state(item: Json) -> PullRequestState:
-    if dig(item, "pull_request", "merged"):
+def state_of(state: str, *, merged: bool) -> PullRequestState:
+    if merged:
         return PullRequestState.MERGED
-    return PullRequestState.CLOSED if item["state"] == "closed" else PullRequestState.OPEN
+    return PullRequestState.CLOSED if state == "closed" else PullRequestState.OPEN
 
 
 def checks_of(statuses: list[Json] | None) -> CheckState:
