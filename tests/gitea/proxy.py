@@ -27,6 +27,8 @@ class GiteaProxy(Simulator, ABC):
     """
 
     name = "gitea"
+    # While this is set, Gitea seems not to have finished its search for conflicts.
+    is_searching = False
 
     def __init__(self, server, owner=None):
         self.server = server
@@ -146,7 +148,10 @@ class GiteaProxy(Simulator, ABC):
             allow_redirects=False,
         ) as reply:
             headers = {name: reply.headers[name] for name in _PASSED_BACK if name in reply.headers}
-            return web.Response(status=reply.status, body=await reply.read(), headers=headers)
+            body = await reply.read()
+        if self.is_searching:
+            body = body.replace(b'"mergeable":true', b'"mergeable":false')
+        return web.Response(status=reply.status, body=body, headers=headers)
 
 
 class _Receiver(BaseHTTPRequestHandler):

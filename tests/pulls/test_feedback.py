@@ -181,22 +181,10 @@ async def test_a_merge_stops_a_follow_up_and_may_finish_the_ticket(
     assert agents.state == state
 
 
-class SearchingGitea(GiteaCodeHost):
-    """While `is_searching`, it answers as Gitea does until it has looked for a conflict."""
-
-    is_searching = False
-
-    async def _forward(self, request):
-        response = await super()._forward(request)
-        if self.is_searching:
-            response.body = response.body.replace(b'"mergeable":true', b'"mergeable":false')
-        return response
-
-
 async def test_giteas_search_for_a_conflict_is_none_and_its_hidden_log_stops_nothing(
     rig_for, gitea_server
 ):
-    agents = await PullRig.open(rig_for, gitea := SearchingGitea(gitea_server))
+    agents = await PullRig.open(rig_for, gitea := GiteaCodeHost(gitea_server))
     gitea.use_actions(agents.scope, "unit", as_owner=False)
     await agents.work()
     gitea.is_searching = True

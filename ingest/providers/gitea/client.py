@@ -14,8 +14,9 @@ from ingest.pipeline.batch import SetAside
 from ingest.providers.gitea import search
 from ingest.providers.gitea.advice import advise
 from ingest.providers.gitea.catalog import read_catalog
-from ingest.providers.gitea.details import Conflicts, Details
+from ingest.providers.gitea.details import Details
 from ingest.providers.gitea.paging import Bookmark, Rows, rows_after
+from ingest.providers.gitea.pulls.conflicts import Conflicts
 from ingest.providers.gitea.pulls.probes import may_differ
 from ingest.providers.gitea.pulls.pull_requests import GiteaPullRequests
 from ingest.providers.gitea.responses import NotFound
@@ -51,7 +52,7 @@ class GiteaClient:
         self._settings = settings
         self._http_context = http_context
         self._rest = Rest(settings, http_context)
-        self._conflicts: Conflicts = {}
+        self._conflicts = Conflicts(self._rest)
         access = WriteAccess(self._rest)
         reader = GiteaTicketReader(self._rest, access)
         self.ticket_reader: TicketReader = reader

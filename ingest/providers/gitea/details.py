@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ingest.errors import Forbidden
 from ingest.pipeline.batch import SetAside
+from ingest.providers.gitea.pulls.conflicts import Conflicts
 from ingest.providers.gitea.pulls.states import pull_of
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest, Route, in_repository, rows_in
@@ -25,9 +26,6 @@ _WITHOUT_RULES = (
     " hold them. Make the token's user an administrator of the repository; the token only reads."
 )
 
-# This maps an open pull request's id to the head and base between which Gitea found a conflict.
-Conflicts = dict[int, tuple[str | None, str | None]]
-
 
 class Details:
     """It serves one reading, and reads each base branch only once."""
@@ -43,12 +41,11 @@ class Details:
         whole = [item for item, exists in zip(items, found, strict=True) if exists]
         pulls = [item for item in whole if "pull" in item]
         await recheck(self._http_context, pulls, self._may_be_unchecked, self._ask_again)
-        blockers = list(map(_blocker, pulls))
-        self._remember_conflicts(pulls, blockers)
+        await read_each(pulls, self._drop_false_conflict)
         went = (handle_of(item) for item, exists in zip(items, found, strict=True) if not exists)
         notes = {
             _WITHOUT_CODE: any(item["statuses"] is None for item in pulls),
-            _WITHOUT_RULES: MergeBlocker.UNKNOWN in blockers,
+            _WITHOUT_RULES: MergeBlocker.UNKNOWN in map(_blocker, pulls),
         }
         return Reading(
             items=list(map(envelope_of, whole)),
@@ -92,16 +89,15 @@ class Details:
 
     def _may_be_unchecked(self, item: Json) -> bool:
         """Say whether a conflict is new: while Gitea looks for one, it answers as if it had."""
-        known = self._conflicts.get(item["id"]) == _head_and_base(item)
-        return not known and _blocker(item) is MergeBlocker.CONFLICT
+        in_conflict = _blocker(item) is MergeBlocker.CONFLICT
+        return in_conflict and not self._conflicts.is_known(item["pull"])
 
-    def _remember_conflicts(
-        self, pulls: Sequence[Json], blockers: Sequence[MergeBlocker | None]
-    ) -> None:
-        for item, blocker in zip(pulls, blockers, strict=True):
-            self._conflicts.pop(item["id"], None)
-            if blocker is MergeBlocker.CONFLICT:
-                self._conflicts[item["id"]] = _head_and_base(item)
+    async def _drop_false_conflict(self, item: Json) -> None:
+        pull = item["pull"]
+        if _blocker(item) is not MergeBlocker.CONFLICT:
+            self._conflicts.forget(pull)
+        elif not await self._conflicts.confirm(item["repository"]["full_name"], pull):
+            pull["mergeable"] = True
 
     async def _ask_again(self, items: Sequence[Json]) -> None:
         async def ask(item: Json) -> None:
@@ -137,10 +133,6 @@ def _blocker(item: Json) -> MergeBlocker | None:
     except (KeyError, TypeError, ValueError):
         # Translation will set this item aside.
         return None
-
-
-def _head_and_base(item: Json) -> tuple[str | None, str | None]:
-    return text_at(item, "pull", "head", "sha"), text_at(item, "pull", "base", "sha")
 
 
 def _route(item: Json, kind: str, *parts: str | int) -> Route:

@@ -1,7 +1,11 @@
 """Reviews, statuses and threads, as a real Gitea keeps them."""
 
-import pytest
+from base64 import b64encode
 
+import pytest
+from aiohttp import web
+
+from ingest.providers.gitea.pulls import conflicts
 from tests.ingest.steps import equals_provider
 from tests.support import eventually
 
@@ -118,6 +122,87 @@ async def test_a_known_conflict_is_not_waited_for_again(rig, gitea, pull, shown)
     gitea.calls.clear()
     assert await shown("checks mergeBlocker") == ("SUCCESS", "CONFLICT")
     assert sum(call.name.endswith("/pulls/1") for call in gitea.calls) == 1
+    assert not any(call.name.endswith(("/commits", "/files")) for call in gitea.calls)
+
+
+@pytest.mark.parametrize("pushed_to", ["head", "base"])
+async def test_a_slow_search_for_conflicts_is_no_conflict(gitea, pull, shown, pushed_to):
+    gitea.is_searching = True
+    gitea.push(pull, pushed_to)
+    gitea.review(pull, "lee", "approved")
+    assert await shown("lane mergeBlocker") == ("READY", None)
+    gitea.calls.clear()
+    assert await shown("lane mergeBlocker", swept=True) == ("READY", None)
+    assert not any(call.name.endswith(("/commits", "/files")) for call in gitea.calls)
+
+
+async def test_a_slow_search_for_conflicts_hides_no_rule(gitea, shop, pull, shown):
+    gitea.is_searching = True
+    gitea.require_check(shop, "unit")
+    gitea.review(pull, "lee", "approved")
+    assert await shown("mergeBlocker") == ("RULES",)
+
+
+async def test_a_comparison_that_fails_leaves_giteas_word_and_is_tried_again(gitea, pull, shown):
+    async def fail_to_list_commits(call):
+        return web.Response(status=500) if call.name.endswith("/commits") else None
+
+    gitea.is_searching, gitea.before = True, fail_to_list_commits
+    gitea.review(pull, "lee", "approved")
+    assert await shown("review mergeBlocker") == ("APPROVED", "CONFLICT")
+    gitea.before = None
+    assert await shown("mergeBlocker", swept=True) == (None,)
+
+
+async def test_what_outlasts_any_search_is_a_conflict(gitea, pull, shown, monkeypatch):
+    gitea.is_searching = True
+    gitea.review(pull, "lee", "approved")
+    assert await shown("mergeBlocker") == (None,)
+    monkeypatch.setattr(conflicts, "LONGEST_SEARCH_SECONDS", 0)
+    assert await shown("mergeBlocker", swept=True) == ("CONFLICT",)
+
+
+@pytest.mark.parametrize(("later_pushes", "page_cap"), [(0, None), (2, 2), (4, 1)])
+async def test_a_forks_conflict_is_found_behind_later_commits(
+    rig, gitea, shop, later_pushes, page_cap
+):
+    pull = gitea.open_pull(shop, fork=True)
+    gitea.review(pull, "lee", "approved")
+    gitea.set_conflict(pull, True)
+    for _ in range(later_pushes):
+        gitea.push(pull, "base")
+    gitea.page_cap = page_cap
+    await rig.sync()
+    assert await rig.pull(gitea.key_of(pull), "mergeBlocker") == {"mergeBlocker": "CONFLICT"}
+
+
+@pytest.mark.parametrize("new_path", ["README.md", "INTRO.md"])
+async def test_a_conflict_with_a_merged_edit_or_rename_shows_at_once(
+    gitea, shop, pull, shown, new_path
+):
+    def change_readme(branch, path, text):
+        was = gitea.call("GET", f"repos/{shop}/contents/README.md")["sha"]
+        change = {"branch": branch, "from_path": "README.md", "sha": was}
+        content = b64encode(text).decode()
+        gitea.call("PUT", f"repos/{shop}/contents/{path}", change | {"content": content})
+
+    other = gitea.open_pull(shop)
+    change_readme("patch1", "README.md", b"Other text\n")
+    change_readme("patch2", new_path, b"Some text\nMore\n")
+    gitea.close_pull(other, merged=True)
+    gitea.review(pull, "lee", "approved")
+    gitea.is_searching = True
+    assert await shown("mergeBlocker") == ("CONFLICT",)
+
+
+async def test_a_forks_slow_search_is_no_conflict(rig, gitea, shop):
+    pull = gitea.open_pull(shop, fork=True)
+    gitea.review(pull, "lee", "approved")
+    for _ in range(3):
+        gitea.push(pull, "base")
+    gitea.is_searching, gitea.page_cap = True, 2
+    await rig.sync()
+    assert await rig.pull(gitea.key_of(pull), "lane") == {"lane": "READY"}
 
 
 async def test_an_unresolved_thread_keeps_it_from_ready(gitea, pull, shown):
