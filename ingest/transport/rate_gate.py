@@ -151,7 +151,7 @@ class RateGate:
         except TimeoutError:
             raise Unavailable(f"{self._title} did not answer") from None
         finally:
-            self._in_flight.pop(abandoned, None)
+            del self._in_flight[abandoned]
             alarm.cancel()
         self._answered_at = time.monotonic()
         if self._in_trouble:
@@ -159,11 +159,15 @@ class RateGate:
             self._in_trouble = False
 
     def abandon_hung_requests(self) -> None:
-        """Fail each hung request as a broken connection would, so that it is sent again."""
-        for abandoned, sent_at in list(self._in_flight.items()):
-            if time.monotonic() - sent_at >= self._silence:
-                del self._in_flight[abandoned]
-                abandoned.reschedule(0)
+        """Fail each hung request as a broken connection would, so that it is sent again.
+
+        One that is too new to count as hung is failed once it does.
+        """
+        now = asyncio.get_running_loop().time()
+        for abandoned, sent_at in self._in_flight.items():
+            if abandoned.when() is None:
+                waited = time.monotonic() - sent_at
+                abandoned.reschedule(now + self._silence - waited)
 
     async def report(self, trouble: str) -> None:
         """Show the trouble on every page, until any process has a good reply."""

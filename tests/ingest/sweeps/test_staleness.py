@@ -87,6 +87,23 @@ async def test_a_ping_finds_a_credential_that_has_expired(with_lock_timeout):
     await eventually(lambda: shows(with_lock_timeout, []))
 
 
+async def test_try_now_also_resends_a_request_that_has_only_begun_to_hang(with_lock_timeout):
+    rig = with_lock_timeout
+
+    async def try_now_and_hang(_):
+        rig.simulator.before = None
+        # A second press must not disturb a request that is already being given up.
+        for _ in range(2):
+            rig.worker.context.gate.abandon_hung_requests()
+        await asyncio.Event().wait()
+
+    rig.simulator.before = try_now_and_hang
+    seed(rig.simulator, 1, at=rig.simulator.now())
+    reading = asyncio.create_task(rig.deliver())
+    await eventually(lambda: equals_provider(rig))
+    await reading
+
+
 async def test_try_now_does_not_wait_for_a_sweep_that_hangs(with_lock_timeout):
     rig = with_lock_timeout
     hang(rig.simulator)
