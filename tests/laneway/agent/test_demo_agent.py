@@ -45,6 +45,20 @@ async def test_its_pull_requests_do_not_pile_up():
     assert sorted(kept) == [2, 16, 17, 18, 19, 20]
 
 
+async def test_a_push_is_checked_though_its_branch_moves_before_its_pull_request():
+    async with GitHubSimulator() as github:
+        github.add_scope(REPOSITORY)
+        (handbook := Handbook(github)).expect("agent/ops-1", "page.md")
+        github.commit_files(REPOSITORY, "agent/ops-1", {"page.md": "Title\nOwner: SRE\n"})
+        pull = github.pull(github.open_pull(REPOSITORY, branch="agent/ops-1"))
+        handbook.step()
+
+        pull.in_git = True
+        github.follow_branches(REPOSITORY)
+        handbook.step()
+    assert [check.outcome for check in pull.checks] == ["success"]
+
+
 @pytest.mark.timeout(240)
 async def test_it_opens_a_pull_request_and_mends_a_failed_check():
     async with serving("demo") as demo:
