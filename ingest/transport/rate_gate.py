@@ -149,6 +149,9 @@ class RateGate:
             async with abandoned:
                 yield
         except TimeoutError:
+            if abandoned.expired():
+                # The alarm is due as well, and must not be cancelled before it has reported.
+                await alarm
             raise Unavailable(f"{self._title} did not answer") from None
         finally:
             del self._in_flight[abandoned]

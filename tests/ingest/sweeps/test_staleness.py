@@ -7,6 +7,7 @@ import pytest
 from aiohttp import web
 
 from fixtures.linear import LinearSimulator
+from ingest.errors import Unavailable
 from tests.ingest.steps import equals_provider, fail, problems, seed, sweep
 from tests.support import eventually
 
@@ -102,6 +103,19 @@ async def test_try_now_also_resends_a_request_that_has_only_begun_to_hang(with_l
     reading = asyncio.create_task(rig.deliver())
     await eventually(lambda: equals_provider(rig))
     await reading
+
+
+async def test_a_hang_shows_however_often_try_now_is_pressed(with_lock_timeout):
+    rig = with_lock_timeout
+
+    async def try_now_and_hang(_):
+        rig.worker.context.gate.abandon_hung_requests()
+        await asyncio.Event().wait()
+
+    rig.simulator.before = try_now_and_hang
+    with pytest.raises(Unavailable):
+        await rig.worker.context.source.whoami()
+    assert await problems(rig) == HANGS
 
 
 async def test_try_now_does_not_wait_for_a_sweep_that_hangs(with_lock_timeout):
