@@ -5,10 +5,12 @@ import { iconButton } from "./controls.js";
 import { icon } from "./icons.js";
 
 let timer = 0;
+let shown = 0;
 
 /** A failure stays until it is dismissed. @param {string} text @param {{failed?: boolean}} [options] */
 export function toast(text, { failed } = {}) {
   const dismiss = () => draw(region("toasts"));
+  shown++;
   clearTimeout(timer);
   if (!failed) timer = setTimeout(dismiss, 4000);
   draw(region("toasts"),
@@ -16,6 +18,18 @@ export function toast(text, { failed } = {}) {
       failed ? icon("warning", { tone: "bad", label: "Failed" }) : icon("check", { tone: "good" }),
       h("span", text),
       iconButton("cross", "Dismiss", { onclick: dismiss })));
+}
+
+/**
+ * Returns a function that updates the latest toast. It does nothing once another toast has been
+ * shown, since news of an earlier action must not hide the answer to a later one.
+ * @returns {typeof toast}
+ */
+export function toastUpdater() {
+  const latest = shown;
+  return (text, options) => {
+    if (shown === latest) toast(text, options);
+  };
 }
 
 /**

@@ -4,7 +4,7 @@
 import { messageOf, request } from "../api/client.js";
 import { graphql } from "../api/graphql.js";
 import { providerTitle, refreshWorkspace } from "../api/workspace.js";
-import { toast } from "../components/toast.js";
+import { toast, toastUpdater } from "../components/toast.js";
 import { sleep } from "../lib/tasks.js";
 
 const FIELDS = "id provider connection repo enabled found lastError";
@@ -30,7 +30,7 @@ export async function setScope(wanted) {
   try {
     scope = (await request(SET_SCOPE, wanted)).setScope;
     if (!scope.enabled) reportOff(scope);
-    else if (scope.found && !scope.lastError) reportOutcome(scope);
+    else if (scope.found && !scope.lastError) reportOutcome(scope, toast);
     else awaitOutcome(scope);
   } catch (error) {
     toast(messageOf(error), { failed: true });
@@ -51,22 +51,23 @@ function reportOff(scope) {
   toast(alsoMirroredBy.length ? `${repo} is off for ${connection}. ${stillMirrored(scope)}` : `${repo} is no longer mirrored`);
 }
 
-/** @param {Pick<SwitchedScope, "repo" | "lastError">} scope */
-function reportOutcome({ repo, lastError }) {
-  if (lastError) toast(`${repo} is on, but cannot be read: ${lastError}`, { failed: true });
-  else toast(`${repo} is now mirrored`);
+/** @param {Pick<SwitchedScope, "repo" | "lastError">} scope @param {typeof toast} show */
+function reportOutcome({ repo, lastError }, show) {
+  if (lastError) show(`${repo} is on, but cannot be read: ${lastError}`, { failed: true });
+  else show(`${repo} is now mirrored`);
 }
 
 /** The server looks it up with its next sweep. If that is slow, its row tells the rest. @param {SwitchedScope} scope */
 async function awaitOutcome({ id, provider, connection, repo }) {
   toast(`${repo} is on. Looking for it at ${providerTitle(provider)}…`);
+  const updateToast = toastUpdater();
   for (let attempt = 0; attempt < MAX_POLLS; attempt++) {
     await sleep(POLL_INTERVAL);
     const answer = await request(LOOK_UP, { provider, connection, repo }).catch(() => null);
     const scope = answer?.searchScopes.nodes.find((each) => each.id === id);
     if (!scope?.enabled) return;
     if (!scope.found && !scope.lastError) continue;
-    reportOutcome(scope);
+    reportOutcome(scope, updateToast);
     return refreshWorkspace();
   }
 }

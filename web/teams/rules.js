@@ -9,7 +9,7 @@ import { mayEdit } from "../api/workspace.js";
 import { iconButton } from "../components/controls.js";
 import { icon } from "../components/icons.js";
 import { severityIcon } from "../components/indicators.js";
-import { toast } from "../components/toast.js";
+import { toastUpdater } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { addForm, block, collapseAfter, emptyNote, field, priorityField, scopeField, selectField, teamLabel, teamSelect } from "./components.js";
@@ -42,8 +42,9 @@ export async function addFallback({ scopeType, scopeId, team, reason, priority }
     id = data.addFallback;
     return added;
   });
+  const updateToast = toastUpdater();
   const rules = done ? await request(MATCHES).then((data) => data.fallbacks, () => []) : [];
-  if (rules.some((each) => each.id === id && !each.matchedItems)) toast(`${added}, but it matches no mirrored item`);
+  if (rules.some((each) => each.id === id && !each.matchedItems)) updateToast(`${added}, but it matches no mirrored item`);
   return done;
 }
 

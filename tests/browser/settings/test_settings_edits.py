@@ -1,5 +1,7 @@
 """Edits on the settings page that could lose something, and what the pages claim."""
 
+import asyncio
+
 from playwright.async_api import expect
 
 from laneway.wiring import ConnectionConfig, connect
@@ -122,6 +124,35 @@ async def test_the_confirmation_knows_whether_items_still_arrive_before_the_list
     )
     await tab.button("Remove RIG").click()
     await expect(dialog).to_contain_text("Items that arrive before you confirm go too")
+
+
+async def test_a_scope_that_is_found_late_hides_no_newer_message(rig, open_tab):
+    await rig.sync()
+    tab = await open_tab(rig.url, "/settings")
+    field, toast = tab.page.get_by_label("Linear team"), tab.page.locator(".toast")
+    lookups = asyncio.Queue()
+
+    async def hold_the_lookup(route):
+        if "query ScopeLookUp" in route.request.post_data:
+            lookups.put_nowait(route)
+        else:
+            await route.continue_()
+
+    await tab.page.route("**/graphql", hold_the_lookup)
+    await field.fill(rig.simulator.scope_names[2])
+    await tab.press("Enter")
+    await expect(field).to_have_value("")
+    await field.fill("not a key")
+    await tab.press("Enter")
+    await expect(toast).to_contain_text("not a key")
+
+    await rig.sync()
+    lookup = await lookups.get()
+    await lookup.continue_()
+    await (await lookup.request.response()).finished()
+    # The page reads the workspace again once it has taken the answer in.
+    await tab.page.wait_for_event("request", lambda sent: "Workspace" in (sent.post_data or ""))
+    await expect(toast).to_contain_text("not a key")
 
 
 async def test_the_pages_claim_only_what_happened(rig, open_tab):
