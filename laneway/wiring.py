@@ -120,6 +120,8 @@ class Laneway:
             for connector in self.connectors:
                 loops.create_task(supervise("pings", connector.pinger.run))
                 loops.create_task(supervise("refusals", connector.intake.record_losses))
+            for context in self.contexts:
+                loops.create_task(supervise("arrivals", context.mirror.inbox.record_skipped))
             await supervise(
                 "receiver", partial(receivers.receive, self.database.url, on_gap, joined)
             )

@@ -1,6 +1,8 @@
 """Finds the items that deliveries name, and records each delivery."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
 from model.items.keys import Handle
@@ -13,6 +15,18 @@ from model.webhooks.admission import Admission
 from model.webhooks.delivery import CommentHint, CommitHint, Hint, LabelHint
 
 sql = Statements(__file__)
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """An arrival is what one group of deliveries says of the webhook's health."""
+
+    at: datetime
+    scope_ids: list[UUID]
+    good: bool
+    bad_signature: bool
+    # The row of its connection or of a scope was locked, so `record_arrivals` must follow.
+    skipped: bool
 
 
 async def known(tx: Transaction, connection_id: UUID, named: Sequence[Handle]) -> dict[str, Handle]:
@@ -42,7 +56,7 @@ async def matching(
     return list(map(handle_of, rows))
 
 
-async def record(tx: Transaction, connection_id: UUID, admission: Admission) -> None:
+async def record(tx: Transaction, connection_id: UUID, admission: Admission) -> Arrival:
     rows = [
         {"event": each.event, "result": each.result, "detail": each.detail, "keys": keys}
         for each, keys in admission.deliveries
@@ -50,4 +64,13 @@ async def record(tx: Transaction, connection_id: UUID, admission: Admission) -> 
     results = {each.result for each, _ in admission.deliveries}
     good = not results.isdisjoint({DeliveryResult.QUEUED, DeliveryResult.IGNORED})
     bad = DeliveryResult.BAD_SIGNATURE in results
-    await tx.rows(sql.record, connection_id, rows, list(admission.heard_from), good, bad)
+    scope_ids = list(admission.heard_from)
+    [row] = await tx.rows(sql.record, connection_id, rows, scope_ids, good, bad)
+    return Arrival(row["at"], scope_ids, good, bad, row["skipped"])
+
+
+async def record_arrivals(
+    tx: Transaction, connection_id: UUID, arrivals: Sequence[Arrival]
+) -> None:
+    """Write them to the rows of the connection and its scopes, waiting for any that is locked."""
+    await tx.rows(sql.record_arrivals, connection_id, arrivals)

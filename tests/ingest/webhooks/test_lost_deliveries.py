@@ -4,6 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
+import asyncpg
 import pytest
 
 from fixtures.linear import LinearSimulator
@@ -32,6 +33,17 @@ async def no_receiver(rig):
     locks = """SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database
         WHERE locktype = 'advisory' AND datname = current_database()"""
     return not await rig.sql(locks)
+
+
+@asynccontextmanager
+async def locked(rig, table):
+    """Another transaction is writing its rows, as a sweep's does."""
+    other = await asyncpg.connect(rig.database_url)
+    try:
+        await other.execute(f"BEGIN; SELECT FROM {table} FOR NO KEY UPDATE")
+        yield
+    finally:
+        await other.close()
 
 
 async def interval(rig):
@@ -139,6 +151,41 @@ async def test_sweeps_stand_in_while_signatures_are_wrong(by_default):
     await rig.deliver()
     await sweep(rig)
     assert (await interval(rig), await problems(rig)) == (1800, [])
+
+
+async def test_deliveries_count_in_their_order_even_while_a_sweep_writes_its_state(by_default):
+    rig, secret = by_default, by_default.simulator.webhook_secret
+
+    async def deliver(*secrets):
+        statuses = []
+        async with locked(rig, "sweep_state"):
+            for rig.simulator.webhook_secret in secrets:
+                rig.simulator.edit_issue(rig.issue_id, title="Edited")
+                statuses += await rig.simulator.deliver()
+        return statuses
+
+    async def warns():
+        return any("wrong signature" in each for each in await problems(rig))
+
+    async def is_clear():
+        return not await warns()
+
+    async with receiver(rig):
+        assert await deliver(secret, "another") == [200, 401]
+        await eventually(warns)
+        assert await deliver("another", secret) == [401, 200]
+        await eventually(is_clear)
+
+
+async def test_a_delivery_counts_for_its_scope_even_while_a_sweep_writes_that(by_default):
+    rig = by_default
+    heard = "SELECT FROM scope WHERE repo = 'RIG' AND unannounced = 0 AND last_delivery_at >= $1"
+    async with receiver(rig):
+        [[since], *_] = await rig.sql("UPDATE scope SET unannounced = 2 RETURNING now()")
+        async with locked(rig, "scope"):
+            rig.simulator.edit_issue(rig.issue_id, title="Announced")
+            assert await rig.simulator.deliver() == [200]
+        await eventually(lambda: rig.sql(heard, since))
 
 
 async def test_sweeps_stand_in_while_no_delivery_comes(by_default):
