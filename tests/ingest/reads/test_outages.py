@@ -43,8 +43,12 @@ def poisoned(provider):
 
 @pytest.mark.parametrize("mirrored", [True, False], ids=["mirrored", "new"])
 async def test_an_outage_of_reads_costs_few_requests_and_sets_nothing_aside(
-    rig_for, provider, mirrored
+    rig_for, provider, mirrored, monkeypatch
 ):
+    # A pause doubles only soon after the last, and "soon" must outlast any stall of the machine.
+    # It grows with the longest pause, so the test applies that limit itself.
+    first, longest = queue_worker.PAUSES
+    monkeypatch.setattr(queue_worker, "PAUSES", (first, 10_000))
     rig = await rig_for(provider, backoff=BACKOFF)
     await rig.sync()
     issues = seed(provider, 100 if provider.reads_in_bulk else 30)
@@ -61,7 +65,8 @@ async def test_an_outage_of_reads_costs_few_requests_and_sets_nothing_aside(
     while paused < 60 * BACKOFF.total_seconds():
         await rig.sql("UPDATE pending_read SET attempts = 0")
         await rig.drain()
-        paused += (await rig.sql("SELECT pause_seconds FROM rate_gate"))[0][0]
+        [[pause]] = await rig.sql("SELECT pause_seconds FROM rate_gate")
+        paused += min(pause, longest * BACKOFF.total_seconds())
 
     assert len(provider.calls) < 50
     assert await shown(rig) == ([provider.scope_names[0]], [])
