@@ -18,7 +18,7 @@ HANGS = [
 
 
 @pytest.fixture
-async def with_lock_timeout(rig_for):
+async def short_silence(rig_for):
     accounts = {"linear": {"import_teams": False}}
     rig = await rig_for(LinearSimulator(), accounts=accounts, silence=timedelta(seconds=0.5))
     await rig.sync()
@@ -41,8 +41,8 @@ async def shows(rig, texts):
     return True
 
 
-async def test_a_read_that_hangs_is_a_problem_of_each_scope_until_it_is_answered(with_lock_timeout):
-    rig, answering = with_lock_timeout, hang(with_lock_timeout.simulator)
+async def test_a_read_that_hangs_is_a_problem_of_each_scope_until_it_is_answered(short_silence):
+    rig, answering = short_silence, hang(short_silence.simulator)
     seed(rig.simulator, 1)
     reading = asyncio.create_task(rig.deliver())
 
@@ -56,8 +56,8 @@ async def test_a_read_that_hangs_is_a_problem_of_each_scope_until_it_is_answered
     assert await problems(rig) == []
 
 
-async def test_a_hang_shows_to_one_who_watches_though_nothing_is_due(with_lock_timeout):
-    rig = with_lock_timeout
+async def test_a_hang_shows_to_one_who_watches_though_nothing_is_due(short_silence):
+    rig = short_silence
     rig.start()
     await eventually(lambda: rig.sql("SELECT FROM scope WHERE sweep_due_at > now()"))
     await eventually(lambda: shows(rig, []))
@@ -70,26 +70,24 @@ async def test_a_hang_shows_to_one_who_watches_though_nothing_is_due(with_lock_t
     await eventually(lambda: shows(rig, []))
 
 
-async def test_a_ping_finds_a_credential_that_has_expired(with_lock_timeout):
-    with_lock_timeout.start()
-    await eventually(lambda: shows(with_lock_timeout, []))
-    with_lock_timeout.simulator.credential_expired = True
+async def test_a_ping_finds_a_credential_that_has_expired(short_silence):
+    short_silence.start()
+    await eventually(lambda: shows(short_silence, []))
+    short_silence.simulator.credential_expired = True
 
     async def names_it():
-        return any("LINEAR_API_KEY" in text for text in await problems(with_lock_timeout))
+        return any("LINEAR_API_KEY" in text for text in await problems(short_silence))
 
     await eventually(names_it)
-    await with_lock_timeout.query("mutation { sweep { id } }")
-    await eventually(
-        lambda: with_lock_timeout.sql("SELECT FROM scope WHERE last_error IS NOT NULL")
-    )
-    assert len(await problems(with_lock_timeout)) == 1, "the sweeps' error is the same problem"
-    with_lock_timeout.simulator.credential_expired = False
-    await eventually(lambda: shows(with_lock_timeout, []))
+    await short_silence.query("mutation { sweep { id } }")
+    await eventually(lambda: short_silence.sql("SELECT FROM scope WHERE last_error IS NOT NULL"))
+    assert len(await problems(short_silence)) == 1, "the sweeps' error is the same problem"
+    short_silence.simulator.credential_expired = False
+    await eventually(lambda: shows(short_silence, []))
 
 
-async def test_try_now_also_resends_a_request_that_has_only_begun_to_hang(with_lock_timeout):
-    rig = with_lock_timeout
+async def test_try_now_also_resends_a_request_that_has_only_begun_to_hang(short_silence):
+    rig = short_silence
 
     async def try_now_and_hang(_):
         rig.simulator.before = None
@@ -105,8 +103,8 @@ async def test_try_now_also_resends_a_request_that_has_only_begun_to_hang(with_l
     await reading
 
 
-async def test_a_hang_shows_however_often_try_now_is_pressed(with_lock_timeout):
-    rig = with_lock_timeout
+async def test_a_hang_shows_however_often_try_now_is_pressed(short_silence):
+    rig = short_silence
 
     async def try_now_and_hang(_):
         rig.worker.context.gate.abandon_hung_requests()
@@ -118,8 +116,8 @@ async def test_a_hang_shows_however_often_try_now_is_pressed(with_lock_timeout):
     assert await problems(rig) == HANGS
 
 
-async def test_try_now_does_not_wait_for_a_sweep_that_hangs(with_lock_timeout):
-    rig = with_lock_timeout
+async def test_try_now_does_not_wait_for_a_sweep_that_hangs(short_silence):
+    rig = short_silence
     hang(rig.simulator)
     rig.start()
     await eventually(lambda: shows(rig, HANGS))
@@ -129,8 +127,8 @@ async def test_try_now_does_not_wait_for_a_sweep_that_hangs(with_lock_timeout):
     await eventually(lambda: equals_provider(rig))
 
 
-async def test_try_now_sends_a_read_that_hangs_again(with_lock_timeout):
-    rig = with_lock_timeout
+async def test_try_now_sends_a_read_that_hangs_again(short_silence):
+    rig = short_silence
     rig.start()
     await eventually(lambda: rig.sql("SELECT FROM scope WHERE sweep_due_at > now()"))
 
