@@ -89,12 +89,17 @@ SELECT agent, name, CASE WHEN paused_until > now() THEN paused_until END AS paus
 FROM runner WHERE agent = ANY($1::text[]) AND present_until > now() ORDER BY name
 
 -- name: idle
+-- Until a job's move has been read back, the verdict is on the state that the ticket has left.
 SELECT item_id, watch.agent, action = 'RUN' AS executable,
        why, EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id) AS has_had_job
 FROM watch JOIN item ON item.id = watch.item_id JOIN scope ON scope.id = item.scope_id
 WHERE ($1::text[] IS NULL OR watch.agent = ANY($1)) AND ($2::uuid[] IS NULL OR item_id = ANY($2))
   AND action <> 'STOP' AND enabled
   AND NOT EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id AND finished_at IS NULL)
+  AND NOT (item.updated_at < watch.updated_at AND EXISTS (
+      SELECT FROM pending_read read
+      WHERE (read.connection_id, read.token) = (item.connection_id, item.provider_id) AND read.waiting
+  ))
 ORDER BY action = 'LEAVE', action, {order}
 LIMIT $3
 

@@ -179,6 +179,21 @@ async def test_an_outage_stops_no_run_and_the_writes_follow_in_order(agent_rig):
     assert agent_rig.linear.comments_on(id) == [STARTED, "🤖 Ryo: Did it."]
 
 
+async def test_a_ticket_that_its_job_has_just_moved_is_not_offered_for_queueing(agent_rig):
+    await agent_rig.ticket(progress="started")
+    await agent_rig.run()
+
+    async def has_finished():
+        return await agent_rig.statuses() == ["DONE"]
+
+    async with agent_rig.running():
+        await eventually(has_finished)
+
+    assert await agent_rig.idle() == {}, "the move has yet to be read"
+    await agent_rig.rig.drain()
+    assert "In Review" in (await agent_rig.idle())["RIG-1"]
+
+
 async def test_refused_writes_are_shown_and_the_ticket_waits_for_a_person(agent_rig):
     id = await agent_rig.ticket(progress="started")
     agent_rig.linear.refuse_writes = True
