@@ -68,7 +68,10 @@ class ScopeRequests:
             ]
         ids = [scope.id for scope in scopes]
         await self._scopes.request_sweep(ids, audit=full)
-        await self._context.mirror.queue.try_now()
+        mirror = self._context.mirror
+        await mirror.queue.try_now()
+        await mirror.outbox.try_now()
+        await mirror.followed_pulls.try_now()
         return ids
 
     async def backfill(self, finished_since: datetime | None, *, backlog: bool) -> None:

@@ -114,6 +114,13 @@ async def test_a_forges_outage_holds_a_follow_up_and_is_shown(opened):
     assert await errors() == []
 
 
+async def test_try_now_ends_the_backoff_of_a_read_of_feedback(opened):
+    await opened.rig.sql("UPDATE agent_pull SET error = 'Down', due_at = now() + interval '1 hour'")
+    await opened.rig.query("mutation { sweep { id } }")
+    async with opened.running():
+        await eventually(lambda: opened.rig.sql("SELECT FROM agent_pull WHERE error IS NULL"))
+
+
 async def test_one_that_waits_when_writing_is_turned_off_is_refused(rig_for, gitlab):
     agents = await PullRig.open(rig_for, gitlab)
     token = await agents.begin()

@@ -95,6 +95,23 @@ async def test_an_outage_makes_no_dead_letter(agents, linear):
         assert await agents.sent() == [("SENT", None)] * 4
 
 
+async def test_try_now_ends_the_backoff_of_a_write(rig_for, linear):
+    agents = await TrackerRig.open(
+        rig_for, linear, write=True, ingest={"backoff": timedelta(hours=1)}
+    )
+    id = await agents.ticket(assignee=None)
+    await agents.rig.query('mutation { labelIssue(ref: "RIG-1", add: ["Bug"]) { key } }')
+    fail(linear, "UpdateIssue")
+    async with agents.running():
+        await eventually(lambda: agents.rig.sql("SELECT FROM write_back WHERE failures = 1"))
+    linear.before = None
+
+    await agents.rig.query("mutation { sweep { id } }")
+
+    assert await agents.sent() == [("SENT", None)]
+    assert "bug" in agents.place_of(id)
+
+
 def test_an_outage_is_given_up_after_a_day():
     write = WriteBack(
         id=None, kind=None, text="", handle=None, actor="", failing_for=LONGEST_OUTAGE

@@ -48,6 +48,11 @@ class FollowedPulls:
         async with self._store.nondurable() as tx:
             await agent_pulls.read_soon(tx, self._id, (), scope_ids)
 
+    async def try_now(self) -> None:
+        """End the backoff of the pull requests whose last read failed."""
+        async with self._store.nondurable() as tx:
+            await agent_pulls.try_now(tx, self._id)
+
     def listen(self) -> AbstractContextManager[Listener]:
         return self._store.listen(agent_pulls.PULLS_TOPIC, self._id)
 

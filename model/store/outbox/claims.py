@@ -61,6 +61,12 @@ class WriteBackQueue:
             await tx.rows(sql.retry_later, write.id, write.claim, delay, error, is_own)
             tx.notify(OUTBOX_TOPIC, self._store.tenant_id)
 
+    async def try_now(self) -> None:
+        """End the backoff of the writes that failed."""
+        async with self._store.nondurable() as tx:
+            await tx.rows(sql.try_now, self._id)
+            tx.notify(OUTBOX_TOPIC, self._store.tenant_id)
+
 
 def _claimed(row: Row) -> WriteBack:
     return WriteBack(

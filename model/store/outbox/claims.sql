@@ -50,3 +50,13 @@ UPDATE write_back SET
     failures = failures + 1, own_failures = own_failures + $5::boolean::int,
     failing_since = coalesce(failing_since, now())
 WHERE id = $1 AND claims = $2 AND status = 'PENDING'
+
+-- name: try_now
+-- A comment whose reply was lost is still looked for, and waited for, before it is sent again.
+UPDATE write_back SET due_at = now()
+WHERE id = ANY(ARRAY(
+    SELECT entry.id FROM write_back entry JOIN item ON item.id = entry.item_id
+    WHERE entry.status = 'PENDING' AND failures > 0 AND due_at > now()
+      AND coalesce(entry.connection_id, item.connection_id) = $1
+    FOR UPDATE OF entry SKIP LOCKED
+))

@@ -115,6 +115,11 @@ async def read_soon(
         tx.notify(PULLS_TOPIC, connection_id)
 
 
+async def try_now(tx: Transaction, connection_id: UUID) -> None:
+    await tx.rows(sql.try_now, connection_id)
+    tx.notify(PULLS_TOPIC, connection_id)
+
+
 async def read_after_run(tx: Transaction, item_id: UUID) -> None:
     for connection_id in await tx.column(sql.read_after_run, item_id):
         tx.notify(PULLS_TOPIC, connection_id)

@@ -92,6 +92,14 @@ WHERE connection_id = $1 AND is_latest AND state <> 'MERGED' AND (
 )
 RETURNING id
 
+-- name: try_now
+UPDATE agent_pull SET due_at = now()
+WHERE id = ANY(ARRAY(
+    SELECT id FROM agent_pull
+    WHERE connection_id = $1 AND error IS NOT NULL AND due_at > now() AND lease_until IS NULL
+    FOR UPDATE SKIP LOCKED
+))
+
 -- name: read_after_run
 -- A read that is under way began before the run's push, so its result is not stored.
 UPDATE agent_pull SET after_run = true, due_at = now(), lease_until = NULL, reads = reads + 1
