@@ -4,6 +4,8 @@ import { draw, h, region } from "../lib/dom.js";
 import { iconButton } from "./controls.js";
 import { icon } from "./icons.js";
 
+/** @typedef {typeof toast} ShowToast */
+
 let timer = 0;
 let shown = 0;
 
@@ -23,7 +25,7 @@ export function toast(text, { failed } = {}) {
 /**
  * Returns a function that updates the latest toast. It does nothing once another toast has been
  * shown, since news of an earlier action must not hide the answer to a later one.
- * @returns {typeof toast}
+ * @returns {ShowToast}
  */
 export function toastUpdater() {
   const latest = shown;

@@ -1,6 +1,7 @@
 // This module switches a scope on or off, and says no more than is known of how that went.
 
 /** @import { ResultOf, VariablesOf } from "../api/graphql.js" */
+/** @import { ShowToast } from "../components/toast.js" */
 import { messageOf, request } from "../api/client.js";
 import { graphql } from "../api/graphql.js";
 import { providerTitle, refreshWorkspace } from "../api/workspace.js";
@@ -51,7 +52,7 @@ function reportOff(scope) {
   toast(alsoMirroredBy.length ? `${repo} is off for ${connection}. ${stillMirrored(scope)}` : `${repo} is no longer mirrored`);
 }
 
-/** @param {Pick<SwitchedScope, "repo" | "lastError">} scope @param {typeof toast} show */
+/** @param {Pick<SwitchedScope, "repo" | "lastError">} scope @param {ShowToast} show */
 function reportOutcome({ repo, lastError }, show) {
   if (lastError) show(`${repo} is on, but cannot be read: ${lastError}`, { failed: true });
   else show(`${repo} is now mirrored`);
