@@ -16,6 +16,10 @@ class ClaimLost(Exception):
     """The entry was closed, or another worker has claimed it."""
 
 
+class Dropped(Exception):
+    """The write is no longer wanted, for this reason."""
+
+
 class MayStillArrive(Exception):
     """The provider may yet carry out an earlier try, so the next one waits."""
 

@@ -1,12 +1,11 @@
 """Opens a pushed branch's pull request, so that it has one however often that is tried."""
 
 from dataclasses import replace
-from functools import partial
 
 from ingest.context import ConnectionContext
 from ingest.errors import Declined
 from ingest.outbox.markers import has_marker, marked
-from ingest.outbox.once import send_once
+from ingest.outbox.once import Dropped, send_once
 from model.items.item import PullRequestState
 from model.outbox.entry import OutgoingComment, WriteBack
 from model.pulls.activity import OpenedPullRequest
@@ -29,8 +28,15 @@ async def open_pull_request(context: ConnectionContext, write: WriteBack) -> Non
     if not (opened := await find()):
         new = pull_request_for(pushed, is_public=await forge.is_public(pushed.scope))
         new = replace(new, body=marked(OutgoingComment(write.id, new.body)))
+
+        async def send() -> OpenedPullRequest:
+            """It is dropped only here, once an earlier try can no longer arrive."""
+            if pushed.is_ticket_deleted:
+                raise Dropped("the ticket was deleted")
+            return await forge.open(pushed.scope, new)
+
         try:
-            opened = await send_once(context, write, partial(forge.open, pushed.scope, new))
+            opened = await send_once(context, write, send)
         except Declined:
             # A forge refuses a branch's second open pull request, so the first may be a moment old.
             if not (opened := await find()):

@@ -8,17 +8,13 @@ from functools import partial
 
 from ingest.context import ConnectionContext
 from ingest.errors import Declined
-from ingest.outbox.once import ClaimLost, send_once
+from ingest.outbox.once import ClaimLost, Dropped, send_once
 from ingest.outbox.pull_opener import open_pull_request
 from model.agents import hand_back
 from model.agents.agent import StateRole
 from model.outbox import moves
 from model.outbox.entry import OutgoingComment, WriteBack, WriteBackKind
 from model.tickets.ticket import Move, Ticket, TicketEdit, folded
-
-
-class Dropped(Exception):
-    """The write is no longer wanted, for this reason."""
 
 
 class Sender:

@@ -8,8 +8,8 @@ import structlog
 from ingest.context import ConnectionContext
 from ingest.errors import Declined, ItemRateLimited, ProviderError, describe
 from ingest.lease import renewing
-from ingest.outbox.once import ClaimLost, MayStillArrive
-from ingest.outbox.sender import Dropped, Sender
+from ingest.outbox.once import ClaimLost, Dropped, MayStillArrive
+from ingest.outbox.sender import Sender
 from ingest.supervise import supervise
 from ingest.transport.http import without_retries
 from model.errors import DatabaseDown

@@ -33,6 +33,7 @@ class PushedBranch:
     ticket_key: Key
     ticket_title: str
     ticket_url: str
+    is_ticket_deleted: bool
     # The ticket is at the same forge as the repository.
     is_local: bool
 
@@ -52,7 +53,9 @@ def pull_request_for(pushed: PushedBranch, *, is_public: bool) -> NewPullRequest
     if is_public:
         title, parts = name, [link, signature]
     else:
-        title = f"{name}: {_closing_nothing(one_line(pushed.ticket_title))}"
+        # A ticket that has left the mirror keeps only its key for a title.
+        has_title = pushed.ticket_title != str(key)
+        title = f"{name}: {_closing_nothing(one_line(pushed.ticket_title))}" if has_title else name
         parts = [link, signature, _closing_nothing(pushed.summary.strip()[:LONGEST_COMMENT])]
     body = "\n\n".join(filter(None, parts))
     return NewPullRequest(

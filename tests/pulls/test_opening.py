@@ -72,6 +72,25 @@ async def test_a_refusal_is_told_and_a_retry_opens_it(rig_for, gitlab):
     assert agents.said[-1] == f"Pull request: {gitlab.url_of(agents.pull)}"
 
 
+@pytest.mark.parametrize("is_trashed", [False, True])
+async def test_none_is_opened_for_a_ticket_that_was_deleted_meanwhile(rig_for, gitlab, is_trashed):
+    agents = await PullRig.open(rig_for, gitlab)
+    token = await agents.begin()
+    await agents.send_all()
+    await agents.finish(token, push=agents.push())
+    if is_trashed:
+        agents.linear.archive(agents.id, trash=True)
+    else:
+        agents.linear.delete_issue(agents.id)
+    await agents.rig.deliver()
+    await agents.settle()
+    assert agents.pulls == []
+    writes = (await agents.rig.query("{ outbox { kind status error text } }"))["outbox"]
+    [opening] = [each for each in writes if each["kind"] == "OPEN_PULL_REQUEST"]
+    assert (opening["status"], opening["error"]) == ("DROPPED", "the ticket was deleted")
+    assert not any("retry the write" in each["text"] for each in writes)
+
+
 async def test_a_persons_pull_request_is_taken_and_a_closed_one_is_not(rig_for, gitlab):
     agents = await PullRig.open(rig_for, gitlab)
     await agents.work()

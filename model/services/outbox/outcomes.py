@@ -50,7 +50,8 @@ async def _report_opening(
         remark = hand_back.pull_request_remark(await entries.pull_request_of(change.tx, job_id))
     else:
         remark = hand_back.no_pull_request_remark(write.text, str(error).rstrip("."))
-        remark += " Once that is put right, retry the write on Laneway's Agents page."
+        if status is not WriteBackStatus.DROPPED:
+            remark += " Once that is put right, retry the write on Laneway's Agents page."
     if not await entries.add_to_report(change.tx, job_id, remark) and is_sent:
         note = hand_back.comment(write.actor, remark, ActivityKind.RESPONSE)
         await entries.add_for_job(change, job_id, [note])

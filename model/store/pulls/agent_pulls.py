@@ -61,6 +61,7 @@ async def pushed_branch(tx: Transaction, entry_id: UUID) -> PushedBranch | None:
         ticket_key=Key(row["repo"], row["sigil"], row["number"]),
         ticket_title=row["title"],
         ticket_url=row["url"],
+        is_ticket_deleted=row["is_ticket_deleted"],
         is_local=row["is_local"],
     )
 

@@ -66,8 +66,13 @@ PUSHED = PushedBranch(
     ticket_key=Key("RIG", "-", 7),
     ticket_title="Globex cannot sign in",
     ticket_url="https://linear.app/acme/issue/RIG-7/globex-cannot-sign-in",
+    is_ticket_deleted=False,
     is_local=False,
 )
+
+
+def test_a_ticket_that_has_lost_its_text_is_named_once():
+    assert pull_request_for(replace(PUSHED, ticket_title="RIG-7"), is_public=False).title == "RIG-7"
 
 
 def test_a_public_repository_gets_the_key_and_no_text():
