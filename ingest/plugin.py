@@ -14,6 +14,7 @@ from ingest.dag.pipeline import Pipeline
 from ingest.source import Source
 from ingest.transport.http import HttpContext
 from ingest.webhooks.install.hook_api import HookApi
+from model.items.item import Stage, Status
 from model.items.keys import Provider, Sigil
 from model.items.references import UrlShape
 from model.webhooks.delivery import ParsedDelivery
@@ -101,6 +102,8 @@ class Plugin(Generic[S]):
     members: str = "someone with write access"
     # A forge has no statuses, so labels stand in for them.
     has_statuses: bool = False
+    # It returns the stage that an issue would be at, given one of the statuses of its writer.
+    stage_of: Callable[[Status], Stage] = lambda _: Stage.UNKNOWN
 
     # These give the setting that lists scopes, what a scope is called, and a valid entry.
     scope_setting: str

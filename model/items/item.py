@@ -1,8 +1,10 @@
 """Describes an issue or pull request as its provider shows it, in provider-neutral words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
+from typing import ClassVar
 
 from model.items.keys import Handle, Key, Kind
 
@@ -86,6 +88,55 @@ class Project:
     name: str
 
 
+@dataclass(frozen=True, slots=True)
+class Cycle:
+    """This is a cycle, sprint, iteration or milestone. It ends at `ends_at`, not on that day.
+
+    `active` is the provider's own word on whether it is under way. Without it, the dates decide.
+    """
+
+    name: str
+    starts_at: datetime | None = None
+    ends_at: datetime | None = None
+    active: bool | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Transition:
+    """This entry of an issue's history changed something that can decide its lane.
+
+    It says how to undo the entry. What it leaves unset did not change.
+    """
+
+    at: datetime
+    from_stage: Stage | None = None
+    from_status: Status | None = None
+    labels_added: tuple[str, ...] = ()
+    labels_removed: tuple[str, ...] = ()
+    # On a forge, this is 1 for an assignee who was added, and -1 for one who was removed.
+    assignees_added: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """These are an issue's latest transitions, oldest first, with none left out between them.
+
+    It is `complete` if it reaches back to the issue's creation.
+    """
+
+    transitions: tuple[Transition, ...]
+    complete: bool
+
+    MOST_TRANSITIONS: ClassVar[int] = 20
+
+    @classmethod
+    def of(cls, transitions: Iterable[Transition], *, complete: bool) -> "History":
+        """Keep the latest. Those of one instant must be given oldest first."""
+        ordered = sorted(transitions, key=lambda each: each.at)
+        kept = ordered[-cls.MOST_TRANSITIONS :]
+        return cls(tuple(kept), complete and len(kept) == len(ordered))
+
+
 class PullRequestState(StrEnum):
     OPEN = "OPEN"
     CLOSED = "CLOSED"
@@ -141,6 +192,15 @@ class Pull:
     deletions: int | None = None
     changed_files: int | None = None
     merge_blocker: MergeBlocker | None = None
+    author: Person | None = None
+    # These people were asked for a review, and have not given it since.
+    requested_reviewers: tuple[Person, ...] = ()
+    # This is when the oldest of the requests that still stand was made.
+    review_requested_at: datetime | None = None
+    # This is when the latest review that approves or asks for changes was given.
+    reviewed_at: datetime | None = None
+    # It is None while the provider has not worked it out, and once the pull request is not open.
+    conflicting: bool | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -172,6 +232,14 @@ class ItemSnapshot:
     project: Project | None = None
     # This is the provider id of the team that the item is filed under, if the provider has teams.
     native_team_id: str | None = None
+    type: str | None = None
+    # Only the id is kept, so a parent that must stay secret leaves no text on its children.
+    parent_provider_id: str | None = None
+    cycle: Cycle | None = None
+    estimate: float | None = None
+    due_date: date | None = None
+    # Only an open issue has one, and only where the provider tells it.
+    history: History | None = None
     pull: Pull | None = None
     former_keys: tuple[Key, ...] = ()
 

@@ -6,6 +6,7 @@ from ingest.providers.jira.client import JiraClient
 from ingest.providers.jira.hooks import JiraHooks
 from ingest.providers.jira.pipeline import PIPELINE
 from ingest.providers.jira.settings import URL_SHAPES, JiraSettings, parse_project
+from ingest.providers.jira.translate import stage_of
 from model.items.keys import Provider
 
 PLUGIN = Plugin(
@@ -20,6 +21,7 @@ PLUGIN = Plugin(
     leaves_out_backlog=True,
     members="a member of the project",
     has_statuses=True,
+    stage_of=stage_of,
     scope_setting="forge_jira_projects",
     scope_noun="project",
     scope_example="PAY",

@@ -115,15 +115,18 @@ def is_restricted(issue: Json) -> bool:
 
 
 def is_backlog(status: Any) -> bool:
-    new = dig(status, "statusCategory", "key") == "new"
-    return new and folded_name(text_at(status, "name")) == "backlog"
+    return stage_of(status_from(status)) is Stage.BACKLOG
+
+
+def stage_of(status: Status) -> Stage:
+    if status.type == "new" and folded_name(status.name) == "backlog":
+        return Stage.BACKLOG
+    return _STAGES.get(status.type, Stage.UNKNOWN)
 
 
 def _stage(fields: Json, cancelled: Collection[str]) -> Stage:
     """Find the stage. Cancelled work is in the category `done` too: only a name tells it apart."""
-    if is_backlog(status := fields.get("status")):
-        return Stage.BACKLOG
-    stage = _STAGES.get(text_at(status, "statusCategory", "key") or "", Stage.UNKNOWN)
+    stage = stage_of(status_from(fields.get("status")))
     names = {folded_name(text_at(fields, each, "name")) for each in ("resolution", "status")}
     if stage is Stage.COMPLETED and not names.isdisjoint(map(folded_name, cancelled)):
         return Stage.CANCELLED

@@ -6,6 +6,7 @@ from ingest.providers.linear.client import LinearClient
 from ingest.providers.linear.hooks import LinearHooks
 from ingest.providers.linear.pipeline import PIPELINE
 from ingest.providers.linear.settings import LinearSettings, parse_team, workspace_in
+from ingest.providers.linear.translate import stage_of
 from model.items.keys import Provider
 from model.items.references import NUMBER, PREFIX, UrlShape
 
@@ -26,6 +27,7 @@ PLUGIN = Plugin(
     leaves_out_backlog=True,
     members="a member of the workspace",
     has_statuses=True,
+    stage_of=lambda status: stage_of(status.type),
     scope_setting="forge_linear_teams",
     scope_noun="team",
     scope_example="RIG",

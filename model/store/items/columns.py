@@ -21,7 +21,7 @@ sql = Statements(__file__)
 # These are loaded only when they are asked for, or have no field of their own.
 _NOT_LISTED = {
     *("body", "status", "pull", "stage", "presence", "project", "started_at"),
-    *("provider_id", "scope_provider_id", "native_team_id"),
+    *("provider_id", "scope_provider_id", "native_team_id", "parent_provider_id", "history"),
 }
 _NOT_LISTED_OF_PULL = {"state", "head_sha"}
 _DEFAULTS = {each.name: each.default for each in fields(Pull)}
