@@ -25,13 +25,14 @@ from ingest.providers.gitea.settings import GiteaSettings
 from ingest.providers.gitea.tickets.access import WriteAccess
 from ingest.providers.gitea.tickets.reader import GiteaTicketReader
 from ingest.providers.gitea.tickets.writer import GiteaWriter
-from ingest.providers.gitea.translate import handle_of
+from ingest.providers.gitea.translate import handle_of, people
 from ingest.source import Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, stamp
 from ingest.transport.one_by_one import read_each
 from model.chunks import chunks
+from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.read import Gone
 from model.sync.sweep import OpenPull
@@ -61,6 +62,9 @@ class GiteaClient:
 
     async def whoami(self) -> str:
         return str((await self._rest.one(("user",)))["login"])
+
+    async def own_account(self) -> Person | None:
+        return next(iter(people([await self._rest.one(("user",))])), None)
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
         repository = await self._rest.repository(scope)

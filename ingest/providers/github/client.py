@@ -20,7 +20,7 @@ from ingest.providers.github.settings import GitHubSettings
 from ingest.providers.github.tickets.mutations import Mutations
 from ingest.providers.github.tickets.reader import GitHubTicketReader
 from ingest.providers.github.tickets.writer import GitHubWriter
-from ingest.providers.github.translate import scope_of
+from ingest.providers.github.translate import person_of, scope_of
 from ingest.source import Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.batch_size import BatchSize
@@ -29,6 +29,7 @@ from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, nodes, text_at
 from ingest.transport.nested import complete
 from model.chunks import chunks
+from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.sweep import OpenPull
 from model.sync.walk import Position, Window
@@ -64,6 +65,9 @@ class GitHubClient:
     async def whoami(self) -> str:
         api = (await self._access.api_for()).graphql
         return str(dig(found(await api.execute(queries.VIEWER), "viewer"), "login"))
+
+    async def own_account(self) -> Person | None:
+        return None if self._access.is_app else person_of({"login": await self.whoami()})
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
         """Try the name, which redirects until it is reused, then the id, which only REST takes."""

@@ -25,7 +25,7 @@ from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.tickets.reader import GitLabTicketReader
 from ingest.providers.gitlab.tickets.users import Users
 from ingest.providers.gitlab.tickets.writer import GitLabWriter
-from ingest.providers.gitlab.translate import envelope_of, has_moved
+from ingest.providers.gitlab.translate import envelope_of, has_moved, people
 from ingest.source import Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.credentials import Fixed
@@ -33,6 +33,7 @@ from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import Json, dig, moment, nodes, stamp
 from model.chunks import chunks
+from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.read import Gone
 from model.sync.sweep import OpenPull
@@ -68,6 +69,11 @@ class GitLabClient:
 
     async def whoami(self) -> str:
         return str((await self._rest.one(("user",))).get("username"))
+
+    async def own_account(self) -> Person | None:
+        """Return None for a group's or a project's token, whose user is a bot."""
+        user = await self._rest.one(("user",))
+        return None if user.get("bot") else next(iter(people([user])), None)
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
         project = await self._rest.project(scope)

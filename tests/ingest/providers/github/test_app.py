@@ -66,6 +66,12 @@ async def test_an_owner_without_the_app_shows_no_repository(github, app):
     assert await app().find_scope(ScopeName("other/tool")) is None
 
 
+async def test_a_token_is_a_persons_and_an_app_is_not(client, app):
+    own = await client.own_account()
+    assert (own.name, own.identity) == ("laneway", "github:laneway")
+    assert await app().own_account() is None
+
+
 async def test_a_key_on_one_line_works(app, keys):
     assert await app(app_private_key=keys[0].replace("\n", "\\n")).whoami() == "laneway[bot]"
 

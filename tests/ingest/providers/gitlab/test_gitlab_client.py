@@ -42,6 +42,7 @@ async def test_a_project_is_found_by_path_by_former_path_and_by_id(gitlab, clien
     assert await client.find_scope(found) == await client.find_scope(ScopeName(API)) == renamed
     assert await client.find_scope(ScopeName("orbit/nothing")) is None
     assert await client.whoami() == "laneway"
+    assert (await client.own_account()).identity == "gitlab:laneway"
 
 
 async def test_a_wildcard_takes_a_groups_subgroups_or_a_persons_projects(gitlab, client):
