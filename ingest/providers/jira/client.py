@@ -18,11 +18,12 @@ from ingest.providers.jira.statuses import Statuses
 from ingest.providers.jira.tickets.people import People
 from ingest.providers.jira.tickets.reader import JiraTicketReader
 from ingest.providers.jira.tickets.writer import JiraWriter
-from ingest.providers.jira.translate import envelope_of, handle_of, is_restricted
+from ingest.providers.jira.translate import envelope_of, handle_of, is_restricted, person_from
 from ingest.source import MOST_CHANGES, Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, moment, text_at
+from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.read import Gone
 from model.sync.sweep import ChangedItem
@@ -48,6 +49,10 @@ class JiraClient:
 
     async def whoami(self) -> str:
         return await self._rest.whoami()
+
+    async def own_account(self) -> Person | None:
+        myself = await self._rest.myself()
+        return None if myself.get("accountType") == "app" else person_from(myself)
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:
         project = await self._rest.project(scope.provider_id or scope.repo)

@@ -17,7 +17,7 @@ from ingest.providers.linear.settings import LinearSettings
 from ingest.providers.linear.tickets.queries import CHANGED_COMMENTS
 from ingest.providers.linear.tickets.reader import LinearTicketReader
 from ingest.providers.linear.tickets.writer import LinearWriter
-from ingest.providers.linear.translate import envelope_of, handle_of
+from ingest.providers.linear.translate import envelope_of, handle_of, person_of
 from ingest.source import MOST_CHANGES, Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
@@ -26,6 +26,7 @@ from ingest.transport.http import Http, HttpContext
 from ingest.transport.json_fields import Json, dig, has_more, moment, next_cursor, nodes, stamp
 from ingest.transport.nested import complete
 from model.chunks import chunks
+from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.read import Gone
 from model.sync.sweep import ChangedItem
@@ -65,6 +66,10 @@ class LinearClient:
 
     async def whoami(self) -> str:
         return str(dig((await self._api.execute(queries.VIEWER)).data, "viewer", "name"))
+
+    async def own_account(self) -> Person | None:
+        viewer = (await self._api.execute(queries.VIEWER)).data["viewer"]
+        return None if viewer["app"] else person_of(viewer)
 
     async def advice(self, scopes: Sequence[ScopeName], webhook_url: URL) -> list[Advice]:
         if not self._app_is_agent:

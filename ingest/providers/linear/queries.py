@@ -138,4 +138,4 @@ query Projects($filter: ProjectFilter, $after: String, $inner: String) {
 }
 """)
 
-VIEWER = gql("query Viewer { viewer { id name } }")
+VIEWER = gql("query Viewer { viewer { id name email app } }")

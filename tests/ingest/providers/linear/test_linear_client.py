@@ -6,6 +6,7 @@ from aiohttp import web
 from ingest.errors import CredentialRefused, ProviderError
 from ingest.providers.linear.tickets.queries import TICKETS_AT_ONCE
 from ingest.providers.linear.tickets.translate import ticket_of
+from ingest.providers.linear.translate import snapshot_from
 from ingest.transport.json_fields import nodes
 from model.items.keys import Handle, Key, ScopeName
 from model.outbox.entry import OutgoingComment
@@ -18,6 +19,14 @@ async def test_an_api_key_is_sent_bare_and_a_wrong_one_is_named_but_not_shown(li
     with pytest.raises(CredentialRefused, match="LINEAR_API_KEY") as refusal:
         await connect(api_key="lin_api_wrong").whoami()
     assert "lin_api_wrong" not in str(refusal.value)
+
+
+async def test_the_own_account_is_spelled_as_an_assignee_and_an_app_has_none(linear, source):
+    id = linear.create_issue("RIG", assignee="laneway")
+    [item] = (await source.read([Handle(id)])).items
+    assert (await source.own_account(),) == snapshot_from(item).assignees
+    linear.workspace.apps.add("laneway")
+    assert await source.own_account() is None
 
 
 async def test_an_apps_token_is_minted_once_and_again_when_it_is_revoked(linear, connect):
