@@ -36,6 +36,7 @@ class Rejected(Exception):
 class Operation:
     """`inner_variables` are those that are used below the root fields.
 
+    `roles` has, for each root field, the roles of which a caller needs one.
     Execution fills in `plans`, which is None where a directive lets the selection vary.
     """
 
@@ -43,7 +44,7 @@ class Operation:
     name: str | None
     digest: bytes
     type: OperationType
-    role: Role
+    roles: tuple[tuple[Role, ...], ...]
     is_cacheable: bool
     inner_variables: tuple[str, ...]
     plans: Plans | None
@@ -63,9 +64,10 @@ def prepare(payload: Any, role: Role) -> Request:
     if not isinstance(name, str | None) or not isinstance(variables, dict):
         raise Rejected(GraphQLError('"operationName" is a string, and "variables" an object'))
     operation = _parse_operation(payload["query"], name)
-    if not role.covers(operation.role):
-        message = f"this needs a token with the role {operation.role.lower()}"
-        raise Rejected(GraphQLError(message, extensions={"code": "FORBIDDEN"}))
+    for needed in operation.roles:
+        if not any(map(role.covers, needed)):
+            message = f"this needs a token with the role {' or '.join(needed).lower()}"
+            raise Rejected(GraphQLError(message, extensions={"code": "FORBIDDEN"}))
     return Request(operation, variables)
 
 
@@ -97,7 +99,7 @@ def _parse_operation(query: str, name: str | None) -> Operation:
         name,
         hashlib.sha256(f"{name} {query}".encode()).digest(),
         chosen.operation,
-        max(roles, key=list(Role).index, default=Role.READ),
+        tuple(each if isinstance(each, tuple) else (each,) for each in roles),
         bool(metadata) and all(each.get(REVISIONED) for each in metadata),
         _variables_in([*inner, *fragments.values()]),
         None if "@" in query else {},

@@ -4,6 +4,7 @@ import strawberry
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 
+from api.schema.access import viewer
 from api.schema.agents import queue, runners
 from api.schema.board import edits, explain, issues, links, pulls, status_rules, subscriptions
 from api.schema.fields import value_of
@@ -23,6 +24,7 @@ _QUERIES = (
     pipelines.Query,
     explain.Query,
     setup.Query,
+    viewer.Query,
     queue.Query,
     runners.Query,
     entries.Query,

@@ -20,7 +20,8 @@ LARGEST_PAGE = 250
 
 # These are the keys of a field's metadata.
 BATCH = "batch"
-# This names the least role for a field. Without it, a mutation needs ADMIN.
+# This names the role that a root field needs, or a tuple of roles of which any will do. Without it,
+# a mutation needs ADMIN.
 ROLE = "role"
 # This marks a query whose response changes only when the change log's revision does.
 REVISIONED = "revisioned"

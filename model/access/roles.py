@@ -5,30 +5,41 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
+# This is the key of whoever uses a server that has no token.
+LOCAL_KEY = "local"
+
 
 class Role(StrEnum):
-    """Each role may do all that those before it may."""
+    """An admin may do everything, and every role may read. Members and agents share no more."""
 
     READ = "READ"
+    MEMBER = "MEMBER"
     AGENT = "AGENT"
     ADMIN = "ADMIN"
 
     def covers(self, needed: "Role") -> bool:
-        return list(Role).index(self) >= list(Role).index(needed)
+        return self is Role.ADMIN or needed in (Role.READ, self)
 
     @property
     def may_read_output(self) -> bool:
         """Keep output from readers: an agent's command may print anything that it can read."""
-        return self.covers(Role.AGENT)
+        return self is not Role.READ
 
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    """`digest` is the digest of the request's token, or None on a server that has no token."""
+    """`digest` is that of the request's token or session, or None on a server that has no token.
+
+    `key` and `name` are the viewer's. `identities` are those that the token or sign-in is known to
+    have, before any alias is followed.
+    """
 
     tenant_id: UUID
     role: Role
     digest: str | None = None
+    key: str = LOCAL_KEY
+    name: str = "An admin"
+    identities: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)

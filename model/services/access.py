@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import replace
+from datetime import timedelta
 
 from model.access.roles import Role
 from model.errors import Refused
@@ -10,14 +11,23 @@ from model.program import PROGRAM
 from model.store.access import tenants, tokens
 from model.store.db.database import Store
 from model.sync.scope import Connection
+from model.teams import team_input
 
 
-async def create_token(store: Store, name: str, role: Role) -> str:
+async def create_token(
+    store: Store,
+    name: str,
+    role: Role,
+    person: str | None = None,
+    lifetime: timedelta | None = None,
+) -> str:
+    """`person` is an address or an account of the token's owner."""
+    person = None if person is None else team_input.identity(person)
     token = f"lw_{secrets.token_urlsafe(32)}"
     async with store.transaction() as tx:
         if await tokens.is_live(tx, name):
             raise Refused(f"there is already a token named {name!r}; revoke it, or pick another")
-        await tokens.add(tx, name, role, token)
+        await tokens.add(tx, name, role, token, person, lifetime)
     return token
 
 

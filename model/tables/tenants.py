@@ -28,6 +28,9 @@ class TokenRow(Tenanted, table=True):
     digest: str = text(unique=True)
     created_at: datetime = time(now=True)
     revoked_at: datetime | None = time()
+    # This is an address or an account of the person whose token it is.
+    person: str | None = text()
+    expires_at: datetime | None = time()
 
 
 class ConnectionRow(Tenanted, table=True):

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+from model.access.people import SIGN_IN
 from model.errors import Refused
 from model.items.keys import Provider
 from model.items.references import PATH, PREFIX, ItemUrls
@@ -11,7 +12,7 @@ from model.text import storable
 LONGEST_NAME = 255
 LONGEST_TEXT = 2000
 
-_ACCOUNT = re.compile(rf"(?:{'|'.join(Provider).lower()}):\S.*|[^\s@:]+@[^\s@]+")
+_ACCOUNT = re.compile(rf"(?:{'|'.join(Provider).lower()}|{SIGN_IN}):\S.*|[^\s@:]+@[^\s@]+")
 _REPO = re.compile(r"\*|[\w.*-]+(?:/[\w.*-]+)+", re.ASCII)
 _PREFIX = re.compile(rf"{PREFIX}|{PATH}", re.ASCII)
 _PUBLIC_FORGE = re.compile(r"(?:www\.)?git(?:hub|lab)\.com/", re.IGNORECASE)

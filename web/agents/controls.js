@@ -3,7 +3,7 @@
 /** @import { Agent, JobDetails, WriteBack } from "./activity.js" */
 import { messageOf, request } from "../api/client.js";
 import { graphql } from "../api/graphql.js";
-import { mayEdit, workspace } from "../api/workspace.js";
+import { mayEdit, mayWork, workspace } from "../api/workspace.js";
 import { icon } from "../components/icons.js";
 import { mutate, toast } from "../components/toast.js";
 import { h } from "../lib/dom.js";
@@ -30,7 +30,7 @@ export function pauseButton({ name, paused }) {
 
 /** @param {JobDetails} job */
 export function jobButtons({ id, identifier, status, phase, notBefore, requeueRefusal }) {
-  if (!mayEdit()) return null;
+  if (!mayWork()) return null;
   async function cancel() {
     navigate(urlWith({ job: id }), { replace: true });
     await mutate(CANCEL, { id }, `Cancelled the job for ${identifier}`);

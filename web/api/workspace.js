@@ -8,6 +8,7 @@ import { messageOf, request } from "./client.js";
 import { graphql } from "./graphql.js";
 
 const WORKSPACE = graphql(`query Workspace {
+  viewer { key name role accounts isPerson }
   setup {
     demo version program publicUrl role signedIn
     providers {
@@ -55,6 +56,11 @@ export function command(rest) {
 
 export function mayEdit() {
   return workspace.value?.setup.role === "ADMIN";
+}
+
+/** Members and admins may work on cards. */
+export function mayWork() {
+  return mayEdit() || workspace.value?.setup.role === "MEMBER";
 }
 
 /** @param {string} [provider] Without one, every provider's connections are returned. */

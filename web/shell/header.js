@@ -1,5 +1,5 @@
 import { socketState } from "../api/socket.js";
-import { workspace, workspaceError } from "../api/workspace.js";
+import { mayWork, workspace, workspaceError } from "../api/workspace.js";
 import { iconButton } from "../components/controls.js";
 import { draw, h, region } from "../lib/dom.js";
 import { banner } from "./banner.js";
@@ -33,7 +33,7 @@ function bar() {
         h("a", { href: viewUrl(view), "aria-current": view === route.value.view ? "page" : null }, view.title))),
     h("div.bar-end",
       setup?.demo && h("span.chip", { title: "The providers and their people are simulated" }, "Demo"),
-      setup && setup.role !== "ADMIN" && h("span.chip", "Read only"),
+      setup && !mayWork() && h("span.chip", "Read only"),
       freshness(),
       iconButton("theme", "Switch between light and dark", { onclick: switchTheme }),
       iconButton("question", "Keyboard shortcuts", { onclick: showHelp, class: "wide-only" }),

@@ -36,8 +36,8 @@ async def _history(context: Context, rows: Sequence[Row]) -> list[list[Row]]:
 
 
 async def _requeue_refusals(context: Context, rows: Sequence[Row]) -> list[str | None]:
-    if not context.grant.role.covers(Role.ADMIN):
-        return ["this needs a token with the role admin"] * len(rows)
+    if not context.grant.role.covers(Role.MEMBER):
+        return ["this needs a token with the role member"] * len(rows)
     facts = await context.read(job_facts.for_requeue, [row["id"] for row in rows])
     policy = registry_of(context).policy
     return [why_not_requeue(facts[row["id"]], policy) for row in rows]

@@ -118,7 +118,7 @@ class Enqueued:
 class Mutation:
     @strawberry.mutation(
         description="Queues executable tickets that have no job: those named, or `all`.",
-        metadata={ROLE: Role.AGENT},
+        metadata={ROLE: (Role.AGENT, Role.MEMBER)},
     )
     async def enqueue_jobs(
         self, info: Info, refs: list[str] | None = None, all: bool = False, agent: str | None = None
@@ -141,14 +141,18 @@ class Mutation:
     async def resume_dispatch(self, info: Info, agent: str | None = None) -> list[Agent]:
         return await _set_paused(info.context, agent, False)
 
-    @strawberry.mutation(description="Stops its command, and writes nothing more to the tracker.")
+    @strawberry.mutation(
+        description="Stops its command, and writes nothing more to the tracker.",
+        metadata={ROLE: Role.MEMBER},
+    )
     async def cancel_job(self, info: Info, id: strawberry.ID) -> Job:
         await operator_actions.cancel(info.context.store, job_id(id))
         return await job_now(info.context, job_id(id))
 
     @strawberry.mutation(
         description="A new job for a blocked or cancelled one's ticket; of a pending one, it ends"
-        " the backoff. It is refused, with the reason, where the ticket would not run."
+        " the backoff. It is refused, with the reason, where the ticket would not run.",
+        metadata={ROLE: Role.MEMBER},
     )
     async def requeue_job(self, info: Info, id: strawberry.ID) -> Job:
         context = info.context

@@ -7,10 +7,11 @@ import strawberry
 from api.context import Context, Info
 from api.schema import refs
 from api.schema.board.items import PullRequest
-from api.schema.fields import as_type
+from api.schema.fields import ROLE, as_type
 from api.schema.refs import Named
 from ingest.connector import Connector
 from ingest.errors import ProviderError
+from model.access.roles import Role
 from model.board.card import ArchiveReason
 from model.errors import Refused
 from model.items.keys import Handle, Kind, Reference
@@ -76,7 +77,8 @@ async def _kind_at(connector: Connector, reference: Reference) -> Kind | Provide
 class Mutation:
     @strawberry.mutation(
         description="An issue that is not mirrored must exist at its provider; the link then waits"
-        " for it. It replaces the pull request's links of other origins: see `Link.replaced`."
+        " for it. It replaces the pull request's links of other origins: see `Link.replaced`.",
+        metadata={ROLE: Role.MEMBER},
     )
     async def link_pull_request(self, info: Info, pull_request: str, issue: str) -> PullRequest:
         context = info.context
@@ -89,7 +91,9 @@ class Mutation:
                 await connector.items.resync(Handle(key=reference.key))
         return as_type(await refs.reread(context, id))
 
-    @strawberry.mutation(description="Removes a link that `linkPullRequest` made.")
+    @strawberry.mutation(
+        description="Removes a link that `linkPullRequest` made.", metadata={ROLE: Role.MEMBER}
+    )
     async def unlink_pull_request(self, info: Info, pull_request: str, issue: str) -> PullRequest:
         context = info.context
         id = await refs.id_of(context, pull_request, Kind.PULL_REQUEST)

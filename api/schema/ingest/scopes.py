@@ -9,11 +9,12 @@ import strawberry
 
 from api.context import Context, Info
 from api.schema import refs
-from api.schema.fields import as_type, batched, by_id, page_size, value_of
+from api.schema.fields import ROLE, as_type, batched, by_id, page_size, value_of
 from api.schema.ingest import problems
 from api.schema.ingest.problems import Problem
 from api.schema.pagination import PageInfo
 from ingest.connector import Connector
+from model.access.roles import Role
 from model.errors import Refused
 from model.items.keys import Provider
 from model.services.scopes.connection_scopes import disable_unconnected
@@ -201,7 +202,9 @@ class Mutation:
             raise Refused(f"no enabled scope is called {repo.strip()[:100]!r}")
         return await _scopes(info.context, ids)
 
-    @strawberry.mutation(description="Queues a read of one item, mirrored or not.")
+    @strawberry.mutation(
+        description="Queues a read of one item, mirrored or not.", metadata={ROLE: Role.MEMBER}
+    )
     async def resync(self, info: Info, ref: str) -> bool:
         for connector, handle in await refs.readers(info.context, ref):
             await connector.items.resync(handle)

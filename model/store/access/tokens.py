@@ -1,9 +1,10 @@
 """Stores access tokens, of which only the digests are kept."""
 
 import hashlib
+from datetime import timedelta
 from uuid import UUID
 
-from sqlmodel import col, func, insert, select, update
+from sqlmodel import col, func, select, true, update
 
 from model.access.roles import Grant, Role
 from model.store.db.database import Database, Store
@@ -12,7 +13,17 @@ from model.tables.tenants import TokenRow
 
 # A change to any tenant's tokens notifies this one topic.
 CHANGED = ("tokens", UUID(int=0))
-_LIVE = col(TokenRow.revoked_at).is_(None)
+_LIVE = col(TokenRow.revoked_at).is_(None) & func.coalesce(
+    col(TokenRow.expires_at) > func.now(), true()
+)
+_WITH_ENDING = """
+SELECT *, revoked_at IS NOT NULL OR coalesce(expires_at <= now(), false) AS has_ended
+FROM token ORDER BY created_at
+"""
+_ADD = """
+INSERT INTO token (name, role, digest, person, expires_at)
+VALUES ($1, $2, $3, $4, now() + $5::interval)
+"""
 
 
 def digest_of(token: str) -> str:
@@ -22,25 +33,37 @@ def digest_of(token: str) -> str:
 
 async def listed(store: Store) -> list[Row]:
     async with store.snapshot() as tx:
-        return await tx.perform(select(TokenRow).order_by(col(TokenRow.created_at)))
+        return await tx.rows(_WITH_ENDING)
 
 
 async def grants(database: Database) -> dict[str, Grant | None]:
-    """Return every tenant's grants by digest, with None for a revoked token."""
+    """Return every tenant's grants by digest, with None for a revoked or expired token."""
     async with database.directory() as tx:
-        rows = await tx.rows("SELECT digest, tenant_id, role, revoked_at FROM token")
-    return {
-        digest: None if revoked_at else Grant(tenant_id, Role(role), digest)
-        for digest, tenant_id, role, revoked_at in rows
-    }
+        rows = await tx.rows(_WITH_ENDING)
+    return {row["digest"]: None if row["has_ended"] else _grant(row) for row in rows}
+
+
+def _grant(row: Row) -> Grant:
+    """A person's tokens share a key, so that what the person owns outlasts each of them."""
+    person = row["person"]
+    key = f"person:{person}" if person else f"token:{row['id']}"
+    identities = frozenset([person] if person else [])
+    return Grant(row["tenant_id"], Role(row["role"]), row["digest"], key, row["name"], identities)
 
 
 async def is_live(tx: Transaction, name: str) -> bool:
     return bool(await tx.perform(select(TokenRow.id).where(_LIVE).filter_by(name=name)))
 
 
-async def add(tx: Transaction, name: str, role: Role, token: str) -> None:
-    await tx.perform(insert(TokenRow).values(name=name, role=role, digest=digest_of(token)))
+async def add(
+    tx: Transaction,
+    name: str,
+    role: Role,
+    token: str,
+    person: str | None,
+    lifetime: timedelta | None,
+) -> None:
+    await tx.rows(_ADD, name, role, digest_of(token), person, lifetime)
     tx.notify(*CHANGED)
 
 

@@ -24,6 +24,15 @@ FOR_AGENTS = {
     "wakeJob",
     "pauseRunner",
 }
+FOR_MEMBERS = {
+    "setIssueState",
+    "linkPullRequest",
+    "unlinkPullRequest",
+    "resync",
+    "enqueueJobs",
+    "cancelJob",
+    "requeueJob",
+}
 PING = {"query": "{ __typename }"}
 
 
@@ -100,6 +109,7 @@ async def test_each_role_may_use_just_its_fields(rig, role):
     mutations = {name for _, name in root_fields("mutation")}
     expected = {
         Role.READ: mutations | (FOR_AGENTS & everything),
+        Role.MEMBER: (mutations | (FOR_AGENTS & everything)) - FOR_MEMBERS,
         Role.AGENT: mutations - FOR_AGENTS,
         Role.ADMIN: set(),
     }
@@ -114,6 +124,14 @@ async def test_a_fragment_or_a_second_operation_hides_no_mutation(rig):
     ):
         async with rig.session.post(f"{rig.url}/graphql", json=payload, headers=headers) as reply:
             assert (await reply.json())["errors"][0]["extensions"] == {"code": "FORBIDDEN"}
+
+
+@pytest.mark.parametrize("role", [Role.MEMBER, Role.AGENT])
+async def test_an_operation_needs_the_role_of_each_of_its_fields(rig, role):
+    headers = {"Authorization": f"Bearer {await token_for(rig, role)}"}
+    payload = {"query": 'mutation { resync(ref: "RIG-1") wakeJob(id: "1") }'}
+    async with rig.session.post(f"{rig.url}/graphql", json=payload, headers=headers) as reply:
+        assert (await reply.json())["errors"][0]["extensions"] == {"code": "FORBIDDEN"}
 
 
 async def test_revoking_a_token_ends_its_subscriptions_and_opens_nothing(rig):

@@ -68,7 +68,7 @@ async def test_the_daily_limit_and_the_role_refuse_it(agent_rig_with):
     assert await agent_rig.jobs("requeueRefusal") == [{"requeueRefusal": None}] * 2
     token = await create_token(agent_rig.rig.store, "runner", Role.AGENT)
     agent_rig.rig.session.headers["Authorization"] = f"Bearer {token}"
-    assert await refusals(agent_rig) == {"RIG-1": "this needs a token with the role admin"}
+    assert await refusals(agent_rig) == {"RIG-1": "this needs a token with the role member"}
 
 
 async def test_new_settings_refuse_it(agent_rig, rig_for):

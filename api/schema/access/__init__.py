@@ -1,0 +1,1 @@
+"""Says who the viewer is, who else there is, and who changed what."""

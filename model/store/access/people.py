@@ -1,0 +1,59 @@
+"""Finds the accounts that items and teams name, and those that are one person's."""
+
+from collections.abc import Collection
+
+from model.access.people import joined, names_of
+from model.items.item import Person
+from model.items.keys import Provider
+from model.store.db.statements import Statements
+from model.store.db.transaction import Transaction
+from model.teams import team_input
+from model.text import storable
+
+sql = Statements(__file__)
+
+
+async def accounts_of(tx: Transaction, given: str) -> frozenset[str]:
+    """Return all identities and addresses of the person who has this one, or raise `Refused`."""
+    return await _closure(tx, [team_input.identity(given)], proven=False)
+
+
+async def owned_by(tx: Transaction, identities: Collection[str]) -> frozenset[str]:
+    """Return the identities and addresses under which the owner of these may act."""
+    return await _closure(tx, identities, proven=True)
+
+
+async def known_accounts(
+    tx: Transaction, provider: Provider | None, search: str, first: int
+) -> list[Person]:
+    """Return, by name, the accounts whose name, identity or address holds the search."""
+    prefix, search = f"{provider.lower()}:" if provider else "", storable(search).strip().lower()
+    found: dict[str, Person] = {}
+    for account in await seen(tx, containing=search):
+        identity, *_ = names = names_of(account)
+        is_wanted = any(search in text for text in (account.name.lower(), *names))
+        if is_wanted and identity.startswith(prefix):
+            found.setdefault(identity, account)
+    return sorted(found.values(), key=lambda each: (each.name.casefold(), each.identity))[:first]
+
+
+async def seen(
+    tx: Transaction, *, among: Collection[str] | None = None, containing: str = ""
+) -> list[Person]:
+    """Return at least the accounts that match, those with an address first. Some may come twice."""
+    wanted = None if among is None else list(among)
+    return [Person(**row) for row in await tx.rows(sql.seen, wanted, containing)]
+
+
+async def aliases(tx: Transaction) -> dict[str, str]:
+    return dict(await tx.value(sql.aliases) or {})
+
+
+async def _closure(tx: Transaction, start: Collection[str], *, proven: bool) -> frozenset[str]:
+    known_aliases = await aliases(tx)
+    accounts: list[Person] = []
+    asked: frozenset[str] = frozenset()
+    while (reached := joined(start, accounts, known_aliases, proven=proven)) != asked:
+        accounts += await seen(tx, among=reached - asked)
+        asked = reached
+    return reached
