@@ -41,7 +41,7 @@ class AdmissionFacts:
     scopes: ScopeIndex
     # These are the items that are mirrored or queued, by the id or key that was asked for.
     items: Mapping[str, Handle]
-    # These are the items that each hint about a comment, a commit or a label stands for.
+    # These are the items that each hint stands for, if it names none itself.
     matches: Mapping[Hint, Sequence[Handle]]
 
 

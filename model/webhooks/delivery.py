@@ -37,6 +37,22 @@ class LabelHint:
 
 
 @dataclass(frozen=True, slots=True)
+class CycleHint:
+    """Read the mirrored items whose cycle is stored under this name, in one scope or in all."""
+
+    name: str
+    scope: ScopeName | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectHint:
+    """Read the mirrored items of the project that has this provider id."""
+
+    id: str
+    scope: None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ScopeHint:
     """The scope itself was created, renamed, moved or deleted: sweep and audit it now."""
 
@@ -51,7 +67,7 @@ class CommentHint:
     scope: None = None
 
 
-Hint = ItemHint | CommentHint | CommitHint | LabelHint | ScopeHint
+Hint = ItemHint | CommentHint | CommitHint | LabelHint | CycleHint | ProjectHint | ScopeHint
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from model.store.items.lookup import handle_of
 from model.sync.run import DeliveryResult
 from model.sync.scope import Scope
 from model.webhooks.admission import Admission
-from model.webhooks.delivery import CommentHint, CommitHint, Hint, LabelHint
+from model.webhooks.delivery import CommentHint, CommitHint, CycleHint, Hint, LabelHint, ProjectHint
 
 sql = Statements(__file__)
 
@@ -51,6 +51,10 @@ async def matching(
             rows = await tx.rows(
                 sql.with_label, connection_id, scope and scope.id, label.strip().lower()
             )
+        case CycleHint(cycle, name) if scope or not name:
+            rows = await tx.rows(sql.in_cycle, connection_id, scope and scope.id, cycle)
+        case ProjectHint(id):
+            rows = await tx.rows(sql.in_project, connection_id, id)
         case _:
             return []
     return list(map(handle_of, rows))

@@ -30,6 +30,17 @@ FROM card JOIN item ON item.id = card.item_id
 WHERE $3 = ANY(card.labels) AND card.state <> 'ARCHIVED'
   AND item.connection_id = $1 AND ($2::uuid IS NULL OR item.scope_id = $2)
 
+-- name: in_cycle
+SELECT provider_id, scope_provider_id, item.repo, sigil, number
+FROM card JOIN item ON item.id = card.item_id
+WHERE item.cycle ->> 'name' = $3 AND card.state <> 'ARCHIVED'
+  AND item.connection_id = $1 AND ($2::uuid IS NULL OR item.scope_id = $2)
+
+-- name: in_project
+SELECT provider_id, scope_provider_id, item.repo, sigil, number
+FROM card JOIN item ON item.id = card.item_id
+WHERE item.project ->> 'id' = $2 AND card.state <> 'ARCHIVED' AND item.connection_id = $1
+
 -- name: record
 -- The rows of a scope and of its connection are touched rarely, and never waited for. This says
 -- whether it skipped one that was locked.
