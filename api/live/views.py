@@ -55,7 +55,7 @@ class View:
         change = await follower.once((kind, since), follower.read, log.since, since, kind)
         if change.reset or change.merges.widen(self.selection):
             return None
-        if change.reassigns and self.selection.values_of("assignees"):
+        if change.changes_people and self.selection.names_people:
             # An account that is seen for the first time may be somebody's alias.
             key = "aliased", change.revision
             aliased = await follower.once(key, follower.read, people.aliased)

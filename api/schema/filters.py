@@ -1,16 +1,21 @@
 """Declares the filter that every view takes, and turns it into a `Selection`."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from uuid import UUID
 
 import strawberry
 
 from api.context import Context
+from api.schema import refs
 from model.board.facets import BY_ENUM_NAME, FACETS
 from model.errors import Refused
 from model.items.keys import Kind, Provider
+from model.items.references import ItemUrls
 from model.services.teams import lookup
 from model.store.board import people
 from model.store.board.selection import Selection
+from model.store.db.transaction import Transaction
 
 MOST_VALUES = 250
 LONGEST_SEARCH = 500
@@ -22,6 +27,12 @@ class FacetName(StrEnum):
     AGENT = "AGENT"
     LABEL = "LABEL"
     TEAM = "TEAM"
+    PROJECT = "PROJECT"
+    CYCLE = "CYCLE"
+    PARENT = "PARENT"
+    TYPE = "TYPE"
+    AUTHOR = "AUTHOR"
+    REVIEWER = "REVIEWER"
 
 
 @strawberry.input(description="Fields combine with AND, the values of one field with OR.")
@@ -38,18 +49,31 @@ class ItemFilter:
     agents: list[str] | None = strawberry.field(
         default=None, description="The agent of the card's job, or the one that wrote the item."
     )
+    projects: list[str] | None = strawberry.field(default=None, description="Names.")
+    cycles: list[str] | None = strawberry.field(
+        default=None, description='Names, or "current" for each scope\'s own.'
+    )
+    parents: list[str] | None = strawberry.field(default=None, description="Ids, keys or URLs.")
+    types: list[str] | None = None
+    authors: list[str] | None = strawberry.field(
+        default=None, description="As `assignees`. An issue has those of its pull requests."
+    )
+    reviewers: list[str] | None = strawberry.field(
+        default=None, description="As `authors`, for those whose review is awaited."
+    )
     without: list[FacetName] | None = strawberry.field(
         default=None, description="Only items that have none of these."
     )
     search: str | None = strawberry.field(
-        default=None, description="A key, a URL, or the beginnings of words."
+        default=None, description="A key, a URL, the beginnings of words, or `parent:` and a key."
     )
 
 
 async def selection_of(context: Context, filter: ItemFilter | None, kind: Kind | None) -> Selection:
     selection = await selection_as_typed(context, filter, kind)
-    has_assignees = selection.values_of("assignees")
-    return await context.read(people.with_aliases, selection) if has_assignees else selection
+    if selection.names_people:
+        return await context.read(people.with_aliases, selection)
+    return selection
 
 
 async def selection_as_typed(
@@ -65,6 +89,8 @@ async def selection_as_typed(
         raise Refused(f"a search may be at most {LONGEST_SEARCH} characters long")
     if filter.teams:
         typed["team"] = [str(id) for id in await context.read(lookup.in_filter, filter.teams)]
+    if filter.parents:
+        typed["parent"] = await context.read(_parent_ids, context.store.urls, filter.parents)
     # A card holds every facet in lower case, but for its provider.
     wanted = {name: [value.strip().lower() for value in values] for name, values in typed.items()}
     wanted["provider"] = list(map(str, typed["provider"]))
@@ -75,3 +101,14 @@ async def selection_as_typed(
         search,
         urls=context.store.urls,
     )
+
+
+async def _parent_ids(tx: Transaction, urls: ItemUrls, given: Sequence[str]) -> list[str]:
+    """A parent that is not mirrored has no children here, so it stands for an id that none has."""
+    ids = []
+    for text in map(str.strip, given):
+        try:
+            ids.append(UUID(text))
+        except ValueError:
+            ids += [item["id"] for item in (await refs.named_in(tx, urls, text)).items]
+    return list(map(str, ids or [UUID(int=0)]))

@@ -15,7 +15,7 @@ from model.services.teams.attribute import attribute
 # Any node may ask for these by name, and for the `change` that `lock` provides.
 RESOURCES = (
     *("request", "feed", "cause", "save_progress", "transaction", "trace"),
-    *("source", "settings", "policy", "query_version", "mirror"),
+    *("source", "settings", "policy", "query_version", "leaves_out_backlog", "mirror"),
 )
 
 

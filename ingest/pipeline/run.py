@@ -134,6 +134,7 @@ def _resources(context: ConnectionContext, request: ReadRequest, cause: str) -> 
         "settings": context.settings,
         "policy": context.policy,
         "query_version": context.plugin.query_version,
+        "leaves_out_backlog": context.plugin.leaves_out_backlog,
         "mirror": context.mirror,
     }
 

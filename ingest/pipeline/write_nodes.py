@@ -104,11 +104,13 @@ async def acknowledge(
 
 
 async def requeue(
+    upsert: UpsertPlan,
     link_prs: Touched,
     trace: Trace,
     request: ReadRequest,
     feed: Feed,
     policy: Policy,
+    leaves_out_backlog: bool,
     mirror: Mirror,
     change: Change,
 ) -> list[Handle]:
@@ -119,6 +121,10 @@ async def requeue(
     await mirror.queue.enqueue(change.tx, [*link_prs.read_again, *unasked], feed)
     errors = {name: each.error for name, each in set_aside.items()}
     await mirror.queue.back_off(change.tx, errors, policy.backoff, set_aside=True)
+    # An epic may lie untouched in the backlog while its children are worked on.
+    if leaves_out_backlog and (parent_ids := upsert.parents_of_open_items):
+        missing = await mirror.items(change).unknown(parent_ids)
+        await mirror.queue.enqueue(change.tx, map(Handle, missing), Feed.AUDIT)
     return [*link_prs.read_again, *(each.handle for each in set_aside.values())]
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
-from model.items.item import Presence, Priority, Pull, Stage, Status
+from model.items.item import Cycle, History, Presence, Priority, Pull, Stage, Status
 from model.items.keys import Provider
 
 
@@ -112,10 +112,20 @@ class Card:
     agent: str | None
     job_agent: str | None
     team: UUID | None
+    project: str | None
+    cycle: str | None
+    cycle_phase: str | None
+    parent: UUID | None
+    type: str | None
+    authors: list[str]
+    reviewers: list[str]
+    in_lane_since: datetime | None
+    waits: dict[str, str | None]
     weight: int
     sort_at: datetime
     updated_at: datetime
     ages_from: datetime | None
+    cycle_turns_at: datetime | None
 
     @property
     def placement(self) -> Placement | None:
@@ -138,9 +148,21 @@ class CardFacts:
     key: str
     seen: Observation
     priority: Priority
+    created_at: datetime
     updated_at: datetime
-    # These are every assignee's name, identity and email.
+    # These three have each person's name, identity and email. An issue has the authors and the
+    # reviewers of its pull requests.
     assignees: Sequence[str]
+    authors: Sequence[str] = ()
+    reviewers: Sequence[str] = ()
+    assignee_count: int = 0
+    project: str | None = None
+    cycle: Cycle | None = None
+    parent: UUID | None = None
+    type: str | None = None
+    history: History | None = None
+    # This is when each of the pull requests in `closing_drafts` was opened.
+    closing_opened: Sequence[datetime] = ()
     claimed_agent: str | None
     job_agent: str | None
     team: UUID | None

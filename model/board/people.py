@@ -1,4 +1,4 @@
-"""Works out which assignees' accounts are one person's, by the aliases that admins set."""
+"""Works out which accounts are one person's, by the aliases that admins set."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ def aliased_people(accounts: Iterable[Person], aliases: Aliases) -> list[Aliased
 
 
 def with_other_accounts(values: frozenset[str], people: Iterable[AliasedPerson]) -> frozenset[str]:
-    """Add to an assignee filter's values every identity of each person whom they name."""
+    """Add to a filter's values every identity of each person whom they name."""
     named = (each for each in people if not values.isdisjoint(each.identities | each.names))
     return values.union(*(each.identities for each in named))
 

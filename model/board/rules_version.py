@@ -4,4 +4,4 @@ A server that finds its cards resolved under another version recomputes them all
 test fails when those rules change and this does not.
 """
 
-RULES_VERSION = 1
+RULES_VERSION = 2

@@ -63,6 +63,11 @@ class UpsertPlan:
     # Once the plan has been carried out, these are the items whose rows or links it changed.
     changed: set[UUID] = field(default_factory=set)
 
+    @property
+    def parents_of_open_items(self) -> set[str]:
+        written = (write.snapshot for write in self.writes)
+        return {id for each in written if (id := each.parent_provider_id) and not each.closed_at}
+
     def __len__(self) -> int:
         return len(self.changed.union(each.id for each in self.accepted))
 

@@ -38,4 +38,9 @@ def words_in(text: str) -> list[str]:
 
 
 def searchable(snapshot: ItemSnapshot) -> list[str]:
-    return words_in(" ".join((str(snapshot.key), snapshot.title, *snapshot.labels, snapshot.body)))
+    texts = [str(snapshot.key), snapshot.title, *snapshot.labels, snapshot.type or ""]
+    texts += [each.name for each in (snapshot.project, snapshot.cycle) if each]
+    if pull := snapshot.pull:
+        for person in filter(None, (pull.author, *pull.requested_reviewers)):
+            texts += person.name, person.identity.rpartition(":")[2]
+    return words_in(" ".join((*texts, snapshot.body)))

@@ -24,6 +24,10 @@ def _digest(of: str) -> sa.Column[int]:
     return sa.Column(sa.BigInteger, digest, nullable=False)
 
 
+def _where_set(name: str, column: str) -> sa.Index:
+    return sa.Index(name, column, postgresql_where=sa.text(f"{column} IS NOT NULL"))
+
+
 class CardRow(Tenanted, table=True):
     """A card is kept narrow, so that lanes, counts and filters never read an item's body."""
 
@@ -35,11 +39,22 @@ class CardRow(Tenanted, table=True):
         sa.Index("card_by_assignees", "assignees_digest", "state"),
         sa.Index("card_by_team", "team", "state"),
         sa.Index("card_by_repo", "repo", "state"),
-        sa.Index("card_by_agent", "agent", postgresql_where=sa.text("agent IS NOT NULL")),
-        sa.Index(
-            "card_by_job_agent", "job_agent", postgresql_where=sa.text("job_agent IS NOT NULL")
+        sa.Index("card_by_authors", "authors_digest", "state"),
+        sa.Index("card_by_reviewers", "reviewers_digest", "state"),
+        *(
+            _where_set(f"card_by_{column}", column)
+            for column in (
+                "agent",
+                "job_agent",
+                "project",
+                "cycle",
+                "cycle_phase",
+                "parent",
+                "type",
+            )
         ),
-        sa.Index("card_ageing", "ages_from", postgresql_where=sa.text("ages_from IS NOT NULL")),
+        _where_set("card_ageing", "ages_from"),
+        _where_set("card_by_cycle_turn", "cycle_turns_at"),
     )
 
     item_id: UUID = of_item()
@@ -65,8 +80,24 @@ class CardRow(Tenanted, table=True):
     agent: str | None = text()
     job_agent: str | None = text()
     team: UUID | None = Field()
+    project: str | None = text()
+    # The cycle facet has the cycle's name, and also "current" for as long as it is.
+    cycle: str | None = text()
+    cycle_phase: str | None = text()
+    # This is set only while the parent is mirrored.
+    parent: UUID | None = Field()
+    type: str | None = text()
+    # These two are like `assignees`. An issue has those of its pull requests.
+    authors: list[str] = texts()
+    reviewers: list[str] = texts()
     labels_digest: int = Field(sa_column=_digest("labels"))
     assignees_digest: int = Field(sa_column=_digest("assignees"))
+    authors_digest: int = Field(sa_column=_digest("authors"))
+    reviewers_digest: int = Field(sa_column=_digest("reviewers"))
+
+    in_lane_since: datetime | None = time()
+    # A pull request waits for its author for these reasons, each since this time if that is known.
+    waits: dict[str, str | None] = document("{}")
 
     # A lane is ordered by (weight, sort_at, item_id), descending.
     weight: int = Field()
@@ -74,6 +105,8 @@ class CardRow(Tenanted, table=True):
     updated_at: datetime = time()
     # This is when the item closed, for as long as it is finished and has not aged out.
     ages_from: datetime | None = time()
+    # Its cycle next begins or ends at this time.
+    cycle_turns_at: datetime | None = time()
 
 
 class CardCountRow(Tenanted, table=True):
@@ -152,7 +185,10 @@ class RevisionRow(Tenanted, table=True):
 
 
 class ChangeRow(Tenanted, table=True):
-    """`before` and `after` hold the card's state and facets, or are null where it did not exist."""
+    """`before` and `after` hold the card's state and facets, or are null where it did not exist.
+
+    A facet that has no value may be left out.
+    """
 
     __tablename__ = "change"
     __table_args__ = (sa.PrimaryKeyConstraint("tenant_id", "revision", "item_id"),)

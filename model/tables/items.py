@@ -44,6 +44,11 @@ class ItemRow(Tenanted, table=True):
             "connection_id",
             postgresql_where=sa.text("kind = 'PULL_REQUEST' AND stage = 'OPEN'"),
         ),
+        sa.Index(
+            "item_by_parent",
+            "parent_provider_id",
+            postgresql_where=sa.text("parent_provider_id IS NOT NULL"),
+        ),
         sa.Index("item_by_head", "head_sha", postgresql_where=sa.text("head_sha IS NOT NULL")),
     )
 

@@ -103,6 +103,12 @@ class Grouping(StrEnum):
     SCOPE = "SCOPE"
     LABEL = "LABEL"
     TEAM = "TEAM"
+    PROJECT = "PROJECT"
+    CYCLE = "CYCLE"
+    PARENT = "PARENT"
+    TYPE = "TYPE"
+    AUTHOR = "AUTHOR"
+    REVIEWER = "REVIEWER"
 
 
 @strawberry.type

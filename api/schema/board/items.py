@@ -1,7 +1,7 @@
 """Declares issues and pull requests, whose values are rows of `model.store.board.listings`."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import strawberry
@@ -10,6 +10,7 @@ from api import markdown
 from api.context import Context, TooLarge
 from api.markdown.pending import PendingHtml
 from api.schema.agents.badges import JobBadge
+from api.schema.board import planning
 from api.schema.fields import batched, by_id
 from api.schema.teams import attribution, catalog
 from model.board.card import ArchiveReason, IssueState, PullRequestLane
@@ -130,6 +131,7 @@ class WorkItem:
     backlinks: list[Link] = batched(
         by_id(details.links_to), "Links to this item; `target` is the item that links."
     )
+    cycle: planning.Cycle | None = batched(planning.cycles)
     team: catalog.Team | None = batched(catalog.team_in(), "Null where it is UNASSIGNED.")
     attributions: list[attribution.Attribution] = batched(
         by_id(attribution.attributions), "Every candidate, the primary first."
@@ -153,6 +155,22 @@ class Issue(WorkItem):
         by_id(details.trackers), "Null where the issue has no status."
     )
     moved_locally: bool = strawberry.field(description="Whether `setIssueState` holds it here.")
+    type: str | None = strawberry.field(description="In the tracker's own words, such as Bug.")
+    estimate: float | None
+    due_date: date | None
+    started_at: datetime | None
+    in_lane_since: datetime | None = strawberry.field(
+        description="By the provider's own history; null where neither it nor Laneway knows."
+    )
+    project: catalog.Project | None = batched(planning.projects)
+    parent: "Issue | None" = batched(planning.parents, "Null while it is not mirrored.")
+    children: list["Issue"] = batched(by_id(details.children), "The mirrored ones, oldest first.")
+    progress: planning.Progress | None = batched(
+        by_id(details.progress), "Null where no child counts."
+    )
+    blocked_by: list["Issue"] = batched(
+        by_id(details.blockers), "The mirrored items that block it and are still open."
+    )
     job: JobBadge | None = batched(by_id(job_reads.badges), "Its open job, or else its latest.")
     pull_requests: list["PullRequest"] = batched(by_id(details.pulls_of), "Oldest first.")
 
@@ -167,6 +185,16 @@ class PullRequest(WorkItem):
     checks: CheckState
     review: ReviewState
     review_requested: bool
+    author: Person | None
+    requested_reviewers: list[Person] = strawberry.field(
+        description="Those who were asked for a review, and have not given it since."
+    )
+    review_requested_at: datetime | None = strawberry.field(
+        description="When the oldest request that still stands was made."
+    )
+    conflicting: bool | None = strawberry.field(
+        description="Null until the provider has worked it out, and once it is not open."
+    )
     unresolved_threads: int
     merge_blocker: MergeBlocker | None = strawberry.field(
         description="What keeps it out of READY, where reviews, checks and threads do not."

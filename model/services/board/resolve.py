@@ -17,7 +17,7 @@ async def resolve(change: Change) -> list[LoggedCard]:
     """Put each card in its lane, and write what changed to the log that subscribers follow."""
     tx, logged = change.tx, []
     while ids := take(change.to_resolve, MOST_AT_ONCE):
-        ids.update(await cards.worked_on(tx, ids))
+        ids.update(await cards.dependents(tx, ids))
         items, terms = await cards.facts(tx, ids), await _terms(change)
         resolved: list[tuple[CardFacts, Card]] = []
         # PostgreSQL stores one part while the next is worked out.

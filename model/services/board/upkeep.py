@@ -39,8 +39,9 @@ async def finish_interrupted(store: Store) -> None:
 
 
 async def age_out(store: Store) -> None:
+    """Also let each card know when its cycle has begun or ended."""
     while True:
         async with changes.changing(store, "age") as change:
-            change.to_resolve.update(await cards.aged(change, changes.CHUNK))
+            change.to_resolve.update(await cards.due(change, changes.CHUNK))
             if not await resolve(change):
                 return

@@ -10,11 +10,24 @@ SELECT item.id, item.key, item.provider AS item_provider,
             WHEN NOT scope.enabled THEN 'DISABLED'
             WHEN scope.misses >= 2 THEN 'MISSING'
             ELSE 'ENABLED' END AS scope_state,
-       CASE WHEN item.stage = 'OPEN' AND item.kind = 'ISSUE' THEN (
-           SELECT array_agg((pull.pull ->> 'draft')::boolean)
+       item.created_at, item.project ->> 'name' AS project_name, item.cycle AS item_cycle,
+       item.type AS item_type, item.history,
+       CASE WHEN item.parent_provider_id IS NOT NULL THEN (
+           SELECT id FROM item parent
+           WHERE (parent.provider_id, parent.host, parent.provider)
+               = (item.parent_provider_id, item.host, item.provider)
+             AND parent.presence IN ('PRESENT', 'ARCHIVED') AND parent.kind = 'ISSUE'
+       ) END AS parent_id,
+       -- Most issues have no link, and that is much quicker to find than their pull requests.
+       CASE WHEN item.kind = 'ISSUE' AND (SELECT true FROM link WHERE target_id = item.id LIMIT 1)
+       THEN (
+           SELECT jsonb_agg(pull.pull || jsonb_build_object(
+               'created_at', pull.created_at,
+               'is_closing', item.stage = 'OPEN' AND relation = 'CLOSES' AND pull.stage = 'OPEN'
+           ))
            FROM shown_pull JOIN item pull ON pull.id = shown_pull.pull_id
-           WHERE issue_id = item.id AND relation = 'CLOSES' AND pull.stage = 'OPEN'
-       ) END AS closing_drafts,
+           WHERE issue_id = item.id
+       ) END AS pulls,
        (SELECT team_id FROM attribution WHERE item_id = item.id) AS attributed_team,
        (SELECT lower(agent) FROM job WHERE item_id = item.id
         ORDER BY serial DESC LIMIT 1) AS latest_job_agent,
@@ -24,19 +37,31 @@ LEFT JOIN scope ON scope.id = item.scope_id
 LEFT JOIN card ON card.item_id = item.id
 WHERE item.id = ANY($1::uuid[])
 
--- name: worked_on
+-- name: dependents
 SELECT link.target_id
 FROM link JOIN item ON item.id = link.source_id
 WHERE link.source_id = ANY($1::uuid[]) AND link.target_id IS NOT NULL
   AND link.relation IN ('CLOSES', 'RELATES') AND item.kind = 'PULL_REQUEST'
+UNION ALL
+-- The offset keeps the look-up of children on its index while the tables have no statistics.
+SELECT child.id
+FROM item parent, LATERAL (
+    SELECT id FROM item
+    WHERE (parent_provider_id, host, provider) = (parent.provider_id, parent.host, parent.provider)
+    OFFSET 0
+) child
+WHERE parent.id = ANY($1) AND (parent.presence IN ('PRESENT', 'ARCHIVED'))
+   <> (SELECT card.parent IS NOT NULL FROM card WHERE item_id = child.id)
 
--- name: aged
-SELECT item_id FROM card WHERE ages_from < now() - $1::interval ORDER BY ages_from LIMIT $2
+-- name: due
+(SELECT item_id FROM card WHERE ages_from < now() - $1::interval ORDER BY ages_from LIMIT $2)
+UNION
+(SELECT item_id FROM card WHERE cycle_turns_at <= now() ORDER BY cycle_turns_at LIMIT $2)
 
 -- name: log
 -- This writes one entry per card and revision, a move for each change of state, and the counts. The
--- cards that are linked with these are logged as they stand, with the columns $6. The limit keeps
--- that look-up on its index while the tables have no statistics.
+-- cards that are linked with these, and their parents and children, are logged as they stand, with
+-- the columns $6. The limit keeps that look-up on its index while the tables have no statistics.
 WITH given AS (
     SELECT item_id, kind, before, after FROM jsonb_populate_recordset(NULL::change, $3)
 ), counted AS (
@@ -62,6 +87,9 @@ WITH given AS (
     FROM (
         SELECT target_id FROM link WHERE source_id = ANY($5::uuid[])
         UNION SELECT source_id FROM link WHERE target_id = ANY($5)
+        UNION SELECT item_id FROM card WHERE parent = ANY($5)
+        UNION SELECT unnest(ARRAY[before ->> 'parent', after ->> 'parent'])::uuid FROM given
+              WHERE before ? 'parent' OR after ? 'parent'
         EXCEPT SELECT unnest($5)
     ) AS other (id),
     LATERAL (SELECT * FROM card WHERE item_id = id LIMIT 1) card,

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from model.board.facets import Facet
 from model.store.board import people
-from model.store.board.selection import Selection
+from model.store.board.selection import Selection, Where
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
+
+_SPELLED = {"project": "project ->> 'name'", "cycle": "cycle ->> 'name'", "type": "type"}
 
 
 async def groups(
@@ -24,15 +26,25 @@ async def groups(
     """Return the largest first. `only_filtered` keeps those that the selection names, if any."""
     where = await selection.where(tx)
     where.add("card.state = ANY({})", states)
-    names = where.bind(await _names_by_identity(tx)) if by.name == "assignees" else None
+    names = where.bind(await _names_by_identity(tx)) if by.is_of_people else None
     values = selection.values_of(by.name) if only_filtered else ()
     statement = sql.largest.format(
-        groups=getattr(sql, by.enum_name).format(where=where, names=names),
+        groups=_statement(by, where, names),
         search=where.bind(search),
         values=where.bind(list(values)),
         first=where.bind(first),
     )
     return await tx.rows(statement, *where.arguments)
+
+
+def _statement(by: Facet, where: Where, names: str | None) -> str:
+    given = {"where": where, "names": names, "column": by.name, "noun": by.enum_name.lower()}
+    if by.name in _SPELLED:
+        phase = "min(cycle_phase)" if by.name == "cycle" else "NULL"
+        return sql.by_name.format(spelled=_SPELLED[by.name], phase=phase, **given)
+    if by.name in ("authors", "reviewers"):
+        return sql.of_pulls.format(accounts=people.accounts_in(by.name), **given)
+    return str(getattr(sql, by.enum_name).format(**given))
 
 
 async def _names_by_identity(tx: Transaction) -> dict[str, str]:

@@ -43,6 +43,44 @@ CROSS JOIN LATERAL (
 ) names
 GROUP BY value
 
+-- name: of_pulls
+-- This groups by author or by reviewer, and names people as ASSIGNEE does.
+WITH known AS MATERIALIZED (
+    SELECT identity, lower(btrim(name)) AS value, name, lower(account ->> 'email') AS email
+    FROM ({accounts}) accounts, lower(account ->> 'identity') AS identity,
+         coalesce({names}::jsonb ->> identity, account ->> 'name') AS name
+), sets AS (
+    SELECT {column} AS members, count(*) AS cards FROM card WHERE {where} GROUP BY 1
+)
+SELECT value, min(name) AS title, NULL AS provider, sum(cards)::int AS count,
+       ARRAY[value] || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
+FROM (
+    SELECT value, min(name) AS name, min(identity) AS identity, min(email) AS email, cards
+    FROM sets, unnest(members) AS member JOIN known ON known.identity = member
+    GROUP BY members, cards, value
+) people
+GROUP BY value
+UNION ALL
+SELECT NULL, 'No {noun}', NULL, cards, NULL FROM sets WHERE cardinality(members) = 0
+
+-- name: by_name
+-- A card has the name in lower case, so one of the items says how it is spelled.
+SELECT value, coalesce(
+           (SELECT btrim({spelled}) FROM item WHERE id = sample::uuid AND value IS NOT NULL),
+           'No {noun}'
+       ) AS title,
+       NULL AS provider, count, ARRAY[value, phase] AS terms
+FROM (
+    SELECT {column} AS value, count(*), min(item_id::text COLLATE "C") AS sample, {phase} AS phase
+    FROM card WHERE {where} GROUP BY 1
+) found
+
+-- name: PARENT
+SELECT parent::text AS value, coalesce(item.key || ' ' || item.title, 'No parent') AS title,
+       item.provider, count, ARRAY[parent::text] AS terms
+FROM (SELECT parent, count(*) FROM card WHERE {where} GROUP BY parent) found
+LEFT JOIN item ON item.id = parent
+
 -- name: TEAM
 SELECT team.id::text AS value, coalesce(team.name, 'No team') AS title, NULL AS provider, count(*),
        ARRAY[team.id::text] AS terms

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+from model.board.facets import PEOPLE_FACETS
 from model.items.keys import Kind
 from model.store.board import listings, merges
 from model.store.board.merges import Merges
@@ -52,7 +53,7 @@ class LogDifference:
     merges: Merges = field(default_factory=Merges)
     # A card that changed more than once has its entries between the first and the last here.
     between: Mapping[UUID, list[Entry]] = field(default_factory=dict)
-    reassigns: bool = False
+    changes_people: bool = False
 
     def moved_in(
         self, selection: Selection, states: Collection[str], found: Container[UUID]
@@ -101,13 +102,13 @@ async def since(tx: Transaction, revision: int, kind: Kind | None) -> LogDiffere
         entries[id] = entries[id][0] if id in entries else before, after
     if len(logged) > MOST_ENTRIES or len(entries) > MOST_CARDS:
         return LogDifference(now, reset=True, merges=merged)
-    reassigns = any(_assignees(before) != _assignees(after) for before, after in entries.values())
+    changes_people = any(_people(before) != _people(after) for before, after in entries.values())
     rows = await listings.by_id(tx, entries)
-    return LogDifference(now, False, entries, rows, merged, between, reassigns)
+    return LogDifference(now, False, entries, rows, merged, between, changes_people)
 
 
-def _assignees(entry: Entry) -> list[str]:
-    return entry["assignees"] if entry else []
+def _people(entry: Entry) -> list[str]:
+    return [text for facet in PEOPLE_FACETS for text in entry.get(facet, ())] if entry else []
 
 
 def _state(entry: Entry, selection: Selection) -> str | None:

@@ -1,32 +1,43 @@
-"""Loads the assignees that aliases join into one person, and widens filters to match."""
+"""Loads the accounts that aliases join into one person, and widens filters to match."""
 
+from model.board.facets import PEOPLE_FACETS
 from model.board.people import AliasedPerson, aliased_people, with_other_accounts
 from model.items.item import Person
 from model.store.board.selection import Selection
+from model.store.db.statements import Statements
 from model.store.db.transaction import Transaction
 
+sql = Statements(__file__)
+
+_IS_PULL = "kind = 'PULL_REQUEST'"
+# An issue's authors and reviewers are those of its pull requests, so only these are looked at.
+_SOURCES = {
+    "assignees": {"people": "item.assignees", "kind": "true"},
+    "authors": {"people": "jsonb_build_array(item.pull -> 'author')", "kind": _IS_PULL},
+    "reviewers": {"people": "item.pull -> 'requested_reviewers'", "kind": _IS_PULL},
+}
 _ALIASES = "SELECT jsonb_object_agg(alias, canonical) FROM alias"
-# One item stands for all that have the same set of assignees.
-_ACCOUNTS = """
-SELECT DISTINCT jsonb_array_elements(item.assignees)
-FROM facet_count sets JOIN item ON item.id = (
-    SELECT item_id FROM card WHERE assignees_digest = sets.digest ORDER BY state LIMIT 1
-)
-WHERE facet = 'assignees' AND members && $1::text[]
-"""
+
+
+def accounts_in(facet: str, test: str = "true") -> str:
+    """Return SQL for the accounts, as JSON, in those of a facet's sets that pass the test."""
+    return sql.accounts.format(facet=facet, test=test, **_SOURCES[facet])
 
 
 async def aliased(tx: Transaction) -> list[AliasedPerson]:
     if not (aliases := await tx.value(_ALIASES)):
         return []
-    accounts = await tx.column(_ACCOUNTS, [*aliases, *aliases.values()])
+    statement = " UNION ".join(accounts_in(each, "members && $1::text[]") for each in PEOPLE_FACETS)
+    accounts = await tx.column(statement, [*aliases, *aliases.values()])
     return aliased_people([Person(**account) for account in accounts], aliases)
 
 
 def widened(selection: Selection, people: list[AliasedPerson]) -> Selection:
-    assignees = with_other_accounts(selection.values_of("assignees"), people)
-    return selection.with_values("assignees", assignees)
+    for facet in PEOPLE_FACETS:
+        values = with_other_accounts(selection.values_of(facet), people)
+        selection = selection.with_values(facet, values)
+    return selection
 
 
 async def with_aliases(tx: Transaction, selection: Selection) -> Selection:
-    return widened(selection, await aliased(tx)) if selection.values_of("assignees") else selection
+    return widened(selection, await aliased(tx)) if selection.names_people else selection

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from model.board.facets import FACETS
+from model.board.facets import FACETS, PEOPLE_FACETS
 from model.items.keys import Kind
 from model.items.references import ItemUrls
 from model.items.words import words_in
@@ -76,6 +76,10 @@ class Selection:
     def _facet_filters(self) -> list[tuple[str, frozenset[str]]]:
         return [*self.wanted, *((facet, frozenset()) for facet in sorted(self.without))]
 
+    @property
+    def names_people(self) -> bool:
+        return any(facet in PEOPLE_FACETS for facet, _ in self.wanted)
+
     def values_of(self, facet: str) -> frozenset[str]:
         return dict(self.wanted).get(facet, frozenset())
 
@@ -126,6 +130,10 @@ class Selection:
         return where
 
     async def _search(self, tx: Transaction, where: Where, states: Sequence[str]) -> None:
+        prefix, _, rest = self.search.partition(":")
+        if prefix.lower() == "parent" and (of := await lookup.reference_in(tx, self.urls, rest)):
+            where.add("card.parent = ANY({}::uuid[])", await lookup.find(tx, of))
+            return
         reference = await lookup.reference_in(tx, self.urls, self.search)
         named = await lookup.find(tx, reference) if reference else []
         words = words_in(self.search)

@@ -20,10 +20,10 @@ sql = Statements(__file__)
 
 # These are loaded only when they are asked for, or have no field of their own.
 _NOT_LISTED = {
-    *("body", "status", "pull", "stage", "presence", "project", "started_at"),
+    *("body", "status", "pull", "stage", "presence"),
     *("provider_id", "scope_provider_id", "native_team_id", "parent_provider_id", "history"),
 }
-_NOT_LISTED_OF_PULL = {"state", "head_sha"}
+_NOT_LISTED_OF_PULL = {"state", "head_sha", "reviewed_at"}
 _DEFAULTS = {each.name: each.default for each in fields(Pull)}
 
 

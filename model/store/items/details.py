@@ -36,6 +36,18 @@ async def issues_of(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.issues_of.format(columns=ISSUE_COLUMNS), ids)
 
 
+async def children(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
+    return await by_owner(tx, sql.children.format(columns=ISSUE_COLUMNS), ids)
+
+
+async def progress(tx: Transaction, ids: Sequence[UUID]) -> list[Row | None]:
+    return [next(iter(rows), None) for rows in await by_owner(tx, sql.progress, ids)]
+
+
+async def blockers(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
+    return await by_owner(tx, sql.blockers.format(columns=COLUMNS), ids)
+
+
 async def links_from(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
     return await by_owner(tx, sql.links.format(near="source_id", far="target_id"), ids)
 

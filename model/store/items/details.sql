@@ -56,3 +56,30 @@ ORDER BY owner, target_ref, target_id, rank
 
 -- name: scope_names
 SELECT unnest(former_repos || repo) FROM scope
+
+-- name: children
+SELECT card.parent AS owner, {columns}
+FROM card JOIN item ON item.id = card.item_id
+WHERE card.parent = ANY($1::uuid[]) AND item.presence IN ('PRESENT', 'ARCHIVED')
+ORDER BY item.created_at, item.repo, item.number
+
+-- name: progress
+SELECT card.parent AS owner, count(*) FILTER (WHERE stage = 'COMPLETED') AS done, count(*) AS total
+FROM card JOIN item ON item.id = card.item_id
+WHERE card.parent = ANY($1::uuid[]) AND item.presence IN ('PRESENT', 'ARCHIVED')
+  AND stage <> 'CANCELLED'
+GROUP BY card.parent
+
+-- name: blockers
+-- Either end may state the link. A blocker that has left every enabled scope may since have closed.
+SELECT owner, {columns}
+FROM (
+    SELECT source_id AS owner, target_id AS blocker_id FROM link
+    WHERE source_id = ANY($1::uuid[]) AND relation = 'BLOCKED_BY'
+    UNION
+    SELECT target_id, source_id FROM link WHERE target_id = ANY($1) AND relation = 'BLOCKS'
+) linked
+JOIN item ON item.id = blocker_id JOIN card ON card.item_id = item.id
+WHERE item.id <> owner AND stage NOT IN ('COMPLETED', 'CANCELLED')
+  AND coalesce(archive_reason, 'BY_PERSON') = 'BY_PERSON'
+ORDER BY item.created_at, item.repo, item.number

@@ -60,6 +60,11 @@ class Items:
         rows = await self._tx.rows(sql.tombstones, self._connection.id, list(ids_or_keys))
         return dict(map(tuple, rows))
 
+    async def unknown(self, provider_ids: Collection[str]) -> list[str]:
+        """Return those that are neither mirrored nor known to be gone."""
+        at = self._connection
+        return await self._tx.column(sql.unknown, at.provider, at.host, at.id, list(provider_ids))
+
     async def save(self, plan: UpsertPlan, began: ReadStart, query_version: int) -> set[str]:
         """Carry the plan out, and return every key that an erased item went by."""
         tx, at = self._tx, self._connection

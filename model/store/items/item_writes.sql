@@ -9,6 +9,11 @@ WHERE provider = $1 AND host = $2
 -- name: tombstones
 SELECT token, read_number FROM tombstone WHERE token = ANY($2::text[]) AND connection_id = $1
 
+-- name: unknown
+SELECT unnest($4::text[])
+EXCEPT SELECT provider_id FROM item WHERE provider_id = ANY($4) AND provider = $1 AND host = $2
+EXCEPT SELECT token FROM tombstone WHERE token = ANY($4) AND connection_id = $3
+
 -- name: remove_tombstones
 DELETE FROM tombstone WHERE token = ANY($2::text[]) AND connection_id = $1
 
@@ -66,6 +71,7 @@ WITH erased AS (DELETE FROM item WHERE id = ANY($1::uuid[]) RETURNING key),
 SELECT ARRAY(
            SELECT target_id FROM link WHERE source_id = ANY($1)
            UNION SELECT source_id FROM link WHERE target_id = ANY($1)
+           UNION SELECT item_id FROM card WHERE parent = ANY($1)
        ) AS neighbours,
        ARRAY(
            SELECT key FROM erased UNION SELECT key FROM former_key WHERE item_id = ANY($1)

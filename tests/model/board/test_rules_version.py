@@ -10,14 +10,14 @@ import grimp
 import pytest
 
 from model.board.rules_version import RULES_VERSION
-from model.store.board import cards
+from model.store.board import card_facts, cards
 from model.store.teams import attributions, directory
 
 ADVICE = (
     "The rules have changed: raise RULES_VERSION, and add it to FINGERPRINTS. Only if no card, team"
     " or count can come out differently, as after a rename, replace the last fingerprint instead."
 )
-FINGERPRINTS = {1: "d669320366a4aa7c"}
+FINGERPRINTS = {1: "d669320366a4aa7c", 2: "4cd4bde32b33a1c7"}
 
 # The rules that these import count too.
 RULES = ("model.board.resolution", "model.board.facets", "model.teams.attribution")
@@ -25,8 +25,7 @@ RULES = ("model.board.resolution", "model.board.facets", "model.teams.attributio
 RECORDS = ("ItemSnapshot", "Pull")
 # These give the rules their facts.
 LOADERS = (
-    cards._facts,
-    cards._pull,
+    card_facts,
     attributions._subject,
     attributions.facts,
     directory._fact,
