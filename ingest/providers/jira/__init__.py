@@ -15,7 +15,7 @@ PLUGIN = Plugin(
     settings_type=JiraSettings,
     connect=JiraClient,
     pipeline=PIPELINE,
-    query_version=2,
+    query_version=3,
     sigils=frozenset({"-"}),
     url_shapes=URL_SHAPES,
     leaves_out_backlog=True,
@@ -34,5 +34,6 @@ PLUGIN = Plugin(
         "Comment: created, updated",
         "Issue link: created, deleted",
         "Project: updated, deleted",
+        "Sprint (with Jira Software): updated, started, closed, deleted",
     ),
 )

@@ -10,8 +10,10 @@ from ingest.pipeline.batch import Envelope, SetAside
 from ingest.providers.jira import history, jql
 from ingest.providers.jira.catalog import Importer
 from ingest.providers.jira.cloud import Cloud
+from ingest.providers.jira.custom_fields import NO_CUSTOM_FIELDS, CustomFields, FieldFinder
 from ingest.providers.jira.data_center import DataCenter
-from ingest.providers.jira.edition import Edition, one_issue
+from ingest.providers.jira.edition import FIELDS, KEY_FIELDS, NAMING_FIELDS, Edition, one_issue
+from ingest.providers.jira.epics import Epics
 from ingest.providers.jira.rest import Rest, is_live
 from ingest.providers.jira.settings import JiraSettings
 from ingest.providers.jira.statuses import Statuses
@@ -43,6 +45,8 @@ class JiraClient:
         self._rest = Rest(settings, http_context)
         self._edition: Edition = Cloud(self._rest) if settings.cloud else DataCenter(self._rest)
         self._statuses = Statuses(self._rest)
+        self._fields = FieldFinder(self._rest, cloud=settings.cloud)
+        self._epics = Epics(self._rest, self._edition)
         people = People(self._rest, cloud=settings.cloud)
         self.ticket_reader: TicketReader = JiraTicketReader(settings, self._rest, people)
         self.writer: Writer = JiraWriter(settings, self._rest, people)
@@ -90,11 +94,12 @@ class JiraClient:
     ) -> Page:
         if window.cold and not (position.cursor and self._statuses.loaded):
             await self._statuses.load()
+        custom = NO_CUSTOM_FIELDS if window.ids_only else await self._fields.find()
         listed = await self._edition.search(
             jql.within(scope, window, self._statuses.backlog_ids),
             position,
             size * KEYS_PER_ISSUE if window.ids_only else size,
-            whole=not window.ids_only,
+            KEY_FIELDS if window.ids_only else (*FIELDS, *custom.ids),
         )
         if not listed.more:
             # The end of a list moves the watermark, and a bad token sees every list end early.
@@ -107,9 +112,9 @@ class JiraClient:
             else:
                 whole.append(issue)
         return Page(
-            items=await self._envelopes(whole),
+            items=await self._envelopes(whole, custom),
             handles=named,
-            notes=[*listed.notes, *self._statuses.notes],
+            notes=[*listed.notes, *self._statuses.notes, *custom.notes],
             as_of=listed.as_of,
             more=listed.more,
             cursor=listed.cursor,
@@ -117,8 +122,9 @@ class JiraClient:
         )
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        fetched = await self._edition.fetch(handles)
-        envelopes = await self._envelopes(fetched.issues)
+        custom = await self._fields.find()
+        fetched = await self._edition.fetch(handles, (*FIELDS, *custom.ids))
+        envelopes = await self._envelopes(fetched.issues, custom)
         answers = await self._matched([h for h in handles if h not in fetched.hidden], envelopes)
         items, aside = [], []
         gone = await self._hidden(fetched.hidden)
@@ -138,7 +144,8 @@ class JiraClient:
                 items.append(answer)
         if not all(each.erase for each in gone):
             await self.whoami()
-        return Reading(items=items, gone=gone, aside=aside, notes=self._statuses.notes)
+        notes = (*self._statuses.notes, *custom.notes)
+        return Reading(items=items, gone=gone, aside=aside, notes=notes)
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         return await Importer(self._rest).catalog(scopes)
@@ -163,15 +170,17 @@ class JiraClient:
         for handle in handles:
             if handle.provider_id or handle.id_or_key in answers:
                 continue
-            if answer := answers.get(text_at(await one_issue(self._rest, handle), "id") or ""):
+            alone = await one_issue(self._rest, handle, NAMING_FIELDS)
+            if answer := answers.get(text_at(alone, "id") or ""):
                 answer.raw["formerKeys"].append(handle.id_or_key)
                 answers[handle.id_or_key] = answer
         return answers
 
-    async def _envelopes(self, issues: Sequence[Json]) -> list[Envelope]:
+    async def _envelopes(self, issues: Sequence[Json], custom: CustomFields) -> list[Envelope]:
         await self._statuses.learn({id for issue in issues for id in history.status_ids(issue)})
-        categories = dict(self._statuses.categories)
-        return await in_thread(lambda: [envelope_of(issue, categories) for issue in issues])
+        await self._epics.set_as_parents(issues, custom.epic_links)
+        statuses = dict(self._statuses.by_id)
+        return await in_thread(lambda: [envelope_of(issue, statuses, custom) for issue in issues])
 
     def _is_secret(self, issue: Json) -> bool:
         return is_restricted(issue) and not self._settings.include_confidential

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ingest.errors import CursorRefused, ProviderError
-from ingest.providers.jira.edition import FIELDS, NAMING_FIELDS, Fetched, Listed
-from ingest.providers.jira.history import entries
+from ingest.providers.jira.edition import NAMING_FIELDS, Fetched, Listed, is_whole
+from ingest.providers.jira.history import entries, is_cut
 from ingest.providers.jira.jql import up_to
 from ingest.providers.jira.rest import BadRequest, Rest, rows
-from ingest.transport.json_fields import Json, dig, number_at, objects, text_at
+from ingest.transport.json_fields import Json, dig, objects, text_at
 from model.chunks import chunks
 from model.items.keys import Handle, ScopeName
 from model.sync.walk import Position
@@ -20,7 +20,9 @@ class Cloud:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
 
-    async def search(self, jql: str, position: Position, size: int, *, whole: bool) -> Listed:
+    async def search(
+        self, jql: str, position: Position, size: int, fields: Sequence[str]
+    ) -> Listed:
         """Search newest first. A page token fits only its query, so the cursor keeps the bound."""
         bound, _, token = (position.cursor or "").partition("|")
         if position.reached and not token:
@@ -29,8 +31,8 @@ class Cloud:
             reply = await self._rest.post(
                 "search/jql",
                 jql=f"{jql}{bound} ORDER BY updated DESC, key DESC",
-                fields=FIELDS if whole else ["key"],
-                expand="changelog" if whole else None,
+                fields=fields,
+                expand="changelog" if is_whole(fields) else None,
                 maxResults=size,
                 nextPageToken=token or None,
             )
@@ -50,11 +52,11 @@ class Cloud:
             ],
         )
 
-    async def fetch(self, handles: Sequence[Handle]) -> Fetched:
+    async def fetch(self, handles: Sequence[Handle], fields: Sequence[str]) -> Fetched:
         reply = await self._rest.post(
             "issue/bulkfetch",
             issueIdsOrKeys=[handle.id_or_key for handle in handles],
-            fields=FIELDS,
+            fields=fields,
             expand=["changelog"],
         )
         errors = {
@@ -108,27 +110,32 @@ class Cloud:
         return found
 
     async def _complete_histories(self, issues: list[Json]) -> None:
-        """Add earlier changes, where work starts: an issue comes with only its latest ones."""
-        cut = {
-            text_at(issue, "id"): issue
-            for issue in issues
-            if (number_at(issue, "changelog", "total") or 0) > len(entries(issue))
-        }
+        """Add earlier changes of status and labels: an issue comes with only its latest ones."""
+        cut = {text_at(issue, "id"): issue for issue in issues if is_cut(issue)}
         token, seen = None, set[str]()
         while cut:
             reply = await self._rest.post(
                 "changelog/bulkfetch",
                 issueIdsOrKeys=list(cut),
-                fieldIds=["status"],
+                fieldIds=["status", "labels"],
                 maxResults=1000,
                 nextPageToken=token,
             )
             for log in rows(reply.json, "issueChangeLogs"):
                 if issue := cut.get(text_at(log, "issueId")):
-                    earlier = objects(log.get("changeHistories"))
-                    issue["changelog"]["histories"] = entries(issue) + earlier
+                    _add_entries(issue, objects(log.get("changeHistories")))
             if not (token := text_at(reply.json, "nextPageToken")):
-                return
+                break
             if token in seen:
                 raise ProviderError("the list of changes has a next page, but its cursor repeats")
             seen.add(token)
+        for issue in cut.values():
+            # What is still missing changed only other fields.
+            issue["changelog"]["total"] = len(entries(issue))
+
+
+def _add_entries(issue: Json, listed: list[Json]) -> None:
+    """Add those that the issue lacks, since the list has the latest ones too."""
+    known = {text_at(entry, "id") for entry in entries(issue)}
+    earlier = [entry for entry in listed if text_at(entry, "id") not in known]
+    issue["changelog"]["histories"] = entries(issue) + earlier

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ingest.errors import ProviderError
-from ingest.providers.jira.edition import FIELDS, NAMING_FIELDS, Fetched, Listed, one_issue
+from ingest.providers.jira.edition import NAMING_FIELDS, Fetched, Listed, is_whole, one_issue
 from ingest.providers.jira.jql import among
 from ingest.providers.jira.responses import Denied
 from ingest.providers.jira.rest import Rest, rows
@@ -24,7 +24,9 @@ class DataCenter:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
 
-    async def search(self, jql: str, position: Position, size: int, *, whole: bool) -> Listed:
+    async def search(
+        self, jql: str, position: Position, size: int, fields: Sequence[str]
+    ) -> Listed:
         """Search in the order of keys, which no edit changes. The cursor is `offset:last number`.
 
         When an issue leaves the list, the rest slide up past the offset. So each page starts on the
@@ -33,9 +35,7 @@ class DataCenter:
         offset, last = map(int, (position.cursor or "0:0").split(":"))
         start, ordered = max(0, offset - 1), f"{jql} ORDER BY key ASC"
         while True:
-            reply = await self._search(
-                ordered, start, size + bool(offset), FIELDS if whole else ["key"]
-            )
+            reply = await self._search(ordered, start, size + bool(offset), fields)
             issues = rows(reply.json, "issues")
             if not start or (issues and _number(issues[0]) <= last):
                 break
@@ -50,10 +50,10 @@ class DataCenter:
             cursor=f"{end}:{max([last, *map(_number, issues)])}",
         )
 
-    async def fetch(self, handles: Sequence[Handle]) -> Fetched:
+    async def fetch(self, handles: Sequence[Handle], fields: Sequence[str]) -> Fetched:
         issues: list[Json] = []
         if len(handles) > FEW:
-            reply = await self._search(among(handles), 0, len(handles), validate=False)
+            reply = await self._search(among(handles), 0, len(handles), fields, validate=False)
             issues = rows(reply.json, "issues")
         # The index lacks what is new or archived, so only a direct read shows an issue gone.
         found = {
@@ -64,7 +64,7 @@ class DataCenter:
 
         async def read(handle: Handle) -> Json | None:
             try:
-                return await one_issue(self._rest, handle)
+                return await one_issue(self._rest, handle, fields)
             except Denied:
                 hidden.append(handle)
                 return None
@@ -94,7 +94,7 @@ class DataCenter:
         jql: str,
         start: int,
         size: int,
-        fields: Sequence[str] = FIELDS,
+        fields: Sequence[str],
         *,
         validate: bool = True,
     ) -> Reply:
@@ -104,7 +104,7 @@ class DataCenter:
             startAt=start,
             maxResults=size,
             fields=fields,
-            expand=["changelog"] if fields is FIELDS else None,
+            expand=["changelog"] if is_whole(fields) else None,
             validateQuery=validate,
         )
 

@@ -28,9 +28,17 @@ FIELDS = (
     "resolutiondate",
     "statuscategorychangedate",
     "archiveddate",
+    "issuetype",
+    "parent",
+    "duedate",
 )
+KEY_FIELDS = ("key",)
 # These are enough to say which issue it is, where, and whether it has changed.
 NAMING_FIELDS = ("project", "updated")
+
+
+def is_whole(fields: Sequence[str]) -> bool:
+    return fields not in (KEY_FIELDS, NAMING_FIELDS)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,11 +63,13 @@ class Fetched:
 
 
 class Edition(Protocol):
-    """Whole issues have `FIELDS` and a `changelog` that holds every change of status."""
+    """Whole issues come with a `changelog` that holds every change of status and of labels."""
 
-    async def search(self, jql: str, position: Position, size: int, *, whole: bool) -> Listed: ...
+    async def search(
+        self, jql: str, position: Position, size: int, fields: Sequence[str]
+    ) -> Listed: ...
 
-    async def fetch(self, handles: Sequence[Handle]) -> Fetched: ...
+    async def fetch(self, handles: Sequence[Handle], fields: Sequence[str]) -> Fetched: ...
 
     async def named(self, jql: str, most: int) -> Listed:
         """List about `most` issues at most, of any projects, with `NAMING_FIELDS`."""
@@ -74,15 +84,14 @@ class Edition(Protocol):
         ...
 
 
-async def one_issue(rest: Rest, handle: Handle) -> Json | None:
+async def one_issue(rest: Rest, handle: Handle, fields: Sequence[str]) -> Json | None:
     """Read an issue live, unlike a search. A former key finds it under its new one.
 
     Raise `Denied` where Data Center keeps the issue from the account.
     """
+    expand = {"expand": "changelog"} if is_whole(fields) else {}
     try:
-        issue: Json = await rest.get(
-            f"issue/{handle.id_or_key}", fields=",".join(FIELDS), expand="changelog"
-        )
+        issue: Json = await rest.get(f"issue/{handle.id_or_key}", fields=",".join(fields), **expand)
     except NotFound:
         return None
     return issue

@@ -10,6 +10,7 @@ from dataclasses import replace
 from yarl import URL
 
 from ingest.errors import Forbidden, UnexpectedReply
+from ingest.providers.jira.custom_fields import custom_fields_in
 from ingest.providers.jira.responses import PARSER
 from ingest.providers.jira.rest import authorization
 from ingest.providers.jira.settings import JiraSettings
@@ -33,6 +34,7 @@ _EVENTS = (
     "project_updated",
     "project_deleted",
 )
+_SPRINT_EVENTS = ("sprint_updated", "sprint_started", "sprint_closed", "sprint_deleted")
 _CLOUD_PATH = "rest/webhooks/1.0/webhook"
 _VERSION_10_PATH = "rest/jira-webhook/1.0/webhooks"
 _MAY_NOT_SIGN = (
@@ -52,13 +54,15 @@ class JiraHooks:
         )
         self._settings = settings
         self._root = URL(settings.root_url)
-        # The listing, which comes before any write, finds out which it is.
+        # The listing, which comes before any write, finds out both.
         self._path = _CLOUD_PATH
+        self._events: tuple[str, ...] = _EVENTS
 
     async def targets(self, scope: ScopeName) -> Sequence[Target]:
         return [Target("site", self._settings.item_host)]
 
     async def listing(self, target: Target) -> HookListing:
+        self._events = _EVENTS + (_SPRINT_EVENTS if await self._has_sprints() else ())
         if self._settings.cloud:
             return HookListing(await self._hooks(_CLOUD_PATH))
         with suppress(Forbidden):
@@ -80,19 +84,27 @@ class JiraHooks:
         token = ", with a classic API token" if self._settings.cloud else ""
         return f"the global permission to administer Jira{token}"
 
+    async def _has_sprints(self) -> bool:
+        """Say whether the site has Jira Software, without which it knows no sprint events."""
+        try:
+            reply = await self._http.send("GET", URL(self._settings.rest_url) / "field")
+        except Forbidden:
+            return False
+        return bool(custom_fields_in(reply.json, cloud=self._settings.cloud).sprints)
+
     async def _hooks(self, path: str) -> list[Hook]:
         rows = (await self._http.send("GET", self._root / path)).json
         if not isinstance(rows, list):
             raise UnexpectedReply("Jira sent no list of hooks")
         self._path = path
-        return list(map(_hook, objects(rows)))
+        return [_hook(row, self._events) for row in objects(rows)]
 
     def _hook_body(self, endpoint: Endpoint, former: Json) -> Json:
         """Keep the hook's name and JQL filter, since an update replaces the whole hook."""
         common = {
             "name": former.get("name") or "Laneway",
             "url": endpoint.url,
-            "events": sorted({*_EVENTS, *(former.get("events") or ())}),
+            "events": sorted({*self._events, *(former.get("events") or ())}),
         }
         if self._path == _CLOUD_PATH:
             own = {"enabled": True, "excludeBody": False, "secret": endpoint.secret}
@@ -116,13 +128,13 @@ def _id(raw: Json) -> str:
     return address.rpartition("/")[2] if address else id_in(raw)
 
 
-def _hook(raw: Json) -> Hook:
+def _hook(raw: Json, events: Sequence[str]) -> Hook:
     excluded = raw.get("excludeBody") or dig(raw, "configuration", "EXCLUDE_BODY") in (True, "true")
     return Hook(
         id=_id(raw),
         url=text_at(raw, "url") or "",
         active=bool(raw.get("enabled", raw.get("active", True))),
-        missing_events=[each for each in _EVENTS if each not in (raw.get("events") or ())],
+        missing_events=[each for each in events if each not in (raw.get("events") or ())],
         faults=["it sends no body"] if excluded else [],
         lacks_secret=raw.get("isSigned") is False,
         raw=raw,

@@ -4,23 +4,25 @@ from collections.abc import Set
 
 from ingest.errors import Forbidden
 from ingest.providers.jira.rest import Rest
-from ingest.providers.jira.translate import is_backlog
+from ingest.providers.jira.translate import is_backlog, status_from
 from ingest.transport.json_fields import objects, text_at
+from model.items.item import Status
 
 
 class Statuses:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
-        # This maps status ids to category keys, or to "" for one that only a changelog names.
-        self.categories: dict[str, str] = {}
+        self.by_id: dict[str, Status] = {}
+        # These are the ids that were looked for. A changelog may name a status that is gone.
+        self._sought: set[str] = set()
         self.backlog_ids: set[str] = set()
         self.notes: tuple[str, ...] = ()
         self.loaded = False
 
     async def learn(self, ids: Set[str]) -> None:
-        if not ids <= self.categories.keys():
+        if not ids <= self.by_id.keys() | self._sought:
             await self.load()
-            self.categories = dict.fromkeys(ids, "") | self.categories
+            self._sought |= ids
 
     async def load(self) -> None:
         try:
@@ -30,8 +32,6 @@ class Statuses:
             statuses = []
             self.notes = ("Jira does not let the account list statuses: start times are unknown",)
         by_id = {id: status for status in statuses if (id := text_at(status, "id"))}
-        self.categories |= {
-            id: text_at(status, "statusCategory", "key") or "" for id, status in by_id.items()
-        }
+        self.by_id |= {id: status_from(status) for id, status in by_id.items()}
         self.backlog_ids = {id for id, status in by_id.items() if is_backlog(status)}
         self.loaded = True

@@ -1,15 +1,30 @@
 """Translates Jira's issues into snapshots."""
 
+import math
 from collections.abc import Collection, Mapping
+from datetime import date
 from pathlib import PurePosixPath
 from typing import Any
 
 from ingest.pipeline.batch import Envelope
 from ingest.providers.jira import history
+from ingest.providers.jira.custom_fields import NO_CUSTOM_FIELDS, CustomFields
 from ingest.providers.jira.markup import to_markdown
 from ingest.providers.jira.settings import JiraSettings
-from ingest.transport.json_fields import Json, dig, moment, required_moment, text_at
-from model.items.item import ItemSnapshot, Person, Presence, Priority, Project, Stage, Status
+from ingest.providers.jira.sprints import cycle_from, sprints_in
+from ingest.transport.json_fields import Json, dig, moment, objects, required_moment, text_at
+from model.items.item import (
+    ForgeState,
+    History,
+    ItemSnapshot,
+    Person,
+    Presence,
+    Priority,
+    Project,
+    Stage,
+    Status,
+    Transition,
+)
 from model.items.keys import Handle
 from model.items.references import parse_key
 
@@ -32,16 +47,43 @@ def handle_of(issue: Json) -> Handle:
     return Handle(text_at(issue, "id"), key, text_at(issue, "fields", "project", "id"))
 
 
-def envelope_of(issue: Json, categories: Mapping[str, str]) -> Envelope:
+def envelope_of(
+    issue: Json, statuses: Mapping[str, Status], custom: CustomFields = NO_CUSTOM_FIELDS
+) -> Envelope:
     """Wrap an issue, keeping only what its changelog tells: that can be many times its size."""
-    started, moved = history.started_at(issue, categories), history.last_transition_at(issue)
-    raw = {name: issue.get(name) for name in ("id", "key", "fields")} | {
+    started, moved = history.started_at(issue, statuses), history.last_transition_at(issue)
+    fields = issue.get("fields")
+    raw = {
+        "id": issue.get("id"),
+        "key": issue.get("key"),
+        "fields": _own_fields(fields, custom) if isinstance(fields, dict) else fields,
+        "sprints": sprints_in(dig(fields, id) for id in custom.sprints),
+        "storyPoints": next(filter(_is_number, (dig(fields, id) for id in custom.points)), None),
+        "history": history.lane_changes(issue, statuses),
         "startedAt": started and started.isoformat(),
         "lastTransitionAt": moved and moved.isoformat(),
         "formerKeys": history.former_keys(issue),
     }
     body = to_markdown(dig(issue, "fields", "description"))
     return Envelope(handle_of(issue), moment(dig(issue, "fields", "updated")), body, raw)
+
+
+def _own_fields(fields: Json, custom: CustomFields) -> Json:
+    """Cut other issues down to what names them: one may be restricted, and a dry run shows this."""
+    own = {name: value for name, value in fields.items() if name not in (*custom.ids, "subtasks")}
+    return own | {
+        "parent": {"id": text_at(fields, "parent", "id")},
+        "issuelinks": list(map(_bare_link, objects(fields.get("issuelinks")))),
+    }
+
+
+def _bare_link(link: Json) -> Json:
+    sides = (side for side in ("outwardIssue", "inwardIssue") if link.get(side))
+    return {"type": link.get("type")} | {side: {"key": dig(link, side, "key")} for side in sides}
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and math.isfinite(value)
 
 
 def snapshot_from(envelope: Envelope, settings: JiraSettings) -> ItemSnapshot:
@@ -60,6 +102,8 @@ def snapshot_from(envelope: Envelope, settings: JiraSettings) -> ItemSnapshot:
     )
     assignee = person_from(fields.get("assignee"))
     by_app = dig(creator, "accountType") == "app"
+    points, changes = envelope.raw["storyPoints"], envelope.raw["history"]
+    is_open = stage.forge_state is ForgeState.OPEN
     return ItemSnapshot(
         provider_id=handle.provider_id,
         scope_provider_id=handle.scope_provider_id,
@@ -77,10 +121,16 @@ def snapshot_from(envelope: Envelope, settings: JiraSettings) -> ItemSnapshot:
         assignees=(assignee,) if assignee else (),
         forge_account="" if by_app else text_at(creator, "displayName") or "",
         project=project_from({"key": handle.key.repo} | fields["project"]),
+        type=text_at(fields, "issuetype", "name"),
+        parent_provider_id=text_at(fields, "parent", "id"),
+        cycle=cycle_from(envelope.raw["sprints"]),
+        estimate=None if points is None else float(points),
+        due_date=_day(fields.get("duedate")),
+        history=_history(changes) if changes and is_open else None,
         created_at=moment(fields.get("created")) or updated_at,
         updated_at=updated_at,
         started_at=moment(envelope.raw["startedAt"]),
-        closed_at=closed_at if stage in (Stage.COMPLETED, Stage.CANCELLED) else None,
+        closed_at=None if is_open else closed_at,
     )
 
 
@@ -131,6 +181,28 @@ def _stage(fields: Json, cancelled: Collection[str]) -> Stage:
     if stage is Stage.COMPLETED and not names.isdisjoint(map(folded_name, cancelled)):
         return Stage.CANCELLED
     return stage
+
+
+def _history(raw: Json) -> History:
+    return History.of(map(_transition, raw["changes"]), complete=raw["complete"])
+
+
+def _transition(change: Json) -> Transition:
+    left = Status(**change["from"]) if change["from"] else None
+    return Transition(
+        at=required_moment(change, "at"),
+        from_stage=stage_of(left) if left else None,
+        from_status=left,
+        labels_added=tuple(change["added"]),
+        labels_removed=tuple(change["removed"]),
+    )
+
+
+def _day(text: Any) -> date | None:
+    try:
+        return date.fromisoformat(text)
+    except (TypeError, ValueError):
+        return None
 
 
 def _priority(priority: Any) -> Priority:

@@ -10,7 +10,14 @@ from ingest.providers.jira.translate import handle_of
 from ingest.transport.json_fields import Json, text_at
 from ingest.webhooks.signature import hex_hmac, json_object, require_equal
 from model.items.keys import Handle, ScopeName
-from model.webhooks.delivery import CommentHint, Hint, ItemHint, ParsedDelivery, ScopeHint
+from model.webhooks.delivery import (
+    CommentHint,
+    CycleHint,
+    Hint,
+    ItemHint,
+    ParsedDelivery,
+    ScopeHint,
+)
 
 _ID = re.compile(r"[0-9]{1,18}")
 _COMMENT_ADDRESS = re.compile(rf"/issue/({_ID.pattern})/comment/")
@@ -48,6 +55,10 @@ def _hints(event: str, payload: Json) -> list[Hint]:
         return [ItemHint(Handle(_id(payload, "issueLink", end))) for end in ends]
     if event.startswith("project_") and (key := text_at(payload, "project", "key")):
         return [ScopeHint(ScopeName(key.upper(), _id(payload, "project", "id")))]
+    if event.startswith("sprint_") and event != "sprint_created":
+        # A sprint may span projects. A renamed one is stored under its former name.
+        names = {text_at(payload, part, "name") for part in ("oldValue", "sprint")}
+        return [CycleHint(name) for name in sorted(filter(None, names))]
     return []
 
 

@@ -16,7 +16,7 @@ PLUGIN = Plugin(
     settings_type=LinearSettings,
     connect=LinearClient,
     pipeline=PIPELINE,
-    query_version=2,
+    query_version=3,
     sigils=frozenset({"-"}),
     url_shapes=(
         UrlShape(
@@ -36,5 +36,12 @@ PLUGIN = Plugin(
     verify=webhook.verify,
     parse=webhook.parse,
     hooks=LinearHooks,
-    webhook_events=("Issues", "Issue attachments", "Issue labels", "Comments"),
+    webhook_events=(
+        "Issues",
+        "Issue attachments",
+        "Issue labels",
+        "Comments",
+        "Cycles",
+        "Projects",
+    ),
 )

@@ -12,12 +12,13 @@ from ingest.errors import CredentialRefused, ProviderError
 from ingest.pipeline.batch import Envelope
 from ingest.providers.linear import filters, queries
 from ingest.providers.linear.catalog import read_catalog
+from ingest.providers.linear.history import HISTORY_LAG
 from ingest.providers.linear.responses import PARSER
 from ingest.providers.linear.settings import LinearSettings
 from ingest.providers.linear.tickets.queries import CHANGED_COMMENTS
 from ingest.providers.linear.tickets.reader import LinearTicketReader
 from ingest.providers.linear.tickets.writer import LinearWriter
-from ingest.providers.linear.translate import envelope_of, handle_of, person_of
+from ingest.providers.linear.translate import envelope_of, handle_of, is_open, person_of
 from ingest.source import MOST_CHANGES, Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.credentials import Credential, Fixed, Minted, Token
@@ -112,7 +113,8 @@ class LinearClient:
                     break
             if has_more(connection):
                 return Changes(as_of=times[0], to_walk=scopes)
-        return Changes(as_of=times[0], items=items)
+        # An entry that reaches the history late moves no update time.
+        return Changes(as_of=times[0], items=items, blind_for=HISTORY_LAG)
 
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
         present: set[Handle] = set()
@@ -167,6 +169,7 @@ class LinearClient:
         asked = {
             "filter": choices[0] if len(choices) == 1 else {"or": choices},
             "first": len(handles),
+            "history": queries.history_with(len(handles)),
         }
 
         async def after(cursor: str | None) -> Json:
@@ -201,6 +204,7 @@ class LinearClient:
             filter={"and": conditions},
             first=size,
             after=position.cursor,
+            **({"history": queries.history_with(size)} if whole else {}),
             **({"archived": not window.cold} if listing == "issues" and not whole else {}),
         )
         return connection_in(answer.data, listing), answer.as_of
@@ -214,7 +218,24 @@ class LinearClient:
                 batch[longer["id"]].update(longer)
                 for name in queries.NESTED:
                     await complete(longer[name], partial(self._list_after, longer["id"], name))
+        await self._lengthen_histories(list(filter(is_open, issues)))
         return list(map(envelope_of, issues))
+
+    async def _lengthen_histories(self, issues: list[Json]) -> None:
+        """Read cut histories again from their start, so that all end at the same entry."""
+        for entries, at_once in queries.HISTORY_ROUNDS:
+            cut = [
+                each
+                for each in issues
+                if has_more(each.get("history")) and len(nodes(each, "history")) < entries
+            ]
+            for part in chunks(cut, at_once):
+                batch = {each["id"]: each for each in part}
+                answer = await self._api.execute(
+                    queries.HISTORIES, ids=list(batch), first=len(batch), history=entries
+                )
+                for longer in nodes(connection_in(answer.data, "issues")):
+                    batch[longer["id"]].update(longer)
 
     async def _list_after(self, issue_id: str, name: str, cursor: str) -> Json | None:
         answer = await self._api.execute(

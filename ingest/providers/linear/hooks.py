@@ -44,7 +44,7 @@ mutation UpdateWebhook($id: String!, $input: WebhookUpdateInput!) {
 }
 """)
 
-_RESOURCES = ("Issue", "Attachment", "IssueLabel", "Comment")
+_RESOURCES = ("Issue", "Attachment", "IssueLabel", "Comment", "Cycle", "Project")
 _PUBLIC = Target("workspace", "(all public teams)")
 
 

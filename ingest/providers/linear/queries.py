@@ -11,6 +11,25 @@ PAGE_SIZE = 125
 NAMES_AT_ONCE = 250
 LONG_LISTS_AT_ONCE = 15
 NESTED = ("labels", "attachments", "relations", "inverseRelations")
+# This many of an open issue's latest history entries are read, whichever way the issue is.
+HISTORY_ENTRIES = 50
+# A cut history is read again: so many entries, for so many issues at once. Most end at the first.
+HISTORY_ROUNDS = ((10, PAGE_SIZE), (HISTORY_ENTRIES, 30))
+
+
+def history_with(issues: int) -> int:
+    """Return how many entries to ask for with the issues, so that a few take only one request."""
+    return HISTORY_ENTRIES if issues <= 5 else 10 if issues <= 70 else 1
+
+
+_HISTORY = """
+fragment History on IssueHistoryConnection {
+  nodes {
+    createdAt toStateId fromState { id name type } addedLabels { name } removedLabels { name }
+  }
+  pageInfo { hasNextPage }
+}
+"""
 
 _LISTS = """
 fragment Labels on IssueLabelConnection { nodes { name } pageInfo { hasNextPage endCursor } }
@@ -30,14 +49,16 @@ fragment Incoming on IssueRelationConnection {
 
 ISSUES = gql(
     """
-query Issues($filter: IssueFilter!, $first: Int!, $after: String) {
+query Issues($filter: IssueFilter!, $first: Int!, $after: String, $history: Int!) {
   issues(filter: $filter, first: $first, after: $after, includeArchived: true, orderBy: updatedAt) {
     nodes {
-      id number previousIdentifiers url title description priority trashed
+      id number previousIdentifiers url title description priority trashed estimate dueDate
       createdAt updatedAt startedAt completedAt canceledAt archivedAt
       team { id key }
       state { id name type }
       project { id slugId name }
+      parent { id }
+      cycle { number name startsAt endsAt completedAt }
       creator { displayName app }
       assignee { id name email }
       delegate { id name email }
@@ -45,12 +66,25 @@ query Issues($filter: IssueFilter!, $first: Int!, $after: String) {
       attachments(first: 5) { ...Attachments }
       relations(first: 3) { ...Outgoing }
       inverseRelations(first: 3) { ...Incoming }
+      history(first: $history) { ...History }
     }
     pageInfo { hasNextPage endCursor }
   }
 }
 """
     + _LISTS
+    + _HISTORY
+)
+
+HISTORIES = gql(
+    """
+query Histories($ids: [ID!]!, $first: Int!, $history: Int!) {
+  issues(filter: { id: { in: $ids } }, first: $first, includeArchived: true) {
+    nodes { id history(first: $history) { ...History } }
+  }
+}
+"""
+    + _HISTORY
 )
 
 LONG_LISTS = gql(

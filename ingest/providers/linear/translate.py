@@ -1,6 +1,9 @@
 """Translates Linear's issues into snapshots."""
 
+from datetime import date
+
 from ingest.pipeline.batch import Envelope
+from ingest.providers.linear.history import history_from
 from ingest.transport.json_fields import (
     Json,
     dig,
@@ -10,7 +13,17 @@ from ingest.transport.json_fields import (
     required_moment,
     text_at,
 )
-from model.items.item import ItemSnapshot, Person, Presence, Priority, Project, Stage, Status
+from model.items.item import (
+    Cycle,
+    ForgeState,
+    ItemSnapshot,
+    Person,
+    Presence,
+    Priority,
+    Project,
+    Stage,
+    Status,
+)
 from model.items.keys import Handle, Key
 from model.items.references import parse_key
 
@@ -44,6 +57,7 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
     if not (state := issue.get("state")):
         raise ValueError("unexpected reply: the issue has no state")
     project, creator = issue.get("project"), issue.get("creator")
+    cycle, estimate, due = issue.get("cycle"), issue.get("estimate"), issue.get("dueDate")
     return ItemSnapshot(
         provider_id=issue["id"],
         scope_provider_id=issue["team"]["id"],
@@ -62,6 +76,11 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
         assignees=tuple(dict.fromkeys(_people(issue))),
         forge_account="" if dig(creator, "app") else dig(creator, "displayName") or "",
         project=project_of(project) if project else None,
+        parent_provider_id=text_at(issue, "parent", "id"),
+        cycle=_cycle(cycle) if cycle else None,
+        estimate=None if estimate is None else float(estimate),
+        due_date=_day(due),
+        history=history_from(issue, stage_of) if is_open(issue) else None,
         created_at=required_moment(issue, "createdAt"),
         updated_at=required_moment(issue, "updatedAt"),
         started_at=moment(issue.get("startedAt")),
@@ -71,6 +90,27 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
 
 def stage_of(state_type: str) -> Stage:
     return _STAGES.get(state_type, Stage.UNKNOWN)
+
+
+def is_open(issue: Json) -> bool:
+    return stage_of(text_at(issue, "state", "type") or "").forge_state is ForgeState.OPEN
+
+
+def cycle_name(cycle: Json) -> str:
+    """Name the cycle as Linear's pages do, since most have only a number."""
+    return text_at(cycle, "name") or f"Cycle {number_at(cycle, 'number') or 0}"
+
+
+def _cycle(cycle: Json) -> Cycle:
+    ends_at, completed_at = moment(cycle.get("endsAt")), moment(cycle.get("completedAt"))
+    # Linear moves the end of a cycle that is completed early to that moment.
+    early = completed_at and ends_at and completed_at <= ends_at
+    starts_at = moment(cycle.get("startsAt"))
+    return Cycle(cycle_name(cycle), starts_at, ends_at, active=False if early else None)
+
+
+def _day(text: str | None) -> date | None:
+    return midnight.date() if (midnight := moment(text)) else None
 
 
 def priority_of(issue: Json) -> Priority:

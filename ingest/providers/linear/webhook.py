@@ -6,14 +6,25 @@ from datetime import datetime, timedelta
 
 from ingest.errors import BadSignature, Malformed
 from ingest.providers.linear.settings import LinearSettings
-from ingest.providers.linear.translate import handle_of
+from ingest.providers.linear.translate import cycle_name, handle_of
 from ingest.transport.json_fields import Json, moment, text_at
 from ingest.webhooks.signature import hex_hmac, json_object, require_equal
-from model.items.keys import Handle
-from model.webhooks.delivery import CommentHint, Hint, ItemHint, LabelHint, ParsedDelivery
+from model.items.keys import Handle, ScopeName
+from model.webhooks.delivery import (
+    CommentHint,
+    CycleHint,
+    Hint,
+    ItemHint,
+    LabelHint,
+    ParsedDelivery,
+    ProjectHint,
+)
 
 # Linear retries for seven hours, and a replayed hint costs only a read.
 OLDEST = timedelta(days=1)
+# These are the fields that cards show. Linear also sends updates for progress, all day long.
+_CYCLE_FIELDS = {"name", "number", "startsAt", "endsAt", "completedAt"}
+_PROJECT_FIELDS = {"name", "slugId"}
 
 
 def verify(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) -> None:
@@ -54,4 +65,17 @@ def _hints(kind: str, action: str, payload: Json) -> list[Hint]:
         case "IssueLabel":
             name = text_at(payload, "data" if action == "remove" else "updatedFrom", "name")
             return [LabelHint(name)] if name else []
+        case "Cycle" if before := _as_it_was(action, payload, _CYCLE_FIELDS):
+            team = text_at(before, "teamId")
+            return [CycleHint(cycle_name(before), ScopeName("", team) if team else None)]
+        case "Project" if id := text_at(_as_it_was(action, payload, _PROJECT_FIELDS), "id"):
+            return [ProjectHint(id)]
     return []
+
+
+def _as_it_was(action: str, payload: Json, shown: set[str]) -> Json | None:
+    """Return the object as it was before, if it was removed or one of these fields changed."""
+    data, former = payload.get("data"), payload.get("updatedFrom") or {}
+    if not (isinstance(data, dict) and isinstance(former, dict)):
+        return None
+    return data | former if action == "remove" or shown & former.keys() else None

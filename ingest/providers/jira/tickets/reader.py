@@ -24,7 +24,7 @@ from ingest.providers.jira.translate import (
     snapshot_from,
     status_from,
 )
-from ingest.transport.json_fields import Json, dig, number_at, required_moment, text_at
+from ingest.transport.json_fields import Json, dig, required_moment, text_at
 from ingest.transport.one_by_one import read_each
 from model.agents.accounts import accounts_of
 from model.items.item import Presence
@@ -117,7 +117,7 @@ class JiraTicketReader:
             issue = await rest.get(path, fields=",".join(fields), expand=expand)
             if is_restricted(issue) and not self._settings.include_confidential:
                 return None
-            if (number_at(issue, "changelog", "total") or 0) > len(history.entries(issue)):
+            if history.is_cut(issue):
                 issue["changelog"]["histories"] = await rest.every(f"{path}/changelog", "values")
             # Comments are read last, so that no file is listed whose comment is not.
             comments = await list_comments(rest, issue["id"], own, cloud=cloud, rendered=with_files)

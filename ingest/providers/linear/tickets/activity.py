@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
+from ingest.providers.linear.history import HISTORY_BEGINS, HISTORY_LAG
 from ingest.transport.json_fields import Json, dig, moment, nodes, objects, required_moment, text_at
 from model.tickets.ticket import Actor, ActorKind, CommentInfo, Field, TicketEvent, folded
-
-# An entry reaches an issue's history within seconds, or never.
-HISTORY_LAG = timedelta(seconds=10)
-# Linear keeps no history of an issue's first minutes.
-HISTORY_BEGINS = timedelta(minutes=3)
 
 
 def identities(issue: Json, *roles: str) -> frozenset[str]:

@@ -9,6 +9,8 @@ import aiohttp
 from fixtures.jira import JiraSimulator
 from ingest.providers.jira import PLUGIN
 from ingest.providers.jira.client import JiraClient
+from ingest.providers.jira.settings import JiraSettings
+from ingest.providers.jira.translate import snapshot_from
 from ingest.transport.http import HttpContext
 from model.items.keys import Handle
 from model.items.references import parse_key
@@ -45,6 +47,13 @@ class Site:
 
     def handle(self, id):
         return Handle(id, parse_key(self.jira.key_of(id)), self.jira.issue(id).project.id)
+
+    def snapshots(self, reading):
+        settings = JiraSettings(url=self.jira.site_url)
+        return {each.handle.provider_id: snapshot_from(each, settings) for each in reading.items}
+
+    async def snapshot(self, id):
+        return self.snapshots(await self.client.read([self.handle(id)]))[id]
 
     async def ticket(self, id):
         [ticket] = await self.client.ticket_reader.tickets([self.handle(id)])

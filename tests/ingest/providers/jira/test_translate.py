@@ -3,15 +3,17 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ingest.providers.jira.custom_fields import CustomFields
 from ingest.providers.jira.links import issue_links
 from ingest.providers.jira.settings import JiraSettings
 from ingest.providers.jira.translate import envelope_of, snapshot_from
-from model.items.item import ItemSnapshot, Person, Priority, Project, Stage, Status
+from model.items.item import Cycle, History, ItemSnapshot, Person, Priority, Project, Stage, Status
 from model.items.keys import Key
 from model.links.link import Relation
 from tests.support import shared
 
 SETTINGS = JiraSettings(url="https://acme.atlassian.net")
+CUSTOM = CustomFields(sprints=("customfield_10020",), points=("customfield_1", "customfield_2"))
 row = pytest.param
 
 
@@ -20,7 +22,8 @@ def sample(name):
 
 
 def snapshot(issue, settings=SETTINGS, categories=None):
-    return snapshot_from(envelope_of(issue, categories or {}), settings)
+    statuses = {id: Status(id, "", category) for id, category in (categories or {}).items()}
+    return snapshot_from(envelope_of(issue, statuses, CUSTOM), settings)
 
 
 def issue(changelog=None, **fields):
@@ -53,6 +56,12 @@ def test_a_cloud_story():
         priority=Priority.MEDIUM,
         forge_account="Keon Amini",
         project=Project("10050", "K5", "Keon_5"),
+        type="Story",
+        parent_provider_id="20707",
+        cycle=Cycle(
+            "K5 Sprint 1", utc(2022, 7, 15, 22, 35, 25, 617_000), utc(2022, 7, 29, 22, 35), True
+        ),
+        history=History((), complete=True),
         created_at=utc(2022, 7, 15, 22, 29, 49, 26_000),
         updated_at=utc(2022, 7, 15, 22, 30, 23, 341_000),
     )
@@ -65,6 +74,8 @@ def test_a_cancelled_issue_on_a_translated_site():
     assert found.assignees == (Person("chao.cheng", "jira:accountid:5ecfbd0aaa47a00c1997ea8e"),)
     assert found.started_at == utc(2020, 6, 12, 5, 1, 20, 739_000)
     assert found.closed_at == utc(2020, 6, 12, 7, 17, 28, 659_000)
+    assert (found.type, found.cycle.name, found.cycle.active) == ("故事", "EE Sprint 7", False)
+    assert (found.cycle.ends_at, found.history) == (utc(2020, 6, 22, 5, 59, 58, 980_000), None)
 
 
 def test_a_data_center_issue_with_links():
@@ -176,3 +187,44 @@ def test_a_changes_time_may_be_text_seconds_or_milliseconds(created):
     closed = issue({"histories": [change]}, status=status("Done", "done"))
     found = snapshot(closed, categories={"2": "indeterminate"})
     assert found.started_at == found.closed_at == utc(2026, 1, 1)
+
+
+def test_a_real_changelog_tells_the_statuses_that_were_left():
+    reopened = sample("api-issue-cloud-wont-do-changelog")
+    reopened["fields"]["status"] = status("Doing", "indeterminate")
+    first, *later = snapshot(reopened, categories={"10020": "new"}).history.transitions
+    assert (first.from_status.id, first.from_stage) == ("10020", Stage.UNSTARTED)
+    assert {each.from_stage for each in later if each.from_status} == {Stage.UNKNOWN}
+
+
+def printed(fields):
+    return f"com.atlassian.greenhopper.service.sprint.Sprint@1a2b[{fields}]"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        row(
+            [printed("id=7,state=ACTIVE,name=Pay, [EU],startDate=2026-01-01T09:00:00.000+09:00")],
+            Cycle("Pay, [EU]", utc(2026, 1, 1), None, True),
+            id="commas and brackets in a name",
+        ),
+        row(
+            [printed("endDate=<null>,goal=One,\ntwo,id=7,name=Next,rapidViewId=1,state=FUTURE")],
+            Cycle("Next", active=False),
+            id="sorted fields and a goal of two lines",
+        ),
+        row({"name": "Alone"}, Cycle("Alone"), id="no list and no state"),
+        row(["Sprint 4", None, 4, {}, printed("id=1")], None, id="nothing usable"),
+    ],
+)
+def test_sprint(value, expected):
+    assert snapshot(issue(customfield_10020=value)).cycle == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [(None, 0.5, 0.5), (0, 3, 0), ("XL", True, None), (float("inf"), None, None)],
+)
+def test_the_estimate_is_the_first_number(first, second, expected):
+    assert snapshot(issue(customfield_1=first, customfield_2=second)).estimate == expected

@@ -160,3 +160,13 @@ async def test_advice_names_lacking_permissions_and_accounts_and_writes_nothing(
     assert "write jira:" in misspelt.text
     assert (lacking.must_fix, barred.must_fix, misspelt.must_fix) == (True, True, True)
     assert writes(jira) == []
+
+
+async def test_a_validator_refuses_a_move_that_was_offered_in_its_own_words(site):
+    id = site.jira.create_issue("PAY")
+    site.jira.add_validator("In Review", "Link a pull request first.")
+    ticket = await site.ticket(id)
+    offered = {each.name: each.id for each in await site.client.writer.statuses(ticket)}
+    with pytest.raises(Declined, match="Link a pull request first"):
+        await site.client.writer.edit(ticket, TicketEdit(offered["In Review"]))
+    assert site.jira.status_of(id) == "To Do"

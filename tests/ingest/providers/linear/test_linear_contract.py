@@ -78,6 +78,7 @@ async def test_every_filter_and_input_that_is_sent_fits_its_type(contract, linea
         for listing in source.listings(window):
             await source.page(scope, listing, window, Position(reached=linear.now()), 10)
     await source.read([Handle(id), Handle(key=Key("OPS", "-", 1))])
+    await source.page(scope, "issues", Window(None), Position(), source.page_size)
     _, [ticket] = await asyncio.gather(reader.details(Handle(id)), reader.tickets([Handle(id)]))
     states = await writer.statuses(ticket)
     await writer.edit(ticket, TicketEdit(states[0].id, ("waiting:user",), ("waiting:agent",)))

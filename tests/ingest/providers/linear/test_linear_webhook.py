@@ -8,8 +8,8 @@ from ingest.providers.linear import PLUGIN
 from ingest.transport.json_fields import moment
 from ingest.webhooks.signature import hex_hmac
 from model.errors import Refused
-from model.items.keys import Handle, Key
-from model.webhooks.delivery import CommentHint, ItemHint, LabelHint
+from model.items.keys import Handle, Key, ScopeName
+from model.webhooks.delivery import CommentHint, CycleHint, ItemHint, LabelHint, ProjectHint
 from tests.support import shared
 
 ACCOUNT = PLUGIN.settings_type()
@@ -21,6 +21,9 @@ HINTS = {
     "AttachmentRemoved": ItemHint(Handle(FIRST)),
     "CommentCreated": CommentHint(FIRST),
     "CommentUpdated": CommentHint(FIRST),
+    "CycleUpdated": CycleHint("Cycle 2", ScopeName("", TEAM)),
+    "CycleRemoved": CycleHint("Cycle 2", ScopeName("", TEAM)),
+    "ProjectRemoved": ProjectHint("708440e6-648c-40f9-be87-9e00bbd8d1ec"),
     "IssueCreated": ItemHint(Handle(TENTH, Key("TRI", "-", 10), TEAM)),
     "IssueUpdated": ItemHint(Handle(FIRST, Key("TRI", "-", 1), TEAM)),
     "IssueRemoved": ItemHint(Handle(TENTH, Key("TRI", "-", 10), TEAM)),
@@ -64,6 +67,11 @@ def test_a_body_that_is_not_linears_is_malformed(body):
             {"type": "IssueLabel", "action": "update", "updatedFrom": {"lastAppliedAt": None}},
             id="a label was applied",
         ),
+        pytest.param(
+            {"type": "Cycle", "action": "update", "data": {}, "updatedFrom": {"scopeHistory": []}},
+            id="a cycle made progress",
+        ),
+        pytest.param({"type": "Project", "action": "remove", "data": []}, id="no project"),
         pytest.param({"type": "BrandNew"}, id="an unknown type"),
     ],
 )
