@@ -4,6 +4,7 @@ from functools import partial
 
 from ingest.context import ConnectionContext
 from ingest.pipeline.dry_run import dry_run
+from ingest.reads.live_items import LiveItems
 from ingest.reads.lookup import ItemLookup
 from ingest.sweeps.ping import Pinger
 from ingest.sweeps.scope_requests import ScopeRequests
@@ -21,6 +22,9 @@ class Connector:
         self.intake = Intake(context.plugin, context.settings, context.mirror)
         self.scopes = ScopeRequests(context)
         self.items = ItemLookup(context)
+        self.live = LiveItems(context)
+        # These are the agents as they are at this provider.
+        self.agents_here = context.policy.agents
         self.teams = TeamImporter(context)
         self.pinger = Pinger(context)
         self.tickets = context.tickets if context.has_agents else None

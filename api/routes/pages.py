@@ -13,7 +13,7 @@ from model.program import PROGRAM
 from model.text import load_json
 
 FOLDER = Path(pages.__file__).parent
-_VIEWS = ("", "backlog", "pulls", "archive", "pipeline", "settings", "teams", "agents")
+_VIEWS = ("", "me", "backlog", "pulls", "archive", "pipeline", "settings", "teams", "agents")
 _PATHS = (*(f"/{view}" for view in _VIEWS), "/issue/{ref:.+}", "/pull/{ref:.+}")
 _SIGNED_IN_SECONDS = 30 * 24 * 3600
 

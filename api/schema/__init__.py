@@ -6,17 +6,32 @@ from strawberry.tools import merge_types
 
 from api.schema.access import viewer
 from api.schema.agents import queue, runners
-from api.schema.board import edits, explain, issues, links, pulls, status_rules, subscriptions
+from api.schema.board import (
+    attention,
+    edits,
+    explain,
+    issues,
+    links,
+    live_reads,
+    pulls,
+    saved_views,
+    status_rules,
+    subscriptions,
+)
 from api.schema.fields import value_of
 from api.schema.ingest import data_range, pipelines, scope_removal, scopes, setup, status
+from api.schema.outbox import assignees, entries
 from api.schema.outbox import edits as outbox_edits
-from api.schema.outbox import entries
 from api.schema.teams import catalog, team_edits, team_figures
 
 _QUERIES = (
     issues.Query,
     status_rules.Query,
     pulls.Query,
+    attention.Query,
+    live_reads.Query,
+    saved_views.Query,
+    assignees.Query,
     scopes.Query,
     scope_removal.Query,
     status.Query,
@@ -35,6 +50,7 @@ _MUTATIONS = (
     edits.Mutation,
     status_rules.Mutation,
     links.Mutation,
+    saved_views.Mutation,
     scopes.Mutation,
     scope_removal.Mutation,
     data_range.Mutation,
@@ -45,7 +61,7 @@ _MUTATIONS = (
     entries.Mutation,
     outbox_edits.Mutation,
 )
-_SUBSCRIPTIONS = (subscriptions.Subscription, queue.Subscription)
+_SUBSCRIPTIONS = (subscriptions.Subscription, attention.Subscription, queue.Subscription)
 
 schema = strawberry.Schema(
     merge_types("Query", _QUERIES),

@@ -25,12 +25,12 @@ _UNREADABLE = (Declined, Forbidden, UnexpectedReply)
 
 
 async def agent_tickets(
-    translate: Batch[ItemSnapshot], source: Source, policy: Policy
+    translate: Batch[ItemSnapshot], source: Source, policy: Policy, mirror: Mirror
 ) -> Batch[Ticket]:
     """Read the blockers, comments and history of each issue that is an agent's."""
     if not policy.agents.accounts:
         return Batch()
-    reader = Tickets(source.ticket_reader, policy.agents)
+    reader = Tickets(source.ticket_reader, policy.agents, mirror.outbox.by_people)
     handles = [each.handle for each in translate.items if _is_ticket(each, policy.agents)]
     try:
         return Batch(await reader.tickets(handles))

@@ -8,13 +8,13 @@ from functools import partial
 
 from ingest.context import ConnectionContext
 from ingest.errors import Declined
+from ingest.outbox.board_edits import BoardEdit
 from ingest.outbox.once import ClaimLost, Dropped, send_once
 from ingest.outbox.pull_opener import open_pull_request
 from model.agents import hand_back
-from model.agents.agent import StateRole
 from model.outbox import moves
 from model.outbox.entry import OutgoingComment, WriteBack, WriteBackKind
-from model.tickets.ticket import Move, Ticket, TicketEdit, folded
+from model.tickets.ticket import Ticket
 
 
 class Sender:
@@ -25,7 +25,7 @@ class Sender:
         self._agents = context.policy.agents
 
     async def send(self, write: WriteBack) -> datetime | None:
-        """Return the ticket's update time after a move."""
+        """Return the ticket's update time after an agent's move."""
         if not write.by_agent and (why := self._context.why_read_only):
             raise Declined(why)
         if write.kind is WriteBackKind.OPEN_PULL_REQUEST:
@@ -37,16 +37,9 @@ class Sender:
         if not (found := await self._context.tickets.tickets([write.handle])):
             raise Dropped("it was deleted")
         [ticket] = found
-        has_label = folded(write.text) in map(folded, ticket.labels)
-        match write.kind:
-            case WriteBackKind.MOVE:
-                return await self._move(write, ticket)
-            case WriteBackKind.ASSIGN:
-                await self._writer.assign(ticket, write.text or None)
-            case WriteBackKind.ADD_LABEL if not has_label:
-                await self._writer.edit(ticket, TicketEdit(add=(write.text,)))
-            case WriteBackKind.REMOVE_LABEL if has_label:
-                await self._writer.edit(ticket, TicketEdit(remove=(folded(write.text),)))
+        if write.by_agent:
+            return await self._move(write, ticket)
+        await BoardEdit(self._context, write, ticket).make()
         return None
 
     async def _comment(self, write: WriteBack, comment: OutgoingComment) -> None:
@@ -58,27 +51,18 @@ class Sender:
             )
 
     async def _move(self, write: WriteBack, ticket: Ticket) -> datetime:
-        move = await self._move_for(write, ticket)
+        states = await self._writer.statuses(ticket)
+        move = hand_back.move_for(write, ticket, states, self._agents)
         if not (move.edits or move.comment):
             return ticket.updated_at
-        if write.by_agent and (why := hand_back.overruled(write, ticket, self._agents)):
+        if why := hand_back.overruled(write, ticket, self._agents):
             raise Dropped(why)
         if move.comment and not (write.begun and write.begun.comment):
             await self._comment(write, OutgoingComment(write.id, move.comment))
-        if not await self._outbox.begin_move(write, moves.joined(write.begun, move)):
+        if not await self._outbox.begin_move(
+            write, moves.joined(write.begun, move), ticket.updated_at
+        ):
             raise ClaimLost
         if not move.edits:
             return ticket.updated_at
         return await self._writer.edit(ticket, moves.edit_for(move, ticket))
-
-    async def _move_for(self, write: WriteBack, ticket: Ticket) -> Move:
-        states, role = await self._writer.statuses(ticket), StateRole(write.text)
-        if write.by_agent:
-            return hand_back.move_for(write, ticket, states, self._agents)
-        if not (state := moves.state_for(role, ticket, states, self._agents)):
-            names = " or ".join(self._agents.state_names(ticket.team_key, role))
-            raise Declined(
-                f"it cannot be moved from {ticket.status.name} to a status named {names}; if its"
-                " team calls that otherwise, set agent_states"
-            )
-        return moves.move_to(state, ticket)

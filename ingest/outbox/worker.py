@@ -10,15 +10,20 @@ from ingest.errors import Declined, ItemRateLimited, ProviderError, describe
 from ingest.lease import renewing
 from ingest.outbox.once import ClaimLost, Dropped, MayStillArrive
 from ingest.outbox.sender import Sender
+from ingest.pipeline.run import run_batch
+from ingest.reads.by_id import ById
 from ingest.supervise import supervise
 from ingest.transport.http import without_retries
 from model.errors import DatabaseDown
+from model.items.keys import Handle
 from model.outbox.entry import WriteBack, WriteBackKind, WriteBackStatus
 from model.outbox.retries import retry_in
+from model.sync.run import Feed
 
 log = structlog.get_logger()
 
 AT_ONCE = 4
+READ_BACK_SECONDS = 10
 
 
 class OutboxWorker:
@@ -81,7 +86,28 @@ class OutboxWorker:
             except Exception as error:
                 await self._failed(write, error)
             else:
-                await outbox.close(write, WriteBackStatus.SENT, moved_at=moved_at)
+                is_edit = not write.by_agent and write.kind is not WriteBackKind.COMMENT
+                is_mirrored = is_edit and await self._read_back(write)
+                await outbox.close(
+                    write, WriteBackStatus.SENT, moved_at=moved_at, is_mirrored=is_mirrored
+                )
+
+    async def _read_back(self, write: WriteBack) -> bool:
+        """Mirror the edit while it is still pending, so that its card never falls back between."""
+        context = self._context
+        request = ById(await context.mirror.sweeps.begin_read(), [write.handle], context.read_size)
+
+        async def no_progress(*_: object) -> list[Handle]:
+            return []
+
+        try:
+            async with asyncio.timeout(READ_BACK_SECONDS):
+                return bool((await run_batch(context, request, Feed.WEBHOOK, no_progress)).accepted)
+        except DatabaseDown:
+            raise
+        except Exception:
+            # The run is on record, and the queue reads the item instead.
+            return False
 
     async def _failed(self, write: WriteBack, error: Exception) -> None:
         if not isinstance(error, ProviderError):

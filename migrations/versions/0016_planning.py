@@ -23,6 +23,8 @@ WHERE last.item_id = card.item_id AND card.kind = 'ISSUE' AND last.to_state = ca
 def upgrade() -> None:
     _items()
     _cards()
+    _writes()
+    _saved_views()
 
 
 def _items() -> None:
@@ -57,6 +59,37 @@ def _cards() -> None:
     op.execute(IN_LANE_SINCE)
     for table in ("card", "move"):
         op.execute(f"ALTER TABLE {table} FORCE ROW LEVEL SECURITY")
+
+
+def _writes() -> None:
+    for column in (
+        sa.Column("choice", sa.Text),
+        sa.Column("asker", JSONB),
+        sa.Column("seen", JSONB),
+        sa.Column("shown", sa.Boolean, server_default="false", nullable=False),
+        sa.Column("sent_after", TIME),
+        sa.Column("sent_until", TIME),
+    ):
+        op.add_column("write_back", column)
+    op.create_index("write_back_shown", "write_back", ["item_id"], postgresql_where="shown")
+    op.add_column(
+        "watch", sa.Column("handed_over_by", ARRAY(sa.Text), server_default="{}", nullable=False)
+    )
+
+
+def _saved_views() -> None:
+    op.create_table(
+        "saved_view",
+        sa.Column("tenant_id", sa.Uuid, server_default=sa.text(CURRENT_TENANT), nullable=False),
+        sa.Column("id", sa.Uuid, server_default=sa.text("gen_random_uuid()"), primary_key=True),
+        *(sa.Column(x, sa.Text, nullable=False) for x in ("owner", "owner_name", "name", "path")),
+        sa.Column("shared", sa.Boolean, server_default="false", nullable=False),
+        sa.Column("created_at", TIME, server_default=sa.text("now()"), nullable=False),
+    )
+    op.execute("ALTER TABLE saved_view ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
+    op.execute(
+        f"CREATE POLICY tenant_only ON saved_view USING (tenant_id = (SELECT {CURRENT_TENANT}))"
+    )
 
 
 def _index_where_set(name: str, table: str, column: str) -> None:

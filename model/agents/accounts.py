@@ -52,3 +52,14 @@ def accounts_of(people: Iterable[Person]) -> frozenset[str]:
         if person.email and provider_of(account) is _UNPREFIXED:
             accounts.add(person.email.lower())
     return frozenset(accounts)
+
+
+def identity_of(account: str) -> str:
+    """Return the account as cards hold it. This undoes `spelled`."""
+    is_bare_id = ":" not in account and "@" not in account
+    return f"{_UNPREFIXED.lower()}:{account}" if is_bare_id else account
+
+
+def identity_at(provider: Provider, accounts: Iterable[str]) -> str | None:
+    identities = sorted(map(identity_of, accounts))
+    return next((each for each in identities if each.startswith(f"{provider.lower()}:")), None)

@@ -15,6 +15,8 @@ _BY_NAME = {
     "queued": IssueState.QUEUED,
 }
 _BY_LABEL = _BY_NAME | {"in progress": IssueState.IN_PROGRESS}
+_USUAL_LABELS = ("queued", "blocked", "in progress", "in review")
+_WAITING_AGENT = "waiting:agent"
 _BY_STAGE = {
     Stage.BACKLOG: IssueState.BACKLOG,
     Stage.UNSTARTED: IssueState.TODO,
@@ -41,6 +43,18 @@ def choose_lane(seen: Observation, rules: Sequence[StatusRule]) -> LaneChoice:
         return LaneChoice(IssueState.DONE, "It is closed at the provider.")
     default = _default(seen)
     return _built_in(seen, default.state) or default
+
+
+def lane_labels(seen: Observation, rules: Sequence[StatusRule]) -> frozenset[str]:
+    """Return the labels that by themselves can decide the lane of an issue in this scope."""
+    return frozenset({*_BY_LABEL, _WAITING_AGENT, *map(fold, _labels_of_rules(seen, rules))})
+
+
+def label_choices(seen: Observation, rules: Sequence[StatusRule]) -> list[str]:
+    """Return the labels to offer as statuses: the user's own, and built-in ones for other lanes."""
+    own = _labels_of_rules(seen, rules)
+    covered = set(own.values())
+    return [*own, *(name for name in _USUAL_LABELS if _BY_LABEL[name] not in covered)]
 
 
 def place(
@@ -72,6 +86,16 @@ def move_locally(placement: Placement, state: IssueState) -> Placement:
     return replace(placement, lane=state, archived_by_person=False)
 
 
+def _labels_of_rules(seen: Observation, rules: Sequence[StatusRule]) -> dict[str, IssueState]:
+    return {
+        rule.label: rule.state
+        for rule in rules
+        if rule.label
+        and not rule.status_name
+        and matches(rule, replace(seen, labels=(rule.label,)))
+    }
+
+
 def _built_in(seen: Observation, default: IssueState | None) -> LaneChoice | None:
     status, labels = status_of(seen), set(map(fold, seen.labels))
     for name, state in _BY_LABEL.items():
@@ -80,7 +104,7 @@ def _built_in(seen: Observation, default: IssueState | None) -> LaneChoice | Non
         if name in labels:
             return LaneChoice(state, f'The built-in rule for the label "{name}" applies.')
     unstarted = default is IssueState.TODO or (seen.stage is Stage.OPEN and not seen.closing_drafts)
-    if unstarted and "waiting:agent" in labels:
+    if unstarted and _WAITING_AGENT in labels:
         return LaneChoice(IssueState.QUEUED, "It is unstarted and labelled waiting:agent.")
     return None
 

@@ -1,11 +1,13 @@
 """Defines the outbox's entries. Each is one write to an item, on behalf of an actor."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
 
 from model.items.keys import Handle
+from model.outbox.overtaking import Seen
 from model.tickets.ticket import ActivityKind, Move
 
 LONGEST_COMMENT = 20_000
@@ -18,6 +20,12 @@ class WriteBackKind(StrEnum):
     REMOVE_LABEL = "REMOVE_LABEL"
     ASSIGN = "ASSIGN"
     OPEN_PULL_REQUEST = "OPEN_PULL_REQUEST"
+    # It assigns an agent's account, and then makes the ticket one that the agent starts on.
+    HAND_OVER = "HAND_OVER"
+
+    @property
+    def assigns(self) -> bool:
+        return self in (WriteBackKind.ASSIGN, WriteBackKind.HAND_OVER)
 
 
 class WriteBackStatus(StrEnum):
@@ -32,7 +40,7 @@ class WriteBackStatus(StrEnum):
 class Note:
     """A note is to be written.
 
-    `text` is a comment, the `StateRole` of a move, a label, a pull request's branch, or an account,
+    `text` is a comment, the aim of a move, a label, a pull request's branch, or an account,
     which is empty for nobody. The outbox ignores a note whose `id` it already has.
     """
 
@@ -42,6 +50,20 @@ class Note:
     id: UUID | None = None
     # This connection sends it, where that is not the item's own.
     connection_id: UUID | None = None
+    # This is the status that a person chose for a move, or the name of whom they assign.
+    choice: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Asker:
+    """This viewer asked for a write. Agents judge it as by `accounts`.
+
+    Those are None for an admin's token that is nobody's, whose writes are the credential's own.
+    """
+
+    key: str
+    name: str
+    accounts: Sequence[str] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +90,10 @@ class WriteBack:
     # The actor found or left the ticket in this state.
     state_id: str | None = None
     requeued: bool = False
+    choice: str | None = None
+    seen: Seen | None = None
+    # An earlier try began a person's edit when the ticket had this update time.
+    sent_after: datetime | None = None
     # An earlier try began this move, and may have made all or a part of it.
     begun: Move | None = None
     # An earlier try sent its comment or pull request this long ago, and heard nothing back.

@@ -39,6 +39,9 @@ def written(
 ) -> list[Write]:
     """Return the writes in the order in which they were sent."""
     sent = status is WriteBackStatus.SENT
+    if kind is WriteBackKind.HAND_OVER:
+        assigned = written(WriteBackKind.ASSIGN, status, text, None)
+        return assigned + written(WriteBackKind.MOVE, status, text, move)
     if kind is not WriteBackKind.MOVE:
         return [Write(_KINDS[kind], text or None)] if sent else []
     if not move:

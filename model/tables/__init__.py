@@ -17,6 +17,7 @@ from model.tables import (
     scopes,
     teams,
     tenants,
+    views,
 )
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "scopes",
     "teams",
     "tenants",
+    "views",
 ]
 
 metadata = SQLModel.metadata

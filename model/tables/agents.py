@@ -68,6 +68,7 @@ class WatchRow(Tenanted, table=True):
     history_at: datetime | None = time()
     open_prompt: str | None = text()
     takes_feedback: bool = flag()
+    handed_over_by: list[str] = texts()
 
 
 class JobRow(Tenanted, table=True):

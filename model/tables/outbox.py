@@ -27,6 +27,7 @@ class WriteBackRow(Tenanted, table=True):
         sa.Index("write_back_by_job", "job_id", "position"),
         sa.Index("write_back_pending", "position", postgresql_where=sa.text("status = 'PENDING'")),
         sa.Index("write_back_dead", "position", postgresql_where=sa.text("status = 'DEAD_LETTER'")),
+        sa.Index("write_back_shown", "item_id", postgresql_where=sa.text("shown")),
     )
 
     id: UUID = own_id()
@@ -41,6 +42,15 @@ class WriteBackRow(Tenanted, table=True):
     position: int = ascending()
     kind: str = text()
     body: str = text()
+    choice: str | None = text()
+    # These three are for a person's write: its `Asker`, what the board had `Seen`, and whether the
+    # card shows it, as it does until the write is sent, or has failed and been dismissed.
+    asker: dict[str, Any] | None = document()
+    seen: dict[str, Any] | None = document()
+    shown: bool = flag()
+    # By the tracker's clock, a person's edit was made between these times.
+    sent_after: datetime | None = time()
+    sent_until: datetime | None = time()
     activity: str | None = text()
     status: str = text("PENDING")
     # The `Move` that was begun is stored here before it is sent.

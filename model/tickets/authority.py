@@ -66,6 +66,12 @@ def is_hand_over(event: TicketEvent, policy: AgentPolicy) -> bool:
     return bool(event.state_id or WAITING_USER in event.removed) or _asks_for_agent(event, policy)
 
 
+def handed_over_by(ticket: Ticket, policy: AgentPolicy) -> Actor:
+    """Return the member who last asked for the agent, or else whoever filed the ticket."""
+    asked = (each.actor for each in reversed(ticket.history) if _asks_for_agent(each, policy))
+    return next((actor for actor in asked if may_hand_over(actor, policy)), ticket.creator)
+
+
 def may_be_own(event: TicketEvent, policy: AgentPolicy) -> bool:
     """Under a personal key, Laneway's moves look just like those of the key's owner."""
     return event.actor.is_credential and not _asks_for_agent(event, policy)

@@ -27,7 +27,7 @@ def status_for(role: StateRole, repository: str, policy: AgentPolicy) -> Status:
     name = policy.state_names(repository, role)[0]
     if role is StateRole.DONE:
         return CLOSED
-    return Status(_PREFIX, name, "") if role is StateRole.TODO else _status_of(folded(name))
+    return Status(_PREFIX, name, "") if role is StateRole.TODO else status_of(folded(name))
 
 
 def relabelling(ticket: Ticket, status: Status) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -74,7 +74,7 @@ def with_label_statuses(ticket: Ticket, policy: AgentPolicy) -> Ticket:
     )
 
 
-def _status_of(label: str) -> Status:
+def status_of(label: str) -> Status:
     return Status(_PREFIX + label, label, "")
 
 
@@ -83,7 +83,7 @@ def _by_labels(labels: Sequence[str], roles: Mapping[str, StateRole]) -> Status 
     last = next((label for label in reversed(labels) if label in roles), None)
     if not last or (labels[-1] == WAITING_AGENT and roles[last] is not StateRole.IN_PROGRESS):
         return None
-    return _status_of(last)
+    return status_of(last)
 
 
 def _swaps_joined(history: Sequence[TicketEvent]) -> Iterator[TicketEvent]:

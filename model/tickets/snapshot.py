@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from model.agents.agent import AgentPolicy
-from model.tickets.authority import Approval, may_hand_over, may_instruct
+from model.tickets.authority import Approval, handed_over_by, may_hand_over, may_instruct
 from model.tickets.ticket import (
     WAITING_AGENT,
     WAITING_USER,
@@ -51,6 +51,8 @@ class TicketSnapshot:
     open_prompt: str | None = None
     # Feedback may start a follow-up on it, now or once an outsider's edit is let in.
     takes_feedback: bool = False
+    # These are the accounts of the person whom the agent's questions wait for.
+    handed_over_by: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -132,6 +134,7 @@ def next_snapshot(
         history_at=max([ticket.updated_at, *(event.ended_at for event in ticket.history)]),
         needs_run=needs_run or bool(before and before.needs_run),
         open_prompt=session.prompt_id if session and not session.is_finished else None,
+        handed_over_by=handed_over_by(ticket, policy).identities,
     )
 
 

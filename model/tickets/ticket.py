@@ -39,6 +39,8 @@ class Actor:
     identities: frozenset[str] = frozenset()
     # Laneway's own writes appear under this user, who may also be a person.
     is_credential: bool = False
+    # This person asked on the board, and Laneway wrote it for them.
+    through_board: bool = False
 
 
 class Field(StrEnum):

@@ -76,9 +76,7 @@ class Query:
         wanted = (*selection.wanted, ("labels", frozenset({WAITING_USER})))
         labelled = Listing(replace(selection, wanted=wanted), _OPEN)
         # Each half is found by an index, which one condition for both could not use.
-        ids = await info.context.read(listings.ids_in, labelled) + await _still_blocked(
-            info.context
-        )
+        ids = await info.context.read(listings.ids_in, labelled) + await still_blocked(info.context)
         listing = Listing(selection.narrowed("card.item_id = ANY({}::uuid[])", ids), _OPEN)
         return as_type(await connection(info, listing, first, after))
 
@@ -161,7 +159,7 @@ class Mutation:
         )
 
 
-async def _still_blocked(context: Context) -> list[UUID]:
+async def still_blocked(context: Context) -> list[UUID]:
     blocked, policy = await context.read(job_facts.blocked_tickets), registry_of(context).policy
     return [id for id, ticket in blocked.items() if still_waits(ticket, policy)]
 

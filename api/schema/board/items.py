@@ -12,6 +12,7 @@ from api.markdown.pending import PendingHtml
 from api.schema.agents.badges import JobBadge
 from api.schema.board import planning
 from api.schema.fields import batched, by_id
+from api.schema.outbox import issue_writes
 from api.schema.teams import attribution, catalog
 from model.board.card import ArchiveReason, IssueState, PullRequestLane
 from model.items.item import (
@@ -44,6 +45,13 @@ async def _bodies(context: Context, rows: Sequence[Row], longest: int | None = N
 async def _rendered(context: Context, rows: Sequence[Row]) -> list[PendingHtml]:
     # The extra character shows whether the body was cut short.
     bodies = await _bodies(context, rows, markdown.LONGEST + 1)
+    return await rendered(context, bodies, rows)
+
+
+async def rendered(
+    context: Context, bodies: Sequence[str], rows: Sequence[Row]
+) -> list[PendingHtml]:
+    """Have each text rendered as Markdown of the item beside it."""
     # Rendering is the slowest thing that a field does, so a long body counts as many objects.
     context.spend(sum(map(len, bodies)) // 50)
     prefixes = frozenset(await context.read(details.scope_names))
@@ -170,6 +178,12 @@ class Issue(WorkItem):
     )
     blocked_by: list["Issue"] = batched(
         by_id(details.blockers), "The mirrored items that block it and are still open."
+    )
+    writes: list[issue_writes.IssueWrite] = batched(
+        issue_writes.writes, "Oldest first. `state` stays the tracker's while a move is pending."
+    )
+    read_only_reason: str | None = batched(
+        issue_writes.read_only_reasons, "Why its connection takes no writes, if it takes none."
     )
     job: JobBadge | None = batched(by_id(job_reads.badges), "Its open job, or else its latest.")
     pull_requests: list["PullRequest"] = batched(by_id(details.pulls_of), "Oldest first.")

@@ -1,70 +1,120 @@
-"""Lets an admin change an issue at its provider. Each change waits in the outbox to be sent."""
+"""Lets a member change an issue at its provider. Each change waits in the outbox to be sent."""
+
+from contextlib import suppress
+from dataclasses import replace
 
 import strawberry
 
 from api.context import Context, Info
 from api.schema import refs
 from api.schema.board.items import Issue
-from api.schema.fields import as_type
+from api.schema.fields import ROLE, as_type, parse_id
+from api.schema.outbox.issue_writes import connector_of, why_read_only
+from api.viewer import viewer_of
 from ingest.connector import Connector
+from model.access.roles import Role
+from model.agents.accounts import accounts_of
 from model.board.card import IssueState
 from model.errors import Refused
+from model.items.item import ForgeState
 from model.items.keys import Kind
 from model.outbox import notes
-from model.outbox.entry import Note
+from model.outbox.entry import Asker, Note
 from model.services.outbox import requests
-from model.store.access import tokens
+from model.store.access import people
 from model.store.db.transaction import Row
-from model.store.sync import runs
 
-_LATER = " The issue shows it once the provider does; `outbox` says what became of it."
+_LATER = " `writes` has it until the issue shows it; `outbox` says what became of it."
+_MEMBER = {ROLE: Role.MEMBER}
 
 
 @strawberry.type
 class Mutation:
-    @strawberry.mutation(description=f"Moves it at its provider.{_LATER}")
-    async def move_issue(self, info: Info, ref: str, state: IssueState) -> Issue:
-        issue, _ = await _writable(info.context, ref)
-        return await _request(info.context, issue, [notes.move(state)])
+    @strawberry.mutation(
+        description="Moves it at its provider. `status` is an id or a name from `moveOptions`."
+        + _LATER,
+        metadata=_MEMBER,
+    )
+    async def move_issue(
+        self, info: Info, ref: str, state: IssueState, status: str | None = None
+    ) -> Issue:
+        issue, connector = await writable(info.context, ref)
+        return await _request(info.context, issue, connector, [notes.move(state, status)])
 
     @strawberry.mutation(
-        description=f"`person` is an account at its provider, an agent's name, or null.{_LATER}"
+        description="`person` is any of a person's accounts, addresses or aliases, an agent's"
+        f" name, or null.{_LATER}",
+        metadata=_MEMBER,
     )
     async def assign_issue(self, info: Info, ref: str, person: str | None = None) -> Issue:
-        issue, connector = await _writable(info.context, ref)
-        note = notes.assignment(person, connector.connection.provider, connector.agents)
-        return await _request(info.context, issue, [note])
+        context = info.context
+        issue, connector = await writable(context, ref)
+        provider, joined = connector.connection.provider, frozenset[str]()
+        # An agent's name is no identity.
+        with suppress(Refused):
+            joined = await context.read(people.accounts_of, person) if person else joined
+        note = notes.assignment(person, joined, provider, connector.agents)
+        if note.text:
+            known = await context.read(people.known_accounts, provider, note.text, 10)
+            names = (each.name for each in known if note.text in accounts_of([each]))
+            note = replace(note, choice=next(names, None))
+        return await _request(context, issue, connector, [note])
 
-    @strawberry.mutation(description=f"A label that is missing is created.{_LATER}")
+    @strawberry.mutation(
+        description="Assigns it to the agent, and makes it a ticket that the agent starts on."
+        f" The viewer is who instructs the agent.{_LATER}",
+        metadata=_MEMBER,
+    )
+    async def give_to_agent(self, info: Info, ref: str, agent: str) -> Issue:
+        issue, connector = await writable(info.context, ref)
+        if issue["forge_state"] == ForgeState.CLOSED:
+            raise Refused(f"{issue['key']} is closed; move it to an open lane first")
+        note = notes.hand_over(agent, await _asker(info.context), connector.agents_here)
+        return await _request(info.context, issue, connector, [note])
+
+    @strawberry.mutation(
+        description=f"A label that is missing is created.{_LATER}", metadata=_MEMBER
+    )
     async def label_issue(
         self, info: Info, ref: str, add: list[str] | None = None, remove: list[str] | None = None
     ) -> Issue:
-        issue, _ = await _writable(info.context, ref)
-        return await _request(info.context, issue, notes.labels(add or (), remove or ()))
+        issue, connector = await writable(info.context, ref)
+        return await _request(info.context, issue, connector, notes.labels(add or (), remove or ()))
 
-    @strawberry.mutation(description="Posts Markdown, signed with the token's name.")
+    @strawberry.mutation(
+        description="Posts Markdown, signed with the viewer's name.", metadata=_MEMBER
+    )
     async def comment_on_issue(self, info: Info, ref: str, body: str) -> Issue:
-        issue, _ = await _writable(info.context, ref)
-        note = notes.comment(await _actor(info.context), body)
-        return await _request(info.context, issue, [note])
+        issue, connector = await writable(info.context, ref)
+        note = notes.comment((await _asker(info.context)).name, body)
+        return await _request(info.context, issue, connector, [note])
+
+    @strawberry.mutation(
+        description="Takes a write that failed out of its issue's `writes`.", metadata=_MEMBER
+    )
+    async def dismiss_write(self, info: Info, id: strawberry.ID) -> Issue:
+        context, grant = info.context, info.context.grant
+        item_id = await requests.dismiss(
+            context.store, parse_id(id, "write"), grant.key, grant.role
+        )
+        return as_type(await refs.reread(context, item_id))
 
 
-async def _writable(context: Context, ref: str) -> tuple[Row, Connector]:
+async def writable(context: Context, ref: str) -> tuple[Row, Connector]:
     issue = (await refs.named(context, ref)).required(Kind.ISSUE)
-    origin = await context.read(runs.origin, issue["id"])
-    for connector in context.connectors:
-        if origin and connector.connection.id == origin["connection_id"]:
-            if connector.why_read_only:
-                raise Refused(connector.why_read_only)
-            return issue, connector
-    raise Refused(f"this server has no connection to the provider of {issue['key']}")
+    if why := why_read_only(context, issue):
+        raise Refused(why)
+    connector = connector_of(context, issue)
+    assert connector
+    return issue, connector
 
 
-async def _actor(context: Context) -> str:
-    digest = context.grant.digest
-    return await context.read(tokens.name_of, digest) if digest else "An admin"
+async def _asker(context: Context) -> Asker:
+    return notes.asker_of(await viewer_of(context), context.grant.role)
 
 
-async def _request(context: Context, issue: Row, wanted: list[Note]) -> Issue:
-    await requests.request(context.store, issue["id"], await _actor(context), wanted)
+async def _request(context: Context, issue: Row, connector: Connector, wanted: list[Note]) -> Issue:
+    has_statuses = connector.plugin.has_statuses
+    asker = await _asker(context)
+    await requests.request(context.store, issue["id"], asker, wanted, has_statuses=has_statuses)
     return as_type(await refs.reread(context, issue["id"]))

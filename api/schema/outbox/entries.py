@@ -49,7 +49,7 @@ class WriteBack:
     id: strawberry.ID
     identifier: str = strawberry.field(description="The key of the item that it is for.")
     provider: Provider
-    actor: str = strawberry.field(description="The agent, or the name of the token that asked.")
+    actor: str = strawberry.field(description="The agent, or the viewer who asked.")
     job_id: strawberry.ID | None
     kind: WriteBackKind
     status: WriteBackStatus = strawberry.field(

@@ -47,7 +47,7 @@ class Detection:
         detected = detect(items, tickets, policy, read_number, change.now)
         await snapshots.save(change.tx, detected)
         for item_id, (agent, note) in detected.notes.items():
-            await entries.add(change, item_id, agent, [note], by_agent=True)
+            await entries.add(change, item_id, agent, [note])
         await feedback.add_comments(change, detected.comments)
         await queue.enqueue(change.tx, self.connection_id, detected.read_again, Feed.WEBHOOK)
         await transitions.apply(change, detected.transitions)

@@ -3,22 +3,42 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from model.access.roles import Role
 from model.errors import Refused
-from model.outbox.entry import Note, WriteBackStatus
+from model.outbox.entry import Asker, Note, WriteBackStatus
 from model.outbox.retries import why_not_retry
 from model.services.changes import changing
 from model.store.agents.jobs import JOBS_TOPIC
 from model.store.db.database import Store
 from model.store.db.transaction import Row, Transaction
-from model.store.outbox import entries
+from model.store.outbox import board_writes, entries
 
 _CAUSE = "an operator"
 
 
-async def request(store: Store, item_id: UUID, actor: str, notes: Sequence[Note]) -> None:
+async def request(
+    store: Store, item_id: UUID, asker: Asker, notes: Sequence[Note], *, has_statuses: bool
+) -> None:
     async with changing(store, _CAUSE) as change:
-        await entries.add(change, item_id, actor, notes, by_agent=False)
+        if not (seen := await board_writes.seen_now(change.tx, item_id, has_statuses=has_statuses)):
+            raise Refused("that issue is no longer mirrored")
+        await board_writes.supersede(change, item_id, {note.kind for note in notes})
+        await entries.add_for_person(change, item_id, asker, seen, notes)
         change.tx.notify(JOBS_TOPIC, store.tenant_id)
+
+
+async def dismiss(store: Store, id: UUID, viewer_key: str, role: Role) -> UUID:
+    """Take a failed write off its card, and return that item's id."""
+    async with changing(store, _CAUSE) as change:
+        if not (entry := await board_writes.one(change.tx, id)):
+            raise Refused(f"there is no person's write {id}")
+        if entry["status"] == WriteBackStatus.PENDING:
+            raise Refused("this write is still pending; only one that failed can be dismissed")
+        if entry["actor_key"] != viewer_key and role is not Role.ADMIN:
+            raise Refused("only the person who asked for this write, or an admin, can dismiss it")
+        item_id: UUID = entry["item_id"]
+        await board_writes.dismiss(change, id, item_id)
+    return item_id
 
 
 async def retry(store: Store, id: UUID) -> None:

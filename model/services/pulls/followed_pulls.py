@@ -84,7 +84,7 @@ class FollowedPulls:
             if followed.transition and ticket.job_id:
                 await transitions.apply(change, {ticket.job_id: followed.transition})
             if followed.notes:
-                await entries.add(change, pull.item_id, pull.agent, followed.notes, by_agent=True)
+                await entries.add(change, pull.item_id, pull.agent, followed.notes)
             await agent_pulls.record_read(tx, pull, activity)
             waits = confirm_in, next_read_in(pull, activity, policy.sweep_interval)
             await agent_pulls.release(tx, pull, min(filter(None, waits), default=None))

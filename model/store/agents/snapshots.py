@@ -26,6 +26,7 @@ from model.tickets.trigger import Action
 
 sql = Statements(__file__)
 
+_SETS = ("waiting", "blocker_ids", "handed_over_by")
 _PUT = upsert_of(WatchRow, read_at="now()")
 
 
@@ -100,8 +101,7 @@ async def add_baselines(
 def _row(item_id: UUID, snapshot: TicketSnapshot, requeue_refusal: str | None) -> dict[str, Any]:
     return asdict(snapshot) | {
         "item_id": item_id,
-        "waiting": sorted(snapshot.waiting),
-        "blocker_ids": sorted(snapshot.blocker_ids),
+        **{name: sorted(getattr(snapshot, name)) for name in _SETS},
         "owed": snapshot.needs_run,
         "requeue_refusal": requeue_refusal,
     }
@@ -134,6 +134,5 @@ def _tracked(row: Row) -> TrackedItem:
 
 def _snapshot(row: Row) -> TicketSnapshot:
     stored = {field.name: row[field.name] for field in fields(TicketSnapshot)}
-    sets = {"waiting": frozenset(row["waiting"]), "blocker_ids": frozenset(row["blocker_ids"])}
-    stored.update(sets, action=Action(row["action"]))
+    stored.update({name: frozenset(row[name]) for name in _SETS}, action=Action(row["action"]))
     return TicketSnapshot(**stored)

@@ -1,6 +1,6 @@
 -- name: derived
 -- These are the API's fields that no column of `item` holds as it is.
-item.id, item.kind, item.provider, item.host, item.repo, item.number, card.archive_reason,
+item.id, item.connection_id, item.kind, item.provider, item.host, item.repo, item.number, card.archive_reason,
 card.state AS shown_in, card.archived_at, card.team AS team_id,
 card.parent AS parent_id, card.in_lane_since, card.cycle_phase IS NOT NULL AS in_current_cycle,
 coalesce(item.pull ->> 'state', card.state) AS state,

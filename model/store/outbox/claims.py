@@ -1,10 +1,11 @@
 """Hands one connection's entries to workers, in order for each item and under a lease."""
 
 from contextlib import AbstractContextManager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from model.outbox.entry import WriteBack, WriteBackKind
+from model.outbox.overtaking import Seen
 from model.store.db.database import Store
 from model.store.db.notifications import Listener
 from model.store.db.statements import Statements
@@ -44,10 +45,10 @@ class WriteBackQueue:
         async with self._store.transaction() as tx:
             return bool(await tx.rows(sql.mark_in_flight, write.id, write.claim))
 
-    async def begin_move(self, write: WriteBack, move: Move) -> bool:
-        """Record a move before it is sent, so that its echo is known."""
+    async def begin_move(self, write: WriteBack, move: Move, updated_at: datetime) -> bool:
+        """Record a move and the ticket's update time before it is sent, to know its echo by."""
         async with self._store.transaction() as tx:
-            return bool(await tx.rows(sql.begin_move, write.id, write.claim, move))
+            return bool(await tx.rows(sql.begin_move, write.id, write.claim, move, updated_at))
 
     async def postpone(self, write: WriteBack, delay: timedelta) -> None:
         async with self._store.nondurable() as tx:
@@ -79,6 +80,9 @@ def _claimed(row: Row) -> WriteBack:
         activity=ActivityKind(row["activity"]) if row["activity"] else None,
         state_id=row["state_id"],
         requeued=bool(row["requeued"]),
+        choice=row["choice"],
+        seen=Seen(**row["seen"]) if row["seen"] else None,
+        sent_after=row["sent_after"],
         begun=Move(**row["move"]) if row["move"] else None,
         unconfirmed_for=row["unconfirmed_for"],
         claim=row["claims"],

@@ -22,7 +22,7 @@ FROM item
 WHERE entry.id = ANY(ARRAY(SELECT id FROM due)) AND item.id = entry.item_id
 RETURNING entry.id, entry.kind, entry.body, actor, by_agent, activity, move, claims, failures,
           own_failures, now() - failing_since AS failing_for, now() - in_flight_at AS unconfirmed_for,
-          provider_id, scope_provider_id, repo, sigil, number,
+          choice, seen, sent_after, provider_id, scope_provider_id, repo, sigil, number,
           (SELECT state_id FROM job WHERE id = job_id), (SELECT requeued FROM job WHERE id = job_id)
 
 -- name: next_due_in
@@ -38,7 +38,8 @@ UPDATE write_back SET in_flight_at = now()
 WHERE id = $1 AND claims = $2 AND status = 'PENDING' RETURNING id
 
 -- name: begin_move
-UPDATE write_back SET move = $3 WHERE id = $1 AND claims = $2 AND status = 'PENDING' RETURNING id
+UPDATE write_back SET move = $3, sent_after = coalesce(sent_after, $4)
+WHERE id = $1 AND claims = $2 AND status = 'PENDING' RETURNING id
 
 -- name: postpone
 UPDATE write_back SET due_at = now() + $3::interval, lease_until = NULL

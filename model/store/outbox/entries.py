@@ -6,7 +6,8 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from model.outbox.entry import Note, WriteBack, WriteBackStatus
+from model.outbox.entry import Asker, Note, WriteBack, WriteBackStatus
+from model.outbox.overtaking import Seen
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
@@ -19,11 +20,16 @@ OUTBOX_TOPIC = "outbox"
 KEPT_FOR = timedelta(days=90)
 
 
-async def add(
-    change: Change, item_id: UUID, actor: str, notes: Sequence[Note], *, by_agent: bool
-) -> list[UUID]:
-    """Return the ids of the new entries."""
-    return await _add(change, sql.of_item, notes, item_id, actor, by_agent)
+async def add(change: Change, item_id: UUID, agent: str, notes: Sequence[Note]) -> list[UUID]:
+    """Add an agent's writes to its own ticket, and return the ids of the new entries."""
+    return await _add(change, sql.of_item, notes, item_id, agent)
+
+
+async def add_for_person(
+    change: Change, item_id: UUID, asker: Asker, seen: Seen, notes: Sequence[Note]
+) -> None:
+    await _add(change, sql.of_person, notes, item_id, asker.name, asker, seen)
+    change.touch([item_id])
 
 
 async def add_for_job(change: Change, job_id: UUID, notes: Sequence[Note]) -> None:
@@ -66,12 +72,12 @@ async def record_move(tx: Transaction, id: UUID, moved_at: datetime) -> None:
 
 
 async def send_again(change: Change, ids: Sequence[UUID]) -> None:
-    await change.tx.rows(sql.send_again, ids)
+    _log_cards(change, await change.tx.rows(sql.send_again, ids))
     _notify(change)
 
 
 async def discard(change: Change, id: UUID, why: str) -> None:
-    await change.tx.rows(sql.discard, id, why)
+    _log_cards(change, await change.tx.rows(sql.discard, id, why))
 
 
 async def by_id(tx: Transaction, ids: Sequence[UUID]) -> list[Row]:
@@ -101,8 +107,14 @@ async def dead_letters(tx: Transaction) -> list[UUID]:
     return await tx.column(sql.dead_letters)
 
 
-async def prune(tx: Transaction) -> None:
-    await tx.rows(sql.prune, KEPT_FOR)
+async def prune(change: Change) -> None:
+    pruned = await change.tx.rows(sql.prune, KEPT_FOR)
+    change.touch([entry["item_id"] for entry in pruned if entry["shown"]])
+
+
+def _log_cards(change: Change, entries: Sequence[Row]) -> None:
+    """A card shows people's writes."""
+    change.touch([entry["item_id"] for entry in entries if not entry["by_agent"]])
 
 
 def _notify(change: Change) -> None:

@@ -1,18 +1,27 @@
 -- name: add
-INSERT INTO write_back (id, item_id, actor, by_agent, job_id, kind, body, activity, connection_id)
-SELECT coalesce(given.id, gen_random_uuid()), owner.*, kind, text, activity, connection_id
-FROM ({owner}) owner, ROWS FROM (
-    jsonb_to_recordset($1) AS (id uuid, kind text, text text, activity text, connection_id uuid)
+INSERT INTO write_back (
+    id, item_id, actor, by_agent, job_id, asker, seen, shown,
+    kind, body, activity, connection_id, choice
+)
+SELECT coalesce(given.id, gen_random_uuid()), owner.*, NOT by_agent,
+       kind, text, activity, connection_id, choice
+FROM ({owner}) owner (item_id, actor, by_agent), ROWS FROM (
+    jsonb_to_recordset($1)
+    AS (id uuid, kind text, text text, activity text, connection_id uuid, choice text)
 ) WITH ORDINALITY AS given
 ORDER BY ordinality
 ON CONFLICT (id) DO NOTHING
 RETURNING id
 
 -- name: of_item
-SELECT $2::uuid AS item_id, $3::text AS actor, $4::boolean AS by_agent, NULL::uuid AS job_id
+SELECT $2::uuid, $3::text, true, NULL::uuid AS job_id, NULL::jsonb AS asker, NULL::jsonb AS seen
+
+-- name: of_person
+SELECT $2::uuid, $3::text, false, NULL::uuid AS job_id, $4::jsonb AS asker, $5::jsonb AS seen
 
 -- name: of_job
-SELECT item_id, agent, true, id AS job_id FROM job WHERE id = $2
+SELECT item_id, agent, true, id AS job_id, NULL::jsonb AS asker, NULL::jsonb AS seen
+FROM job WHERE id = $2
 
 -- name: drop_unsent
 -- A move that was begun is seen through, since its echo must still be known for Laneway's own.
@@ -22,9 +31,11 @@ WHERE job_id = ANY($1::uuid[]) AND status = 'PENDING' AND move IS NULL
   AND (lease_until IS NULL OR lease_until < now())
 
 -- name: close
-UPDATE write_back SET status = $3, error = $4, lease_until = NULL FROM item
+UPDATE write_back SET status = $3, error = $4, lease_until = NULL, shown = shown AND $3 <> 'SENT'
+FROM item
 WHERE write_back.id = $1 AND claims = $2 AND write_back.status = 'PENDING' AND item.id = item_id
-RETURNING job_id, item.connection_id, provider_id, scope_provider_id, repo, sigil, number
+RETURNING job_id, item_id, position, move,
+          item.connection_id, provider_id, scope_provider_id, repo, sigil, number
 
 -- name: add_to_report
 -- The report follows the entry that has just been closed, so no worker can have taken it yet.
@@ -61,11 +72,13 @@ FROM written JOIN item ON item.id = written.item_id
 -- name: send_again
 UPDATE write_back SET
     status = 'PENDING', due_at = now(), failures = 0, own_failures = 0, failing_since = NULL,
-    error = NULL
+    error = NULL, shown = NOT by_agent
 WHERE id = ANY($1::uuid[])
+RETURNING item_id, by_agent
 
 -- name: discard
-UPDATE write_back SET status = 'DROPPED', error = $2 WHERE id = $1
+UPDATE write_back SET status = 'DROPPED', error = $2, shown = false WHERE id = $1
+RETURNING item_id, by_agent
 
 -- name: select
 -- A write is out of date once a later one has set the same thing. Of comments, only an agent's word
@@ -82,8 +95,9 @@ SELECT entry.id, item_id, job_id, actor, entry.kind, entry.status, entry.body AS
            SELECT FROM write_back later
            WHERE later.item_id = entry.item_id AND later.position > entry.position
              AND later.status IN ('PENDING', 'SENT')
-             AND CASE WHEN entry.kind IN ('MOVE', 'ASSIGN', 'OPEN_PULL_REQUEST')
-                     THEN later.kind = entry.kind
+             AND CASE WHEN entry.kind = 'HAND_OVER' THEN later.kind IN ('MOVE', 'ASSIGN', 'HAND_OVER')
+                 WHEN entry.kind IN ('MOVE', 'ASSIGN') THEN later.kind IN (entry.kind, 'HAND_OVER')
+                 WHEN entry.kind = 'OPEN_PULL_REQUEST' THEN later.kind = entry.kind
                  WHEN entry.kind = 'COMMENT' THEN later.kind = 'COMMENT' AND later.by_agent
                  ELSE later.kind IN ('ADD_LABEL', 'REMOVE_LABEL')
                       AND lower(later.body) = lower(entry.body) END
@@ -105,3 +119,4 @@ SELECT id FROM write_back WHERE status = 'DEAD_LETTER' ORDER BY position
 DELETE FROM write_back
 WHERE NOT by_agent AND status NOT IN ('PENDING', 'DEAD_LETTER')
   AND created_at < now() - $1::interval
+RETURNING item_id, shown

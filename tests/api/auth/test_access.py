@@ -32,6 +32,8 @@ FOR_MEMBERS = {
     "enqueueJobs",
     "cancelJob",
     "requeueJob",
+    *("moveIssue", "assignIssue", "labelIssue", "commentOnIssue", "giveToAgent", "dismissWrite"),
+    *("moveOptions", "assignable", "saveView", "deleteView"),
 }
 PING = {"query": "{ __typename }"}
 
@@ -108,9 +110,9 @@ async def test_each_role_may_use_just_its_fields(rig, role):
     everything = {name for _, name in root_fields()}
     mutations = {name for _, name in root_fields("mutation")}
     expected = {
-        Role.READ: mutations | (FOR_AGENTS & everything),
+        Role.READ: mutations | FOR_MEMBERS | (FOR_AGENTS & everything),
         Role.MEMBER: (mutations | (FOR_AGENTS & everything)) - FOR_MEMBERS,
-        Role.AGENT: mutations - FOR_AGENTS,
+        Role.AGENT: (mutations | FOR_MEMBERS) - FOR_AGENTS,
         Role.ADMIN: set(),
     }
     assert refused == expected[role]
