@@ -30,6 +30,7 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
         self.scope_names = tuple(f"{self.owner}/{name}" for name in ("shop", "api", "docs"))
         self._numbers = itertools.count(1)
         self._labels, self._with_commits, self._forks = {}, set(), {}
+        self._milestones = {}
 
     async def start(self, port=0):
         await super().start(port)
@@ -68,6 +69,25 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
     def rename_label(self, scope, old, new):
         if id := self._labels.pop((self._repository_id(scope), old), None):
             self.call("PATCH", f"repos/{scope}/labels/{id}", {"name": new})
+
+    def set_milestone(self, id, title, *, due=None):
+        scope = self._row(id)["scope"]
+        if title and (scope, title) not in self._milestones:
+            made = self.call("POST", f"repos/{scope}/milestones", {"title": title} | _due_on(due))
+            self._milestones[scope, title] = made["id"]
+        self.call("PATCH", self._route(id), {"milestone": self._milestones.get((scope, title), 0)})
+
+    def edit_milestone(self, scope, name, **fields):
+        title = fields.get("title", name)
+        id = self._milestones[scope, title] = self._milestones.pop((scope, name))
+        wanted = {"title": title} | _due_on(fields.get("due"))
+        if "closed" in fields:
+            wanted["state"] = "closed" if fields["closed"] else "open"
+        self.call("PATCH", f"repos/{scope}/milestones/{id}", wanted)
+
+    def set_due_date(self, id, due):
+        wanted = {"due_date": f"{due}T12:00:00Z"} if due else {"unset_due_date": True}
+        self.call("PATCH", self._route(id), wanted)
 
     def create_issue(self, scope, **fields):
         labels = self._label_ids(scope, _with_progress(fields.get("labels", ()), fields))
@@ -280,6 +300,10 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
 
 def _name(scope):
     return scope.partition("/")[2]
+
+
+def _due_on(day):
+    return {"due_on": f"{day}T12:00:00Z"} if day else {}
 
 
 def _plain(fields):

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ingest.errors import Forbidden
+from ingest.providers.gitea.people import people
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import Rest, in_repository, rows_in
-from ingest.providers.gitea.translate import people
 from ingest.transport.json_fields import Json, dig, text_at
 from model.items.item import Person
 from model.items.keys import ScopeName

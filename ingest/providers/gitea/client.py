@@ -16,6 +16,7 @@ from ingest.providers.gitea.advice import advise
 from ingest.providers.gitea.catalog import read_catalog
 from ingest.providers.gitea.details import Details
 from ingest.providers.gitea.paging import Bookmark, Rows, rows_after
+from ingest.providers.gitea.people import people
 from ingest.providers.gitea.pulls.conflicts import Conflicts
 from ingest.providers.gitea.pulls.probes import may_differ
 from ingest.providers.gitea.pulls.pull_requests import GiteaPullRequests
@@ -25,7 +26,7 @@ from ingest.providers.gitea.settings import GiteaSettings
 from ingest.providers.gitea.tickets.access import WriteAccess
 from ingest.providers.gitea.tickets.reader import GiteaTicketReader
 from ingest.providers.gitea.tickets.writer import GiteaWriter
-from ingest.providers.gitea.translate import handle_of, people
+from ingest.providers.gitea.translate import handle_of
 from ingest.source import Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.http import HttpContext
@@ -89,7 +90,7 @@ class GiteaClient:
 
     async def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
         for part in chunks(pulls, self.read_size):
-            differing = await read_each(part, partial(may_differ, self._rest))
+            differing = await read_each(part, partial(may_differ, self._rest, self._conflicts))
             yield [each.handle for each, differs in zip(part, differing, strict=True) if differs]
 
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:

@@ -1,14 +1,15 @@
-"""Adds to items what Gitea gives only one by one: dependencies, and all about a pull request."""
+"""Adds what Gitea gives only item by item: dependencies, timelines, and all of a pull request."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
 from ingest.errors import Forbidden
 from ingest.pipeline.batch import SetAside
+from ingest.providers.gitea.history import TIMELINE, needs_timeline
 from ingest.providers.gitea.pulls.conflicts import Conflicts
-from ingest.providers.gitea.pulls.states import pull_of
+from ingest.providers.gitea.pulls.states import is_draft, pull_of
 from ingest.providers.gitea.responses import NotFound
-from ingest.providers.gitea.rest import Rest, Route, in_repository, rows_in
+from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, Route, in_repository, rows_in
 from ingest.providers.gitea.translate import envelope_of, handle_of
 from ingest.source import Reading
 from ingest.transport.http import HttpContext
@@ -16,6 +17,9 @@ from ingest.transport.json_fields import Json, dig, text_at
 from ingest.transport.one_by_one import read_each
 from ingest.transport.recheck import recheck
 from model.items.item import MergeBlocker
+
+# A timeline is listed oldest first, so the end of a longer one would cost too many requests.
+MOST_TIMELINE_PAGES = 6
 
 _WITHOUT_CODE = (
     "Checks are unknown for some pull requests, so those are not Ready: their commits cannot be"
@@ -60,12 +64,25 @@ class Details:
         # A repository may have dependencies switched off.
         with suppress(NotFound):
             item["blockers"] = await self._rest.every(_route(item, "issues", "dependencies"))
-        if item.get("pull_request"):
-            try:
+        try:
+            if item.get("pull_request"):
                 await self._add_pull(item)
-            except NotFound:
-                return False
+            elif needs_timeline(item):
+                await self._add_timeline(item)
+        except NotFound:
+            return False
         return True
+
+    async def _add_timeline(self, issue: Json) -> None:
+        """Read up to an empty page: a timeline states no total, and is filtered after paging."""
+        route = _route(issue, "issues", "timeline")
+        entries: dict[int, Json] = {}
+        for number in range(1, MOST_TIMELINE_PAGES + 1):
+            page = rows_in(await self._rest.get(route, page=number, limit=MOST_PER_PAGE))
+            if all(entry["id"] in entries for entry in page):
+                issue[TIMELINE] = list(entries.values())
+                return
+            entries |= {entry["id"]: entry for entry in page}
 
     async def _add_pull(self, item: Json) -> None:
         rest, repo = self._rest, item["repository"]["full_name"]
@@ -89,12 +106,11 @@ class Details:
 
     def _may_be_unchecked(self, item: Json) -> bool:
         """Say whether a conflict is new: while Gitea looks for one, it answers as if it had."""
-        in_conflict = _blocker(item) is MergeBlocker.CONFLICT
-        return in_conflict and not self._conflicts.is_known(item["pull"])
+        return _is_unmergeable(item) and not self._conflicts.is_known(item["pull"])
 
     async def _drop_false_conflict(self, item: Json) -> None:
         pull = item["pull"]
-        if _blocker(item) is not MergeBlocker.CONFLICT:
+        if not _is_unmergeable(item):
             self._conflicts.forget(pull)
         elif not await self._conflicts.confirm(item["repository"]["full_name"], pull):
             pull["mergeable"] = True
@@ -125,6 +141,10 @@ async def statuses_of(rest: Rest, repo: str, sha: str | None) -> list[Json] | No
                 in_repository(repo, "commits", sha, "status"), within="statuses"
             )
     return None
+
+
+def _is_unmergeable(item: Json) -> bool:
+    return item.get("state") == "open" and not is_draft(item) and not item["pull"].get("mergeable")
 
 
 def _blocker(item: Json) -> MergeBlocker | None:

@@ -3,9 +3,12 @@
 import re
 
 from ingest.pipeline.batch import Envelope
+from ingest.providers.gitea.history import history_of
+from ingest.providers.gitea.people import people
 from ingest.providers.gitea.pulls.states import pull_of
+from ingest.transport.days import day, end_of_day
 from ingest.transport.json_fields import Json, moment, number_at, objects, required_moment, text_at
-from model.items.item import ItemSnapshot, Person, Stage
+from model.items.item import Cycle, ItemSnapshot, Stage
 from model.items.keys import Handle, Key
 
 # Gitea keeps no reason for closing. These are how its two stock sets of labels give one.
@@ -25,15 +28,6 @@ def handle_of(item: Json) -> Handle:
 def envelope_of(item: Json) -> Envelope:
     body = text_at(item, "body") or ""
     return Envelope(handle_of(item), moment(item.get("updated_at")), body, item)
-
-
-def people(users: list[Json]) -> tuple[Person, ...]:
-    found = {
-        Person(text_at(user, "full_name") or login, f"gitea:{login.lower()}", _email(user))
-        for user in users
-        if (login := text_at(user, "login"))
-    }
-    return tuple(sorted(found, key=lambda person: person.identity))
 
 
 def snapshot_from(envelope: Envelope) -> ItemSnapshot:
@@ -59,6 +53,9 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
         assignees=people(objects(item.get("assignees"))),
         # What was migrated from another forge is posted by a ghost, in its author's name.
         forge_account=text_at(item, "original_author") or text_at(item, "user", "login") or "",
+        cycle=_cycle(item.get("milestone")),
+        due_date=day(item.get("due_date")),
+        history=history_of(item),
         pull=pull,
         created_at=required_moment(item, "created_at"),
         updated_at=updated_at,
@@ -72,7 +69,9 @@ def _issue_stage(issue: Json, labels: tuple[str, ...]) -> Stage:
     return Stage.CANCELLED if any(map(_DROPPED.fullmatch, labels)) else Stage.COMPLETED
 
 
-def _email(user: Json) -> str | None:
-    """Return the address, unless it is the placeholder that Gitea gives for a hidden one."""
-    email = text_at(user, "email")
-    return email if email and "@noreply." not in email else None
+def _cycle(milestone: Json | None) -> Cycle | None:
+    """An open milestone need not be under way, so only a closed one says whether it is active."""
+    if not (milestone and milestone.get("title")):
+        return None
+    active = False if milestone.get("state") == "closed" else None
+    return Cycle(milestone["title"], ends_at=end_of_day(milestone.get("due_on")), active=active)

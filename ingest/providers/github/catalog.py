@@ -6,7 +6,7 @@ from ingest.errors import Forbidden
 from ingest.providers.github import queries
 from ingest.providers.github.lists import fill
 from ingest.providers.github.partial import found
-from ingest.providers.github.translate import person_of
+from ingest.providers.github.people import person_of
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.json_fields import Json, nodes, objects
 from ingest.transport.nested import complete

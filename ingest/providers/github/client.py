@@ -8,11 +8,13 @@ from typing import TypeVar
 
 from ingest.errors import ProviderError
 from ingest.forge import PullRequests
+from ingest.known_conflicts import KnownConflicts
 from ingest.providers.github import queries, repositories
 from ingest.providers.github.access import Access
 from ingest.providers.github.catalog import read_catalog
 from ingest.providers.github.listing import CHANGED, COLD, FINISHED, PAGE_SIZE, Listing
 from ingest.providers.github.partial import found
+from ingest.providers.github.people import person_of
 from ingest.providers.github.pulls.probes import PullProbe
 from ingest.providers.github.pulls.pull_requests import GitHubPullRequests
 from ingest.providers.github.reader import Reader, nodes_by_id
@@ -20,13 +22,13 @@ from ingest.providers.github.settings import GitHubSettings
 from ingest.providers.github.tickets.mutations import Mutations
 from ingest.providers.github.tickets.reader import GitHubTicketReader
 from ingest.providers.github.tickets.writer import GitHubWriter
-from ingest.providers.github.translate import person_of, scope_of
+from ingest.providers.github.translate import scope_of
 from ingest.source import Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import HttpContext
-from ingest.transport.json_fields import Json, dig, nodes, text_at
+from ingest.transport.json_fields import Json, dig, nodes, objects, text_at
 from ingest.transport.nested import complete
 from model.chunks import chunks
 from model.items.item import Person
@@ -51,9 +53,10 @@ class GitHubClient:
         self._http_context = http_context
         self._pulls = BatchSize(PULLS_AT_ONCE)
         self._listed = BatchSize(repositories.LISTED_AT_ONCE)
-        self._probe = PullProbe(self._pulls)
+        self._probe = PullProbe(self._pulls, http_context)
         self._rest_url = settings.rest_url
-        self._dependencies = not settings.enterprise_server
+        self._conflicts = KnownConflicts()
+        self._lacking: frozenset[str] | None = None if settings.enterprise_server else frozenset()
         self.ticket_reader: TicketReader = GitHubTicketReader(settings, self._access, http_context)
         # GitHub asks for a second between mutations, which this is under the default policy.
         mutations = Mutations(4 * http_context.backoff_seconds)
@@ -97,6 +100,7 @@ class GitHubClient:
         return Changes.joined(parts)
 
     async def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        self._conflicts.note_mirrored(pulls)
         for api, asked in await self._by_credential(pulls, lambda pull: pull.handle.scope.repo):
             async for handles in self._probe.changed(api, asked):
                 yield handles
@@ -127,12 +131,12 @@ class GitHubClient:
     async def page(
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
-        reader = self._reader((await self._access.api_for(scope.repo)).graphql)
+        reader = await self._reader((await self._access.api_for(scope.repo)).graphql)
         return await Listing(reader, scope, listing, window).page(position, size)
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
         parts = await self._by_credential(handles, lambda handle: handle.scope.repo)
-        return Reading.joined([await self._reader(api).read(asked) for api, asked in parts])
+        return Reading.joined([await (await self._reader(api)).read(its) for api, its in parts])
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         owners = sorted({scope.repo.partition("/")[0] for scope in scopes})
@@ -148,5 +152,10 @@ class GitHubClient:
             by_api[(await self._access.api_for(repo_of(thing))).graphql].append(thing)
         return list(by_api.items())
 
-    def _reader(self, api: GraphQL) -> Reader:
-        return Reader(api, self._http_context, self._pulls, self._dependencies)
+    async def _reader(self, api: GraphQL) -> Reader:
+        if self._lacking is None:
+            fields = objects(
+                dig(found(await api.execute(queries.ISSUE_FIELDS), "__type"), "fields")
+            )
+            self._lacking = queries.NEWER - {field["name"] for field in fields}
+        return Reader(api, self._http_context, self._pulls, self._lacking, self._conflicts)

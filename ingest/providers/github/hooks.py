@@ -24,12 +24,14 @@ EVENTS = {
     "issue_dependencies": "Issue dependencies",
     "issues": "Issues",
     "label": "Labels",
+    "milestone": "Milestones",
     "pull_request_review_comment": "Pull request review comments",
     "pull_request_review_thread": "Pull request review threads",
     "pull_request_review": "Pull request reviews",
     "pull_request": "Pull requests",
     "repository": "Repositories",
     "status": "Statuses",
+    "sub_issues": "Sub issues",
 }
 
 _ORGANISATION = "organisation"
@@ -150,6 +152,6 @@ def _faults(config: Json) -> list[str]:
 
 
 def _missing(settings: GitHubSettings, events: Collection[str]) -> list[str]:
-    """List the events to add. An Enterprise Server is not read for dependencies, so skip theirs."""
-    unwanted = {"issue_dependencies"} if settings.enterprise_server else set()
+    """List the events to add. An Enterprise Server may be too old to take the newest two."""
+    unwanted = {"issue_dependencies", "sub_issues"} if settings.enterprise_server else set()
     return [] if "*" in events else [each for each in EVENTS if each not in {*events, *unwanted}]

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from ingest.providers.github.translate import key_of, login_of
+from ingest.providers.github.people import login_of
+from ingest.providers.github.translate import key_of
 from ingest.transport.json_fields import Json, nodes
 from model.items.keys import Reference
 from model.items.references import ItemUrls

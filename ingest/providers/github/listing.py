@@ -8,7 +8,7 @@ from gql import GraphQLRequest
 
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
-from ingest.providers.github.partial import errors_at, mark_missing_parts
+from ingest.providers.github.partial import TIMELINE, errors_at, mark_missing_parts
 from ingest.providers.github.reader import Reader
 from ingest.providers.github.responses import failure
 from ingest.providers.github.translate import handle_of, scope_of
@@ -21,7 +21,8 @@ from model.sync.walk import Position, Window
 PAGE_SIZE = 100
 # Points follow the size that is asked for, and most lists are short. So a list begins with as many
 # rows as one point pays for.
-_FIRST_PAGE = {"Issue": 35, "PullRequest": 15}
+_FIRST_PAGE = {"Issue": 37, "PullRequest": 16}
+_FIRST_PAGE_WITH_TIMELINES = {"Issue": 29, "PullRequest": 14}
 
 _UNNAMED = "Some items are left out: GitHub lists them, but does not even give their numbers."
 
@@ -31,6 +32,11 @@ class Kind:
     type: str
     states: tuple[str, ...] | None = None
     any_age: bool = False
+
+    @property
+    def has_timelines(self) -> bool:
+        """Only an open item's timeline is of use."""
+        return not self.states or "OPEN" in self.states
 
 
 COLD = {
@@ -51,17 +57,24 @@ class Listing:
         self._window = window
         self._since = None if self._kind.any_age else window.since
         self._named = queries.named_listing(self._kind.type)
-        self._whole = queries.whole_listing(self._kind.type, reader.dependencies)
+        unwanted = () if self._kind.has_timelines else (TIMELINE,)
+        self._whole = queries.whole_listing(self._kind.type, reader.lacking.union(unwanted))
 
     async def page(self, position: Position, size: int) -> Page:
         after = position.cursor
         if not after and position.reached:
             after = await self._seek(position.reached)
-        if not after and not self._window.ids_only:
-            size = min(size, _FIRST_PAGE[self._kind.type])
+        if not self._window.ids_only:
+            size = min(size, self._most_rows(is_first=not after))
         if self._kind.type == "Issue" or self._window.ids_only:
             return await self._page(after, size)
         return await self._reader.pulls.ask(size, partial(self._page, after))
+
+    def _most_rows(self, *, is_first: bool) -> int:
+        type = self._kind.type
+        if self._kind.has_timelines:
+            return _FIRST_PAGE_WITH_TIMELINES[type] if is_first else queries.TIMELINES_AT_ONCE
+        return _FIRST_PAGE[type] if is_first else PAGE_SIZE
 
     async def _page(self, after: str | None, size: int) -> Page:
         ids_only = self._window.ids_only

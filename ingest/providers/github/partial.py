@@ -11,10 +11,19 @@ REFUSED = "refused"
 WORKFLOWS = "workflowRun"
 CHECKS = "statusCheckRollup"
 SIZE = "additions"
+# The board reads the timeline under this alias, since an agent's ticket cannot do without its own.
+TIMELINE = "latestEvents"
 
 _UNSEEN_ISSUES = "Some links are left out: the credential may not read the issues that they name."
-# An item can do without these parts, listed inner before outer. Each has a note for its scope.
+# An item can do without these parts, listed inner before outer. Most have a note for the scope.
 _OPTIONAL = {
+    # A team is refused to a credential that may not read teams, and would stay unnamed anyway.
+    "requestedReviewer": "",
+    TIMELINE: "Some issues' times in their lanes are estimates: the credential may not read their"
+    " timelines.",
+    "parent": "Some parents are left out: the credential may not read them.",
+    "issueType": "Issues' types are left out: give the credential read access to the"
+    " organisation's Issue types.",
     WORKFLOWS: "A failed check that a later workflow run replaced still counts: give the"
     " credential read access to Actions.",
     CHECKS: "Checks are unknown, so no pull request is Ready: the credential may not read them."
@@ -27,6 +36,8 @@ _OPTIONAL = {
 FAILED = "failed"
 _WHEN_FAILED = {
     CHECKS: "GitHub fails to give the checks of some pull requests, so those are not Ready.",
+    TIMELINE: "GitHub fails to give the timelines of some items, so how long they have waited is"
+    " an estimate.",
     SIZE: "GitHub fails to give the size of some pull requests, so that is unknown.",
 }
 # Laneway adds this field to an item, to say why it cannot be stored.
@@ -45,16 +56,21 @@ def mark_missing_parts(item: Json | None, errors: Iterable[Json]) -> list[Json]:
         denied = error.get("type") == "FORBIDDEN" or "not accessible" in str(error.get("message"))
         if item and part and (denied or is_miss(error)):
             item.setdefault(REFUSED, set()).add(part)
-        elif item and CHECKS in error["path"]:
-            item.setdefault(FAILED, set()).add(CHECKS)
+        elif item and (failed := {CHECKS, TIMELINE}.intersection(error["path"])):
+            item.setdefault(FAILED, set()).update(failed)
         else:
             fatal.append(error)
     return fatal
 
 
+def is_missing(item: Json, part: str) -> bool:
+    return part in (*item.get(REFUSED, ()), *item.get(FAILED, ()))
+
+
 def notes_on(items: Sequence[Json]) -> Sequence[str]:
     refused = {_OPTIONAL[part] for item in items for part in item.get(REFUSED, ())}
-    return sorted(refused | {_WHEN_FAILED[p] for item in items for p in item.get(FAILED, ())})
+    failed = {_WHEN_FAILED[part] for item in items for part in item.get(FAILED, ())}
+    return sorted(filter(None, refused | failed))
 
 
 def found(answer: Answer, name: str) -> Json | None:

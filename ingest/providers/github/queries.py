@@ -9,6 +9,9 @@ from functools import cache, lru_cache
 
 from gql import GraphQLRequest, gql
 
+from ingest.providers.github.partial import SIZE, TIMELINE
+from model.items.item import History
+
 COST = "rateLimit { cost }"
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 _REPOSITORY = "id databaseId nameWithOwner"
@@ -40,18 +43,16 @@ class Nested:
         return f"{parents[0]} {{ {text} }}" if parents else text
 
 
-_DEPENDENCIES = (
-    Nested("Issue", ("blockedBy",), _OTHER_ISSUE, 10),
-    Nested("Issue", ("blocking",), _OTHER_ISSUE, 10),
-)
+# A team's fields would need `read:org`, so a reviewer who is no user stays unnamed.
+_REVIEWER = "requestedReviewer { ... on User { login } }"
+_VERDICT = "nodes { state submittedAt }"
 ITEM_LISTS = (
     *(Nested(on, ("labels",), "nodes { name }", 20) for on in ("Issue", "PullRequest")),
     *(Nested(on, ("assignees",), "nodes { login }", 10) for on in ("Issue", "PullRequest")),
-    *_DEPENDENCIES,
+    *(Nested("Issue", (name,), _OTHER_ISSUE, 10) for name in ("blockedBy", "blocking")),
     Nested("PullRequest", ("closingIssuesReferences",), _OTHER_ISSUE, 10),
-    Nested(
-        "PullRequest", ("latestOpinionatedReviews",), "nodes { state }", 10, "writersOnly: true"
-    ),
+    Nested("PullRequest", ("latestOpinionatedReviews",), _VERDICT, 10, "writersOnly: true"),
+    Nested("PullRequest", ("reviewRequests",), f"totalCount nodes {{ {_REVIEWER} }}", 20),
     Nested("PullRequest", ("reviewThreads",), "nodes { isResolved }", 50),
     Nested("PullRequest", ("comments",), "nodes { body author { __typename login } }", 20),
     Nested("PullRequest", ("statusCheckRollup", "contexts"), _CHECK, 50),
@@ -59,20 +60,35 @@ ITEM_LISTS = (
 MEMBERS = Nested("Team", ("members",), "nodes { login }", arguments="membership: IMMEDIATE")
 HOLDINGS = Nested("Team", ("repositories",), "edges { permission node { nameWithOwner } }")
 
-_COMMON = f"__typename {NAMED} url title body createdAt closedAt author {{ __typename login }}"
+_COMMON = f"""
+    __typename {NAMED} url title body createdAt closedAt author {{ __typename login }}
+    milestone {{ title dueOn closed }}
+"""
 # The two types' `state` are different enums, which one selection may not mix.
 _FIELDS = {
     "Issue": "issueState: state stateReason",
     "PullRequest": """
         state isDraft mergedAt headRefName headRefOid baseRefName
-        ... @include(if: $size) { additions deletions changedFiles }
+        ... @include(if: $size) { additions deletions changedFiles mergeable }
         reviewDecision statusCheckRollup { state }
-        reviewRequests(first: 1) { totalCount }
         reviews(first: 1, states: [COMMENTED, APPROVED, CHANGES_REQUESTED]) { totalCount }
     """,
 }
+_NEWER_FIELDS = {"issueType": "issueType { name }", "parent": "parent { id }"}
+# An Enterprise Server may be too old to have these fields of an issue.
+NEWER = frozenset({*_NEWER_FIELDS, "blockedBy", "blocking"})
+_EVENTS = {
+    "Issue": {
+        "LABELED": "label { name }",
+        "UNLABELED": "label { name }",
+        **dict.fromkeys(("ASSIGNED", "UNASSIGNED", "CLOSED", "REOPENED"), ""),
+    },
+    "PullRequest": {"REVIEW_REQUESTED": _REVIEWER},
+}
+# GitHub silently cuts timelines short in a query for sixty issues or more.
+TIMELINES_AT_ONCE = 40
 # These cannot be null, so GitHub nulls the whole pull request when it cannot work one out.
-SIZE_FIELDS = ("additions", "deletions", "changedFiles")
+SIZE_FIELDS = (SIZE, "deletions", "changedFiles", "mergeable")
 _SIZE = "$size: Boolean! = true"
 # Each type has a list in a repository, with that list's own variables and arguments.
 _LISTS = {
@@ -85,17 +101,33 @@ def list_name(type: str) -> str:
     return _LISTS[type][0]
 
 
-def _fragment(type: str, dependencies: bool) -> str:
-    lists = (
-        each.selection(f"first: {each.first}")
-        for each in ITEM_LISTS
-        if each.on == type and (dependencies or each not in _DEPENDENCIES)
+def _timeline(type: str) -> str:
+    events = _EVENTS[type]
+    rows = " ".join(
+        f"... on {name.title().replace('_', '')}Event {{ createdAt {fields} }}"
+        for name, fields in events.items()
     )
-    return f"fragment Whole{type} on {type} {{ {_COMMON} {_FIELDS[type]} {' '.join(lists)} }}"
+    types = ", ".join(f"{name}_EVENT" for name in events)
+    return (
+        f"{TIMELINE}: timelineItems(last: {History.MOST_TRANSITIONS}, itemTypes: [{types}])"
+        f" {{ nodes {{ __typename {rows} }} pageInfo {{ hasPreviousPage }} }}"
+    )
 
 
-def _fragments(dependencies: bool) -> str:
-    return " ".join(_fragment(type, dependencies) for type in _FIELDS)
+def _fragment(type: str, lacking: frozenset[str]) -> str:
+    parts = {
+        each.path[0]: each.selection(f"first: {each.first}")
+        for each in ITEM_LISTS
+        if each.on == type
+    }
+    parts |= _NEWER_FIELDS if type == "Issue" else {}
+    parts[TIMELINE] = _timeline(type)
+    asked = [text for name, text in parts.items() if name not in lacking]
+    return f"fragment Whole{type} on {type} {{ {_COMMON} {_FIELDS[type]} {' '.join(asked)} }}"
+
+
+def _fragments(lacking: frozenset[str]) -> str:
+    return " ".join(_fragment(type, lacking) for type in _FIELDS)
 
 
 def _listing(operation: str, type: str, row: str, more_variables: str = "") -> str:
@@ -115,10 +147,10 @@ def _listing(operation: str, type: str, row: str, more_variables: str = "") -> s
 
 
 @cache
-def whole_listing(type: str, dependencies: bool) -> GraphQLRequest:
-    """Build the query. Leave out `dependencies` where the server may be too old to know them."""
+def whole_listing(type: str, lacking: frozenset[str]) -> GraphQLRequest:
+    """Build the query, without the fields in `lacking`."""
     listing = _listing(f"List{type}s", type, f"...Whole{type}", "" if type == "Issue" else _SIZE)
-    return gql(listing + _fragment(type, dependencies))
+    return gql(listing + _fragment(type, lacking))
 
 
 @cache
@@ -127,16 +159,25 @@ def named_listing(type: str) -> GraphQLRequest:
 
 
 @cache
-def by_id(dependencies: bool) -> GraphQLRequest:
+def issues_by_id(lacking: frozenset[str]) -> GraphQLRequest:
+    """Build a query for issues alone, which pays for none of a pull request's lists."""
+    return gql(
+        f"query ReadIssues($ids: [ID!]!) {{ nodes(ids: $ids) {{ ...WholeIssue }} {COST} }}"
+        + _fragment("Issue", lacking)
+    )
+
+
+@cache
+def by_id(lacking: frozenset[str]) -> GraphQLRequest:
     return gql(
         f"query ReadById($ids: [ID!]!, {_SIZE})"
         f" {{ nodes(ids: $ids) {{ ...WholeIssue ...WholePullRequest }} {COST} }}"
-        + _fragments(dependencies)
+        + _fragments(lacking)
     )
 
 
 @lru_cache(maxsize=16)
-def by_key(count: int, dependencies: bool) -> GraphQLRequest:
+def by_key(count: int, lacking: frozenset[str]) -> GraphQLRequest:
     """Build a query whose items come as `at0`, `at1` and so on."""
     variables = (f"$owner{n}: String!, $name{n}: String!, $number{n}: Int!" for n in range(count))
     items = (
@@ -146,7 +187,7 @@ def by_key(count: int, dependencies: bool) -> GraphQLRequest:
     )
     return gql(
         f"query ReadByKey({', '.join(variables)}, {_SIZE}) {{ {' '.join(items)} {COST} }}"
-        + _fragments(dependencies)
+        + _fragments(lacking)
     )
 
 
@@ -206,8 +247,8 @@ def _on_pull(selection: str) -> str:
 PULL_SUMMARIES = _of_nodes(
     "ProbePulls",
     _on_pull(f"""
-        state isDraft headRefOid reviewDecision statusCheckRollup {{ state }}
-        latestOpinionatedReviews(first: 100, writersOnly: true) {{ nodes {{ state }} {PAGE_INFO} }}
+        state isDraft headRefOid mergeable reviewDecision statusCheckRollup {{ state }}
+        latestOpinionatedReviews(first: 100, writersOnly: true) {{ {_VERDICT} {PAGE_INFO} }}
         reviewThreads(first: 100) {{ nodes {{ isResolved }} {PAGE_INFO} }}
     """),
 )
@@ -217,10 +258,16 @@ PULL_CHECKS = _of_nodes(
 )
 PULL_LINKS = _of_nodes(
     "ProbeLinks",
-    _on_pull(f"closingIssuesReferences(first: 100) {{ {_OTHER_ISSUE} {PAGE_INFO} }}"),
+    _on_pull(f"""
+        closingIssuesReferences(first: 100) {{ {_OTHER_ISSUE} {PAGE_INFO} }}
+        reviewRequests(first: 100) {{ totalCount nodes {{ {_REVIEWER} }} }}
+    """),
 )
+PULL_CONFLICTS = _of_nodes("ProbeConflicts", _on_pull("mergeable"))
 MERGE_STATES = _of_nodes("MergeStates", _on_pull("mergeable mergeStateStatus"))
 EXISTING = _of_nodes("Existing", f"... on Issue {{ {NAMED} }} ... on PullRequest {{ {NAMED} }}")
+
+ISSUE_FIELDS = gql('query IssueFields { __type(name: "Issue") { fields { name } } }')
 
 VIEWER = gql("query Viewer { viewer { login } }")
 

@@ -1,20 +1,21 @@
 """Reads whole issues and pull requests through one credential."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from gql import GraphQLRequest
 
 from ingest.errors import UnexpectedReply
+from ingest.known_conflicts import KnownConflicts
 from ingest.pipeline.batch import SetAside
 from ingest.providers.github import queries
 from ingest.providers.github.lists import complete_items
 from ingest.providers.github.partial import (
     FAILED,
     SET_ASIDE,
-    SIZE,
+    TIMELINE,
     errors_at,
     mark_missing_parts,
     notes_on,
@@ -27,6 +28,7 @@ from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig
+from model.chunks import chunks
 from model.items.keys import Handle
 from model.sync.read import Gone
 
@@ -36,26 +38,26 @@ Slots = dict[Handle, tuple[Json | None, list[Json]]]
 
 @dataclass(frozen=True)
 class Reader:
-    """`pulls` is how many pull requests a query takes; `dependencies`, whether GitHub has those."""
+    """`pulls` is how many pull requests a query takes. No field in `lacking` is asked for."""
 
     api: GraphQL
     http_context: HttpContext
     pulls: BatchSize
-    dependencies: bool
+    lacking: frozenset[str]
+    conflicts: KnownConflicts
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
         """Read issues apart from pull requests, which are far heavier. Only an id tells which."""
         issues = [each for each in handles if (each.provider_id or "").startswith("I_")]
         others = [each for each in handles if each not in issues]
-        slots = await self._slots(issues)
+        slots: Slots = {}
+        for some in chunks(issues, queries.TIMELINES_AT_ONCE):
+            slots |= await nodes_by_id(self.api, queries.issues_by_id(self.lacking), some)
         for part in await self.pulls.split(others, self._slots):
             slots |= part
-        unsized = [handle for handle, (_, errors) in slots.items() if _lacks_size(errors)]
-        for part in await self.pulls.split(unsized, partial(self._slots, size=False)):
-            slots |= part
-            for item, _ in part.values():
-                if item:
-                    item[FAILED] = {SIZE}
+        without_timeline = replace(self, lacking=self.lacking | {TIMELINE})
+        await self._again(slots, [TIMELINE], without_timeline._slots)
+        await self._again(slots, queries.SIZE_FIELDS, partial(self._slots, size=False))
         items, gone, aside = {}, [], []
         for handle in handles:
             item, errors = slots[handle]
@@ -74,10 +76,28 @@ class Reader:
         """Add to a listing's rows what they came without."""
         return await self._whole({handle_of(row): row for row in rows})
 
+    async def _again(
+        self,
+        slots: Slots,
+        fields: Sequence[str],
+        without: Callable[[Sequence[Handle]], Awaitable[Slots]],
+    ) -> None:
+        """Read again, without these fields, the items that a failure in one of them made null."""
+        nulled = [
+            handle
+            for handle, (_, errors) in slots.items()
+            if any(error["path"][-1] in fields for error in errors)
+        ]
+        for part in await self.pulls.split(nulled, without):
+            slots |= part
+            for item, _ in part.values():
+                if item:
+                    item[FAILED] = {fields[0]}
+
     async def _whole(self, items: dict[Handle, Json]) -> Reading:
         await complete_items(self.api, list(items.values()))
         usable = [item for item in items.values() if SET_ASIDE not in item]
-        await add_merge_states(self.api, self.http_context, usable)
+        await add_merge_states(self.api, self.http_context, self.conflicts, usable)
         return Reading(
             items=list(map(envelope_of, usable)),
             aside=[
@@ -93,7 +113,7 @@ class Reader:
     async def _by_id(self, handles: Sequence[Handle], size: bool) -> Slots:
         if not handles:
             return {}
-        return await nodes_by_id(self.api, queries.by_id(self.dependencies), handles, size=size)
+        return await nodes_by_id(self.api, queries.by_id(self.lacking), handles, size=size)
 
     async def _by_key(self, handles: Sequence[Handle], size: bool) -> Slots:
         if not handles:
@@ -103,7 +123,7 @@ class Reader:
             assert handle.key
             owner, _, name = handle.key.repo.partition("/")
             variables |= {f"owner{n}": owner, f"name{n}": name, f"number{n}": handle.key.number}
-        query = queries.by_key(len(handles), self.dependencies)
+        query = queries.by_key(len(handles), self.lacking)
         answer = await self.api.execute(query, **variables)
         return {
             handle: (dig(answer.data, f"at{n}", "issueOrPullRequest"), errors_at(answer, f"at{n}"))
@@ -119,7 +139,3 @@ async def nodes_by_id(
     if not isinstance(items, list) or len(items) != len(handles):
         raise UnexpectedReply("it does not answer each id that was asked for")
     return {handles[n]: (item, errors_at(answer, "nodes", n)) for n, item in enumerate(items)}
-
-
-def _lacks_size(errors: Sequence[Json]) -> bool:
-    return any(error["path"][-1] in queries.SIZE_FIELDS for error in errors)

@@ -1,7 +1,10 @@
 """Translates GitHub's issues and pull requests into snapshots."""
 
 from ingest.pipeline.batch import Envelope
+from ingest.providers.github.history import history_of
+from ingest.providers.github.people import login_of, people
 from ingest.providers.github.pulls.states import pull_of
+from ingest.transport.days import end_of_day
 from ingest.transport.json_fields import (
     Json,
     dig,
@@ -11,7 +14,7 @@ from ingest.transport.json_fields import (
     required_moment,
     text_at,
 )
-from model.items.item import ItemSnapshot, Person, Pull, Stage
+from model.items.item import Cycle, ItemSnapshot, Pull, Stage
 from model.items.keys import Handle, Key, ScopeName
 
 
@@ -36,16 +39,6 @@ def envelope_of(item: Json) -> Envelope:
     return Envelope(handle_of(item), moment(item.get("updatedAt")), body, item)
 
 
-def person_of(user: Json) -> Person:
-    return Person(user["login"], f"github:{user['login'].lower()}")
-
-
-def login_of(actor: Json | None) -> str:
-    """Return the login as pages and deliveries write it: GraphQL drops an app's [bot]."""
-    login = text_at(actor, "login") or ""
-    return f"{login.removesuffix('[bot]')}[bot]" if dig(actor, "__typename") == "Bot" else login
-
-
 def snapshot_from(envelope: Envelope) -> ItemSnapshot:
     item, handle = envelope.raw, envelope.handle
     if not handle.key or not handle.scope_provider_id:
@@ -53,7 +46,6 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
     pull = pull_of(item) if item["__typename"] == "PullRequest" else None
     stage = _stage(item, pull)
     closed_at = moment(item.get("mergedAt") or item.get("closedAt"))
-    people = map(person_of, nodes(item, "assignees"))
     return ItemSnapshot(
         provider_id=item["id"],
         scope_provider_id=handle.scope_provider_id,
@@ -64,13 +56,25 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
         url=item["url"] or "",
         stage=stage,
         labels=tuple(sorted(label["name"] for label in nodes(item, "labels"))),
-        assignees=tuple(sorted(people, key=lambda person: person.identity)),
+        assignees=people(nodes(item, "assignees")),
         forge_account=login_of(item.get("author")),
+        type=text_at(item, "issueType", "name"),
+        parent_provider_id=text_at(item, "parent", "id"),
+        cycle=_cycle(item.get("milestone")),
+        history=history_of(item) if not pull and stage is Stage.OPEN else None,
         pull=pull,
         created_at=required_moment(item, "createdAt"),
         updated_at=required_moment(item, "updatedAt"),
         closed_at=None if stage is Stage.OPEN else closed_at,
     )
+
+
+def _cycle(milestone: Json | None) -> Cycle | None:
+    """An open milestone need not be under way, so only a closed one says whether it is active."""
+    if not (milestone and milestone.get("title")):
+        return None
+    active = False if milestone.get("closed") else None
+    return Cycle(milestone["title"], ends_at=end_of_day(milestone.get("dueOn")), active=active)
 
 
 def _stage(item: Json, pull: Pull | None) -> Stage:

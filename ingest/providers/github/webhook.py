@@ -17,6 +17,7 @@ from model.items.references import parse_key
 from model.webhooks.delivery import (
     CommentHint,
     CommitHint,
+    CycleHint,
     Hint,
     ItemHint,
     LabelHint,
@@ -82,6 +83,13 @@ def _hints(settings: GitHubSettings, event: str, action: str | None, payload: Js
                 _item(payload.get(end), _scope(payload.get(f"{end}_repo") or repository))
                 for end in ("blocked_issue", "blocking_issue")
             ]
+        case "sub_issues":
+            child = payload.get("sub_issue")
+            return [_item(child, _scope(payload.get("sub_issue_repo") or repository))]
+        case "milestone" if action != "created":
+            former = text_at(payload, "changes", "title", "from")
+            name = former or text_at(payload, "milestone", "title")
+            return [CycleHint(name, _scope(repository))] if name else []
         case "check_run" | "check_suite":
             return _checked(payload.get(event), _scope(repository))
         case "status":

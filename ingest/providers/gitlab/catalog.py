@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ingest.errors import Forbidden, ProviderError
+from ingest.providers.gitlab.people import people
 from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import Rest
-from ingest.providers.gitlab.translate import people, project_at
+from ingest.providers.gitlab.translate import project_at
 from ingest.transport.json_fields import Json, dig, text_at
 from model.items.item import Person, Project
 from model.items.keys import ScopeName

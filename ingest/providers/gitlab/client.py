@@ -10,6 +10,7 @@ from yarl import URL
 from ingest.advice import Advice
 from ingest.errors import Forbidden
 from ingest.forge import PullRequests
+from ingest.known_conflicts import KnownConflicts
 from ingest.pipeline.batch import Envelope, SetAside
 from ingest.providers.gitlab import groups, queries
 from ingest.providers.gitlab.advice import advise
@@ -17,6 +18,9 @@ from ingest.providers.gitlab.catalog import projects_under, read_catalog
 from ingest.providers.gitlab.details import Details
 from ingest.providers.gitlab.kinds import ISSUE, KINDS, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.paging import Bookmark, rows_after
+from ingest.providers.gitlab.people import people
+from ingest.providers.gitlab.pulls.conflict_checks import ConflictChecks
+from ingest.providers.gitlab.pulls.merge_states import RECHECK
 from ingest.providers.gitlab.pulls.probes import PullProbe
 from ingest.providers.gitlab.pulls.pull_requests import GitLabPullRequests
 from ingest.providers.gitlab.responses import PARSER, NotFound
@@ -25,7 +29,7 @@ from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.tickets.reader import GitLabTicketReader
 from ingest.providers.gitlab.tickets.users import Users
 from ingest.providers.gitlab.tickets.writer import GitLabWriter
-from ingest.providers.gitlab.translate import envelope_of, has_moved, people
+from ingest.providers.gitlab.translate import envelope_of, has_moved
 from ingest.source import Changes, Page, Reading
 from ingest.tracker import TicketReader, Writer
 from ingest.transport.credentials import Fixed
@@ -56,8 +60,9 @@ class GitLabClient:
         self._settings = settings
         self._rest = Rest(http, settings.site)
         self._graphql = GraphQL(http, f"{settings.site}/api/graphql")
-        self._details = Details(self._graphql, self._rest, settings, http_context)
-        self._probe = PullProbe(self._graphql, settings)
+        self._conflicts = KnownConflicts()
+        self._details = Details(self._graphql, self._rest, settings, http_context, self._conflicts)
+        self._probe = PullProbe(self._graphql, settings, ConflictChecks(self._rest, http_context))
         users = Users(self._rest)
         self.ticket_reader: TicketReader = GitLabTicketReader(
             self._rest, self._graphql, users, settings
@@ -102,6 +107,7 @@ class GitLabClient:
         return await groups.changes(self._rest, scopes, since)
 
     def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        self._conflicts.note_mirrored(pulls)
         return self._probe.changed(pulls)
 
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
@@ -131,6 +137,8 @@ class GitLabClient:
             kind, since = _OLD_AND_OPEN[listing], None
         elif window.until:
             filters["updated_before"] = stamp(window.until)
+        if kind is MERGE_REQUEST and not window.ids_only:
+            filters |= RECHECK
         bookmark = Bookmark.at(position.reached or since)
         listed, end = await rows_after(
             partial(self._listed, scope, kind, filters),
@@ -192,8 +200,9 @@ class GitLabClient:
 
     async def _numbered(self, scope: ScopeName, kind: ItemKind, numbers: list[int]) -> list[Json]:
         route = (*project_route(scope), kind.resource)
+        params = UNCACHED | (RECHECK if kind is MERGE_REQUEST else {})
         try:
-            return await self._rest.every(route, **{"iids[]": numbers}, **UNCACHED)
+            return await self._rest.every(route, **{"iids[]": numbers}, **params)
         except NotFound:
             return []
         except Forbidden as refusal:

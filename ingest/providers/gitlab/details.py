@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from ingest.errors import ProviderError, Unavailable
+from ingest.known_conflicts import KnownConflicts
 from ingest.pipeline.batch import Envelope, SetAside
 from ingest.providers.gitlab import queries
+from ingest.providers.gitlab.extras import Extras
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.pulls.merge_states import add_merge_states
+from ingest.providers.gitlab.pulls.reviewers import HAS_REVIEWED
 from ingest.providers.gitlab.queries import (
     CLOSED_ISSUES,
     ISSUE_LINKS,
@@ -51,8 +54,15 @@ _ERRORS = "errors"
 
 class Details:
     def __init__(
-        self, graphql: GraphQL, rest: Rest, settings: GitLabSettings, http_context: HttpContext
+        self,
+        graphql: GraphQL,
+        rest: Rest,
+        settings: GitLabSettings,
+        http_context: HttpContext,
+        conflicts: KnownConflicts,
     ) -> None:
+        self._conflicts = conflicts
+        self._extras = Extras(graphql, rest)
         self._graphql = graphql
         self._rest = rest
         self._settings = settings
@@ -67,10 +77,10 @@ class Details:
         keyed = list({item.handle.key: item for item in items if item.handle.key}.values())
         parts = await self._sizes[kind].split(keyed, partial(self._add, kind))
         whole = Reading.joined([keyless, *parts])
+        found = [item for item in whole.items if item.handle.key]
+        await self._extras.add(kind, found)
         if kind is MERGE_REQUEST:
-            await add_merge_states(
-                self._rest, self._http_context, [item.raw for item in whole.items]
-            )
+            await add_merge_states(self._rest, self._http_context, self._conflicts, found)
         return whole
 
     async def _add(self, kind: ItemKind, items: Sequence[Envelope]) -> Reading:
@@ -200,7 +210,7 @@ def _of_issue(node: Json) -> Json:
 
 
 def of_merge_request(node: Json, settings: GitLabSettings) -> Json:
-    status = text_at(node, "headPipeline", "status")
+    status, reviewers = text_at(node, "headPipeline", "status"), nodes(node, "reviewers")
     resolvable, resolved = (
         node.get(name) or 0 for name in ("resolvableDiscussionsCount", "resolvedDiscussionsCount")
     )
@@ -210,10 +220,9 @@ def of_merge_request(node: Json, settings: GitLabSettings) -> Json:
             "approved": node.get("approved"),
             "approved_by": [{"user": user} for user in nodes(node, "approvedBy")],
         },
-        "review_states": [
-            (text_at(reviewer, "mergeRequestInteraction", "reviewState") or "").lower()
-            for reviewer in nodes(node, "reviewers")
-        ],
+        "review_states": list(map(_review_state, reviewers)),
+        # GitLab goes on listing a reviewer who has reviewed.
+        "awaited_reviewers": [it for it in reviewers if _review_state(it) not in HAS_REVIEWED],
         "unresolved_threads": max(resolvable - resolved, 0),
         "diff_stats": node.get("diffStatsSummary"),
         "closes_issues": [_named(each.get("workItem")) for each in nodes(node, CLOSED_ISSUES)],
@@ -223,6 +232,10 @@ def of_merge_request(node: Json, settings: GitLabSettings) -> Json:
             if (text_at(note, "author", "username") or "").lower() in settings.linkback_bots
         ],
     }
+
+
+def _review_state(reviewer: Json) -> str:
+    return (text_at(reviewer, "mergeRequestInteraction", "reviewState") or "").lower()
 
 
 def _named(work_item: Json | None) -> Json:

@@ -18,6 +18,7 @@ STATUS = "status"
 THREADS = "resolvableDiscussionsCount"
 PIPELINE = "headPipeline"
 SIZE = "diffStatsSummary"
+_REVIEWER = "username name mergeRequestInteraction { reviewState }"
 
 # An older server or a free edition lacks these fields. Each maps to the part that is then dropped.
 PART_OF = {
@@ -60,7 +61,7 @@ SELECTIONS = {
             SIZE: "diffStatsSummary { additions deletions fileCount }",
         },
         {
-            "reviewers": ("", "mergeRequestInteraction { reviewState }"),
+            "reviewers": ("", _REVIEWER),
             CLOSED_ISSUES: ("types: [CLOSES]", "workItem { reference(full: true) }"),
             NOTES: ("filter: ONLY_COMMENTS", "body author { username }"),
         },
@@ -103,10 +104,10 @@ query OpenMergeRequests($path: ID!, $first: Int!, $after: String) {{
   {holder}(fullPath: $path) {{
     mergeRequests(state: opened, first: $first, after: $after, {below}) {{
       nodes {{
-        id draft diffHeadSha conflicts detailedMergeStatus
+        id draft diffHeadSha conflicts detailedMergeStatus mergeStatusEnum
         {fields[PIPELINE]} {fields["approvals"]}
         {fields[THREADS] if counts_threads else "userNotesCount"}
-        reviewers {{ nodes {{ mergeRequestInteraction {{ reviewState }} }} }}
+        reviewers {{ nodes {{ {_REVIEWER} }} }}
       }}
       pageInfo {{ hasNextPage endCursor }}
     }}
@@ -114,6 +115,37 @@ query OpenMergeRequests($path: ID!, $first: Int!, $after: String) {{
 }}
 """)
 
+
+@cache
+def system_notes(kind: ItemKind) -> GraphQLRequest:
+    """Query the latest hundred notes that GitLab itself has left on each item."""
+    return gql(f"""
+query SystemNotes($path: ID!, $iids: [String!]!, $first: Int!) {{
+  project(fullPath: $path) {{
+    items: {SELECTIONS[kind].connection}(iids: $iids, first: $first) {{
+      nodes {{
+        iid
+        notes(filter: ONLY_ACTIVITY, last: 100) {{
+          nodes {{ body createdAt }} pageInfo {{ hasPreviousPage }}
+        }}
+      }}
+      pageInfo {{ hasNextPage }}
+    }}
+  }}
+}}
+""")
+
+
+PARENTS = gql("""
+query Parents($path: ID!, $iids: [String!]!, $first: Int!) {
+  project(fullPath: $path) {
+    items: workItems(iids: $iids, first: $first) {
+      nodes { iid widgets { ... on WorkItemWidgetHierarchy { parent { id project { id } } } } }
+      pageInfo { hasNextPage }
+    }
+  }
+}
+""")
 
 # GitLab takes up to fifty paths.
 PROJECTS_AT_ONCE = {"ids": 100, "fullPaths": 50}

@@ -1,13 +1,16 @@
 """Translates GitLab's issues and merge requests into snapshots."""
 
 from ingest.pipeline.batch import Envelope
+from ingest.providers.gitlab.history import history_of
 from ingest.providers.gitlab.kinds import KINDS, MERGE_REQUEST, ItemKind
+from ingest.providers.gitlab.people import people
+from ingest.providers.gitlab.planning import PARENT, cycle_of, estimate_of, type_of
 from ingest.providers.gitlab.pulls.states import pull_of
+from ingest.transport.days import day
 from ingest.transport.json_fields import Json, dig, moment, objects, required_moment, text_at
 from model.items.item import (
     ForgeState,
     ItemSnapshot,
-    Person,
     Presence,
     Project,
     Stage,
@@ -40,6 +43,7 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
     updated_at = required_moment(item, "updated_at")
     closed_at = moment(item.get("merged_at") or item.get("closed_at")) or updated_at
     assignees = objects(item.get("assignees") or [item.get("assignee")])
+    is_open = stage.forge_state is ForgeState.OPEN
     return ItemSnapshot(
         provider_id=handle.provider_id,
         scope_provider_id=handle.scope_provider_id,
@@ -57,7 +61,13 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
         project=project_at(handle.scope_provider_id, handle.key.repo),
         created_at=required_moment(item, "created_at"),
         updated_at=updated_at,
-        closed_at=closed_at if stage.forge_state is ForgeState.CLOSED else None,
+        closed_at=None if is_open else closed_at,
+        type=type_of(item),
+        parent_provider_id=item.get(PARENT),
+        cycle=cycle_of(item),
+        estimate=estimate_of(item),
+        due_date=day(item.get("due_date")),
+        history=history_of(item, stage) if is_open and not pull else None,
         pull=pull,
     )
 
@@ -65,19 +75,6 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
 def project_at(id: str, path: str, name: str | None = None) -> Project:
     """Name the project after its path by default, since an item does not carry its name."""
     return Project(id, path.lower(), name or path.rpartition("/")[2])
-
-
-def people(users: list[Json]) -> tuple[Person, ...]:
-    found = {
-        Person(
-            text_at(user, "name") or username,
-            f"gitlab:{username.lower()}",
-            text_at(user, "email") or text_at(user, "public_email"),
-        )
-        for user in users
-        if (username := text_at(user, "username"))
-    }
-    return tuple(sorted(found, key=lambda person: person.identity))
 
 
 def labels_of(item: Json) -> tuple[str, ...]:

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from ingest.outbox.markers import unmarked
-from ingest.providers.gitea.translate import handle_of, key_of, people
+from ingest.providers.gitea.people import people
+from ingest.providers.gitea.translate import handle_of, key_of
 from ingest.transport.json_fields import Json, objects, required_moment, text_at
 from ingest.transport.whole_seconds import end_of_second, in_order
 from model.agents.accounts import accounts_of

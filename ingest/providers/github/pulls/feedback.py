@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from ingest.providers.github.people import login_of
 from ingest.providers.github.tickets.activity import People
-from ingest.providers.github.translate import login_of
 from ingest.transport.json_fields import Json, moment, nodes, required_moment, text_at
 from model.pulls.activity import ChangeRequest, PullComment, Thread
 

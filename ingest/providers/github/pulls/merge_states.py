@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from ingest.known_conflicts import KnownConflicts
 from ingest.providers.github import queries
-from ingest.providers.github.pulls.states import pull_of
+from ingest.providers.github.pulls.states import CONFLICTING, is_conflicting, pull_of
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, objects
@@ -11,18 +12,29 @@ from ingest.transport.recheck import recheck
 from model.items.item import MergeBlocker
 
 
-async def add_merge_states(api: GraphQL, http_context: HttpContext, items: Sequence[Json]) -> None:
-    """Add each undecided merge state. One that GitHub gives an error for stays unknown."""
+async def add_merge_states(
+    api: GraphQL, http_context: HttpContext, conflicts: KnownConflicts, items: Sequence[Json]
+) -> None:
+    """Add each undecided merge state. One that GitHub gives an error for stays unknown.
 
-    async def ask(pulls: Sequence[Json]) -> None:
-        by_id = {pull["id"]: pull for pull in pulls}
+    Only an answer that decides a lane is waited for. A sweep's probe finds the other conflicts.
+    """
+    asked = False
+
+    def is_undecided(pull: Json) -> bool:
+        at_first = not asked and is_conflicting(pull) is None
+        return at_first or pull_of(pull).merge_blocker is MergeBlocker.UNKNOWN
+
+    async def ask(undecided: Sequence[Json]) -> None:
+        nonlocal asked
+        by_id, asked = {pull["id"]: pull for pull in undecided}, True
         answer = await api.execute(queries.MERGE_STATES, ids=list(by_id))
         for state in objects(answer.data.get("nodes")):
             by_id[state["id"]].update(state)
 
-    await recheck(http_context, items, _is_undecided, ask, at_once=True)
-
-
-def _is_undecided(item: Json) -> bool:
-    is_pull = item["__typename"] == "PullRequest"
-    return is_pull and pull_of(item).merge_blocker is MergeBlocker.UNKNOWN
+    # An issue's state comes under another name.
+    pulls = [item for item in items if item.get("state") == "OPEN"]
+    await recheck(http_context, pulls, is_undecided, ask, at_once=True)
+    for pull in pulls:
+        head = pull.get("headRefOid") or ""
+        pull[CONFLICTING] = conflicts.latest(pull["id"], head, is_conflicting(pull))

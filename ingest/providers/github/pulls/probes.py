@@ -2,7 +2,8 @@
 
 Most are decided by a light summary. GitHub's summary of checks also counts runs that a later one
 replaced, so where that may mislead the checks are asked for, and so is the merge state of a pull
-request that only that could keep from Ready.
+request that only that could keep from Ready. A conflict that GitHub has yet to work out is asked
+about again, and is no difference meanwhile.
 """
 
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -12,12 +13,15 @@ from gql import GraphQLRequest
 
 from ingest.providers.github import queries
 from ingest.providers.github.partial import CHECKS, mark_missing_parts
-from ingest.providers.github.pulls.states import blocker_of, checks_of, review_of
+from ingest.providers.github.pulls.reviewers import awaited, reviewed_at
+from ingest.providers.github.pulls.states import blocker_of, checks_of, is_conflicting, review_of
 from ingest.providers.github.reader import Slots, nodes_by_id
 from ingest.providers.github.translate import key_of
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL
+from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, has_more, nodes
+from ingest.transport.recheck import recheck
 from model.board.pull_lane import is_signed_off
 from model.chunks import chunks
 from model.items.item import CheckState, Pull, ReviewState
@@ -36,7 +40,8 @@ _Items = dict[Handle, Json]
 class PullProbe:
     """`with_checks` is how many pull requests a query takes with their checks."""
 
-    def __init__(self, with_checks: BatchSize) -> None:
+    def __init__(self, with_checks: BatchSize, http_context: HttpContext) -> None:
+        self._http_context = http_context
         self._with_checks = with_checks
         self._summaries = BatchSize(SUMMARIES_AT_ONCE)
         self._merge_states = BatchSize(MOST_NODES)
@@ -44,6 +49,7 @@ class PullProbe:
         self._next_links: dict[GraphQL, int] = {}
 
     async def changed(self, api: GraphQL, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+        undecided: list[OpenPull] = []
         for part in chunks(pulls, _PART):
             items: _Items = {each.handle: {} for each in part}
             ask = partial(_matching, api, items)
@@ -67,10 +73,31 @@ class PullProbe:
             yield _others(
                 ready, await ask(queries.MERGE_STATES, self._merge_states, _blocker_agrees, ready)
             )
+            undecided += [
+                each
+                for each in matching
+                if is_conflicting(items[each.handle]) is None and not is_signed_off(each.pull)
+            ]
         yield await self._relinked(api, pulls)
+        yield await self._newly_decided(api, undecided)
+
+    async def _newly_decided(self, api: GraphQL, pulls: Sequence[OpenPull]) -> list[Handle]:
+        """Ask again in this sweep: by the next, a busy base branch will have moved once more."""
+        items: _Items = {each.handle: {"mirrored": each} for each in pulls}
+
+        async def ask(undecided: Sequence[Json]) -> None:
+            asked = [item["mirrored"] for item in undecided]
+            await _matching(
+                api, items, queries.PULL_CONFLICTS, self._merge_states, _conflict_agrees, asked
+            )
+
+        await recheck(
+            self._http_context, [*items.values()], lambda item: is_conflicting(item) is None, ask
+        )
+        return [each.handle for each in pulls if not _conflict_agrees(items[each.handle], each)]
 
     async def _relinked(self, api: GraphQL, pulls: Sequence[OpenPull]) -> list[Handle]:
-        """Probe the next hundred for changed links, since linking in the sidebar is rare."""
+        """Probe the next hundred for links and review requests, which rarely change unseen."""
         start = self._next_links.get(api, 0) if len(pulls) > MOST_NODES else 0
         turn = pulls[start : start + MOST_NODES]
         if len(pulls) > MOST_NODES:
@@ -117,6 +144,8 @@ def _summary_agrees(item: Json, mirrored: OpenPull) -> bool:
     return (
         found == (pull.state, pull.draft, pull.head_sha, verdict)
         and unresolved == pull.unresolved_threads
+        and reviewed_at(item) == pull.reviewed_at
+        and _conflict_agrees(item, mirrored)
         and not any(
             has_more(item.get(name)) for name in ("reviewThreads", "latestOpinionatedReviews")
         )
@@ -135,9 +164,17 @@ def _checks_agree(item: Json, mirrored: OpenPull) -> bool:
 
 
 def _blocker_agrees(item: Json, mirrored: OpenPull) -> bool:
-    return blocker_of(item) is mirrored.pull.merge_blocker
+    return blocker_of(item) is mirrored.pull.merge_blocker and _conflict_agrees(item, mirrored)
+
+
+def _conflict_agrees(item: Json, mirrored: OpenPull) -> bool:
+    return is_conflicting(item) in (None, mirrored.pull.conflicting)
 
 
 def _links_agree(item: Json, mirrored: OpenPull) -> bool:
     keys = filter(None, map(key_of, nodes(item, "closingIssuesReferences")))
-    return set(map(str, keys)) == mirrored.closes
+    return (
+        set(map(str, keys)) == mirrored.closes
+        and awaited(item) == mirrored.pull.requested_reviewers
+        and bool(dig(item, "reviewRequests", "totalCount")) == mirrored.pull.review_requested
+    )

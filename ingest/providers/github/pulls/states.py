@@ -1,12 +1,18 @@
-"""Works out where a pull request's checks and reviews stand."""
+"""Works out where a pull request's checks, reviews and conflicts stand."""
 
 from collections.abc import Collection
 
-from ingest.providers.github.partial import CHECKS, FAILED, REFUSED, WORKFLOWS
+from ingest.providers.github.partial import CHECKS, REFUSED, WORKFLOWS, is_missing
+from ingest.providers.github.people import login_of, person_of
+from ingest.providers.github.pulls.reviewers import awaited, requested_at, reviewed_at
 from ingest.transport.json_fields import Json, dig, nodes
 from model.board.pull_lane import with_blocker, worst_of
 from model.items.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
 
+# Laneway adds this field to an open pull request, to hold the latest answer that GitHub has given.
+CONFLICTING = "conflicting"
+
+_CONFLICTS = {"CONFLICTING": True, "MERGEABLE": False}
 _OUTCOMES = {
     "SUCCESS": CheckState.SUCCESS,
     "NEUTRAL": CheckState.SUCCESS,
@@ -18,6 +24,7 @@ _OUTCOMES = {
 
 
 def pull_of(item: Json) -> Pull:
+    is_open, author = item["state"] == "OPEN", login_of(item.get("author"))
     pull = Pull(
         state=PullRequestState(item["state"]),
         draft=bool(item["isDraft"]),
@@ -31,8 +38,18 @@ def pull_of(item: Json) -> Pull:
         additions=item.get("additions"),
         deletions=item.get("deletions"),
         changed_files=item.get("changedFiles"),
+        author=person_of({"login": author}) if author else None,
+        requested_reviewers=awaited(item) if is_open else (),
+        review_requested_at=requested_at(item) if is_open else None,
+        reviewed_at=reviewed_at(item),
+        conflicting=item.get(CONFLICTING),
     )
     return with_blocker(pull, blocker_of(item))
+
+
+def is_conflicting(item: Json) -> bool | None:
+    """Return None while GitHub has not worked it out."""
+    return _CONFLICTS.get(item.get("mergeable") or "")
 
 
 def blocker_of(item: Json) -> MergeBlocker | None:
@@ -62,8 +79,7 @@ def review_of(item: Json) -> ReviewState:
 
 def checks_of(item: Json) -> CheckState:
     """Judge check by check: GitHub's own summary also counts runs that a later one replaced."""
-    refused = item.get(REFUSED, ())
-    if CHECKS in (*refused, *item.get(FAILED, ())):
+    if is_missing(item, CHECKS):
         return CheckState.UNKNOWN
     if not (rollup := item.get(CHECKS)):
         return CheckState.NONE

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ingest.outbox.markers import unmarked
-from ingest.providers.github.translate import login_of, person_of
+from ingest.providers.github.people import login_of, person_of
 from ingest.transport.json_fields import Json, dig, moment, nodes, required_moment
 from ingest.transport.whole_seconds import end_of_second, in_order
 from model.agents.accounts import accounts_of

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 
 from ingest.providers.gitlab import queries
 from ingest.providers.gitlab.details import of_merge_request
 from ingest.providers.gitlab.groups import Holder, holders_of
 from ingest.providers.gitlab.kinds import MERGE_REQUEST
-from ingest.providers.gitlab.pulls.states import pull_of
+from ingest.providers.gitlab.pulls.conflict_checks import ConflictChecks
+from ingest.providers.gitlab.pulls.reviewers import awaited
+from ingest.providers.gitlab.pulls.states import is_conflicting, pull_of
 from ingest.providers.gitlab.responses import ITEM_DEPTH, UnknownFields
 from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.transport.batch_size import BatchSize
@@ -20,10 +22,15 @@ from model.items.keys import Handle
 from model.sync.sweep import OpenPull
 
 AT_ONCE = 50
+_COMPARED = attrgetter(
+    *("draft", "head_sha", "checks", "merge_blocker"),
+    *("review", "review_requested", "unresolved_threads"),
+)
 
 
 class PullProbe:
-    def __init__(self, graphql: GraphQL, settings: GitLabSettings) -> None:
+    def __init__(self, graphql: GraphQL, settings: GitLabSettings, checks: ConflictChecks) -> None:
+        self._checks = checks
         self._graphql = graphql
         self._settings = settings
         self._size = BatchSize(AT_ONCE)
@@ -33,6 +40,7 @@ class PullProbe:
         """Yield those that differ, or are not listed: closed, deleted or failing with an error."""
         sizes = Counter(each.handle.scope for each in pulls)
         holders = holders_of(list(sizes))
+        unchecked: list[OpenPull] = []
         while holders:
             holder = holders.pop()
             pages = sum(2 + sizes[scope] // self._size.size for scope in holder.scopes)
@@ -41,12 +49,15 @@ class PullProbe:
                 holders += holder.apart()
                 continue
             scopes = set(holder.scopes)
-            yield [
-                each.handle
-                for each in pulls
-                if each.handle.scope in scopes
-                and not self._agrees(found.get(each.handle.id_or_key), each.pull)
-            ]
+            changed = []
+            for each in (each for each in pulls if each.handle.scope in scopes):
+                node = found.get(each.handle.id_or_key)
+                if not node or not self._agrees(node, each.pull):
+                    changed.append(each.handle)
+                elif is_conflicting(_merge_state(node)) is None:
+                    unchecked.append(each)
+            yield changed
+        yield await self._checks.changed(unchecked)
 
     async def _open_in(self, holder: Holder, most_pages: int) -> tuple[dict[str, Json], bool]:
         """Return the open merge requests by provider id, and whether that is all of them."""
@@ -80,21 +91,33 @@ class PullProbe:
                 connection["nodes"][problem["path"][ITEM_DEPTH]] = None
         return connection
 
-    def _agrees(self, node: Json | None, stored: Pull) -> bool:
-        if not node or (not self._counts_threads and node.get("userNotesCount")):
+    def _agrees(self, node: Json, stored: Pull) -> bool:
+        """Compare them. A conflict that GitLab has yet to look for is no difference."""
+        if not self._counts_threads and node.get("userNotesCount"):
             return False
+        request = of_merge_request(node, self._settings) | _merge_state(node)
         probed = pull_of(
-            of_merge_request(node, self._settings)
+            request
             | {
                 "state": "opened",
                 "draft": node.get("draft"),
                 "sha": node.get("diffHeadSha"),
-                "has_conflicts": node.get("conflicts"),
-                "detailed_merge_status": (text_at(node, "detailedMergeStatus") or "").lower()
-                or None,
                 # A pipeline that the token may not read looks like none.
                 "pipelines_hidden": stored.checks is CheckState.UNKNOWN,
+                # Their requests cannot be dated from a probe, so they are compared apart.
+                "awaited_reviewers": [],
             }
         )
-        sizeless = replace(stored, additions=None, deletions=None, changed_files=None)
-        return probed == replace(sizeless, head_ref="", base_ref="")
+        return (
+            _COMPARED(probed) == _COMPARED(stored)
+            and awaited(request) == stored.requested_reviewers
+            and is_conflicting(request) in (None, stored.conflicting)
+        )
+
+
+def _merge_state(node: Json) -> Json:
+    return {
+        "has_conflicts": node.get("conflicts"),
+        "detailed_merge_status": (text_at(node, "detailedMergeStatus") or "").lower() or None,
+        "merge_status": (text_at(node, "mergeStatusEnum") or "").lower(),
+    }

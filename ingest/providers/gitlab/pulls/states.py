@@ -1,8 +1,13 @@
 """Works out where a merge request's checks, reviews and threads stand."""
 
+from ingest.providers.gitlab.people import people
+from ingest.providers.gitlab.pulls.reviewers import HAS_REVIEWED, awaited, requested_at, reviewed_at
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from model.board.pull_lane import with_blocker
 from model.items.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
+
+# Laneway adds this field to an open merge request, to hold the latest answer that GitLab has given.
+CONFLICTING = "conflicting"
 
 # Anything else is open: `opened`, and `locked` for the moment of a merge.
 _PULL_STATES = {"merged": PullRequestState.MERGED, "closed": PullRequestState.CLOSED}
@@ -17,12 +22,12 @@ _CHECKS = {
 }
 _BEING_CHECKED = ("unchecked", "checking", "preparing", "approvals_syncing")
 _UNCHECKED = ("unchecked", "checking", "preparing", "cannot_be_merged_recheck")
-_HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
 
 
 def pull_of(request: Json) -> Pull:
     # A listed reviewer's `state` is the account's, so the reviews' states are read apart.
     states = request.get("review_states") or ["" for _ in objects(request.get("reviewers"))]
+    is_open = state_of(request) is PullRequestState.OPEN
     pull = Pull(
         state=state_of(request),
         draft=bool(request.get("draft") or request.get("work_in_progress")),
@@ -31,11 +36,16 @@ def pull_of(request: Json) -> Pull:
         base_ref=text_at(request, "target_branch") or "",
         checks=_checks(request),
         review=_review(request.get("approvals"), states),
-        review_requested=not _HAS_REVIEWED.issuperset(states),
+        review_requested=not HAS_REVIEWED.issuperset(states),
         unresolved_threads=request.get("unresolved_threads") or 0,
         additions=dig(request, "diff_stats", "additions"),
         deletions=dig(request, "diff_stats", "deletions"),
         changed_files=dig(request, "diff_stats", "fileCount"),
+        author=next(iter(people(objects([request.get("author")]))), None),
+        requested_reviewers=awaited(request) if is_open else (),
+        review_requested_at=requested_at(request) if is_open else None,
+        reviewed_at=reviewed_at(request),
+        conflicting=request.get(CONFLICTING),
     )
     return with_blocker(pull, _blocker(request))
 

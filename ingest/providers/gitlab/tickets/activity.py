@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ingest.outbox.markers import unmarked
+from ingest.providers.gitlab.people import people
 from ingest.providers.gitlab.tickets.users import Actors
-from ingest.providers.gitlab.translate import people
 from ingest.transport.json_fields import Json, required_moment, text_at
 from model.agents.accounts import accounts_of
 from model.tickets.ticket import (

@@ -4,9 +4,9 @@ import re
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 
+from ingest.providers.gitlab.people import people
 from ingest.providers.gitlab.responses import NotFound
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, Rest, project_route
-from ingest.providers.gitlab.translate import people
 from ingest.transport.json_fields import Json, number_at, text_at
 from ingest.transport.recent import Recent
 from model.agents.accounts import accounts_of

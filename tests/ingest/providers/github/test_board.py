@@ -90,7 +90,7 @@ async def test_requests_grow_with_pages_not_with_items(rig_for):
 
     await rig.sync()
     assert await equals_provider(rig)
-    assert (github.count("listing"), github.count("read")) == (2 + 5 + 1 + 1, 0)
+    assert (github.count("listing"), github.count("read")) == (4 + 5 + 1 + 1, 0)
     github.calls.clear()
     await rig.sync()
     assert (github.count("listing"), github.count("read"), len(github.calls)) == (

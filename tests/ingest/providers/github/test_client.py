@@ -105,7 +105,7 @@ async def test_long_lists_are_read_to_their_ends_for_many_items_at_once(github, 
         for each in map(snapshot_from, reading.items)
     }
     assert (len(reading.items), seen) == (6, {(130, 1, CheckState.FAILURE)})
-    assert [call.name for call in github.calls] == ["ReadById", *["More"] * 4]
+    assert [call.name for call in github.calls] == ["ReadById", *["More"] * 4, "MergeStates"]
 
 
 async def test_a_long_list_whose_cursor_repeats_is_an_error(github, client):
@@ -205,11 +205,12 @@ async def test_a_budget_that_others_have_spent_is_waited_out(github, client):
     assert github.refused_for_budget <= 1
 
 
-async def test_an_enterprise_server_is_asked_nothing_that_it_may_not_know(http_context):
+async def test_an_enterprise_server_is_asked_nothing_that_it_does_not_know(http_context):
     async with GitHubSimulator("git.example.com") as github:
         github.add_scope("acme/web")
         blocked, blocker = github.create_issue("acme/web"), github.create_issue("acme/web")
         github.block(blocked, blocker)
+        github.remove_fields("blockedBy", "blocking", "parent", "issueType")
         client = client_of(github, http_context)
         scope = await client.find_scope(ScopeName("acme/web"))
         github.rename_scope("acme/web", "acme/shop")

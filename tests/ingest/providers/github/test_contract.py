@@ -1,12 +1,13 @@
 """Laneway against GitHub's published schema."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import graphql
 import pytest
 from gql import GraphQLRequest
 
 from ingest.providers.github import queries
+from ingest.providers.github.partial import TIMELINE
 from ingest.providers.github.pulls import queries as pull_queries
 from ingest.providers.github.tickets import queries as ticket_queries
 from ingest.providers.github.translate import snapshot_from
@@ -41,9 +42,13 @@ QUERIES = {
     "their latest changes": queries.latest_changes(2),
 }
 for server, dependencies in (("github.com", True), ("Enterprise Server", False)):
-    QUERIES |= {f"{type}s on {server}": queries.whole_listing(type, dependencies) for type in TYPES}
-    QUERIES[f"by id on {server}"] = queries.by_id(dependencies)
-    QUERIES[f"by key on {server}"] = queries.by_key(2, dependencies)
+    lacking = frozenset() if dependencies else queries.NEWER
+    for type in TYPES:
+        QUERIES[f"open {type}s on {server}"] = queries.whole_listing(type, lacking)
+        QUERIES[f"closed {type}s on {server}"] = queries.whole_listing(type, lacking | {TIMELINE})
+    QUERIES[f"issues by id on {server}"] = queries.issues_by_id(lacking)
+    QUERIES[f"by id on {server}"] = queries.by_id(lacking)
+    QUERIES[f"by key on {server}"] = queries.by_key(2, lacking)
     QUERIES[f"tickets on {server}"] = ticket_queries.tickets(dependencies, False)
     QUERIES[f"details on {server}"] = ticket_queries.tickets(dependencies, True)
 
@@ -64,7 +69,11 @@ async def test_a_server_that_executes_the_published_schema_gives_the_same(github
     github.page_cap = 2
     issue, blocker = (github.create_issue("acme/web", labels=[*"abc"]) for _ in range(2))
     github.block(issue, blocker)
+    github.set_parent(issue, blocker)
+    github.set_type(issue, "Bug")
+    github.set_milestone(issue, "1.0", due=date(2030, 1, 1))
     pull = github.open_pull("acme/web", body="Fixes #1", assignee="dana")
+    github.request_review(pull, "acme/web")
     github.review(pull, "lee", "approved")
     github.request_review(pull, "kim")
     github.set_unresolved_threads(pull, 3)
@@ -73,6 +82,8 @@ async def test_a_server_that_executes_the_published_schema_gives_the_same(github
         github.run_check(pull, name, "success", workflow)
     github.close_pull(github.open_pull("acme/web"), merged=True)
     github.grant(github.add_team("web", members=[*"abc"]), "acme/web")
+    for each in github.repository("acme/web").pulls:
+        each.asks_until_known = 0
     since = github.now() - timedelta(days=1)
 
     async def everything():

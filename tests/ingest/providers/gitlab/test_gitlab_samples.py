@@ -13,6 +13,7 @@ from ingest.providers.gitlab.settings import GitLabSettings
 from ingest.providers.gitlab.translate import envelope_of, snapshot_from
 from model.items.item import (
     CheckState,
+    Cycle,
     ItemSnapshot,
     Person,
     Presence,
@@ -78,6 +79,7 @@ def test_issues():
     assert (closed.presence, closed.stage) == (Presence.PRESENT, Stage.COMPLETED)
     assert closed.closed_at == at("2022-06-16T16:23:09.759")
     assert closed.assignees == (Person("Chris Sharp", "gitlab:chrissharp"),)
+    assert closed.cycle == Cycle("Milestone FY23-Q02-MS04", at("2022-06-15"), at("2022-07-06"))
     assert "workflow::5 - development" in closed.labels
 
 
@@ -92,6 +94,7 @@ def test_listed_merge_requests():
         head_ref="1-add-documentation-to-snowflake-spend-package",
         head_sha="ad25fcda15e310a7eb34b3e38ff9b962b54f0e03",
         base_ref="master",
+        author=Person("Emilie Schario", "gitlab:emilie"),
     )
     assert (forked.key, forked.project.id) == (Key(PATH, "!", 3), "12345678")
     assert forked.forge_account == "martinguindon"
@@ -113,6 +116,7 @@ def test_a_merge_request_with_its_pipeline():
         head_sha="cb86d70f464632bdfbe1bb9bc0f2f9d847a774a0",
         base_ref="patch-1",
         checks=CheckState.SUCCESS,
+        author=Person("Luke Kysow", "gitlab:lkysow"),
     )
 
 
@@ -185,7 +189,7 @@ def test_fields_that_are_omitted_or_null_are_no_error(kind, name):
         for each in (needed, dict.fromkeys(row) | needed)
     )
     whole = snapshot_from(envelope_of(kind, row))
-    emptied = {"title": "", "body": "", "url": "", "forge_account": "", "labels": ()}
+    emptied = {"title": "", "body": "", "url": "", "forge_account": "", "labels": (), "cycle": None}
     pull = whole.pull and Pull(PullRequestState.MERGED)
     expected = replace(whole, **emptied, assignees=(), closed_at=whole.updated_at, pull=pull)
     assert omitted == null == expected

@@ -1,0 +1,35 @@
+"""Works out whose review a pull request waits for, since when, and when it last had one."""
+
+from datetime import datetime
+
+from ingest.providers.github.partial import TIMELINE
+from ingest.providers.github.people import people
+from ingest.transport.json_fields import Json, moment, nodes, required_moment, text_at
+from model.items.item import Person
+
+_VERDICTS = ("APPROVED", "CHANGES_REQUESTED")
+
+
+def awaited(pull: Json) -> tuple[Person, ...]:
+    """GitHub drops a request once its reviewer has reviewed."""
+    logins = filter(None, map(_reviewer, nodes(pull, "reviewRequests")))
+    return people({"login": login} for login in logins)
+
+
+def requested_at(pull: Json) -> datetime | None:
+    """Only the timeline dates a request. One that it does not show counts from the creation."""
+    latest = {_reviewer(event): moment(event.get("createdAt")) for event in nodes(pull, TIMELINE)}
+    standing = map(_reviewer, nodes(pull, "reviewRequests"))
+    times = (latest.get(each) or required_moment(pull, "createdAt") for each in standing)
+    return min(times, default=None)
+
+
+def reviewed_at(pull: Json) -> datetime | None:
+    reviews = nodes(pull, "latestOpinionatedReviews")
+    times = (moment(each.get("submittedAt")) for each in reviews if each["state"] in _VERDICTS)
+    return max(filter(None, times), default=None)
+
+
+def _reviewer(request: Json) -> str | None:
+    """Return the user's login. All teams and apps count as one reviewer, which is None."""
+    return text_at(request, "requestedReviewer", "login")

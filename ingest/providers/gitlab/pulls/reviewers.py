@@ -1,0 +1,46 @@
+"""Works out whose review a merge request waits for, since when, and when it last had one.
+
+Only system notes give the times, and they are stored in English, whatever a reader's language.
+"""
+
+import re
+from datetime import datetime
+
+from ingest.providers.gitlab.history import system_notes
+from ingest.providers.gitlab.people import people
+from ingest.transport.json_fields import Json, dig, objects, required_moment
+from model.items.item import Person
+
+HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
+
+_REQUEST = re.compile(r"requested review from (.*?)(?: and removed .*)?")
+_USERNAME = re.compile(r"@([\w.-]+)")
+_VERDICTS = ("approved this merge request", "requested changes")
+
+
+def has_reviewers(request: Json) -> bool:
+    """Someone may approve without ever being listed as a reviewer."""
+    return bool(request.get("review_states") or dig(request, "approvals", "approved_by"))
+
+
+def awaited(request: Json) -> tuple[Person, ...]:
+    return people(objects(request.get("awaited_reviewers")))
+
+
+def requested_at(request: Json) -> datetime | None:
+    """A request that no note shows counts from the creation."""
+    latest: dict[str, datetime] = {}
+    for note in system_notes(request):
+        if match := _REQUEST.fullmatch(note.get("body") or ""):
+            names = _USERNAME.findall(match[1].lower())
+            latest |= dict.fromkeys(names, required_moment(note, "createdAt"))
+    times = (
+        latest.get(user["username"].lower()) or required_moment(request, "created_at")
+        for user in objects(request.get("awaited_reviewers"))
+    )
+    return min(times, default=None)
+
+
+def reviewed_at(request: Json) -> datetime | None:
+    verdicts = [note for note in system_notes(request) if note.get("body") in _VERDICTS]
+    return required_moment(verdicts[-1], "createdAt") if verdicts else None
