@@ -81,9 +81,10 @@ async def test_a_rate_limit_may_ask_for_longer_than_the_time_out(provider, first
 
 async def test_no_reply_in_time_is_said_in_words_and_not_retried(provider, first_page, pass_time):
     provider.before = lambda _: pass_time(TIMEOUT_SECONDS + 2)
+    provider.calls.clear()
     with pytest.raises(TimedOut, match=r"at 127\.0\.0\.1 did not answer within 60 s"):
         await first_page()
-    assert provider.count("listing") == 1
+    assert len(provider.calls) == 1
 
 
 async def test_a_provider_that_hangs_fails_each_feed_in_words(linear, monkeypatch):
