@@ -30,14 +30,14 @@ def waits_of(
     waits: dict[str, str | None] = {}
     for reason, by_provider in _reasons(pull):
         if by_provider:
-            waits[reason] = by_provider.isoformat()
+            waits[reason.value] = by_provider.isoformat()
         elif reason in stored:
-            waits[reason] = stored[reason]
+            waits[reason.value] = stored[reason]
         else:
             # Of a pull request that is ready when it is first read, only its approval has a time.
             approved_at = pull.reviewed_at if reason is AttentionReason.READY_TO_MERGE else None
             start = noticed_at or approved_at
-            waits[reason] = start.isoformat() if start else None
+            waits[reason.value] = start.isoformat() if start else None
     return waits
 
 

@@ -40,6 +40,13 @@ async def move_card(change: Change, id: UUID, state: IssueState) -> None:
             await _log(change, [(item, card)])
 
 
+async def release_card(change: Change, id: UUID) -> None:
+    """End a local move, so that the card is where its tracker has it."""
+    for item in await cards.facts(change.tx, [id]):
+        if item.stored and (placement := item.stored.placement):
+            await move_card(change, id, placement.resolved_state)
+
+
 async def _terms(change: Change) -> BoardTerms:
     return BoardTerms(
         await status_rules.load(change.tx), change.now, change.store.done_for, change.news

@@ -8,6 +8,7 @@ from model.agents import hand_back
 from model.board.card import Observation, StatusRule
 from model.items.keys import Handle
 from model.outbox.entry import WriteBack, WriteBackKind, WriteBackStatus
+from model.services.board.resolve import release_card
 from model.services.changes import changing
 from model.store.agents import jobs
 from model.store.board import cards, status_rules
@@ -83,6 +84,8 @@ async def _record_sending(
         await board_writes.set_seen(tx, id, seen.after(move, assigned=write.kind.assigns))
     if is_mirrored:
         await board_writes.set_sent_until(tx, write.id)
+    if write.kind is WriteBackKind.MOVE:
+        await release_card(change, closed["item_id"])
 
 
 async def _report_opening(
