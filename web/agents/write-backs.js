@@ -36,6 +36,7 @@ const WISHES = {
   ADD_LABEL: ({ text }) => `Add the label ${text}`,
   REMOVE_LABEL: ({ text }) => `Remove the label ${text}`,
   ASSIGN: ({ text }) => `Assign to ${text || "nobody"}`,
+  HAND_OVER: ({ text }) => `Give the ticket to ${text}`,
   OPEN_PULL_REQUEST: ({ text }) => `Open a pull request from ${text}`,
 };
 /** @type {Record<Exclude<WriteKind, "COMMENT">, string>} */

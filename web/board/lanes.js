@@ -1,8 +1,10 @@
 // A board has one set of lanes, or a set for each swimlane.
 
+/** @import { Item } from "../api/fragments.js" */
 /** @import { Lane } from "./lane.js" */
 /** @import { LiveLanes } from "./live-lanes.js" */
 /** @import { Row, Swimlanes } from "./swimlanes.js" */
+import { pendingLane, withIntendedMove } from "../actions/writes.js";
 import { providerTitle } from "../api/workspace.js";
 import { errorNote, notice } from "../components/controls.js";
 import { icon } from "../components/icons.js";
@@ -11,9 +13,11 @@ import { h } from "../lib/dom.js";
 import { formatNumber, humanize } from "../lib/format.js";
 import { card } from "./cards/card.js";
 
+/** @typedef {Pick<Lane, "name" | "count" | "cursor" | "cards">} ShownLane */
+
 /** @param {LiveLanes} live */
 export function lanes(live) {
-  return h("div.lanes", { class: live.board.layout }, live.lanes.map((each) => lane(live, each)));
+  return h("div.lanes", { class: live.board.layout }, placed(live).map((each) => lane(live, each)));
 }
 
 /** @param {Swimlanes} model */
@@ -50,16 +54,43 @@ function swimlane(model, row) {
     h("summary",
       h("span.inline",
         icon("chevron"),
-        group.value !== null && model.facet.field === "assignees" && avatar({ name: group.title }),
+        group.value !== null && model.facet.isOfPeople && avatar({ name: group.title }),
         h("h2", group.title),
         model.facet.field === "repos" && group.provider && h("span.quiet", providerTitle(group.provider)),
         h("span.count", formatNumber(group.count)))),
     errorNote(live.error),
     h("div.lanes", { class: model.board.layout, "aria-busy": !live.loaded },
-      live.lanes.map((each) => lane(live, each, row))));
+      placed(live).map((each) => lane(live, each, row))));
 }
 
-/** @param {LiveLanes} live @param {Lane} lane @param {Row} [row] */
+/**
+ * A card with a pending move is drawn in the lane that it is going to, if the view has that lane.
+ * @param {LiveLanes} live @returns {ShownLane[]}
+ */
+function placed(live) {
+  const lanes = live.lanes.map(({ name, count, cursor }) => ({ name, count, cursor, cards: /** @type {Item[]} */ ([]) }));
+  /** @type {[ShownLane, Item][]} */
+  const moving = [];
+  live.lanes.forEach(({ cards }, index) => {
+    for (const item of cards.map(withIntendedMove)) {
+      const to = item.__typename === "Issue" && pendingLane(item);
+      const target = to && lanes.find((each) => each.name === to && each !== lanes[index]);
+      if (target) moving.push([target, item]);
+      else lanes[index].cards.push(item);
+      if (target) lanes[index].count--;
+    }
+  });
+  for (const [target, item] of moving) {
+    // The move will be its newest update, so it goes first among the cards of its priority.
+    const priority = (/** @type {Item} */ card) => (target.name === "DONE" ? "" : card.sortKey[0]);
+    const at = target.cards.findIndex((card) => priority(card) <= priority(item));
+    target.cards.splice(at < 0 ? target.cards.length : at, 0, item);
+    target.count++;
+  }
+  return lanes;
+}
+
+/** @param {LiveLanes} live @param {ShownLane} lane @param {Row} [row] */
 function lane(live, lane, row) {
   const title = humanize(lane.name);
   const more = () => live.loadMore(lane.name);

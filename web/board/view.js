@@ -2,6 +2,7 @@
 /** @import { Open } from "../shell/views.js" */
 /** @import { Board } from "./boards.js" */
 /** @import { Facet } from "./filters/facets.js" */
+import { intendedMoves } from "../actions/writes.js";
 import { socketState } from "../api/socket.js";
 import { workspace } from "../api/workspace.js";
 import { errorNote } from "../components/controls.js";
@@ -9,6 +10,8 @@ import { draw, h } from "../lib/dom.js";
 import { AbortSequence } from "../lib/tasks.js";
 import { route } from "../shell/router.js";
 import { animateRedraw } from "./cards/animation.js";
+import { allowDragging } from "./cards/drag.js";
+import { markOpenCard } from "./cards/focus.js";
 import { emptyView } from "./empty.js";
 import { FACETS, filterFrom } from "./filters/facets.js";
 import { FilterMenu } from "./filters/filter-menu.js";
@@ -18,6 +21,7 @@ import { swimlaneFacet, toolbar } from "./filters/toolbar.js";
 import { cutOffNotice, lanes, revealFirstCard, swimlanes } from "./lanes.js";
 import { LiveLanes } from "./live-lanes.js";
 import { OldBacklog } from "./old-backlog.js";
+import { SavedViewsMenu } from "./saved-views.js";
 import { Swimlanes } from "./swimlanes.js";
 
 /** @param {Board} board @returns {Open} */
@@ -43,6 +47,7 @@ class BoardView {
     this.signal = signal;
     this.models = new AbortSequence(signal);
     this.menus = FACETS.map((facet) => new FilterMenu(facet, board, () => this.#redraw(), signal));
+    this.savedViews = new SavedViewsMenu(() => this.#redraw());
     this.oldBacklog = board.lanes.includes("BACKLOG") ? new OldBacklog(() => this.#redraw(), signal) : null;
   }
 
@@ -50,8 +55,11 @@ class BoardView {
     route.watch(() => this.#navigated(), this.signal);
     workspace.watch(() => {
       for (const menu of this.menus) menu.refresh();
-      this.#redraw();
+      // The viewer's accounts may be in the filter.
+      this.#navigated();
     }, this.signal);
+    intendedMoves.watch(() => this.#redraw(), this.signal);
+    allowDragging(this.root, this.signal);
     socketState.watch(() => this.#redraw(), this.signal);
     this.#navigated();
   }
@@ -97,25 +105,19 @@ class BoardView {
     const searched = model === this.#wanted ? this.#searched : null;
     draw(this.root,
       h("h1.unseen", this.board.title),
-      toolbar(this.menus, model?.counts),
+      toolbar(this.menus, this.savedViews, model?.counts),
       socketState.value !== "lost" && errorNote(model?.error),
       this.oldBacklog?.render(),
       model instanceof Swimlanes && cutOffNotice(model),
       Boolean(model?.total) && searched?.notMirroredNotice(),
       h("div.board", { key: this.#generation, "aria-busy": model !== this.#wanted }, model?.loaded && this.#cards(model, searched)));
     this.#hasRevealedCard ||= revealFirstCard(this.root);
-    this.#markOpenCard();
+    markOpenCard();
   }
 
   /** @param {LiveLanes | Swimlanes} model @param {SearchedItem | null} searched */
   #cards(model, searched) {
     if (!model.total) return emptyView(this.board, model.filter, model.counts, searched);
     return model instanceof Swimlanes ? swimlanes(model) : lanes(model);
-  }
-
-  #markOpenCard() {
-    for (const card of this.root.querySelectorAll(".card")) {
-      card.toggleAttribute("data-open", card.getAttribute("data-key") === route.value.item?.ref);
-    }
   }
 }

@@ -47,6 +47,9 @@ const SHAPES = {
   warning: { line: "M8 2.5l6 10.5H2zM8 6.8v2.4M8 11.2v.01" },
   info: { line: `${RING}M8 7.5V11M8 5.2v.01` },
   theme: { line: RING, solid: "M8 2a6 6 0 0 1 0 12z" },
+  calendar: { line: "M2.5 4h11v9.5h-11zM2.5 7h11M5.5 2.5V5M10.5 2.5V5" },
+  children: { line: "M4 2.5V10a1.5 1.5 0 0 0 1.5 1.5H8M4 5.5h4M10.5 5.5h3M10.5 11.5h3" },
+  bookmark: { line: "M4 2.5h8v11L8 10.5l-4 3z" },
   leave: { line: "M6.5 2.5h-4v11h4M6.5 8h7M11 5.5L13.5 8 11 10.5" },
 };
 

@@ -108,7 +108,7 @@ export function checksIndicator(pull, { spelled } = {}) {
 
 /** @param {PullSummary} pull @param {{spelled?: boolean}} [options] */
 export function mergeBlockerIndicator(pull, { spelled } = {}) {
-  return statusIndicator(MERGE_BLOCKERS[pull.mergeBlocker ?? ""], spelled);
+  return statusIndicator(MERGE_BLOCKERS[pull.conflicting ? "CONFLICT" : pull.mergeBlocker ?? ""], spelled);
 }
 
 /** @param {[shape: string, tone: string, text: string] | undefined} look @param {boolean} [spelled] */

@@ -1,16 +1,17 @@
 import { h } from "../lib/dom.js";
-import { relative } from "../lib/format.js";
+import { relative, shortDuration } from "../lib/format.js";
 
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const monthAndDay = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 
 /** The element keeps its own text current, so that no view redraws just because time passed. */
 class RelativeTime extends HTMLElement {
-  static observedAttributes = ["datetime"];
+  static observedAttributes = ["datetime", "data-since"];
 
   attributeChangedCallback() {
-    this.title = exact.format(this.#time);
+    this.title = [this.dataset.since, exact.format(this.#time)].filter(Boolean).join(" ");
     this.refresh();
   }
 
@@ -19,7 +20,8 @@ class RelativeTime extends HTMLElement {
   }
 
   refresh() {
-    const text = relative(this.#time);
+    const seconds = Math.max(60, (Date.now() - this.#time.getTime()) / 1000);
+    const text = this.dataset.since ? shortDuration(seconds) : relative(this.#time);
     if (this.textContent !== text) this.textContent = text;
   }
 }
@@ -46,4 +48,24 @@ export function timeOfDay(datetime) {
 /** @param {string | null | undefined} datetime @param {string} [otherwise] */
 export function relativeTime(datetime, otherwise = "never") {
   return datetime ? h("relative-time", { datetime }) : h("span.quiet", otherwise);
+}
+
+/** Shows how long something has lasted, such as `12d`. @param {string} datetime @param {string} since An example is `Blocked since`. */
+export function elapsed(datetime, since) {
+  return h("relative-time", { "data-since": since, datetime });
+}
+
+/** Returns how many days from today a date is, in the reader's zone. @param {string} day It is as in `2027-01-31`. */
+export function daysUntil(day) {
+  return Math.round((localDay(day).getTime() - new Date().setHours(0, 0, 0, 0)) / 86_400_000);
+}
+
+/** @param {string} day @param {{short?: boolean}} [options] */
+export function calendarDay(day, { short } = {}) {
+  return h("time", { datetime: day }, (short ? monthAndDay : date).format(localDay(day)));
+}
+
+/** Without a time, a date would be read as UTC, and be a day early in the Americas. @param {string} day */
+function localDay(day) {
+  return new Date(`${day}T00:00`);
 }

@@ -2,7 +2,12 @@
 import { h } from "../lib/dom.js";
 
 /** @param {SectionProps} props */
-export function body({ item: { bodyHtml } }) {
+export function body({ item }) {
+  return markdown(item.bodyHtml);
+}
+
+/** @param {string} bodyHtml It is from the server's sanitiser. */
+export function markdown(bodyHtml) {
   // Other text makes another element, so that `created` sees its tables too.
   return bodyHtml && h("div.markdown", { key: bodyHtml, sanitisedHtml: bodyHtml, dir: "auto", created: letWideBlocksScroll });
 }

@@ -11,10 +11,14 @@ const CONTEXT = "board { revision } explain(ref: $ref) { topic text }";
 
 const QUERIES = {
   issue: graphql(`query Issue($ref: String!) {
-    ${CONTEXT} item: issue(ref: $ref) { ...IssueCard ${DETAILS} tracker { status } }
+    ${CONTEXT} agents { name }
+    item: issue(ref: $ref) {
+      ...IssueCard ${DETAILS} tracker { status } readOnlyReason forgeState
+      children { id key title state assignees { name } }
+    }
   } ${ISSUE_CARD}`),
   pull: graphql(`query Pull($ref: String!) {
-    ${CONTEXT} item: pullRequest(ref: $ref) { ...PullCard ${DETAILS} headRef baseRef changedFiles }
+    ${CONTEXT} item: pullRequest(ref: $ref) { ...PullCard ${DETAILS} headRef baseRef changedFiles cycle { name current endsAt } }
   } ${PULL_CARD}`),
 };
 

@@ -3,7 +3,7 @@
 /** @import { Link } from "./details.js" */
 /** @import { Ends } from "./link-edits.js" */
 /** @import { SectionProps } from "./sections.js" */
-import { mayEdit } from "../api/workspace.js";
+import { mayWork } from "../api/workspace.js";
 import { iconButton } from "../components/controls.js";
 import * as indicators from "../components/indicators.js";
 import { itemLink, kindOf } from "../components/item-link.js";
@@ -55,9 +55,9 @@ export function linkedItems({ item, refresh }) {
     if (await edits.link(endsWith(ref))) form.reset();
     refresh();
   });
-  return (rows.length > 0 || mayEdit()) && section(isIssue ? "Pull requests" : "Issues",
+  return (rows.length > 0 || mayWork()) && section(isIssue ? "Pull requests" : "Issues",
     rows.length > 0 && h("ul.links", rows),
-    mayEdit() && h("form.add", { onsubmit },
+    mayWork() && h("form.add", { onsubmit },
       h("input", { name: "ref", required: true, placeholder: label, "aria-label": label, autocomplete: "off" }),
       h("button", "Link")));
 }
@@ -90,5 +90,5 @@ function linkRow(relation, { origin, replaced, target, targetRef }, action) {
 
 /** @param {string} key @param {Ends} ends @param {() => void} refresh */
 function unlinkButton(key, ends, refresh) {
-  return mayEdit() && iconButton("cross", `Unlink ${key}`, { onclick: () => edits.unlink(ends).then(refresh) });
+  return mayWork() && iconButton("cross", `Unlink ${key}`, { onclick: () => edits.unlink(ends).then(refresh) });
 }

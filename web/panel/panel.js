@@ -2,9 +2,11 @@
 
 /** @import { ItemAddress } from "../shell/router.js" */
 /** @import { Details } from "./details.js" */
+import { commentWanted } from "../actions/card-actions.js";
+import { intendedMoves, withIntendedMove } from "../actions/writes.js";
 import { follow, retrying } from "../api/follow.js";
 import { graphql } from "../api/graphql.js";
-import { mayEdit, providerTitle, workspace } from "../api/workspace.js";
+import { mayWork, providerTitle, workspace } from "../api/workspace.js";
 import { cardFor } from "../board/cards/focus.js";
 import { errorNote, externalLink, iconButton } from "../components/controls.js";
 import { icon } from "../components/icons.js";
@@ -13,6 +15,7 @@ import { mutate } from "../components/toast.js";
 import { draw, h, region } from "../lib/dom.js";
 import { coalesced, poll, sleep } from "../lib/tasks.js";
 import { itemUrl, navigate, route } from "../shell/router.js";
+import { Comments } from "./comments.js";
 import { CHANGES, readDetails } from "./details.js";
 import { explanationSection, SECTIONS } from "./sections.js";
 
@@ -40,6 +43,8 @@ export function open(address, signal) {
   let { details } = opened;
   /** @type {string | null} */
   let error = null;
+
+  const comments = new Comments(redraw, signal);
 
   async function read() {
     details = await readDetails(address);
@@ -69,7 +74,8 @@ export function open(address, signal) {
 
   function redraw() {
     if (signal.aborted) return;
-    const item = details?.item;
+    const item = details?.item && withIntendedMove(details.item);
+    const hasAgents = Boolean(details && "agents" in details && details.agents.length);
     document.title = `${address.ref} ${item?.title ?? ""} · Laneway`;
     const hadFocus = root.contains(document.activeElement);
     draw(root,
@@ -77,17 +83,21 @@ export function open(address, signal) {
         h("div.panel-bar",
           h("strong.clip", address.ref),
           item && externalLink(item.url, providerTitle(item.provider), icon("external")),
-          mayEdit() && h("button", { onclick: readAgain }, icon("refresh"), h("span.label", "Read again")),
+          mayWork() && h("button", { onclick: readAgain }, icon("refresh"), h("span.label", "Read again")),
           h("a.button", { href: traceUrl(address.ref) }, icon("flow"), h("span.label", "Trace")),
           iconButton("cross", "Close", { onclick: () => navigate(itemUrl(null)) })),
         h("div.panel-body", { key: opened.number },
           errorNote(error),
           !details && !error && h("p.quiet", { role: "status" }, "Loading…"),
           details && (item
-            ? SECTIONS.map((section) => section({ item, explanations: details?.explain ?? [], refresh }))
+            ? SECTIONS.map((section) => section({ item, explanations: details?.explain ?? [], hasAgents, comments, refresh }))
             : [h("h2.panel-title", "Not mirrored"), explanationSection({ explanations: details.explain })]))));
     // What had the focus may be gone, as an Unlink button is once it has worked.
     if (hadFocus && !root.contains(document.activeElement)) frame().focus({ preventScroll: true });
+    if (item?.id === commentWanted.value) {
+      commentWanted.set("");
+      root.querySelector("textarea")?.focus();
+    }
   }
 
   const frame = () => /** @type {HTMLElement} */ (root.firstElementChild);
@@ -97,7 +107,7 @@ export function open(address, signal) {
     frame().scrollTop = 0;
     frame().focus({ preventScroll: true });
   }
-  workspace.watch(redraw, signal);
+  for (const store of [workspace, intendedMoves, commentWanted]) store.watch(redraw, signal);
   sleep(REFRESH_INTERVAL, signal).then(() => poll(refresh, REFRESH_INTERVAL, signal));
   follow({
     snapshot: read,

@@ -1,4 +1,5 @@
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Comments } from "./comments.js" */
 /** @import { Explanation, ItemDetails } from "./details.js" */
 import { definitionList } from "../components/controls.js";
 import { explanationText } from "../components/explanation.js";
@@ -8,18 +9,27 @@ import { h } from "../lib/dom.js";
 import { capitalize, humanize } from "../lib/format.js";
 import { attributionSection } from "./attribution.js";
 import { body } from "./body.js";
+import { children } from "./children.js";
 import { linkedItems, otherLinks } from "./links.js";
 import { properties } from "./properties.js";
 import { section } from "./section.js";
+import { writes } from "./writes.js";
 
-/** @typedef {{item: ItemDetails, explanations: Explanation[], refresh: () => void}} SectionProps */
+/** @typedef {{item: ItemDetails, explanations: Explanation[], hasAgents: boolean, comments: Comments, refresh: () => void}} SectionProps */
 
 /** The panel shows these, top to bottom. @type {((props: SectionProps) => Child)[]} */
-export const SECTIONS = [title, properties, body, linkedItems, otherLinks, attributionSection, explanationSection, history];
+export const SECTIONS = [
+  title, writes, properties, body, children, linkedItems, otherLinks, discussion, attributionSection, explanationSection, history,
+];
 
 /** @param {SectionProps} props */
 function title({ item }) {
   return h("h2.panel-title", { dir: "auto" }, item.title);
+}
+
+/** @param {SectionProps} props */
+function discussion({ item, comments, refresh }) {
+  return comments.render(item, refresh);
 }
 
 /** @param {Pick<SectionProps, "explanations">} props */

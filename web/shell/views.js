@@ -17,6 +17,7 @@ import { openBoard } from "../board/view.js";
 /** The order is that of the tabs. @type {View[]} */
 export const VIEWS = [
   { name: "board", path: BOARD.path, title: BOARD.title, key: "b", filtered: true, load: async () => openBoard(BOARD) },
+  { name: "me", path: "/me", title: "My work", key: "m", load: async () => (await import("../me/view.js")).open },
   { name: "backlog", path: BACKLOG.path, title: BACKLOG.title, key: "l", filtered: true, load: async () => openBoard(BACKLOG) },
   { name: "pulls", path: PULLS.path, title: PULLS.title, key: "r", filtered: true, load: async () => openBoard(PULLS) },
   { name: "archive", path: ARCHIVE.path, title: ARCHIVE.title, key: "a", filtered: true, load: async () => openBoard(ARCHIVE) },

@@ -28,6 +28,13 @@ export function cardFor(key) {
   return titles(region("view")).find((each) => each.parentElement?.dataset.key === key);
 }
 
+/** Marks the card whose item is in the panel. */
+export function markOpenCard() {
+  for (const card of region("view").querySelectorAll(".card")) {
+    card.toggleAttribute("data-open", card.getAttribute("data-key") === route.value.item?.ref);
+  }
+}
+
 /** @param {Element} within */
 function titles(within) {
   const all = within.querySelectorAll(".card-title:not(details:not([open]) *)");

@@ -5,7 +5,7 @@
 /** @import { Board } from "../boards.js" */
 import { request } from "../../api/client.js";
 import { graphql } from "../../api/graphql.js";
-import { connections, providerTitle } from "../../api/workspace.js";
+import { connections, providerTitle, workspace } from "../../api/workspace.js";
 import { ISSUE_STATES } from "../../components/indicators.js";
 import { findTeam, KNOWN_TEAM } from "../../teams/names.js";
 
@@ -20,13 +20,20 @@ const TEAM_NAMES = graphql(`query TeamNames { names: teams { value: id title: la
  * @typedef {object} Facet
  * @property {string} param The URL has this parameter once for each value.
  * @property {string} title
- * @property {"providers" | "repos" | "teams" | "labels" | "assignees" | "agents"} field
+ * @property {"providers" | "repos" | "teams" | "labels" | "assignees" | "agents" | "projects" | "cycles" | "parents" | "types" | "authors" | "reviewers"} field
  * @property {Grouping} [grouping]
  * @property {string} [none] Items without a value are listed under this title.
  * @property {boolean} [swimlanes]
+ * @property {boolean} [isOfPeople] Its value `@me` stands for the viewer.
+ * @property {boolean} [isUnderMore] Its menu is in the toolbar only while it is in use.
+ * @property {{value: string, title: string}} [relative] This value stands for others, and is listed first.
  * @property {typeof TEAM_NAMES} [names] Where values are ids, this query reads their titles.
  * @property {(value: string, names: NamedValue[]) => string | undefined} [resolveId] It returns the id that a key, or a former id, stands for.
  */
+
+const ME = "@me";
+const OF_PEOPLE = { swimlanes: true, isOfPeople: true, relative: { value: ME, title: "Me" } };
+const UNDER_MORE = { swimlanes: true, isUnderMore: true };
 
 /** @type {Facet[]} */
 export const FACETS = [
@@ -35,11 +42,20 @@ export const FACETS = [
     names: TEAM_NAMES,
     resolveId: (value, names) => findTeam(value, names)?.id,
   },
-  { param: "assignee", title: "Assignee", field: "assignees", grouping: "ASSIGNEE", none: "Unassigned", swimlanes: true },
+  { param: "assignee", title: "Assignee", field: "assignees", grouping: "ASSIGNEE", none: "Unassigned", ...OF_PEOPLE },
   { param: "label", title: "Label", field: "labels", grouping: "LABEL", none: "No label" },
   { param: "agent", title: "Agent", field: "agents", grouping: "AGENT", none: "No agent", swimlanes: true },
   { param: "scope", title: "Scope", field: "repos", grouping: "SCOPE", swimlanes: true },
   { param: "provider", title: "Provider", field: "providers" },
+  { param: "project", title: "Project", field: "projects", grouping: "PROJECT", none: "No project", ...UNDER_MORE },
+  {
+    param: "cycle", title: "Cycle", field: "cycles", grouping: "CYCLE", none: "No cycle", ...UNDER_MORE,
+    relative: { value: "current", title: "Current cycle" },
+  },
+  { param: "parent", title: "Parent", field: "parents", grouping: "PARENT", none: "No parent", ...UNDER_MORE },
+  { param: "type", title: "Type", field: "types", grouping: "TYPE", none: "No type", ...UNDER_MORE },
+  { param: "author", title: "Author", field: "authors", grouping: "AUTHOR", none: "No author", ...UNDER_MORE, ...OF_PEOPLE },
+  { param: "reviewer", title: "Reviewer", field: "reviewers", grouping: "REVIEWER", none: "No reviewer", ...UNDER_MORE, ...OF_PEOPLE },
 ];
 
 /** Given to `urlWith`, this removes every filter. */
@@ -67,9 +83,12 @@ export function filterFrom(params) {
  * Returns a copy of `filter` that asks for these values of one facet. Null stands for "has none".
  * @param {ItemFilter} filter @param {Facet} facet @param {(string | null)[]} values
  */
-export function narrowed(filter, { field, grouping }, values) {
+export function narrowed(filter, { field, grouping, isOfPeople }, values) {
   const result = { ...filter };
-  const named = values.filter((value) => value !== null);
+  // The server is given accounts, so that no response that it may share depends on who asks.
+  const accounts = workspace.value?.viewer.accounts;
+  const named = values.filter((value) => value !== null)
+    .flatMap((value) => (isOfPeople && value.toLowerCase() === ME && accounts?.length ? accounts : value));
   // The server refuses a provider that it does not know.
   if (named.length && field === "providers") result.providers = /** @type {Provider[]} */ (named);
   if (named.length && field !== "providers") result[field] = named;

@@ -2,7 +2,7 @@
 /** @import { Facet, Group, NamedValue } from "./facets.js" */
 import { request } from "../../api/client.js";
 import { retrying } from "../../api/follow.js";
-import { providerTitle } from "../../api/workspace.js";
+import { providerTitle, workspace } from "../../api/workspace.js";
 import { errorNote, popover } from "../../components/controls.js";
 import { icon } from "../../components/icons.js";
 import { h, valueOf } from "../../lib/dom.js";
@@ -27,6 +27,7 @@ export class FilterMenu {
   #typed = "";
   /** This includes the values that no card in this view has. @type {NamedValue[]} */
   #names = [];
+  #isRevealed = false;
 
   /** @param {Facet} facet @param {Board} board @param {() => void} changed @param {AbortSignal} signal */
   constructor(facet, board, changed, signal) {
@@ -43,6 +44,21 @@ export class FilterMenu {
     if (!document.getElementById(this.#id)?.matches(":popover-open")) this.#load();
   }
 
+  get isShown() {
+    return !this.facet.isUnderMore || this.#isRevealed || this.#chosen.length > 0;
+  }
+
+  /** Puts the menu in the toolbar, and opens it. */
+  reveal() {
+    this.#isRevealed = true;
+    this.changed();
+    const button = document.querySelector(`[popovertarget="${this.#id}"]`);
+    if (!(button instanceof HTMLElement)) return;
+    button.focus();
+    button.scrollIntoView({ block: "nearest", inline: "nearest" });
+    button.click();
+  }
+
   get #id() {
     return `filter-${this.facet.param}`;
   }
@@ -56,7 +72,12 @@ export class FilterMenu {
   }
 
   get #known() {
-    return [...this.#names, ...(this.#groups ?? []), ...this.#found];
+    return [...this.#relative, ...this.#names, ...(this.#groups ?? []), ...this.#found];
+  }
+
+  get #relative() {
+    const { relative, isOfPeople } = this.facet;
+    return relative && (!isOfPeople || workspace.value?.viewer.accounts.length) ? [relative] : [];
   }
 
   /** This is the view's filter without this facet. */
@@ -94,7 +115,7 @@ export class FilterMenu {
     if (!this.#groups) return null;
     const counts = new Map([...this.#groups, ...this.#found].map(({ value, count }) => [value, count]));
     const ticked = this.#chosen;
-    const values = [...new Set([...counts.keys(), ...ticked])]
+    const values = [...new Set([...this.#relative.map(({ value }) => value), ...counts.keys(), ...ticked])]
       .filter((value) => this.#titleOf(value).toLowerCase().includes(this.#typed.toLowerCase()));
     const isSearching = this.#isCutOff && this.#searched.text !== this.#typed;
     if (!values.length) return h("p.quiet", isSearching ? "Searching…" : "None in this view");
@@ -117,6 +138,7 @@ export class FilterMenu {
   /** "Has none" and a named value exclude each other. @param {string | null} value */
   #toggle(value) {
     const { param } = this.facet;
+    this.#isRevealed = true;
     const ticking = !this.#chosen.includes(value);
     const no = route.value.params.getAll("no").filter((each) => each !== param);
     const others = this.#chosen.filter((each) => each !== null).filter((each) => each !== value);

@@ -1,6 +1,7 @@
 /** @import { IssueCounts } from "../queries.js" */
 /** @import { FilterMenu } from "./filter-menu.js" */
-import { select } from "../../components/controls.js";
+/** @import { SavedViewsMenu } from "../saved-views.js" */
+import { popover, select } from "../../components/controls.js";
 import { icon } from "../../components/icons.js";
 import { h } from "../../lib/dom.js";
 import { formatNumber } from "../../lib/format.js";
@@ -16,8 +17,8 @@ export function swimlaneFacet(params) {
   return FACETS.find((facet) => facet.swimlanes && facet.param === params.get("group"));
 }
 
-/** @param {FilterMenu[]} menus @param {IssueCounts | undefined} counts */
-export function toolbar(menus, counts) {
+/** @param {FilterMenu[]} menus @param {SavedViewsMenu} savedViews @param {IssueCounts | undefined} counts */
+export function toolbar(menus, savedViews, counts) {
   const { params } = route.value;
   /** @type {[string, string][]} */
   const groupings = FACETS.filter((facet) => facet.swimlanes).map(({ param }) => [param, `By ${param}`]);
@@ -25,13 +26,29 @@ export function toolbar(menus, counts) {
   return h("div.toolbar",
     searchField(),
     h("div.filters",
-      menus.map((menu) => menu.render()),
+      menus.filter((menu) => menu.isShown).map((menu) => menu.render()),
+      moreFilters(menus.filter((menu) => !menu.isShown)),
       h("span.grouping",
         select({ class: grouped ? "filter active" : "filter", "aria-label": "Swimlanes", value: grouped },
           [["", "No swimlanes"], ...groupings],
           (group) => navigate(urlWith({ group }))),
         icon("chevron")),
+      savedViews.render(),
       Object.keys(filterFrom(params)).length > 0 && h("a.button.plain", { href: urlWith(NO_FILTERS) }, "Clear")),
     counts && h("ul.counts", { "aria-label": "Status counts" },
       SHOWN_COUNTS.map((name) => h("li", { "data-count": name }, h("strong", formatNumber(counts[name])), ` ${name}`))));
+}
+
+/** @param {FilterMenu[]} menus */
+function moreFilters(menus) {
+  /** @param {FilterMenu} menu */
+  function reveal(menu) {
+    document.getElementById("more-filters")?.hidePopover();
+    menu.reveal();
+  }
+  return menus.length > 0 && [
+    h("button.filter", { key: "more", popovertarget: "more-filters", "aria-label": "More filters" }, "More", icon("chevron")),
+    popover({ id: "more-filters", label: "More filters" },
+      h("div.menu", menus.map((menu) => h("button.option", { key: menu.facet.param, onclick: () => reveal(menu) }, menu.facet.title)))),
+  ];
 }
