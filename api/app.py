@@ -11,7 +11,7 @@ from api.auth.access import Access
 from api.dependencies import Dependencies
 from api.execution.executor import Executor
 from api.http_errors import json_error
-from api.routes import bodies, explorer, graphql, health, pages, ticket_files, webhooks
+from api.routes import bodies, explorer, graphql, health, pages, session, ticket_files, webhooks
 from api.routes.app_state import (
     ACCESS,
     DEPENDENCIES,
@@ -46,6 +46,12 @@ def create_app(dependencies: Dependencies, *, serve_api: bool = True) -> web.App
     app.add_routes([*webhooks.routes, *health.routes])
     if serve_api:
         app.add_routes([*graphql.routes, *explorer.routes, *ticket_files.routes, *pages.routes])
+        app.add_routes(session.routes)
+    if serve_api and dependencies.sign_in:
+        # Its libraries take a while to import, and most servers never use them.
+        from api.routes import oidc
+
+        app.add_routes(oidc.routes)
     app.on_response_prepare.append(_add_headers)
     app.on_shutdown.append(_close_sockets)
     app.cleanup_ctx.append(_watch_tokens)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from api.auth.oidc_settings import SignIn
 from ingest.connector import Connector
 from ingest.plugin import Plugin
 from model.items.keys import Provider
@@ -28,6 +29,7 @@ class Dependencies:
     history: timedelta
     demo: bool = False
     public_url: str | None = None
+    sign_in: SignIn | None = None
 
     def connectors_of(self, tenant_id: UUID) -> list[Connector]:
         return [each for each in self.connectors if each.connection.tenant_id == tenant_id]

@@ -3,6 +3,7 @@
 from functools import partial
 
 from ingest.context import ConnectionContext
+from ingest.own_account import OwnAccount
 from ingest.pipeline.dry_run import dry_run
 from ingest.reads.live_items import LiveItems
 from ingest.reads.lookup import ItemLookup
@@ -26,6 +27,7 @@ class Connector:
         # These are the agents as they are at this provider.
         self.agents_here = context.policy.agents
         self.teams = TeamImporter(context)
+        self.own_account = OwnAccount(context.source.own_account)
         self.pinger = Pinger(context)
         self.tickets = context.tickets if context.has_agents else None
         self.forge = context.forge

@@ -10,6 +10,7 @@ from yarl import URL
 from ingest.advice import Advice
 from ingest.pipeline.batch import Envelope, SetAside
 from ingest.tracker import TicketReader, Writer
+from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.read import Gone
 from model.sync.sweep import ChangedItem, OpenPull
@@ -94,6 +95,10 @@ class Source(Protocol):
 
     async def whoami(self) -> str:
         """Return the account that the credential acts as."""
+        ...
+
+    async def own_account(self) -> Person | None:
+        """Return the person whose credential this is, or None if it is an app's or a bot's."""
         ...
 
     async def find_scope(self, scope: ScopeName) -> ScopeName | None:

@@ -1,4 +1,6 @@
-"""Lists the variables that hold providers' secrets."""
+"""Lists the variables that hold providers' secrets, and that of sign-in."""
+
+OIDC_CLIENT_SECRET = "OIDC_CLIENT_SECRET"
 
 # The agent runner needs only these names, and importing the providers would double the time that
 # it takes to start. A test holds the list to what they declare.
@@ -12,4 +14,4 @@ _VARIABLES = (
 
 
 def secret_variables() -> list[str]:
-    return list(_VARIABLES)
+    return [*_VARIABLES, OIDC_CLIENT_SECRET]

@@ -17,7 +17,7 @@ _LONGEST = timedelta(days=36_500)
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 
 
-def _duration(given: Any) -> timedelta:
+def parse_duration(given: Any) -> timedelta:
     text = str(given).strip()
     if not (match := _DURATION.fullmatch(text.lower())):
         raise ValueError("write a number and its unit, such as 90s, 30m, 12h or 30d")
@@ -70,7 +70,7 @@ def complaint(error: ValidationError) -> tuple[str, str]:
     return str(first["loc"][0]) if first["loc"] else "", reason[:1].lower() + reason[1:]
 
 
-Duration = Annotated[timedelta, BeforeValidator(_duration)]
+Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
 Entries = Annotated[tuple[str, ...], BeforeValidator(_entries)]
 Lowered = BeforeValidator(lowered)
 Place = Annotated[Path, AfterValidator(_place)]

@@ -12,6 +12,7 @@ import aiohttp
 import structlog
 from aiohttp import web
 
+from api.auth.oidc_settings import OidcSettings, SignIn
 from api.dependencies import Dependencies
 from ingest.connector import Connector
 from ingest.context import ConnectionContext
@@ -31,7 +32,8 @@ from model.program import PROGRAM
 from model.services.access import register_connection
 from model.services.board import upkeep
 from model.services.mirror import Mirror
-from model.store.access import tenants
+from model.services.sign_ins import apply_admission
+from model.store.access import history, sessions, tenants
 from model.store.db import clock
 from model.store.db.database import Database, Store
 from model.store.items import search_index
@@ -77,7 +79,12 @@ class Laneway:
         return list(map(ConnectionWorker, self.contexts))
 
     def application(
-        self, *, demo: bool = False, public_url: str | None = None, serve_api: bool = True
+        self,
+        *,
+        demo: bool = False,
+        public_url: str | None = None,
+        serve_api: bool = True,
+        sign_in: SignIn | None = None,
     ) -> web.Application:
         # Building the schema takes a while, and most commands serve nothing.
         from api.app import create_app
@@ -92,9 +99,18 @@ class Laneway:
                 history=self.history,
                 demo=demo,
                 public_url=public_url,
+                sign_in=sign_in,
             ),
             serve_api=serve_api,
         )
+
+    async def set_up_sign_in(self, settings: OidcSettings) -> SignIn:
+        """Store who is admitted, which closes every process to strangers, or raise `Refused`."""
+        if not (id := (await tenants.by_name(self.database)).get(settings.tenant)):
+            raise Refused(why_no_tenant(settings))
+        others = [each for each in await self.stores() if each.tenant_id != id]
+        await apply_admission(replace(self.store, tenant_id=id), settings.admission, others)
+        return SignIn(settings, id)
 
     async def ingest(self) -> None:
         """Run every feed and timer until cancelled."""
@@ -144,6 +160,8 @@ class Laneway:
             await upkeep.age_out(store)
             await upkeep.finish_interrupted(store)
             await retention.prune(store)
+            await history.prune(store)
+            await sessions.prune(store)
         await search_index.merge(self.store)
 
     async def _recompute_then_upkeep(self, resolved: asyncio.Event) -> None:
@@ -191,6 +209,13 @@ async def connect(
         tenant_policy = replace(policy, agents=config.agents or usual)
         contexts.append(await _register(tenant_store, config, tenant_policy, session))
     return Laneway(database, store, contexts, policy.history)
+
+
+def why_no_tenant(settings: OidcSettings) -> str:
+    return (
+        f"oidc_tenant names the tenant {settings.tenant!r}, which does not exist; run: {PROGRAM}"
+        f" tenant create {settings.tenant}"
+    )
 
 
 def item_urls(settings: Iterable[ConnectionSettings] = ()) -> ItemUrls:

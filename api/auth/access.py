@@ -1,4 +1,4 @@
-"""A request's token gives it a grant. A server with no tokens is open, until it is exposed."""
+"""A token or a session gives a request its grant. A server with neither is open, until exposed."""
 
 import asyncio
 
@@ -11,7 +11,7 @@ from api.http_errors import json_error
 from model.access.exposure import why_locked
 from model.access.roles import Exposure, Grant, Role
 from model.program import PROGRAM
-from model.store.access import exposure, tokens
+from model.store.access import exposure, sessions, tokens
 
 log = structlog.get_logger()
 
@@ -20,7 +20,7 @@ POLL_SECONDS = 1.0
 
 
 class Access:
-    """Every token's digest is kept in memory, and is a second old at most."""
+    """Every token's and session's digest is kept in memory, and is a second old at most."""
 
     def __init__(self, dependencies: Dependencies) -> None:
         self._dependencies = dependencies
@@ -28,19 +28,19 @@ class Access:
         self._refreshing: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
         self._unrecorded: Exposure | None = None
-        # A token exists, or has existed.
-        self.has_tokens = False
+        # A token exists or has existed, or sign-in has been set up.
+        self.is_guarded = dependencies.sign_in is not None
         # Strangers can send requests that look like those of this machine's own user.
         self.exposed = False
 
     @property
     def is_locked(self) -> bool:
         """A server that is exposed and has no token serves nobody at all."""
-        return self.exposed and not self.has_tokens
+        return self.exposed and not self.is_guarded
 
     @property
     def _is_open(self) -> bool:
-        return not (self.has_tokens or self.exposed)
+        return not (self.is_guarded or self.exposed)
 
     async def watch_tokens(self) -> None:
         with self._dependencies.store.listen(*tokens.CHANGED) as listener:
@@ -53,6 +53,12 @@ class Access:
         if not self._refreshing or self._refreshing.done():
             self._refreshing = ignore_unawaited_error(asyncio.create_task(self._reload()))
         await asyncio.shield(self._refreshing)
+
+    async def catch_up(self) -> None:
+        """See all that is committed by now, which a read that is under way may have missed."""
+        if self._refreshing:
+            await asyncio.wait([self._refreshing])
+        await self.refresh()
 
     async def authenticate(self, request: web.Request, token: str | None = None) -> Grant | None:
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
@@ -95,10 +101,14 @@ class Access:
             await self._changed.wait()
 
     async def _reload(self) -> None:
-        grants = await tokens.grants(self._dependencies.database)
-        if grants != self._grants:
-            # Deleting the tenant that had the tokens must not open a running server.
-            self._grants, self.has_tokens = grants, self.has_tokens or bool(grants)
+        database, sign_in = self._dependencies.database, self._dependencies.sign_in
+        grants = await tokens.grants(database)
+        if sign_in:
+            grants |= await sessions.grants(database, sign_in.tenant_id)
+        # Deleting the tenant that had the tokens must not open a running server.
+        is_guarded = self.is_guarded or bool(grants) or await sessions.is_set_up(database)
+        if (grants, is_guarded) != (self._grants, self.is_guarded):
+            self._grants, self.is_guarded = grants, is_guarded
             self._wake_waiters()
         await self.record_exposure()
         if self._is_open and (seen := await exposure.recorded(self._dependencies.store)):

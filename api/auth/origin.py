@@ -10,7 +10,7 @@ from model.program import PROGRAM
 
 
 def require_local_until_tokens_exist(request: web.Request, access: Access) -> None:
-    if access.has_tokens or _is_local(request):
+    if access.is_guarded or _is_local(request):
         return
     if access.exposed:
         raise access.denial()

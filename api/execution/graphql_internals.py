@@ -60,9 +60,18 @@ async def execute(
     context: Context,
     root: Any,
     plans: Plans,
+    middleware: list[Any] | None = None,
 ) -> ExecutionResult:
     result = graphql.execute(
-        SCHEMA, document, root, context, variables, name, executor_class=_Executor, plans=plans
+        SCHEMA,
+        document,
+        root,
+        context,
+        variables,
+        name,
+        middleware=middleware,
+        executor_class=_Executor,
+        plans=plans,
     )
     return result if isinstance(result, ExecutionResult) else await result
 

@@ -9,6 +9,7 @@ from api.context import Context, TooLarge
 from api.execution.garbage import GARBAGE
 from api.execution.graphql_internals import execute
 from api.execution.operation import Request
+from api.execution.recording import record_mutations
 from api.execution.rendering import RENDERER
 from model.store.board import log
 
@@ -17,13 +18,21 @@ async def read_and_render(request: Request, context: Context, event: Any = None)
     """Execute the request once. Raise `Overloaded` if too many bodies wait to be rendered."""
     operation, failed = request.operation, True
     plans = {} if operation.plans is None else operation.plans
+    is_mutation = operation.type is OperationType.MUTATION
+    middleware = [record_mutations] if is_mutation else None
     try:
         # A mutation has no snapshot, so that it sees its own writes.
-        async with nullcontext() if operation.type is OperationType.MUTATION else context:
+        async with nullcontext() if is_mutation else context:
             if operation.is_cacheable:
                 context.revision = await context.read(log.head)
             result = await execute(
-                operation.document, operation.name, request.variables, context, event, plans
+                operation.document,
+                operation.name,
+                request.variables,
+                context,
+                event,
+                plans,
+                middleware,
             )
         if result.data and context.pending_html:
             try:

@@ -175,7 +175,8 @@ class WebSocketHandler:
         await self._access.until_revoked(grant)
         for task in self._operations.values():
             task.cancel()
-        await self._close(4403, "the token was revoked" if grant.digest else self._why_denied())
+        ended = "the session has ended" if grant.is_session else "the token was revoked or expired"
+        await self._close(4403, ended if grant.digest else self._why_denied())
 
     def _why_denied(self) -> str:
         return _LOCKED_REASON if self._access.is_locked else "send a valid token"

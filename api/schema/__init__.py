@@ -4,7 +4,7 @@ import strawberry
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 
-from api.schema.access import viewer
+from api.schema.access import history, people, viewer
 from api.schema.agents import queue, runners
 from api.schema.board import (
     attention,
@@ -40,6 +40,8 @@ _QUERIES = (
     explain.Query,
     setup.Query,
     viewer.Query,
+    people.Query,
+    history.Query,
     queue.Query,
     runners.Query,
     entries.Query,
@@ -56,6 +58,7 @@ _MUTATIONS = (
     data_range.Mutation,
     pipelines.Mutation,
     team_edits.Mutation,
+    people.Mutation,
     queue.Mutation,
     runners.Mutation,
     entries.Mutation,

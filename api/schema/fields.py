@@ -11,6 +11,7 @@ from uuid import UUID
 import strawberry
 
 from api.context import BatchLoader, Context, Info
+from model.access.roles import Role
 from model.errors import Refused
 from model.store.db.transaction import Row, Transaction
 
@@ -23,6 +24,11 @@ BATCH = "batch"
 # This names the role that a root field needs, or a tuple of roles of which any will do. Without it,
 # a mutation needs ADMIN.
 ROLE = "role"
+FOR_ADMINS = {ROLE: Role.ADMIN}
+# This keeps a mutation out of the history of who changed what.
+UNRECORDED = "unrecorded"
+# For a mutation that can refuse without an error, this gives the reason from its result, or None.
+REFUSAL = "refusal"
 # This marks a query whose response changes only when the change log's revision does.
 REVISIONED = "revisioned"
 BY_REVISION = {REVISIONED: True}

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from yarl import URL
 
+from api.auth.oidc_settings import CALLBACK_PATH
 from ingest.context import ConnectionContext
 from ingest.errors import ProviderError, describe
 from ingest.providers import PLUGINS
@@ -18,13 +19,16 @@ from ingest.transport.http import TIMEOUT_SECONDS
 from ingest.transport.rate_gate import spending
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
-from laneway.settings import connections_of
-from laneway.wiring import ConnectionConfig, Laneway
+from laneway.settings import Settings, connections_of
+from laneway.settings.oidc import NOBODY_ADMITTED
+from laneway.wiring import ConnectionConfig, Laneway, why_no_tenant
 from migrations import LATEST
 from model.access.exposure import why_locked
+from model.errors import Refused
 from model.items.keys import ScopeName
 from model.program import PROGRAM
-from model.store.access import exposure, tokens
+from model.services.access import is_guarded
+from model.store.access import exposure, tenants
 from model.sync.budget import Urgency
 from model.sync.walk import Position, Window
 
@@ -62,6 +66,7 @@ def doctor(
         print("Database")
         examination.say("ok", f"reached at {place}, migration {LATEST}")
         await examination.access(laneway)
+        await examination.sign_in(laneway, settings)
         for context, config in zip(laneway.contexts, connections, strict=True):
             await examination.connection(context, config)
 
@@ -88,9 +93,36 @@ class _Examination:
 
     async def access(self, laneway: Laneway) -> None:
         seen = await exposure.recorded(laneway.store)
-        if seen and not await tokens.grants(laneway.database):
+        if seen and not await is_guarded(laneway.database):
             print("Access")
             self.say("FIX", why_locked(PROGRAM, seen))
+
+    async def sign_in(self, laneway: Laneway, settings: Settings) -> None:
+        try:
+            oidc = settings.general.oidc(settings.environment)
+        except Refused as refusal:
+            print("Sign-in")
+            self.say("FIX", str(refusal))
+            return
+        if not oidc:
+            return
+        # Its libraries take a while to import, and most servers never use them.
+        from api.auth.oidc import Issuer, IssuerError
+
+        print(f"Sign-in at {oidc.issuer}")
+        try:
+            await Issuer(oidc).check()
+            self.say("ok", "the issuer describes itself, and publishes its keys")
+        except IssuerError as error:
+            self.say("FIX", f"the issuer: {error}; check oidc_issuer")
+        if oidc.tenant not in await tenants.by_name(laneway.database):
+            self.say("FIX", why_no_tenant(oidc))
+        if not (oidc.admission.members or oidc.admission.admins):
+            self.say("FIX", NOBODY_ADMITTED)
+        elif not oidc.admission.admins:
+            self.say("note", "oidc_admins is empty, so only a token makes an admin")
+        address = f"{self._public_url or 'https://YOUR-ADDRESS'}{CALLBACK_PATH}"
+        self.say("note", f"the client's redirect URI at the issuer must be {address}")
 
     async def connection(self, context: ConnectionContext, config: ConnectionConfig) -> None:
         plugin, path = context.plugin, context.connection.webhook_path

@@ -8,16 +8,18 @@ from functools import partial
 
 import structlog
 
+from api.auth.oidc_settings import OidcSettings
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.server import listening
 from laneway.settings import connections_of
 from laneway.settings.fields import General
+from laneway.settings.oidc import NOBODY_ADMITTED
 from laneway.wiring import Laneway
 from model.access.exposure import is_loopback
 from model.errors import Refused
 from model.program import PROGRAM
-from model.store.access import tokens
+from model.services.access import is_guarded
 
 log = structlog.get_logger()
 
@@ -37,7 +39,7 @@ def serve(
     Parameters
     ----------
     host
-        127.0.0.1 by default. Any address but a loopback one needs a token to exist.
+        127.0.0.1 by default. Any address but a loopback one needs a token to exist, or sign-in.
     port
         8420 by default.
     public_url
@@ -60,19 +62,24 @@ def serve(
         log_format=log_format,
         agent=agent,
     )
+    general = settings.general
+    oidc = general.oidc(settings.environment, signs_in=general.role != "ingest")
     with suppress(KeyboardInterrupt):
-        run(settings, partial(_serve, settings.general), connections_of(settings))
+        run(settings, partial(_serve, general, oidc), connections_of(settings))
     log.info("stopped")
 
 
-async def _serve(general: General, laneway: Laneway) -> None:
-    if not is_loopback(general.host) and not await tokens.grants(laneway.database):
+async def _serve(general: General, oidc: OidcSettings | None, laneway: Laneway) -> None:
+    sign_in = await laneway.set_up_sign_in(oidc) if oidc else None
+    if oidc and not (oidc.admission.members or oidc.admission.admins):
+        log.warning(NOBODY_ADMITTED)
+    if not is_loopback(general.host) and not await is_guarded(laneway.database):
         raise Refused(
             f"with no token, Laneway listens on loopback only; to listen on {general.host}, first"
             f" run: {PROGRAM} token create NAME --role admin"
         )
     application = laneway.application(
-        public_url=general.outside_url, serve_api=general.role != "ingest"
+        public_url=general.outside_url, serve_api=general.role != "ingest", sign_in=sign_in
     )
     async with listening(application, general.host, general.port) as url:
         # What was loaded at startup stays, so the collector need not walk it again and again.

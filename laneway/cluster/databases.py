@@ -50,9 +50,13 @@ async def holds_data(cluster_url: str) -> bool:
 
 
 async def carry_revocations(source_url: str, target_url: str) -> None:
-    """Copy revocations, so that a token revoked after a backup does not return with it."""
+    """Copy revocations, so that a token revoked after a backup does not return with it.
+
+    The backup's sessions all end, since any of them may have been ended since.
+    """
     source, target = [await asyncpg.connect(url) for url in (source_url, target_url)]
     try:
+        await target.execute("DELETE FROM session")
         if await source.fetchval("SELECT to_regclass('token')::text"):
             rows = await source.fetch(
                 "SELECT digest, revoked_at FROM token WHERE revoked_at NOTNULL"

@@ -12,6 +12,7 @@ from ingest.policy import Policy
 from laneway.data_dir import default_data_dir
 from laneway.loader import Given
 from laneway.settings.agents import AgentSettings
+from laneway.settings.oidc import SignInSettings
 from laneway.values import Duration, Entries, Lowered, Place
 
 
@@ -23,7 +24,7 @@ def _hosts(given: tuple[str, ...]) -> tuple[str, ...]:
     raise ValueError("write host names, such as code.example.com")
 
 
-class General(AgentSettings):
+class General(AgentSettings, SignInSettings):
     """These settings belong to no one provider. None leaves a default of `Policy` as it is."""
 
     host: str = Field("127.0.0.1", min_length=1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from uuid import UUID
 
 import networkx as nx
 
@@ -13,6 +14,14 @@ SIGN_IN = "signin"
 
 # Gitea and Jira Data Center may let a user show an address without proving that it is theirs.
 _UNPROVEN_ADDRESS = re.compile(r"gitea:|jira:(?!accountid:)")
+
+
+def identity_of_sign_in(id: UUID) -> str:
+    return f"{SIGN_IN}:{id}"
+
+
+def has_proven_address(identity: str) -> bool:
+    return not _UNPROVEN_ADDRESS.match(identity)
 
 
 def names_of(account: Person) -> list[str]:
@@ -33,6 +42,6 @@ def joined(
     for identity, *addresses in map(names_of, accounts):
         for address in addresses:
             graph.add_edge(address, identity)
-            if not (proven and _UNPROVEN_ADDRESS.match(identity)):
+            if not proven or has_proven_address(identity):
                 graph.add_edge(identity, address)
     return frozenset(start.union(*(nx.descendants(graph, each) for each in start)))

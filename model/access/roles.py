@@ -5,6 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
+from model.access.people import SIGN_IN
+
 # This is the key of whoever uses a server that has no token.
 LOCAL_KEY = "local"
 
@@ -40,6 +42,10 @@ class Grant:
     key: str = LOCAL_KEY
     name: str = "An admin"
     identities: frozenset[str] = frozenset()
+
+    @property
+    def is_session(self) -> bool:
+        return self.key.startswith(f"{SIGN_IN}:")
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,12 +4,13 @@ import secrets
 from dataclasses import replace
 from datetime import timedelta
 
+from model.access.history import COMMAND_LINE, Author
 from model.access.roles import Role
 from model.errors import Refused
 from model.items.keys import Provider
 from model.program import PROGRAM
-from model.store.access import tenants, tokens
-from model.store.db.database import Store
+from model.store.access import history, sessions, tenants, tokens
+from model.store.db.database import Database, Store
 from model.sync.scope import Connection
 from model.teams import team_input
 
@@ -20,6 +21,7 @@ async def create_token(
     role: Role,
     person: str | None = None,
     lifetime: timedelta | None = None,
+    author: Author = COMMAND_LINE,
 ) -> str:
     """`person` is an address or an account of the token's owner."""
     person = None if person is None else team_input.identity(person)
@@ -27,14 +29,22 @@ async def create_token(
     async with store.transaction() as tx:
         if await tokens.is_live(tx, name):
             raise Refused(f"there is already a token named {name!r}; revoke it, or pick another")
-        await tokens.add(tx, name, role, token, person, lifetime)
+        expires_at = await tokens.add(tx, name, role, token, person, lifetime)
+        terms = {"role": role, "person": person, "expires": expires_at}
+        await history.add(tx, author, "createToken", terms, subject=name)
     return token
 
 
-async def revoke_token(store: Store, name: str) -> None:
+async def revoke_token(store: Store, name: str, author: Author = COMMAND_LINE) -> None:
     async with store.transaction() as tx:
         if not await tokens.mark_revoked(tx, name):
             raise Refused(f"there is no live token named {name!r}; see: {PROGRAM} token list")
+        await history.add(tx, author, "revokeToken", subject=name)
+
+
+async def is_guarded(database: Database) -> bool:
+    """Say whether requests need a token or a session."""
+    return bool(await tokens.grants(database)) or await sessions.is_set_up(database)
 
 
 async def register_connection(

@@ -1,8 +1,13 @@
+from contextlib import AsyncExitStack
+
 import pytest
 from playwright.async_api import async_playwright, expect
 
 from fixtures.linear import LinearSimulator
+from tests.browser.office import Office
 from tests.browser.tab import DESKTOP, Tab, launch
+from tests.process import free_port
+from tests.sign_in import serving_sign_in
 
 expect.set_options(timeout=20_000)
 
@@ -42,3 +47,27 @@ async def open_tab(rig_for):
         faults = [fault for tab in tabs for fault in tab.faults]
         await browser.close()
     assert faults == []
+
+
+@pytest.fixture
+async def office_servers(rig_for):
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def office_for(gitea_server, office_servers, open_tab):
+    """`await office_for(rig)` closes the rig's board to all but dana, an admin, and lee, a member.
+
+    The rig's own URL then needs a token, so make its queries first. Keywords are settings. The
+    order of the fixtures has the browser close before the servers do.
+    """
+
+    async def start(rig, **settings):
+        port = free_port()
+        client = gitea_server.oauth_client(f"http://127.0.0.1:{port}/session/oidc/callback")
+        lists = {"oidc_admins": "dana@example.com", "oidc_members": "lee@example.com"}
+        server = serving_sign_in(rig, gitea_server.url, *client, port=port, **lists | settings)
+        return Office(await office_servers.enter_async_context(server), gitea_server, open_tab)
+
+    return start

@@ -51,6 +51,8 @@ class Tab:
     def __init__(self, page, origin, expected=()):
         self.page, self.origin = page, origin
         self.faults = []
+        # A test may send the tab to these as well, such as to sign in.
+        self.other_origins = []
         self._expected = expected
         page.on("console", self._logged)
         page.on("pageerror", lambda error: self.faults.append(f"uncaught: {error}"))
@@ -66,7 +68,7 @@ class Tab:
             self.faults.append(f"console: {message.text}")
 
     def _requested(self, url):
-        if not url.startswith(f"{self.origin}/"):
+        if not url.startswith(tuple(f"{each}/" for each in (self.origin, *self.other_origins))):
             self.faults.append(f"left the origin: {url}")
 
     async def visit(self, path):

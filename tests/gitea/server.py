@@ -29,7 +29,7 @@ AGENT_USERS = ("ryo", "laneway")
 READERS = ("mirror", "visitor")
 SCOPES = ("read:repository", "read:issue", "read:user", "read:organization")
 
-_PASSWORD = "made-up-password"
+PASSWORD = "made-up-password"
 _SETTINGS = """
 RUN_USER = {user}
 [server]
@@ -46,7 +46,8 @@ SQLITE_TIMEOUT = 60000
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 [oauth2]
-ENABLED = false
+# The default, an RSA key of 4,096 bits, takes seconds to make.
+JWT_SIGNING_ALGORITHM = ES256
 [cron.update_checker]
 ENABLED = false
 [webhook]
@@ -146,9 +147,19 @@ class Gitea:
         return self._reader.execute(statement, arguments).fetchall()
 
     def token_for(self, person, scopes=SCOPES):
-        basic = f"Basic {b64encode(f'{person}:{_PASSWORD}'.encode()).decode()}"
+        basic = f"Basic {b64encode(f'{person}:{PASSWORD}'.encode()).decode()}"
         wanted = {"name": secrets.token_hex(8), "scopes": scopes}
         return self.call("POST", f"users/{person}/tokens", wanted, authorization=basic)["sha1"]
+
+    def oauth_client(self, redirect_uri):
+        """Register an application that people can sign in to, and return its id and secret."""
+        wanted = {
+            "name": f"Laneway {secrets.token_hex(4)}",
+            "redirect_uris": [redirect_uri],
+            "confidential_client": True,
+        }
+        made = self.call("POST", "user/applications/oauth2", wanted)
+        return made["client_id"], made["client_secret"]
 
     def submit(self, person, path, **fields):
         """Post a form of the web pages, for what the API cannot do."""
@@ -176,7 +187,7 @@ class Gitea:
             with browser.open(f"{self.url}/{page}", body, PATIENCE) as response:
                 return response.read().decode()
 
-        visit("user/login", {"user_name": person, "password": _PASSWORD})
+        visit("user/login", {"user_name": person, "password": PASSWORD})
         return visit
 
     def wait_until(self, check):
@@ -202,7 +213,7 @@ class Gitea:
         self._finish("migrate")
         self._finish(
             *("admin", "user", "create", "--admin", "--username=boss", "--email=boss@example.com"),
-            f"--password={_PASSWORD}",
+            f"--password={PASSWORD}",
         )
         with closing(self._database("rw")) as database:
             for name, (event, column, floor) in enumerate(_STAMPS):
@@ -217,7 +228,7 @@ class Gitea:
     def prepare(self):
         self.wait_until(self._answers)
         for person in (*WRITERS, *READERS, *AGENT_USERS):
-            account = {"username": person, "email": f"{person}@example.com", "password": _PASSWORD}
+            account = {"username": person, "email": f"{person}@example.com", "password": PASSWORD}
             self.call("POST", "admin/users", account | {"must_change_password": False})
         self.token = self.token_for("mirror")
         self.writing_token = self.token_for("laneway", (*SCOPES, "write:issue"))

@@ -2,6 +2,8 @@
 import { connections, mayEdit, workspace } from "../api/workspace.js";
 import { ScopePages } from "../components/scope-pages.js";
 import { draw, h } from "../lib/dom.js";
+import { History } from "./history.js";
+import { People } from "./people.js";
 import { RemovalDialog } from "./removal.js";
 import { RulesEditor } from "./rules.js";
 import { providerCard } from "./scopes.js";
@@ -10,6 +12,8 @@ import { providerCard } from "./scopes.js";
 export function open(root, signal) {
   const rules = new RulesEditor(redraw, signal);
   const removal = new RemovalDialog(redraw);
+  const history = new History(redraw);
+  const people = new People(redraw, () => history.refresh());
   /** @type {Map<Provider, ScopePages>} */
   const lists = new Map();
 
@@ -20,6 +24,7 @@ export function open(root, signal) {
       list.refresh();
     }
     if (workspace.value) rules.refresh();
+    if (mayEdit()) for (const each of [people, history]) each.refresh();
     redraw();
   }
 
@@ -30,7 +35,7 @@ export function open(root, signal) {
       h("div.page",
         h("div.settings",
           h("h1", "Settings"),
-          !mayEdit() && h("p.quiet", "Your token can read these. Changing them takes an admin token."),
+          !mayEdit() && h("p.quiet", "You can read these. Changing them takes an admin."),
           h("section", { "aria-labelledby": "scopes" },
             h("h2", { id: "scopes" }, "Scopes"),
             h("p.quiet", "The teams, projects and repositories that are mirrored. Switching one off hides its cards and deletes nothing; removing it deletes its items."),
@@ -39,6 +44,15 @@ export function open(root, signal) {
             h("h2", { id: "rules" }, "Status rules"),
             h("p.quiet", "A rule sends issues with a status name, a label or both to a lane. Yours come before the built-in ones, and the narrowest wins: one scope, then one provider, then any."),
             rules.render()),
+          mayEdit() && [
+            h("section", { key: "people", "aria-labelledby": "people" },
+              h("h2", { id: "people", tabindex: -1 }, "People"),
+              h("p.quiet", "Accounts that show one address are one person. Join the others here, or with an ", h("a", { href: "/teams?tab=rules" }, "alias"), "."),
+              people.render()),
+            h("section", { key: "history", "aria-labelledby": "history" },
+              h("h2", { id: "history" }, "History"),
+              history.render()),
+          ],
           h("p.quiet", `Laneway ${setup.version}`))),
       removal.render());
   }

@@ -1,6 +1,7 @@
 import { socketState } from "../api/socket.js";
 import { mayWork, workspace, workspaceError } from "../api/workspace.js";
 import { iconButton } from "../components/controls.js";
+import { avatar } from "../components/indicators.js";
 import { draw, h, region } from "../lib/dom.js";
 import { banner } from "./banner.js";
 import { freshness } from "./freshness.js";
@@ -37,5 +38,11 @@ function bar() {
       freshness(),
       iconButton("theme", "Switch between light and dark", { onclick: switchTheme }),
       iconButton("question", "Keyboard shortcuts", { onclick: showHelp, class: "wide-only" }),
-      setup?.signedIn && iconButton("leave", "Sign out", { onclick: signOut })));
+      setup?.signedIn && [signedInAs(), iconButton("leave", "Sign out", { onclick: signOut })]));
+}
+
+function signedInAs() {
+  const viewer = workspace.value?.viewer;
+  return viewer && h("span.viewer", { role: "img", "aria-label": `Signed in as ${viewer.name}`, title: `${viewer.name} (${viewer.role.toLowerCase()})` },
+    avatar(viewer), h("bdi.clip", viewer.name));
 }

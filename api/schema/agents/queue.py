@@ -11,7 +11,7 @@ from api.context import Context, Info
 from api.schema import refs
 from api.schema.agents.jobs import Agent, IdleTicket, Job, agents_now, job_id, job_now
 from api.schema.agents.registry import registry_of
-from api.schema.fields import ROLE, as_type, page_size
+from api.schema.fields import REFUSAL, ROLE, as_type, page_size
 from api.schema.filters import MOST_VALUES, ItemFilter, selection_of
 from api.schema.outbox import entries
 from api.schema.pagination import IssueConnection, connection
@@ -112,11 +112,17 @@ class Enqueued:
     why: str | None = strawberry.field(description="Why it has no job.")
 
 
+def _why_none_queued(results: list[dict[str, Any]]) -> str | None:
+    if any(each["job"] for each in results):
+        return None
+    return str(results[0]["why"]) if results else "there was no ticket to queue"
+
+
 @strawberry.type
 class Mutation:
     @strawberry.mutation(
         description="Queues executable tickets that have no job: those named, or `all`.",
-        metadata={ROLE: (Role.AGENT, Role.MEMBER)},
+        metadata={ROLE: (Role.AGENT, Role.MEMBER), REFUSAL: _why_none_queued},
     )
     async def enqueue_jobs(
         self, info: Info, refs: list[str] | None = None, all: bool = False, agent: str | None = None

@@ -12,7 +12,7 @@ from api.schema.agents.jobs import Job, job_id, job_now
 from api.schema.agents.registry import registry_of
 from api.schema.agents.spending import UsageInput
 from api.schema.agents.tickets import Ticket, ticket_from
-from api.schema.fields import ROLE
+from api.schema.fields import ROLE, UNRECORDED
 from model.access.roles import Role
 from model.agents import job
 from model.agents.job import AttemptOutcome, RunnerPause
@@ -25,6 +25,8 @@ from model.services.pulls.forges import CannotPublish
 from model.store.agents import job_reads, jobs
 
 _FOR_RUNNERS = {ROLE: Role.AGENT}
+# These come all day long, and a job's attempts already say which runner did what.
+_ROUTINE = {**_FOR_RUNNERS, UNRECORDED: True}
 LONGEST_WAIT = 60
 LONGEST_RELEASE = 86_400
 MOST_NOTES = 10
@@ -125,7 +127,7 @@ class Mutation:
         description="Waits up to `wait` seconds for a job whose ticket a live read finds"
         " executable; with `untilEmpty`, only while any is open. `token` is the runner's own"
         " secret for this attempt: make a new one after each answer.",
-        metadata=_FOR_RUNNERS,
+        metadata=_ROUTINE,
     )
     async def claim_job(
         self,
@@ -159,7 +161,7 @@ class Mutation:
     @strawberry.mutation(
         description="Call it just before the command starts. It counts the attempt, and queues a"
         " comment for each note, the opening comment and the move to In Progress.",
-        metadata=_FOR_RUNNERS,
+        metadata=_ROUTINE,
     )
     async def start_attempt(
         self,
@@ -179,7 +181,7 @@ class Mutation:
         description="Renews the lease and replaces the output's tail and the usage so far. It then"
         " waits up to `wait` seconds, at most a third of the lease, and returns at once if the"
         " attempt must stop.",
-        metadata=_FOR_RUNNERS,
+        metadata=_ROUTINE,
     )
     async def heartbeat(
         self,
@@ -197,7 +199,7 @@ class Mutation:
 
     @strawberry.mutation(
         description="Ends the attempt, started or not. Call it too once a stopped command is dead.",
-        metadata=_FOR_RUNNERS,
+        metadata=_ROUTINE,
     )
     async def finish_attempt(self, info: Info, token: str, report: Report) -> Receipt:
         context = info.context
@@ -217,7 +219,7 @@ class Mutation:
     @strawberry.mutation(
         description="Says that this runner takes no job for `seconds`, and why. It then waits up"
         " to `wait` seconds. Repeat it while the pause lasts, or the runner counts as gone.",
-        metadata=_FOR_RUNNERS,
+        metadata=_ROUTINE,
     )
     async def pause_runner(
         self, info: Info, agent: str, runner: str, reason: str, seconds: float, wait: float = 0

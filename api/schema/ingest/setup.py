@@ -39,7 +39,9 @@ class Setup:
     program: str = strawberry.field(description="What runs its commands: `laneway` or `./run`.")
     role: Role
     public_url: str | None = strawberry.field(description="Webhook paths follow it, if it is set.")
-    signed_in: bool = strawberry.field(description="Whether this request came with a token.")
+    signed_in: bool = strawberry.field(
+        description="Whether this request came with a token or a session."
+    )
     providers: list[ProviderSetup]
 
 

@@ -11,6 +11,7 @@ from model.store.db.changes import reset_subscribers
 from model.store.db.database import Store
 from model.store.teams import directory, rules
 from model.teams import team_input as typed
+from model.teams.identity import canonical as end_of_chain
 from model.teams.identity import would_loop
 from model.teams.team import FallbackScope
 from model.teams.team_names import id_in
@@ -57,6 +58,18 @@ async def set_alias(store: Store, alias: str, canonical: str | None) -> None:
         await rules.set_alias(change, alias, target)
         # A filter by assignee now holds other cards, though none of them has changed.
         await reset_subscribers(change)
+
+
+async def join_accounts(store: Store, account: str, to: str) -> bool:
+    """Join the ends of two chains of aliases, so that none is replaced. Say if they differed."""
+    given = typed.identity(account), typed.identity(to)
+    async with changing_catalog(store) as change:
+        aliases = (await directory.current(change.tx, store)).aliases
+        alias, target = (end_of_chain(each, aliases) for each in given)
+        if alias != target:
+            await rules.set_alias(change, alias, target)
+            await reset_subscribers(change)
+    return alias != target
 
 
 async def set_bot(store: Store, identity: str, bot: bool) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from model.access.people import joined, names_of
+from model.access.matches import KnownPerson, people_from
+from model.access.people import SIGN_IN, identity_of_sign_in, joined, names_of
 from model.items.item import Person
 from model.items.keys import Provider
 from model.store.db.statements import Statements
@@ -37,6 +38,13 @@ async def known_accounts(
     return sorted(found.values(), key=lambda each: (each.name.casefold(), each.identity))[:first]
 
 
+async def everyone(tx: Transaction) -> list[KnownPerson]:
+    """Return every person who has an account or a sign-in, by name, but no bot."""
+    bots = await tx.column(sql.bots)
+    found = people_from([*await seen(tx), *await _sign_ins(tx)], await aliases(tx))
+    return [person for person in found if person.identities.isdisjoint(bots)]
+
+
 async def seen(
     tx: Transaction, *, among: Collection[str] | None = None, containing: str = ""
 ) -> list[Person]:
@@ -49,9 +57,16 @@ async def aliases(tx: Transaction) -> dict[str, str]:
     return dict(await tx.value(sql.aliases) or {})
 
 
+async def _sign_ins(tx: Transaction) -> list[Person]:
+    rows = await tx.rows(sql.sign_ins)
+    return [Person(row["name"], identity_of_sign_in(row["id"]), row["email"]) for row in rows]
+
+
 async def _closure(tx: Transaction, start: Collection[str], *, proven: bool) -> frozenset[str]:
     known_aliases = await aliases(tx)
-    accounts: list[Person] = []
+    # An address can pass to a newcomer, who must not gain what was joined to its former sign-in.
+    is_sign_in = proven and any(each.startswith(f"{SIGN_IN}:") for each in start)
+    accounts = [] if is_sign_in else await _sign_ins(tx)
     asked: frozenset[str] = frozenset()
     while (reached := joined(start, accounts, known_aliases, proven=proven)) != asked:
         accounts += await seen(tx, among=reached - asked)

@@ -1,7 +1,7 @@
 """Stores access tokens, of which only the digests are kept."""
 
 import hashlib
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from sqlmodel import col, func, select, true, update
@@ -23,6 +23,7 @@ FROM token ORDER BY created_at
 _ADD = """
 INSERT INTO token (name, role, digest, person, expires_at)
 VALUES ($1, $2, $3, $4, now() + $5::interval)
+RETURNING expires_at
 """
 
 
@@ -62,9 +63,11 @@ async def add(
     token: str,
     person: str | None,
     lifetime: timedelta | None,
-) -> None:
-    await tx.rows(_ADD, name, role, digest_of(token), person, lifetime)
+) -> datetime | None:
+    """Return when the token expires."""
     tx.notify(*CHANGED)
+    expiry: datetime | None = await tx.value(_ADD, name, role, digest_of(token), person, lifetime)
+    return expiry
 
 
 async def mark_revoked(tx: Transaction, name: str) -> bool:

@@ -57,7 +57,7 @@ class Database:
             database.pools.close()
 
     def directory(self) -> AbstractAsyncContextManager[Transaction]:
-        """Begin a transaction that sees all tenants, connections and tokens, and nothing else."""
+        """Begin a transaction that sees only tenants, connections and what grants access."""
         return self.transaction("BEGIN; SET LOCAL laneway.directory = 'on';", Workload.GENERAL)
 
     async def revision_of(self, tenant_id: UUID) -> int | None:

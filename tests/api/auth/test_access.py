@@ -35,6 +35,7 @@ FOR_MEMBERS = {
     *("moveIssue", "assignIssue", "labelIssue", "commentOnIssue", "giveToAgent", "dismissWrite"),
     *("moveOptions", "assignable", "saveView", "deleteView"),
 }
+FOR_ADMINS = {"history", "peopleDirectory", "signIns"}
 PING = {"query": "{ __typename }"}
 
 
@@ -115,7 +116,7 @@ async def test_each_role_may_use_just_its_fields(rig, role):
         Role.AGENT: (mutations | FOR_MEMBERS) - FOR_AGENTS,
         Role.ADMIN: set(),
     }
-    assert refused == expected[role]
+    assert refused == expected[role] | (set() if role is Role.ADMIN else FOR_ADMINS)
 
 
 async def test_a_fragment_or_a_second_operation_hides_no_mutation(rig):
