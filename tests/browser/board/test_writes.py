@@ -1,0 +1,142 @@
+"""What a person does on the board reaches the tracker, or comes back with the reason."""
+
+import pytest
+from playwright.async_api import expect
+
+from fixtures.jira import JiraSimulator
+from fixtures.linear import LinearSimulator
+from tests.browser.tab import PHONE
+from tests.support import eventually
+from tests.trackers.tracker_rig import TRACKERS, TrackerRig, place_of, tracker_named
+
+STARTED = {"assignee": "lee", "labels": [], "progress": "started"}
+
+
+def option(tab, name):
+    return tab.page.locator(".picker").get_by_role("option", name=name).first
+
+
+async def started_issue(board, tracker):
+    """A forge has its issues in progress by a label."""
+    has_statuses = tracker.name in ("linear", "jira")
+    id = await board.ticket(
+        tracker, **STARTED | ({} if has_statuses else {"labels": ["in progress"]})
+    )
+    return id, tracker.key_of(id)
+
+
+async def test_a_drag_moves_an_issue_at_every_tracker(rig_for, open_tab, request):
+    trackers = [tracker_named(name, request) for name in TRACKERS]
+    board = await TrackerRig.open(rig_for, *trackers, write=True)
+    issues = [await started_issue(board, tracker) for tracker in trackers]
+    tab = await open_tab(board.rig.url, reduced_motion="reduce")
+    await expect(tab.button("Live")).to_be_visible()
+
+    for _, key in issues:
+        await tab.card(key).drag_to(tab.page.locator("[data-lane=IN_REVIEW]"))
+        await expect(tab.card(key, "IN_REVIEW")).to_contain_text("Moving to In review…")
+    await expect(tab.page.locator(".lane .count")).to_have_text(["0", "0", "0", "5", "0"])
+
+    async def all_asked():
+        return len(await board.rig.sql("SELECT id FROM write_back")) == len(trackers)
+
+    await eventually(all_asked)
+    # Until the tracker has it, it is pending for everyone, and after a reload.
+    await tab.page.reload()
+    await expect(tab.page.locator("[data-lane=IN_REVIEW] [data-pending]")).to_have_count(5)
+    assert await board.sent() == [("SENT", None)] * 5
+
+    await expect(tab.page.locator("[data-pending]")).to_have_count(0)
+    for tracker, (id, key) in zip(trackers, issues, strict=True):
+        await expect(tab.card(key, "IN_REVIEW")).to_be_visible()
+        assert place_of(tracker, id) == {"in review"}, tracker.name
+
+
+async def test_a_refused_move_comes_back_with_its_reason(rig_for, open_tab):
+    jira = JiraSimulator()
+    board = await TrackerRig.open(rig_for, jira, write=True)
+    _, key = await started_issue(board, jira)
+    jira.add_validator("In Review", "Add a <b>test plan</b> first")
+    tab = await open_tab(board.rig.url, viewport=PHONE, color_scheme="dark")
+    await expect(tab.card(key)).to_be_visible()
+    await expect(tab.button("Live")).to_be_visible()
+
+    await tab.press("j", "Shift+ArrowRight")
+    await expect(tab.card(key, "IN_REVIEW")).to_be_in_viewport()
+    async with board.running():
+        await expect(tab.card(key, "IN_PROGRESS")).to_contain_text("Add a <b>test plan</b> first")
+        await expect(tab.page.locator(".toast")).to_contain_text(f"{key}: Not moved to In review")
+
+    await expect(tab.card(key).get_by_role("link")).to_be_focused()
+    assert await tab.serious_findings() == []
+    await tab.press("Enter")
+    await expect(tab.panel).to_contain_text("test plan")
+    assert await tab.serious_findings() == []
+    await tab.panel.get_by_role("button", name="Dismiss").click()
+    await tab.press("Escape")
+    await expect(tab.card(key, "IN_PROGRESS")).not_to_contain_text("test plan")
+
+
+async def test_every_action_works_by_keyboard_on_a_phone(rig_for, open_tab):
+    linear = LinearSimulator()
+    board = await TrackerRig.open(rig_for, linear, write=True)
+    await board.ticket(assignee="dana", labels=[])
+    id, key = await started_issue(board, linear)
+    linear.post_comment(id, "Seen in **staging**")
+    tab = await open_tab(board.rig.url, viewport=PHONE)
+    await expect(tab.card(key)).to_be_visible()
+    await expect(tab.button("Live")).to_be_visible()
+
+    async with board.running():
+        await tab.press("j", "a")
+        await expect(option(tab, "Nobody")).to_be_visible()
+        assert await tab.serious_findings() == []
+        await tab.page.keyboard.type("DAN")
+        await tab.press("Enter")
+        await eventually(lambda: linear.assignees_on(id) == ["dana"])
+
+        await tab.press("c")
+        await expect(tab.page.get_by_label("Write a comment")).to_be_focused()
+        await expect(tab.panel.locator(".comment strong").last).to_have_text("staging")
+        await tab.page.keyboard.type("Fixed by <script>")
+        await tab.press("Control+Enter")
+        await expect(tab.panel.locator(".comment").last).to_contain_text("through Laneway")
+        await expect(tab.page.get_by_label("Write a comment")).to_have_value("")
+        assert await tab.serious_findings() == []
+        assert await tab.page.evaluate("document.body.scrollWidth") == PHONE["width"]
+        assert linear.comments_on(id)[-1].endswith("Fixed by <script>")
+
+        await tab.press("Escape", "Escape", "Shift+L", "Shift+L")
+        await expect(tab.text(f"Which status for {key} in Done?")).to_be_visible()
+        await tab.page.keyboard.type("cancel")
+        await tab.press("Enter")
+        await eventually(lambda: linear.status_of(id) == "Canceled")
+
+        await expect(tab.card(key, "DONE")).not_to_contain_text("Moving")
+        await tab.press("m")
+        await expect(option(tab, "Backlog")).to_be_visible()
+        await tab.page.keyboard.type("in prog")
+        await tab.press("Enter")
+        await eventually(lambda: linear.status_of(id) == "In Progress")
+
+        await expect(tab.card(key, "IN_PROGRESS")).not_to_contain_text("Moving")
+        await tab.press("d")
+        await expect(option(tab, "Ryo")).to_be_visible()
+        await tab.press("Enter")
+        await expect(tab.card(key)).to_contain_text("Ryo queued")
+
+
+@pytest.mark.parametrize("write", [False, True])
+async def test_a_move_that_cannot_be_made_says_why(rig_for, open_tab, write):
+    linear = LinearSimulator()
+    board = await TrackerRig.open(rig_for, linear, write=write)
+    _, key = await started_issue(board, linear)
+    tab = await open_tab(board.rig.url)
+    await expect(tab.button("Live")).to_be_visible()
+
+    await tab.card(key).drag_to(tab.page.locator("[data-lane=QUEUED]"))
+
+    why = "To queue it, give it to an agent" if write else "set LANEWAY_LINEAR_WRITE=true"
+    await expect(tab.page.locator(".toast")).to_contain_text(why)
+    await expect(tab.card(key, "IN_PROGRESS")).to_be_visible()
+    assert await board.sent() == []
