@@ -14,7 +14,10 @@ from laneway.cluster import private_cluster
 from laneway.cluster.databases import create_empty
 from laneway.server import listening
 from laneway.settings import connections_of, load
-from laneway.wiring import assemble
+from laneway.wiring import Laneway, assemble
+from model.services.teams.rule_edits import join_accounts
+
+_VISITOR, _VISITOR_AT_GITHUB = "dana.reyes@example.com", "github:dana"
 
 
 def demo(*, port: int = 8420, data_dir: Path | None = None) -> None:
@@ -50,12 +53,20 @@ async def _play(cluster_url: str, port: int) -> None:
         ):
             await simulated.organisation.curate(url)
             await asyncio.gather(*(OnePass(worker).sync() for worker in laneway.workers))
+            await _give_visitor_a_day(laneway)
             print(f"Laneway's demo is at {url} (simulated providers; Ctrl-C stops it)", flush=True)
             async with asyncio.TaskGroup() as loops:
                 loops.create_task(laneway.receive(asyncio.Event()))
                 loops.create_task(laneway.ingest())
                 loops.create_task(simulated.play(url))
                 loops.create_task(play_agent(simulated, url))
+
+
+async def _give_visitor_a_day(laneway: Laneway) -> None:
+    """The viewer is the credentials' own accounts, which have no work until joined to a person."""
+    own = await laneway.connectors[0].own_account.get()
+    for account in (_VISITOR_AT_GITHUB, *([own.identity] if own else [])):
+        await join_accounts(laneway.store, account, _VISITOR)
 
 
 @contextmanager

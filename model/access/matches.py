@@ -90,8 +90,9 @@ def _rank(account: Person) -> tuple[bool, bool, bool, str]:
 
 
 def _comparable_names(person: KnownPerson) -> set[str]:
-    """Case, accents and punctuation do not count, so a login can agree with a full name."""
-    logins = (each.identity.rpartition(":")[2] for each in person.accounts)
+    """Case, accents and punctuation do not count, so a login or address can agree with a name."""
+    texts = (text for each in person.accounts for text in names_of(each))
+    logins = (text.partition("@")[0].rpartition(":")[2] for text in texts)
     names = (*(each.name for each in person.accounts), *logins)
     plain = (unicodedata.normalize("NFKD", name).casefold() for name in names)
     return {"".join(filter(str.isalnum, name)) for name in plain} - {""}

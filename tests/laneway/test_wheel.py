@@ -30,6 +30,8 @@ async def test_the_installed_demo_is_full_and_moving(tmp_path):
         assert data["setup"]["demo"]
         assert all(lane["count"] for lane in data["board"]["lanes"])
         assert not any(scope["lastError"] for scope in data["scopes"])
+        viewer = (await demo.query("{ viewer { accounts } }"))["viewer"]
+        assert {"github:dana", "dana.reyes@example.com"} < set(viewer["accounts"])
         for path in ("/", "/pipeline", "/static/main.js", "/static/theme.css"):
             async with aiohttp.request("GET", demo.url + path) as response:
                 assert response.status == 200

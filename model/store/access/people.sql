@@ -12,31 +12,33 @@ SELECT identity FROM bot
 -- name, identity and address in the facets' counts, so the work grows with people and not items.
 WITH sets AS MATERIALIZED (
     SELECT DISTINCT facet, digest FROM (
-        SELECT DISTINCT ON (facet, member) facet, digest
+        SELECT DISTINCT ON (facet, member COLLATE "C") facet, digest
         FROM facet_count, unnest(members) AS member
         WHERE facet IN ('assignees', 'authors', 'reviewers') AND cards <> '{}'
           AND ($1::text[] IS NULL OR members && $1)
-          AND strpos(array_to_string(members, ' '), $2) > 0
-        ORDER BY facet, member, cardinality(members), digest
+          AND ($2 = '' OR strpos(array_to_string(members, ' '), $2) > 0)
+        ORDER BY facet, member COLLATE "C", cardinality(members), digest
     ) one_each
 ), on_items AS (
-    SELECT jsonb_array_elements(item.assignees) AS person
-    FROM sets JOIN item ON item.id = (
-        SELECT item_id FROM card WHERE assignees_digest = sets.digest ORDER BY state LIMIT 1
-    )
-    WHERE facet = 'assignees'
-    UNION ALL
-    SELECT item.pull -> 'author'
-    FROM sets JOIN item ON item.id = (
-        SELECT item_id FROM card WHERE authors_digest = sets.digest ORDER BY state LIMIT 1
-    )
-    WHERE facet = 'authors'
-    UNION ALL
-    SELECT jsonb_array_elements(item.pull -> 'requested_reviewers')
-    FROM sets JOIN item ON item.id = (
-        SELECT item_id FROM card WHERE reviewers_digest = sets.digest ORDER BY state LIMIT 1
-    )
-    WHERE facet = 'reviewers'
+    -- With a join in place of these subqueries, the planner would scan every item.
+    SELECT jsonb_array_elements(CASE facet
+        WHEN 'assignees' THEN (
+            SELECT assignees FROM item WHERE id = (
+                SELECT item_id FROM card WHERE assignees_digest = sets.digest ORDER BY state LIMIT 1
+            )
+        )
+        WHEN 'authors' THEN (
+            SELECT jsonb_build_array(pull -> 'author') FROM item WHERE id = (
+                SELECT item_id FROM card WHERE authors_digest = sets.digest ORDER BY state LIMIT 1
+            )
+        )
+        WHEN 'reviewers' THEN (
+            SELECT pull -> 'requested_reviewers' FROM item WHERE id = (
+                SELECT item_id FROM card WHERE reviewers_digest = sets.digest ORDER BY state LIMIT 1
+            )
+        )
+    END) AS person
+    FROM sets
 )
 SELECT * FROM (
     SELECT person ->> 'name' AS name, person ->> 'identity' AS identity, person ->> 'email' AS email
