@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fixtures.demo import Demo, agent
+from fixtures.demo import Demo
 from ingest.one_pass import OnePass
 from laneway import logs
 from laneway.cli.demo_agent import play_agent
@@ -43,7 +43,7 @@ def demo(*, port: int = 8420, data_dir: Path | None = None) -> None:
 
 async def _play(cluster_url: str, port: int) -> None:
     async with Demo() as simulated:
-        environment = simulated.environment | agent.ENVIRONMENT
+        environment = simulated.environment | simulated.write_settings()
         settings = load({"port": port}, environment, default_file=None)
         database_url = await create_empty(cluster_url, f"demo_{port}")
         general = settings.general

@@ -9,6 +9,7 @@ from pathlib import Path
 from fixtures.code_host import git_credentials
 from fixtures.demo import Demo, agent
 from fixtures.demo.handbook import Handbook
+from fixtures.demo.roadmap import PROJECTS
 from laneway.agent.client.api import connected
 from laneway.agent.runner import AgentRunner
 from laneway.agent.settings import RunnerSettings
@@ -25,9 +26,15 @@ async def play_agent(demo: Demo, url: str) -> None:
     environment = git_credentials([demo.github]) | {
         "PATH": f"{Path(git or '/').parent}:{os.defpath}"
     }
+    # The company's own code is not in git, so a ticket that a visitor hands over gets a page.
+    places = [*PROJECTS, *(scope for scopes in demo.scopes.values() for scope in scopes), "Billing"]
     with tempfile.TemporaryDirectory(prefix="laneway-demo-agent-") as workspace:
         settings = RunnerSettings(
-            server=url, workspace=Path(workspace), sandbox=False, allow_clone=(demo.github.url,)
+            server=url,
+            workspace=Path(workspace),
+            sandbox=False,
+            allow_clone=(demo.github.url,),
+            project=dict.fromkeys(places, "docs-only"),
         )
         executor = await build_executor(settings, agent.NAME, agent.COMMAND, environment)
         async with connected(url, environment={}) as client, asyncio.TaskGroup() as loops:
