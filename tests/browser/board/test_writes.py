@@ -26,7 +26,8 @@ async def started_issue(board, tracker):
 
 
 async def test_a_drag_moves_an_issue_at_every_tracker(rig_for, open_tab, request):
-    trackers = [tracker_named(name, request) for name in TRACKERS]
+    # A server has one Jira by default, and both editions are written to in `tests/trackers`.
+    trackers = [tracker_named(name, request) for name in TRACKERS if name != "jira-data-center"]
     board = await TrackerRig.open(rig_for, *trackers, write=True)
     issues = [await started_issue(board, tracker) for tracker in trackers]
     tab = await open_tab(board.rig.url, reduced_motion="reduce")
