@@ -9,6 +9,7 @@ from tests.browser.tab import DESKTOP, PHONE
 VIEWS = {
     "/?scope=PAY": ".related-line",
     "/?scope=acme/sdk&group=assignee": ".swimlane .card",
+    "/me?person=github:dana": ".reasons",
     "/backlog?scope=API": ".rows .card",
     "/pulls?scope=acme/sdk": ".diffstat",
     "/issue/API-1?view=archive": ".history",

@@ -6,6 +6,7 @@ import { draw, h, region } from "../lib/dom.js";
 import { banner } from "./banner.js";
 import { freshness } from "./freshness.js";
 import { showHelp } from "./help.js";
+import { showPalette } from "./palette.js";
 import { route, viewUrl } from "./router.js";
 import { signOut } from "./sign-in.js";
 import { switchTheme } from "./theme.js";
@@ -36,6 +37,7 @@ function bar() {
       setup?.demo && h("span.chip", { title: "The providers and their people are simulated" }, "Demo"),
       setup && !mayWork() && h("span.chip", "Read only"),
       freshness(),
+      iconButton("search", "Find an item, a view or an action (Ctrl K)", { onclick: showPalette }),
       iconButton("theme", "Switch between light and dark", { onclick: switchTheme }),
       iconButton("question", "Keyboard shortcuts", { onclick: showHelp, class: "wide-only" }),
       setup?.signedIn && [signedInAs(), iconButton("leave", "Sign out", { onclick: signOut })]));

@@ -6,12 +6,15 @@ from model.access.matches import KnownPerson, people_from
 from model.access.people import SIGN_IN, identity_of_sign_in, joined, names_of
 from model.items.item import Person
 from model.items.keys import Provider
+from model.store.board.people import accounts_where
 from model.store.db.statements import Statements
 from model.store.db.transaction import Transaction
 from model.teams import team_input
 from model.text import storable
 
 sql = Statements(__file__)
+
+_SEEN = sql.seen.format(on_items=accounts_where(sql.matching))
 
 
 async def accounts_of(tx: Transaction, given: str) -> frozenset[str]:
@@ -50,7 +53,7 @@ async def seen(
 ) -> list[Person]:
     """Return at least the accounts that match, those with an address first. Some may come twice."""
     wanted = None if among is None else list(among)
-    return [Person(**row) for row in await tx.rows(sql.seen, wanted, containing)]
+    return [Person(**row) for row in await tx.rows(_SEEN, wanted, containing)]
 
 
 async def aliases(tx: Transaction) -> dict[str, str]:

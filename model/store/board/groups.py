@@ -43,7 +43,8 @@ def _statement(by: Facet, where: Where, names: str | None) -> str:
         phase = "min(cycle_phase)" if by.name == "cycle" else "NULL"
         return sql.by_name.format(spelled=_SPELLED[by.name], phase=phase, **given)
     if by.name in ("authors", "reviewers"):
-        return sql.of_pulls.format(accounts=people.accounts_in(by.name), **given)
+        accounts = people.accounts_where(f"facet = '{by.name}'")
+        return sql.of_pulls.format(accounts=accounts, **given)
     return str(getattr(sql, by.enum_name).format(**given))
 
 

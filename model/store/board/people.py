@@ -9,25 +9,18 @@ from model.store.db.transaction import Transaction
 
 sql = Statements(__file__)
 
-_IS_PULL = "kind = 'PULL_REQUEST'"
-# An issue's authors and reviewers are those of its pull requests, so only these are looked at.
-_SOURCES = {
-    "assignees": {"people": "item.assignees", "kind": "true"},
-    "authors": {"people": "jsonb_build_array(item.pull -> 'author')", "kind": _IS_PULL},
-    "reviewers": {"people": "item.pull -> 'requested_reviewers'", "kind": _IS_PULL},
-}
 _ALIASES = "SELECT jsonb_object_agg(alias, canonical) FROM alias"
 
 
-def accounts_in(facet: str, test: str = "true") -> str:
-    """Return SQL for the accounts, as JSON, in those of a facet's sets that pass the test."""
-    return sql.accounts.format(facet=facet, test=test, **_SOURCES[facet])
+def accounts_where(test: str) -> str:
+    """Return SQL for the accounts, as JSON, in those rows of `facet_count` that pass the test."""
+    return sql.accounts.format(test=test)
 
 
 async def aliased(tx: Transaction) -> list[AliasedPerson]:
     if not (aliases := await tx.value(_ALIASES)):
         return []
-    statement = " UNION ".join(accounts_in(each, "members && $1::text[]") for each in PEOPLE_FACETS)
+    statement = accounts_where("members && $1::text[]")
     accounts = await tx.column(statement, [*aliases, *aliases.values()])
     return aliased_people([Person(**account) for account in accounts], aliases)
 

@@ -9,10 +9,11 @@ from tests.browser.tab import PHONE
 from tests.changes import RandomChanges
 from tests.support import eventually
 
-# Times are worded by the clock, and the explanation tells of deliveries, which no log holds.
+# Times are worded by the clock, and no log holds the explanation's deliveries or the comments.
 TEXT = """() => [...document.querySelectorAll("main .board, .panel")].map((part) => {
   const copy = part.cloneNode(true);
-  copy.querySelectorAll("relative-time, [aria-label='Why is it here?']").forEach((e) => e.remove());
+  const unlogged = "relative-time, [aria-label='Why is it here?'], .comments";
+  copy.querySelectorAll(unlogged).forEach((e) => e.remove());
   return copy.textContent;
 })"""
 # The panel also rereads its item now and then, which must not be what keeps it equal.

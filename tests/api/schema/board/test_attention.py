@@ -36,7 +36,7 @@ async def post(rig, token, query, **variables):
     return (
         response["errors"][0]["message"]
         if "errors" in response
-        else [*response["data"].values()][0]
+        else next(iter(response["data"].values()))
     )
 
 
