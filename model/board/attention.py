@@ -19,7 +19,10 @@ class OpenItem:
     is_assignee: bool
     is_author: bool
     is_reviewer: bool
-    # These four are a pull request's.
+    # These are a pull request's. One that is `by_agent` came of a ticket, which the person may have
+    # `handed_over`.
+    by_agent: bool
+    handed_over: bool
     draft: bool
     review_requested_at: datetime | None
     waits: Mapping[str, str | None]
@@ -53,8 +56,10 @@ def attention_of(items: Sequence[OpenItem], today: date) -> list[Attention]:
 def _of_pull(pull: OpenItem) -> Iterable[tuple[AttentionReason, datetime | None]]:
     if pull.is_reviewer and not pull.draft:
         yield AttentionReason.REVIEW_REQUESTED, pull.review_requested_at
-    if pull.is_author or pull.is_assignee:
-        for reason, since in pull.waits.items():
+    # An agent's pull request has the credential for its author, and the agent answers its feedback.
+    is_own = pull.is_assignee or (pull.is_author and not pull.by_agent)
+    for reason, since in pull.waits.items():
+        if is_own or (pull.handed_over and reason == AttentionReason.READY_TO_MERGE):
             yield AttentionReason(reason), datetime.fromisoformat(since) if since else None
 
 

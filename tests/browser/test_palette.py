@@ -23,7 +23,7 @@ async def test_a_view_is_saved_and_found_again_beside_items_and_actions(rig, ope
     await expect(tab.button("Live")).to_be_visible()
     await tab.button("More filters").press("Enter")
     await tab.button("Cycle").press("Enter")
-    await expect(tab.text("Current cycle")).to_be_visible()
+    await expect(tab.text("Current")).to_be_visible()
     await tab.press("Enter", "Escape")
     await tab.shows("RIG-1")
 

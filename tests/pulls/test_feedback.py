@@ -195,3 +195,20 @@ async def test_giteas_search_for_a_conflict_is_none_and_its_hidden_log_stops_not
     [failure] = (await agents.take())["ticket"]["feedback"]
     assert failure["subject"] == "CI / unit (pull_request)"
     assert "could not be read: Gitea " in failure["log"]
+
+
+async def test_an_agents_pull_request_waits_for_a_person_only_once_it_is_ready(opened, github):
+    async def reasons(person):
+        query = "query($person: String) { attention(person: $person) { reason } }"
+        return [x["reason"] for x in (await opened.rig.query(query, person=person))["attention"]]
+
+    github.set_checks(opened.pull, "failure")
+    await opened.rig.deliver()
+    assert [await reasons(each) for each in ("github:laneway", "dana@example.com")] == [[], []]
+
+    github.set_checks(opened.pull, "success")
+    github.review(opened.pull, "lee", "approved")
+    await opened.rig.deliver()
+    await opened.rig.sync()
+    assert await reasons("dana@example.com") == ["READY_TO_MERGE"]
+    assert await reasons("github:laneway") == []

@@ -39,7 +39,7 @@ export class SavedViewsMenu {
 
   render() {
     return [
-      h("button.filter", { key: SAVED_VIEWS_ID, popovertarget: SAVED_VIEWS_ID, "aria-label": "Saved views" }, icon("bookmark"), "Views"),
+      h("button.filter", { key: SAVED_VIEWS_ID, popovertarget: SAVED_VIEWS_ID, "aria-label": "Saved views", title: "Saved views" }, icon("bookmark")),
       popover({ id: SAVED_VIEWS_ID, label: "Saved views", opened: () => this.#load() },
         h("div.menu",
           errorNote(this.#error),

@@ -26,11 +26,12 @@ async def open_items(
     tx: Transaction, accounts: frozenset[str], blocked_by_agents: Collection[UUID]
 ) -> list[OpenItem]:
     """`blocked_by_agents` are the tickets on which an agent has asked, and has had no answer."""
-    ids = await tx.column(sql.handed_over, list(map(spelled, accounts)))
+    at_trackers = list(map(spelled, accounts))
+    ids = await tx.column(sql.handed_over, at_trackers)
     for facet in PEOPLE_FACETS:
         kind = None if facet == "assignees" else Kind.PULL_REQUEST
         ids += await listings.ids_in(tx, Listing(Selection(kind, ((facet, accounts),)), _OPEN))
-    rows = await tx.rows(sql.items, ids, list(accounts), WAITING_USER, _OPEN)
+    rows = await tx.rows(sql.items, ids, list(accounts), WAITING_USER, _OPEN, at_trackers)
     blockers = await details.blockers(tx, [row["id"] for row in rows])
     items = []
     for row, blocking in zip(rows, blockers, strict=True):

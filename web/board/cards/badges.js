@@ -5,12 +5,12 @@ import { icon } from "../../components/icons.js";
 import { agentChip, labelChip } from "../../components/indicators.js";
 import { h } from "../../lib/dom.js";
 import { formatNumber, humanize } from "../../lib/format.js";
-import { blockers, due, progress } from "./planning.js";
+import { blockers, due, estimate, progress } from "./planning.js";
 
 const MAX_LABELS = 3;
 
 /** A card shows these under its title, in order. @type {((item: Item) => Child)[]} */
-export const BADGES = [archiveReason, movedLocally, blockers, due, progress, jobBadge, agent, labels, diffstat];
+export const BADGES = [archiveReason, movedLocally, blockers, due, progress, jobBadge, agent, labels, estimate, diffstat];
 
 /** @param {Item} item */
 function archiveReason({ archiveReason }) {

@@ -75,7 +75,7 @@ function issueLine(issue) {
   return itemLink("issue", issue.key, { class: "related-line", key: issue.id, tabindex: -1 },
     indicators.laneIcon(issue.state, { labelled: true }),
     h("span", shortKey(issue.key)),
-    h("span.clip", issue.title));
+    h("span.related-title.clip", issue.title));
 }
 
 /** @param {PullRequest} pull */

@@ -38,12 +38,16 @@ export function points(estimate) {
 /** @param {Issue} issue */
 export function planLine(issue) {
   if (!isOpenIssue(issue)) return null;
-  const { type, parent, cycle, estimate } = issue;
-  const where = [type, parent?.title ?? ownProject(issue)].filter(Boolean).join(" · ");
+  const { type, parent, cycle } = issue;
   // Work that is under way is expected to be in the current cycle, so only another is worth a word.
   const isExpected = cycle?.current && UNDER_WAY.includes(issue.state);
-  const when = [!isExpected && cycle?.name, estimate !== null && points(estimate)].filter(Boolean).join(" · ");
-  return (where || when) && h("span.card-plan", h("span.clip", { dir: "auto" }, where), when && h("span.clip", when));
+  const text = [type, parent?.title ?? ownProject(issue), !isExpected && cycle?.name].filter(Boolean).join(" · ");
+  return text && h("span.card-plan.clip", { dir: "auto" }, text);
+}
+
+/** @param {Item} item */
+export function estimate(item) {
+  return isOpenIssue(item) && item.estimate !== null && h("span.estimate", points(item.estimate));
 }
 
 /** @param {Item} item */

@@ -50,7 +50,7 @@ export const FACETS = [
   { param: "project", title: "Project", field: "projects", grouping: "PROJECT", none: "No project", ...UNDER_MORE },
   {
     param: "cycle", title: "Cycle", field: "cycles", grouping: "CYCLE", none: "No cycle", ...UNDER_MORE,
-    relative: { value: "current", title: "Current cycle" },
+    relative: { value: "current", title: "Current" },
   },
   { param: "parent", title: "Parent", field: "parents", grouping: "PARENT", none: "No parent", ...UNDER_MORE },
   { param: "type", title: "Type", field: "types", grouping: "TYPE", none: "No type", ...UNDER_MORE },
