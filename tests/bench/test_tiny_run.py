@@ -9,7 +9,7 @@ import pytest_asyncio
 from laneway.migrate import migrate
 from tests.bench.board_page import ask_for_board, cards_in, counts_in, queries
 from tests.bench.clients import open_board, unlimited_session
-from tests.bench.company import cold_start, idle, staleness
+from tests.bench.company import cold_start, idle, staleness, whole_read
 from tests.bench.company.size import FEW_SCOPES, Size
 from tests.bench.dataset import TEAMS
 from tests.bench.lab import Lab
@@ -125,3 +125,9 @@ async def test_a_small_company_is_followed_within_its_limits(lab):
     assert 0 < cold.first_cards.points <= cold.warm.points <= cold.with_history.points
     assert 0 < github.requests <= github.points <= 6
     assert all(0 < each.requests <= 6 for each in others)
+
+
+async def test_a_whole_read_of_gitlab_grows_with_projects_and_not_with_issues(lab):
+    spent = await whole_read.gitlab(lab, FEW_SCOPES)
+    assert 0 < spent.first <= 25 * FEW_SCOPES
+    assert 0 < spent.audit <= 15 * FEW_SCOPES

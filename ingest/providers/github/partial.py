@@ -23,7 +23,7 @@ _OPTIONAL = {
     " timelines.",
     "parent": "Some parents are left out: the credential may not read them.",
     "issueType": "Issues' types are left out: give the credential read access to the"
-    " organisation's Issue types.",
+    " organisation's Issue Types.",
     WORKFLOWS: "A failed check that a later workflow run replaced still counts: give the"
     " credential read access to Actions.",
     CHECKS: "Checks are unknown, so no pull request is Ready: the credential may not read them."

@@ -1,18 +1,29 @@
-"""Works out an open issue's history from its label events, state events and system notes."""
+"""Works out an open issue's history from its activity, as its page lists it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from ingest.transport.json_fields import Json, dig, nodes, required_moment, text_at
+from ingest.transport.json_fields import Json, required_moment
 from model.items.item import History, Stage, Status, Transition
 
-# Laneway adds these fields to an item. The events are named after their routes.
-SYSTEM_NOTES = "system_notes"
-EVENT_KINDS = _LABEL_EVENTS, _STATE_EVENTS = "resource_label_events", "resource_state_events"
+# Laneway adds this field to an issue, to hold its `Activity`.
+ACTIVITY = "activity"
 
-# System notes are stored in English, whatever a reader's language.
+# GitLab writes these notes in English, whatever a reader's language.
 _ASSIGNMENT = re.compile(r"(?:assigned to (?P<to>@.*?))?(?:(?:^| and )unassigned (?P<from>@.*))?")
 _STATUS = re.compile(r"set status to \*\*(?P<name>.+)\*\*")
+_REOPENING = re.compile(r"(?:re)?opened(?: (?:with|via) \S.*)?")
+_CLOSING = re.compile(
+    r"closed(?: (?:with|via) \S.*)?"
+    r"|automatically closed this .*|resolved the corresponding error and closed .*"
+)
+# For example, "added ~1 ~2 + 1 deleted label and removed ~3 label".
+_LABELS = r"(?:\S*~\d+ |\+ |\d+ deleted )+"
+_RELABELLING = re.compile(
+    rf"(?:added (?P<added>{_LABELS})(?:scoped )?labels?)?"
+    rf"(?:(?:^| and )(?:automatically )?removed (?P<removed>{_LABELS})labels?)?"
+)
 _FIRST_STATUS = "To do"
 # A note gives only a status's name. These are the default ones, with their categories and stages.
 _DEFAULT_STATUSES = {
@@ -22,7 +33,19 @@ _DEFAULT_STATUSES = {
     "Won't do": ("canceled", Stage.CANCELLED),
     "Duplicate": ("canceled", Stage.CANCELLED),
 }
-_STAGES_BEFORE = {"closed": Stage.OPEN, "reopened": Stage.COMPLETED, "opened": Stage.COMPLETED}
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    """These are an issue's latest system notes, oldest first.
+
+    GitLab renders label and state events as such notes, and names a label by a reference such as
+    `~12`. `label_names` is keyed by those references.
+    """
+
+    notes: Sequence[Json]
+    from_the_start: bool
+    label_names: Mapping[str, str] = field(default_factory=dict)
 
 
 def is_untouched(issue: Json) -> bool:
@@ -30,62 +53,62 @@ def is_untouched(issue: Json) -> bool:
     return issue.get("updated_at") == issue.get("created_at")
 
 
-def system_notes(item: Json) -> list[Json]:
-    """Return them oldest first."""
-    return sorted(nodes(item, SYSTEM_NOTES), key=lambda note: required_moment(note, "createdAt"))
+def labels_in(note: Json) -> tuple[list[str], list[str]]:
+    """Return the references that were added and those that were removed.
+
+    A deleted label has none, and the issue no longer has that label.
+    """
+    if not (match := _RELABELLING.fullmatch(note.get("body") or "")):
+        return [], []
+    added, removed = (
+        [word for word in (match[part] or "").split() if "~" in word]
+        for part in ("added", "removed")
+    )
+    return added, removed
 
 
 def history_of(issue: Json, stage: Stage) -> History | None:
     if is_untouched(issue):
         return History((), complete=True)
-    if any(issue.get(part) is None for part in (SYSTEM_NOTES, *EVENT_KINDS)):
+    if not (activity := issue.get(ACTIVITY)):
         return None
-    notes, cut = system_notes(issue), dig(issue, SYSTEM_NOTES, "pageInfo", "hasPreviousPage")
-    statuses = list(_status_changes(notes, from_the_start=not cut))
-    transitions = [
-        *_moves(issue[_STATE_EVENTS]),
-        *_relabellings(issue[_LABEL_EVENTS]),
-        *_assignments(notes),
-        *statuses,
-    ]
-    if cut:
-        oldest = required_moment(notes[0], "createdAt") if notes else None
-        transitions = [each for each in transitions if oldest and each.at > oldest]
+    activity = _since_last_unnamed_label(activity)
+    transitions = list(_transitions(activity))
     # Started work has had its status changed, even if no note that was read says so.
-    return History.of(transitions, complete=not cut and (stage is Stage.OPEN or bool(statuses)))
+    explained = stage is Stage.OPEN or any(each.from_status for each in transitions)
+    return History.of(transitions, complete=activity.from_the_start and explained)
 
 
-def _moves(events: Sequence[Json]) -> Iterator[Transition]:
-    for event in events:
-        if before := _STAGES_BEFORE.get(event.get("state") or ""):
-            yield Transition(at=required_moment(event, "created_at"), from_stage=before)
+def _since_last_unnamed_label(activity: Activity) -> Activity:
+    """Such a change cannot be undone, and a history may have no gap."""
+    for index, note in reversed(list(enumerate(activity.notes))):
+        if any(each not in activity.label_names for part in labels_in(note) for each in part):
+            return Activity(activity.notes[index + 1 :], False, activity.label_names)
+    return activity
 
 
-def _relabellings(events: Sequence[Json]) -> Iterator[Transition]:
-    """A deleted label's events have no name, and the issue no longer has that label."""
-    for event in events:
-        if name := text_at(event, "label", "name"):
-            added, removed = ((name,), ()) if event.get("action") == "add" else ((), (name,))
-            at = required_moment(event, "created_at")
+def _transitions(activity: Activity) -> Iterator[Transition]:
+    """A note names only the new status, so the note before it gives the old one."""
+    status = _FIRST_STATUS if activity.from_the_start else ""
+    for note in activity.notes:
+        body, at = note.get("body") or "", required_moment(note, "createdAt")
+        if (match := _STATUS.fullmatch(body)) and match["name"] != status:
+            category, stage = _DEFAULT_STATUSES.get(status, ("", Stage.UNKNOWN))
+            yield Transition(at=at, from_stage=stage, from_status=Status(status, status, category))
+            status = match["name"]
+        elif _CLOSING.fullmatch(body):
+            yield Transition(at=at, from_stage=Stage.OPEN)
+        elif _REOPENING.fullmatch(body):
+            yield Transition(at=at, from_stage=Stage.COMPLETED)
+        elif count := _assignees_added(body):
+            yield Transition(at=at, assignees_added=count)
+        elif any(references := labels_in(note)):
+            added, removed = (
+                tuple(sorted(activity.label_names[each] for each in part)) for part in references
+            )
             yield Transition(at=at, labels_added=added, labels_removed=removed)
 
 
-def _assignments(notes: Sequence[Json]) -> Iterator[Transition]:
-    for note in notes:
-        if match := _ASSIGNMENT.fullmatch(note.get("body") or ""):
-            added, removed = ((match[part] or "").count("@") for part in ("to", "from"))
-            if added != removed:
-                at = required_moment(note, "createdAt")
-                yield Transition(at=at, assignees_added=added - removed)
-
-
-def _status_changes(notes: Sequence[Json], *, from_the_start: bool) -> Iterator[Transition]:
-    """A note names only the new status, so the note before it gives the old one."""
-    before = _FIRST_STATUS if from_the_start else ""
-    for note in notes:
-        match = _STATUS.fullmatch(note.get("body") or "")
-        if match and match["name"] != before:
-            category, stage = _DEFAULT_STATUSES.get(before, ("", Stage.UNKNOWN))
-            at, status = required_moment(note, "createdAt"), Status(before, before, category)
-            yield Transition(at=at, from_stage=stage, from_status=status)
-            before = match["name"]
+def _assignees_added(body: str) -> int:
+    match = _ASSIGNMENT.fullmatch(body)
+    return (match["to"] or "").count("@") - (match["from"] or "").count("@") if match else 0

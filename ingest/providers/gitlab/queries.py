@@ -116,17 +116,43 @@ query OpenMergeRequests($path: ID!, $first: Int!, $after: String) {{
 """)
 
 
+# These are the latest hundred notes that GitLab itself has left on each merge request.
+SYSTEM_NOTES = gql("""
+query SystemNotes($path: ID!, $iids: [String!]!, $first: Int!) {
+  project(fullPath: $path) {
+    items: mergeRequests(iids: $iids, first: $first) {
+      nodes { iid notes(filter: ONLY_ACTIVITY, last: 100) { nodes { body createdAt } } }
+      pageInfo { hasNextPage }
+    }
+  }
+}
+""")
+
+# A hundred discussions cost six times their selection, so this many issues cost 235 points.
+ACTIVITIES_AT_ONCE = 50
+
+
 @cache
-def system_notes(kind: ItemKind) -> GraphQLRequest:
-    """Query the latest hundred notes that GitLab itself has left on each item."""
+def activity(newest_first: bool) -> GraphQLRequest:
+    """Query a hundred entries of each issue's activity.
+
+    Only a work item's discussions include label and state events; its notes and an issue's own
+    discussions do not. They page only forwards, and an older server cannot sort them.
+    """
+    order = "sort: CREATED_DESC" if newest_first else ""
     return gql(f"""
-query SystemNotes($path: ID!, $iids: [String!]!, $first: Int!) {{
+query Activity($path: ID!, $iids: [String!]!, $first: Int!) {{
   project(fullPath: $path) {{
-    items: {SELECTIONS[kind].connection}(iids: $iids, first: $first) {{
+    items: workItems(iids: $iids, first: $first) {{
       nodes {{
         iid
-        notes(filter: ONLY_ACTIVITY, last: 100) {{
-          nodes {{ body createdAt }} pageInfo {{ hasPreviousPage }}
+        widgets {{
+          ... on WorkItemWidgetNotes {{
+            discussions(filter: ONLY_ACTIVITY, first: 100, {order}) {{
+              nodes {{ notes {{ nodes {{ body createdAt }} }} }}
+              pageInfo {{ hasNextPage }}
+            }}
+          }}
         }}
       }}
       pageInfo {{ hasNextPage }}

@@ -21,6 +21,7 @@ _MINUTE = 60
 _HOUR = 3600
 # An error's path has an item's index at this place: project, mergeRequests, nodes, 3.
 ITEM_DEPTH = 3
+_UNKNOWN_NAME_AT = {"undefinedField": "fieldName", "argumentNotAccepted": "argumentName"}
 
 
 class NotFound(ProviderError):
@@ -40,7 +41,7 @@ class Conflict(ProviderError):
 
 
 class UnknownFields(ProviderError):
-    """The server is older than these GraphQL fields."""
+    """The server is older than these GraphQL fields or arguments."""
 
     def __init__(self, names: frozenset[str]) -> None:
         super().__init__(
@@ -104,9 +105,9 @@ def _field_errors(reply: Reply) -> str:
 
 def _graphql_error(errors: list[Json]) -> ProviderError:
     unknown = frozenset(
-        str(dig(error, "extensions", "fieldName"))
+        str(dig(error, "extensions", place))
         for error in errors
-        if dig(error, "extensions", "code") == "undefinedField"
+        if (place := _UNKNOWN_NAME_AT.get(dig(error, "extensions", "code")))
     )
     if unknown:
         return UnknownFields(unknown)

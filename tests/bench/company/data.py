@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from fixtures.forge import ForgeSimulator
 from fixtures.github import GitHubSimulator
+from fixtures.gitlab import GitLabSimulator
 from ingest.policy import Policy
 from tests.bench.dataset import LABELS, PEOPLE, Dataset
 from tests.bench.postgres import connected
@@ -15,6 +16,7 @@ OWNER = "acme"
 OPEN_ISSUES, OPEN_PULLS, CLOSED_ISSUES, MERGED_PULLS = 10, 5, 16, 24
 # Items were last updated between these two ages. The youngest is older than a sweep's overlap.
 YOUNGEST, OLDEST = timedelta(hours=1), timedelta(days=120)
+UNTIL_TRIAGE = timedelta(days=1)
 # Of every twenty open pull requests.
 CONDITIONS = ["failure"] * 3 + ["pending"] + ["approved"] * 4 + ["threads"] * 3 + ["waiting"] * 9
 # A pull request on GitHub has from three of these to all.
@@ -69,7 +71,14 @@ def _build(simulator, scopes, repositories):
 
     def issue(scope, text, progress):
         fields = {"labels": dice.sample(LABELS, 2), "assignee": dice.choice(PEOPLE)}
-        return simulator.create_issue(scope, progress=progress, **fields, **text)
+        if not isinstance(simulator, GitLabSimulator):
+            return simulator.create_issue(scope, progress=progress, **fields, **text)
+        # GitLab is asked for a history only if the issue was updated, and then for the name of
+        # any label that has been removed.
+        filed = simulator.now() - UNTIL_TRIAGE
+        id = simulator.create_issue(scope, labels=["needs triage"], at=filed, **text)
+        simulator.edit_issue(id, progress=progress, **fields)
+        return id
 
     def finished(id):
         if -simulator.skew < Policy().history:

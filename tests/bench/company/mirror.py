@@ -22,11 +22,15 @@ async def filled(lab, company, scopes):
     async with lab.database() as url:
         async with _migrating:
             await migrate(url)
-        async with _rig(url, company, scopes, {"history": Policy().history}) as rig:
+        async with filling_rig(url, company, scopes) as rig:
             assert await rig.sync() == {}
         await company.check_mirror(url)
         await value(url, "ANALYZE")
         yield url
+
+
+def filling_rig(url, company, scopes):
+    return _rig(url, company, scopes, {"history": Policy().history})
 
 
 def default_rig(url, company, scopes):

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from tests.bench.company import cold_start, idle, staleness
-from tests.bench.company.data import OPEN_PULLS, OWNER
+from tests.bench.company import cold_start, idle, staleness, whole_read
+from tests.bench.company.data import OPEN_ISSUES, OPEN_PULLS, OWNER
 from tests.bench.company.github import POINTS_AN_HOUR
 from tests.bench.company.size import FEW_SCOPES, Size
 from tests.bench.figures import Figure
@@ -16,7 +16,11 @@ STALENESS = {REPOSITORIES: 2, 1000: 5}
 async def measure(lab):
     """The targets are set for the full size, so a smaller company gets no verdict."""
     size = Size.of(lab.items)
-    figures = [*await _idle_rounds(lab, size), *await _on_running_servers(lab, size)]
+    figures = [
+        *await _idle_rounds(lab, size),
+        await _whole_read(lab, size),
+        *await _on_running_servers(lab, size),
+    ]
     if size.is_full:
         return figures
     return [Figure(each.work, each.laneway, each.beside) for each in figures]
@@ -68,6 +72,15 @@ async def _idle_rounds(lab, size):
             pattern.statements <= few.statements,
         ),
     ]
+
+
+async def _whole_read(lab, size):
+    count = size.scopes(REPOSITORIES)
+    spent = await whole_read.gitlab(lab, count)
+    return Figure(
+        f"All of {count} GitLab projects, {count * OPEN_ISSUES:,} open issues with histories",
+        f"{spent.first:,} requests at first, {spent.audit:,} for an audit",
+    )
 
 
 async def _on_running_servers(lab, size):

@@ -6,11 +6,12 @@ Only system notes give the times, and they are stored in English, whatever a rea
 import re
 from datetime import datetime
 
-from ingest.providers.gitlab.history import system_notes
 from ingest.providers.gitlab.people import people
-from ingest.transport.json_fields import Json, dig, objects, required_moment
+from ingest.transport.json_fields import Json, dig, nodes, objects, required_moment
 from model.items.item import Person
 
+# Laneway adds this field to a merge request.
+SYSTEM_NOTES = "system_notes"
 HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
 
 _REQUEST = re.compile(r"requested review from (.*?)(?: and removed .*)?")
@@ -30,7 +31,7 @@ def awaited(request: Json) -> tuple[Person, ...]:
 def requested_at(request: Json) -> datetime | None:
     """A request that no note shows counts from the creation."""
     latest: dict[str, datetime] = {}
-    for note in system_notes(request):
+    for note in _system_notes(request):
         if match := _REQUEST.fullmatch(note.get("body") or ""):
             names = _USERNAME.findall(match[1].lower())
             latest |= dict.fromkeys(names, required_moment(note, "createdAt"))
@@ -42,5 +43,10 @@ def requested_at(request: Json) -> datetime | None:
 
 
 def reviewed_at(request: Json) -> datetime | None:
-    verdicts = [note for note in system_notes(request) if note.get("body") in _VERDICTS]
+    verdicts = [note for note in _system_notes(request) if note.get("body") in _VERDICTS]
     return required_moment(verdicts[-1], "createdAt") if verdicts else None
+
+
+def _system_notes(request: Json) -> list[Json]:
+    """Return them oldest first."""
+    return sorted(nodes(request, SYSTEM_NOTES), key=lambda note: required_moment(note, "createdAt"))

@@ -43,7 +43,7 @@ async def test_a_type_that_may_not_be_read_is_left_out_and_the_scope_says_why(ri
     rig.simulator.denied.add("types")
     assert await rig.sync() == {}
     assert await stored(rig, issue, "type") is None
-    assert ["Issue types" in note for note in (await scope_row(rig))["notes"]] == [True]
+    assert ["Issue Types" in note for note in (await scope_row(rig))["notes"]] == [True]
 
 
 @pytest.mark.parametrize("denied", [set(), {"teams"}])
