@@ -1,4 +1,5 @@
 // These are the fields that a card shows. Add a new badge's fields here.
+// One that has arguments, or an interface for its type, takes the whole board off the server's fast path.
 
 /**
  * @typedef {import("#graphql").IssueCardFragment} Issue

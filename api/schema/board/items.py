@@ -177,7 +177,7 @@ class Issue(WorkItem):
         by_id(details.progress), "Null where no child counts."
     )
     blocked_by: list["Issue"] = batched(
-        by_id(details.blockers), "The mirrored items that block it and are still open."
+        by_id(details.blockers), "The mirrored issues that block it and are still open."
     )
     writes: list[issue_writes.IssueWrite] = batched(
         issue_writes.writes, "Oldest first. `state` stays the tracker's while a move is pending."

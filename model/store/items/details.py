@@ -45,7 +45,7 @@ async def progress(tx: Transaction, ids: Sequence[UUID]) -> list[Row | None]:
 
 
 async def blockers(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:
-    return await by_owner(tx, sql.blockers.format(columns=COLUMNS), ids)
+    return await by_owner(tx, sql.blockers.format(columns=ISSUE_COLUMNS), ids)
 
 
 async def links_from(tx: Transaction, ids: Sequence[UUID]) -> list[list[Row]]:

@@ -80,6 +80,6 @@ FROM (
     SELECT target_id, source_id FROM link WHERE target_id = ANY($1) AND relation = 'BLOCKS'
 ) linked
 JOIN item ON item.id = blocker_id JOIN card ON card.item_id = item.id
-WHERE item.id <> owner AND stage NOT IN ('COMPLETED', 'CANCELLED')
+WHERE item.id <> owner AND item.kind = 'ISSUE' AND stage NOT IN ('COMPLETED', 'CANCELLED')
   AND coalesce(archive_reason, 'BY_PERSON') = 'BY_PERSON'
 ORDER BY item.created_at, item.repo, item.number
