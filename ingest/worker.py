@@ -43,7 +43,7 @@ class ConnectionWorker:
         async with asyncio.TaskGroup() as loops:
             if context.has_agents or context.settings.write:
                 loops.create_task(OutboxWorker(context).run())
-            elif context.forge:
+            else:
                 loops.create_task(supervise("outbox", OutboxWorker(context).refuse_leftovers, 60))
             if context.has_agents:
                 loops.create_task(run_agents(mirror.job_upkeep, context.policy.agents))

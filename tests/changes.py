@@ -1,5 +1,6 @@
 """Random changes of every kind, at Linear, at GitHub and on the board, among linked items."""
 
+from datetime import timedelta
 from itertools import count
 
 from tests.ingest.pipeline.links.steps import edit_link
@@ -42,6 +43,7 @@ class RandomChanges:
             *(self._open_pull, self._retitle_pulls, self._relink_pull, self._draft_pulls),
             *(self._review_pull, self._merge_pull, self._close_pull, self._rename_repository),
             *(self._move_locally, self._link_and_unlink, self._link_and_unlink),
+            *(self._adopt_issues, self._adopt_issues, self._request_reviews),
             *(self._rename_team, self._toggle_scope, self._toggle_scope),
         ]
         self._linked, self._is_enabled = None, True
@@ -83,6 +85,18 @@ class RandomChanges:
     def _relate_issues(self):
         one, other = self._random.sample(self._issues, 2)
         self._linear.relate(one, "blocks", other)
+
+    def _adopt_issues(self):
+        parent, *others = self._issues
+        day = timedelta(days=1)
+        cycle = self._linear.add_cycle("RIG", self._linear.now() - day, self._linear.now() + day)
+        for issue in others:
+            self._linear.set_parent(issue, self._pick([parent, parent, None]))
+            self._linear.set_cycle(issue, self._pick([cycle, None]))
+
+    def _request_reviews(self):
+        for pull in (self._pulls[0], *self._open):
+            self._github.request_review(pull, self._pick(["omar", "kim"]))
 
     def _move_issue(self):
         self._linear.move_issue(self._pick(self._issues), "OPS")

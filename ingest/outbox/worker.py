@@ -40,11 +40,11 @@ class OutboxWorker:
             await supervise("outbox", self._send_all)
 
     async def refuse_leftovers(self) -> None:
-        """Close what was queued while the connection could write, since jobs may wait for it."""
-        while claimed := await self._outbox.claim(1, self._policy.lease):
-            [write], why = claimed, self._context.why_read_only
-            if not write.by_agent or write.kind is WriteBackKind.OPEN_PULL_REQUEST:
-                await self._outbox.close(write, WriteBackStatus.REFUSED, why)
+        """Close what was queued while the connection could write, since cards and jobs wait."""
+        while claimed := await self._outbox.claim(1, self._policy.lease, needing_write=True):
+            await self._outbox.close(
+                claimed[0], WriteBackStatus.REFUSED, self._context.why_read_only
+            )
 
     async def _send_all(self) -> None:
         """A slow item holds up no other."""

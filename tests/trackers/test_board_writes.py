@@ -213,3 +213,24 @@ async def test_a_person_is_assigned_by_any_of_their_accounts(at_linear):
         [("SENT", None)],
         ["lee"],
     )
+
+
+async def test_a_move_that_was_sent_ends_a_local_one(at_linear):
+    _, key = await at_linear.issue()
+    await at_linear.rig.query('mutation { setIssueState(ref: "RIG-1", state: BLOCKED) { key } }')
+
+    await at_linear.drag(key, "TODO")
+    await at_linear.sent()
+
+    card = await at_linear.rig.issue(key, "state movedLocally")
+    assert card == {"state": "TODO", "movedLocally": False}
+
+
+async def test_no_card_stays_pending_once_the_connection_may_not_write(at_linear, rig_for):
+    _, key = await at_linear.issue()
+    await at_linear.drag(key, "IN_PROGRESS")
+
+    restarted = Board(await rig_for(at_linear.tracker, scopes={"linear": ["RIG"]}))
+
+    [(status, why)] = await restarted.sent()
+    assert (status, "LANEWAY_LINEAR_WRITE" in why) == ("REFUSED", True)

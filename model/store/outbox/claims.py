@@ -27,9 +27,13 @@ class WriteBackQueue:
     def listen(self) -> AbstractContextManager[Listener]:
         return self._store.listen(OUTBOX_TOPIC, self._store.tenant_id)
 
-    async def claim(self, most: int, lease: timedelta) -> list[WriteBack]:
+    async def claim(
+        self, most: int, lease: timedelta, *, needing_write: bool = False
+    ) -> list[WriteBack]:
+        """With `needing_write`, take only those that need the connection's `write` setting."""
         async with self._store.nondurable() as tx:
-            return list(map(_claimed, await tx.rows(sql.claim, self._id, most, lease)))
+            rows = await tx.rows(sql.claim, self._id, most, lease, needing_write)
+        return list(map(_claimed, rows))
 
     async def next_due_in(self) -> float | None:
         async with self._store.snapshot() as tx:

@@ -5,6 +5,7 @@ WITH due AS (
     WHERE entry.status = 'PENDING' AND due_at <= now()
       AND coalesce(entry.connection_id, item.connection_id) = $1
       AND (lease_until IS NULL OR lease_until < now())
+      AND NOT ($4 AND by_agent AND entry.kind <> 'OPEN_PULL_REQUEST')
       AND NOT EXISTS (
           SELECT FROM write_back other
           WHERE other.item_id = entry.item_id AND other.status = 'PENDING'

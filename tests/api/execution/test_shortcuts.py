@@ -40,6 +40,7 @@ FIELDS = [
     *("key", "title", "name: title", "__typename", "state", "labels", "priority", "updatedAt"),
     *("body", "number", "assignees { name }", "agent { agent }", "tracker { status id }"),
     *("moves { from to }", "url @include(if: $more)", "... on WorkItem { host }", "sortKey"),
+    "inLaneSince dueDate cycle { name } project { name } parent { key } writes { id }",
     "pullRequests { key checks lane title issues { key title } }",
     "backlinks { origin target { key title ... on PullRequest { draft } } }",
 ]

@@ -9,7 +9,9 @@ from tests.subscriber import connected
 
 ITEM = "id key title sortKey labels archiveReason archivedAt assignees { name } team { name }"
 LINK = "relation origin replaced targetRef target { key title }"
-ISSUE = f"{ITEM} state movedLocally pullRequests {{ key title state draft checks review }}"
+PLANS = """inLaneSince cycle { name } parent { key title } progress { done total } blockedBy { key }
+children { key title state }"""
+ISSUE = f"{ITEM} {PLANS} state movedLocally pullRequests {{ key title state draft checks review }}"
 PULL = f"{ITEM} state lane draft checks review issues {{ key title state }}"
 PANEL = f"body links {{ {LINK} }} backlinks {{ {LINK} }} moves {{ to }} attributions {{ source }}"
 EVERY_STATE = "[BACKLOG, TODO, QUEUED, BLOCKED, IN_PROGRESS, IN_REVIEW, DONE, ARCHIVED]"
@@ -31,6 +33,10 @@ VIEWS = [
     (ISSUES, {"labels": ["bug"]}),
     (ISSUES, {"search": "red"}),
     (ISSUES, {"search": "RIG-4"}),
+    (ISSUES, {"cycles": ["current"]}),
+    (ISSUES, {"without": ["PARENT"]}),
+    (ISSUES, {"reviewers": ["github:omar"]}),
+    (PULLS, {"reviewers": ["github:kim"]}),
     (PULLS, None),
     (PULLS, {"without": ["ASSIGNEE"]}),
 ]
