@@ -12,8 +12,11 @@ import aiohttp
 from tests.trial.expected import Card
 
 _ITEM = "id key title labels updatedAt"
-_ISSUE = f"{_ITEM} lane: state pullRequests {{ id key lane }} links {{ relation target {{ id }} }}"
-_PULL = f"{_ITEM} lane issues {{ id }}"
+_ISSUE = (
+    f"{_ITEM} lane: state pullRequests {{ id key lane }} links {{ relation target {{ id }} }}"
+    " parent { id } cycle { name } estimate dueDate type writes { id status }"
+)
+_PULL = f"{_ITEM} lane issues {{ id }} requestedReviewers {{ identity }} conflicting"
 _COUNTS = (
     "counts { BACKLOG: backlog TODO: todo QUEUED: queued BLOCKED: blocked"
     " IN_PROGRESS: inProgress IN_REVIEW: inReview DONE: done }"
@@ -50,6 +53,7 @@ class Board:
                 tuple(sorted(item["labels"])),
                 item["lane"],
                 () if view == "pulls" else _links(item, keys),
+                **(_waits(item) if view == "pulls" else _plan(item, keys)),
             )
             for view, items in self.items.items()
             for item in items.values()
@@ -62,6 +66,23 @@ class Board:
             if (held := Counter(item["lane"] for item in items.values() if item["lane"]))
             != Counter(self.counts[view])
         ]
+
+
+def _plan(issue, keys):
+    return {
+        "parent": issue["parent"] and keys.get(issue["parent"]["id"], "an issue with no card"),
+        "cycle": issue["cycle"] and issue["cycle"]["name"],
+        "estimate": issue["estimate"],
+        "due": issue["dueDate"],
+        "type": issue["type"],
+    }
+
+
+def _waits(pull):
+    if pull["lane"] in (None, "MERGED"):
+        return {}
+    logins = (each["identity"].partition(":")[2] for each in pull["requestedReviewers"])
+    return {"reviewers": tuple(sorted(logins)), "conflicting": bool(pull["conflicting"])}
 
 
 def _links(issue, keys):

@@ -36,6 +36,8 @@ WHERE lease_until > now() OR (
 UNION ALL
 SELECT 'a sweep' FROM connection_lease WHERE until > now()
 UNION ALL
+SELECT concat_ws(' ', 'a write', kind, error) FROM write_back WHERE status = 'PENDING'
+UNION ALL
 SELECT 'an existence check' FROM sweep_state WHERE check_requests > 0
 """
 
@@ -53,6 +55,7 @@ class Deployment:
                 ",".join([*names[:2], *dict.fromkeys(small)]),
             ]
             variables |= simulator.environment()
+            variables[f"LANEWAY_{simulator.name.upper()}_WRITE"] = "true"
         program = [
             sys.executable,
             "-m",
@@ -82,7 +85,7 @@ class Deployment:
         await asyncio.to_thread(self.postgres.start, durable=False)
 
     async def settle(self):
-        """Until no read waits and no work is due. Only this looks into the database."""
+        """Until no read or write waits and no work is due. Only this looks into the database."""
         connection = await asyncpg.connect(self.postgres.url)
 
         async def idle():

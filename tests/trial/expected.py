@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, fields
 
+from tests.trial.planning import plan_of, waits_of
 from tests.trial.work import OUTSIDE
 
 
@@ -15,6 +16,15 @@ class Card:
     labels: tuple
     lane: str | None
     links: tuple
+    # These are an issue's. `parent` is a key.
+    parent: str | None = None
+    cycle: str | None = None
+    estimate: float | None = None
+    due: str | None = None
+    type: str | None = None
+    # These are an open pull request's.
+    reviewers: tuple = ()
+    conflicting: bool = False
 
 
 def expected_board(work):
@@ -42,10 +52,18 @@ def expected_board(work):
             link(other, "BLOCKED_BY", issue)
     for truth in shown.values():
         links[truth.key].update(("PULL_REQUEST", key) for key in truth.links)
-    return {
-        t.key: Card(t.pull_request, t.title, t.labels, t.state, tuple(sorted(links[t.key])))
-        for t in shown.values()
-    }
+
+    def card(simulator, truth):
+        if truth.pull_request:
+            more = {} if truth.state in (None, "MERGED") else waits_of(simulator, truth.id)
+        else:
+            more = plan_of(simulator, truth.id)
+            parent = shown.get((simulator, more.get("parent")))
+            more["parent"] = parent and parent.key
+        ends = tuple(sorted(links[truth.key]))
+        return Card(truth.pull_request, truth.title, truth.labels, truth.state, ends, **more)
+
+    return {truth.key: card(simulator, truth) for (simulator, _), truth in shown.items()}
 
 
 def differences(expected, found):

@@ -11,6 +11,8 @@ from tests.trial.deployment import PATIENCE
 MOST_UNDER_WAY = 100
 # Longer than a sweep's overlap. Without it every sweep would list all that ever changed.
 CLOCK_JUMP = timedelta(minutes=6)
+# Every fourth request that writes takes effect, and then loses its connection.
+LOST_WRITES = range(1, 10**9, 4)
 
 
 class Post:
@@ -21,11 +23,17 @@ class Post:
         self._under_way = set()
         self._sent = self._newest_arrived = 0
 
-    async def collect(self, simulators, change):
+    def take(self, simulators, change):
         for simulator in simulators:
             deliveries, simulator.outbox = simulator.outbox, []
             for delivery in deliveries:
-                self._post(simulator, delivery, change)
+                # The real Gitea announces Laneway's writes even during a person's edit.
+                is_news = change and (
+                    simulator.name != "gitea" or f"{change.name},".encode() in delivery.body
+                )
+                self._post(simulator, delivery, change if is_news else None)
+
+    async def make_room(self):
         while len(self._under_way) > MOST_UNDER_WAY:
             await asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
 
@@ -70,13 +78,22 @@ class Weather:
         self._struck = asyncio.Event()
         self._answering = asyncio.Event()
         self._answering.set()
+        # While someone holds it, no request that arrives is begun.
+        self.held = asyncio.Lock()
+        # Each is called before a reply, until it gives other than None. True loses that reply.
+        self.reply_spoilers = []
 
     def begin(self):
+        self._simulator.lost_writes = LOST_WRITES
         self._simulator.before, self._simulator.after = self._before, self._after
         self._simulator.page_cap = self._random.choice([10, 20])
 
     def end(self):
         self._simulator.before = self._simulator.after = self._simulator.page_cap = None
+        self._simulator.lost_writes = ()
+        self._tally["writes that lost their connection"] += len(
+            range(LOST_WRITES.start, self._simulator.writes, LOST_WRITES.step)
+        )
 
     async def spell(self, kind, provoke):
         """It lasts until a request has met it, and a little longer. `provoke` asks for a sweep."""
@@ -114,6 +131,8 @@ class Weather:
             self._simulator.skew += CLOCK_JUMP
 
     async def _before(self, call):
+        async with self.held:
+            pass
         if not self._answering.is_set():
             self._tally["requests that met: hang"] += 1
             await self._answering.wait()
@@ -132,7 +151,9 @@ class Weather:
     async def _after(self, call):
         """The reply is built by now, so a late one is also out of date."""
         chance = self._random.random()
-        if chance < 0.02:
+        spoiled = {spoil: spoil() for spoil in self.reply_spoilers}
+        self.reply_spoilers = [spoil for spoil, said in spoiled.items() if said is None]
+        if chance < 0.02 or any(spoiled.values()):
             self._tally["replies lost"] += 1
             return web.Response(status=504, text="Gateway Timeout")
         if chance < (0.25 if call.purpose == "listing" else 0.06):

@@ -16,16 +16,20 @@ from fixtures.github import GitHubSimulator
 from fixtures.gitlab import GitLabSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
-from tests.gitea.organisation import GiteaOrganisation
+from tests.gitea.tracker import GiteaTracker
 from tests.support import eventually
 from tests.trial.board import Subscriber, read_board
 from tests.trial.deployment import PATIENCE, SWEEP, deployed
 from tests.trial.expected import differences, expected_board, unmet
 from tests.trial.faults import Post, Weather
+from tests.trial.outcomes import check_writes
 from tests.trial.work import OUTSIDE, RACED, Work
+from tests.trial.writes import Writers
 
 OPERATIONS = 2000
 SECONDS_APART = 0.003
+# Someone asks for a write on the board after every so many operations.
+WRITES_APART = 5
 # The last part of the storm has no sweep and no restart, which would repair what deliveries missed.
 SWEPT_SHARE = 0.85
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)*(.*)")
@@ -55,7 +59,9 @@ async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True):
     report, began = Report(seed), time.monotonic()
     # GitLab before 19 signs no time, so its clock may run ahead like the others'.
     gitlab = GitLabSimulator(version=(18, 6))
-    gitea = GiteaOrganisation(gitea_server)
+    gitea = GiteaTracker(gitea_server)
+    # Only its administrator may delete an issue.
+    gitea.acting = None
     simulators = [LinearSimulator(), GitHubSimulator(), gitlab, JiraSimulator(), gitea]
     work = Work(Random(seed), simulators, min(1, operations / OPERATIONS))
     async with AsyncExitStack() as stack:
@@ -91,6 +97,9 @@ class _Trial:
             each: Weather(Random(f"{each.name} {report.seed}"), each, self.tally)
             for each in work.simulators
         }
+        self.writers = Writers(
+            Random(f"writes {report.seed}"), work, deployment.servers, self.weathers, self.tally
+        )
         self.running = {}
 
     async def run(self, operations):
@@ -111,10 +120,18 @@ class _Trial:
         await deployment.sweep(full=True)
         board = await self._check("the audit", partial(differences, expected_board(work)))
 
+        self.report.failures += await check_writes(
+            self.writers.ledger, work, deployment.servers[0], self.tally
+        )
+
         self.tally["changes checked before the sweep"] = len(announced)
         self.tally["changes checked before the audit"] = len(listed)
         self.tally["cards compared"] = len(cards := board.cards())
         self.tally["links compared"] = sum(len(card.links) for card in cards.values())
+        for name in ("parent", "cycle", "estimate", "due", "reviewers", "conflicting"):
+            self.tally[f"cards compared that have: {name}"] = sum(
+                bool(getattr(card, name)) for card in cards.values()
+            )
         if await read_board(deployment.servers[1]) != board:
             self.report.failures.append("the two servers give different boards")
         with suppress(AssertionError):
@@ -181,7 +198,7 @@ class _Trial:
         post = Post(
             Random(f"post {self.report.seed}"), self.deployment.servers, self.tally, self.tasks
         )
-        plan = self._plan(operations)
+        plan, asking = self._plan(operations), []
         for weather in self.weathers.values():
             weather.begin()
         for number in range(operations):
@@ -192,8 +209,14 @@ class _Trial:
                 self.running[place] = self.tasks.create_task(fault())
             if number == int(SWEPT_SHARE * operations):
                 await asyncio.gather(*self.running.values())
-            await post.collect(self.work.simulators, self.work.step())
+            if number % WRITES_APART == 0:
+                asking.append(self.tasks.create_task(self.writers.write()))
+            # What Laneway's writes have announced is no news of the next operation.
+            post.take(self.work.simulators, None)
+            post.take(self.work.simulators, self.work.step())
+            await post.make_room()
             await asyncio.sleep(SECONDS_APART)
+        await asyncio.gather(*asking)
         await post.finish()
         for weather in self.weathers.values():
             weather.end()
@@ -211,6 +234,7 @@ class _Trial:
             places[simulator] = [
                 partial(weather.spell, kind, self._ask_for_sweep) for kind in kinds
             ]
+            places[simulator].append(partial(self.writers.refusals, simulator))
             places[simulator].append(
                 partial(weather.hang, self._ask_for_sweep, self._is_said_to_hang)
             )

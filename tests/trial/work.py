@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from fixtures.forge import ForgeSimulator
 from fixtures.simulator import Simulator
+from tests.trial.planning import edits_at
 
 PROGRESS = ["backlog", "todo", "todo", "started", "started", "done", "cancelled"]
 PEOPLE = ["dana", "lee", "noor"]
@@ -37,6 +38,9 @@ class Item:
     # None after what a title does not show, such as a move.
     change: Change | None = None
     hidden_by: object = None
+    # It is or once was off the board: deleted, hidden, in no enabled scope, or closed for a copy.
+    has_left: bool = False
+    is_copy: bool = False
     finished: bool = False
     # Of a pull request: the tracker's issue that its text names.
     names: "Item | None" = None
@@ -68,7 +72,8 @@ class Work:
         self._numbers = itertools.count(1)
         self._operations = {
             self.create_issue: 12,
-            self.edit_issue: 34,
+            self.edit_issue: 30,
+            self.plan_issue: 10,
             self.move_issue: 6,
             self.delete_issue: 4,
             self.hide_or_restore: 3,
@@ -103,6 +108,20 @@ class Work:
             item.simulator.edit_issue(item.id, **self._fields(item))
         return item
 
+    def plan_issue(self):
+        """A parent is older than its child, so that no issue descends from itself."""
+        if not (item := self._pick(self.issues)):
+            return False
+        older = self.issues[: self.issues.index(item)]
+        parent = self._pick(
+            [x for x in older if (x.simulator, x.scope) == (item.simulator, item.scope)]
+        )
+        edit, values = self.random.choice(
+            edits_at(item.simulator, self._scope(item), parent and parent.id)
+        )
+        edit(item.id, self.random.choice(values))
+        return True
+
     def move_issue(self):
         movable = [each for each in self.issues if each.simulator.moves_issues]
         if not (item := self._pick(movable)) or item.hidden_by:
@@ -113,7 +132,9 @@ class Work:
             return None
         item.scope = self.random.choice([each for each in range(3) if each != item.scope])
         item.id, item.change = item.simulator.move_issue(item.id, self._scope(item)), None
+        item.has_left |= copied or item.scope == OUTSIDE
         if copied:
+            item.is_copy = True
             item.name = f"Copy {next(self._numbers)}"
             self.edit_issue(item)
         return item
@@ -123,6 +144,7 @@ class Work:
             item.simulator.delete_issue(item.id)
             self.issues.remove(item)
             self.deleted.append(item)
+            item.has_left = True
             item.change = None if item.scope == OUTSIDE else Change(item.name, None)
         return item
 
@@ -135,6 +157,7 @@ class Work:
         way = item.hidden_by or self.random.choice(ways)
         way(item.simulator, item.id, not item.hidden_by)
         item.hidden_by, item.change = None if item.hidden_by else way, None
+        item.has_left = True
         return item
 
     def block_or_unblock(self):
@@ -188,6 +211,8 @@ class Work:
                 (forge.review, choice(PEOPLE[1:]), choice(verdicts)),
                 (forge.set_checks, choice(["pending", "success", "success", "failure"])),
                 (forge.set_unresolved_threads, choice([0, 0, 1])),
+                # A conflict in real git cannot be taken back.
+                *([(forge.set_conflict, choice([True, False]))] if forge.name != "gitea" else []),
             ]
         )
         action(pull.id, *arguments)
@@ -224,6 +249,7 @@ class Work:
             small = self.random.randrange(RACED, len(self.scopes[simulator]))
             scope = self.random.choice([0, 0, 0, 1, 1, small, small, OUTSIDE])
         items.append(item := Item(simulator, scope, f"Item {next(self._numbers)}"))
+        item.has_left = scope == OUTSIDE
         return item
 
     def _pick(self, items):
