@@ -100,7 +100,7 @@ class Http:
         is never sent again, and follows no redirect, which would turn it into a GET.
         """
         if not (repeatable := repeatable or method == "GET"):
-            options["allow_redirects"] = False
+            options |= {"allow_redirects": False, "middlewares": (_never_resent,)}
         return await self._send(method, URL(url), options, _attempts.get() if repeatable else 1)
 
     async def download(self, url: str | URL, most: int, **options: Any) -> bytes:
@@ -206,6 +206,18 @@ class Http:
         if reply.status >= 500:
             raise Unavailable(f"{self.parser.title} answered HTTP {reply.status}")
         return reply
+
+
+async def _never_resent(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """After either of these errors, aiohttp would send a PUT or a DELETE again by itself."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError):
+        raise aiohttp.ClientConnectionError from None
 
 
 async def _at_most(response: aiohttp.ClientResponse, most: int) -> bytes:
