@@ -41,6 +41,8 @@ class BoardEdit:
             if not is_there:
                 raise Dropped(overtaking.why_reassigned(self._tracker))
             return False
+        if write.sent_after and not is_there and overtaking.may_be_undone(ticket, write.sent_after):
+            raise Dropped(overtaking.why_not_assigned_again(self._tracker))
         # One who is among several assignees is still to become the only one.
         return not (is_there and write.kind is WriteBackKind.HAND_OVER)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from model.tickets.label_workflow import is_label_status
 from model.tickets.ticket import CLOSED, Move, Ticket, TicketEvent, folded
@@ -41,12 +42,22 @@ def is_reassigned(seen: Seen, ticket: Ticket) -> bool:
     return seen.holders is not None and _ids(seen.holders) != _ids(ticket.holders)
 
 
+def may_be_undone(ticket: Ticket, sent_after: datetime) -> bool:
+    """Say whether someone may have taken back an assignment whose reply was lost.
+
+    A ticket's history tells nothing of an assignment to nobody, so there any change counts.
+    """
+    if not ticket.holders:
+        return ticket.updated_at > sent_after
+    return any(x.assigned and x.at > sent_after and _is_by_others(x) for x in ticket.history)
+
+
 def moves_by_others(
     events: Sequence[TicketEvent], lane_labels: Collection[str]
 ) -> Iterator[TicketEvent]:
     for event in events:
         moves = event.state_id or not (event.added | event.removed).isdisjoint(lane_labels)
-        if moves and not (event.actor.is_credential or event.actor.through_board):
+        if moves and _is_by_others(event):
             yield event
 
 
@@ -60,6 +71,14 @@ def why_moved(ticket: Ticket, tracker: str, lane_labels: Collection[str]) -> str
 
 def why_reassigned(tracker: str) -> str:
     return f"its assignee was changed in {tracker} meanwhile"
+
+
+def why_not_assigned_again(tracker: str) -> str:
+    return f"{tracker} did not confirm it, and someone may have undone it there since"
+
+
+def _is_by_others(event: TicketEvent) -> bool:
+    return not (event.actor.is_credential or event.actor.through_board)
 
 
 def _kind_of(status_id: str, ticket: Ticket) -> str | bool:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from aiohttp import web
 
 from fixtures.github import GitHubSimulator
 from fixtures.jira import JiraSimulator
@@ -195,6 +196,44 @@ async def test_a_move_that_was_undone_after_its_reply_was_lost_is_not_made_again
 
     assert [status for status, _ in await board.sent()] == ["DROPPED"]
     assert board.place_of(id) == set()
+
+
+@pytest.mark.parametrize("before", ["lee", None])
+async def test_an_assignment_that_was_undone_after_its_reply_was_lost_is_not_made_again(
+    board, before
+):
+    tracker = board.tracker
+    id, key = await board.issue(assignee=before)
+    await board.rig.query(ASSIGN, ref=key, person=tracker.account_of("dana"))
+    tracker.lose_replies = 1
+
+    async def undo(_):
+        if tracker.assignees_on(id) == ["dana"]:
+            tracker.before, tracker.skew = None, timedelta(seconds=5)
+            tracker.edit_issue(id, assignee=before)
+
+    tracker.before = undo
+
+    assert [status for status, _ in await board.sent()] == ["DROPPED"]
+    assert tracker.assignees_on(id) == ([before] if before else [])
+
+
+async def test_an_assignment_that_failed_is_tried_again_though_the_title_has_changed(at_linear):
+    linear = at_linear.tracker
+    id, key = await at_linear.issue()
+    await at_linear.rig.query(ASSIGN, ref=key, person=linear.account_of("dana"))
+
+    async def fail(call):
+        if call.name == "UpdateIssue":
+            linear.before = None
+            linear.edit_issue(id, title="Another title")
+            return web.Response(status=500)
+        return None
+
+    linear.before = fail
+
+    assert (await at_linear.sent(), linear.before) == ([("SENT", None)], None)
+    assert linear.assignees_on(id) == ["dana"]
 
 
 async def test_a_person_is_assigned_by_any_of_their_accounts(at_linear):
