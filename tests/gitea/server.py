@@ -88,6 +88,15 @@ WHEN abs(NEW.{column} - strftime('%s', 'now')) < 30 BEGIN
     WHERE issue.id = NEW.id AND repository.id = NEW.repo_id AND CAST(user.description AS INTEGER);
 END;
 """
+# Closing, reopening, labelling and assigning are timed by the same clock as their item.
+_TIMELINE_CLOCK = """
+CREATE TRIGGER clock_timeline AFTER INSERT ON comment WHEN NEW.type IN (1, 2, 7, 9) BEGIN
+    UPDATE comment SET created_unix = NEW.created_unix + CAST(user.description AS INTEGER),
+                       updated_unix = NEW.updated_unix + CAST(user.description AS INTEGER)
+    FROM user JOIN repository ON owner_id = user.id JOIN issue ON repo_id = repository.id
+    WHERE comment.id = NEW.id AND issue.id = NEW.issue_id AND CAST(user.description AS INTEGER);
+END;
+"""
 _STAMPS = (
     ("INSERT", "created_unix", "0"),
     ("INSERT", "updated_unix", "0"),
@@ -220,6 +229,7 @@ class Gitea:
                 database.executescript(
                     _CLOCK.format(name=name, event=event, column=column, floor=floor)
                 )
+            database.executescript(_TIMELINE_CLOCK)
         # It stays open, since a new connection parses the whole schema.
         self._reader = self._database("ro")
         with self._log.open("w") as log:

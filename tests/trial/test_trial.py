@@ -3,8 +3,11 @@ from dataclasses import replace
 import pytest
 
 from tests.trial.expected import Card, differences, unmet
+from tests.trial.history import Step
+from tests.trial.outcomes import judge_effects, judge_entries
 from tests.trial.trial import run_trial
 from tests.trial.work import Change
+from tests.trial.writes import Write
 
 FAULTS = [
     "deliveries dropped",
@@ -22,6 +25,14 @@ FAULTS = [
     "servers killed",
     "PostgreSQL crashes",
     "subscriber cut off",
+    "writes that lost their connection",
+    "writes overtaken on purpose",
+    "spells of refused writes",
+]
+WRITES = [
+    *(f"writes checked: {kind}" for kind in ("MOVE", "ASSIGN", "COMMENT")),
+    *(f"writes checked at {name}" for name in ("linear", "github", "gitlab", "jira", "gitea")),
+    *(f"writes that ended as {status}" for status in ("SENT", "DROPPED", "REFUSED")),
 ]
 CARD = Card(False, "Item 1, take 2", ("bug",), "TODO", (("BLOCKS", "RIG-2"),))
 
@@ -33,6 +44,7 @@ async def test_the_board_converges_whatever_fails(gitea_server):
     assert not report.failures
     assert report.wrong["the audit"] == 0
     assert [fault for fault in FAULTS if not report.tally[fault]] == []
+    assert [count for count in WRITES if not report.tally[count]] == []
     assert report.tally["links compared"]
     assert report.tally["changes checked before the sweep"]
 
@@ -50,6 +62,7 @@ async def test_without_the_order_guard_the_trial_fails(gitea_server):
         ({"RIG-1": CARD, "OPS-1": CARD}, "OPS-1 is extra"),
         ({"RIG-1": replace(CARD, lane="DONE")}, "RIG-1 has lane 'DONE', not 'TODO'"),
         ({"RIG-1": replace(CARD, links=())}, "RIG-1 has links ()"),
+        ({"RIG-1": replace(CARD, parent="RIG-3")}, "RIG-1 has parent 'RIG-3', not None"),
     ],
 )
 def test_any_difference_is_told(found, said):
@@ -62,3 +75,64 @@ def test_any_difference_is_told(found, said):
 )
 def test_a_change_is_met_only_by_its_own_title(title, met):
     assert bool(unmet([Change("Item 1", title)], {"RIG-1": CARD})) is not met
+
+
+def steps(*changes):
+    """Each is who made it and the status that it led to, from Todo."""
+    states = [frozenset([each]) for each in ("Todo", *(status for _, status in changes))]
+    return [Step(who == "laneway", *states[n : n + 2]) for n, (who, _) in enumerate(changes)]
+
+
+@pytest.mark.parametrize(
+    ("status", "history", "said"),
+    [
+        ("SENT", [("laneway", "Done")], []),
+        ("SENT", [("lee", "Done")], []),
+        ("SENT", [("laneway", "Done"), ("lee", "Todo")], []),
+        ("DROPPED", [("lee", "In Review")], []),
+        ("DROPPED", [("laneway", "Done"), ("lee", "Todo")], []),
+        ("SENT", [], ["never happened"]),
+        ("SENT", [("laneway", "Done"), ("lee", "Todo"), ("laneway", "Done")], ["landed 2 times"]),
+        ("SENT", [("laneway", "Done"), ("laneway", "Todo")], ["left the issue with ['Todo']"]),
+        ("DROPPED", [("lee", "Blocked"), ("laneway", "Done")], ["overwrote a later change"]),
+        (None, [("laneway", "Done")], ["landed, though the outbox does not have it"]),
+        (
+            "SENT",
+            [("lee", "In Review"), ("laneway", "Done")],
+            ["was made over the change that had overtaken it"],
+        ),
+    ],
+)
+def test_a_move_is_judged_by_the_trackers_history(status, history, said):
+    move = Write(None, "MOVE", "DONE", "Done", values=frozenset(["Todo"]), rival="In Review")
+    copies = history.count(("laneway", "Done"))
+    assert list(judge_effects(move, status, copies, steps(*history), is_last=True)) == said
+
+
+@pytest.mark.parametrize(
+    ("status", "copies", "is_right"),
+    [("SENT", 1, True), ("SENT", 0, False), ("SENT", 2, False), ("REFUSED", 2, False)],
+)
+def test_a_comment_that_is_sent_is_there_once(status, copies, is_right):
+    comment = Write(None, "COMMENT", "Remark 1.", "Remark 1.")
+    assert any(judge_effects(comment, status, copies, None, is_last=True)) is not is_right
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome", "on_card", "is_right"),
+    [
+        ("accepted", ("REFUSED", "no"), True, True),
+        ("unknown", ("SENT", None), False, True),
+        ("unknown", None, False, True),
+        ("accepted", None, False, False),
+        ("rejected", ("SENT", None), False, False),
+        ("accepted", ("SENT", None), True, False),
+        ("accepted", ("REFUSED", "no"), False, False),
+        ("accepted", ("DROPPED", None), True, False),
+    ],
+)
+def test_an_accepted_write_is_sent_or_shown_with_its_reason(answer, outcome, on_card, is_right):
+    entries = [{"id": "1", "status": outcome[0], "error": outcome[1]}] if outcome else []
+    shown = {"1": entries[0]} if on_card else {}
+    move = Write(None, "MOVE", "DONE", "Done", answer=answer)
+    assert any(judge_entries(move, entries, shown, is_last=True)) is not is_right
