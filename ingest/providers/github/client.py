@@ -1,7 +1,8 @@
 """Reads from GitHub, and holds the parts that serve agents and writes."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import TypeVar
@@ -11,13 +12,15 @@ from ingest.forge import PullRequests
 from ingest.known_conflicts import KnownConflicts
 from ingest.providers.github import queries, repositories
 from ingest.providers.github.access import Access
+from ingest.providers.github.available_fields import AvailableFields
 from ingest.providers.github.catalog import read_catalog
 from ingest.providers.github.listing import CHANGED, COLD, FINISHED, PAGE_SIZE, Listing
-from ingest.providers.github.partial import found
+from ingest.providers.github.partial import PLANNING, found
 from ingest.providers.github.people import person_of
 from ingest.providers.github.pulls.probes import PullProbe
 from ingest.providers.github.pulls.pull_requests import GitHubPullRequests
 from ingest.providers.github.reader import Reader, nodes_by_id
+from ingest.providers.github.responses import Denied
 from ingest.providers.github.settings import GitHubSettings
 from ingest.providers.github.tickets.mutations import Mutations
 from ingest.providers.github.tickets.reader import GitHubTicketReader
@@ -28,7 +31,7 @@ from ingest.tracker import TicketReader, Writer
 from ingest.transport.batch_size import BatchSize
 from ingest.transport.graphql import GraphQL, connection_in
 from ingest.transport.http import HttpContext
-from ingest.transport.json_fields import Json, dig, nodes, objects, text_at
+from ingest.transport.json_fields import Json, dig, nodes, text_at
 from ingest.transport.nested import complete
 from model.chunks import chunks
 from model.items.item import Person
@@ -56,7 +59,7 @@ class GitHubClient:
         self._probe = PullProbe(self._pulls, http_context)
         self._rest_url = settings.rest_url
         self._conflicts = KnownConflicts()
-        self._lacking: frozenset[str] | None = None if settings.enterprise_server else frozenset()
+        self._fields = AvailableFields(enterprise_server=settings.enterprise_server)
         self.ticket_reader: TicketReader = GitHubTicketReader(settings, self._access, http_context)
         # GitHub asks for a second between mutations, which this is under the default policy.
         mutations = Mutations(4 * http_context.backoff_seconds)
@@ -131,12 +134,23 @@ class GitHubClient:
     async def page(
         self, scope: ScopeName, listing: str, window: Window, position: Position, size: int
     ) -> Page:
-        reader = await self._reader((await self._access.api_for(scope.repo)).graphql)
-        return await Listing(reader, scope, listing, window).page(position, size)
+        return await self._with_reader(
+            scope.repo.partition("/")[0],
+            lambda reader: Listing(reader, scope, listing, window).page(position, size),
+        )
 
     async def read(self, handles: Sequence[Handle]) -> Reading:
-        parts = await self._by_credential(handles, lambda handle: handle.scope.repo)
-        return Reading.joined([await (await self._reader(api)).read(its) for api, its in parts])
+        """Read together the items of all owners that have the same credential and fields."""
+        groups: defaultdict[tuple[GraphQL, frozenset[str]], list[Handle]] = defaultdict(list)
+        for api, its in await self._by_credential(handles, lambda handle: handle.scope.repo):
+            for handle in its:
+                groups[api, await self._fields.lacking(api, _owner_of(handle))].append(handle)
+        return Reading.joined(
+            [
+                await self._with_reader(_owner_of(its[0]), partial(Reader.read, handles=its))
+                for its in groups.values()
+            ]
+        )
 
     async def catalog(self, scopes: Sequence[ScopeName]) -> Catalog:
         owners = sorted({scope.repo.partition("/")[0] for scope in scopes})
@@ -152,10 +166,18 @@ class GitHubClient:
             by_api[(await self._access.api_for(repo_of(thing))).graphql].append(thing)
         return list(by_api.items())
 
-    async def _reader(self, api: GraphQL) -> Reader:
-        if self._lacking is None:
-            fields = objects(
-                dig(found(await api.execute(queries.ISSUE_FIELDS), "__type"), "fields")
-            )
-            self._lacking = queries.NEWER - {field["name"] for field in fields}
-        return Reader(api, self._http_context, self._pulls, self._lacking, self._conflicts)
+    async def _with_reader(self, owner: str, read: Callable[[Reader], Awaitable[T]]) -> T:
+        """Read once more if the credential turns out to have lost its access to projects."""
+        api = (await self._access.api_for(owner)).graphql
+        lacking = await self._fields.lacking(api, owner)
+        reader = Reader(api, self._http_context, self._pulls, lacking, self._conflicts)
+        try:
+            return await read(reader)
+        except Denied:
+            if lacking >= PLANNING or (now := await self._fields.ask_again(api, owner)) == lacking:
+                raise
+            return await read(replace(reader, lacking=now))
+
+
+def _owner_of(handle: Handle) -> str:
+    return handle.scope.repo.partition("/")[0]

@@ -33,6 +33,8 @@ EVENTS = {
     "status": "Statuses",
     "sub_issues": "Sub issues",
 }
+# A repository's hook cannot have these, and an App's only if the App may read projects.
+_PROJECT_EVENTS = {"projects_v2_item": "Projects v2 items", "projects_v2": "Projects v2"}
 
 _ORGANISATION = "organisation"
 
@@ -58,12 +60,11 @@ class OwnerHooks:
         return [organisation] if name == "*" else [organisation, Target("repository", scope.repo)]
 
     async def listing(self, target: Target) -> HookListing:
-        return HookListing(
-            list(map(self._hook, await self._http.every(self._url(target), per_page=100)))
-        )
+        rows = await self._http.every(self._url(target), per_page=100)
+        return HookListing([self._hook(target, row) for row in rows])
 
     async def create(self, target: Target, endpoint: Endpoint) -> str:
-        events = _missing(self._settings, ())
+        events = _missing(self._settings, (), projects=target.kind == _ORGANISATION)
         body = {"name": "web", "active": True, "events": events, "config": _config(endpoint)}
         return id_in((await self._http.write("POST", self._url(target), body)).json)
 
@@ -88,12 +89,13 @@ class OwnerHooks:
         kind = "orgs" if target.kind == _ORGANISATION else "repos"
         return self._settings.rest_url / kind / target.name / "hooks"
 
-    def _hook(self, raw: Json) -> Hook:
+    def _hook(self, target: Target, raw: Json) -> Hook:
+        projects = target.kind == _ORGANISATION
         return Hook(
             id=id_in(raw),
             url=text_at(raw, "config", "url") or "",
             active=bool(raw.get("active")),
-            missing_events=_missing(self._settings, raw["events"]),
+            missing_events=_missing(self._settings, raw["events"], projects=projects),
             faults=_faults(raw["config"]),
             lacks_secret=not text_at(raw, "config", "secret"),
             raw=raw,
@@ -120,8 +122,9 @@ class AppHook:
         config = await self._http.one(self._url)
         app = await self._http.one(self._settings.rest_url / "app")
         by_hand = []
-        if missing := _missing(self._settings, app["events"]):
-            titles = "; ".join(EVENTS[each] for each in missing)
+        projects = bool(text_at(app, "permissions", "organization_projects"))
+        if missing := _missing(self._settings, app["events"], projects=projects):
+            titles = "; ".join((EVENTS | _PROJECT_EVENTS)[each] for each in missing)
             by_hand.append(f"under the App's Permissions & events, subscribe to: {titles}")
         if not (url := text_at(config, "url")):
             return HookListing([], by_hand=by_hand)
@@ -151,7 +154,9 @@ def _faults(config: Json) -> list[str]:
     return [] if config.get("content_type") == "json" else ["it sends forms"]
 
 
-def _missing(settings: GitHubSettings, events: Collection[str]) -> list[str]:
-    """List the events to add. An Enterprise Server may be too old to take the newest two."""
-    unwanted = {"issue_dependencies", "sub_issues"} if settings.enterprise_server else set()
-    return [] if "*" in events else [each for each in EVENTS if each not in {*events, *unwanted}]
+def _missing(settings: GitHubSettings, events: Collection[str], *, projects: bool) -> list[str]:
+    """List the events to add. An Enterprise Server may be too old to take the newest."""
+    wanted = [*EVENTS, *(_PROJECT_EVENTS if projects else ())]
+    newest = {"issue_dependencies", "sub_issues", *_PROJECT_EVENTS}
+    unwanted = newest if settings.enterprise_server else set()
+    return [] if "*" in events else [each for each in wanted if each not in {*events, *unwanted}]

@@ -8,7 +8,7 @@ from gql import GraphQLRequest
 
 from ingest.errors import ProviderError
 from ingest.providers.github import queries
-from ingest.providers.github.partial import TIMELINE, errors_at, mark_missing_parts
+from ingest.providers.github.partial import PLANNING, TIMELINE, errors_at, mark_missing_parts
 from ingest.providers.github.reader import Reader
 from ingest.providers.github.responses import failure
 from ingest.providers.github.translate import handle_of, scope_of
@@ -20,9 +20,10 @@ from model.sync.walk import Position, Window
 
 PAGE_SIZE = 100
 # Points follow the size that is asked for, and most lists are short. So a list begins with as many
-# rows as one point pays for.
-_FIRST_PAGE = {"Issue": 37, "PullRequest": 16}
-_FIRST_PAGE_WITH_TIMELINES = {"Issue": 29, "PullRequest": 14}
+# rows as one point pays for: a point is a hundred lists, rounded, and the page itself is one.
+_LISTS_IN_A_POINT = 148
+_LISTS_IN_TWO_POINTS = 248
+_LISTS_IN_A_ROW = {"Issue": 4, "PullRequest": 9}
 
 _UNNAMED = "Some items are left out: GitHub lists them, but does not even give their numbers."
 
@@ -71,10 +72,14 @@ class Listing:
         return await self._reader.pulls.ask(size, partial(self._page, after))
 
     def _most_rows(self, *, is_first: bool) -> int:
-        type = self._kind.type
-        if self._kind.has_timelines:
-            return _FIRST_PAGE_WITH_TIMELINES[type] if is_first else queries.TIMELINES_AT_ONCE
-        return _FIRST_PAGE[type] if is_first else PAGE_SIZE
+        kind = self._kind
+        planning = len(PLANNING - self._reader.lacking) if kind.type == "Issue" else 0
+        lists = _LISTS_IN_A_ROW[kind.type] + kind.has_timelines + planning
+        if is_first:
+            return _LISTS_IN_A_POINT // lists
+        most = queries.TIMELINES_AT_ONCE if kind.has_timelines else PAGE_SIZE
+        # With projects, a full page that turns out nearly empty would waste up to six points.
+        return min(most, _LISTS_IN_TWO_POINTS // lists) if planning else most
 
     async def _page(self, after: str | None, size: int) -> Page:
         ids_only = self._window.ids_only

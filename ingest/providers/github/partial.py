@@ -13,12 +13,17 @@ CHECKS = "statusCheckRollup"
 SIZE = "additions"
 # The board reads the timeline under this alias, since an agent's ticket cannot do without its own.
 TIMELINE = "latestEvents"
+PROJECT_ITEMS = "projectItems"
+ISSUE_FIELD_VALUES = "issueFieldValues"
+PLANNING = frozenset({PROJECT_ITEMS, ISSUE_FIELD_VALUES})
 
 _UNSEEN_ISSUES = "Some links are left out: the credential may not read the issues that they name."
 # An item can do without these parts, listed inner before outer. Most have a note for the scope.
 _OPTIONAL = {
     # A team is refused to a credential that may not read teams, and would stay unnamed anyway.
     "requestedReviewer": "",
+    # It is usual for an issue to be in a project that is not meant for the credential.
+    **dict.fromkeys(PLANNING, ""),
     TIMELINE: "Some issues' times in their lanes are estimates: the credential may not read their"
     " timelines.",
     "parent": "Some parents are left out: the credential may not read them.",
@@ -39,6 +44,7 @@ _WHEN_FAILED = {
     TIMELINE: "GitHub fails to give the timelines of some items, so how long they have waited is"
     " an estimate.",
     SIZE: "GitHub fails to give the size of some pull requests, so that is unknown.",
+    **dict.fromkeys(PLANNING, "GitHub fails to give the projects or fields of some issues."),
 }
 # Laneway adds this field to an item, to say why it cannot be stored.
 SET_ASIDE = "set_aside"
@@ -53,14 +59,19 @@ def mark_missing_parts(item: Json | None, errors: Iterable[Json]) -> list[Json]:
     fatal = []
     for error in errors:
         part = next((name for name in _OPTIONAL if name in error["path"]), None)
-        denied = error.get("type") == "FORBIDDEN" or "not accessible" in str(error.get("message"))
-        if item and part and (denied or is_miss(error)):
+        if item and part and is_refusal(error):
             item.setdefault(REFUSED, set()).add(part)
-        elif item and (failed := {CHECKS, TIMELINE}.intersection(error["path"])):
+        elif item and (failed := {CHECKS, TIMELINE, *PLANNING}.intersection(error["path"])):
             item.setdefault(FAILED, set()).update(failed)
         else:
             fatal.append(error)
     return fatal
+
+
+def is_refusal(error: Json) -> bool:
+    """GitHub also refuses a thing by saying that it does not exist."""
+    denied = error.get("type") in ("FORBIDDEN", "INSUFFICIENT_SCOPES")
+    return denied or "not accessible" in str(error.get("message")) or is_miss(error)
 
 
 def is_missing(item: Json, part: str) -> bool:

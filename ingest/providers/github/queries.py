@@ -9,7 +9,8 @@ from functools import cache, lru_cache
 
 from gql import GraphQLRequest, gql
 
-from ingest.providers.github.partial import SIZE, TIMELINE
+from ingest.providers.github.partial import ISSUE_FIELD_VALUES, PROJECT_ITEMS, SIZE, TIMELINE
+from ingest.providers.github.planning import DUE_DATES, ESTIMATES, ITERATIONS, alias_of
 from model.items.item import History
 
 COST = "rateLimit { cost }"
@@ -74,7 +75,30 @@ _FIELDS = {
         reviews(first: 1, states: [COMMENTED, APPROVED, CHANGES_REQUESTED]) { totalCount }
     """,
 }
-_NEWER_FIELDS = {"issueType": "issueType { name }", "parent": "parent { id }"}
+# A list of an entry's values would cost as much again for each project. One by its name is free.
+_PROJECT_VALUES = " ".join(
+    f'{alias_of(name)}: fieldValueByName(name: "{name}")'
+    f" {{ ... on ProjectV2ItemField{type}Value {{ {fields} }} }}"
+    for names, type, fields in (
+        (ITERATIONS, "Iteration", "title startDate duration"),
+        (ESTIMATES, "Number", "number"),
+        (DUE_DATES, "Date", "date"),
+    )
+    for name in names
+)
+_NEWER_FIELDS = {
+    "issueType": "issueType { name }",
+    "parent": "parent { id }",
+    PROJECT_ITEMS: f"""{PROJECT_ITEMS}(first: 10) {{
+        nodes {{ isArchived project {{ id number title closed resourcePath }} {_PROJECT_VALUES} }}
+    }}""",
+    ISSUE_FIELD_VALUES: f"""{ISSUE_FIELD_VALUES}(first: 50) {{ nodes {{
+        ... on IssueFieldNumberValue {{
+          number: value field {{ ... on IssueFieldNumber {{ name }} }}
+        }}
+        ... on IssueFieldDateValue {{ date: value field {{ ... on IssueFieldDate {{ name }} }} }}
+    }} }}""",
+}
 # An Enterprise Server may be too old to have these fields of an issue.
 NEWER = frozenset({*_NEWER_FIELDS, "blockedBy", "blocking"})
 _EVENTS = {
@@ -268,6 +292,24 @@ MERGE_STATES = _of_nodes("MergeStates", _on_pull("mergeable mergeStateStatus"))
 EXISTING = _of_nodes("Existing", f"... on Issue {{ {NAMED} }} ... on PullRequest {{ {NAMED} }}")
 
 ISSUE_FIELDS = gql('query IssueFields { __type(name: "Issue") { fields { name } } }')
+
+OWNERS_PROJECTS = gql("""
+query OwnersProjects($owner: String!) {
+  repositoryOwner(login: $owner) {
+    ... on ProjectV2Owner { listed: projectsV2(first: 20) { nodes { id title } } }
+  }
+}""")
+
+OWNERS_ISSUE_FIELDS = gql("""
+query OwnersIssueFields($owner: String!) {
+  repositoryOwner(login: $owner) {
+    ... on Organization {
+      listed: issueFields(first: 100) {
+        nodes { ... on IssueFieldNumber { name } ... on IssueFieldDate { name } }
+      }
+    }
+  }
+}""")
 
 VIEWER = gql("query Viewer { viewer { login } }")
 

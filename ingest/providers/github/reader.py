@@ -14,6 +14,7 @@ from ingest.providers.github import queries
 from ingest.providers.github.lists import complete_items
 from ingest.providers.github.partial import (
     FAILED,
+    PLANNING,
     SET_ASIDE,
     TIMELINE,
     errors_at,
@@ -55,8 +56,9 @@ class Reader:
             slots |= await nodes_by_id(self.api, queries.issues_by_id(self.lacking), some)
         for part in await self.pulls.split(others, self._slots):
             slots |= part
-        without_timeline = replace(self, lacking=self.lacking | {TIMELINE})
-        await self._again(slots, [TIMELINE], without_timeline._slots)
+        for fields in ([TIMELINE], sorted(PLANNING)):
+            without = replace(self, lacking=self.lacking.union(fields))
+            await self._again(slots, fields, without._slots)
         await self._again(slots, queries.SIZE_FIELDS, partial(self._slots, size=False))
         items, gone, aside = {}, [], []
         for handle in handles:
@@ -85,8 +87,8 @@ class Reader:
         """Read again, without these fields, the items that a failure in one of them made null."""
         nulled = [
             handle
-            for handle, (_, errors) in slots.items()
-            if any(error["path"][-1] in fields for error in errors)
+            for handle, (item, errors) in slots.items()
+            if not item and any(error["path"][-1] in fields for error in errors)
         ]
         for part in await self.pulls.split(nulled, without):
             slots |= part

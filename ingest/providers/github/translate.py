@@ -3,8 +3,8 @@
 from ingest.pipeline.batch import Envelope
 from ingest.providers.github.history import history_of
 from ingest.providers.github.people import login_of, people
+from ingest.providers.github.planning import cycle_of, due_date_of, estimate_of, project_of
 from ingest.providers.github.pulls.states import pull_of
-from ingest.transport.days import end_of_day
 from ingest.transport.json_fields import (
     Json,
     dig,
@@ -14,7 +14,7 @@ from ingest.transport.json_fields import (
     required_moment,
     text_at,
 )
-from model.items.item import Cycle, ItemSnapshot, Pull, Stage
+from model.items.item import ItemSnapshot, Pull, Stage
 from model.items.keys import Handle, Key, ScopeName
 
 
@@ -60,21 +60,16 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
         forge_account=login_of(item.get("author")),
         type=text_at(item, "issueType", "name"),
         parent_provider_id=text_at(item, "parent", "id"),
-        cycle=_cycle(item.get("milestone")),
+        project=project_of(item),
+        cycle=cycle_of(item),
+        estimate=estimate_of(item),
+        due_date=due_date_of(item),
         history=history_of(item) if not pull and stage is Stage.OPEN else None,
         pull=pull,
         created_at=required_moment(item, "createdAt"),
         updated_at=required_moment(item, "updatedAt"),
         closed_at=None if stage is Stage.OPEN else closed_at,
     )
-
-
-def _cycle(milestone: Json | None) -> Cycle | None:
-    """An open milestone need not be under way, so only a closed one says whether it is active."""
-    if not (milestone and milestone.get("title")):
-        return None
-    active = False if milestone.get("closed") else None
-    return Cycle(milestone["title"], ends_at=end_of_day(milestone.get("dueOn")), active=active)
 
 
 def _stage(item: Json, pull: Pull | None) -> Stage:

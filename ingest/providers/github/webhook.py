@@ -1,6 +1,7 @@
 """Verifies and parses GitHub's deliveries.
 
 A hint names an item by its key alone: a delivery may spell a node id differently from the API.
+Only a project's delivery, which has no key, is taken at its id.
 """
 
 from collections.abc import Mapping
@@ -22,6 +23,7 @@ from model.webhooks.delivery import (
     ItemHint,
     LabelHint,
     ParsedDelivery,
+    ProjectHint,
     ScopeHint,
 )
 
@@ -32,7 +34,8 @@ _OF_A_PULL = (
     "pull_request_review_comment",
     "pull_request_review_thread",
 )
-_CHANGE_NO_CARD = ("pinned", "unpinned", "locked", "unlocked")
+_CHANGE_NO_CARD = ("pinned", "unpinned", "locked", "unlocked", "reordered")
+_UNREAD_FIELD_TYPES = ("single_select", "text", "assignees", "labels")
 _CHANGE_A_SCOPE = (
     "created",
     "deleted",
@@ -90,6 +93,11 @@ def _hints(settings: GitHubSettings, event: str, action: str | None, payload: Js
             former = text_at(payload, "changes", "title", "from")
             name = former or text_at(payload, "milestone", "title")
             return [CycleHint(name, _scope(repository))] if name else []
+        case "projects_v2_item":
+            return _in_project(payload)
+        case "projects_v2" if action != "created":
+            id = text_at(payload, event, "node_id")
+            return [ProjectHint(id)] if id else []
         case "check_run" | "check_suite":
             return _checked(payload.get(event), _scope(repository))
         case "status":
@@ -110,6 +118,14 @@ def _is_linkback(settings: GitHubSettings, payload: Json) -> bool:
     author = text_at(payload, "comment", "user", "login") or ""
     on_pull = dig(payload, "issue", "pull_request") is not None
     return on_pull and author.lower() in settings.linkback_bots
+
+
+def _in_project(payload: Json) -> list[Hint]:
+    """Most of these are moves between a project's columns, which change no card."""
+    entry = payload.get("projects_v2_item")
+    id = text_at(entry, "content_node_id") if dig(entry, "content_type") == "Issue" else None
+    unread = dig(payload, "changes", "field_value", "field_type") in _UNREAD_FIELD_TYPES
+    return [ItemHint(Handle(id))] if id and not unread else []
 
 
 def _other_end(changes: Json | None) -> list[Hint]:

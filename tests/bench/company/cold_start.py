@@ -36,6 +36,7 @@ class ColdStart:
 async def measure(lab, repositories, size):
     async with MeteredGitHub() as github, lab.database() as url:
         company = data.repositories(github, repositories)
+        data.plan_in_projects(company)
         github.limit(size)
         github.slow_down(size)
         launch = github.mark()

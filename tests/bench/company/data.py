@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from fixtures.forge import ForgeSimulator
 from fixtures.github import GitHubSimulator
+from fixtures.github.world import Iteration
 from fixtures.gitlab import GitLabSimulator
 from ingest.policy import Policy
 from tests.bench.dataset import LABELS, PEOPLE, Dataset
@@ -51,6 +52,20 @@ def repositories(simulator, count):
 def teams(simulator, count, repositories):
     """Teams or projects, which share the issues of a company with that many repositories."""
     return _build(simulator, [f"T{number:02}" for number in range(count)], repositories)
+
+
+def plan_in_projects(company):
+    """Put every issue in two of GitHub's projects, and give it a date in an issue field."""
+    github = company.simulator
+    roadmap, board = map(github.add_project, ("Roadmap", "Board"))
+    today = github.now().date()
+    for id in [id for id in github.world.items if id.startswith("I_")]:
+        for project in (roadmap, board):
+            github.add_to_project(id, project)
+        github.set_project_field(id, board, "Sprint", Iteration("Sprint 7", today))
+        github.set_project_field(id, board, "Estimate", 3)
+        github.set_issue_field(id, "Target date", today)
+        github.outbox.clear()
 
 
 def _build(simulator, scopes, repositories):

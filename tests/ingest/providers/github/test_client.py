@@ -12,6 +12,9 @@ from model.items.keys import ScopeName
 from model.sync.walk import Window
 from tests.ingest.providers.github.steps import by_id, by_key, client_of, draft, segment
 
+# A client asks these before its first read.
+OF_THE_OWNER = ["OwnersProjects", "OwnersIssueFields"]
+
 
 def ago(github, **time):
     return github.now() - timedelta(**time)
@@ -79,7 +82,7 @@ async def test_a_miss_is_gone_a_refusal_is_set_aside_and_the_rest_is_read(github
     assert [each.handle for each in reading.gone] == [handles[1], handles[3], handles[4]]
     assert [each.handle for each in reading.aside] == [handles[2], handles[5]]
     assert "give the credential read access" in reading.aside[0].error
-    assert len(github.calls) == 2
+    assert [call.name for call in github.calls] == [*OF_THE_OWNER, "ReadIssues", "ReadByKey"]
 
 
 async def test_an_item_that_a_listing_refuses_is_left_out_with_a_note(github, client):
@@ -105,7 +108,8 @@ async def test_long_lists_are_read_to_their_ends_for_many_items_at_once(github, 
         for each in map(snapshot_from, reading.items)
     }
     assert (len(reading.items), seen) == (6, {(130, 1, CheckState.FAILURE)})
-    assert [call.name for call in github.calls] == ["ReadById", *["More"] * 4, "MergeStates"]
+    asked = [*OF_THE_OWNER, "ReadById", *["More"] * 4, "MergeStates"]
+    assert [call.name for call in github.calls] == asked
 
 
 async def test_a_long_list_whose_cursor_repeats_is_an_error(github, client):

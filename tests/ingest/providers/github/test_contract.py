@@ -6,6 +6,7 @@ import graphql
 import pytest
 from gql import GraphQLRequest
 
+from fixtures.github.world import Iteration
 from ingest.providers.github import queries
 from ingest.providers.github.partial import TIMELINE
 from ingest.providers.github.pulls import queries as pull_queries
@@ -72,6 +73,10 @@ async def test_a_server_that_executes_the_published_schema_gives_the_same(github
     github.set_parent(issue, blocker)
     github.set_type(issue, "Bug")
     github.set_milestone(issue, "1.0", due=date(2030, 1, 1))
+    github.add_to_project(issue, project := github.add_project("Roadmap"))
+    for name, value in (("Sprint", Iteration("Sprint 1", date(2030, 1, 1))), ("Points", 3)):
+        github.set_project_field(issue, project, name, value)
+    github.set_issue_field(issue, "Target date", date(2030, 1, 9))
     pull = github.open_pull("acme/web", body="Fixes #1", assignee="dana")
     github.request_review(pull, "acme/web")
     github.review(pull, "lee", "approved")

@@ -8,7 +8,14 @@ from fixtures.github import GitHubSimulator
 from ingest.errors import BadSignature, Malformed
 from ingest.providers.github import PLUGIN
 from model.items.keys import Handle, Key, ScopeName
-from model.webhooks.delivery import CommentHint, CommitHint, ItemHint, LabelHint, ScopeHint
+from model.webhooks.delivery import (
+    CommentHint,
+    CommitHint,
+    ItemHint,
+    LabelHint,
+    ProjectHint,
+    ScopeHint,
+)
 from tests.support import published, shared
 
 HELLO = "codertocat/hello-world"
@@ -145,6 +152,10 @@ def check(*pulls):
     return {"check_run": {"head_sha": "abc", "pull_requests": named}}
 
 
+def in_project(action="created", type="Issue"):
+    return {"action": action, "projects_v2_item": {"content_node_id": "I_1", "content_type": type}}
+
+
 EVENTS = {
     "a link-back": ("issue_comment", comment("linear[bot]", pull_request={}), [item(3)]),
     "a person with a like name": (
@@ -184,6 +195,14 @@ EVENTS = {
             "blocking_issue_repo": {"id": 2, "full_name": "acme/api"},
         },
         [item(3), item(4, "acme/api", "2")],
+    ),
+    "an issue joins a project": ("projects_v2_item", in_project(), [ItemHint(Handle("I_1"))]),
+    "a draft joins a project": ("projects_v2_item", in_project(type="DraftIssue"), []),
+    "a project's order": ("projects_v2_item", in_project("reordered"), []),
+    "a renamed project": (
+        "projects_v2",
+        {"action": "edited", "projects_v2": {"node_id": "PVT_1"}},
+        [ProjectHint("PVT_1")],
     ),
     "a repository's description": ("repository", {"action": "edited"}, []),
     "an App is given a repository": (

@@ -46,6 +46,14 @@ async def test_a_persons_repositories_each_get_a_hook_where_that_is_allowed(inst
     assert "no one hook covers acme/*" in done.out
 
 
+async def test_only_an_organisations_hook_is_asked_for_the_events_of_projects(install, github):
+    github.add_scope("other/web")
+    github.hooks.rights = dict.fromkeys(["acme", "other/web"], "write")
+    assert (await install(github, ["acme/web", "other/web"])).code == 0
+    asked = {hook.target: "projects_v2_item" in hook.events for hook in github.hooks.all}
+    assert asked == {"acme": True, "other/web": False}
+
+
 async def test_a_former_name_leads_to_the_repository(install, github):
     github.rename_scope("acme/web", "acme/site")
     github.hooks.rights["acme/site"] = "write"
@@ -118,6 +126,10 @@ async def test_an_apps_hook_is_configured_and_its_events_are_left_to_do(install,
     assert "subscribe to: Check runs; Check suites; Issue comments; Issue dependencies; La" in (
         left.out
     )
+
+    assert "Projects v2" not in left.out
+    github.app_permissions["organization_projects"] = "read"
+    assert "Projects v2 items; Projects v2" in (await install(github, **app)).out
 
     hook.events = ["*"]
     assert ((await install(github, **app)).code, github.hooks.writes) == (0, 1)
