@@ -31,7 +31,7 @@ async def test_a_cold_start_that_waits_spends_nothing_and_holds_up_no_change(rig
         return {row[0] for row in await rig.sql("SELECT title FROM item")} >= {"Swept", "Delivered"}
 
     await eventually(titles)
-    assert {call.name for call in github.calls} <= {"Repository", "ListChanges", "ReadById"}
+    assert {call.name for call in github.calls} <= {"Repository", "ListChanges", "ReadIssues"}
     assert github.refused_for_budget == 0
 
 
