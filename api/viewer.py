@@ -9,13 +9,13 @@ from model.store.access import people
 
 
 async def viewer_of(context: Context) -> Viewer:
-    """With no token, the viewer has the accounts of the credentials that the server uses.
-
-    It does not take their name, which a provider already shows beside what Laneway writes there.
-    """
-    grant, identities = context.grant, context.grant.identities
+    """With no token, the viewer has the accounts and the name of the server's credentials."""
+    grant = context.grant
+    identities, name = grant.identities, grant.name
     if not grant.digest:
         answers = await asyncio.gather(*(each.own_account.get() for each in context.connectors))
         identities = frozenset(text for own in answers if own for text in names_of(own))
+        # A forge may give only a login, so the longest name is likeliest to be the person's own.
+        name = max((own.name for own in answers if own), key=len, default=name)
     accounts = await context.read(people.owned_by, identities) if identities else identities
-    return Viewer(grant.key, grant.name, accounts, bool(identities) or not grant.digest)
+    return Viewer(grant.key, name, accounts, bool(identities) or not grant.digest)

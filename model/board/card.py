@@ -32,6 +32,10 @@ class PullRequestLane(StrEnum):
 NO_LANE = "CLOSED"
 
 
+def lane_title(lane: str) -> str:
+    return lane.replace("_", " ").capitalize()
+
+
 class ArchiveReason(StrEnum):
     ARCHIVED_AT_PROVIDER = "ARCHIVED_AT_PROVIDER"
     TRASHED = "TRASHED"

@@ -46,15 +46,9 @@ def _reasons(pull: Pull) -> Iterator[tuple[AttentionReason, datetime | None]]:
         return
     if pull.checks is CheckState.FAILURE:
         yield AttentionReason.CHECKS_FAILED, None
-    if pull.review is ReviewState.CHANGES_REQUESTED and not _is_asked_again(pull):
+    if pull.review is ReviewState.CHANGES_REQUESTED and not pull.changes_answered:
         yield AttentionReason.CHANGES_REQUESTED, pull.reviewed_at
     if pull.conflicting or pull.merge_blocker is MergeBlocker.CONFLICT:
         yield AttentionReason.CONFLICT, None
     elif pull_lane(pull) is PullRequestLane.READY:
         yield AttentionReason.READY_TO_MERGE, None
-
-
-def _is_asked_again(pull: Pull) -> bool:
-    """A request for changes stands until the next review, though the author has answered it."""
-    asked_at, reviewed_at = pull.review_requested_at, pull.reviewed_at
-    return bool(asked_at and reviewed_at and asked_at > reviewed_at)

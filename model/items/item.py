@@ -199,6 +199,8 @@ class Pull:
     review_requested_at: datetime | None = None
     # This is when the latest review that approves or asks for changes was given.
     reviewed_at: datetime | None = None
+    # Everyone whose request for changes stands has been asked to review again.
+    changes_answered: bool = False
     # It is None while the provider has not worked it out, and once the pull request is not open.
     conflicting: bool | None = None
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import islice
 
 from model.items.item import ItemSnapshot
@@ -35,6 +36,11 @@ def words_in(text: str) -> list[str]:
     # `findall` is quicker, but no other thread, nor the event loop, runs until it ends.
     found = (word[0] for word in _WORD.finditer(plain)) if is_long else _WORD.findall(plain)
     return list(islice(dict.fromkeys(found), MOST_WORDS))
+
+
+def has_words(text: str, beginnings: Iterable[str]) -> bool:
+    words = words_in(text)
+    return all(any(word.startswith(beginning) for word in words) for beginning in beginnings)
 
 
 def searchable(snapshot: ItemSnapshot) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from model.agents.agent import AgentPolicy, StateRole
-from model.board.card import IssueState, Observation, StatusRule
+from model.board.card import IssueState, Observation, StatusRule, lane_title
 from model.board.issue_lane import LaneChoice, choose_lane, label_choices, lane_labels
 from model.board.status_rules import fold
 from model.errors import Refused
@@ -128,10 +128,6 @@ class Workflow:
 
     def _present(self, ticket: Ticket) -> tuple[str, ...]:
         return tuple(sorted((self.labels | ticket.status_labels) & set(map(fold, ticket.labels))))
-
-
-def lane_title(lane: IssueState) -> str:
-    return lane.replace("_", " ").capitalize()
 
 
 def _option(status: Status, lane: LaneChoice, move: Move) -> MoveOption:

@@ -1,8 +1,11 @@
 """Checks what a person asks to have written, and turns it into notes."""
 
+import hashlib
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from uuid import UUID
 
 from model.access.roles import Role
 from model.access.viewer import Viewer
@@ -42,6 +45,12 @@ def comment(actor: str, body: str) -> Note:
         raise Refused(f"a comment may be {LONGEST_COMMENT:,} characters long")
     name = _MARKUP.sub(r"\\\g<0>", one_line(actor))
     return Note(WriteBackKind.COMMENT, f"{name}, through Laneway:\n\n{text}")
+
+
+def repeatable(note: Note, item_id: UUID, asker: Asker, key: str) -> Note:
+    """Give it an id that the same request gets again. Linear takes only a UUID of version 4."""
+    digest = hashlib.sha256(repr((item_id, asker.key, key, note.text)).encode()).digest()
+    return replace(note, id=UUID(bytes=digest[:16], version=4))
 
 
 def move(state: IssueState, status: str | None) -> Note:

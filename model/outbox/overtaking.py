@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from model.board.card import lane_title
 from model.tickets.label_workflow import is_label_status
 from model.tickets.ticket import CLOSED, Move, Ticket, TicketEvent, folded
 
@@ -26,6 +27,24 @@ class Seen:
             return seen
         labels = {*self.labels, *map(folded, move.add)}.difference(map(folded, move.remove))
         return replace(seen, status_id=move.state_id or self.status_id, labels=sorted(labels))
+
+
+@dataclass(frozen=True, slots=True)
+class PendingMove:
+    lane: str
+    asker_key: str | None
+    asker_name: str
+
+
+def why_out_of_date(
+    shown_in: str, lane: str, pending: PendingMove | None, asker_key: str
+) -> str | None:
+    """Say why a move that was made on a card in `shown_in` comes too late. It is now in `lane`."""
+    if not pending:
+        return None if lane == shown_in else f"it has been moved to {lane_title(lane)} meanwhile"
+    if pending.asker_key == asker_key or pending.lane == shown_in:
+        return None
+    return f"{pending.asker_name} has just moved it to {lane_title(pending.lane)}"
 
 
 def is_moved(seen: Seen, ticket: Ticket, lane_labels: Collection[str], begun: Move | None) -> bool:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from playwright.async_api import expect
 
 from tests.browser.tab import PHONE
+from tests.support import eventually
 
 JOIN = "mutation($a: String!, $c: String!) { setAlias(alias: $a, canonical: $c) { alias } }"
 
@@ -54,10 +55,18 @@ async def test_each_sees_what_waits_for_them_and_acts_in_their_own_name(
     await expect(lee.page.get_by_label("Write a comment")).to_be_focused()
     await lee.page.keyboard.type("Second coat")
     await lee.press("Control+Enter")
-    await expect(lee.panel.locator(".comment")).to_contain_text("Second coat")
-    assert linear.comments_on(lees) == ["lee, through Laneway:\n\nSecond coat"]
+    assert await eventually(lambda: linear.comments_on(lees)) == [
+        "lee, through Laneway:\n\nSecond coat"
+    ]
 
     await lee.visit("/?assignee=@me")
     await lee.shows("RIG-2")
     await dana.visit("/?assignee=@me")
     await dana.shows("RIG-1")
+
+    await lee.press("Control+k")
+    await lee.page.keyboard.type("mast")
+    await expect(lee.text("Mend the mast")).to_be_visible()
+    await rig.sql("DELETE FROM session")
+    await expect(lee.link("Continue with 127.0.0.1")).to_be_visible()
+    assert "mast" not in await lee.page.content()

@@ -8,6 +8,9 @@ from aiohttp import web
 from fixtures.github import GitHubSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
+from model.access.roles import Role
+from model.services.access import create_token
+from tests.support import eventually
 from tests.trackers.tracker_rig import TrackerRig
 
 CARD = "state assignees { name } writes { id kind status state text error actorKey }"
@@ -273,3 +276,57 @@ async def test_no_card_stays_pending_once_the_connection_may_not_write(at_linear
 
     [(status, why)] = await restarted.sent()
     assert (status, "LANEWAY_LINEAR_WRITE" in why) == ("REFUSED", True)
+
+
+async def test_a_move_of_a_card_that_has_left_the_lane_it_was_seen_in_is_refused(at_linear):
+    id, key = await at_linear.issue()
+    rig = at_linear.rig
+    tokens = [await create_token(rig.store, name, Role.MEMBER) for name in ("dana", "lee")]
+
+    async def move(token, shown_in, state):
+        rig.session.headers["Authorization"] = f"Bearer {token}"
+        field = f'moveIssue(ref: "{key}", state: {state}, shownIn: {shown_in}) {{ key }}'
+        return [
+            each["message"]
+            for each in (await rig.post(f"mutation {{ {field} }}")).get("errors", ())
+        ]
+
+    dana, lee = tokens
+    assert await move(dana, "TODO", "IN_PROGRESS") == []
+    assert await move(dana, "TODO", "BLOCKED") == []
+    assert await move(lee, "TODO", "DONE") == ["dana has just moved it to Blocked"]
+    assert await move(lee, "BLOCKED", "IN_REVIEW") == []
+    await at_linear.sent()
+    assert await move(dana, "BLOCKED", "DONE") == ["it has been moved to In review meanwhile"]
+    assert at_linear.place_of(id) == {"in review"}
+
+
+async def test_a_comment_that_is_asked_for_again_with_its_key_is_posted_once(at_linear):
+    id, key = await at_linear.issue()
+    for body, repeat in (("Same", "a"), ("Same", "a"), ("Same", "b"), ("Other", "a")):
+        field = f'commentOnIssue(ref: "{key}", body: "{body}", key: "{repeat}") {{ key }}'
+        await at_linear.rig.query(f"mutation {{ {field} }}")
+        await at_linear.sent()
+    assert [x.split()[-1] for x in at_linear.tracker.comments_on(id)] == ["Same", "Same", "Other"]
+
+
+async def test_a_card_says_that_its_write_is_being_retried(rig_for):
+    linear = LinearSimulator()
+    board = await Board.open(rig_for, linear, write=True, ingest={"backoff": timedelta(hours=1)})
+    _, key = await board.issue()
+    await board.rig.query(MOVE, ref=key, state="DONE")
+
+    async def is_retrying():
+        return (await board.rig.issue(key, "writes { retrying }"))["writes"][0]["retrying"]
+
+    async def fail(call):
+        return (
+            web.json_response({"errors": [{"message": "Odd"}]})
+            if call.name == "UpdateIssue"
+            else None
+        )
+
+    assert not await is_retrying()
+    linear.before = fail
+    async with board.running():
+        await eventually(is_retrying)

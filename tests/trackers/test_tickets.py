@@ -133,7 +133,8 @@ async def test_a_person_comments_labels_assigns_and_moves_through_lost_replies(r
 
     assert await agents.sent() == [("SENT", None)] * 6
     [comment] = tracker.comments_on(id)
-    assert comment.startswith("An admin, through Laneway:")
+    name = (await agents.rig.query("{ viewer { name } }"))["viewer"]["name"]
+    assert comment.startswith(f"{name}, through Laneway:")
     assert (agents.place_of(id), tracker.assignees_on(id)) == ({"blocked", "new"}, ["ryo"])
     assert await agents.rig.issue(key, "state") == {"state": "BLOCKED"}
 

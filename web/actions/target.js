@@ -1,34 +1,35 @@
-// An action works on the issue in the panel, or else on the card that has the focus.
+// An action works on the card that has the focus, or else on the issue in the panel.
 
-/** @import { ResultOf } from "../api/graphql.js" */
-import { messageOf, request } from "../api/client.js";
-import { graphql } from "../api/graphql.js";
+/** @import { IssueState } from "#graphql" */
+/** @import { Issue } from "../api/fragments.js" */
 import { mayWork } from "../api/workspace.js";
-import { toast } from "../components/toast.js";
-import { route } from "../shell/router.js";
+import { region } from "../lib/dom.js";
+import { pendingLane } from "./writes.js";
 
-const TARGET = graphql(`query ActionTarget($ref: String!) {
-  issue(ref: $ref) { id key provider state readOnlyReason writes { id kind status actor actorKey state text error } }
-}`);
+/** @typedef {{id: string, key: string, shownIn: IssueState}} Target */
 
-/** @typedef {NonNullable<ResultOf<typeof TARGET>["issue"]>} Target */
-
-/** `ref` names it to the server. Returns null if no issue is chosen, or the viewer may not work on cards. */
-export function chosenIssue() {
-  if (!mayWork()) return null;
-  const card = document.activeElement?.closest("main .card[data-key]");
-  if (card instanceof HTMLElement) {
-    const { issue, key = "" } = card.dataset;
-    return issue ? { ref: issue, key } : null;
-  }
-  const { item } = route.value;
-  return item?.kind === "issue" ? { ref: item.ref, key: item.ref } : null;
+/** @param {Issue} issue @returns {Target} */
+export function targetOf(issue) {
+  return { id: issue.id, key: issue.key, shownIn: pendingLane(issue) ?? issue.state };
 }
 
-/** Returns the issue, or says why it cannot be written to. @param {string} ref */
-export async function writableIssue(ref) {
-  const found = await request(TARGET, { ref }).then(({ issue }) => issue ?? `${ref} is not mirrored.`, messageOf);
-  if (typeof found !== "string" && !found.readOnlyReason) return found;
-  toast(typeof found === "string" ? found : `${found.key} cannot be changed from here: ${found.readOnlyReason}`, { failed: true });
-  return null;
+/**
+ * An element with these attributes stands for the issue. So a key can open its field at once, and what
+ * is typed next is never taken for more keys.
+ * @param {Issue} issue
+ */
+export function targetProps(issue) {
+  const { id, key, shownIn } = targetOf(issue);
+  return { "data-issue": id, "data-key": key, "data-shown-in": shownIn };
+}
+
+/** Returns null unless it stands for an issue, and the viewer may work on cards. @param {Element | null | undefined} element @returns {Target | null} */
+export function targetAt(element) {
+  if (!mayWork() || !(element instanceof HTMLElement) || !element.dataset.issue) return null;
+  const { issue, key = "", shownIn } = element.dataset;
+  return { id: issue, key, shownIn: /** @type {IssueState} */ (shownIn) };
+}
+
+export function chosenIssue() {
+  return targetAt(document.activeElement?.closest("main .card") ?? region("panel").querySelector(".panel"));
 }

@@ -12,18 +12,23 @@ import { Store } from "../lib/store.js";
 import { sleep } from "../lib/tasks.js";
 
 const OUTCOME = graphql(`query WriteOutcome($ref: String!) {
-  issue(ref: $ref) { key writes { id kind status actor actorKey state text error } }
+  issue(ref: $ref) { key writes { id kind status actor actorKey state text retrying error } }
 }`);
 /** The outcome is asked for after each of these pauses. A later failure still shows on the card. */
 const PAUSES = [250, 250, 500, 1000, 1000, 2000, 5000, 10_000, 10_000, 30_000, 60_000];
 
 /**
+ * @typedef {{state: IssueState, shownIn: IssueState, isSent?: boolean, writeId?: string}} IntendedMove
+ *   `shownIn` is the lane in which the person saw the card.
+ */
+
+/**
  * These moves were made on this page, and the card's own `writes` may not have them yet. They are by issue id.
- * @type {Store<Map<string, {state: IssueState, writeId?: string}>>}
+ * @type {Store<Map<string, IntendedMove>>}
  */
 export const intendedMoves = new Store(new Map());
 
-/** @param {string} id @param {{state: IssueState, writeId?: string} | null} move */
+/** @param {string} id @param {IntendedMove | null} move */
 export function intend(id, move) {
   const moves = new Map(intendedMoves.value);
   if (move) moves.set(id, move);
@@ -38,7 +43,7 @@ export function withIntendedMove(item) {
   if ((pendingLane(item) ?? item.state) === move.state) return item;
   const { name = "", key = null } = workspace.value?.viewer ?? {};
   /** @type {IssueWrite} */
-  const write = { id: "", kind: "MOVE", status: "PENDING", actor: name, actorKey: key, state: move.state, text: "", error: null };
+  const write = { id: "", kind: "MOVE", status: "PENDING", actor: name, actorKey: key, state: move.state, text: "", retrying: false, error: null };
   return { ...item, writes: [...item.writes.filter(isPending), write] };
 }
 
@@ -71,6 +76,7 @@ export function describe(write) {
   }[kind];
   // A dead letter's last try may have reached the tracker.
   if (write.status === "DEAD_LETTER") return `${doing} kept failing: ${write.error}`;
+  if (write.retrying) return `${doing}… A try failed, so it is being retried.`;
   return isPending(write) ? `${doing}…` : `${failed}: ${write.error}`;
 }
 
@@ -78,16 +84,16 @@ export function describe(write) {
  * Asks for a write, and says so if it fails, now or later. Returns its id, "" if it is already sent, or null if it was refused at once.
  * @template {{ref: string}} Variables
  * @param {Operation<{issue: {id: string, writes: {id: string, status: string, actorKey: string | null}[]}}, Variables>} mutation
- * @param {NoInfer<Variables>} variables
+ * @param {NoInfer<Variables>} variables @param {string} failure It begins the message of a refusal.
  */
-export async function write(mutation, variables) {
+export async function write(mutation, variables, failure) {
   try {
     const { issue } = await request(mutation, variables);
     const id = issue.writes.findLast(({ actorKey }) => actorKey === workspace.value?.viewer.key)?.id ?? "";
     if (id) reportFailure(issue.id, id);
     return id;
   } catch (error) {
-    toast(messageOf(error), { failed: true });
+    toast(`${failure}: ${messageOf(error)}`, { failed: true });
     return null;
   }
 }

@@ -19,7 +19,7 @@ export const ISSUE_CARD = `fragment IssueCard on Issue {
   ${WORK_ITEM} state priority movedLocally job { id agent status result attempts }
   repo type estimate dueDate inLaneSince project { key name } cycle { name current endsAt }
   parent { key title } progress { done total } blockedBy { key }
-  writes { id kind status actor actorKey state text error }
+  writes { id kind status actor actorKey state text retrying error }
   pullRequests { id key title ${PULL_STATUS} }
 }`;
 

@@ -1,7 +1,7 @@
 // The picker is a modal list that narrows as one types. The palette and every choice about a card use it.
 
 /** @import { Child } from "../lib/dom.js" */
-import { messageOf } from "../api/client.js";
+import { messageOf, signInNeeded } from "../api/client.js";
 import { draw, h, region, valueOf } from "../lib/dom.js";
 import { coalesced } from "../lib/tasks.js";
 import { errorNote } from "./controls.js";
@@ -82,7 +82,8 @@ export function pick({ label, placeholder, options = [], search }) {
   }
 
   function redraw() {
-    if (!isOpen) return;
+    // The page takes the picker away when a session ends.
+    if (!isOpen || signInNeeded.value) return;
     const list = shown();
     active = Math.min(active, Math.max(list.length - 1, 0));
     draw(root,

@@ -1,29 +1,26 @@
 // Comments are not mirrored. They are read from the provider once the reader has come to them.
 
 /** @import { ResultOf } from "../api/graphql.js" */
-/** @import { IssueDetails, ItemDetails } from "./details.js" */
-import { isPending, write } from "../actions/writes.js";
+/** @import { ItemDetails } from "./details.js" */
+import { commentForm } from "../actions/comment.js";
+import { targetOf } from "../actions/target.js";
+import { isPending } from "../actions/writes.js";
 import { messageOf, request } from "../api/client.js";
 import { graphql } from "../api/graphql.js";
-import { mayWork, providerTitle } from "../api/workspace.js";
+import { mayWork } from "../api/workspace.js";
 import { avatar } from "../components/indicators.js";
 import { relativeTime } from "../components/time.js";
-import { h, submitHandler, valueOf } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { capitalize } from "../lib/format.js";
 import { coalesced, sleep } from "../lib/tasks.js";
 import { markdown } from "./body.js";
 import { section } from "./section.js";
+import { writeList } from "./writes.js";
 
 const COMMENTS = graphql("query Comments($ref: String!) { comments(ref: $ref) { author { name } bodyHtml createdAt } }");
-const COMMENT = graphql(`mutation CommentOnIssue($ref: String!, $body: String!) {
-  issue: commentOnIssue(ref: $ref, body: $body) { id writes { id status actorKey } }
-}`);
 /** Someone who steps through cards stays on each for less than this, and spends none of the provider's budget. */
 const DWELL = 500;
 const COOLDOWN = 1000;
-
-/** What was typed and not sent is kept by issue id, so that a look at another card loses nothing. @type {Map<string, string>} */
-const drafts = new Map();
 
 export class Comments {
   /** @type {ResultOf<typeof COMMENTS>["comments"] | undefined} */
@@ -31,7 +28,6 @@ export class Comments {
   /** @type {string | null} */
   #error = null;
   #isWanted = false;
-  #isSending = false;
   #id = "";
   /** This changes whenever the provider may have another comment. */
   #version = "";
@@ -46,8 +42,8 @@ export class Comments {
   render(item, refresh) {
     const isIssue = item.__typename === "Issue";
     if (!isIssue && item.state !== "OPEN") return null;
-    const pending = isIssue ? item.writes.filter((each) => each.kind === "COMMENT" && isPending(each)) : [];
-    const version = [item.updatedAt, ...pending.map(({ id }) => id)].join();
+    const unsent = isIssue ? item.writes.filter((each) => each.kind === "COMMENT") : [];
+    const version = [item.updatedAt, ...unsent.filter(isPending).map(({ id }) => id)].join();
     if (this.#isWanted && version !== this.#version) this.#read();
     [this.#id, this.#version] = [item.id, version];
     return section("Comments",
@@ -57,38 +53,16 @@ export class Comments {
             h("p.inline", author && avatar(author), h("strong.clip", author?.name ?? "An integration"), h("span.quiet", relativeTime(createdAt))),
             markdown(bodyHtml))),
         this.#status()),
-      isIssue && mayWork() && !item.readOnlyReason && this.#form(item, refresh));
+      writeList(unsent, refresh),
+      isIssue && mayWork() && !item.readOnlyReason && commentForm(targetOf(item), () => {
+        refresh();
+        this.#read();
+      }));
   }
 
   #status() {
     if (this.#error) return h("p.spread", h("span.quiet", capitalize(this.#error)), h("button.small", { onclick: this.#read }, "Try again"));
     return !this.#comments?.length && h("p.quiet", this.#comments ? "No comments" : "Reading the comments…");
-  }
-
-  /** @param {IssueDetails} issue @param {() => void} refresh */
-  #form({ id, provider }, refresh) {
-    const onsubmit = submitHandler(async ({ body }, form) => {
-      if (this.#isSending) return;
-      this.#isSending = true;
-      const writeId = await write(COMMENT, { ref: id, body });
-      this.#isSending = false;
-      if (writeId === null) return;
-      drafts.delete(id);
-      form.reset();
-      refresh();
-      this.#read();
-    });
-    /** @param {KeyboardEvent} event */
-    function onkeydown(event) {
-      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) /** @type {HTMLTextAreaElement} */ (event.target).form?.requestSubmit();
-    }
-    return h("form.comment-form", { key: id, onsubmit },
-      h("textarea", {
-        name: "body", required: true, "aria-label": "Write a comment", placeholder: "Write a comment, in Markdown", dir: "auto", onkeydown,
-        oninput: (/** @type {Event} */ event) => drafts.set(id, valueOf(event)),
-        created: (/** @type {HTMLTextAreaElement} */ field) => Object.assign(field, { value: drafts.get(id) ?? "" }),
-      }),
-      h("div.spread", h("span.quiet", `It is posted to ${providerTitle(provider)}, signed with your name.`), h("button", { title: "Ctrl Enter" }, "Comment")));
   }
 
   /** @param {Element} element It is not yet in the document. */

@@ -2,7 +2,7 @@
 
 /** @import { ItemAddress } from "../shell/router.js" */
 /** @import { Details } from "./details.js" */
-import { commentWanted } from "../actions/card-actions.js";
+import { targetProps } from "../actions/target.js";
 import { intendedMoves, withIntendedMove } from "../actions/writes.js";
 import { follow, retrying } from "../api/follow.js";
 import { graphql } from "../api/graphql.js";
@@ -79,7 +79,7 @@ export function open(address, signal) {
     document.title = `${address.ref} ${item?.title ?? ""} · Laneway`;
     const hadFocus = root.contains(document.activeElement);
     draw(root,
-      h("section.panel", { role: "dialog", "aria-label": address.ref, tabindex: -1 },
+      h("section.panel", { role: "dialog", "aria-label": address.ref, tabindex: -1, ...(item?.__typename === "Issue" && targetProps(item)) },
         h("div.panel-bar",
           h("strong.clip", address.ref),
           item && externalLink(item.url, providerTitle(item.provider), icon("external")),
@@ -94,10 +94,6 @@ export function open(address, signal) {
             : [h("h2.panel-title", "Not mirrored"), explanationSection({ explanations: details.explain })]))));
     // What had the focus may be gone, as an Unlink button is once it has worked.
     if (hadFocus && !root.contains(document.activeElement)) frame().focus({ preventScroll: true });
-    if (item?.id === commentWanted.value) {
-      commentWanted.set("");
-      root.querySelector("textarea")?.focus();
-    }
   }
 
   const frame = () => /** @type {HTMLElement} */ (root.firstElementChild);
@@ -107,7 +103,7 @@ export function open(address, signal) {
     frame().scrollTop = 0;
     frame().focus({ preventScroll: true });
   }
-  for (const store of [workspace, intendedMoves, commentWanted]) store.watch(redraw, signal);
+  for (const store of [workspace, intendedMoves]) store.watch(redraw, signal);
   sleep(REFRESH_INTERVAL, signal).then(() => poll(refresh, REFRESH_INTERVAL, signal));
   follow({
     snapshot: read,

@@ -4,6 +4,7 @@
 /** @import { SectionProps } from "./sections.js" */
 import { chooseAgent, chooseAssignee } from "../actions/assign.js";
 import { chooseMove } from "../actions/move.js";
+import { targetOf } from "../actions/target.js";
 import { jobProperty } from "../agents/job-badge.js";
 import { graphql } from "../api/graphql.js";
 import { mayWork, providerTitle } from "../api/workspace.js";
@@ -28,8 +29,8 @@ export function properties({ item, hasAgents, refresh }) {
     ...(item.__typename === "Issue" ? ofIssue(item, isWritable, refresh) : ofPull(item)),
     ["Assignee", [
       ...people(item.assignees),
-      isWritable && h("button.small", { onclick: () => chooseAssignee(item.id) }, "Assign"),
-      mayGive && h("button.small", { onclick: () => chooseAgent(item.id) }, "Give to an agent"),
+      isWritable && h("button.small", { onclick: () => chooseAssignee(targetOf(item)) }, "Assign"),
+      mayGive && h("button.small", { onclick: () => chooseAgent(targetOf(item)) }, "Give to an agent"),
     ].filter(Boolean)],
     ["Job", jobProperty(item)],
     ["Team", item.team?.name],
@@ -64,7 +65,7 @@ function ofIssue(issue, isWritable, refresh) {
   const title = `Move in ${providerTitle(issue.provider)}`;
   return [
     ["Lane", [
-      isWritable && h("button", { key: "move", title, "aria-haspopup": "dialog", onclick: () => chooseMove(issue.id) }, lane, icon("chevron")),
+      isWritable && h("button", { key: "move", title, "aria-haspopup": "dialog", onclick: () => chooseMove(targetOf(issue)) }, lane, icon("chevron")),
       mayWork() ? moveMenu(issue, !isWritable && lane, refresh) : h("span.inline", lane),
       since && h("span", "for ", elapsed(since, "Since")),
       h("span.quiet", note.filter(Boolean).join(" · ")),

@@ -9,10 +9,14 @@ import { h } from "../lib/dom.js";
 
 const DISMISS = graphql("mutation DismissWrite($id: ID!) { dismissWrite(id: $id) { id } }");
 
-/** Lists the writes that are on their way, and those that failed. @param {SectionProps} props */
+/** Comments are listed with the others of their kind. @param {SectionProps} props */
 export function writes({ item, refresh }) {
-  if (item.__typename !== "Issue" || !item.writes.length) return null;
-  return h("ul.writes", { "aria-label": "Changes asked for" }, item.writes.map((write) => row(write, refresh)));
+  return item.__typename === "Issue" && writeList(item.writes.filter(({ kind }) => kind !== "COMMENT"), refresh);
+}
+
+/** Lists writes that are on their way, or have failed. @param {IssueWrite[]} list @param {() => void} refresh */
+export function writeList(list, refresh) {
+  return list.length > 0 && h("ul.writes", { "aria-label": "Changes asked for" }, list.map((write) => row(write, refresh)));
 }
 
 /** @param {IssueWrite} write @param {() => void} refresh */

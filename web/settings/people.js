@@ -70,7 +70,7 @@ export class People {
       this.#read();
     };
     return [
-      searchField("Find a person", "A name, account or address", find),
+      searchField("Find a person", "A name or an account", find),
       errorNote(error),
       value && [this.#matches(value.peopleDirectory), this.#people(value.peopleDirectory), this.#signIns(value.signIns)],
     ];

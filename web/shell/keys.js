@@ -57,10 +57,10 @@ export function listenForKeys(signal) {
   }, { signal });
 }
 
-/** @param {(ref: string) => unknown} run */
+/** @param {(issue: import("../actions/target.js").Target) => unknown} run */
 function onChosenIssue(run) {
   const issue = chosenIssue();
-  return issue ? run(issue.ref) : false;
+  return issue ? run(issue) : false;
 }
 
 function focusSearch() {

@@ -43,7 +43,7 @@ export async function showPalette() {
 function cardCommands() {
   const issue = chosenIssue();
   return issue ? CARD_ACTIONS.map(({ title, key, icon: shape, run }) => (
-    { title: `${title}…`, mark: icon(shape), hint: [issue.key, " ", h("kbd", key)], value: () => run(issue.ref) })) : [];
+    { title: `${title}…`, mark: icon(shape), hint: [issue.key, " ", h("kbd", key)], value: () => run(issue) })) : [];
 }
 
 /** @returns {Command[]} */
@@ -53,7 +53,7 @@ function pageCommands() {
     ...VIEWS.map((view) => (
       { title: `Go to ${view.title}`, mark: icon("arrow"), hint: [h("kbd", "g"), " ", h("kbd", view.key)], value: () => navigate(viewUrl(view)) })),
     ...(mayWork() && route.value.view.filtered ? [save] : []),
-    { title: "Switch between light and dark", mark: icon("theme"), value: switchTheme },
+    { title: "Switch the theme between light and dark", mark: icon("theme"), value: switchTheme },
     { title: "Keyboard shortcuts", mark: icon("question"), hint: h("kbd", "?"), value: showHelp },
   ];
 }

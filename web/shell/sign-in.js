@@ -1,3 +1,4 @@
+import { forgetCommentDrafts } from "../actions/comment.js";
 import { messageOf, send, whyLocked } from "../api/client.js";
 import { errorNote, withCode } from "../components/controls.js";
 import { icon } from "../components/icons.js";
@@ -16,7 +17,7 @@ let error;
 /** The form replaces the whole page. The URL stays, so signing in leads back to it. */
 export async function showSignIn() {
   document.title = "Sign in · Laneway";
-  for (const id of ["top", "view", "panel", "toasts"]) region(id).replaceChildren();
+  for (const id of ["top", "view", "panel", "help", "picker", "toasts"]) region(id).replaceChildren();
   redraw();
   document.getElementById("token")?.focus();
   const ways = send("GET", "/session").then((response) => response.json()).catch(() => ({}));
@@ -29,6 +30,7 @@ export async function showSignIn() {
 export function signOut() {
   // Whoever signs in next may be of another tenant.
   storeDraft(null);
+  forgetCommentDrafts();
   send("DELETE", "/session").then((response) => {
     if (!response.ok) throw new Error("Laneway could not end the session. Try again.");
     location.reload();

@@ -13,7 +13,7 @@ from api.schema.fields import BY_REVISION, as_type
 from api.schema.filters import ItemFilter, selection_of
 from api.schema.pagination import IssueConnection, connection
 from api.schema.teams import catalog
-from model.board.card import IssueState
+from model.board.card import IssueState, lane_title
 from model.board.facets import BY_ENUM_NAME
 from model.errors import Refused
 from model.items.keys import Kind, Provider
@@ -85,7 +85,7 @@ class Board:
         return self._lane(state)
 
     def _lane(self, state: IssueState) -> Lane:
-        title, count = state.replace("_", " ").capitalize(), self.by_state.get(state, 0)
+        title, count = lane_title(state), self.by_state.get(state, 0)
         return Lane(state=state, title=title, count=count, selection=self.selection)
 
 

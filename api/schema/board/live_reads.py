@@ -87,6 +87,8 @@ class Query:
     )
     async def move_options(self, info: Info, ref: str) -> list[MoveOption]:
         live = await _mirrored(info.context, ref, Kind.ISSUE)
+        if why := live.connector.why_read_only:
+            raise Refused(why)
         options = await live.connector.live.move_options(live.handle)
         return as_type([each for each in options if each.state])
 

@@ -8,7 +8,7 @@ from api.schema.board.items import PullRequest
 from api.schema.fields import BY_REVISION, as_type
 from api.schema.filters import ItemFilter, selection_of
 from api.schema.pagination import PullRequestConnection, connection
-from model.board.card import NO_LANE, PullRequestLane
+from model.board.card import NO_LANE, PullRequestLane, lane_title
 from model.items.keys import Kind
 from model.store.board import listings, log
 from model.store.board.listings import Listing
@@ -76,7 +76,7 @@ class Query:
         lanes = [
             PullRequestColumn(
                 lane=lane,
-                title=lane.replace("_", " ").capitalize(),
+                title=lane_title(lane),
                 count=counts.get(lane, 0),
                 selection=selection,
             )

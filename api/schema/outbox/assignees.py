@@ -15,6 +15,7 @@ from model.store.access import people
 class Assignable:
     name: str
     identity: str = strawberry.field(description="For `assignIssue(person:)`.")
+    email: str | None
     is_viewer: bool
 
 
@@ -40,12 +41,12 @@ class Query:
         own = sorted(each for each in viewer.accounts if each.startswith(f"{provider.lower()}:"))
         wanted = search.strip().lower()
         found = [
-            Assignable(name=viewer.name, identity=identity, is_viewer=True)
+            Assignable(name=viewer.name, identity=identity, email=None, is_viewer=True)
             for identity in own
             if any(wanted in text for text in (viewer.name.lower(), identity, "me"))
         ]
         found += [
-            Assignable(name=each.name, identity=each.identity, is_viewer=False)
+            Assignable(name=each.name, identity=each.identity, email=each.email, is_viewer=False)
             for each in await context.read(people.known_accounts, provider, search, most)
             if each.identity.lower() not in own and not policy.agent_among(accounts_of([each]))
         ]

@@ -32,14 +32,19 @@ _MEMBER = {ROLE: Role.MEMBER}
 class Mutation:
     @strawberry.mutation(
         description="Moves it at its provider. `status` is an id or a name from `moveOptions`."
-        + _LATER,
+        f" With `shownIn`, it is refused if someone has taken the card out of that lane.{_LATER}",
         metadata=_MEMBER,
     )
     async def move_issue(
-        self, info: Info, ref: str, state: IssueState, status: str | None = None
+        self,
+        info: Info,
+        ref: str,
+        state: IssueState,
+        status: str | None = None,
+        shown_in: IssueState | None = None,
     ) -> Issue:
         issue, connector = await writable(info.context, ref)
-        return await _request(info.context, issue, connector, [notes.move(state, status)])
+        return await _request(info.context, issue, connector, [notes.move(state, status)], shown_in)
 
     @strawberry.mutation(
         description="`person` is any of a person's accounts, addresses or aliases, an agent's"
@@ -82,11 +87,18 @@ class Mutation:
         return await _request(info.context, issue, connector, notes.labels(add or (), remove or ()))
 
     @strawberry.mutation(
-        description="Posts Markdown, signed with the viewer's name.", metadata=_MEMBER
+        description="Posts Markdown, signed with the viewer's name. The same text with the same"
+        " `key` is posted once, so that a request whose reply was lost can be repeated.",
+        metadata=_MEMBER,
     )
-    async def comment_on_issue(self, info: Info, ref: str, body: str) -> Issue:
+    async def comment_on_issue(
+        self, info: Info, ref: str, body: str, key: str | None = None
+    ) -> Issue:
         issue, connector = await writable(info.context, ref)
-        note = notes.comment((await _asker(info.context)).name, body)
+        asker = await _asker(info.context)
+        note = notes.comment(asker.name, body)
+        if key is not None:
+            note = notes.repeatable(note, issue["id"], asker, key)
         return await _request(info.context, issue, connector, [note])
 
     @strawberry.mutation(
@@ -113,8 +125,16 @@ async def _asker(context: Context) -> Asker:
     return notes.asker_of(await viewer_of(context), context.grant.role)
 
 
-async def _request(context: Context, issue: Row, connector: Connector, wanted: list[Note]) -> Issue:
+async def _request(
+    context: Context,
+    issue: Row,
+    connector: Connector,
+    wanted: list[Note],
+    shown_in: IssueState | None = None,
+) -> Issue:
     has_statuses = connector.plugin.has_statuses
     asker = await _asker(context)
-    await requests.request(context.store, issue["id"], asker, wanted, has_statuses=has_statuses)
+    await requests.request(
+        context.store, issue["id"], asker, wanted, has_statuses=has_statuses, shown_in=shown_in
+    )
     return as_type(await refs.reread(context, issue["id"]))

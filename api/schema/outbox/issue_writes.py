@@ -27,6 +27,7 @@ class IssueWrite:
         description="The comment, the label, or the assignee's or agent's name. Empty for a move,"
         " and for assigning nobody."
     )
+    retrying: bool = strawberry.field(description="It is pending, and a try has failed.")
     error: str | None = strawberry.field(description="Why it failed.")
     created_at: datetime
 

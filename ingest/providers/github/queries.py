@@ -46,7 +46,7 @@ class Nested:
 
 # A team's fields would need `read:org`, so a reviewer who is no user stays unnamed.
 _REVIEWER = "requestedReviewer { ... on User { login } }"
-_VERDICT = "nodes { state submittedAt }"
+_VERDICT = "nodes { author { login } state submittedAt }"
 ITEM_LISTS = (
     *(Nested(on, ("labels",), "nodes { name }", 20) for on in ("Issue", "PullRequest")),
     *(Nested(on, ("assignees",), "nodes { login }", 10) for on in ("Issue", "PullRequest")),

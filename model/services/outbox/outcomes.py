@@ -1,7 +1,7 @@
 """Closes one connection's entries. Closing a job's last one finishes the job."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from model.agents import hand_back
@@ -55,6 +55,16 @@ class Outbox(WriteBackQueue):
                 if status is WriteBackStatus.SENT:
                     await _record_sending(change, write, closed, is_mirrored=is_mirrored)
             change.tx.notify(jobs.JOBS_TOPIC, self._store.tenant_id)
+
+    async def retry_later(
+        self, write: WriteBack, error: str, delay: timedelta, *, is_own: bool
+    ) -> None:
+        """A card says that a person's write is being retried, from its first failure on."""
+        await super().retry_later(write, error, delay, is_own=is_own)
+        if not write.by_agent and not write.failures:
+            async with changing(self._store, "a write failed") as change:
+                id = await board_writes.item_id_of(change.tx, self._id, write.handle.provider_id)
+                change.touch([id] if id else [])
 
     async def prune(self) -> None:
         async with changing(self._store, "age") as change:

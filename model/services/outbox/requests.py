@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from model.access.roles import Role
+from model.board.card import IssueState
 from model.errors import Refused
 from model.outbox.entry import Asker, Note, WriteBackStatus
+from model.outbox.overtaking import why_out_of_date
 from model.outbox.retries import why_not_retry
 from model.services.changes import changing
 from model.store.agents.jobs import JOBS_TOPIC
@@ -17,11 +19,22 @@ _CAUSE = "an operator"
 
 
 async def request(
-    store: Store, item_id: UUID, asker: Asker, notes: Sequence[Note], *, has_statuses: bool
+    store: Store,
+    item_id: UUID,
+    asker: Asker,
+    notes: Sequence[Note],
+    *,
+    has_statuses: bool,
+    shown_in: IssueState | None = None,
 ) -> None:
+    """`shown_in` is the lane in which the person saw the card, if the write depends on that."""
     async with changing(store, _CAUSE) as change:
         if not (seen := await board_writes.seen_now(change.tx, item_id, has_statuses=has_statuses)):
             raise Refused("that issue is no longer mirrored")
+        if shown_in:
+            lane, pending = await board_writes.lanes(change.tx, item_id)
+            if why := why_out_of_date(shown_in, lane, pending, asker.key):
+                raise Refused(why)
         await board_writes.supersede(change, item_id, {note.kind for note in notes})
         await entries.add_for_person(change, item_id, asker, seen, notes)
         change.tx.notify(JOBS_TOPIC, store.tenant_id)

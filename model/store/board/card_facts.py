@@ -83,7 +83,6 @@ def _pull(stored: Stored) -> Pull:
         "checks": CheckState(stored["checks"]),
         "review": ReviewState(stored["review"]),
         "merge_blocker": MergeBlocker(blocker) if blocker else None,
-        "review_requested_at": _time(stored.get("review_requested_at")),
         "reviewed_at": _time(stored.get("reviewed_at")),
     }
     return Pull(**(stored | converted))

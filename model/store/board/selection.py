@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
+from uuid import UUID
 
 from model.board.facets import FACETS, PEOPLE_FACETS
 from model.items.keys import Kind
 from model.items.references import ItemUrls
-from model.items.words import words_in
+from model.items.words import has_words, words_in
 from model.store.board import facet_counts
-from model.store.db.transaction import Transaction
+from model.store.db.transaction import Row, Transaction
 from model.store.items import lookup
 
 _FEW = 5000
@@ -17,6 +18,12 @@ _SET_SEARCH = "SELECT set_config('laneway.search', $1, true)"
 # This is planned for every match: with the limit in sight, a scan of the table would look cheap.
 _MATCHING = """WITH found AS MATERIALIZED (SELECT item_id FROM item_words)
 SELECT item_id, (SELECT state FROM card WHERE card.item_id = found.item_id) FROM found LIMIT $1"""
+_PARENTS = """WITH parents AS MATERIALIZED (
+    SELECT members[1]::uuid FROM facet_count WHERE facet = 'parent' AND cardinality(members) > 0
+)
+SELECT id, title FROM item
+WHERE EXISTS (TABLE parents)
+  AND id = ANY(ARRAY(TABLE parents INTERSECT SELECT item_id FROM item_words))"""
 
 
 class Where:
@@ -141,22 +148,37 @@ class Selection:
         if named or not words or (reference and await lookup.is_scope(tx, reference.key.repo)):
             where.add("card.item_id = ANY({}::uuid[])", named)
             return
-        query = " & ".join(f"{word}:*" for word in words)
-        if not await _narrow(tx, where, query, states):
-            await _set_search(tx, query)
-            where.add("card.item_id IN (SELECT item_id FROM item_words)")
+        found = await _found(tx, words)
+        if len(found.cards) <= _FEW:
+            # With the few matches listed, the planner does not scan whole lanes.
+            ids = [id for id, state in found.cards if not states or state in states]
+            matches = f"card.item_id = ANY({where.bind(ids)}::uuid[])"
+        else:
+            await _set_search(tx, found.query)
+            matches = "card.item_id IN (SELECT item_id FROM item_words)"
+        if found.parents:
+            matches = f"({matches} OR card.parent = ANY({where.bind(found.parents)}::uuid[]))"
+        where.add(matches)
 
 
-async def _narrow(tx: Transaction, where: Where, query: str, states: Sequence[str]) -> bool:
-    """Narrow to the matching items, if they are few, or the planner would scan whole lanes."""
+@dataclass(frozen=True, slots=True)
+class _Found:
+    """`cards` has ids and states, up to one more than few. A card shows its parent's title."""
+
+    query: str
+    cards: Sequence[Row]
+    parents: Sequence[UUID]
+
+
+async def _found(tx: Transaction, words: Sequence[str]) -> _Found:
+    query = " & ".join(f"{word}:*" for word in words)
     if query not in tx.cache:
         await _set_search(tx, query)
-        tx.cache[query] = await tx.rows(_MATCHING, _FEW + 1)
-    if len(cards := tx.cache[query]) > _FEW:
-        return False
-    ids = [id for id, state in cards if not states or state in states]
-    where.add("card.item_id = ANY({}::uuid[])", ids)
-    return True
+        cards = await tx.rows(_MATCHING, _FEW + 1)
+        parents = [id for id, title in await tx.rows(_PARENTS) if has_words(title, words)]
+        tx.cache[query] = _Found(query, cards, parents)
+    found: _Found = tx.cache[query]
+    return found
 
 
 async def _set_search(tx: Transaction, query: str) -> None:

@@ -7,8 +7,9 @@ from uuid import UUID
 from model.agents.accounts import accounts_of
 from model.items.item import Person
 from model.outbox.entry import WriteBackKind
+from model.outbox.lane_moves import LANE_BY_AIM
 from model.outbox.notes import actor_of
-from model.outbox.overtaking import Seen
+from model.outbox.overtaking import PendingMove, Seen
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
@@ -28,6 +29,12 @@ async def seen_now(tx: Transaction, item_id: UUID, *, has_statuses: bool) -> See
         labels=sorted(map(folded, item["labels"])),
         holders=sorted(accounts_of(Person(**each) for each in item["assignees"])),
     )
+
+
+async def lanes(tx: Transaction, item_id: UUID) -> tuple[str, PendingMove | None]:
+    """Return the card's state, and the latest move that is pending."""
+    [(state, aim, asker_key, actor)] = await tx.rows(sql.lanes, item_id)
+    return state, PendingMove(LANE_BY_AIM[aim], asker_key, actor) if aim else None
 
 
 async def shown(tx: Transaction, item_ids: Sequence[UUID]) -> list[list[Row]]:

@@ -2,9 +2,18 @@
 SELECT status ->> 'id' AS status_id, stage IN ('COMPLETED', 'CANCELLED') AS closed, labels, assignees
 FROM item WHERE id = $1
 
+-- name: lanes
+SELECT state, pending.* FROM card LEFT JOIN LATERAL (
+    SELECT body AS aim, asker ->> 'key' AS asker_key, actor FROM write_back
+    WHERE write_back.item_id = card.item_id AND shown AND status = 'PENDING' AND kind = 'MOVE'
+    ORDER BY position DESC LIMIT 1
+) pending ON true
+WHERE item_id = $1
+
 -- name: shown
 SELECT item_id AS owner, id, kind, status, actor, asker ->> 'key' AS actor_key, body AS text, choice,
-       CASE WHEN status <> 'PENDING' THEN error END AS error, created_at
+       CASE WHEN status <> 'PENDING' THEN error END AS error, created_at,
+       status = 'PENDING' AND failures > 0 AS retrying
 FROM write_back WHERE item_id = ANY($1::uuid[]) AND shown
 ORDER BY position
 
@@ -12,7 +21,7 @@ ORDER BY position
 -- A comment that failed stays until it is dismissed, since its text is nowhere else.
 UPDATE write_back SET shown = false
 WHERE item_id = $1 AND shown AND status <> 'PENDING' AND kind <> 'COMMENT'
-  AND (kind = ANY($2::text[]) OR kind = 'HAND_OVER')
+  AND (kind = ANY($2::text[]) OR kind = 'HAND_OVER' OR kind = 'ASSIGN' AND 'HAND_OVER' = ANY($2))
 
 -- name: one
 SELECT item_id, status, asker ->> 'key' AS actor_key FROM write_back WHERE id = $1 AND NOT by_agent

@@ -63,7 +63,7 @@ async def test_with_no_token_the_viewer_is_the_credentials_own_accounts(rig_for)
     found = (await rig.query(VIEWER["query"]))["viewer"]
     own = [await worker.context.source.own_account() for worker in rig.workers]
     assert {each.identity for each in own} <= set(found["accounts"])
-    assert (found["key"], found["name"], found["isPerson"]) == ("local", "An admin", True)
+    assert (found["key"], found["name"], found["isPerson"]) == ("local", own[0].name, True)
 
 
 async def test_a_persons_token_expires_and_its_successor_is_the_same_viewer(rig):

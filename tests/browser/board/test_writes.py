@@ -1,5 +1,7 @@
 """What a person does on the board reaches the tracker, or comes back with the reason."""
 
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 
@@ -92,17 +94,26 @@ async def test_every_action_works_by_keyboard_on_a_phone(rig_for, open_tab):
         await tab.press("j", "a")
         await expect(option(tab, "Nobody")).to_be_visible()
         assert await tab.serious_findings() == []
-        await tab.page.keyboard.type("DAN")
-        await tab.press("Enter")
+        await tab.press("Escape")
+        # What is typed straight after a key is text, though each of these letters is a key too.
+        await tab.page.keyboard.type("adana\n")
         await eventually(lambda: linear.assignees_on(id) == ["dana"])
 
-        await tab.press("c")
+        await tab.page.keyboard.type("cmade a draft")
+        assert await tab.serious_findings() == []
+        await tab.press("Escape")
+        await tab.page.reload()
+        await expect(tab.button("Live")).to_be_visible()
+        await tab.card(key).get_by_role("link").press("Enter")
+        await expect(tab.page.get_by_label("Write a comment")).to_have_value("made a draft")
+        await tab.press("c", "Control+a")
         await expect(tab.page.get_by_label("Write a comment")).to_be_focused()
         await expect(tab.panel.locator(".comment strong").last).to_have_text("staging")
         await tab.page.keyboard.type("Fixed by <script>")
         await tab.press("Control+Enter")
+        await tab.page.keyboard.type("And then")
         await expect(tab.panel.locator(".comment").last).to_contain_text("through Laneway")
-        await expect(tab.page.get_by_label("Write a comment")).to_have_value("")
+        await expect(tab.page.get_by_label("Write a comment")).to_have_value("And then")
         assert await tab.serious_findings() == []
         assert await tab.page.evaluate("document.body.scrollWidth") == PHONE["width"]
         assert linear.comments_on(id)[-1].endswith("Fixed by <script>")
@@ -140,4 +151,45 @@ async def test_a_move_that_cannot_be_made_says_why(rig_for, open_tab, write):
     why = "To queue it, give it to an agent" if write else "set LANEWAY_LINEAR_WRITE=true"
     await expect(tab.page.locator(".toast")).to_contain_text(why)
     await expect(tab.card(key, "IN_PROGRESS")).to_be_visible()
+    assert await board.sent() == []
+
+
+async def test_a_tracker_that_does_not_answer_holds_up_no_move(rig_for, open_tab):
+    linear, jira = LinearSimulator(), JiraSimulator()
+    board = await TrackerRig.open(rig_for, linear, jira, write=True)
+    keys = [(await started_issue(board, tracker))[1] for tracker in (jira, linear)]
+    tab = await open_tab(board.rig.url)
+    await expect(tab.button("Live")).to_be_visible()
+    answers = asyncio.Event()
+
+    async def hang(_):
+        await answers.wait()
+
+    async def asked():
+        found = await board.rig.sql("SELECT choice FROM write_back ORDER BY choice IS NULL")
+        return len(found) == 2 and [bool(choice) for (choice,) in found]
+
+    jira.before = hang
+    for key in keys:
+        await tab.card(key).drag_to(tab.page.locator("[data-lane=IN_REVIEW]"))
+    assert (await eventually(asked))[1] is False
+    answers.set()
+    assert await board.sent() == [("SENT", None)] * 2
+
+
+async def test_a_change_while_the_status_is_chosen_is_not_overwritten(rig_for, open_tab):
+    linear = LinearSimulator()
+    board = await TrackerRig.open(rig_for, linear, write=True)
+    id, key = await started_issue(board, linear)
+    tab = await open_tab(board.rig.url)
+    await expect(tab.button("Live")).to_be_visible()
+    await tab.card(key).drag_to(tab.page.locator("[data-lane=DONE]"))
+    await expect(option(tab, "Done")).to_be_visible()
+
+    linear.set_state(id, "Blocked")
+    await board.rig.deliver()
+    await tab.press("Enter")
+
+    await expect(tab.page.locator(".toast")).to_contain_text("moved to Blocked meanwhile")
+    await expect(tab.card(key, "BLOCKED")).to_be_visible()
     assert await board.sent() == []

@@ -17,7 +17,7 @@ ADVICE = (
     "The rules have changed: raise RULES_VERSION, and add it to FINGERPRINTS. Only if no card, team"
     " or count can come out differently, as after a rename, replace the last fingerprint instead."
 )
-FINGERPRINTS = {1: "d669320366a4aa7c", 2: "9a73d3d0f77401d8"}
+FINGERPRINTS = {1: "d669320366a4aa7c", 2: "6e4a4fea13314e50"}
 
 # The rules that these import count too.
 RULES = ("model.board.resolution", "model.board.facets", "model.teams.attribution")

@@ -1,5 +1,6 @@
 /** @import { Issue, IssueSummary, Item, PullRequest, PullSummary } from "../../api/fragments.js" */
 /** @import { Child, VNode } from "../../lib/dom.js" */
+import { targetProps } from "../../actions/target.js";
 import { describe, isOwn, isPending } from "../../actions/writes.js";
 import { workspace } from "../../api/workspace.js";
 import { icon } from "../../components/icons.js";
@@ -34,7 +35,7 @@ function build(item, row, extra) {
   const link = { class: "card-title", id: `card-${row}-${item.id}`, "aria-label": `${item.key} ${item.title}` };
   const people = !issue && item.author ? [item.author] : item.assignees.slice(0, MAX_ASSIGNEES);
   const age = issue && timeInLane(item);
-  const props = { key: item.id, "data-key": item.key, "data-issue": issue && item.id, "data-pending": issue && item.writes.some(isPending) };
+  const props = { key: item.id, "data-key": item.key, ...(issue && { ...targetProps(item), "data-pending": item.writes.some(isPending) }) };
   return h("li.card", props,
     extra?.lead,
     h("span.card-key",

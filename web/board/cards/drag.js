@@ -1,16 +1,19 @@
 // A card is dragged, or keyed, to another lane of its own row.
 
 /** @import { IssueState } from "#graphql" */
+/** @import { Target } from "../../actions/target.js" */
 import { moveToLane } from "../../actions/move.js";
-import { mayWork } from "../../api/workspace.js";
+import { targetAt } from "../../actions/target.js";
 import { route } from "../../shell/router.js";
 import { cardFor } from "./focus.js";
 
 const MOVABLE = ".lane .card[data-issue]";
+/** A card that is keyed on across a lane within this time does not stop in it. */
+const KEY_DELAY = 600;
 
 /** @param {HTMLElement} root @param {AbortSignal} signal */
 export function allowDragging(root, signal) {
-  /** @type {{id: string, from: Element} | null} */
+  /** @type {{issue: Target, from: Element} | null} */
   let dragged = null;
 
   /** @param {DragEvent} event */
@@ -26,8 +29,8 @@ export function allowDragging(root, signal) {
 
   root.addEventListener("dragstart", (event) => {
     const card = event.target instanceof Element && event.target.matches(".card-title") ? event.target.closest(MOVABLE) : null;
-    const from = card?.closest(".lane");
-    dragged = mayWork() && card instanceof HTMLElement && from ? { id: String(card.dataset.issue), from } : null;
+    const [issue, from] = [targetAt(card), card?.closest(".lane")];
+    dragged = issue && from ? { issue, from } : null;
     if (!dragged || !card || !event.dataTransfer) return;
     const { left, top } = card.getBoundingClientRect();
     event.dataTransfer.effectAllowed = "all";
@@ -47,7 +50,7 @@ export function allowDragging(root, signal) {
     highlight(null);
     if (!dragged || !lane) return;
     event.preventDefault();
-    moveToLane(dragged.id, stateOf(lane));
+    moveToLane(dragged.issue, stateOf(lane));
     dragged = null;
   }, { signal });
   root.addEventListener("dragend", () => {
@@ -61,9 +64,10 @@ export function moveAcross(step) {
   const { item } = route.value;
   const card = document.activeElement?.closest(MOVABLE) ?? (item && cardFor(item.ref)?.closest(MOVABLE));
   const lane = card?.closest(".lane")?.[step > 0 ? "nextElementSibling" : "previousElementSibling"];
-  if (!mayWork() || !(card instanceof HTMLElement) || !lane) return false;
-  moveToLane(String(card.dataset.issue), stateOf(lane));
-  cardFor(String(card.dataset.key))?.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const issue = targetAt(card);
+  if (!issue || !lane) return false;
+  moveToLane(issue, stateOf(lane), KEY_DELAY);
+  cardFor(issue.key)?.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
   return true;
 }
 

@@ -42,5 +42,12 @@ def reviewed_at(reviews: list[Json]) -> datetime | None:
     return max(_times(verdicts), default=None)
 
 
+def changes_answered(reviews: list[Json]) -> bool:
+    """Gitea keeps a request for changes until its author's next review."""
+    standing = (each for each in reviews if each.get("official") and not each.get("dismissed"))
+    asking = {text_at(x, "user", "id") for x in standing if x["state"] == "REQUEST_CHANGES"}
+    return bool(asking) and asking <= {text_at(x, "user", "id") for x in standing_requests(reviews)}
+
+
 def _times(reviews: list[Json]) -> list[datetime]:
     return [time for review in reviews if (time := moment(review.get("submitted_at")))]

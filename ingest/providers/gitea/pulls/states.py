@@ -6,6 +6,7 @@ from ingest.providers.gitea.pulls.reviewers import (
     REQUEST,
     VERDICTS,
     awaited,
+    changes_answered,
     requested_at,
     reviewed_at,
     standing_requests,
@@ -47,6 +48,7 @@ def pull_of(item: Json) -> Pull:
         requested_reviewers=awaited(reviews) if is_open else (),
         review_requested_at=requested_at(reviews) if is_open else None,
         reviewed_at=reviewed_at(reviews),
+        changes_answered=is_open and changes_answered(reviews),
         # Gitea calls no draft mergeable, whether it conflicts or not.
         conflicting=not pull.get("mergeable") if is_open and not draft else None,
     )

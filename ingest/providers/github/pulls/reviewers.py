@@ -30,6 +30,15 @@ def reviewed_at(pull: Json) -> datetime | None:
     return max(filter(None, times), default=None)
 
 
+def changes_answered(pull: Json) -> bool:
+    """GitHub keeps a request for changes until its author's next review."""
+    reviews = nodes(pull, "latestOpinionatedReviews")
+    asking = {text_at(x, "author", "login") for x in reviews if x["state"] == "CHANGES_REQUESTED"}
+    return bool(asking) and asking <= set(
+        filter(None, map(_reviewer, nodes(pull, "reviewRequests")))
+    )
+
+
 def _reviewer(request: Json) -> str | None:
     """Return the user's login. All teams and apps count as one reviewer, which is None."""
     return text_at(request, "requestedReviewer", "login")

@@ -4,7 +4,12 @@ from collections.abc import Collection
 
 from ingest.providers.github.partial import CHECKS, REFUSED, WORKFLOWS, is_missing
 from ingest.providers.github.people import login_of, person_of
-from ingest.providers.github.pulls.reviewers import awaited, requested_at, reviewed_at
+from ingest.providers.github.pulls.reviewers import (
+    awaited,
+    changes_answered,
+    requested_at,
+    reviewed_at,
+)
 from ingest.transport.json_fields import Json, dig, nodes
 from model.board.pull_lane import with_blocker, worst_of
 from model.items.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
@@ -42,6 +47,7 @@ def pull_of(item: Json) -> Pull:
         requested_reviewers=awaited(item) if is_open else (),
         review_requested_at=requested_at(item) if is_open else None,
         reviewed_at=reviewed_at(item),
+        changes_answered=is_open and changes_answered(item),
         conflicting=item.get(CONFLICTING),
     )
     return with_blocker(pull, blocker_of(item))

@@ -126,6 +126,10 @@ async def test_parents_and_children_follow_each_other_live(rig, linear):
 
     done = await changes_after(lambda: linear.edit_issue(child, progress="done"))
     assert done["RIG-1"]["progress"] == {"done": 1, "total": 1}
+    linear.edit_issue(epic, title="Nordic carriers", body="Fjords")
+    await rig.deliver()
+    assert await keys(rig, search="nord carr") == ["RIG-1", "RIG-2", "RIG-3"]
+    assert await keys(rig, search="fjords") == ["RIG-1"]
     renamed = await changes_after(lambda: linear.edit_issue(epic, title="Saga"))
     assert renamed["RIG-2"]["parent"] == {"title": "Saga"}
     left = await changes_after(lambda: linear.set_parent(child, None))
