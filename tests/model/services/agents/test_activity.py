@@ -49,17 +49,18 @@ async def test_a_cards_job_reaches_the_board_and_its_cached_answers(agent_rig):
 
 
 @pytest.mark.parametrize(
-    ("query", "enough", "too_little"),
+    ("query", "roles", "too_little"),
     [
-        ('mutation { heartbeat(token: "t") { held } }', Role.AGENT, Role.READ),
-        ('{ jobTicket(id: "1") { id } }', Role.AGENT, Role.READ),
-        ("mutation { enqueueJobs(all: true) { why } }", Role.AGENT, Role.READ),
-        ("mutation { pauseDispatch { name } }", Role.ADMIN, Role.AGENT),
-        ('mutation { requeueJob(id: "1") { id } }', Role.ADMIN, Role.AGENT),
+        ('mutation { heartbeat(token: "t") { held } }', (Role.AGENT,), Role.READ),
+        ('{ jobTicket(id: "1") { id } }', (Role.AGENT,), Role.READ),
+        ("mutation { enqueueJobs(all: true) { why } }", (Role.MEMBER, Role.AGENT), Role.READ),
+        ("mutation { pauseDispatch { name } }", (Role.ADMIN,), Role.AGENT),
+        ('mutation { requeueJob(id: "1") { id } }', (Role.MEMBER,), Role.AGENT),
     ],
 )
-def test_runners_work_and_only_admins_steer(query, enough, too_little):
-    assert prepare({"query": query}, enough).operation.role is enough
+def test_runners_work_and_do_not_steer(query, roles, too_little):
+    [needed] = prepare({"query": query}, roles[0]).operation.roles
+    assert set(needed) == set(roles)
     with pytest.raises(Rejected):
         prepare({"query": query}, too_little)
 
