@@ -5,15 +5,15 @@ import { VIEWS } from "./views.js";
 
 /** @type {[action: string, keys: string[]][]} */
 const KEYS = [
-  ["Find an item, a view or an action", ["Ctrl K"]],
+  ["Find an item, view or action", ["Ctrl K"]],
   ["Search, or trace a key", ["/"]],
   ["Next card", ["j", "↓"]],
   ["Previous card", ["k", "↑"]],
   ["Lane to the left", ["h", "←"]],
   ["Lane to the right", ["l", "→"]],
   ["Open the card", ["Enter"]],
-  ["Move it to the lane on the left", ["H", "⇧←"]],
-  ["Move it to the lane on the right", ["L", "⇧→"]],
+  ["Move it one lane left", ["H", "⇧←"]],
+  ["Move it one lane right", ["L", "⇧→"]],
   ...CARD_ACTIONS.map(({ title, key }) => /** @type {[string, string[]]} */ ([title, [key]])),
   ["Close, or leave a field", ["Esc"]],
   ["This list", ["?"]],

@@ -139,6 +139,8 @@ async def test_the_keyboard_reaches_cards_panel_help_and_views(rig, issues, open
 
     await tab.press("?")
     await expect(tab.page.get_by_role("dialog", name="Keyboard shortcuts")).to_be_visible()
+    overflowing = "rows => rows.filter((row) => row.scrollHeight > row.clientHeight).length"
+    assert await tab.page.locator(".help dl > div").evaluate_all(overflowing) == 0
     await tab.press("Escape", "g", "l")
     await tab.shows("OPS-2")
 

@@ -76,7 +76,8 @@ function issueLine(issue) {
   return itemLink("issue", issue.key, { class: "related-line", key: issue.id, tabindex: -1 },
     indicators.laneIcon(issue.state, { labelled: true }),
     h("span", shortKey(issue.key)),
-    h("span.related-title.clip", issue.title));
+    // An erased issue has its key for a title.
+    issue.title !== issue.key && h("span.related-title.clip", issue.title));
 }
 
 /** @param {PullRequest} pull */
