@@ -18,9 +18,29 @@ WHERE last.item_id = card.item_id AND card.kind = 'ISSUE' AND last.to_state = ca
   AND last.from_state <> 'ARCHIVED' AND card.lane <> 'DONE'
   AND last.cause IN ('a webhook', 'a sweep', 'a person, on this board')
 """
+# The rows are the same. With the pull request joined, and no statistics yet, the planner would go
+# through every pull request for each issue; this way it can only start from the links.
+SHOWN_PULL = """
+CREATE OR REPLACE VIEW shown_pull WITH (security_invoker) AS
+SELECT DISTINCT link.target_id AS issue_id, link.source_id AS pull_id, link.relation, link.origin
+FROM counted_link link
+WHERE link.relation IN ('CLOSES', 'RELATES')
+  AND (
+      SELECT pull.kind = 'PULL_REQUEST' AND pull.presence = 'PRESENT'
+         AND (SELECT enabled AND misses < 2 FROM scope WHERE scope.id = pull.scope_id)
+      FROM item pull WHERE pull.id = link.source_id
+  )
+  AND (SELECT kind FROM item WHERE item.id = link.target_id) = 'ISSUE'
+  AND (link.origin = 'EXPLICIT' OR NOT EXISTS (
+      SELECT FROM link chosen
+      WHERE chosen.source_id = link.source_id AND chosen.target_id IS NOT NULL
+        AND chosen.origin = 'EXPLICIT'
+  ))
+"""
 
 
 def upgrade() -> None:
+    op.execute(SHOWN_PULL)
     _items()
     _cards()
     _writes()

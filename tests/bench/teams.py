@@ -57,8 +57,8 @@ class DonorCost:
 
 
 @asynccontextmanager
-async def mirror_of(url, items):
-    """A rig on this empty database, with that many attributed items."""
+async def linked_items(url, items):
+    """A rig on this empty database, with that many items, of which few have cards yet."""
     await migrate(url)
     linear, github = LinearSimulator(), GitHubSimulator()
     async with Database.open(url) as database, open_rig(database, url, [linear, github]) as rig:
@@ -73,6 +73,13 @@ async def mirror_of(url, items):
         await rig.sync()
         for statement in (_COPIES, _LINKS):
             await value(url, statement, (items - 1 - BORROWERS) // 2)
+        yield rig
+
+
+@asynccontextmanager
+async def mirror_of(url, items):
+    """The same, with every item attributed and resolved."""
+    async with linked_items(url, items) as rig:
         await recompute(rig.store, "the benchmark")
         await tidy(url)
         yield rig

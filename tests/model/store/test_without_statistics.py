@@ -1,0 +1,22 @@
+"""During a cold start the tables grow faster than PostgreSQL gathers their statistics."""
+
+from model.services.changes import changing
+from model.store.board import cards
+from tests.bench.teams import linked_items
+
+ITEMS, ISSUES = 4000, 100
+SOME_ISSUES = "SELECT id FROM item WHERE kind = 'ISSUE' LIMIT $1"
+ITEMS_READ = """
+SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'item'
+"""
+
+
+async def test_an_issues_pull_requests_are_found_by_its_links(database_url):
+    async with linked_items(database_url, ITEMS) as rig, changing(rig.store, "a test") as change:
+        ids = [id for (id,) in await change.tx.rows(SOME_ISSUES, ISSUES)]
+        [(before,)] = await change.tx.rows(ITEMS_READ)
+        facts = await cards.facts(change.tx, ids)
+        [(after,)] = await change.tx.rows(ITEMS_READ)
+    assert len(facts) == ISSUES
+    # One pass over so small a table is a fair plan. One for each issue is not.
+    assert ISSUES <= after - before < 2 * ITEMS
