@@ -46,7 +46,7 @@ class MeteredGitHub(GitHubSimulator):
         self.before = wait
 
     async def answer(self, request, payload):
-        if "repositoryOwner" in payload["query"] and not payload["variables"].get("after"):
+        if "query Repositories(" in payload["query"] and not payload["variables"].get("after"):
             self.sweeps.append(self.mark())
         return await super().answer(request, payload)
 
