@@ -48,15 +48,19 @@ structlog.configure(
 _numbers = itertools.count()
 
 
+def pytest_sessionstart():
+    """Collect garbage as seldom as the program does."""
+    gc.set_threshold(50_000, 20, 20)
+
+
 def pytest_collection_modifyitems(items):
     """Start the tests that need a longer time-out first, so that no core idles while they end."""
     items.sort(key=lambda item: not item.get_closest_marker("timeout"))
 
 
 def pytest_collection_finish():
-    """Collect garbage as the program does, and never look again at what has been imported."""
+    """No collection of garbage need look again at what has been imported."""
     gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
 
 
 async def _execute(url, statement):

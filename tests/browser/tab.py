@@ -40,7 +40,9 @@ AXE = ROOT / "node_modules/axe-core/axe.min.js"
 
 
 async def launch(playwright):
-    path = os.environ.get("LANEWAY_TEST_CHROMIUM") or shutil.which("chromium")
+    # The headless shell is the same engine without the browser around it, and is quicker.
+    installed = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    path = os.environ.get("LANEWAY_TEST_CHROMIUM") or installed
     assert path, "install chromium, or set LANEWAY_TEST_CHROMIUM to its path"
     return await playwright.chromium.launch(executable_path=path, args=FLAGS)
 

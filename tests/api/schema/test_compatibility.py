@@ -1,4 +1,5 @@
 import subprocess
+from functools import cache
 
 import graphql
 import pytest
@@ -9,9 +10,14 @@ from tests.support import ROOT, shared
 COMMITTED = "schema.graphql"
 
 
+@cache
+def served():
+    return graphql.build_schema(schema.as_str())
+
+
 def breaks(older, newer=None):
-    newer = graphql.build_schema(newer or schema.as_str())
-    older = graphql.build_schema(older)
+    newer = graphql.build_schema(newer) if newer else served()
+    older = graphql.build_schema(older, assume_valid_sdl=True, no_location=True)
     defaults = graphql.DangerousChangeType.ARG_DEFAULT_VALUE_CHANGE
     changed = [c for c in graphql.find_dangerous_changes(older, newer) if c.type is defaults]
     return [each.description for each in (*graphql.find_breaking_changes(older, newer), *changed)]
