@@ -1,5 +1,7 @@
 """Finds out which of an issue's optional fields are worth asking for."""
 
+import asyncio
+from collections.abc import Set
 from functools import partial
 
 from gql import GraphQLRequest
@@ -46,24 +48,30 @@ class AvailableFields:
         lacking = self._not_in_schema
         if PROJECT_ITEMS in lacking:
             return lacking | PLANNING
-        try:
-            projects = await _listed(api, queries.OWNERS_PROJECTS, owner)
-        except Denied:
-            return lacking | PLANNING
-        if projects == []:
-            lacking |= {PROJECT_ITEMS}
-        if ISSUE_FIELD_VALUES in lacking or await _has_usual_issue_fields(api, owner):
-            return lacking
-        return lacking | {ISSUE_FIELD_VALUES}
+        # The first cards of a cold start wait for these answers, so they are asked side by side.
+        questions = [_lacking_for_projects(api, owner)]
+        if ISSUE_FIELD_VALUES not in lacking:
+            questions.append(_lacking_for_issue_fields(api, owner))
+        return lacking.union(*await asyncio.gather(*questions))
 
 
-async def _has_usual_issue_fields(api: GraphQL, owner: str) -> bool:
+async def _lacking_for_projects(api: GraphQL, owner: str) -> Set[str]:
+    try:
+        projects = await _listed(api, queries.OWNERS_PROJECTS, owner)
+    except Denied:
+        return PLANNING
+    return {PROJECT_ITEMS} if projects == [] else set()
+
+
+async def _lacking_for_issue_fields(api: GraphQL, owner: str) -> Set[str]:
     try:
         fields = await _listed(api, queries.OWNERS_ISSUE_FIELDS, owner)
     except Denied:
-        return False
+        return {ISSUE_FIELD_VALUES}
     usual = (*ESTIMATES, *DUE_DATES)
-    return fields is None or any(each.get("name", "").lower() in usual for each in fields)
+    if fields is None or any(each.get("name", "").lower() in usual for each in fields):
+        return set()
+    return {ISSUE_FIELD_VALUES}
 
 
 async def _listed(api: GraphQL, query: GraphQLRequest, owner: str) -> list[Json] | None:
