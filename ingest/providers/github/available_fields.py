@@ -1,7 +1,5 @@
 """Finds out which of an issue's optional fields are worth asking for."""
 
-import asyncio
-from collections.abc import Set
 from functools import partial
 
 from gql import GraphQLRequest
@@ -48,30 +46,24 @@ class AvailableFields:
         lacking = self._not_in_schema
         if PROJECT_ITEMS in lacking:
             return lacking | PLANNING
-        # The first cards of a cold start wait for these answers, so they are asked side by side.
-        questions = [_lacking_for_projects(api, owner)]
-        if ISSUE_FIELD_VALUES not in lacking:
-            questions.append(_lacking_for_issue_fields(api, owner))
-        return lacking.union(*await asyncio.gather(*questions))
+        try:
+            projects = await _listed(api, queries.OWNERS_PROJECTS, owner)
+        except Denied:
+            return lacking | PLANNING
+        if projects == []:
+            lacking |= {PROJECT_ITEMS}
+        if ISSUE_FIELD_VALUES in lacking or await _has_usual_issue_fields(api, owner):
+            return lacking
+        return lacking | {ISSUE_FIELD_VALUES}
 
 
-async def _lacking_for_projects(api: GraphQL, owner: str) -> Set[str]:
-    try:
-        projects = await _listed(api, queries.OWNERS_PROJECTS, owner)
-    except Denied:
-        return PLANNING
-    return {PROJECT_ITEMS} if projects == [] else set()
-
-
-async def _lacking_for_issue_fields(api: GraphQL, owner: str) -> Set[str]:
+async def _has_usual_issue_fields(api: GraphQL, owner: str) -> bool:
     try:
         fields = await _listed(api, queries.OWNERS_ISSUE_FIELDS, owner)
     except Denied:
-        return {ISSUE_FIELD_VALUES}
+        return False
     usual = (*ESTIMATES, *DUE_DATES)
-    if fields is None or any(each.get("name", "").lower() in usual for each in fields):
-        return set()
-    return {ISSUE_FIELD_VALUES}
+    return fields is None or any(each.get("name", "").lower() in usual for each in fields)
 
 
 async def _listed(api: GraphQL, query: GraphQLRequest, owner: str) -> list[Json] | None:
