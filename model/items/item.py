@@ -199,6 +199,10 @@ class Pull:
     review_requested_at: datetime | None = None
     # This is when the latest review that approves or asks for changes was given.
     reviewed_at: datetime | None = None
+    # This is when a review was first asked for, whether or not that request still stands.
+    first_review_requested_at: datetime | None = None
+    # This is when someone other than its author first reviewed it, with a verdict or without.
+    first_reviewed_at: datetime | None = None
     # Everyone whose request for changes stands has been asked to review again.
     changes_answered: bool = False
     # It is None while the provider has not worked it out, and once the pull request is not open.

@@ -23,7 +23,10 @@ _NOT_LISTED = {
     *("body", "status", "pull", "stage", "presence"),
     *("provider_id", "scope_provider_id", "native_team_id", "parent_provider_id", "history"),
 }
-_NOT_LISTED_OF_PULL = {"state", "head_sha", "reviewed_at", "changes_answered"}
+_NOT_LISTED_OF_PULL = {
+    *("state", "head_sha", "reviewed_at", "changes_answered"),
+    *("first_review_requested_at", "first_reviewed_at"),
+}
 _DEFAULTS = {each.name: each.default for each in fields(Pull)}
 
 
