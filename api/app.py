@@ -11,11 +11,22 @@ from api.auth.access import Access
 from api.dependencies import Dependencies
 from api.execution.executor import Executor
 from api.http_errors import json_error
-from api.routes import bodies, explorer, graphql, health, pages, session, ticket_files, webhooks
+from api.routes import (
+    bodies,
+    explorer,
+    export,
+    graphql,
+    health,
+    pages,
+    session,
+    ticket_files,
+    webhooks,
+)
 from api.routes.app_state import (
     ACCESS,
     DEPENDENCIES,
     EXECUTOR,
+    EXPORTING,
     RECEIVE_BUFFERS,
     SEND_BUFFERS,
     SOCKETS,
@@ -24,6 +35,8 @@ from api.routes.buffers import Buffers
 from ingest.supervise import supervise
 from model.errors import DatabaseDown, Overloaded
 
+# An export holds a reader's connection for seconds, so further ones wait their turn.
+EXPORTS_AT_ONCE = 2
 _PUBLIC_HANDLERS = (webhooks.receive, health.alive, health.ready)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none';"
@@ -41,12 +54,13 @@ def create_app(dependencies: Dependencies, *, serve_api: bool = True) -> web.App
     app[ACCESS] = Access(dependencies)
     app[EXECUTOR] = Executor(dependencies)
     app[SOCKETS] = set()
+    app[EXPORTING] = asyncio.Semaphore(EXPORTS_AT_ONCE)
     app[RECEIVE_BUFFERS] = Buffers(bodies.MOST_RECEIVING)
     app[SEND_BUFFERS] = Buffers(bodies.MOST_SENDING, bodies.READING_SECONDS)
     app.add_routes([*webhooks.routes, *health.routes])
     if serve_api:
         app.add_routes([*graphql.routes, *explorer.routes, *ticket_files.routes, *pages.routes])
-        app.add_routes(session.routes)
+        app.add_routes([*export.routes, *session.routes])
     if serve_api and dependencies.sign_in:
         # Its libraries take a while to import, and most servers never use them.
         from api.routes import oidc

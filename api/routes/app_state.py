@@ -1,5 +1,7 @@
 """Routes find the application's shared objects under these keys."""
 
+import asyncio
+
 from aiohttp import web
 
 from api.auth.access import Access
@@ -13,3 +15,4 @@ EXECUTOR = web.AppKey("executor", Executor)
 SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
 RECEIVE_BUFFERS = web.AppKey("receive_buffers", Buffers)
 SEND_BUFFERS = web.AppKey("send_buffers", Buffers)
+EXPORTING = web.AppKey("exporting", asyncio.Semaphore)

@@ -19,6 +19,7 @@ from api.schema.board import (
     subscriptions,
 )
 from api.schema.fields import value_of
+from api.schema.figures import agents, figure_items, flow, investment, theme_rules
 from api.schema.ingest import data_range, pipelines, scope_removal, scopes, setup, status
 from api.schema.outbox import assignees, entries
 from api.schema.outbox import edits as outbox_edits
@@ -47,6 +48,11 @@ _QUERIES = (
     entries.Query,
     catalog.Query,
     team_figures.Query,
+    investment.Query,
+    theme_rules.Query,
+    flow.Query,
+    agents.Query,
+    figure_items.Query,
 )
 _MUTATIONS = (
     edits.Mutation,
@@ -58,6 +64,7 @@ _MUTATIONS = (
     data_range.Mutation,
     pipelines.Mutation,
     team_edits.Mutation,
+    theme_rules.Mutation,
     people.Mutation,
     queue.Mutation,
     runners.Mutation,

@@ -5,10 +5,14 @@ from typing import Any
 import strawberry
 
 from api.context import Info
-from api.schema.board.items import Issue, PullRequest
+from api.schema.board.items import Issue, PullRequest, WorkItem
 from api.schema.fields import page_size
+from model.board.card import NO_LANE, IssueState, PullRequestLane
 from model.store.board import listings
 from model.store.board.listings import Listing
+from model.store.board.selection import Selection
+
+_EVERY_STATE = (*IssueState, *PullRequestLane, NO_LANE)
 
 
 @strawberry.type
@@ -36,7 +40,19 @@ class PullRequestConnection:
     total_count: int = strawberry.field(resolver=total)
 
 
+@strawberry.type(description="Newest update first.")
+class WorkItemConnection:
+    nodes: list[WorkItem]
+    page_info: PageInfo
+    total_count: int = strawberry.field(resolver=total)
+
+
 async def connection(info: Info, listing: Listing, first: int, after: str | None) -> Any:
     page = await info.context.read(listings.page, listing, page_size(first, info), after)
     page_info = PageInfo(has_next_page=page.more, end_cursor=page.cursor)
     return {"nodes": page.rows, "page_info": page_info, "listing": listing}
+
+
+async def items_behind(info: Info, selection: Selection, first: int, after: str | None) -> Any:
+    """List the items behind a figure, which may be in any state."""
+    return await connection(info, Listing(selection, _EVERY_STATE), first, after)

@@ -10,6 +10,7 @@ from ingest.pipeline.batch import Batch, StatedLinks
 from ingest.pipeline.read_nodes import fetch, strip
 from ingest.pipeline.write_nodes import acknowledge, commit, index, link_prs, lock, requeue, upsert
 from model.services.board.resolve import resolve
+from model.services.figures.measure import measure
 from model.services.teams.attribute import attribute
 
 # Any node may ask for these by name, and for the `change` that `lock` provides.
@@ -41,8 +42,9 @@ def compose(
         _node(link_prs, rest=[source.__name__ for source in link_sources]),
         _node(attribute, after=["link_prs"]),
         _node(resolve, after=["attribute"]),
+        _node(measure, after=["resolve"]),
         *others,
-        _node(acknowledge, after=writers),
+        _node(acknowledge, after=[*writers, "measure"]),
         _node(requeue, after=["acknowledge"]),
         _node(commit, after=["link_prs", "requeue"]),
     ]

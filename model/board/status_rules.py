@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import astuple, replace
+from typing import Any
 
 from model.board.card import IssueState, Observation, StatusRule
 from model.errors import Refused
@@ -36,7 +37,7 @@ def checked(rules: Sequence[StatusRule]) -> list[StatusRule]:
     return trimmed
 
 
-def version_of(rules: Sequence[StatusRule]) -> str:
+def version_of(rules: Sequence[Any]) -> str:
     """Digest the rules, so that any change to them, even a scope's rename, is a new version."""
     return hashlib.sha256(json.dumps(list(map(astuple, rules))).encode()).hexdigest()[:16]
 

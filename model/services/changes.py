@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from model.services.board.resolve import resolve
+from model.services.figures.measure import measure
 from model.services.teams.attribute import attribute
 from model.store.board import dirty_marks
 from model.store.db.changes import Change, locked
@@ -17,7 +18,7 @@ CHUNK = 500
 
 @asynccontextmanager
 async def changing(store: Store, cause: str) -> AsyncIterator[Change]:
-    """Hold the tenant's lock, and attribute, resolve and log what was written before the commit.
+    """Hold the tenant's lock, and attribute, resolve, log and measure what was written.
 
     The cards of the scopes that were marked dirty are recomputed after it.
     """
@@ -25,6 +26,7 @@ async def changing(store: Store, cause: str) -> AsyncIterator[Change]:
         yield change
         await attribute(change)
         await resolve(change)
+        await measure(change)
         scope_ids = None if change.all_dirty else list(change.dirty_scopes)
         if scope_ids == []:
             return
@@ -39,12 +41,13 @@ async def recompute(
     scope_ids: Sequence[UUID] | None = None,
     marked_at: datetime | None = None,
 ) -> None:
-    """Work out the team and card of every item, or of some scopes', and write what differs."""
+    """Work out the team, card and figures of every item, or of some scopes'."""
     after = UUID(int=0)
     while True:
         async with changing(store, cause) as change:
             ids = await dirty_marks.items_after(change.tx, after, scope_ids, CHUNK)
             change.news, change.to_attribute, change.to_resolve = False, set(ids), set(ids)
+            change.to_measure = set(ids)
             if len(ids) < CHUNK:
                 await dirty_marks.clear_dirty(change, marked_at)
                 return

@@ -27,6 +27,10 @@ def texts() -> Any:
     return _column(postgresql.ARRAY(sa.Text), "'{}'")
 
 
+def array_of(kind: Any) -> Any:
+    return _column(postgresql.ARRAY(kind), None)
+
+
 def time(*, now: bool = False) -> Any:
     return _column(sa.DateTime(timezone=True), "now()" if now else None)
 

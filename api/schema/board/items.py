@@ -12,6 +12,7 @@ from api.markdown.pending import PendingHtml
 from api.schema.agents.badges import JobBadge
 from api.schema.board import planning
 from api.schema.fields import batched, by_id
+from api.schema.figures import item_figures
 from api.schema.outbox import issue_writes
 from api.schema.teams import attribution, catalog
 from model.board.card import ArchiveReason, IssueState, PullRequestLane
@@ -143,6 +144,9 @@ class WorkItem:
     team: catalog.Team | None = batched(catalog.team_in(), "Null where it is UNASSIGNED.")
     attributions: list[attribution.Attribution] = batched(
         by_id(attribution.attributions), "Every candidate, the primary first."
+    )
+    figures: item_figures.ItemFigures | None = batched(
+        item_figures.of_items, "Null for a moment after an upgrade."
     )
 
     @classmethod

@@ -1,17 +1,16 @@
 """Reads and saves users' status rules, and says whether their scopes are mirrored."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 
 import strawberry
 
 from api.context import Context, Info
 from api.schema.fields import as_type, batched
+from api.schema.scope_names import scope_name
 from model.board import card
 from model.board.card import IssueState
 from model.board.status_rules import fold, version_of
-from model.errors import Refused
 from model.items.keys import Provider
 from model.services.board import edits
 from model.store.board import status_rules
@@ -48,26 +47,6 @@ class StatusRuleInput:
     state: IssueState
 
 
-def _with_scope_name(context: Context, rule: card.StatusRule, number: int) -> card.StatusRule:
-    """Replace a pasted address by the name of its scope, and leave a name as it was typed."""
-    typed = fold(rule.repo)
-    for connector in context.connectors:
-        if rule.repo and rule.provider in (None, connector.plugin.provider):
-            with suppress(Refused):
-                name = connector.plugin.parse_scope(rule.repo, connector.settings)
-                # GitLab takes `github.com/acme/web` for a path, so the others are asked too.
-                if fold(name) != typed:
-                    return replace(rule, repo=name)
-    if "://" in typed:
-        # The URL is not repeated, since it may hold a token.
-        whose = context.dependencies.plugins[rule.provider].title if rule.provider else "provider"
-        raise Refused(
-            f"rule {number}'s scope is a URL, but of no team, project or repository at a connected"
-            f" {whose}; write the scope's name"
-        )
-    return rule
-
-
 @strawberry.type
 class Query:
     @strawberry.field
@@ -89,7 +68,10 @@ class Mutation:
         self, info: Info, rules: list[StatusRuleInput], version: str | None = None
     ) -> list[StatusRule]:
         wanted = [
-            _with_scope_name(info.context, card.StatusRule(**asdict(rule)), number)
+            replace(
+                card.StatusRule(**asdict(rule)),
+                repo=scope_name(info.context, rule.repo, rule.provider, number),
+            )
             for number, rule in enumerate(rules, start=1)
         ]
         return as_type(await edits.set_status_rules(info.context.store, wanted, version))

@@ -8,7 +8,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from api.context import BatchLoader, Context, Info
-from api.schema.fields import as_type, batched, by_id
+from api.schema.fields import as_type, batched, by_id, value_of
 from model.items.keys import Provider
 from model.services.teams import lookup
 from model.store.db.transaction import Row
@@ -21,24 +21,25 @@ from model.teams.tenures import Listed
 
 def team_in(column: str = "team_id") -> BatchLoader:
     async def batch(context: Context, rows: Sequence[Row]) -> list[Row | None]:
-        found = await context.read(team_reads.by_id, {row[column] for row in rows})
-        return [found.get(row[column]) for row in rows]
+        ids = [value_of(row, column) for row in rows]
+        found = await context.read(team_reads.by_id, set(ids))
+        return list(map(found.get, ids))
 
     return batch
 
 
 async def labelled(context: Context, groups: Sequence[Row]) -> list[dict[str, Any]]:
     """Give groups of items by team their teams' labels as titles."""
-    found = await _labels_by_id(context)
+    found = await labels_by_id(context)
     return [dict(group, title=found.get(group["value"], group["title"])) for group in groups]
 
 
 async def _labels(context: Context, rows: Sequence[Row]) -> list[str]:
-    found = await _labels_by_id(context)
+    found = await labels_by_id(context)
     return [found.get(str(row["id"]), row["name"]) for row in rows]
 
 
-async def _labels_by_id(context: Context) -> dict[str, str]:
+async def labels_by_id(context: Context) -> dict[str, str]:
     titles = {str(provider): each.title for provider, each in context.dependencies.plugins.items()}
     found = team_names.labels(await context.read(team_reads.headings), titles)
     return {str(id): label for id, label in found.items()}

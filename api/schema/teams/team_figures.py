@@ -1,36 +1,30 @@
 """Serves teams' coverage, exchange and flow, and the items behind each figure."""
 
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Sequence
+from datetime import datetime
+from operator import itemgetter
 from typing import Annotated, Any
 
 import strawberry
 
 from api.context import Info
-from api.schema.board.items import WorkItem
-from api.schema.board.pulls import PULL_STATES
-from api.schema.fields import BY_REVISION, as_type, batched, in_utc
+from api.schema.fields import BY_REVISION, as_type, batched
+from api.schema.figures.periods import PARTIAL, PERIOD, is_partial, period_of
 from api.schema.filters import ItemFilter, selection_of
-from api.schema.ingest.data_range import data_range
-from api.schema.pagination import PageInfo, connection, total
+from api.schema.pagination import WorkItemConnection, items_behind
 from api.schema.teams.catalog import Team, team_in
-from model.board.card import IssueState
-from model.errors import Refused
+from model.figures.durations import Durations, Span
+from model.figures.subject import Subject
 from model.items.keys import Kind, Provider
 from model.services.teams import lookup
-from model.store.board.listings import Listing
 from model.store.board.selection import Selection
-from model.store.db.transaction import Row, Transaction
+from model.store.db.transaction import Row
+from model.store.figures import flow
 from model.store.teams import figures
-from model.store.teams.figures import Period
 from model.teams.team import AttributionSource, FallbackScope
 
-DEFAULT_PERIOD = timedelta(days=30)
 MOST_GAPS = 20
-_EVERY_STATE = (*IssueState, *PULL_STATES, "CLOSED")
-_PERIOD = "`until` is now, and `since` 30 days before it, unless given."
-_PARTIAL = "True if the mirror lacks some of the period's finished work: see `dataRange`."
 
 
 @strawberry.type
@@ -77,7 +71,7 @@ class TeamExchange:
     giver: Team = batched(team_in("from_id"), name="from")
     to: Team = batched(team_in("to_id"))
     items: int
-    partial: bool = strawberry.field(description=_PARTIAL)
+    partial: bool = strawberry.field(description=PARTIAL)
 
 
 @strawberry.type
@@ -86,24 +80,7 @@ class TeamFlow:
     throughput: int
     cycle_time_p50_hours: float | None
     cycle_time_p85_hours: float | None
-    partial: bool = strawberry.field(description=_PARTIAL)
-
-
-@strawberry.type(description="Newest update first.")
-class WorkItemConnection:
-    nodes: list[WorkItem]
-    page_info: PageInfo
-    total_count: int = strawberry.field(resolver=total)
-
-
-def _period(since: datetime | None, until: datetime | None) -> Period:
-    end = in_utc(until) or datetime.now(UTC)
-    if end.year < 1970:
-        raise Refused("`until` must not lie before 1970")
-    start = in_utc(since) or end - DEFAULT_PERIOD
-    if start > end:
-        raise Refused("`since` must not lie after `until`")
-    return Period(start, end)
+    partial: bool = strawberry.field(description=PARTIAL)
 
 
 def _coverage_of(rows: Sequence[Row]) -> dict[str, Any]:
@@ -141,18 +118,6 @@ def _gaps(rows: Sequence[Row], shared: set[str]) -> list[CoverageGap]:
     return gaps
 
 
-async def _figures_over(
-    info: Info, read: Callable[[Transaction, Period], Awaitable[list[Row]]], period: Period
-) -> list[dict[str, Any]]:
-    """Read the data range first, or a backfill ending in between would pass old rows as whole."""
-    partial = not (await data_range(info.context, period.since)).complete
-    return [{**row, "partial": partial} for row in await info.context.read(read, period)]
-
-
-async def _items_behind(info: Info, selection: Selection, first: int, after: str | None) -> Any:
-    return await connection(info, Listing(selection, _EVERY_STATE), first, after)
-
-
 @strawberry.type
 class Query:
     @strawberry.field(
@@ -175,17 +140,39 @@ class Query:
             gaps=_gaps(rows, {each["repo"] for each in sharing if each["shared"]}),
         )
 
-    @strawberry.field(description=f"How many of one team's items meet another's. {_PERIOD}")
+    @strawberry.field(description=f"How many of one team's items meet another's. {PERIOD}")
     async def team_exchange(
         self, info: Info, since: datetime | None = None, until: datetime | None = None
     ) -> list[TeamExchange]:
-        return as_type(await _figures_over(info, figures.exchange, _period(since, until)))
+        period = period_of(since, until)
+        partial = await is_partial(info.context, period)
+        found = await info.context.read(figures.exchange, period)
+        return as_type(
+            [
+                {"from_id": x.from_id, "to_id": x.to_id, "items": x.items, "partial": partial}
+                for x in found
+            ]
+        )
 
-    @strawberry.field(description=f"Each team's completed issues and cycle times. {_PERIOD}")
+    @strawberry.field(description=f"Each team's completed issues and cycle times. {PERIOD}")
     async def team_flow(
         self, info: Info, since: datetime | None = None, until: datetime | None = None
     ) -> list[TeamFlow]:
-        return as_type(await _figures_over(info, figures.flow, _period(since, until)))
+        period = period_of(since, until)
+        partial = await is_partial(info.context, period)
+        found = await info.context.read(flow.by_team, period, [Span.CYCLE])
+        rows = [
+            {
+                "team_id": id,
+                "throughput": cycle.count,
+                "cycle_time_p50_hours": cycle.p50_hours,
+                "cycle_time_p85_hours": cycle.p85_hours,
+                "partial": partial,
+            }
+            for id in await info.context.read(figures.teams_by_name)
+            for cycle in [found.get((Span.CYCLE, id), Durations())]
+        ]
+        return as_type(sorted(rows, key=itemgetter("throughput"), reverse=True))
 
     @strawberry.field(description="The items behind `attributionCoverage`.", metadata=BY_REVISION)
     async def coverage_items(
@@ -198,7 +185,7 @@ class Query:
         after: str | None = None,
     ) -> WorkItemConnection:
         selection = figures.covered(await selection_of(info.context, filter, kind), source)
-        return as_type(await _items_behind(info, selection, first, after))
+        return as_type(await items_behind(info, selection, first, after))
 
     @strawberry.field(description="The items behind one pair of `teamExchange`.")
     async def exchange_items(
@@ -212,8 +199,9 @@ class Query:
         after: str | None = None,
     ) -> WorkItemConnection:
         giver_id, taker_id = [await info.context.read(lookup.required, t) for t in (giver, to)]
-        selection = figures.exchanged(giver_id, taker_id, _period(since, until))
-        return as_type(await _items_behind(info, selection, first, after))
+        period = period_of(since, until)
+        selection = await info.context.read(figures.exchanged, giver_id, taker_id, period)
+        return as_type(await items_behind(info, selection, first, after))
 
     @strawberry.field(description="The issues behind one team of `teamFlow`.")
     async def flow_items(
@@ -225,7 +213,6 @@ class Query:
         first: int = 50,
         after: str | None = None,
     ) -> WorkItemConnection:
-        id = await info.context.read(lookup.required, team)
-        return as_type(
-            await _items_behind(info, figures.completed(id, _period(since, until)), first, after)
-        )
+        subject = Subject(period_of(since, until), await info.context.read(lookup.required, team))
+        selection = flow.items(Selection(None), Span.CYCLE, subject)
+        return as_type(await items_behind(info, selection, first, after))

@@ -76,6 +76,7 @@ async def reattribute_all(store: Store) -> AsyncIterator[tuple[int, set[UUID]]]:
         async with changes.changing(store, "a recompute") as change:
             ids = await dirty_marks.items_after(change.tx, after, None, changes.CHUNK)
             change.to_attribute.update(ids)
+            change.to_measure.update(ids)
             altered = (await attribute(change)).changed
         yield len(ids), altered
         if len(ids) < changes.CHUNK:

@@ -52,6 +52,11 @@ async def ids_in(tx: Transaction, listing: Listing) -> list[UUID]:
     return await tx.column(sql.among.format(where=where), *where.arguments)
 
 
+async def ids_by_update(tx: Transaction, listing: Listing) -> list[UUID]:
+    where = await listing.selection.where(tx, listing.states)
+    return await tx.column(sql.by_update.format(where=where), *where.arguments)
+
+
 async def page(tx: Transaction, listing: Listing, first: int, after: str | None) -> Page:
     order = _IN_LANE if listing.in_lane else _BY_UPDATE
     if not listing.in_lane:

@@ -4,6 +4,9 @@ SELECT {columns} FROM item JOIN card ON card.item_id = item.id WHERE item.id = A
 -- name: among
 SELECT item_id FROM card WHERE {where}
 
+-- name: by_update
+SELECT item_id FROM card WHERE {where} ORDER BY updated_at DESC, item_id DESC
+
 -- name: page
 SELECT {columns}
 FROM (

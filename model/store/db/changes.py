@@ -37,9 +37,10 @@ class Change:
     logged: bool = False
     # This is false in a recompute, which sees nothing new from a provider.
     news: bool = True
-    # The next three sets must be emptied before the commit.
+    # The next four sets must be emptied before the commit.
     to_attribute: set[UUID] = field(default_factory=set)
     to_resolve: set[UUID] = field(default_factory=set)
+    to_measure: set[UUID] = field(default_factory=set)
     # Subscribers hear of these items even if their cards stay as they are.
     to_log: set[UUID] = field(default_factory=set)
     # The cards of these scopes, or of all, are recomputed after the commit.
@@ -70,7 +71,7 @@ class Change:
 
     def touch(self, ids: Collection[UUID]) -> None:
         """Have these items attributed, resolved and logged, as after a write to their content."""
-        for pending in (self.to_attribute, self.to_resolve, self.to_log):
+        for pending in (self.to_attribute, self.to_resolve, self.to_measure, self.to_log):
             pending.update(ids)
 
     def _note_write(self, statement: str, ids: Collection[UUID]) -> None:
@@ -78,6 +79,8 @@ class Change:
         self.to_log.update(ids)
         if "card" not in tables:
             self.to_resolve.update(ids)
+        if tables != {"job"}:
+            self.to_measure.update(ids)
         if tables & {"item", "link"}:
             self.to_attribute.update(ids)
 

@@ -37,6 +37,7 @@ SUPERSEDED = (
     " upgrade it and start it again"
 )
 _PLAN_EACH = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)"
+_ROOM_TO_SORT = "SELECT set_config('work_mem', '32MB', true)"
 DIALECT = dialect()  # type: ignore[no-untyped-call]
 
 _SLICE = 10
@@ -112,6 +113,13 @@ class Transaction:
         return await self.rows(
             str(compiled), *(compiled.params[name] for name in compiled.positiontup)
         )
+
+    async def scan(self, statement: str, *arguments: Any) -> list[Row]:
+        """Run a read that sorts or groups a whole table, with the memory to do so off the disk."""
+        if not self.cache.get(_ROOM_TO_SORT):
+            self.cache[_ROOM_TO_SORT] = await self.rows(_ROOM_TO_SORT)
+        await self.plan_each()
+        return await self.rows(statement, *arguments)
 
     async def plan_each(self) -> None:
         """Plan each further statement for its arguments, even in a routine snapshot."""

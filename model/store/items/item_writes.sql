@@ -66,12 +66,14 @@ RETURNING id AS item_id, key
 WITH erased AS (DELETE FROM item WHERE id = ANY($1::uuid[]) RETURNING key),
      cards AS (DELETE FROM card WHERE item_id = ANY($1)),
      moves AS (DELETE FROM move WHERE item_id = ANY($1)),
+     figures AS (DELETE FROM item_figures WHERE item_id = ANY($1)),
      words AS (DELETE FROM item_words WHERE item_id = ANY($1)),
      teams AS (DELETE FROM attribution WHERE item_id = ANY($1))
 SELECT ARRAY(
            SELECT target_id FROM link WHERE source_id = ANY($1)
            UNION SELECT source_id FROM link WHERE target_id = ANY($1)
            UNION SELECT item_id FROM card WHERE parent = ANY($1)
+           UNION SELECT parent FROM card WHERE item_id = ANY($1)
        ) AS neighbours,
        ARRAY(
            SELECT key FROM erased UNION SELECT key FROM former_key WHERE item_id = ANY($1)

@@ -135,4 +135,5 @@ WHERE scope_id = $1
 RETURNING id AS item_id, key
 
 -- name: rename_in_rules
+WITH themes AS (UPDATE theme_rule SET repo = $3 WHERE lower(repo) = lower($2))
 UPDATE status_rule SET repo = $3 WHERE lower(repo) = lower($2) AND coalesce(provider, $1) = $1

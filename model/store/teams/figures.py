@@ -1,21 +1,19 @@
 """Computes figures about teams, and selects the items behind them."""
 
-from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
+from model.figures.exchange import Exchange, exchanges
+from model.figures.periods import Period
+from model.figures.subject import Subject
 from model.store.board.selection import Selection
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
+from model.store.figures.conditions import FigureWhere
 from model.teams.team import AttributionSource
 
 sql = Statements(__file__)
 
-
-@dataclass(frozen=True, slots=True)
-class Period:
-    since: datetime
-    until: datetime
+_IS_ACTIVE = sql.is_active.format("$1", "$2")
 
 
 async def coverage(tx: Transaction, selection: Selection) -> list[Row]:
@@ -29,26 +27,22 @@ def covered(selection: Selection, source: AttributionSource | None = None) -> Se
     return counted.narrowed(sql.has_source, source) if source else counted
 
 
-async def exchange(tx: Transaction, period: Period) -> list[Row]:
-    statement = sql.exchange.format(exchanged=_exchanged().format("$1", "$2"))
-    return await tx.rows(statement, period.since, period.until)
+async def exchange(tx: Transaction, period: Period) -> list[Exchange]:
+    statement = sql.exchange_groups.format(is_active=_IS_ACTIVE)
+    return exchanges(list(map(tuple, await tx.scan(statement, period.since, period.until))))
 
 
-def exchanged(giver: UUID, taker: UUID, period: Period) -> Selection:
-    condition = sql.is_exchanged.replace("{exchanged}", _exchanged())
-    return Selection(None).narrowed(condition, period.since, period.until, giver, taker)
+async def exchanged(tx: Transaction, giver: UUID, taker: UUID, period: Period) -> Selection:
+    statement = sql.places.format(is_active=_IS_ACTIVE)
+    [(repositories, projects)] = await tx.scan(statement, period.since, period.until, taker)
+    where = FigureWhere(Subject(period, giver))
+    where.add(sql.is_active, period.since, period.until)
+    where.add(sql.meets, repositories, projects, taker)
+    # A team with no active item is nowhere, and cannot be linked to.
+    if giver == taker or repositories is None:
+        where.add("false")
+    return where.selection(Selection(None))
 
 
-async def flow(tx: Transaction, period: Period) -> list[Row]:
-    completed = sql.is_completed.format("$1", "$2")
-    return await tx.rows(sql.flow.format(completed=completed), period.since, period.until)
-
-
-def completed(team: UUID, period: Period) -> Selection:
-    condition = f"card.item_id IN (SELECT id FROM item WHERE {sql.is_completed})"
-    of_team = Selection(None, (("team", frozenset({str(team)})),))
-    return of_team.narrowed(condition, period.since, period.until)
-
-
-def _exchanged() -> str:
-    return sql.exchanged.replace("{is_counted}", sql.is_counted)
+async def teams_by_name(tx: Transaction) -> list[UUID]:
+    return await tx.column(sql.teams)

@@ -40,6 +40,6 @@ async def test_a_run_shows_the_whole_transaction(rig_for, linear):
     [run] = (await rig.query(STEPS))["runs"]
     nodes = [each["node"] for each in run["steps"]]
     assert nodes[nodes.index("lock") :] == [
-        *("lock", "upsert", "index", "link_prs", "attribute", "resolve", "dispatch"),
+        *("lock", "upsert", "index", "link_prs", "attribute", "resolve", "measure", "dispatch"),
         *("acknowledge", "requeue", "commit"),
     ]

@@ -11,16 +11,20 @@ import pytest
 
 from model.board.rules_version import RULES_VERSION
 from model.store.board import card_facts, cards
+from model.store.figures import item_figures
 from model.store.teams import attributions, directory
 
 ADVICE = (
     "The rules have changed: raise RULES_VERSION, and add it to FINGERPRINTS. Only if no card, team"
     " or count can come out differently, as after a rename, replace the last fingerprint instead."
 )
-FINGERPRINTS = {1: "d669320366a4aa7c", 2: "6e4a4fea13314e50"}
+FINGERPRINTS = {1: "d669320366a4aa7c", 2: "6e4a4fea13314e50", 3: "48b7a535351b7ca3"}
 
 # The rules that these import count too.
-RULES = ("model.board.resolution", "model.board.facets", "model.teams.attribution")
+RULES = (
+    *("model.board.resolution", "model.board.facets"),
+    *("model.teams.attribution", "model.figures.units"),
+)
 # A new field of these counts only once a rule reads it.
 RECORDS = ("ItemSnapshot", "Pull")
 # These give the rules their facts.
@@ -30,11 +34,13 @@ LOADERS = (
     attributions.facts,
     directory._fact,
     directory._rule,
+    item_figures._facts_of,
 )
 STATEMENTS = (
     cards.sql.facts,
     *(attributions.sql.subjects, attributions.sql.linked),
     *(directory.sql.facts, directory.sql.fallbacks),
+    *(item_figures.sql.facts, item_figures.sql.closes),
 )
 
 

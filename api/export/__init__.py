@@ -1,0 +1,1 @@
+"""Exports the answers of queries as CSV."""

@@ -1,0 +1,1 @@
+"""The figures of investment, flow and agents, and the items behind them."""

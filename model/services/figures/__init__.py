@@ -1,0 +1,1 @@
+"""Transactions that keep the figures current."""

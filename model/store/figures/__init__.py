@@ -1,0 +1,1 @@
+"""Statements that keep each item's figures, and add them up."""
