@@ -13,7 +13,12 @@ from tests.gitea.truth import truth_of
 
 _UNITS = ["repo.code", "repo.issues", "repo.pulls"]
 _PROGRESS_LABELS = {"started": "in progress", "cancelled": "wontfix"}
-_EVENTS = {"approved": "APPROVED", "changes_requested": "REQUEST_CHANGES", "commented": "COMMENT"}
+_EVENTS = {
+    "approved": "APPROVED",
+    "changes_requested": "REQUEST_CHANGES",
+    "commented": "COMMENT",
+    "pending": "PENDING",
+}
 _DRAFT = "WIP: "
 _BLOCKED_BY_DEPENDENCIES = 412
 _STUCK_SECONDS = 10
@@ -150,6 +155,10 @@ class GiteaOrganisation(GiteaProxy, ForgeSimulator):
         self.call(
             "POST", f"{self._route(id, 'pulls')}/requested_reviewers", {"reviewers": [reviewer]}
         )
+
+    def remove_reviewer(self, id, reviewer):
+        route = f"{self._route(id, 'pulls')}/requested_reviewers"
+        self.call("DELETE", route, {"reviewers": [reviewer]})
 
     def review(self, id, reviewer, verdict, comments=()):
         wanted = {"event": _EVENTS[verdict], "body": "Had a look", "comments": comments}

@@ -7,6 +7,7 @@ from ingest.errors import Forbidden
 from ingest.pipeline.batch import SetAside
 from ingest.providers.gitea.history import TIMELINE, needs_timeline
 from ingest.providers.gitea.pulls.conflicts import Conflicts
+from ingest.providers.gitea.pulls.first_review import has_both_times, may_have_reviews
 from ingest.providers.gitea.pulls.states import is_draft, pull_of
 from ingest.providers.gitea.responses import NotFound
 from ingest.providers.gitea.rest import MOST_PER_PAGE, Rest, Route, in_repository, rows_in
@@ -73,21 +74,28 @@ class Details:
             return False
         return True
 
-    async def _add_timeline(self, issue: Json) -> None:
-        """Read up to an empty page: a timeline states no total, and is filtered after paging."""
-        route = _route(issue, "issues", "timeline")
+    async def _add_timeline(self, item: Json) -> None:
+        """Read up to an empty page: a timeline states no total, and is filtered after paging.
+
+        Of a pull request's only the start is needed, and of an issue's the end.
+        """
+        route, is_pull = _route(item, "issues", "timeline"), "pull" in item
         entries: dict[int, Json] = {}
         for number in range(1, MOST_TIMELINE_PAGES + 1):
             page = rows_in(await self._rest.get(route, page=number, limit=MOST_PER_PAGE))
-            if all(entry["id"] in entries for entry in page):
-                issue[TIMELINE] = list(entries.values())
-                return
+            has_ended = all(entry["id"] in entries for entry in page)
             entries |= {entry["id"]: entry for entry in page}
+            if has_ended or is_pull:
+                item[TIMELINE] = list(entries.values())
+            if has_ended or (is_pull and has_both_times(item)):
+                return
 
     async def _add_pull(self, item: Json) -> None:
         rest, repo = self._rest, item["repository"]["full_name"]
         pull = item["pull"] = await rest.one(_route(item, "pulls"))
         item["reviews"] = await reviews_of(rest, repo, item["number"])
+        if may_have_reviews(item):
+            await self._add_timeline(item)
         item["statuses"] = await statuses_of(rest, repo, text_at(pull, "head", "sha"))
         if item.get("state") == "open" and (base := text_at(pull, "base", "ref")):
             item["base_branch"] = await self._branch(repo, base)

@@ -3,7 +3,7 @@
 from ingest.transport.json_fields import Json, required_moment, text_at
 from model.items.item import History, Stage, Transition
 
-# Laneway adds this field to an issue.
+# Laneway adds this field to an issue or a pull request.
 TIMELINE = "timeline"
 
 

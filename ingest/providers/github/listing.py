@@ -36,8 +36,8 @@ class Kind:
 
     @property
     def has_timelines(self) -> bool:
-        """Only an open item's timeline is of use."""
-        return not self.states or "OPEN" in self.states
+        """A closed issue's timeline is of no use. A pull request's dates its first request."""
+        return self.type == "PullRequest" or not self.states or "OPEN" in self.states
 
 
 COLD = {
@@ -79,7 +79,9 @@ class Listing:
             return _LISTS_IN_A_POINT // lists
         most = queries.TIMELINES_AT_ONCE if kind.has_timelines else PAGE_SIZE
         # With projects, a full page that turns out nearly empty would waste up to six points.
-        return min(most, _LISTS_IN_TWO_POINTS // lists) if planning else most
+        # And one more pull request than two points pay for would cost a third.
+        is_costly = planning or kind.type == "PullRequest"
+        return min(most, _LISTS_IN_TWO_POINTS // lists) if is_costly else most
 
     async def _page(self, after: str | None, size: int) -> Page:
         ids_only = self._window.ids_only

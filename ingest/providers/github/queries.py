@@ -45,14 +45,17 @@ class Nested:
 
 
 # A team's fields would need `read:org`, so a reviewer who is no user stays unnamed.
-_REVIEWER = "requestedReviewer { ... on User { login } }"
+_REVIEWER = "requestedReviewer { __typename ... on User { login } }"
 _VERDICT = "nodes { author { login } state submittedAt }"
+_REVIEW = "nodes { author { __typename login } state submittedAt }"
+_SUBMITTED = "states: [COMMENTED, APPROVED, CHANGES_REQUESTED, DISMISSED]"
 ITEM_LISTS = (
     *(Nested(on, ("labels",), "nodes { name }", 20) for on in ("Issue", "PullRequest")),
     *(Nested(on, ("assignees",), "nodes { login }", 10) for on in ("Issue", "PullRequest")),
     *(Nested("Issue", (name,), _OTHER_ISSUE, 10) for name in ("blockedBy", "blocking")),
     Nested("PullRequest", ("closingIssuesReferences",), _OTHER_ISSUE, 10),
     Nested("PullRequest", ("latestOpinionatedReviews",), _VERDICT, 10, "writersOnly: true"),
+    Nested("PullRequest", ("reviews",), _REVIEW, 100, _SUBMITTED),
     Nested("PullRequest", ("reviewRequests",), f"totalCount nodes {{ {_REVIEWER} }}", 20),
     Nested("PullRequest", ("reviewThreads",), "nodes { isResolved }", 50),
     Nested("PullRequest", ("comments",), "nodes { body author { __typename login } }", 20),
@@ -72,7 +75,6 @@ _FIELDS = {
         state isDraft mergedAt headRefName headRefOid baseRefName
         ... @include(if: $size) { additions deletions changedFiles mergeable }
         reviewDecision statusCheckRollup { state }
-        reviews(first: 1, states: [COMMENTED, APPROVED, CHANGES_REQUESTED]) { totalCount }
     """,
 }
 # A list of an entry's values would cost as much again for each project. One by its name is free.
@@ -109,6 +111,8 @@ _EVENTS = {
     },
     "PullRequest": {"REVIEW_REQUESTED": _REVIEWER},
 }
+# One list gives both a pull request's first request and its latest, since a second would cost more.
+_MOST_EVENTS = {"Issue": History.MOST_TRANSITIONS, "PullRequest": 100}
 # GitHub silently cuts timelines short in a query for sixty issues or more.
 TIMELINES_AT_ONCE = 40
 # These cannot be null, so GitHub nulls the whole pull request when it cannot work one out.
@@ -133,7 +137,7 @@ def _timeline(type: str) -> str:
     )
     types = ", ".join(f"{name}_EVENT" for name in events)
     return (
-        f"{TIMELINE}: timelineItems(last: {History.MOST_TRANSITIONS}, itemTypes: [{types}])"
+        f"{TIMELINE}: timelineItems(last: {_MOST_EVENTS[type]}, itemTypes: [{types}])"
         f" {{ nodes {{ __typename {rows} }} pageInfo {{ hasPreviousPage }} }}"
     )
 

@@ -14,9 +14,10 @@ from ingest.providers.gitlab import queries
 from ingest.providers.gitlab.extras import Extras
 from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.pulls.merge_states import add_merge_states
-from ingest.providers.gitlab.pulls.reviewers import HAS_REVIEWED
+from ingest.providers.gitlab.pulls.reviewers import HAS_REVIEWED, SYSTEM_NOTES
 from ingest.providers.gitlab.queries import (
     CLOSED_ISSUES,
+    COMMENTS,
     ISSUE_LINKS,
     NOTES,
     PIPELINE,
@@ -48,6 +49,9 @@ _WHEN_FAILED = {
     SIZE: "GitLab fails to give the size of some merge requests, so that is unknown.",
     PIPELINE: "GitLab fails to give the pipeline of some merge requests, so those are not Ready.",
 }
+_WITHOUT_NOTES = (
+    "GitLab fails to give the notes of some merge requests, so their reviews have no times."
+)
 # Laneway adds this field to a node, to hold the errors about it.
 _ERRORS = "errors"
 
@@ -67,7 +71,7 @@ class Details:
         self._rest = rest
         self._settings = settings
         self._http_context = http_context
-        self._without = frozenset(() if settings.linkback_bots else (NOTES,))
+        self._without = frozenset(() if settings.linkback_bots else (COMMENTS,))
         self._sizes = {kind: BatchSize(each.at_once) for kind, each in queries.SELECTIONS.items()}
 
     async def add(self, kind: ItemKind, items: Sequence[Envelope]) -> Reading:
@@ -83,13 +87,18 @@ class Details:
             await add_merge_states(self._rest, self._http_context, self._conflicts, found)
         return whole
 
-    async def _add(self, kind: ItemKind, items: Sequence[Envelope]) -> Reading:
+    async def _add(
+        self, kind: ItemKind, items: Sequence[Envelope], omit: frozenset[str] = frozenset()
+    ) -> Reading:
         path, selection = items[0].handle.scope.repo, queries.SELECTIONS[kind]
         by_iid = {str(item.raw["iid"]): item for item in items}
-        found, project = await self._ask(kind, path, list(by_iid))
+        found, project = await self._ask(kind, path, list(by_iid), omit)
         rest = [item for iid, item in by_iid.items() if iid not in found]
         if found and rest and has_more(project[selection.connection]):
-            readings = [await self._add(kind, rest)]
+            readings = [await self._add(kind, rest, omit)]
+        elif rest and not omit and self._can_do_without_notes(project[_ERRORS]):
+            again = await self._add(kind, rest, frozenset({NOTES}))
+            readings = [again, Reading(notes=[_WITHOUT_NOTES])]
         else:
             why = _said(project[_ERRORS]) or "it went away while it was being read"
             readings = [Reading(aside=[SetAside(item.handle, why) for item in rest])]
@@ -106,6 +115,10 @@ class Details:
                 Reading(items=[item], notes=await self._fill(kind, item, node, project))
             )
         return Reading.joined(readings)
+
+    def _can_do_without_notes(self, errors: Sequence[Json]) -> bool:
+        """Notes cannot be null, so their failure nulls the item. Link-backs must not be lost."""
+        return COMMENTS in self._without and NOTES in map(_part, errors)
 
     async def _fill(self, kind: ItemKind, item: Envelope, node: Json, project: Json) -> list[str]:
         failed = set(map(_part, node[_ERRORS]))
@@ -153,7 +166,8 @@ class Details:
     async def _list_after(
         self, kind: ItemKind, path: str, iid: str, name: str, cursor: str
     ) -> Json | None:
-        found, _ = await self._ask(kind, path, [iid], **{name: cursor})
+        others = frozenset(queries.SELECTIONS[kind].lists) - {name}
+        found, _ = await self._ask(kind, path, [iid], others, **{name: cursor})
         if iid not in found:
             return None
         if errors := [each for each in found[iid][_ERRORS] if _part(each) == name]:
@@ -161,20 +175,24 @@ class Details:
         return found[iid].get(name)
 
     async def _ask(
-        self, kind: ItemKind, path: str, iids: list[str], **cursors: str
+        self, kind: ItemKind, path: str, iids: list[str], omit: frozenset[str], **cursors: str
     ) -> tuple[dict[str, Json], Json]:
         """Return the nodes by iid, and the project that holds them."""
         without = self._without
         try:
             answer = await self._graphql.execute(
-                queries.details(kind, without), path=path, iids=iids, first=len(iids), **cursors
+                queries.details(kind, without | omit),
+                path=path,
+                iids=iids,
+                first=len(iids),
+                **cursors,
             )
         except UnknownFields as error:
             parts = {queries.PART_OF.get(name, "") for name in error.names}
             if "" in parts or parts & without:
                 raise
             self._without |= parts
-            return await self._ask(kind, path, iids, **cursors)
+            return await self._ask(kind, path, iids, omit, **cursors)
         if not (project := answer.data.get("project")):
             raise Unavailable(f"{path} was renamed or removed while it was being read")
         # An error that made its item null is kept on the project instead.
@@ -226,9 +244,11 @@ def of_merge_request(node: Json, settings: GitLabSettings) -> Json:
         "unresolved_threads": max(resolvable - resolved, 0),
         "diff_stats": node.get("diffStatsSummary"),
         "closes_issues": [_named(each.get("workItem")) for each in nodes(node, CLOSED_ISSUES)],
+        SYSTEM_NOTES: [note for note in nodes(node, NOTES) if note.get("system")],
         "linkbacks": [
             note.get("body") or ""
             for note in nodes(node, NOTES)
+            if not note.get("system")
             if (text_at(note, "author", "username") or "").lower() in settings.linkback_bots
         ],
     }

@@ -1,4 +1,4 @@
-"""Adds the parts that only some items need: parents, system notes and an issue's activity.
+"""Adds the parts that only some items need: an issue's parent and its activity.
 
 An item can do without each of them, so one that GitLab fails to give is left out.
 """
@@ -11,11 +11,10 @@ from gql import GraphQLRequest
 
 from ingest.pipeline.batch import Envelope
 from ingest.providers.gitlab import queries
-from ingest.providers.gitlab.history import ACTIVITY, Activity, is_untouched, labels_in
+from ingest.providers.gitlab.history import ACTIVITY, Activity, labels_in, needs_activity
 from ingest.providers.gitlab.kinds import ISSUE, ItemKind
 from ingest.providers.gitlab.label_names import LabelNames
 from ingest.providers.gitlab.planning import PARENT, type_of
-from ingest.providers.gitlab.pulls.reviewers import SYSTEM_NOTES, has_reviewers
 from ingest.providers.gitlab.responses import UnknownFields
 from ingest.providers.gitlab.rest import MOST_PER_PAGE, Rest
 from ingest.transport.batch_size import BatchSize
@@ -33,23 +32,20 @@ class Extras:
 
     async def add(self, kind: ItemKind, items: Sequence[Envelope]) -> None:
         """Add to the `raw` of these items, which are all of one project."""
-        opened = [item for item in items if item.raw.get("state") == "opened"]
         if kind is not ISSUE:
-            reviewed = [item for item in opened if has_reviewers(item.raw)]
-            for item, node in await self._ask(queries.SYSTEM_NOTES, reviewed, self._size):
-                item.raw[SYSTEM_NOTES] = node.get("notes")
             return
         # A plain issue's parent is an epic, which is a group's item.
         typed = [item for item in items if type_of(item.raw)]
         for item, node in await self._ask(queries.PARENTS, typed, self._size):
             item.raw[PARENT] = _parent_in(node)
         self._labels.learn(label for item in items for label in objects(item.raw.get("labels")))
-        if touched := [item for item in opened if not is_untouched(item.raw)]:
+        if touched := [item for item in items if needs_activity(item.raw)]:
             await self._add_activity(touched)
 
     async def _add_activity(self, issues: Sequence[Envelope]) -> None:
         found = await self._activities(issues)
-        notes = [note for _, activity in found for note in activity.notes]
+        opened = (activity for issue, activity in found if issue.raw.get("state") == "opened")
+        notes = [note for activity in opened for note in activity.notes]
         references = {each for note in notes for part in labels_in(note) for each in part}
         names = await self._labels.of(issues[0].handle.scope, references)
         for issue, activity in found:

@@ -1,8 +1,9 @@
-"""Works out an open issue's history from its activity, as its page lists it."""
+"""Works out an open issue's history, and any issue's start, from its page's activity."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from ingest.transport.json_fields import Json, required_moment
 from model.items.item import History, Stage, Status, Transition
@@ -25,6 +26,7 @@ _RELABELLING = re.compile(
     rf"(?:(?:^| and )(?:automatically )?removed (?P<removed>{_LABELS})labels?)?"
 )
 _FIRST_STATUS = "To do"
+_STARTING = "set status to **In progress**"
 # A note gives only a status's name. These are the default ones, with their categories and stages.
 _DEFAULT_STATUSES = {
     _FIRST_STATUS: ("to_do", Stage.OPEN),
@@ -51,6 +53,19 @@ class Activity:
 def is_untouched(issue: Json) -> bool:
     """Every change of labels, assignees, state or status moves the update time."""
     return issue.get("updated_at") == issue.get("created_at")
+
+
+def needs_activity(issue: Json) -> bool:
+    """A closed issue's tells only when it was started, and only where issues have statuses."""
+    return not is_untouched(issue) and (issue.get("state") == "opened" or bool(issue.get("status")))
+
+
+def started_at(issue: Json) -> datetime | None:
+    """A note gives no category, so only the default status is known to mean a start."""
+    activity = issue.get(ACTIVITY)
+    notes = activity.notes if activity and activity.from_the_start else ()
+    starts = (note for note in notes if note.get("body") == _STARTING)
+    return next((required_moment(note, "createdAt") for note in starts), None)
 
 
 def labels_in(note: Json) -> tuple[list[str], list[str]]:

@@ -14,6 +14,7 @@ from ingest.providers.gitlab.kinds import ISSUE, MERGE_REQUEST, ItemKind
 ISSUE_LINKS = "linkedWorkItems"
 CLOSED_ISSUES = "workItemRelations"
 NOTES = "notes"
+COMMENTS = "comments"
 STATUS = "status"
 THREADS = "resolvableDiscussionsCount"
 PIPELINE = "headPipeline"
@@ -63,7 +64,7 @@ SELECTIONS = {
         {
             "reviewers": ("", _REVIEWER),
             CLOSED_ISSUES: ("types: [CLOSES]", "workItem { reference(full: true) }"),
-            NOTES: ("filter: ONLY_COMMENTS", "body author { username }"),
+            NOTES: ("filter: ALL_NOTES", "body system createdAt author { username bot }"),
         },
     ),
 }
@@ -74,6 +75,9 @@ def details(kind: ItemKind, without: frozenset[str]) -> GraphQLRequest:
     """Build a query in which each nested list takes its cursor in a variable of its own name."""
     selection = SELECTIONS[kind]
     lists = {name: each for name, each in selection.lists.items() if name not in without}
+    # Comments share a list with system notes, since a query could not afford two.
+    if COMMENTS in without and NOTES in lists:
+        lists[NOTES] = "filter: ONLY_ACTIVITY", lists[NOTES][1]
     plain = " ".join(text for name, text in selection.fields.items() if name not in without)
     cursors = " ".join(f"${name}: String" for name in lists)
     nested = "\n".join(
@@ -115,18 +119,6 @@ query OpenMergeRequests($path: ID!, $first: Int!, $after: String) {{
 }}
 """)
 
-
-# These are the latest hundred notes that GitLab itself has left on each merge request.
-SYSTEM_NOTES = gql("""
-query SystemNotes($path: ID!, $iids: [String!]!, $first: Int!) {
-  project(fullPath: $path) {
-    items: mergeRequests(iids: $iids, first: $first) {
-      nodes { iid notes(filter: ONLY_ACTIVITY, last: 100) { nodes { body createdAt } } }
-      pageInfo { hasNextPage }
-    }
-  }
-}
-""")
 
 # A hundred discussions cost six times their selection, so this many issues cost 235 points.
 ACTIVITIES_AT_ONCE = 50

@@ -1,7 +1,7 @@
 """Translates GitLab's issues and merge requests into snapshots."""
 
 from ingest.pipeline.batch import Envelope
-from ingest.providers.gitlab.history import history_of
+from ingest.providers.gitlab.history import history_of, started_at
 from ingest.providers.gitlab.kinds import KINDS, MERGE_REQUEST, ItemKind
 from ingest.providers.gitlab.people import people
 from ingest.providers.gitlab.planning import PARENT, cycle_of, estimate_of, type_of
@@ -61,6 +61,7 @@ def snapshot_from(envelope: Envelope) -> ItemSnapshot:
         project=project_at(handle.scope_provider_id, handle.key.repo),
         created_at=required_moment(item, "created_at"),
         updated_at=updated_at,
+        started_at=started_at(item),
         closed_at=None if is_open else closed_at,
         type=type_of(item),
         parent_provider_id=item.get(PARENT),

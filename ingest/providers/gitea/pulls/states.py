@@ -2,6 +2,7 @@
 
 from ingest.providers.gitea.people import people
 from ingest.providers.gitea.pulls.blockers import blocker_of
+from ingest.providers.gitea.pulls.first_review import first_requested_at, first_reviewed_at
 from ingest.providers.gitea.pulls.reviewers import (
     REQUEST,
     VERDICTS,
@@ -48,6 +49,8 @@ def pull_of(item: Json) -> Pull:
         requested_reviewers=awaited(reviews) if is_open else (),
         review_requested_at=requested_at(reviews) if is_open else None,
         reviewed_at=reviewed_at(reviews),
+        first_review_requested_at=first_requested_at(item),
+        first_reviewed_at=first_reviewed_at(item),
         changes_answered=is_open and changes_answered(reviews),
         # Gitea calls no draft mergeable, whether it conflicts or not.
         conflicting=not pull.get("mergeable") if is_open and not draft else None,

@@ -7,6 +7,8 @@ from ingest.providers.github.people import login_of, person_of
 from ingest.providers.github.pulls.reviewers import (
     awaited,
     changes_answered,
+    first_requested_at,
+    first_reviewed_at,
     requested_at,
     reviewed_at,
 )
@@ -47,6 +49,8 @@ def pull_of(item: Json) -> Pull:
         requested_reviewers=awaited(item) if is_open else (),
         review_requested_at=requested_at(item) if is_open else None,
         reviewed_at=reviewed_at(item),
+        first_review_requested_at=first_requested_at(item),
+        first_reviewed_at=first_reviewed_at(item),
         changes_answered=is_open and changes_answered(item),
         conflicting=item.get(CONFLICTING),
     )
@@ -79,7 +83,7 @@ def review_of(item: Json) -> ReviewState:
     if "APPROVED" in (*verdicts, decision) and decision != "REVIEW_REQUIRED":
         return ReviewState.APPROVED
     # The verdict of someone who may not push is among these, and so counts as a comment.
-    reviewed = dig(item, "reviews", "totalCount")
+    reviewed = any(review["state"] != "DISMISSED" for review in nodes(item, "reviews"))
     return ReviewState.COMMENTED if reviewed else ReviewState.NONE
 
 

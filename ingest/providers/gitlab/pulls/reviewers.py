@@ -1,4 +1,4 @@
-"""Works out whose review a merge request waits for, since when, and when it last had one.
+"""Works out whose review a merge request waits for, since when, and when it had its reviews.
 
 Only system notes give the times, and they are stored in English, whatever a reader's language.
 """
@@ -7,7 +7,7 @@ import re
 from datetime import datetime
 
 from ingest.providers.gitlab.people import people
-from ingest.transport.json_fields import Json, dig, nodes, objects, required_moment
+from ingest.transport.json_fields import Json, dig, objects, required_moment, text_at
 from model.items.item import Person
 
 # Laneway adds this field to a merge request.
@@ -17,11 +17,7 @@ HAS_REVIEWED = {"reviewed", "approved", "requested_changes"}
 _REQUEST = re.compile(r"requested review from (.*?)(?: and removed .*)?")
 _USERNAME = re.compile(r"@([\w.-]+)")
 _VERDICTS = ("approved this merge request", "requested changes")
-
-
-def has_reviewers(request: Json) -> bool:
-    """Someone may approve without ever being listed as a reviewer."""
-    return bool(request.get("review_states") or dig(request, "approvals", "approved_by"))
+_REVIEWS = (*_VERDICTS, "left review comments")
 
 
 def awaited(request: Json) -> tuple[Person, ...]:
@@ -47,6 +43,24 @@ def reviewed_at(request: Json) -> datetime | None:
     return required_moment(verdicts[-1], "createdAt") if verdicts else None
 
 
+def first_requested_at(request: Json) -> datetime | None:
+    asked = (note for note in _system_notes(request) if _REQUEST.fullmatch(note.get("body") or ""))
+    return next((required_moment(note, "createdAt") for note in asked), None)
+
+
+def first_reviewed_at(request: Json) -> datetime | None:
+    """The note of an approval stays when the approval is revoked, or reset by a push."""
+    author = text_at(request, "author", "username")
+    times = (
+        required_moment(note, "createdAt")
+        for note in _system_notes(request)
+        if note.get("body") in _REVIEWS
+        if text_at(note, "author", "username") != author and not dig(note, "author", "bot")
+    )
+    return next(times, None)
+
+
 def _system_notes(request: Json) -> list[Json]:
     """Return them oldest first."""
-    return sorted(nodes(request, SYSTEM_NOTES), key=lambda note: required_moment(note, "createdAt"))
+    notes = objects(request.get(SYSTEM_NOTES))
+    return sorted(notes, key=lambda note: required_moment(note, "createdAt"))

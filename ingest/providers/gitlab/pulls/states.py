@@ -1,7 +1,14 @@
 """Works out where a merge request's checks, reviews and threads stand."""
 
 from ingest.providers.gitlab.people import people
-from ingest.providers.gitlab.pulls.reviewers import HAS_REVIEWED, awaited, requested_at, reviewed_at
+from ingest.providers.gitlab.pulls.reviewers import (
+    HAS_REVIEWED,
+    awaited,
+    first_requested_at,
+    first_reviewed_at,
+    requested_at,
+    reviewed_at,
+)
 from ingest.transport.json_fields import Json, dig, objects, text_at
 from model.board.pull_lane import with_blocker
 from model.items.item import CheckState, MergeBlocker, Pull, PullRequestState, ReviewState
@@ -45,6 +52,8 @@ def pull_of(request: Json) -> Pull:
         requested_reviewers=awaited(request) if is_open else (),
         review_requested_at=requested_at(request) if is_open else None,
         reviewed_at=reviewed_at(request),
+        first_review_requested_at=first_requested_at(request),
+        first_reviewed_at=first_reviewed_at(request),
         conflicting=request.get(CONFLICTING),
     )
     return with_blocker(pull, _blocker(request))

@@ -32,7 +32,7 @@ async def test_a_time_out_halves_what_was_sent_at_once_and_for_every_feed(rig, f
     await getattr(rig, first)()
     assert await rig.sync() == {}
 
-    assert github.timed_out == [25]
+    assert github.timed_out == [{"sync": 24, "deliver": 25}[first]]
     assert await equals_provider(rig)
 
 

@@ -70,8 +70,6 @@ async def test_requests_grow_with_pages_and_stay_under_the_complexity_cap(gitlab
     assert [call.name.rpartition("/")[2] for call in gitlab.calls[1:]] == [
         *("issues", "graphql"),
         *("merge_requests", "graphql", "graphql"),
-        # All are approved, and their system notes say when.
-        "graphql",
         # The first list started the check for conflicts, and this one has its results.
         "merge_requests",
     ]

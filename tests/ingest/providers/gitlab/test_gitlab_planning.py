@@ -41,6 +41,19 @@ async def test_a_history_has_the_changes_of_status(rig):
     assert history.complete
 
 
+async def test_a_finished_issue_started_when_it_was_first_in_progress(rig):
+    gitlab, now = rig.simulator, datetime.now(UTC).replace(microsecond=0)
+    issue, unstarted = (
+        gitlab.create_issue(gitlab.scope_names[0], at=now - timedelta(days=1)) for _ in range(2)
+    )
+    for hours, status in ((9, "In progress"), (7, "To do"), (5, "In progress"), (3, "Done")):
+        gitlab.skew = -timedelta(hours=hours)
+        gitlab.set_status(issue, status)
+    gitlab.set_status(unstarted, "Done")
+    assert round((now - (await snapshot(rig, issue)).started_at) / timedelta(hours=1)) == 9
+    assert (await snapshot(rig, unstarted)).started_at is None
+
+
 def with_notes(*bodies, cut=False):
     notes = [
         {"body": body, "createdAt": f"2031-03-0{day}T00:00:00Z"}

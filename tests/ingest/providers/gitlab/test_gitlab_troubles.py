@@ -5,6 +5,7 @@ from yarl import URL
 
 from fixtures.gitlab import GitLabSimulator
 from model.items.keys import ScopeName
+from tests.ingest.snapshots import stored
 from tests.ingest.steps import equals_provider
 
 API = GitLabSimulator.scope_names[0]
@@ -19,6 +20,17 @@ async def test_a_merge_request_whose_size_fails_is_stored_without_it(gitlab, rig
     assert await equals_provider(rig)
     sizes = [await rig.pull(f"{API}!{n}", "additions") for n in range(1, 4)]
     assert [size["additions"] is None for size in sizes] == [False, True, False]
+
+
+async def test_a_merge_request_whose_notes_fail_is_stored_without_their_times(gitlab, rig):
+    for pull in (pulls := [gitlab.open_pull(API) for _ in range(2)]):
+        gitlab.review(pull, "lee", "approved")
+    gitlab.pull(pulls[0]).failing.add("notes")
+    assert await rig.sync() == {}
+    times = [(await stored(rig, pull, "pull"))["first_reviewed_at"] for pull in pulls]
+    assert list(map(bool, times)) == [False, True]
+    [scope] = await rig.sql("SELECT notes FROM scope WHERE repo = $1", API)
+    assert "reviews have no times" in scope["notes"][0]
 
 
 async def test_a_pipeline_that_fails_to_come_is_unknown(gitlab, rig):
