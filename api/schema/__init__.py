@@ -18,6 +18,7 @@ from api.schema.board import (
     status_rules,
     subscriptions,
 )
+from api.schema.events import events, timeline
 from api.schema.fields import value_of
 from api.schema.figures import agents, figure_items, flow, investment, theme_rules
 from api.schema.ingest import data_range, pipelines, scope_removal, scopes, setup, status
@@ -30,6 +31,8 @@ _QUERIES = (
     status_rules.Query,
     pulls.Query,
     attention.Query,
+    events.Query,
+    timeline.Query,
     live_reads.Query,
     saved_views.Query,
     assignees.Query,

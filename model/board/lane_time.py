@@ -35,13 +35,13 @@ def _entered_at(
         return item.seen.closed_at
     if not item.history:
         return None
-    for at, before in _undone(item, item.history.transitions, item.history.complete):
+    for at, before in undone(item, item.history.transitions, item.history.complete):
         if choose_lane(before, rules).state is not placement.lane:
             return at
     return item.created_at if item.history.complete else None
 
 
-def _undone(
+def undone(
     item: CardFacts, transitions: Sequence[Transition], is_complete: bool
 ) -> Iterator[tuple[datetime, Observation]]:
     """Yield each instant at which the issue changed, newest first, with how it was before."""

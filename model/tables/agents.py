@@ -138,6 +138,8 @@ class AttemptRow(Tenanted, table=True):
     error: str | None = text()
     exit_code: int | None = number()
     output: str = text("")
+    # Its ticket has lost its text, so no more output is kept.
+    erased: bool = flag()
     cost_usd: float | None = Field(sa_type=sa.Double)
     input_tokens: int | None = number()
     output_tokens: int | None = number()

@@ -64,6 +64,8 @@ class ItemRow(Tenanted, table=True):
     number: int = number()
     # This is false once another item has taken the key.
     holds_key: bool = flag(True)
+    # Its text has been dropped, since it is deleted or hidden from the credential.
+    erased: bool = flag()
 
     head_sha: str | None = text()
     digest: str = text()

@@ -48,6 +48,8 @@ class ScopeRow(Tenanted, table=True):
     created_at: datetime = time(now=True)
 
     watermark: datetime | None = time()
+    # By the provider's clock, the first walk since it was added or came back began at this time.
+    watched_since: datetime | None = time()
     last_sweep_at: datetime | None = time()
     last_audit_at: datetime | None = time()
     last_error: str | None = text()

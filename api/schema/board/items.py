@@ -122,6 +122,9 @@ class WorkItem:
     repo: str
     number: int
     title: str
+    erased: bool = strawberry.field(
+        description="Whether its text is gone, as when it is deleted. `title` is then only a key."
+    )
     url: str
     labels: list[str]
     forge_account: str

@@ -22,6 +22,7 @@ from model.services.changes import changing
 from model.services.pulls import publishing
 from model.store.agents import attempts, jobs
 from model.store.db.database import Store
+from model.store.events import event_writes
 from model.store.outbox import entries
 
 _CAUSE = "a runner"
@@ -38,6 +39,7 @@ async def start(
         await attempts.renew(change.tx, secret, lease)
         if not attempt.started_at:
             last = await attempts.start(change, attempt, directory)
+            await event_writes.add_runs(change, [attempt.id])
             notes = hand_back.starting(attempt, comments, last)
             await entries.add_for_job(change, attempt.job_id, notes)
         return None

@@ -12,6 +12,7 @@ from model.agents.job import Attempt, JobStatus
 from model.agents.job_transitions import Transition
 from model.store.agents import attempts, jobs, spending
 from model.store.db.changes import Change
+from model.store.events import event_writes
 from model.store.outbox import entries
 from model.store.pulls import agent_pulls
 from model.tickets.ticket import ActivityKind
@@ -31,6 +32,8 @@ async def apply(change: Change, transitions: Mapping[UUID, Transition]) -> None:
         change.tx, cancelled, "the job was cancelled", ", and a try before that may have arrived"
     )
     await jobs.set_phases(change, transitions)
+    if blocked := [id for id, each in transitions.items() if each.ending is JobStatus.BLOCKED]:
+        await event_writes.add_runs(change, [], blocked)
     if ended := [id for id, each in transitions.items() if each.ending]:
         await jobs.finish_reported(change, ended)
 
@@ -45,6 +48,7 @@ async def end_attempt(
     change: Change, attempt: Attempt, ending: AttemptEnding, policy: AgentPolicy
 ) -> None:
     await attempts.end(change, attempt, ending.report, ending.attempts)
+    await event_writes.add_runs(change, [attempt.id])
     await agent_pulls.read_after_run(change.tx, attempt.item_id)
     if policy.ticket_budget or policy.daily_budget:
         await _warn_of_spending(change, attempt, ending, policy)

@@ -7,8 +7,11 @@ from uuid import UUID
 from model.board.card import Card, CardFacts, IssueState, LoggedCard
 from model.board.resolution import BoardTerms, card_of
 from model.chunks import quarters, take
+from model.services.board.erasure import purge_text
+from model.services.events.record import record
 from model.store.board import cards, status_rules
 from model.store.db.changes import Change
+from model.store.events import readings
 
 MOST_AT_ONCE = 2000
 
@@ -27,6 +30,7 @@ async def resolve(change: Change) -> list[LoggedCard]:
             )
             cards.put(change, [card for item, card in decided if card != item.stored])
             resolved += decided
+        await _record(change, terms, resolved)
         logged += await _log(change, resolved)
         # An item that has been erased since it was written is no longer found.
         change.to_log -= ids
@@ -35,8 +39,10 @@ async def resolve(change: Change) -> list[LoggedCard]:
 
 async def move_card(change: Change, id: UUID, state: IssueState) -> None:
     for item in await cards.facts(change.tx, [id]):
-        if (card := card_of(await _terms(change), item, state)) != item.stored:
+        terms = await _terms(change)
+        if (card := card_of(terms, item, state)) != item.stored:
             cards.put(change, [card])
+            await _record(change, terms, [(item, card)])
             await _log(change, [(item, card)])
 
 
@@ -51,6 +57,18 @@ async def _terms(change: Change) -> BoardTerms:
     return BoardTerms(
         await status_rules.load(change.tx), change.now, change.store.done_for, change.news
     )
+
+
+async def _record(
+    change: Change, terms: BoardTerms, resolved: Sequence[tuple[CardFacts, Card]]
+) -> None:
+    """Write the items' events, and purge what has been stored of the text of those that are erased.
+
+    Every write to a job or for a person ends here, so a late report leaves no text either.
+    """
+    read = await readings.load(change.tx, resolved)
+    await record(change, terms, read)
+    await purge_text(change, [each.item.id for each in read if each.erased])
 
 
 async def _log(change: Change, resolved: Sequence[tuple[CardFacts, Card]]) -> list[LoggedCard]:

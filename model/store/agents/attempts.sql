@@ -38,7 +38,8 @@ UPDATE attempt SET lease_until = clock_timestamp() + $2::interval WHERE id = $1
 -- name: renew
 -- A lease that has lapsed may be renewed until it is expired, since nobody else can have the job.
 UPDATE attempt SET
-    heard_at = clock_timestamp(), output = coalesce($3, output), cost_usd = coalesce($4, cost_usd),
+    heard_at = clock_timestamp(), cost_usd = coalesce($4, cost_usd),
+    output = CASE WHEN erased THEN '' ELSE coalesce($3, output) END,
     input_tokens = coalesce($5, input_tokens), output_tokens = coalesce($6, output_tokens),
     lease_until = CASE phase WHEN 'STOPPING' THEN lease_until
                   ELSE clock_timestamp() + $2::interval END

@@ -19,7 +19,7 @@ ORDER BY repo, number
 -- item that is gone and has lost its text, there is nothing more to learn.
 SELECT id, provider_id, scope_provider_id, repo, sigil, number FROM item
 WHERE scope_id = ANY($1::uuid[]) AND id > $2 AND selection < $4
-  AND NOT (presence IN ('DELETED', 'MOVED') AND title = key)
+  AND NOT (presence IN ('DELETED', 'MOVED') AND erased)
   AND NOT EXISTS (
       SELECT FROM pending_read
       WHERE token = item.provider_id AND connection_id = item.connection_id AND waiting

@@ -22,6 +22,7 @@ sql = Statements(__file__)
 _PUT = upsert_of(
     ItemRow,
     holds_key="true",
+    erased="false",
     connection_id="$2",
     provider="$3",
     host="$4",

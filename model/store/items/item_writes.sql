@@ -47,18 +47,18 @@ WHERE id = ANY($1::uuid[])
 -- name: mark_gone
 -- An item that is known to have moved stays so when a later read finds nothing again. One that was
 -- hidden from the credential looks deleted, so its text goes, even the title in its URL.
-UPDATE item SET digest = '', read_at = $3, read_number = $4, title = key, body = '',
+UPDATE item SET digest = '', read_at = $3, read_number = $4, erased = true, title = key, body = '',
     presence = CASE item.presence WHEN 'MOVED' THEN 'MOVED' ELSE given.presence END,
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
 FROM unnest($1::uuid[], $2::text[]) AS given (id, presence)
-WHERE item.id = given.id AND (item.presence NOT IN (given.presence, 'MOVED') OR title <> key)
+WHERE item.id = given.id AND (item.presence NOT IN (given.presence, 'MOVED') OR NOT erased)
 RETURNING item.id AS item_id, item.key
 
 -- name: drop_text_in
 -- The text goes as in `mark_gone`. Query version 0 has each item read again if its scope returns.
-UPDATE item SET digest = '', selection = 0, title = key, body = '',
+UPDATE item SET digest = '', selection = 0, erased = true, title = key, body = '',
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
-WHERE scope_id = $1 AND title <> key
+WHERE scope_id = $1 AND NOT erased
 RETURNING id AS item_id, key
 
 -- name: erase
@@ -67,6 +67,8 @@ WITH erased AS (DELETE FROM item WHERE id = ANY($1::uuid[]) RETURNING key),
      cards AS (DELETE FROM card WHERE item_id = ANY($1)),
      moves AS (DELETE FROM move WHERE item_id = ANY($1)),
      figures AS (DELETE FROM item_figures WHERE item_id = ANY($1)),
+     events AS (DELETE FROM event WHERE item_id = ANY($1)),
+     recorded AS (DELETE FROM recorded_item WHERE item_id = ANY($1)),
      words AS (DELETE FROM item_words WHERE item_id = ANY($1)),
      teams AS (DELETE FROM attribution WHERE item_id = ANY($1))
 SELECT ARRAY(

@@ -29,7 +29,7 @@ UPDATE scope SET named = true WHERE id = ANY($1::uuid[]) AND NOT named
 
 -- name: set_enabled
 -- A person's choice for the scope itself overrides its being left out or off with its `owner/*`.
-UPDATE scope SET enabled = $2, left_out = false, disabled_with = NULL
+UPDATE scope SET enabled = $2, left_out = false, disabled_with = NULL, watched_since = NULL
 WHERE id = $1 AND (enabled <> $2 OR left_out OR disabled_with IS NOT NULL)
 RETURNING id
 
@@ -56,12 +56,12 @@ WITH successor AS (
 SELECT DISTINCT id, connection_id FROM passed
 
 -- name: enable_under
-UPDATE scope SET enabled = true, disabled_with = NULL
+UPDATE scope SET enabled = true, disabled_with = NULL, watched_since = NULL
 WHERE connection_id = $1 AND disabled_with = $2
 RETURNING id
 
 -- name: set_left_out
-UPDATE scope SET left_out = $2, enabled = NOT $2
+UPDATE scope SET left_out = $2, enabled = NOT $2, watched_since = NULL
 WHERE id = ANY($1::uuid[]) AND CASE WHEN $2 THEN enabled AND NOT named ELSE left_out END
 RETURNING id
 
@@ -105,6 +105,7 @@ UPDATE scope SET
     former_repos = array_remove(CASE WHEN repo = ANY(former_repos) THEN former_repos
                                      ELSE former_repos || repo END, $2),
     watermark = CASE WHEN provider_id <> $3 THEN NULL ELSE watermark END,
+    watched_since = CASE WHEN provider_id <> $3 OR misses >= 2 THEN NULL ELSE watched_since END,
     finished_since = CASE WHEN provider_id <> $3 THEN NULL ELSE finished_since END,
     backlog_since = CASE WHEN provider_id <> $3 THEN NULL ELSE backlog_since END,
     audit_requests = audit_requests + (provider_id IS NOT NULL)::int,

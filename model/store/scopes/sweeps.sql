@@ -48,7 +48,8 @@ WHERE connection_id = $1 AND coalesce(loss_checked_at < now() - $2::interval, tr
 UPDATE scope SET unannounced = 0 WHERE connection_id = $1 AND unannounced > 0
 
 -- name: advance
-UPDATE scope SET watermark = $2 WHERE id = ANY($1::uuid[]) AND watermark IS NOT NULL
+UPDATE scope SET watermark = $2, watched_since = coalesce(watched_since, $2)
+WHERE id = ANY($1::uuid[]) AND watermark IS NOT NULL
 
 -- name: record
 -- A sweep that was asked for during this one stays due. An error that a good read has cleared, and

@@ -3,6 +3,10 @@ SELECT * FROM walk WHERE scope_id = $1 AND purpose = $2
 
 -- name: save
 -- The scope may have been removed while this segment was read.
+WITH watched AS (
+    UPDATE scope SET watched_since = $5
+    WHERE id = $1 AND watched_since IS NULL AND $2 IN ('COLD_START', 'CHANGES')
+)
 INSERT INTO walk (scope_id, purpose, since, until, started_at, positions)
 SELECT id, $2, $3, $4, $5, $6 FROM scope WHERE id = $1
 ON CONFLICT (scope_id, purpose) DO UPDATE
@@ -15,6 +19,7 @@ SET since = excluded.since, until = excluded.until, started_at = excluded.starte
 WITH ended AS (DELETE FROM walk WHERE scope_id = $1 AND purpose = $2)
 UPDATE scope SET
     watermark = CASE WHEN cold OR (changes AND watermark IS NOT NULL) THEN began ELSE watermark END,
+    watched_since = coalesce(watched_since, CASE WHEN cold OR changes THEN began END),
     caught_up_at = CASE WHEN changes AND watermark IS NULL THEN began
                         WHEN NOT cold THEN caught_up_at END,
     last_sweep_at = CASE WHEN cold THEN now() ELSE last_sweep_at END,

@@ -35,6 +35,21 @@ DELETE FROM facet_count WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM facet_count WHERE cards = '{}' FOR UPDATE SKIP LOCKED
 ))
 
+-- name: prune_events
+-- Only the oldest batches go, with no gap, so that one serial says what a reader has missed.
+WITH oldest AS (
+    SELECT last_serial, pruned,
+           bool_and(written_at < now() - $1::interval) OVER (ORDER BY last_serial) AS is_due
+    FROM (SELECT * FROM event_batch ORDER BY last_serial LIMIT $2) first
+), last AS (
+    SELECT max(last_serial) AS serial FROM oldest WHERE is_due AND NOT pruned
+), marked AS (
+    UPDATE event_batch SET pruned = true WHERE last_serial = (TABLE last)
+), batches AS (
+    DELETE FROM event_batch WHERE last_serial < (TABLE last)
+)
+DELETE FROM event WHERE serial BETWEEN 0 AND (TABLE last)
+
 -- name: new_floor
 SELECT greatest(
     (SELECT max(revision) FROM change WHERE at < now() - $1::interval),

@@ -217,7 +217,7 @@ async def test_a_ticket_deleted_before_its_write_backs_frees_its_job(agent_rig):
     await agent_rig.run()
     agent_rig.linear.delete_issue(id)
     job = await agent_rig.settled()
-    assert (job["status"], sent(job)) == ("DONE", ["REFUSED", "DROPPED"] * 2)
+    assert (job["status"], sent(job)) == ("DONE", ["DROPPED"] * 4)
 
 
 async def test_an_oauth_app_asks_for_write_access_and_a_long_summary_is_cut(agent_rig_with):

@@ -1,0 +1,1 @@
+"""Declares the fields for events, and for the timelines that are made of them."""

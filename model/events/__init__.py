@@ -1,0 +1,1 @@
+"""Holds the types and rules of the lasting history: events, news and timelines."""

@@ -1,0 +1,1 @@
+"""Stores events, and what they have told of each item."""
