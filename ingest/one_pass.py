@@ -38,11 +38,11 @@ class OnePass:
         self._mirror = worker.context.mirror
 
     async def sync(
-        self, progress: Progress | None = None, *, full: bool = False
+        self, progress: Progress | None = None, *, full: bool = False, history: bool = True
     ) -> list[ScopeOutcome]:
         """Sweep every enabled scope, do the bulk work that is due, and read what that queues.
 
-        `full` adds the audit.
+        `full` adds the audit. Without `history`, a scope's bulk work ends with its cold start.
         """
         outcomes: dict[UUID, ScopeOutcome] = {}
         read: Counter[str] = Counter()
@@ -66,7 +66,9 @@ class OnePass:
             await self._worker.queue_worker.until_quiet()
             for report in reports:
                 id = report.scope_id
-                outcomes[id].error = report.error or await self._finish_bulk_work(id, count)
+                outcomes[id].error = report.error or await self._finish_bulk_work(
+                    id, count, history
+                )
         await self._worker.existence.check()
         await self._worker.queue_worker.until_quiet()
         for scope in await self._mirror.scopes.all():
@@ -111,9 +113,11 @@ class OnePass:
 
         return await self._each_scope(compare)
 
-    async def _finish_bulk_work(self, scope_id: UUID, progress: Progress) -> str | None:
+    async def _finish_bulk_work(
+        self, scope_id: UUID, progress: Progress, history: bool
+    ) -> str | None:
         """Return the error that stopped the work, if any. Wait while a server holds the scope."""
-        while True:
+        while history or await self._is_cold(scope_id):
             was_held = await self._mirror.bulk.is_held(scope_id)
             if report := await self._worker.bulk.take_turn(scope_id, progress=progress):
                 if report.error:
@@ -121,7 +125,13 @@ class OnePass:
             elif was_held or await self._mirror.bulk.is_held(scope_id):
                 await asyncio.sleep(0.1)
             else:
-                return None
+                break
+        return None
+
+    async def _is_cold(self, scope_id: UUID) -> bool:
+        return any(
+            s.id == scope_id and not s.watermark for s in await self._mirror.scopes.enabled()
+        )
 
     async def _each_scope(
         self, work: Callable[[Scope, ScopeOutcome, ScopeIdentifier], Awaitable[None]]

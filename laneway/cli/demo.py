@@ -9,7 +9,8 @@ from pathlib import Path
 from fixtures.demo import Demo
 from ingest.one_pass import OnePass
 from laneway import logs
-from laneway.cli.demo_agent import play_agent
+from laneway.cli.demo_agent import play_agents
+from laneway.cli.demo_history import fill_history
 from laneway.cluster import private_cluster
 from laneway.cluster.databases import create_empty
 from laneway.server import listening
@@ -18,6 +19,8 @@ from laneway.wiring import Laneway, assemble
 from model.services.teams.rule_edits import join_accounts
 
 _VISITOR, _VISITOR_AT_GITHUB = "dana.reyes@example.com", "github:dana"
+# The board opens once this much is mirrored, and the rest follows while it is in use.
+_READ_FIRST = "3d"
 
 
 def demo(*, port: int = 8420, data_dir: Path | None = None) -> None:
@@ -42,9 +45,9 @@ def demo(*, port: int = 8420, data_dir: Path | None = None) -> None:
 
 
 async def _play(cluster_url: str, port: int) -> None:
-    async with Demo() as simulated:
+    async with Demo(whole_past=True) as simulated:
         environment = simulated.environment | simulated.write_settings()
-        settings = load({"port": port}, environment, default_file=None)
+        settings = load({"port": port, "cold_start": _READ_FIRST}, environment, default_file=None)
         database_url = await create_empty(cluster_url, f"demo_{port}")
         general = settings.general
         async with (
@@ -52,14 +55,15 @@ async def _play(cluster_url: str, port: int) -> None:
             listening(laneway.application(demo=True), general.host, general.port) as url,
         ):
             await simulated.organisation.curate(url)
-            await asyncio.gather(*(OnePass(worker).sync() for worker in laneway.workers))
+            await asyncio.gather(*(OnePass(each).sync(history=False) for each in laneway.workers))
             await _give_visitor_a_day(laneway)
             print(f"Laneway's demo is at {url} (simulated providers; Ctrl-C stops it)", flush=True)
             async with asyncio.TaskGroup() as loops:
                 loops.create_task(laneway.receive(asyncio.Event()))
                 loops.create_task(laneway.ingest())
                 loops.create_task(simulated.play(url))
-                loops.create_task(play_agent(simulated, url))
+                loops.create_task(play_agents(simulated, url))
+                loops.create_task(fill_history(laneway, simulated.schedule.agent_work))
 
 
 async def _give_visitor_a_day(laneway: Laneway) -> None:

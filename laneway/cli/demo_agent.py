@@ -1,4 +1,4 @@
-"""Runs the demo's scripted agent on a real runner."""
+"""Runs the demo's scripted agents on real runners."""
 
 import asyncio
 import os
@@ -16,10 +16,10 @@ from laneway.agent.settings import RunnerSettings
 from laneway.agent.startup import build_executor
 
 
-async def play_agent(demo: Demo, url: str) -> None:
-    """Run the agent until cancelled. It is given none of this machine's environment.
+async def play_agents(demo: Demo, url: str) -> None:
+    """Run the agents until cancelled. They are given none of this machine's environment.
 
-    Its script is Laneway's own and obeys no ticket, so it runs on any machine, with no sandbox.
+    Their script is Laneway's own and obeys no ticket, so it runs on any machine, with no sandbox.
     """
     git = shutil.which("git")
     handbook = Handbook(demo.github) if git else None
@@ -28,15 +28,21 @@ async def play_agent(demo: Demo, url: str) -> None:
     }
     # The company's own code is not in git, so a ticket that a visitor hands over gets a page.
     places = [*PROJECTS, *(scope for scopes in demo.scopes.values() for scope in scopes), "Billing"]
-    with tempfile.TemporaryDirectory(prefix="laneway-demo-agent-") as workspace:
-        settings = RunnerSettings(
-            server=url,
-            workspace=Path(workspace),
-            sandbox=False,
-            allow_clone=(demo.github.url,),
-            project=dict.fromkeys(places, "docs-only"),
-        )
-        executor = await build_executor(settings, agent.NAME, agent.COMMAND, environment)
-        async with connected(url, environment={}) as client, asyncio.TaskGroup() as loops:
-            loops.create_task(AgentRunner(client, executor, concurrency=1, once=False).run())
-            loops.create_task(agent.Requester(demo.linear, handbook).play())
+
+    async def run(who: agent.Agent) -> None:
+        with tempfile.TemporaryDirectory(prefix="laneway-demo-agent-") as workspace:
+            settings = RunnerSettings(
+                server=url,
+                workspace=Path(workspace),
+                sandbox=False,
+                allow_clone=(demo.github.url,),
+                project=dict.fromkeys(places, "docs-only"),
+            )
+            executor = await build_executor(settings, who.name, who.command, environment)
+            async with connected(url, environment={}) as client:
+                await AgentRunner(client, executor, concurrency=1, once=False).run()
+
+    async with asyncio.TaskGroup() as loops:
+        for who in agent.AGENTS:
+            loops.create_task(run(who))
+        loops.create_task(agent.Requester(demo.linear, handbook).play())
