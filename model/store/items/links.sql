@@ -53,8 +53,10 @@ WHERE longer_prefixes && $1::text[] OR other_workspace = ANY($2::text[])
 -- name: fetch_waiting
 -- A scope whose cold start is under way is left to it, and a remembered miss is not tried again.
 -- Each tracker with that prefix is asked, since a key that two of them have is ambiguous.
-WITH wanted AS (
+-- Left to itself, the planner would look up every link's key before it looked at the scope.
+WITH named AS MATERIALIZED (
     SELECT DISTINCT scope.connection_id, scope.provider_id AS scope_provider_id, scope.repo,
+           link.other_key, link.longer_prefixes, connection.host,
            link.other_sigil AS sigil, link.other_number AS number,
            scope.repo || link.other_sigil || link.other_number AS key
     FROM link
@@ -64,9 +66,10 @@ WITH wanted AS (
       AND scope.enabled AND scope.watermark IS NOT NULL
       AND link.other_host IN ('', connection.host)
       AND (link.other_workspace = '' OR link.other_workspace = ANY(scope.workspaces))
-      AND NOT any_is_a_scope(link.longer_prefixes)
       AND (link.other_id IS NULL OR link.other_host = '')
-      AND items_called(link.other_key, connection.host, '') = '{}'
+), wanted AS (
+    SELECT DISTINCT connection_id, scope_provider_id, repo, sigil, number, key FROM named
+    WHERE NOT any_is_a_scope(longer_prefixes) AND items_called(other_key, host, '') = '{}'
 ), queued AS (
     INSERT INTO pending_read (
         connection_id, token, key, repo, sigil, number, scope_provider_id, feed, on_demand

@@ -2,12 +2,16 @@
 
 from model.services.changes import changing
 from model.store.board import cards
+from model.store.items.links import Links
 from tests.bench.teams import linked_items
 
 ITEMS, ISSUES = 4000, 100
 SOME_ISSUES = "SELECT id FROM item WHERE kind = 'ISSUE' LIMIT $1"
 ITEMS_READ = """
 SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'item'
+"""
+FORMER_KEY_LOOKUPS = """
+SELECT seq_scan + idx_scan FROM pg_stat_xact_user_tables WHERE relname = 'former_key'
 """
 
 
@@ -20,3 +24,15 @@ async def test_an_issues_pull_requests_are_found_by_its_links(database_url):
     assert len(facts) == ISSUES
     # One pass over so small a table is a fair plan. One for each issue is not.
     assert ISSUES <= after - before < 2 * ITEMS
+
+
+async def test_a_scopes_waiting_links_are_looked_up_and_no_others(rig_for, linear, github):
+    rig = await rig_for(linear, github)
+    for _ in range(40):
+        github.open_pull("acme/web", branch="patch-1")
+    assert await rig.sync() == {}
+    [(scope,)] = await rig.sql("SELECT id FROM scope WHERE repo = 'acme/api'")
+    async with changing(rig.store, "a test") as change:
+        [(before,)] = await change.tx.rows(FORMER_KEY_LOOKUPS)
+        await Links(change).fetch_waiting(scope=scope)
+        assert await change.tx.value(FORMER_KEY_LOOKUPS) == before
