@@ -20,7 +20,8 @@ sql = Statements(__file__)
 
 JOBS_TOPIC = "jobs"
 FEEDBACK_TOPIC = "feedback"
-JOBS_KEPT_FOR = timedelta(days=90)
+JOBS_KEPT_FOR = timedelta(days=400)
+TEXT_KEPT_FOR = timedelta(days=90)
 
 
 async def one(tx: Transaction, id: UUID) -> Job | None:
@@ -88,3 +89,4 @@ async def set_paused(store: Store, agents: Sequence[str], paused: bool) -> None:
 
 async def prune(tx: Transaction) -> None:
     await tx.rows(sql.prune, JOBS_KEPT_FOR)
+    await tx.rows(sql.prune_text, TEXT_KEPT_FOR)

@@ -58,3 +58,15 @@ ON CONFLICT (name, tenant_id) DO UPDATE SET paused = excluded.paused
 DELETE FROM job WHERE finished_at < now() - $1::interval AND EXISTS (
     SELECT FROM job later WHERE later.item_id = job.item_id AND later.serial > job.serial
 )
+
+-- name: prune_text
+-- The figures need only a job's times, outcome and cost.
+WITH old AS (
+    SELECT id FROM job WHERE finished_at < now() - $1::interval AND EXISTS (
+        SELECT FROM job later WHERE later.item_id = job.item_id AND later.serial > job.serial
+    )
+), entries AS (
+    DELETE FROM write_back WHERE job_id IN (SELECT id FROM old)
+)
+UPDATE attempt SET output = '', summary = NULL
+WHERE job_id IN (SELECT id FROM old) AND (output <> '' OR summary IS NOT NULL)

@@ -266,9 +266,24 @@ async def test_old_jobs_are_pruned_but_for_a_tickets_latest(agent_rig):
     await agent_rig.control("cancelJob", first := (await agent_rig.jobs())[0]["id"])
     latest = (await agent_rig.control("requeueJob", first))["data"]["job"]["id"]
     await agent_rig.control("cancelJob", latest)
-    await agent_rig.rig.sql("UPDATE job SET finished_at = now() - interval '91 days'")
+    await agent_rig.rig.sql("UPDATE job SET finished_at = now() - interval '401 days'")
     await agent_rig.rig.worker.context.mirror.job_upkeep.prune()
     assert await agent_rig.jobs("id") == [{"id": latest}]
+
+
+async def test_after_90_days_an_earlier_job_keeps_its_cost_and_loses_its_text(agent_rig):
+    await agent_rig.ticket()
+    report = {"summary": "Stuck.", "output": "a transcript", "usage": {"costUsd": 2}}
+    await agent_rig.finish(await agent_rig.begin(), "BLOCKED", reason=["No key."], **report)
+    await agent_rig.send_all()
+    await agent_rig.control("requeueJob", (await agent_rig.jobs())[0]["id"])
+    kept = "SELECT output, summary, cost_usd, EXISTS (TABLE write_back) FROM attempt"
+    for days, expected in ((89, ("a transcript", "Stuck.", 2, True)), (91, ("", None, 2, False))):
+        await agent_rig.rig.sql(
+            f"UPDATE job SET finished_at = now() - interval '{days} days' WHERE ending = 'BLOCKED'"
+        )
+        await agent_rig.rig.worker.context.mirror.job_upkeep.prune()
+        assert list(map(tuple, await agent_rig.rig.sql(kept))) == [expected]
 
 
 async def test_runners_beside_live_feeds_run_each_ticket_once(agent_rig):
