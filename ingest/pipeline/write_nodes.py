@@ -1,7 +1,7 @@
 """These shared nodes make up a batch's one transaction, from its lock to its commit.
 
-`attribute` and `resolve` run between `link_prs` and `acknowledge`. People's edits need them too, so
-they are in `model.services`.
+`attribute`, `resolve` and `measure` run between `link_prs` and `acknowledge`. People's edits need
+them too, so they are in `model.services`.
 """
 
 import asyncio

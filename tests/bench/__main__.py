@@ -26,6 +26,7 @@ from tests.bench.parts import (
     cold_start,
     company,
     fan_out,
+    leads_figures,
     load,
     page,
     processes,
@@ -51,6 +52,7 @@ PARTS = {
     "requests": requests,
     "processes": processes,
     "teams": teams,
+    "figures": leads_figures,
     "agents": agents,
     "company": company,
 }

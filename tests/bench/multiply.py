@@ -85,7 +85,7 @@ async def _copy(url, table, ids, base, factor):
     def copied(name, type):
         if table == "item" and name in own:
             return own[name]
-        if type == "uuid" and name in (*ids, "id"):
+        if type == "uuid" and name in (*ids, "id", "unit_id"):
             return f"md5({name}::text || copy)::uuid"
         if type == "timestamp with time zone":
             return f"\"{name}\" - copy * interval '{base * SPACING.total_seconds()} seconds'"

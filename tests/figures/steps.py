@@ -6,6 +6,8 @@ import json
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
+from model.services.changes import recompute
+
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 # All worked cases happen in the three weeks from this Monday.
 _EARLIER = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) - 22 * DAY
@@ -30,7 +32,6 @@ async def figure(rig, field, selection, **arguments):
     written = ", ".join(
         f"{name}: {value if name in _ENUMS else json.dumps(value)}"
         for name, value in (PERIOD | arguments).items()
-        if value is not None
     )
     return (await rig.query(f"{{ {field}({written}) {{ {selection} }} }}"))[field]
 
@@ -58,3 +59,12 @@ async def set_rules(rig, *rules, version=None):
         rules=rules,
         version=version,
     )
+
+
+async def left_to_measure(rig):
+    """The keys of the items whose stored figures differ from those that a full recompute gives."""
+    stored = "SELECT key, figures::text FROM item_figures figures JOIN item ON id = item_id"
+    before = set(map(tuple, await rig.sql(stored)))
+    await rig.sql("DELETE FROM item_figures")
+    await recompute(rig.store, "a test")
+    return sorted({key for key, _ in before ^ set(map(tuple, await rig.sql(stored)))})

@@ -19,7 +19,7 @@ _IS_ACTIVE = sql.is_active.format("$1", "$2")
 async def coverage(tx: Transaction, selection: Selection) -> list[Row]:
     """Count the items by provider, repository, kind and source."""
     where = await covered(selection).where(tx)
-    return await tx.rows(sql.coverage.format(where=where), *where.arguments)
+    return await tx.scan(sql.coverage.format(where=where), *where.arguments)
 
 
 def covered(selection: Selection, source: AttributionSource | None = None) -> Selection:

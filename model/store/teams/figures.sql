@@ -1,10 +1,6 @@
 -- name: is_counted
--- The figures count what is on the board, and archived work that was completed.
-(card.state <> 'ARCHIVED' OR EXISTS (
-    SELECT FROM item done
-    WHERE done.id = card.item_id AND done.stage = 'COMPLETED'
-      AND done.presence NOT IN ('TRASHED', 'DELETED', 'MOVED')
-))
+-- Few items are left out, so those are the ones to look for.
+NOT EXISTS (SELECT FROM item_figures WHERE item_id = card.item_id AND NOT is_counted)
 
 -- name: has_source
 card.item_id IN (SELECT item_id FROM attribution WHERE source = {})

@@ -45,7 +45,7 @@ def routes(rig):
         yield route.method, "/static/main.js" if path == "/static" else path
 
 
-_REST = {"ref": "RIG-1", "slash": "", "job": UUID(int=0), "file": "any"}
+_REST = {"ref": "RIG-1", "slash": "", "job": UUID(int=0), "file": "any", "field": "issues"}
 
 
 async def status(rig, method, path, **headers):
