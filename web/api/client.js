@@ -18,13 +18,28 @@ export async function request(query, ...rest) {
   const [variables] = rest;
   const response = await send("POST", "/graphql", { query, variables });
   const reply = await response.json().catch(() => ({}));
+  if (reply.errors?.length || !reply.data) throw refusal(response, reply);
+  return reply.data;
+}
+
+/** Reads a whole file. It rejects with a message that is fit to show. @param {string} path */
+export async function requestFile(path) {
+  const response = await send("GET", path);
+  if (!response.ok) throw refusal(response, await response.json().catch(() => ({})));
+  return response.blob().catch((cause) => {
+    throw new Error("The file did not arrive whole.", { cause });
+  });
+}
+
+/** @typedef {{error?: string, errors?: {message: string, extensions?: {code?: string}}[]}} ErrorReply */
+
+/** Returns the error to show, and asks for a token if that is what the server wants. @param {Response} response @param {ErrorReply} reply */
+function refusal(response, reply) {
   if (response.status === 401 || lockReason(reply)) {
     signInNeeded.set(true);
-    throw new Error("Sign in to go on.");
+    return new Error("Sign in to go on.");
   }
-  if (reply.errors?.length) throw new Error(reply.errors[0].message);
-  if (!reply.data) throw new Error(reply.error ?? `Laneway answered HTTP ${response.status}.`);
-  return reply.data;
+  return new Error(reply.errors?.[0]?.message ?? reply.error ?? `Laneway answered HTTP ${response.status}.`);
 }
 
 /** Returns the reason if the server refuses everyone until a token exists. @returns {Promise<string | undefined>} */
@@ -32,7 +47,7 @@ export async function whyLocked() {
   return send("POST", "/graphql", { query: PROBE }).then((response) => response.json()).then(lockReason, () => undefined);
 }
 
-/** @param {{error?: string, errors?: {extensions?: {code?: string}}[]}} reply */
+/** @param {ErrorReply} reply */
 function lockReason(reply) {
   return reply.errors?.[0]?.extensions?.code === "LOCKED" ? reply.error : undefined;
 }

@@ -105,7 +105,7 @@ class BoardView {
     const searched = model === this.#wanted ? this.#searched : null;
     draw(this.root,
       h("h1.unseen", this.board.title),
-      toolbar(this.menus, this.savedViews, model?.counts),
+      toolbar(this.board, this.menus, this.savedViews, model?.counts),
       socketState.value !== "lost" && errorNote(model?.error),
       this.oldBacklog?.render(),
       model instanceof Swimlanes && cutOffNotice(model),

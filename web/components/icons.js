@@ -39,6 +39,7 @@ const SHAPES = {
   arrow: { line: "M3 8h10M9.5 4.5L13 8l-3.5 3.5" },
   plus: { line: "M8 3.5v9M3.5 8h9" },
   external: { line: "M6.5 3.5h-3v9h9v-3M9.5 2.5h4v4M13.5 2.5L8 8" },
+  download: { line: "M8 2.5v8M4.5 7L8 10.5 11.5 7M3 13.5h10" },
   refresh: { line: "M13.3 9.5A5.5 5.5 0 1 1 12.5 4.8M13 2v3.2H9.8" },
   copy: { line: "M5.5 5.5h8v8h-8zM3.5 10.5h-1v-8h8v1" },
   bolt: { line: "M9 2L3.5 9H8l-1 5 5.5-7H8z" },

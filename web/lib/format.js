@@ -29,6 +29,13 @@ export function interval(seconds) {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${formatNumber(Math.round(seconds / 360) / 10)} h`;
 }
 
+/** Returns text such as `40 min`, `5 h` or `2.5 d`, or a dash for nothing. @param {number | null} hours */
+export function timeSpan(hours) {
+  if (hours === null) return "–";
+  if (hours < 1) return `${Math.round(hours * 60)} min`;
+  return hours < 24 ? `${Math.round(hours)} h` : `${(hours / 24).toFixed(1)} d`;
+}
+
 /** @param {number} milliseconds */
 export function duration(milliseconds) {
   if (milliseconds >= 1000) return `${(milliseconds / 1000).toFixed(1)} s`;

@@ -14,6 +14,7 @@ import { command, workspace } from "../api/workspace.js";
 import { card } from "../board/cards/card.js";
 import { markOpenCard } from "../board/cards/focus.js";
 import { errorNote, withCode } from "../components/controls.js";
+import { exportLink } from "../components/export.js";
 import { icon } from "../components/icons.js";
 import { laneIcon } from "../components/indicators.js";
 import { elapsed } from "../components/time.js";
@@ -42,6 +43,8 @@ const REASONS = {
   BLOCKED: ["blocked", "bad", "Blocked"],
   OVERDUE: ["calendar", "bad", "Overdue"],
 };
+const OPEN_STATES = ["QUEUED", "BLOCKED", "IN_PROGRESS", "IN_REVIEW", "TODO", "BACKLOG"];
+const OPEN_PULL_LANES = ["IN_PROGRESS", "IN_REVIEW", "READY"];
 const LANE_ORDER = ["READY", "IN_REVIEW", "IN_PROGRESS", "BLOCKED", "QUEUED", "TODO", "BACKLOG"];
 
 /** @typedef {ResultOf<typeof WORK>} Work */
@@ -58,7 +61,7 @@ export function open(root, signal) {
     draw(root,
       h("h1", { class: person ? "me-title" : "unseen" }, person ? `The work of ${person}` : "My work"),
       socketState.value !== "lost" && errorNote(error),
-      h("div.board.me", { "aria-busy": !accounts }, accounts?.length === 0 ? noAccounts() : work && sections(work, person)));
+      h("div.board.me", { "aria-busy": !accounts }, accounts?.length === 0 ? noAccounts() : work && sections(work, person, accounts ?? [])));
     markOpenCard();
   }
 
@@ -94,21 +97,24 @@ export function open(root, signal) {
   navigated();
 }
 
-/** @param {Work} work @param {string | null} person */
-function sections({ attention, started, planned, pulls }, person) {
+/** @param {Work} work @param {string | null} person @param {string[]} accounts */
+function sections({ attention, started, planned, pulls }, person, accounts) {
   const waiting = waitingRows(attention);
   const [whom, whose] = person ? ["them", "Their"] : ["you", "Your"];
   const nodes = [...started.nodes, ...planned.nodes];
   return h("div.lanes.rows",
-    section(`Waiting for ${whom}`, waiting.length, waiting, `Nothing is waiting for ${whom}.`),
-    section(`${whose} issues`, started.totalCount + planned.totalCount, byLane(nodes, "issues"), "No open issue is assigned."),
-    section(`${whose} pull requests`, pulls.totalCount, byLane(pulls.nodes, "pulls"), "No pull request is open."));
+    section(`Waiting for ${whom}`, waiting.length, waiting, `Nothing is waiting for ${whom}.`,
+      exportLink("what is waiting", "attention", { person })),
+    section(`${whose} issues`, started.totalCount + planned.totalCount, byLane(nodes, "issues"), "No open issue is assigned.",
+      exportLink("the issues", "issues", { assignees: accounts, states: OPEN_STATES })),
+    section(`${whose} pull requests`, pulls.totalCount, byLane(pulls.nodes, "pulls"), "No pull request is open.",
+      exportLink("the pull requests", "pullRequests", { authors: accounts, lanes: OPEN_PULL_LANES })));
 }
 
-/** @param {string} title @param {number} count @param {Child[]} rows @param {string} empty */
-function section(title, count, rows, empty) {
+/** @param {string} title @param {number} count @param {Child[]} rows @param {string} empty @param {Child} csv */
+function section(title, count, rows, empty, csv) {
   return h("section.me-section", { key: title, "aria-label": title },
-    h("div.lane-head", h("h2", title), h("span.count", formatNumber(count))),
+    h("div.lane-head", h("h2", title), h("span.count", formatNumber(count)), count > 0 && csv),
     rows.length ? h("ul.cards", rows) : h("p.quiet", empty),
     count > rows.length && h("p.quiet", `${formatNumber(count - rows.length)} more were updated earlier. A filter on the board finds them.`));
 }

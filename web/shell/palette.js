@@ -8,6 +8,7 @@ import { graphql } from "../api/graphql.js";
 import { mayWork } from "../api/workspace.js";
 import { isKeyOrUrl } from "../board/filters/search.js";
 import { readSavedViews, SAVED_VIEWS_ID, sharing } from "../board/saved-views.js";
+import { offeredExports } from "../components/export.js";
 import { icon } from "../components/icons.js";
 import { ISSUE_STATES, laneIcon, pullIcon } from "../components/indicators.js";
 import { pick } from "../components/picker.js";
@@ -53,6 +54,7 @@ function pageCommands() {
     ...VIEWS.map((view) => (
       { title: `Go to ${view.title}`, mark: icon("arrow"), hint: [h("kbd", "g"), " ", h("kbd", view.key)], value: () => navigate(viewUrl(view)) })),
     ...(mayWork() && route.value.view.filtered ? [save] : []),
+    ...offeredExports().map(({ title, run }) => ({ title, mark: icon("download"), value: run })),
     { title: "Switch the theme between light and dark", mark: icon("theme"), value: switchTheme },
     { title: "Keyboard shortcuts", mark: icon("question"), hint: h("kbd", "?"), value: showHelp },
   ];

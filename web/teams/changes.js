@@ -8,9 +8,10 @@ import { mayEdit, providerTitle } from "../api/workspace.js";
 import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
 import { humanize, plural } from "../lib/format.js";
+import { block, emptyNote } from "../reports/blocks.js";
+import { edit } from "../reports/edit.js";
 import { route, urlWith } from "../shell/router.js";
-import { block, emptyNote, teamLabel } from "./components.js";
-import { edit } from "./edit.js";
+import { teamLabel } from "./components.js";
 
 /** @type {DriftStatus[]} */
 const STATUSES = ["PENDING", "APPROVED", "DISMISSED", "SUPERSEDED", "RESOLVED"];

@@ -8,32 +8,14 @@ import { h, submitHandler } from "../lib/dom.js";
 /** These hues are far apart. With more teams they repeat, but a name always stands beside the colour. */
 const HUES = [165, 60, 350, 225, 280, 130, 25, 315, 195, 90];
 
-/** Returns the style that gives an element a team's colour. @param {TeamName} team @param {TeamName[]} names */
+/** Returns the style that gives an element a team's colour. @param {{id: string}} team @param {{id: string}[]} names */
 export function teamColour(team, names) {
   return { "--hue": HUES[Math.max(0, names.findIndex(({ id }) => id === team.id)) % HUES.length] };
 }
 
-/** @param {TeamName} team @param {TeamName[]} names */
+/** @param {{id: string, name: string}} team @param {{id: string}[]} names */
 export function teamLabel(team, names) {
   return h("span.inline", h("span.team-dot", { style: teamColour(team, names) }), h("bdi.clip", team.name));
-}
-
-/** @param {string} title @param {Child} about @param {Child[]} children */
-export function block(title, about, ...children) {
-  return h("section.block", { key: title, "aria-label": title, tabindex: -1 },
-    h("div", h("h2", title), about && h("p.quiet", about)),
-    children);
-}
-
-/** @param {Child[]} children */
-export function emptyNote(...children) {
-  return h("p.nothing.quiet", children);
-}
-
-/** Shows the first rows, and the rest on request. @param {Child[]} rows @param {number} limit */
-export function collapseAfter(rows, limit) {
-  if (rows.length <= limit + 1) return rows;
-  return [rows.slice(0, limit), h("details.rest", h("summary", `${rows.length - limit} more`), rows.slice(limit))];
 }
 
 /** @param {string} name @param {string} label @param {Props} [props] */

@@ -12,8 +12,9 @@ import { severityIcon } from "../components/indicators.js";
 import { toastUpdater } from "../components/toast.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { addForm, block, collapseAfter, emptyNote, field, priorityField, scopeField, selectField, teamLabel, teamSelect } from "./components.js";
-import { edit } from "./edit.js";
+import { block, collapseAfter, emptyNote } from "../reports/blocks.js";
+import { edit } from "../reports/edit.js";
+import { addForm, field, priorityField, scopeField, selectField, teamLabel, teamSelect } from "./components.js";
 
 const ADD_FALLBACK = graphql(`mutation AddFallback($scopeType: FallbackScope!, $scopeId: String!, $team: ID!, $reason: String!, $priority: Int!) {
   addFallback(scopeType: $scopeType, scopeId: $scopeId, team: $team, reason: $reason, priority: $priority)

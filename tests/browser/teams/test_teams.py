@@ -73,7 +73,7 @@ async def test_each_figure_opens_its_items_and_a_gap_is_closed_in_place(rig, ope
     source = page.get_by_role("link", name="Linked issue")
     await source.press("Enter")
     await expect(listed).to_have_text(["api#1"])
-    await tab.press("Tab", "Tab", "Enter")
+    await tab.press("Tab", "Tab", "Tab", "Enter")
     winner = tab.panel.locator(".rung[aria-current]")
     await expect(winner).to_contain_text("Rigging · medium confidence")
     await expect(winner.get_by_role("link", name="RIG-1")).to_be_visible()

@@ -1,3 +1,4 @@
+/** @import { Board } from "../boards.js" */
 /** @import { IssueCounts } from "../queries.js" */
 /** @import { FilterMenu } from "./filter-menu.js" */
 /** @import { SavedViewsMenu } from "../saved-views.js" */
@@ -6,6 +7,7 @@ import { icon } from "../../components/icons.js";
 import { h } from "../../lib/dom.js";
 import { formatNumber } from "../../lib/format.js";
 import { navigate, route, urlWith } from "../../shell/router.js";
+import { boardExport } from "../export.js";
 import { FACETS, filterFrom, NO_FILTERS } from "./facets.js";
 import { searchField } from "./search.js";
 
@@ -17,8 +19,8 @@ export function swimlaneFacet(params) {
   return FACETS.find((facet) => facet.swimlanes && facet.param === params.get("group"));
 }
 
-/** @param {FilterMenu[]} menus @param {SavedViewsMenu} savedViews @param {IssueCounts | undefined} counts */
-export function toolbar(menus, savedViews, counts) {
+/** @param {Board} board @param {FilterMenu[]} menus @param {SavedViewsMenu} savedViews @param {IssueCounts | undefined} counts */
+export function toolbar(board, menus, savedViews, counts) {
   const { params } = route.value;
   /** @type {[string, string][]} */
   const groupings = FACETS.filter((facet) => facet.swimlanes).map(({ param }) => [param, `By ${param}`]);
@@ -34,6 +36,7 @@ export function toolbar(menus, savedViews, counts) {
           (group) => navigate(urlWith({ group }))),
         icon("chevron")),
       savedViews.render(),
+      boardExport(board),
       Object.keys(filterFrom(params)).length > 0 && h("a.button.plain", { href: urlWith(NO_FILTERS) }, "Clear")),
     counts && h("ul.counts", { "aria-label": "Status counts" },
       SHOWN_COUNTS.map((name) => h("li", { "data-count": name }, h("strong", formatNumber(counts[name])), ` ${name}`))));

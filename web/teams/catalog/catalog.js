@@ -9,9 +9,10 @@ import { avatar, severityIcon } from "../../components/indicators.js";
 import { relativeTime } from "../../components/time.js";
 import { h } from "../../lib/dom.js";
 import { formatNumber } from "../../lib/format.js";
-import { addForm, block, emptyNote, field, teamLabel } from "../components.js";
-import { edit } from "../edit.js";
-import { sheetUrl } from "../sheet.js";
+import { block, emptyNote } from "../../reports/blocks.js";
+import { edit } from "../../reports/edit.js";
+import { sheetUrl } from "../../reports/sheet.js";
+import { addForm, field, teamLabel } from "../components.js";
 import { duplicateNotices } from "./duplicates.js";
 import { POLICIES } from "./team-sheet.js";
 

@@ -5,7 +5,7 @@
 import { mayEdit } from "../../api/workspace.js";
 import { icon } from "../../components/icons.js";
 import { h } from "../../lib/dom.js";
-import { collapseAfter } from "../components.js";
+import { collapseAfter } from "../../reports/blocks.js";
 
 const SHOWN = 2;
 

@@ -11,8 +11,9 @@ import { icon } from "../../components/icons.js";
 import { avatar, severityIcon } from "../../components/indicators.js";
 import { h, submitHandler } from "../../lib/dom.js";
 import { Store } from "../../lib/store.js";
-import { addForm, block, collapseAfter, emptyNote, field, priorityField, scopeField, selectField, teamSelect } from "../components.js";
-import { edit } from "../edit.js";
+import { block, collapseAfter, emptyNote } from "../../reports/blocks.js";
+import { edit } from "../../reports/edit.js";
+import { addForm, field, priorityField, scopeField, selectField, teamSelect } from "../components.js";
 
 const ADD_MEMBER = graphql(`mutation AddMember($team: ID!, $identity: String!, $fromNow: Boolean!) {
   addMember(team: $team, identity: $identity, fromNow: $fromNow) { id }

@@ -10,11 +10,11 @@ import { definitionList } from "../../components/controls.js";
 import { icon } from "../../components/icons.js";
 import { h, submitHandler } from "../../lib/dom.js";
 import { plural } from "../../lib/format.js";
+import { edit } from "../../reports/edit.js";
+import { closeSheet, sheet, sheetUrl } from "../../reports/sheet.js";
 import { navigate, route } from "../../shell/router.js";
 import { teamSelect } from "../components.js";
-import { edit } from "../edit.js";
 import { findTeam } from "../names.js";
-import { closeSheet, sheet, sheetUrl } from "../sheet.js";
 import { members, ownership } from "./records.js";
 
 const SAVE = graphql(`mutation SaveTeam($team: ID!, $policy: SyncPolicy!, $name: String, $description: String, $newPolicy: Boolean!, $newText: Boolean!) {

@@ -1,16 +1,17 @@
-/** @import { Child } from "../../lib/dom.js" */
 /** @import { TeamName } from "../names.js" */
 /** @import { Gap, Overview, Share } from "../queries.js" */
 import { mayEdit, providerTitle } from "../../api/workspace.js";
 import { withCode } from "../../components/controls.js";
+import { exportLink } from "../../components/export.js";
 import { icon } from "../../components/icons.js";
 import { h, submitHandler } from "../../lib/dom.js";
 import { formatNumber, plural } from "../../lib/format.js";
-import { block, collapseAfter, emptyNote, teamSelect } from "../components.js";
+import { block, collapseAfter, emptyNote, meter } from "../../reports/blocks.js";
+import { sheetUrl } from "../../reports/sheet.js";
+import { teamSelect } from "../components.js";
 import { addFallback } from "../rules.js";
-import { sheetUrl } from "../sheet.js";
 import { SOURCES } from "../sources.js";
-import { KINDS } from "./item-list.js";
+import { KINDS } from "./lists.js";
 
 const GAPS_SHOWN = 4;
 
@@ -18,16 +19,22 @@ const GAPS_SHOWN = 4;
 export function coverage({ coverage, names }) {
   const { total, attributed, byProvider, byKind, bySource, gaps } = coverage;
   if (!total) return block("Coverage", null, h("div.box", emptyNote("Nothing is mirrored yet. ", h("a", { href: "/settings" }, "Add a scope in Settings"), ".")));
-  return block("Coverage", null,
-    h("div.box.coverage",
+  return h("section.block", { key: "Coverage", "aria-label": "Coverage", tabindex: -1 },
+    h("div.spread", h("h2", "Coverage"), exportLink("the coverage", "attributionCoverage")),
+    h("div.box.thirds",
       h("div",
         h("p.headline", h("strong", percent(coverage)), " ", h("span.quiet", `${formatNumber(attributed)} of ${plural(total, "item")} have a team`)),
         h("div.meters", byKind.filter((each) => each.total).map((each) => share(KINDS[each.kind], each, { kind: each.kind }))),
         h("div.meters", byProvider.map((each) => share(providerTitle(each.provider), each, { provider: each.provider })))),
       h("div",
         h("h3", "What decided"),
-        h("div.meters", bySource.map(({ source, items }) =>
-          meter(SOURCES[source], items / total, formatNumber(items), items > 0 && { source }, source === "UNASSIGNED")))),
+        h("div.meters", bySource.map(({ source, items }) => meter({
+          key: SOURCES[source],
+          fraction: items / total,
+          figure: formatNumber(items),
+          href: items > 0 && url({ source }),
+          fill: source === "UNASSIGNED" && "lacking",
+        })))),
       h("div.gaps",
         h("h3", "What would raise it most"),
         gaps.length
@@ -42,15 +49,12 @@ function percent({ attributed, total }) {
 
 /** @param {string} title @param {Share} part @param {Record<string, string>} params */
 function share(title, part, params) {
-  return meter(title, part.total && part.attributed / part.total, percent(part), params);
+  return meter({ key: title, fraction: part.total && part.attributed / part.total, figure: percent(part), href: url(params) });
 }
 
-/** @param {string} title @param {number} fraction @param {Child} figure @param {Record<string, string> | false} params */
-function meter(title, fraction, figure, params, lacking = false) {
-  return h(params ? "a.meter" : "div.meter.quiet", { key: title, href: params && sheetUrl({ items: "coverage", ...params }) },
-    h("span.clip", title),
-    h("span.meter-track", fraction > 0 && h("span.fill", { class: lacking && "lacking", style: { width: `${100 * fraction}%` } })),
-    h("span.count", " ", figure));
+/** @param {Record<string, string>} params */
+function url(params) {
+  return sheetUrl({ items: "coverage", ...params });
 }
 
 /** @param {Gap} gap @param {TeamName[]} names */
@@ -58,7 +62,7 @@ function gap({ provider, repo, scopeType, items, advice }, names) {
   const onsubmit = submitHandler(({ team }) =>
     addFallback({ scopeType, scopeId: repo, team, reason: `Nothing else gives items in ${repo} a team` }));
   return h("div.gap", { key: `${provider} ${repo}` },
-    h("a.spread", { href: sheetUrl({ items: "coverage", source: "UNASSIGNED", provider, scope: repo }) },
+    h("a.spread", { href: url({ source: "UNASSIGNED", provider, scope: repo }) },
       h("span.clip", h("strong", repo), h("span.quiet", ` ${providerTitle(provider)} `)),
       h("span.count", `+${plural(items, "item")}`)),
     h("p.quiet", withCode(advice)),

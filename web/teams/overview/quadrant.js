@@ -2,24 +2,26 @@
 
 /** @import { TeamName } from "../names.js" */
 /** @import { Flow, Overview } from "../queries.js" */
+import { exportLink } from "../../components/export.js";
 import { h } from "../../lib/dom.js";
-import { formatNumber, plural } from "../../lib/format.js";
+import { formatNumber, plural, timeSpan } from "../../lib/format.js";
+import { axis, timeAxis } from "../../reports/axis.js";
+import { chartHeader, collapseAfter, emptyNote } from "../../reports/blocks.js";
+import { periodCovered } from "../../reports/range-notices.js";
+import { sheetUrl } from "../../reports/sheet.js";
 import { navigate } from "../../shell/router.js";
-import { collapseAfter, emptyNote, teamColour, teamLabel } from "../components.js";
-import { sheetUrl } from "../sheet.js";
-import { periodCovered } from "./range-notices.js";
+import { teamColour, teamLabel } from "../components.js";
 
 const TEAMS_SHOWN = 5;
-const TICKS = 5;
-const HOURS_IN_A_DAY = 24;
 /** A name covers at most this much of the plot, in percent. */
 const NAME = { width: 28, height: 6 };
 
-/** @param {Overview} overview */
-export function quadrant({ flow, names, range }) {
+/** @param {Overview} overview @param {string} since */
+export function quadrant({ flow, names, range }, since) {
   const active = flow.filter((each) => each.cycleTimeP50Hours !== null);
   return h("section.box.chart", { key: "quadrant", "aria-label": "Cycle time and throughput" },
-    h("header", h("h3", "Cycle time × throughput"), h("p.quiet", "Time from first start to completion. Dashed lines are the teams’ average.")),
+    chartHeader("Cycle time × throughput", "Time from first start to completion. Dashed lines are the teams’ average.",
+      exportLink("the cycle times", "teamFlow", { since })),
     active.length
       ? [plot(active, names), figures(flow, names)]
       : emptyNote(`No team completed an issue in ${periodCovered(range)}.`));
@@ -27,22 +29,20 @@ export function quadrant({ flow, names, range }) {
 
 /** @param {Flow[]} flows @param {TeamName[]} names */
 function plot(flows, names) {
-  const longest = Math.max(...flows.map((each) => Number(each.cycleTimeP85Hours)));
-  const [unit, hours] = longest > 2 * HOURS_IN_A_DAY ? ["days", HOURS_IN_A_DAY] : ["hours", 1];
-  const across = axis(longest / hours);
+  const across = timeAxis(Math.max(...flows.map((each) => Number(each.cycleTimeP85Hours))));
   const up = axis(Math.max(...flows.map((each) => each.throughput)));
   const points = flows.map((flow) => ({
     flow,
-    x: across.place(Number(flow.cycleTimeP50Hours) / hours),
-    tail: across.place(Number(flow.cycleTimeP85Hours) / hours),
+    x: across.place(Number(flow.cycleTimeP50Hours)),
+    tail: across.place(Number(flow.cycleTimeP85Hours)),
     y: up.place(flow.throughput),
   }));
   const sides = sidesForNames(points);
   return h("div.plot-frame", { role: "img", "aria-label": `Plot of ${plural(flows.length, "team")}. Its figures are listed below.` },
     h("span.axis-title", "↑ Issues completed"),
     h("div.plot",
-      up.ticks.map((tick) => h("span.tick.up", { style: { bottom: `${up.place(tick)}%` } }, formatNumber(tick))),
-      across.ticks.map((tick) => h("span.tick.across", { style: { left: `${across.place(tick)}%` } }, formatNumber(tick))),
+      up.ticks.map((tick) => h("span.tick.up", { style: { bottom: `${tick.place}%` } }, formatNumber(tick.value))),
+      across.ticks.map((tick) => h("span.tick.across", { style: { left: `${tick.place}%` } }, formatNumber(tick.value))),
       points.length > 1 && [
         h("span.divide.upright", { style: { left: `${mean(points.map(({ x }) => x))}%` } }),
         h("span.divide.level", { style: { bottom: `${mean(points.map(({ y }) => y))}%` } }),
@@ -57,19 +57,7 @@ function plot(flows, names) {
           title: summary(flow),
           style: { ...teamColour(flow.team, names), left: `${x}%`, bottom: `${y}%` },
         }, h("bdi.point-name.clip", { class: sides[index] }, flow.team.name)))),
-    h("span.axis-title.end", `Cycle time in ${unit}: median to 85th percentile →`));
-}
-
-/** The axis runs from zero, in round whole steps, with room beyond the largest value. @param {number} largest */
-function axis(largest) {
-  const rough = Math.max(1, (largest * 1.15) / TICKS);
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find((each) => each * power >= rough) ?? 10);
-  const steps = Math.max(1, Math.ceil((largest * 1.15) / step));
-  return {
-    ticks: Array.from({ length: steps + 1 }, (_, index) => index * step),
-    place: (/** @type {number} */ value) => (100 * value) / (steps * step),
-  };
+    h("span.axis-title.end", `Cycle time in ${across.unit}: median to 85th percentile →`));
 }
 
 /** A name goes above its point, or else below. If neither has room, it shows only under the pointer. @param {{x: number, y: number}[]} points */
@@ -99,8 +87,8 @@ function figures(flows, names) {
     h("a.figure.flow", { key: flow.team.id, href: url(flow) },
       teamLabel(flow.team, names),
       cell("completed", formatNumber(flow.throughput)),
-      cell("median", length(flow.cycleTimeP50Hours)),
-      cell("85th percentile", length(flow.cycleTimeP85Hours)));
+      cell("median", timeSpan(flow.cycleTimeP50Hours)),
+      cell("85th percentile", timeSpan(flow.cycleTimeP85Hours)));
   /** @param {string} heading @param {string} text */
   const cell = (heading, text) => h("span.count", h("span.unseen", `${heading} `), text);
   return h("div.figures",
@@ -110,14 +98,7 @@ function figures(flows, names) {
 
 /** @param {Flow} flow */
 function summary({ team, throughput, cycleTimeP50Hours: usual, cycleTimeP85Hours: slow }) {
-  return `${team.name}: ${plural(throughput, "issue")} completed, median ${length(usual)}, 85th percentile ${length(slow)}`;
-}
-
-/** @param {number | null} hours */
-function length(hours) {
-  if (hours === null) return "–";
-  if (hours < 1) return `${Math.round(hours * 60)} min`;
-  return hours < HOURS_IN_A_DAY ? `${Math.round(hours)} h` : `${(hours / HOURS_IN_A_DAY).toFixed(1)} d`;
+  return `${team.name}: ${plural(throughput, "issue")} completed, median ${timeSpan(usual)}, 85th percentile ${timeSpan(slow)}`;
 }
 
 /** @param {Flow} flow */

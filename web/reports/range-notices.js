@@ -1,13 +1,21 @@
 // These notices say that a period's figures lack work that is not mirrored.
 
-/** @import { DataRange } from "../../api/data-range.js" */
-import { backlogNotice, partialNotice } from "../../components/missing-data.js";
-import { readAgain } from "../edit.js";
+/** @import { DataRange } from "../api/data-range.js" */
+import { backlogNotice, partialNotice } from "../components/missing-data.js";
+import { readAgain } from "./edit.js";
 import { days, since } from "./period.js";
 
-/** @param {DataRange} range */
-export function periodNotice(range) {
-  return partialNotice(range, since(), readAgain);
+/** @param {DataRange} range @param {string} [start] The range was read for the time from here. */
+export function periodNotice(range, start = since()) {
+  return partialNotice(range, start, readAgain);
+}
+
+/**
+ * A backfill can end between the reads of the figures and of the range. The figures then know best.
+ * @param {DataRange} range @param {{partial: boolean}[]} figures
+ */
+export function rangeOf(range, figures) {
+  return range.complete && figures.some((each) => each.partial) ? { ...range, complete: false, fetching: true } : range;
 }
 
 /** Describes the time that a claim that nothing happened can cover. @param {DataRange} range */

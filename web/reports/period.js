@@ -1,7 +1,7 @@
-// The period is the window of time that the exchange and the quadrant cover.
+// The period is the window of time that a report covers.
 
-import { h } from "../../lib/dom.js";
-import { route, urlWith } from "../../shell/router.js";
+import { h } from "../lib/dom.js";
+import { route, urlWith } from "../shell/router.js";
 
 const CHOICES = [7, 30, 90];
 const DEFAULT_DAYS = 30;
@@ -11,8 +11,8 @@ export function days() {
   return CHOICES.find((each) => each === Number(route.value.params.get("days"))) ?? DEFAULT_DAYS;
 }
 
-export function since() {
-  return new Date(Date.now() - days() * DAY).toISOString();
+export function since(now = Date.now()) {
+  return new Date(now - days() * DAY).toISOString();
 }
 
 export function periodTabs() {

@@ -5,16 +5,23 @@ import { iconButton } from "../components/controls.js";
 import { h } from "../lib/dom.js";
 import { navigate, route, urlWith } from "../shell/router.js";
 
-const PARAMS = ["items", "team", "to", "into", "provider", "scope", "kind", "source"];
+/** These are each page's parameters that belong to its sheet. @type {Record<string, string[]>} */
+const PARAMS = {
+  teams: ["items", "team", "to", "into", "provider", "scope", "kind", "source"],
+};
 
-/** @param {Record<string, string>} params With none, the URL closes the sheet. */
+function sheetParams() {
+  return PARAMS[route.value.view.name] ?? [];
+}
+
+/** @param {import("../shell/router.js").Changes} params With none, the URL closes the sheet. */
 export function sheetUrl(params) {
-  return urlWith({ ...Object.fromEntries(PARAMS.map((name) => [name, null])), ...params });
+  return urlWith({ ...Object.fromEntries(sheetParams().map((name) => [name, null])), ...params });
 }
 
 /** The result changes when the URL asks for another sheet, and is empty when it asks for none. */
 export function sheetIdentity() {
-  return PARAMS.flatMap((name) => route.value.params.getAll(name).map((value) => `${name}=${value}`)).join("&");
+  return sheetParams().flatMap((name) => route.value.params.getAll(name).map((value) => `${name}=${value}`)).join("&");
 }
 
 export function closeSheet() {
