@@ -8,7 +8,10 @@ import web as pages
 from api.routes.app_state import ACCESS
 
 FOLDER = Path(pages.__file__).parent
-_VIEWS = ("", "me", "backlog", "pulls", "archive", "pipeline", "settings", "teams", "agents")
+_VIEWS = (
+    *("", "me", "backlog", "pulls", "archive"),
+    *("agents", "teams", "figures", "pipeline", "settings"),
+)
 _PATHS = (*(f"/{view}" for view in _VIEWS), "/issue/{ref:.+}", "/pull/{ref:.+}")
 
 

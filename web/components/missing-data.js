@@ -18,12 +18,12 @@ const BACKFILL = graphql(`mutation Backfill($since: DateTime, $backlog: Boolean!
  * This notice is for figures that cover the time from `since` to now.
  * @param {DataRange} range @param {string} since @param {() => unknown} asked It is called after a request for more.
  */
-export function partialNotice({ complete, finishedSince, fetching }, since, asked) {
+export function partialNotice({ complete, finishedSince, fetching }, since, asked, heading = "These figures are partial.") {
   if (complete) return null;
   const onclick = () => mutate(BACKFILL, { since }, ({ range }) => backfillMessage("the older work", range.complete || range.fetching)).then(asked);
   return notice("partial", icon("warning", { tone: "warn" }),
     [
-      h("strong", "These figures are partial. "),
+      h("strong", heading, " "),
       finishedSince ? ["Finished work is mirrored only back to ", dateOnly(finishedSince), ". "] : "A scope's first read is not done. ",
       fetching ? "The rest is being fetched, and the figures will update." : !mayEdit() && "An admin can fetch the rest.",
     ],

@@ -38,6 +38,17 @@ export function dateOnly(datetime) {
   return h("time", { datetime }, date.format(new Date(datetime)));
 }
 
+/** @param {string} datetime */
+export function shortDate(datetime) {
+  return monthAndDay.format(new Date(datetime));
+}
+
+/** Returns text such as `Jan 4 – 10`. `until` is the first moment that is left out. @param {string} since @param {string} until */
+export function dateRange(since, until, { short = false } = {}) {
+  const [start, end] = [Date.parse(since), Date.parse(until) - 1];
+  return (short ? monthAndDay : date).formatRange(Math.min(start, end), end);
+}
+
 /** The date is shown too, unless it is today's. @param {string} datetime */
 export function timeOfDay(datetime) {
   const time = new Date(datetime);

@@ -4,7 +4,7 @@ import { ISSUE_CARD, PULL_CARD } from "../api/fragments.js";
 import { graphql } from "../api/graphql.js";
 
 const LINK = "relation origin replaced targetRef target { __typename id key title }";
-const DETAILS = `provider repo url bodyHtml forgeAccount createdAt closedAt
+const DETAILS = `provider repo url bodyHtml forgeAccount createdAt closedAt figures { theme themeEvidence }
   links { ${LINK} } backlinks { ${LINK} } moves { at from to cause }
   attributions { source confidence evidence summary isPrimary team { id key name } }`;
 const CONTEXT = "board { revision } explain(ref: $ref) { topic text }";

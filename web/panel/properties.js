@@ -16,6 +16,7 @@ import * as indicators from "../components/indicators.js";
 import { itemLink } from "../components/item-link.js";
 import { calendarDay, daysUntil, elapsed, relativeTime } from "../components/time.js";
 import { mutate } from "../components/toast.js";
+import { themeLabel } from "../figures/themes.js";
 import { h } from "../lib/dom.js";
 import { humanize, plural } from "../lib/format.js";
 
@@ -34,6 +35,7 @@ export function properties({ item, hasAgents, refresh }) {
     ].filter(Boolean)],
     ["Job", jobProperty(item)],
     ["Team", item.team?.name],
+    ["Theme", item.figures && [themeLabel(item.figures.theme), h("span.quiet", item.figures.themeEvidence)]],
     ...(item.__typename === "Issue" ? plans(item) : []),
     ["Cycle", item.cycle && [item.cycle.name, h("span.quiet", item.cycle.current && "current, ", item.cycle.endsAt && ending(item.cycle.endsAt))]],
     ["Labels", item.labels.map(indicators.labelChip)],

@@ -12,7 +12,7 @@ export function axis(largest, ticks = 5) {
 
 /** This axis takes hours, and is marked in the unit that suits the longest. @param {number} longest */
 export function timeAxis(longest, ticks = 5) {
-  const [unit, hours] = longest > 48 ? ["days", 24] : longest > 2 ? ["hours", 1] : ["minutes", 1 / 60];
+  const [unit, symbol, hours] = longest > 48 ? ["days", "d", 24] : longest > 2 ? ["hours", "h", 1] : ["minutes", "min", 1 / 60];
   const marked = axis(longest / hours, ticks);
-  return { unit, ticks: marked.ticks, place: (/** @type {number} */ value) => marked.place(value / hours) };
+  return { unit, symbol, ticks: marked.ticks, place: (/** @type {number} */ value) => marked.place(value / hours) };
 }

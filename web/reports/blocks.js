@@ -1,12 +1,19 @@
 // These are the boxes and headings that a report is made of.
 
-/** @import { Child } from "../lib/dom.js" */
+/** @import { Child, Props } from "../lib/dom.js" */
 import { h } from "../lib/dom.js";
 
 /** @param {string} title @param {Child} about @param {Child[]} children */
 export function block(title, about, ...children) {
   return h("section.block", { key: title, "aria-label": title, tabindex: -1 },
     h("div", h("h2", title), about && h("p.quiet", about)),
+    children);
+}
+
+/** A section is a block with controls beside its heading. @param {string} title @param {Child} controls @param {Child[]} children */
+export function section(title, controls, ...children) {
+  return h("section.block", { key: title, "aria-label": title, tabindex: -1 },
+    h("div.section-head", h("h2", title), controls),
     children);
 }
 
@@ -28,10 +35,10 @@ export function chartHeader(title, about, action) {
 
 /**
  * A meter is a name, a bar and a figure. Without `href` there is nothing to open.
- * @param {{key: string, title?: Child, fraction: number, figure: Child, href: string | false, fill?: string | false}} meter
+ * @param {{key: string, title?: Child, fraction: number, figure: Child, href: string | false, fill?: string | false, props?: Props}} meter
  */
-export function meter({ key, title = key, fraction, figure, href, fill }) {
-  return h(href ? "a.meter" : "div.meter.quiet", { key, href },
+export function meter({ key, title = key, fraction, figure, href, fill, props }) {
+  return h(href ? "a.meter" : "div.meter.quiet", { key, href, ...props },
     h("span.clip", title),
     h("span.meter-track", fraction > 0 && h("span.fill", { class: fill, style: { width: `${100 * fraction}%` } })),
     h("span.count", " ", figure));

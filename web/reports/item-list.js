@@ -39,7 +39,7 @@ export const LISTED_ITEM = "__typename id key title ... on Issue { lane: state }
  * @property {(since: string) => [field: string, Arguments]} csv
  * @property {(item: Item) => Child} describe This says why an item is in the list.
  * @property {string} [since] Without it, the list starts where the page's period does.
- * @property {Child} [about] This follows the number of items.
+ * @property {() => Child} [about] This follows the number of items.
  * @property {(range: DataRange) => Child} [notices] Only a list with a period has these, and reads `range`.
  */
 
@@ -69,7 +69,7 @@ export class ItemList {
     return sheet(title((id) => findTeam(id ?? "", names)?.name ?? id),
       this.#range && notices?.(this.#range),
       h("div.spread",
-        h("p.quiet", { role: "status" }, this.#last ? [plural(this.#last.totalCount, "item"), about] : !this.#error && "Loading…"),
+        h("p.quiet", { role: "status" }, this.#last ? [plural(this.#last.totalCount, "item"), about?.()] : !this.#error && "Loading…"),
         this.#items.size > 0 && exportLink("these items", ...csv(this.#since))),
       h("ul.listed", [...this.#items.values()].map((item) => this.#row(item))),
       errorNote(this.#error),

@@ -5,9 +5,9 @@ import { backlogNotice, partialNotice } from "../components/missing-data.js";
 import { readAgain } from "./edit.js";
 import { days, since } from "./period.js";
 
-/** @param {DataRange} range @param {string} [start] The range was read for the time from here. */
-export function periodNotice(range, start = since()) {
-  return partialNotice(range, start, readAgain);
+/** @param {DataRange} range @param {string} [start] The range was read for the time from here. @param {string} [heading] */
+export function periodNotice(range, start = since(), heading = undefined) {
+  return partialNotice(range, start, readAgain, heading);
 }
 
 /**

@@ -8,6 +8,7 @@ import { navigate, route, urlWith } from "../shell/router.js";
 /** These are each page's parameters that belong to its sheet. @type {Record<string, string[]>} */
 const PARAMS = {
   teams: ["items", "team", "to", "into", "provider", "scope", "kind", "source"],
+  figures: ["items", "other", "of", "no", "theme", "repo", "to", "agent", "label", "type", "project", "scope", "since", "until"],
 };
 
 function sheetParams() {

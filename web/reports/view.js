@@ -40,7 +40,7 @@ const REFRESH = 15_000;
  * @property {Tab<Data>[]} tabs
  * @property {string[]} params A change of one of these parameters asks for other data.
  * @property {(tab: Tab<Data>, data: Data | undefined) => Child} head The data may be another tab's.
- * @property {(params: Record<string, string>) => List<Item> | undefined} listFor
+ * @property {(params: URLSearchParams) => List<Item> | undefined} listFor
  * @property {Pick<Store<unknown>, "watch">[]} stores The page is drawn again when one of these changes.
  */
 
@@ -90,7 +90,7 @@ export function openReport(report, root, signal) {
     const now = { query: queryKey(), list: `${sheetIdentity()} ${days()}`, sheet: sheetIdentity() };
     if (now.sheet && now.sheet !== before.sheet && !document.activeElement?.closest(".sheet")) opener = document.activeElement;
     if (now.list !== before.list) {
-      const list = report.listFor(Object.fromEntries(params));
+      const list = report.listFor(params);
       items = list && new ItemList(list, redraw);
     }
     if (now.query !== before.query) read();

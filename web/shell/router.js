@@ -11,7 +11,7 @@ import { Store } from "../lib/store.js";
  */
 
 /** Their values are words of the pages' own, which a person may type in any case. */
-const KEYWORD_PARAMS = ["view", "no", "group", "tab", "items"];
+const KEYWORD_PARAMS = ["view", "no", "group", "tab", "items", "effort", "other"];
 
 /** `startRouter` sets the first value. @type {Store<Route>} */
 export const route = new Store(/** @type {Route} */ (/** @type {unknown} */ (null)));

@@ -23,6 +23,7 @@ export const VIEWS = [
   { name: "archive", path: ARCHIVE.path, title: ARCHIVE.title, key: "a", filtered: true, load: async () => openBoard(ARCHIVE) },
   { name: "agents", path: "/agents", title: "Agents", key: "j", load: async () => (await import("../agents/view.js")).open },
   { name: "teams", path: "/teams", title: "Teams", key: "t", load: async () => (await import("../teams/view.js")).open },
+  { name: "figures", path: "/figures", title: "Figures", key: "f", load: async () => (await import("../figures/view.js")).open },
   { name: "pipeline", path: "/pipeline", title: "Pipeline", key: "p", load: async () => (await import("../pipeline/view.js")).open },
   { name: "settings", path: "/settings", title: "Settings", key: "s", load: async () => (await import("../settings/view.js")).open },
 ];

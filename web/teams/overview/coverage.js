@@ -6,7 +6,7 @@ import { exportLink } from "../../components/export.js";
 import { icon } from "../../components/icons.js";
 import { h, submitHandler } from "../../lib/dom.js";
 import { formatNumber, plural } from "../../lib/format.js";
-import { block, collapseAfter, emptyNote, meter } from "../../reports/blocks.js";
+import { collapseAfter, emptyNote, meter, section } from "../../reports/blocks.js";
 import { sheetUrl } from "../../reports/sheet.js";
 import { teamSelect } from "../components.js";
 import { addFallback } from "../rules.js";
@@ -18,9 +18,8 @@ const GAPS_SHOWN = 4;
 /** @param {Overview} overview */
 export function coverage({ coverage, names }) {
   const { total, attributed, byProvider, byKind, bySource, gaps } = coverage;
-  if (!total) return block("Coverage", null, h("div.box", emptyNote("Nothing is mirrored yet. ", h("a", { href: "/settings" }, "Add a scope in Settings"), ".")));
-  return h("section.block", { key: "Coverage", "aria-label": "Coverage", tabindex: -1 },
-    h("div.spread", h("h2", "Coverage"), exportLink("the coverage", "attributionCoverage")),
+  if (!total) return section("Coverage", null, h("div.box", emptyNote("Nothing is mirrored yet. ", h("a", { href: "/settings" }, "Add a scope in Settings"), ".")));
+  return section("Coverage", exportLink("the coverage", "attributionCoverage"),
     h("div.box.thirds",
       h("div",
         h("p.headline", h("strong", percent(coverage)), " ", h("span.quiet", `${formatNumber(attributed)} of ${plural(total, "item")} have a team`)),

@@ -34,8 +34,9 @@ const FLOW = graphql(`query FlowItems($team: ID!, $since: DateTime, $after: Stri
 
 /** @typedef {ItemPageFragment["nodes"][number]} Item */
 
-/** Returns the list that the URL's parameters ask for. @param {Record<string, string>} params @returns {List<Item> | undefined} */
-export function listFor(params) {
+/** Returns the list that the URL's parameters ask for. @param {URLSearchParams} query @returns {List<Item> | undefined} */
+export function listFor(query) {
+  const params = Object.fromEntries(query);
   const { items, team, to } = params;
   if (items === "coverage") return coverageList(params);
   if (items === "exchange") {
