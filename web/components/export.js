@@ -25,7 +25,7 @@ export function exportLink(what, field, args = {}) {
     event.preventDefault();
     save(href, fileName(what), /** @type {HTMLElement} */ (event.currentTarget));
   }
-  return h("a.export.button.plain", { href, "aria-label": label, title: label, onclick }, icon("download"), "CSV");
+  return h("a.export.button.plain", { href, "aria-label": label, title: label, onclick }, icon("download"), h("span.export-format", "CSV"));
 }
 
 /** Returns the exports that the view offers now. */

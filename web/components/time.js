@@ -46,6 +46,8 @@ export function shortDate(datetime) {
 /** Returns text such as `Jan 4 – 10`. `until` is the first moment that is left out. @param {string} since @param {string} until */
 export function dateRange(since, until, { short = false } = {}) {
   const [start, end] = [Date.parse(since), Date.parse(until) - 1];
+  // Across New Year, a range would name both years.
+  if (short && new Date(start).getFullYear() !== new Date(end).getFullYear()) return `${monthAndDay.format(start)} – ${monthAndDay.format(end)}`;
   return (short ? monthAndDay : date).formatRange(Math.min(start, end), end);
 }
 

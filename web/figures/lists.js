@@ -60,7 +60,7 @@ export function listFor(params) {
   if (!Object.hasOwn(MEASURES, measure)) return undefined;
   const [heading, describeItem] = MEASURES[measure];
   const { of: team, repo, to: otherRepo, agent, theme, label, type, project, scope } = Object.fromEntries(params);
-  const [since, until] = [params.get("since") ?? currentScope().since, params.get("until") ?? currentScope().until];
+  const [since, until] = [timeIn(params, "since"), timeIn(params, "until")];
   const [noTeam, noRepo] = ["team", "repo"].map((name) => params.getAll("no").includes(name));
   const args = { measure, since, until, team, noTeam, repo, noRepo, otherRepo, agent, theme: /** @type {Theme} */ (theme?.toUpperCase()) };
   const only = (/** @type {string | undefined} */ value) => (value ? [value] : undefined);
@@ -72,10 +72,18 @@ export function listFor(params) {
       noRepo ? "No pull request" : [repo, otherRepo].filter(Boolean).join(" → "), label, type, project, scope,
     ].filter(Boolean).join(" · "),
     since,
-    about: () => (isMoment ? [" on ", dateRange(until, until)] : [" · ", dateRange(since, until)]),
+    about: () => [
+      isMoment ? ` on ${dateRange(until, until)}` : ` · ${dateRange(since, until)}`,
+      measure.startsWith("AGENT_") && ". The CSV has each ticket’s runs and cost.",
+    ],
     read: ({ after }) => request(ITEMS, { ...args, filter, after }),
     csv: () => ["figureItems", { ...args, ...filter }],
     notices: (range) => periodNotice(range, since),
     describe: (item) => describe.lines(item, describeItem, until),
   };
+}
+
+/** A link that was typed may have no time of its own, and then takes the page's. @param {URLSearchParams} params @param {"since" | "until"} name */
+function timeIn(params, name) {
+  return new Date(params.get(name) ?? "").toJSON() ?? currentScope()[name];
 }

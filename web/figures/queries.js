@@ -15,7 +15,7 @@ export const INVESTMENT = graphql(`query Investment($since: DateTime, $until: Da
   coverage: investmentCoverage(${SCOPE}) {
     total { ${EFFORT} } withTeam { ${EFFORT} } classified { ${EFFORT} } unitsWithoutLines unitsWithoutHours partial
   }
-  suggestions: suggestedThemeRules(${SCOPE}, first: 5) { label type project repo ${EFFORT} }
+  suggestions: suggestedThemeRules(${SCOPE}, first: 5) { label type project repo ${EFFORT} classifiedUnits }
   rules: themeRules { theme label type project repo titleContains }
   version: themeRulesVersion
   repoFlow(${SCOPE}) { from to units sharedUnits }

@@ -45,7 +45,7 @@ function byTeam({ byTeam, names }, scope) {
     const team = worth.team?.id ?? null;
     const url = (/** @type {Measure} */ items) => itemsUrl(items, scope, { agent, team });
     return h("tr", { key: `${agent} ${team}`, "aria-current": Boolean(chosen) && chosen === team },
-      h("th", { scope: "row" }, h("bdi.row-name.clip", { title: agent }, agent)),
+      h("th", { scope: "row" }, h("bdi.row-name", agent)),
       h("th", { scope: "row" }, teamOrNone(worth.team, names)),
       cell(url("AGENT_TAKEN"), formatNumber(taken)),
       OUTCOMES.map(([field, , items]) => cell(worth[field] > 0 && url(items), formatNumber(worth[field]))),

@@ -22,7 +22,10 @@ export function flow(data, scope) {
 /** @param {Flows} data @param {Scope} scope */
 function byWeek({ weeks, range, weeksRange }, scope) {
   const monday = mondayBefore(scope.since);
-  if (!weeks.some(hasWork)) return section("By week", null, nothing(range));
+  if (!weeks.some(hasWork)) {
+    const nothing = `No work${scope.team ? " of this team" : ""} was under way or finished in ${periodCovered(range)}.`;
+    return section("By week", null, h("div.box.chart", emptyNote(nothing)));
+  }
   /** @param {Flow} week */
   const row = (week) => h("tr", { key: week.since },
     h("th", { scope: "row" }, weekName(week), caveat(week) && [" ", h("span.chip", caveat(week))]),
@@ -30,19 +33,19 @@ function byWeek({ weeks, range, weeksRange }, scope) {
   return section("By week", exportLink("the flow by week", "flowByWeek", { ...scope, since: monday, timeZone: timeZone() }),
     // The first week starts before the period, so it may lack work although the period does not.
     range.complete && periodNotice(weeksRange, monday, "The first week is partial."),
-    h("div.week-charts", CHARTED.map((measure) => weekChart(measure, weeks, scope.team))),
     h("ul.week-legend.quiet", { "aria-hidden": true },
       h("li", h("span.week-point"), "Median"),
       h("li", h("span.week-tail"), "Up to the 85th percentile"),
       h("li.incomplete", h("span.week-bar"), h("span.week-point"), weeks.some((week) => week.partial) ? "Week cut short or partly mirrored" : "Week cut short")),
+    h("div.week-charts", CHARTED.map((measure) => weekChart(measure, weeks, scope.team))),
     figureTable({ label: "Flow by week", headings: headings("Week"), rows: weeks.toReversed(), limit: 6 }, row));
 }
 
 /** Every team is listed whichever is chosen, in the order of their names and not as a ranking. @param {Flows} data @param {Scope} scope */
 function byTeam({ teams, names }, { since, until, team }) {
-  const chosen = team && findTeam(team, names);
+  const chosen = team && findTeam(team, names)?.id;
   /** @param {Flows["teams"][number]} flow */
-  const row = (flow) => h("tr", { key: flow.team?.id ?? "", "aria-current": Boolean(chosen) && chosen === findTeam(flow.team?.id ?? "", names) },
+  const row = (flow) => h("tr", { key: flow.team?.id ?? "", "aria-current": Boolean(chosen) && chosen === flow.team?.id },
     h("th", { scope: "row" }, teamOrNone(flow.team, names)),
     cells(flow, null, { team: flow.team?.id ?? null }));
   return teams.some(hasWork) && section(`By team, last ${days()} days`, exportLink("the flow by team", "flowByTeam", { since, until }),
@@ -66,9 +69,4 @@ function cells(flow, team, part) {
 /** @param {Flow} flow */
 function hasWork(flow) {
   return TABULATED.some(({ of }) => countOf(of(flow)) > 0);
-}
-
-/** @param {Flows["range"]} range */
-function nothing(range) {
-  return h("div.box.chart", emptyNote(`No work was under way or finished in ${periodCovered(range)}.`));
 }

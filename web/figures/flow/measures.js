@@ -18,7 +18,7 @@ export const CHARTED = [
   { title: "Throughput", about: "Issues completed", items: "COMPLETED", noun: "issue", of: (flow) => flow.throughput },
   { title: "Cycle time", about: "From an issue’s start to its completion", items: "COMPLETED", noun: "issue", isTimed: true, of: (flow) => flow.cycleTime },
   { title: "In progress", about: "Issues under way at the week’s end", items: "IN_PROGRESS", noun: "issue", of: (flow) => flow.workInProgress },
-  { title: "Age in progress", about: "How long those had been under way", items: "IN_PROGRESS", noun: "issue", isTimed: true, of: (flow) => flow.workInProgressAge },
+  { title: "Age in progress", about: "From an issue’s start to the week’s end", items: "IN_PROGRESS", noun: "issue", isTimed: true, of: (flow) => flow.workInProgressAge },
   { title: "Wait for review", about: "Until a pull request’s first review", items: "FIRST_REVIEW", noun: "pull request", isTimed: true, of: (flow) => flow.firstReviewWait },
   { title: "Time to merge", about: "From opening a pull request to its merge", items: "MERGED", noun: "pull request", isTimed: true, of: (flow) => flow.timeToMerge },
 ];

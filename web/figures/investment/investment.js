@@ -19,7 +19,7 @@ export function investment(data, scope) {
   const hasWork = data.flows.length > 0;
   return [
     section("Where the effort went", hasWork && [effortTabs(), exportLink("the investment", "investment", scope)],
-      hasWork ? allocation(data, scope) : h("div.box.chart", emptyNote(`No work was finished in ${periodCovered(data.range)}.`))),
+      hasWork ? allocation(data, scope) : h("div.box.chart", emptyNote(`${scope.team ? "This team finished no work" : "No work was finished"} in ${periodCovered(data.range)}.`))),
     section("Themes", null, h("div.charts.unequal", hasWork && suggestions(data, scope), themeRules(data))),
     hasWork && repoFlow(data, scope),
   ];

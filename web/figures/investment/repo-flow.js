@@ -43,5 +43,5 @@ export function repoFlow({ repoFlow, range }, scope) {
         ? h("div.repo-flow",
           chord(pairs, { parties: "repositories", noun: "unit", hint, colour: (repo) => teamColour(repo, repos), url }),
           figureTable({ label: "Flow between repositories", headings: ["From", "To", "Units", "In both"], rows: pairs, limit: 8 }, row))
-        : emptyNote(`No team finished work in two repositories in ${periodCovered(range)}.`)));
+        : emptyNote(`No team finished work in two of the busiest repositories in ${periodCovered(range)}.`)));
 }

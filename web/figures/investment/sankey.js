@@ -20,7 +20,7 @@ import { folded, membersOf, REPOS, TEAMS } from "./sides.js";
 
 const LEAST_HEIGHT = 420;
 const HEIGHT_OF_A_NODE = 44;
-const SIDE_GAP = 8;
+const SIDE_GAP = 12;
 /** A theme's name stands in the gap above it. */
 const THEME_GAP = 26;
 const THINNEST_BAND = 1;

@@ -29,7 +29,7 @@ export function suggestions(data, scope) {
 
 /** @param {Suggestion} suggestion @param {Investment} data @param {Scope} scope */
 function row(suggestion, data, scope) {
-  const { label, type, project, repo, units } = suggestion;
+  const { label, type, project, repo, units, classifiedUnits } = suggestion;
   const { field, describe } = chosenEffort();
   const name = label ?? type ?? project ?? repo;
   const onsubmit = submitHandler(({ theme }) =>
@@ -37,7 +37,8 @@ function row(suggestion, data, scope) {
   return h("div.box-row.suggestion", { key: JSON.stringify([label, type, project, repo]) },
     h("a.grow", { href: itemsUrl("EFFORT", scope, { theme: "unclassified", label, type, project, scope: repo }) },
       h("span", conditionsOf(suggestion)),
-      h("span.count", plural(units, "unit"), field !== "units" && ` · ${describe(suggestion[field])}`)),
+      h("span.count", plural(units, "unit"), field !== "units" && ` · ${describe(suggestion[field])}`,
+        classifiedUnits > 0 && [" · ", h("span", { "data-tone": "warn" }, `could overrule ${formatNumber(classifiedUnits)} more`)])),
     mayEdit() && h("form.adding", { onsubmit },
       themeSelect(`Theme for ${name}`),
       h("button", { "aria-label": `Add the rule for ${name}` }, "Add rule")));

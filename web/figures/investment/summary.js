@@ -19,7 +19,7 @@ export function summary(data, effort, scope) {
   return h("div.allocation-summary",
     h("div",
       h("a.headline", { href: itemsUrl("EFFORT", scope) }, h("strong", amount(total[field])), " ",
-        h("span.quiet", field === "units" ? "finished" : `${title.toLowerCase()} in ${plural(total.units, "unit")}`)),
+        h("span.quiet", field === "units" ? `finished unit${total.units === 1 ? "" : "s"}` : `${title.toLowerCase()} in ${plural(total.units, "unit")}`)),
       h("div.meters", THEMES.map((theme) => {
         const own = data.flows.filter((flow) => flow.theme === theme);
         const value = sum(own, field);
@@ -36,10 +36,11 @@ export function summary(data, effort, scope) {
 }
 
 /** @param {Investment} data @param {Effort} effort @param {Scope} scope */
-function coverage({ coverage }, { field, title, describe }, scope) {
+function coverage({ coverage, flows }, { field, title, describe }, scope) {
   const { total, withTeam } = coverage;
   const teamless = total.units - withTeam.units;
   const unmeasured = { changedLines: coverage.unitsWithoutLines, activeHours: coverage.unitsWithoutHours, units: 0 }[field];
+  const withoutPulls = sum(flows.filter(({ repo }) => repo === null), "units");
   const noTeam = itemsUrl("EFFORT", scope, { team: null });
   return h("div", { role: "group", "aria-label": "Team coverage" },
     h("h3", "Team coverage"),
@@ -48,8 +49,10 @@ function coverage({ coverage }, { field, title, describe }, scope) {
       h("span.meter-track", withTeam[field] > 0 && h("span.fill", { style: { width: `${(100 * withTeam[field]) / total[field]}%` } })),
     ],
     teamless > 0 && h("p.quiet", h("a", { href: noTeam }, plural(teamless, "unit")),
-      field !== "units" && ` with ${describe(total[field] - withTeam[field])}`, ` ${teamless === 1 ? "has" : "have"} none. `,
-      h("a", { href: "/teams" }, "Raise the coverage")),
+      field !== "units" && ` with ${describe(total[field] - withTeam[field])}`, ` ${teamless === 1 ? "has" : "have"} none. The `,
+      h("a", { href: "/teams" }, "Teams page"), " says what would help."),
     unmeasured > 0 && h("p.quiet",
-      `${formatNumber(unmeasured)} of ${plural(total.units, "unit")} ${unmeasured === 1 ? "has" : "have"} no ${title.toLowerCase()}, and so no width in the diagram.`));
+      `${formatNumber(unmeasured)} of ${plural(total.units, "unit")} ${unmeasured === 1 ? "has" : "have"} no ${title.toLowerCase()}, and so no width in the diagram.`,
+      field === "changedLines" && withoutPulls > 0 &&
+        [" Of those, ", h("a", { href: itemsUrl("EFFORT", scope, { repo: null }) }, `${formatNumber(withoutPulls)} had no pull request`), "."]));
 }

@@ -19,7 +19,7 @@ export function themeTable({ flows }, side, effort, scope) {
   function row({ id, name, total, byTheme }) {
     const url = (/** @type {string | null} */ theme) => itemsUrl("EFFORT", scope, { [side.name]: id, theme });
     return h("tr", { key: id ?? "" },
-      h("th", { scope: "row" }, h("bdi.row-name.clip", { title: name, class: id === null && "quiet" }, name)),
+      h("th", { scope: "row" }, h("bdi.row-name", { class: id === null && "quiet" }, name)),
       cell(url(null),
         h("span.stack.wide-only", THEMES.map((theme) => Boolean(byTheme[theme]) &&
           h("span", { "data-work-theme": theme, style: { width: `${(100 * Number(byTheme[theme])) / largest}%` } }))),
