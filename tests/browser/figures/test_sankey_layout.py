@@ -3,7 +3,7 @@
 import random
 from itertools import pairwise
 
-from pytest import approx
+import pytest
 
 HEIGHT, GAP, SLOT = 520, 10, 16
 # Any of the server's files gives the modules an origin, and this one runs no page.
@@ -47,13 +47,14 @@ def check_columns(nodes, routes, case):
         slots = []
         for node in column:
             value = sum(value for path, value in routes if node["id"] in path)
-            assert node["height"] == approx(value * scale), case
+            assert node["height"] == pytest.approx(value * scale), case
             middle, half = node["top"] + node["height"] / 2, max(SLOT, node["height"]) / 2
             slots.append((middle - half, middle + half))
-        assert slots[0][0] > -1e-6 and slots[-1][1] < HEIGHT + 1e-6, case
+        assert slots[0][0] > -1e-6, case
+        assert slots[-1][1] < HEIGHT + 1e-6, case
         assert all(below[0] - above[1] > GAP - 1e-6 for above, below in pairwise(slots)), case
         filled.append(sum(end - start for start, end in slots) + GAP * (len(slots) - 1))
-    assert max(filled) == approx(HEIGHT), case
+    assert max(filled) == pytest.approx(HEIGHT), case
 
 
 def check_bands(nodes, bands, case):
@@ -64,9 +65,11 @@ def check_bands(nodes, bands, case):
             attached = [band for band in bands if band[own] == node["id"]]
             reached = node["top"]
             for band in sorted(attached, key=lambda band: tops[band[other]]):
-                assert band[edge] == approx(reached), case
+                assert band[edge] == pytest.approx(reached), case
                 reached += band["height"]
-            assert reached == approx(node["top"] + node["height"] * (node["column"] != bare)), case
+            assert reached == pytest.approx(
+                node["top"] + node["height"] * (node["column"] != bare)
+            ), case
 
 
 async def test_nodes_fit_bands_add_up_and_only_small_members_are_folded(rig, open_tab):
