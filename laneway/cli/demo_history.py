@@ -11,6 +11,7 @@ from model.services.changes import changing
 from model.store.agents import past_runs
 from model.store.agents.past_runs import PastPull, PastRun
 from model.store.db.database import Store
+from model.store.events import event_writes
 from model.store.scopes import scopes
 
 _RUNNER = "build-1"
@@ -30,6 +31,8 @@ async def store_runs(store: Store, agent_work: Sequence[AgentWork]) -> None:
     runs = [_run_of(work, run, pulls.get(work)) for work in agent_work for run in work.runs]
     async with changing(store, "the demo's agents were given a past") as change:
         await past_runs.insert(change, list(pulls.values()), runs)
+        change.news = False
+        await event_writes.add_runs(change, [run.id for run in runs])
 
 
 def _pull_of(work: AgentWork) -> PastPull:
