@@ -25,12 +25,12 @@ SELECT team IS NOT NULL AS has_team, theme <> 'UNCLASSIFIED' AS has_theme,
 FROM ({efforts}) effort GROUP BY 1, 2
 
 -- name: suggestions
--- Many units have the same traits, so they are counted before their traits are taken apart.
+-- Many units have the same labels, so they are counted before their labels are taken apart.
 WITH alike AS (
     SELECT labels, type, project, repo, theme = 'UNCLASSIFIED' AS lacks_theme,
-           count(*) FILTER (WHERE is_first) AS units, sum(lines) AS lines, sum(hours) AS hours
+           count(*) FILTER (WHERE is_first) AS units, sum(lines::float8) AS lines, sum(hours) AS hours
     FROM ({efforts}) effort JOIN card USING (item_id)
-    GROUP BY 1, 2, 3, 4, 5
+    GROUP BY 5, GROUPING SETS (labels, type, project, repo)
 ), traits AS (
     SELECT 'label' AS trait, unnest(labels) AS value, lacks_theme, units, lines, hours FROM alike
     UNION ALL SELECT 'type', type, lacks_theme, units, lines, hours FROM alike
