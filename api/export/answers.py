@@ -9,6 +9,7 @@ from api.execution import responses
 from api.execution.graphql_internals import execute
 from api.execution.operation import Rejected, prepare
 from api.export.arguments import Query, payload_for
+from api.export.events import write_events
 from api.export.items import LISTS, write_items
 from api.export.sheet import Sheet
 from api.export.tables import TABLES
@@ -16,7 +17,7 @@ from api.export.tables import TABLES
 Writer = Callable[[Context, Any, Sheet], Awaitable[None]]
 
 # Each of these is given what its field's resolver returned, and reads all pages of that list.
-_PAGED: dict[str, Writer] = dict.fromkeys(LISTS, write_items)
+_PAGED: dict[str, Writer] = {**dict.fromkeys(LISTS, write_items), "events": write_events}
 EXPORTS = sorted([*_PAGED, *TABLES])
 
 

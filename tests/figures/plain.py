@@ -25,6 +25,7 @@ class Work:
     title: str
     labels: list
     created: datetime
+    updated: datetime
     ended: datetime | None
     completed: bool
     started: datetime | None = None
@@ -33,6 +34,7 @@ class Work:
     pulls: list = field(default_factory=list)
     first_pull: datetime | None = None
     repo: str | None = None
+    project: str | None = None
     lines: int = 0
     asked: datetime | None = None
     reviewed: datetime | None = None
@@ -129,6 +131,18 @@ class Plain:
                 flows[source, target] = [count, sum(target in repos for _, repos in own)]
         return flows
 
+    def exchange(self, since, until):
+        """No link here leads to another team, so teams meet only in repositories and projects."""
+        every = (*self.issues.values(), *self.pulls)
+        active = [x for x in every if x.team and x.created < until and x.updated >= since]
+        pairs = defaultdict(set)
+        for work in active:
+            for other in active:
+                place = work.repo or work.project
+                if place and place == (other.repo or other.project) and other.team != work.team:
+                    pairs[work.team, other.team].add(work.key)
+        return pairs
+
     def flow(self, since, until, is_counted):
         """Gives, for each measure, the hours of each item by its key."""
         issues = [each for each in self.issues.values() if is_counted(each.team)]
@@ -166,6 +180,8 @@ def _issue(stored):
         title=stored.title,
         labels=stored.labels,
         created=time(stored.created_at),
+        updated=time(stored.updated_at),
+        project=stored.project and stored.project.name,
         ended=time(stored.closed_at),
         completed=stored.state["type"] == "completed",
         started=time(stored.started_at),
@@ -188,6 +204,7 @@ def _pull(stored, team):
         title=stored.title,
         labels=stored.labels,
         created=created,
+        updated=time(stored.updated_at),
         ended=ended,
         completed=stored.state == "MERGED",
         started=created,

@@ -1,11 +1,16 @@
-"""Worked cases, with real jobs whose runner the tests play."""
+"""Worked cases and a seeded one, with real jobs whose runner the tests play."""
+
+from collections import Counter
+from random import Random
 
 import pytest
 
-from tests.figures.steps import DAY, at, behind, exported, figure
+from tests.figures.plain import durations, time
+from tests.figures.steps import DAY, HOUR, at, behind, exported, figure
 from tests.pulls.pull_rig import PullRig
 
 RECENT = {"since": None, "until": None}
+SIGNED = "<!-- compass:owner v1 agent=ryo owner=dana session=s-1 -->\n\n---\n\n"
 WORTH = """agent taken merged blocked reverted mergedChanges feedbackRounds runs unpricedRuns
     knownCostUsd costUsd costPerMergedChangeUsd"""
 
@@ -83,8 +88,7 @@ async def test_what_came_of_an_agents_tickets_and_what_they_cost(rig_for, github
 async def test_a_pull_request_that_the_agent_signed_is_its_change(rig_for, github):
     agents = await PullRig.open(rig_for, github)
     await agents.work(pushes=False)
-    signed = "<!-- compass:owner v1 agent=ryo owner=dana session=s-1 -->\n\n---\n\nFixes RIG-1"
-    for title, body in (("Carry it", signed), ("By a person", "Fixes RIG-1")):
+    for title, body in (("Carry it", f"{SIGNED}Fixes RIG-1"), ("By a person", "Fixes RIG-1")):
         github.close_pull(github.open_pull("acme/web", title=title, body=body), merged=True)
     with at(0, github):
         github.close_pull(github.open_pull("acme/web", title='Revert "Carry it"'), merged=True)
@@ -95,3 +99,62 @@ async def test_a_pull_request_that_the_agent_signed_is_its_change(rig_for, githu
     github.close_pull(github.open_pull("acme/web", title='Revert "Carry it"'), merged=True)
     await agents.rig.deliver()
     assert await behind(agents.rig, "AGENT_REVERTED", **RECENT) == ["RIG-1"]
+
+
+async def test_an_agents_figures_equal_a_plain_count_of_random_work(rig_for, github):
+    agents, random = await PullRig.open(rig_for, github), Random(3)
+    linear, counts, costs, tickets = agents.linear, Counter(), [], [agents.id]
+
+    async def run(outcome):
+        costs.append(round(random.uniform(0.1, 3), 2))
+        await agents.work(outcome, pushes=False, usage={"costUsd": costs[-1]})
+
+    for number in range(7):
+        if number:
+            tickets.append(await agents.ticket())
+        ticket, key = tickets[-1], linear.key_of(tickets[-1])
+        if random.random() < 0.25:
+            counts["blocked"] += 1
+            await run("BLOCKED")
+            continue
+        await run("REVIEW")
+        while random.random() < 0.3:
+            counts["feedbackRounds"] += 1
+            linear.comment(ticket, "@ryo once more")
+            await agents.settle()
+            await run("REVIEW")
+        for _ in range(random.choice([0, 1, 1, 2])):
+            pull = github.open_pull("acme/web", body=f"{SIGNED}Fixes {key}")
+            github.close_pull(pull, merged=random.random() < 0.8)
+            if random.random() < 0.4:
+                body = f"Reverts {github.key_of(pull)}"
+                github.close_pull(
+                    github.open_pull("acme/web", title="Revert", body=body), merged=True
+                )
+        linear.edit_issue(ticket, progress="done")
+    await agents.settle()
+
+    merged = [pull for pull in github.repository("acme/web").pulls if pull.state == "MERGED"]
+    closed = {pull.key: pull.body.split()[-1] for pull in merged if SIGNED in pull.body}
+    reverted = {closed.get(pull.body.split()[-1]) for pull in merged if pull.title == "Revert"}
+    counts |= {"merged": len(set(closed.values())), "reverted": len(reverted - {None})}
+    assert all(counts[name] for name in ("blocked", "feedbackRounds", "merged", "reverted"))
+    done = [issue for issue in map(linear.issue, tickets) if issue.closed_at]
+    hours = [(time(issue.closed_at) - time(issue.started_at)) / HOUR for issue in done]
+
+    selection = f"{WORTH} cycleTime {{ count p50Hours p85Hours }}"
+    [worth] = await figure(agents.rig, "agentFigures", selection, **RECENT)
+    assert list(worth.pop("cycleTime").values()) == pytest.approx(durations(hours))
+    assert worth == pytest.approx(
+        {
+            **counts,
+            "agent": "Ryo",
+            "taken": len(tickets),
+            "runs": len(costs),
+            "unpricedRuns": 0,
+            "mergedChanges": len(closed),
+            "knownCostUsd": sum(costs),
+            "costUsd": sum(costs),
+            "costPerMergedChangeUsd": sum(costs) / len(closed),
+        }
+    )

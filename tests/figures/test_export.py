@@ -39,6 +39,10 @@ async def test_a_view_of_the_board_is_exported_whole_with_its_filter(rig, linear
     [row] = await exported(rig, "pullRequests", lanes="IN_PROGRESS", without="label")
     assert (row["key"], row["lane"], row["additions"]) == ("acme/web#1", "IN_PROGRESS", "49")
 
+    for order in ("COMMITTED", "newest_first"):
+        opened = await exported(rig, "events", kinds="OPENED", teams="RIG", order=order)
+        assert sorted(row["key"] for row in opened) == sorted(f"RIG-{n + 1}" for n in range(260))
+
     needed = {
         "exchangeItems": {"from": "RIG", "to": "OPS"},
         "figureItems": {"measure": "EFFORT"},

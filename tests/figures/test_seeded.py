@@ -28,10 +28,11 @@ class People:
     def __init__(self, seed, linear, github):
         self.random, self.linear, self.github = Random(seed), linear, github
         self.issues, self.pulls = [], []
+        self.projects = [linear.add_project(name) for name in ("Pay", "Ship", "Track")]
 
     def act(self):
         acts = {self.file: 4, self.move: 6, self.open: 5, self.review: 5, self.close: 4}
-        acts |= {self.relabel: 1, self.adopt: 1, self.relink: 1, self.delete: 0.3}
+        acts |= {self.relabel: 1, self.adopt: 1, self.relink: 1, self.delete: 0.3, self.plan: 1}
         [act] = self.random.choices(list(acts), list(acts.values()))
         (act if len(self.issues) > 3 else self.file)()
 
@@ -51,6 +52,9 @@ class People:
     def adopt(self):
         parent, child = sorted(self.random.sample(range(len(self.issues)), 2))
         self.linear.set_parent(self.issues[child], self.issues[parent])
+
+    def plan(self):
+        self.linear.set_project(self.random.choice(self.issues), self.random.choice(self.projects))
 
     def delete(self):
         self.linear.delete_issue(self.issues.pop(self.random.randrange(len(self.issues))))
@@ -122,8 +126,16 @@ async def test_every_figure_equals_a_plain_computation(rig, linear, github, seed
         assert plain.repo_flow(*period) == {(x["from"], x["to"]): [*x.values()][2:] for x in flows}
         unclassified = [x.key for x in plain.finished(*period) if plain.theme(x) == "UNCLASSIFIED"]
         assert await behind(rig, "EFFORT", theme="UNCLASSIFIED", **given) == sorted(unclassified)
+        exchange = plain.exchange(*period)
+        pairs = await figure(rig, "teamExchange", "from { key } to { key } items", **given)
+        counted = {(x["from"]["key"], x["to"]["key"]): x["items"] for x in pairs}
+        assert counted == {pair: len(keys) for pair, keys in exchange.items()} != {}
+        pair = {"from": "RIG", "to": "OPS", "first": 250}
+        listed = await figure(rig, "exchangeItems", "nodes { key }", **pair, **given)
+        assert {node["key"] for node in listed["nodes"]} == exchange["RIG", "OPS"]
 
     weeks, teams = [await figure(rig, field, FLOW) for field in ("flowByWeek", "flowByTeam")]
+    assert all(any(week[name]["count"] for week in weeks) for name in MEASURES.values())
     weeks_of_a_team = await figure(rig, "flowByWeek", FLOW, team="OPS")
     for row in (*weeks, *teams, *weeks_of_a_team):
         times = {name: row[name] for name in ("since", "until")}
@@ -136,6 +148,5 @@ async def test_every_figure_equals_a_plain_computation(rig, linear, github, seed
             found = pytest.approx(list(row[name].values()))
             assert durations(expected[measure].values()) == found, name
             if is_all:
-                assert expected[measure]
                 assert await behind(rig, measure, **times) == sorted(expected[measure])
     assert await left_to_measure(rig) == []

@@ -107,4 +107,5 @@ class Query:
         read = event_reads.in_commit_order if is_committed else event_reads.newest_first
         page = await context.read(read, query, page_size(first, info), after)
         page_info = PageInfo(has_next_page=page.more, end_cursor=page.cursor)
-        return as_type({"nodes": page.rows, "page_info": page_info})
+        # An export reads the other pages with the last two.
+        return as_type({"nodes": page.rows, "page_info": page_info, "read": read, "query": query})

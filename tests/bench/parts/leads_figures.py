@@ -55,6 +55,11 @@ LISTS = [
         )
     ),
 ]
+LISTS += [
+    ("events", f"order: {order}, filter: {filter}", "nodes { kind at item { key title } }")
+    for order in ("COMMITTED", "NEWEST_FIRST")
+    for filter in ("{}", '{teams: ["T49"]}', '{labels: ["security"], teams: ["T40"]}')
+]
 _MERGED_LINES = """
 SELECT sum((pull ->> 'additions')::int + (pull ->> 'deletions')::int) FROM item
 WHERE kind = 'PULL_REQUEST' AND stage = 'COMPLETED' AND NOT EXISTS (
