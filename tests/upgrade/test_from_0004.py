@@ -7,6 +7,7 @@ import asyncpg
 
 from laneway.migrate import migrate
 from model.store.db.database import Database
+from tests.figures.steps import exported
 from tests.rig import open_rig
 from tests.support import eventually
 from tests.upgrade.providers import SCOPES, providers_of
@@ -77,6 +78,26 @@ async def test_each_tenants_tokens_get_the_answers_that_they_got(stored_at):
             assert "data" not in await rig.post("{ bots }")
             sign_in(rig, tenant, "admin")
             assert await rig.query('mutation { setBot(identity: "github:x", bot: true) }')
+
+
+async def test_each_tenants_stored_work_is_in_its_figures_and_exports(stored_at):
+    url, everything = await stored_at("0004")
+    await migrate(url)
+    merged = """SELECT key FROM item JOIN tenant ON tenant.id = tenant_id
+        WHERE tenant.name = $1 AND pull ->> 'state' = 'MERGED'"""
+    async with Database.open(url) as database, open_rig(database, everything, []) as rig:
+        sign_in(rig, "default", "reader")
+        assert await rig.query("{ investmentCoverage { partial } }") == {
+            "investmentCoverage": {"partial": True}
+        }
+        await rig.laneway.recompute_at_startup()
+        found = {}
+        for tenant in ANSWERS:
+            sign_in(rig, tenant, "reader")
+            rows = await exported(rig, "figureItems", measure="MERGED", since="2020-01-01")
+            found[tenant] = sorted(row["key"] for row in rows)
+            assert found[tenant] == sorted(key for (key,) in await rig.sql(merged, tenant))
+        assert any(found.values())
 
 
 async def test_wrong_links_and_bodies_are_put_right_with_no_command(stored_at):

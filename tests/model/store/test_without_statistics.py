@@ -1,7 +1,9 @@
 """During a cold start the tables grow faster than PostgreSQL gathers their statistics."""
 
+from model.services.board.resolve import resolve
 from model.services.changes import changing
 from model.store.board import cards
+from model.store.figures import item_figures
 from model.store.items.links import Links
 from tests.bench.teams import linked_items
 
@@ -36,3 +38,15 @@ async def test_a_scopes_waiting_links_are_looked_up_and_no_others(rig_for, linea
         [(before,)] = await change.tx.rows(FORMER_KEY_LOOKUPS)
         await Links(change).fetch_waiting(scope=scope)
         assert await change.tx.value(FORMER_KEY_LOOKUPS) == before
+
+
+async def test_an_items_work_unit_is_found_by_its_links(database_url):
+    async with linked_items(database_url, ITEMS) as rig, changing(rig.store, "a test") as change:
+        ids = await change.tx.column("SELECT id FROM item WHERE number % 40 = 0")
+        change.touch(ids)
+        await resolve(change)
+        [(before,)] = await change.tx.rows(ITEMS_READ)
+        facts = await item_figures.facts(change.tx, ids)
+        [(after,)] = await change.tx.rows(ITEMS_READ)
+    assert [len(each.closing) for each in facts] == [1] * ISSUES
+    assert ISSUES <= after - before < 2 * ITEMS
