@@ -72,10 +72,10 @@ export function listFor(params) {
       noRepo ? "No pull request" : [repo, otherRepo].filter(Boolean).join(" → "), label, type, project, scope,
     ].filter(Boolean).join(" · "),
     since,
-    about: () => [
-      isMoment ? ` on ${dateRange(until, until)}` : ` · ${dateRange(since, until)}`,
-      measure.startsWith("AGENT_") && ". The CSV has each ticket’s runs and cost.",
-    ],
+    when: isMoment ? `on ${dateRange(until, until)}` : dateRange(since, until),
+    note: measure.startsWith("AGENT_")
+      ? "The CSV has each ticket’s runs, cost and rounds of feedback."
+      : measure === "EFFORT" && Boolean(repo) && "Work in several repositories is listed under each, and counts as a unit only in the largest.",
     read: ({ after }) => request(ITEMS, { ...args, filter, after }),
     csv: () => ["figureItems", { ...args, ...filter }],
     notices: (range) => periodNotice(range, since),

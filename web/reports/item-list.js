@@ -39,7 +39,8 @@ export const LISTED_ITEM = "__typename id key title ... on Issue { lane: state }
  * @property {(since: string) => [field: string, Arguments]} csv
  * @property {(item: Item) => Child} describe This says why an item is in the list.
  * @property {string} [since] Without it, the list starts where the page's period does.
- * @property {() => Child} [about] This follows the number of items.
+ * @property {string} [when] This follows the number of items.
+ * @property {string | false} [note]
  * @property {(range: DataRange) => Child} [notices] Only a list with a period has these, and reads `range`.
  */
 
@@ -65,12 +66,13 @@ export class ItemList {
 
   /** @param {KnownTeam[]} names */
   render(names) {
-    const { title, notices, about, csv } = this.list;
+    const { title, notices, when, note, csv } = this.list;
     return sheet(title((id) => findTeam(id ?? "", names)?.name ?? id),
       this.#range && notices?.(this.#range),
       h("div.spread",
-        h("p.quiet", { role: "status" }, this.#last ? [plural(this.#last.totalCount, "item"), about?.()] : !this.#error && "Loading…"),
+        h("p.quiet", { role: "status" }, this.#last ? [plural(this.#last.totalCount, "item"), when && ` · ${when}`] : !this.#error && "Loading…"),
         this.#items.size > 0 && exportLink("these items", ...csv(this.#since))),
+      note && this.#items.size > 0 && h("p.caption.quiet", note),
       h("ul.listed", [...this.#items.values()].map((item) => this.#row(item))),
       errorNote(this.#error),
       (this.#error || this.#last?.pageInfo.hasNextPage) &&

@@ -15,7 +15,7 @@ import { costPerChange, knownCost, totalCost } from "./cost.js";
 
 const TICKS = 4;
 const HEADINGS = [
-  "Agent", "Team", "Taken", ...OUTCOMES.map(([, title]) => title),
+  "Agent and team", "Taken", ...OUTCOMES.map(([, title]) => title),
   ...[["Feedback", "rounds"], ["Cost", "in all"], ["Cost", "per merged change"], ["Cycle time", "median · 85th"], ["People’s", "median · 85th"]]
     .map(([title, unit]) => [title, h("span.subheading", ` ${unit}`)]),
 ];
@@ -45,8 +45,7 @@ function byTeam({ byTeam, names }, scope) {
     const team = worth.team?.id ?? null;
     const url = (/** @type {Measure} */ items) => itemsUrl(items, scope, { agent, team });
     return h("tr", { key: `${agent} ${team}`, "aria-current": Boolean(chosen) && chosen === team },
-      h("th", { scope: "row" }, h("bdi.row-name", agent)),
-      h("th", { scope: "row" }, teamOrNone(worth.team, names)),
+      h("th", { scope: "row" }, h("bdi.row-name", agent), teamOrNone(worth.team, names)),
       cell(url("AGENT_TAKEN"), formatNumber(taken)),
       OUTCOMES.map(([field, , items]) => cell(worth[field] > 0 && url(items), formatNumber(worth[field]))),
       cell(feedbackRounds > 0 && url("AGENT_FEEDBACK"), formatNumber(feedbackRounds)),
@@ -56,5 +55,5 @@ function byTeam({ byTeam, names }, scope) {
       durationsCell(itemsUrl("PEOPLE_COMPLETED", scope, { team }), worth.peopleCycleTime));
   }
   return section("By agent and team", exportLink("the agents by team", "agentFiguresByTeam", { since: scope.since, until: scope.until }),
-    h("div.two-names", figureTable({ label: "Agents by team", headings: HEADINGS, rows: byTeam, limit: 20 }, row)));
+    figureTable({ label: "Agents by team", headings: HEADINGS, rows: byTeam, limit: 20 }, row));
 }

@@ -45,7 +45,7 @@ function coverage({ coverage, flows }, { field, title, describe }, scope) {
   return h("div", { role: "group", "aria-label": "Team coverage" },
     h("h3", "Team coverage"),
     total[field] > 0 && [
-      h("p.headline", h("strong", share(withTeam[field], total[field])), " ", h("span.quiet", `of the ${title.toLowerCase()} have a team`)),
+      h("p.headline", h("strong", share(withTeam[field], total[field])), " ", h("span.quiet", "of the effort has a team")),
       h("span.meter-track", withTeam[field] > 0 && h("span.fill", { style: { width: `${(100 * withTeam[field]) / total[field]}%` } })),
     ],
     teamless > 0 && h("p.quiet", h("a", { href: noTeam }, plural(teamless, "unit")),
