@@ -7,6 +7,7 @@ import strawberry
 from api.context import Info
 from api.schema.board.items import Issue, PullRequest, WorkItem
 from api.schema.fields import page_size
+from api.schema.figures.agent_work import AgentWork, on_page
 from model.board.card import NO_LANE, IssueState, PullRequestLane
 from model.store.board import listings
 from model.store.board.listings import Listing
@@ -45,6 +46,10 @@ class WorkItemConnection:
     nodes: list[WorkItem]
     page_info: PageInfo
     total_count: int = strawberry.field(resolver=total)
+    agent_work: list[AgentWork] = strawberry.field(
+        resolver=on_page,
+        description="Behind a figure of agents, what each did on this page's tickets.",
+    )
 
 
 async def connection(info: Info, listing: Listing, first: int, after: str | None) -> Any:

@@ -59,9 +59,14 @@ async def test_what_came_of_an_agents_tickets_and_what_they_cost(rig_for, github
         ("AGENT_TAKEN", ["RIG-1", "RIG-2"]),
         ("AGENT_MERGED", ["RIG-1"]),
         ("AGENT_FEEDBACK", ["RIG-1"]),
+        ("AGENT_COMPLETED", ["RIG-1"]),
         ("AGENT_BLOCKED", ["RIG-2"]),
     ):
         assert await behind(rig, measure, agent="ryo", **RECENT) == keys
+    work = "agentWork { runs knownCostUsd feedbackRounds }"
+    assert await figure(rig, "figureItems", work, measure="AGENT_MERGED", **RECENT) == {
+        "agentWork": [{"runs": 2, "knownCostUsd": 2.5, "feedbackRounds": 1}]
+    }
     assert await behind(rig, "PEOPLE_COMPLETED", **RECENT) == ["RIG-3"]
     assert await figure(rig, "agentFigures", "taken", until=(linear.now() - DAY).isoformat()) == []
     # Laneway's pull request says only "Part of", and is the ticket's work all the same.

@@ -83,7 +83,7 @@ async def test_each_tenants_tokens_get_the_answers_that_they_got(stored_at):
 async def test_each_tenants_stored_work_is_in_its_figures_and_exports(stored_at):
     url, everything = await stored_at("0004")
     await migrate(url)
-    merged = """SELECT key FROM item JOIN tenant ON tenant.id = tenant_id
+    merged = """SELECT key FROM item JOIN tenant USING (tenant_id)
         WHERE tenant.name = $1 AND pull ->> 'state' = 'MERGED'"""
     async with Database.open(url) as database, open_rig(database, everything, []) as rig:
         sign_in(rig, "default", "reader")

@@ -2,9 +2,9 @@
 
 /** @import { StartSource } from "#graphql" */
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Item } from "./lists.js" */
+/** @import { AgentWork, Item } from "./lists.js" */
 import { h } from "../lib/dom.js";
-import { plural, timeSpan } from "../lib/format.js";
+import { dollars, plural, timeSpan } from "../lib/format.js";
 import { hours } from "./investment/effort.js";
 import { themeLabel } from "./themes.js";
 
@@ -19,12 +19,19 @@ const STARTS = {
 };
 
 /** @param {Item} item @param {Describe} describe @param {string} until */
-export function lines({ team, figures }, describe, until) {
+export function lines({ team, figures, agentWork }, describe, until) {
   if (!figures) return h("span.why.quiet", "Its figures are still being worked out.");
   return [
     h("span.why.quiet", h("bdi", team?.name ?? "No team"), " · ", describe(figures, until)),
-    h("span.why.quiet", themeLabel(figures.theme), " · ", figures.themeEvidence),
+    agentWork.length > 0 ? agentWork.map(workLine) : h("span.why.quiet", themeLabel(figures.theme), " · ", figures.themeEvidence),
   ];
+}
+
+/** @param {AgentWork} work */
+function workLine({ agent, runs, unpricedRuns, knownCostUsd, feedbackRounds, mergedChanges }) {
+  const cost = unpricedRuns || knownCostUsd === null ? "unknown cost" : dollars(knownCostUsd);
+  return h("span.why.quiet", { key: agent }, h("bdi", agent), " · ", h("strong", cost), ` for ${plural(runs, "run")}`,
+    feedbackRounds > 0 && ` · ${plural(feedbackRounds, "round")} of feedback`, mergedChanges > 0 && ` · ${plural(mergedChanges, "merged change")}`);
 }
 
 /** @type {Describe} */

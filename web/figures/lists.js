@@ -24,6 +24,7 @@ const ITEMS = graphql(`query FigureItems(
     repo: $repo, noRepo: $noRepo, otherRepo: $otherRepo, agent: $agent, filter: $filter, after: $after
   ) {
     totalCount pageInfo { hasNextPage endCursor }
+    agentWork { itemId agent runs unpricedRuns knownCostUsd feedbackRounds mergedChanges }
     nodes {
       ${LISTED_ITEM} team ${NAME}
       figures {
@@ -34,7 +35,8 @@ const ITEMS = graphql(`query FigureItems(
   }
 }`);
 
-/** @typedef {ResultOf<typeof ITEMS>["items"]["nodes"][number]} Item */
+/** @typedef {ResultOf<typeof ITEMS>["items"]["agentWork"][number]} AgentWork */
+/** @typedef {ResultOf<typeof ITEMS>["items"]["nodes"][number] & {agentWork: AgentWork[]}} Item */
 
 /** @type {Record<Measure, [title: string, describe: describe.Describe]>} */
 const MEASURES = {
@@ -51,6 +53,7 @@ const MEASURES = {
   AGENT_BLOCKED: ["Blocked", describe.cycleTime],
   AGENT_REVERTED: ["Reverted", describe.cycleTime],
   AGENT_FEEDBACK: ["Given feedback", describe.cycleTime],
+  AGENT_COMPLETED: ["Completed", describe.cycleTime],
   PEOPLE_COMPLETED: ["Completed by people", describe.cycleTime],
 };
 
@@ -73,10 +76,12 @@ export function listFor(params) {
     ].filter(Boolean).join(" · "),
     since,
     when: isMoment ? `on ${dateRange(until, until)}` : dateRange(since, until),
-    note: measure.startsWith("AGENT_")
-      ? "The CSV has each ticket’s runs, cost and rounds of feedback."
-      : measure === "EFFORT" && Boolean(repo) && "Work in several repositories is listed under each, and counts as a unit only in the largest.",
-    read: ({ after }) => request(ITEMS, { ...args, filter, after }),
+    note: measure === "EFFORT" && Boolean(repo) && "Work in several repositories is listed under each, and counts as a unit only in the largest.",
+    async read({ after }) {
+      const { items, range } = await request(ITEMS, { ...args, filter, after });
+      const nodes = items.nodes.map((item) => ({ ...item, agentWork: items.agentWork.filter(({ itemId }) => itemId === item.id) }));
+      return { items: { ...items, nodes }, range };
+    },
     csv: () => ["figureItems", { ...args, ...filter }],
     notices: (range) => periodNotice(range, since),
     describe: (item) => describe.lines(item, describeItem, until),

@@ -34,6 +34,7 @@ class Measure(StrEnum):
     AGENT_BLOCKED = "AGENT_BLOCKED"
     AGENT_REVERTED = "AGENT_REVERTED"
     AGENT_FEEDBACK = "AGENT_FEEDBACK"
+    AGENT_COMPLETED = "AGENT_COMPLETED"
     PEOPLE_COMPLETED = "PEOPLE_COMPLETED"
 
 
@@ -51,6 +52,7 @@ _OF_AGENTS: dict[Measure, Callable[[AgentTicket], object]] = {
     Measure.AGENT_BLOCKED: lambda ticket: ticket.was_blocked,
     Measure.AGENT_REVERTED: lambda ticket: ticket.was_reverted,
     Measure.AGENT_FEEDBACK: lambda ticket: ticket.feedback_rounds,
+    Measure.AGENT_COMPLETED: lambda ticket: ticket.cycle_time_hours is not None,
 }
 _TAKEN_BY = {
     "theme": (Measure.EFFORT,),

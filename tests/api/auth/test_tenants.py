@@ -14,7 +14,7 @@ from model.store.db.database import Store
 from tests.api.walk import request_for, root_fields
 from tests.subscriber import connected
 
-MARK = "classified"
+MARK = "undisclosed"
 TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND rowsecurity"
 
 

@@ -36,10 +36,10 @@ export function agentCard(worth, across, scope) {
           fact("Merged changes", formatNumber(mergedChanges), mergedChanges > 0 && url("AGENT_MERGED")),
           fact("Rounds of feedback", formatNumber(feedbackRounds), feedbackRounds > 0 && url("AGENT_FEEDBACK")))),
       h("div",
-        h("a.headline", { href: url("AGENT_TAKEN") },
+        h("a.headline", { href: url("AGENT_COMPLETED") },
           h("strong", timeSpan(worth.cycleTime.p50Hours)), " ", h("span.quiet", worth.cycleTime.count ? "median cycle time" : "none completed yet")),
         h("div.spans",
-          span("Agent", worth.cycleTime, across, url("AGENT_TAKEN")),
+          span("Agent", worth.cycleTime, across, url("AGENT_COMPLETED")),
           span("People", worth.peopleCycleTime, across, itemsUrl("PEOPLE_COMPLETED", scope)),
           h("div.span-axis", { "aria-hidden": true }, across.ticks.map(({ value, place }) =>
             h("span.tick", { style: { left: `${place}%` } }, formatNumber(value), value > 0 && ` ${across.symbol}`)))))));

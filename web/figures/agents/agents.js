@@ -51,7 +51,7 @@ function byTeam({ byTeam, names }, scope) {
       cell(feedbackRounds > 0 && url("AGENT_FEEDBACK"), formatNumber(feedbackRounds)),
       cell(url("AGENT_TAKEN"), h("span", totalCost(worth), worth.knownCostUsd !== null && h("span.subheading", " ", knownCost(worth)))),
       cell(url("AGENT_TAKEN"), costPerChange(worth)),
-      durationsCell(url("AGENT_TAKEN"), worth.cycleTime),
+      durationsCell(url("AGENT_COMPLETED"), worth.cycleTime),
       durationsCell(itemsUrl("PEOPLE_COMPLETED", scope, { team }), worth.peopleCycleTime));
   }
   return section("By agent and team", exportLink("the agents by team", "agentFiguresByTeam", { since: scope.since, until: scope.until }),
