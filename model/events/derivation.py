@@ -33,7 +33,8 @@ def derive(terms: BoardTerms, reading: Reading, *, follows_old_pull: bool = Fals
 
     An issue `follows_old_pull` if it was resolved for a pull request whose read is of the past.
     """
-    item, before, now = reading.item, reading.recorded, terms.now
+    item, before = reading.item, reading.recorded
+    now = reading.noticed_at(terms.now)
     if before:
         moves = lane_events(reading, before, terms, follows_old_pull=follows_old_pull)
         recorded = copy(before)

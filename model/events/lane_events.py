@@ -105,7 +105,7 @@ def _time_of_move(
         return terms.now, TimeSource.LANEWAY
     if follows_old_pull and item.closing_opened:
         return max(item.closing_opened), TimeSource.PROVIDER
-    return terms.now, TimeSource.NOTICED
+    return reading.noticed_at(terms.now), TimeSource.NOTICED
 
 
 def _replayed(reading: Reading, rules: Sequence[StatusRule]) -> list[_Step]:

@@ -71,6 +71,10 @@ class Reading:
     def is_edited(self) -> bool:
         return not self.recorded or self.item.updated_at > self.previous_update
 
+    def noticed_at(self, now: datetime) -> datetime:
+        """The provider's clock may be ahead, but no read comes before the update that it shows."""
+        return max(now, self.item.updated_at)
+
     def event(self, kind: EventKind, at: datetime | None, now: datetime) -> Event:
         """Date it by the provider if `at` is known, or else by the item's update, or else now."""
         if at:

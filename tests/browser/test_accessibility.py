@@ -13,6 +13,7 @@ VIEWS = {
     "/backlog?scope=API": ".rows .card",
     "/pulls?scope=acme/sdk": ".diffstat",
     "/issue/API-1?view=archive": ".history",
+    "/?since=yesterday&scope=PAY": ".since-yesterday .event",
     "/pipeline?node=fetch": ".node",
     "/settings": ".add-rule",
 }

@@ -5,7 +5,7 @@ import { watchSnapshots } from "../api/follow.js";
 import { ISSUE_CARD } from "../api/fragments.js";
 import { graphql } from "../api/graphql.js";
 
-const ROW = "id status phase cause result agent identifier title priority attempts maxAttempts detail notBefore detectedAt finishedAt";
+const ROW = "id status phase cause result agent identifier title issue { erased } priority attempts maxAttempts detail notBefore detectedAt finishedAt";
 
 const FRAGMENTS = `fragment JobRow on Job { ${ROW} }
 fragment JobDetails on Job {
@@ -31,7 +31,7 @@ const ACTIVITY = graphql(`subscription AgentActivity($agent: String, $job: ID!, 
     finished: jobs(agent: $agent, statuses: [DONE, BLOCKED, CANCELLED], first: 50) { ...JobRow }
     waiting: waitingOnUser { totalCount nodes { ...IssueCard } }
     deadLetters: outbox(statuses: [DEAD_LETTER]) { ...WriteBackRow }
-    idle: idleTickets(agent: $agent) { agent executable why issue { id key title priority } }
+    idle: idleTickets(agent: $agent) { agent executable why issue { id key title erased priority } }
     chosen: job(id: $job) @include(if: $chosen) { ...JobDetails }
     firstJob: jobs(agent: $agent, first: 1) @skip(if: $chosen) { ...JobDetails }
   }

@@ -6,7 +6,7 @@
 import { card } from "../board/cards/card.js";
 import { icon } from "../components/icons.js";
 import { jobIcon, priorityIcon } from "../components/indicators.js";
-import { itemLink } from "../components/item-link.js";
+import { itemLink, nameOf, titleOf } from "../components/item-link.js";
 import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
 import { capitalize, formatNumber, humanize } from "../lib/format.js";
@@ -77,10 +77,11 @@ function group(title, mark, rows, { total, none, action } = {}) {
 /** @param {Job} job @param {boolean} shown @param {boolean} withAgent */
 function jobRow(job, shown, withAgent) {
   const { id, identifier, title, attempts, detail } = job;
-  const link = { id: `job-${id}`, href: urlWith({ job: id }), "aria-label": `${identifier} ${title}`, "aria-current": shown };
+  const ticket = { key: identifier, title, erased: Boolean(job.issue?.erased) };
+  const link = { id: `job-${id}`, href: urlWith({ job: id }), "aria-label": nameOf(ticket), "aria-current": shown };
   return h("li.card", { key: id, "data-key": identifier, "data-open": shown },
     h("span.card-key", priorityIcon(job.priority), h("span.clip", identifier)),
-    h("a.card-title", link, h("span", { dir: "auto" }, title), detail && h("span.aside", capitalize(detail))),
+    h("a.card-title", link, titleOf(ticket), detail && h("span.aside", capitalize(detail))),
     h("span.badges",
       job.cause !== "TICKET" && h("span.chip", { title: "What this job follows up on" }, jobCause(job)),
       attempts > 1 && h("span.chip", `Attempt ${attempts} of ${job.maxAttempts}`),
@@ -94,6 +95,6 @@ function idleRow({ issue, agent, executable, why }) {
   return h("li.card", { key: `${agent} ${issue.id}`, "data-key": issue.key },
     h("span.card-key", priorityIcon(issue.priority), h("span.clip", issue.key)),
     itemLink("issue", issue.key, { class: "card-title", id: `idle-${agent}-${issue.id}` },
-      h("span", { dir: "auto" }, issue.title), h("span.aside", capitalize(why))),
+      titleOf(issue), h("span.aside", capitalize(why))),
     executable && enqueueButton(agent, issue.key));
 }

@@ -10,7 +10,7 @@
  * @typedef {PullRequest["issues"][number]} IssueSummary
  */
 
-const WORK_ITEM = `__typename id key title sortKey labels updatedAt archiveReason archivedAt
+const WORK_ITEM = `__typename id key title erased sortKey labels updatedAt archiveReason archivedAt
   assignees { name identity } agent { agent owner } team { name }`;
 
 const PULL_STATUS = "state draft checks review unresolvedThreads mergeBlocker conflicting";
@@ -18,12 +18,12 @@ const PULL_STATUS = "state draft checks review unresolvedThreads mergeBlocker co
 export const ISSUE_CARD = `fragment IssueCard on Issue {
   ${WORK_ITEM} state priority movedLocally job { id agent status result attempts }
   repo type estimate dueDate inLaneSince project { key name } cycle { name current endsAt }
-  parent { key title } progress { done total } blockedBy { key }
+  parent { key title erased } progress { done total } blockedBy { key }
   writes { id kind status actor actorKey state text retrying error }
-  pullRequests { id key title ${PULL_STATUS} }
+  pullRequests { id key title erased ${PULL_STATUS} }
 }`;
 
 export const PULL_CARD = `fragment PullCard on PullRequest {
-  ${WORK_ITEM} ${PULL_STATUS} lane additions deletions issues { id key title state }
+  ${WORK_ITEM} ${PULL_STATUS} lane additions deletions issues { id key title erased state }
   author { name } requestedReviewers { name } reviewRequestedAt
 }`;

@@ -6,6 +6,8 @@ import { intendedMoves } from "../actions/writes.js";
 import { socketState } from "../api/socket.js";
 import { workspace } from "../api/workspace.js";
 import { errorNote } from "../components/controls.js";
+import { RecentEvents } from "../events/recent-events.js";
+import { isSinceYesterday, sinceYesterday } from "../events/since-yesterday.js";
 import { draw, h } from "../lib/dom.js";
 import { AbortSequence } from "../lib/tasks.js";
 import { route } from "../shell/router.js";
@@ -36,6 +38,8 @@ class BoardView {
   #shown;
   /** This is set if the search of `#wanted` is a key or a URL. @type {SearchedItem | null} */
   #searched = null;
+  /** This is set while the URL asks for it in place of the lanes. @type {RecentEvents | null} */
+  #recent = null;
   #choices = "";
   #generation = 0;
   #hasRevealedCard = false;
@@ -67,7 +71,7 @@ class BoardView {
   #navigated() {
     const { params } = route.value;
     const [filter, facet] = [filterFrom(params), swimlaneFacet(params)];
-    const choices = JSON.stringify([filter, facet?.param]);
+    const choices = JSON.stringify([filter, facet?.param, isSinceYesterday()]);
     if (choices !== this.#choices) {
       this.#choices = choices;
       this.#follow(filter, facet);
@@ -81,6 +85,7 @@ class BoardView {
     const [changed, signal] = [() => this.#changed(), this.models.next()];
     this.#wanted = facet ? new Swimlanes(this.board, filter, facet, changed) : new LiveLanes(this.board, filter, changed);
     this.#wanted.follow(signal);
+    this.#recent = isSinceYesterday() ? new RecentEvents(filter, () => this.#redraw(), signal) : null;
     // Once the item is mirrored the search finds it alone, and no update takes the other cards away.
     const on = { changed: () => this.#redraw(), arrived: () => this.#follow(filter, facet) };
     this.#searched = filter.search && isKeyOrUrl(filter.search) ? new SearchedItem(filter.search, this.board, on, signal) : null;
@@ -89,7 +94,7 @@ class BoardView {
   #changed() {
     if (this.#wanted === this.#shown) {
       this.#searched?.read();
-      return animateRedraw(this.root, () => this.#redraw());
+      return this.#recent ? this.#redraw() : animateRedraw(this.root, () => this.#redraw());
     }
     if (this.#wanted?.loaded || this.#wanted?.error) {
       this.#shown = this.#wanted;
@@ -106,11 +111,13 @@ class BoardView {
     draw(this.root,
       h("h1.unseen", this.board.title),
       toolbar(this.board, this.menus, this.savedViews, model?.counts),
-      socketState.value !== "lost" && errorNote(model?.error),
-      this.oldBacklog?.render(),
-      model instanceof Swimlanes && cutOffNotice(model),
-      Boolean(model?.total) && searched?.notMirroredNotice(),
-      h("div.board", { key: this.#generation, "aria-busy": model !== this.#wanted }, model?.loaded && this.#cards(model, searched)));
+      this.#recent ? h("div.board", { key: "recent" }, sinceYesterday(this.#recent)) : [
+        socketState.value !== "lost" && errorNote(model?.error),
+        this.oldBacklog?.render(),
+        model instanceof Swimlanes && cutOffNotice(model),
+        Boolean(model?.total) && searched?.notMirroredNotice(),
+        h("div.board", { key: this.#generation, "aria-busy": model !== this.#wanted }, model?.loaded && this.#cards(model, searched)),
+      ]);
     this.#hasRevealedCard ||= revealFirstCard(this.root);
     markOpenCard();
   }

@@ -14,6 +14,16 @@ export function kindOf(item) {
   return item.__typename === "Issue" ? "issue" : "pull";
 }
 
+/** An erased item has only its key for a title, which would say nothing beside the key. @param {{title: string, erased: boolean}} item */
+export function titleOf({ title, erased }) {
+  return erased ? h("span.quiet", "Its text was erased") : h("span", { dir: "auto" }, title);
+}
+
+/** Returns an item's key and title as plain text. @param {{key: string, title: string, erased: boolean}} item */
+export function nameOf({ key, title, erased }) {
+  return erased ? key : `${key} ${title}`;
+}
+
 /** `acme/api#7` becomes `api#7`. @param {string} key */
 export function shortKey(key) {
   return key.slice(key.lastIndexOf("/") + 1);

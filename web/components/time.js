@@ -1,10 +1,14 @@
 import { h } from "../lib/dom.js";
 import { relative, shortDuration } from "../lib/format.js";
 
+const HALF_A_YEAR = 183 * 86_400_000;
+
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const monthAndDay = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const minute = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const dayAndMinute = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 /** The element keeps its own text current, so that no view redraws just because time passed. */
 class RelativeTime extends HTMLElement {
@@ -56,6 +60,18 @@ export function timeOfDay(datetime) {
   const time = new Date(datetime);
   const today = time.toDateString() === new Date().toDateString();
   return h("time", { datetime }, (today ? clock : exact).format(time));
+}
+
+/** @param {string} datetime */
+export function dayAndTime(datetime) {
+  return h("time", { datetime }, formatDayAndTime(datetime));
+}
+
+/** Today's has no day, and one from long ago has its year in place of its time. @param {string} datetime */
+export function formatDayAndTime(datetime) {
+  const time = new Date(datetime);
+  if (time.toDateString() === new Date().toDateString()) return minute.format(time);
+  return (Date.now() - time.getTime() < HALF_A_YEAR ? dayAndMinute : date).format(time);
 }
 
 /** @param {string | null | undefined} datetime @param {string} [otherwise] */

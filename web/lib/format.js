@@ -49,6 +49,15 @@ export function shortDuration(seconds) {
   return `${Math.floor(seconds / size)}${unit}`;
 }
 
+/** Returns the duration in its two largest units, up to days, such as `3d 4h`. @param {number} seconds */
+export function longDuration(seconds) {
+  const units = UNITS.filter(([, size]) => size <= 86_400 && size <= seconds);
+  if (!units.length) return "<1s";
+  const [[unit, size], next] = units;
+  const rest = next ? Math.floor(seconds % size / next[1]) : 0;
+  return `${formatNumber(Math.floor(seconds / size))}${unit}${rest ? ` ${rest}${next[0]}` : ""}`;
+}
+
 /** Returns text such as `5m ago` or `in 2h`. @param {Date} time */
 export function relative(time) {
   const seconds = (Date.now() - time.getTime()) / 1000;

@@ -2,27 +2,30 @@
 import { request } from "../api/client.js";
 import { ISSUE_CARD, PULL_CARD } from "../api/fragments.js";
 import { graphql } from "../api/graphql.js";
+import { EVENT_LINE } from "../events/event-line.js";
 
-const LINK = "relation origin replaced targetRef target { __typename id key title }";
+const LINK = "relation origin replaced targetRef target { __typename id key title erased }";
 const DETAILS = `provider repo url bodyHtml forgeAccount createdAt closedAt figures { theme themeEvidence }
   links { ${LINK} } backlinks { ${LINK} } moves { at from to cause }
   attributions { source confidence evidence summary isPrimary team { id key name } }`;
 const CONTEXT = "board { revision } explain(ref: $ref) { topic text }";
+const TIMELINE = `timeline(ref: $ref) {
+  start end spans { phase start end } totals { phase seconds } eventCount events { ...EventLine item { __typename id key } }
+}`;
 
 const QUERIES = {
   issue: graphql(`query Issue($ref: String!) {
-    ${CONTEXT} agents { name }
+    ${CONTEXT} ${TIMELINE} agents { name }
     item: issue(ref: $ref) {
       ...IssueCard ${DETAILS} tracker { status } readOnlyReason forgeState
       children { id key title state assignees { name } }
     }
-  } ${ISSUE_CARD}`),
+  } ${ISSUE_CARD} ${EVENT_LINE}`),
   pull: graphql(`query Pull($ref: String!) {
-    ${CONTEXT} item: pullRequest(ref: $ref) { ...PullCard ${DETAILS} headRef baseRef changedFiles cycle { name current endsAt } }
-  } ${PULL_CARD}`),
+    ${CONTEXT} ${TIMELINE}
+    item: pullRequest(ref: $ref) { ...PullCard ${DETAILS} headRef baseRef changedFiles cycle { name current endsAt } }
+  } ${PULL_CARD} ${EVENT_LINE}`),
 };
-
-export const CHANGES = graphql("subscription Changed($since: String) { update: changedItems(since: $since) { revision reset ids } }");
 
 /**
  * @typedef {ResultOf<typeof QUERIES.issue | typeof QUERIES.pull>} Details
@@ -31,6 +34,7 @@ export const CHANGES = graphql("subscription Changed($since: String) { update: c
  * @typedef {Extract<ItemDetails, {__typename: "PullRequest"}>} PullDetails
  * @typedef {ItemDetails["links"][number]} Link
  * @typedef {ItemDetails["attributions"][number]} Attribution
+ * @typedef {NonNullable<Details["timeline"]>} Timeline
  * @typedef {Details["explain"][number]} Explanation
  */
 

@@ -6,7 +6,7 @@
 import { mayWork } from "../api/workspace.js";
 import { iconButton } from "../components/controls.js";
 import * as indicators from "../components/indicators.js";
-import { itemLink, kindOf } from "../components/item-link.js";
+import { itemLink, kindOf, titleOf } from "../components/item-link.js";
 import { h, submitHandler } from "../lib/dom.js";
 import * as edits from "./link-edits.js";
 import { section } from "./section.js";
@@ -34,14 +34,14 @@ export function linkedItems({ item, refresh }) {
   const isIssue = item.__typename === "Issue";
   const endsWith = (/** @type {string} */ other) => (isIssue ? { pull: other, issue: item.id } : { pull: item.id, issue: other });
 
-  /** @param {"issue" | "pull"} kind @param {{id: string, key: string, title: string}} other @param {Child} mark @param {Child} [status] */
+  /** @param {"issue" | "pull"} kind @param {{id: string, key: string, title: string, erased: boolean}} other @param {Child} mark @param {Child} [status] */
   function row(kind, other, mark, status) {
     const found = (isIssue ? item.backlinks : item.links).filter(({ target }) => target?.key === other.key);
     const explicit = found.some((link) => link.origin === "EXPLICIT");
     return h("li.link", { key: other.id },
       mark,
       h("span.link-text",
-        itemLink(kind, other.key, { class: "clip" }, h("span.quiet", other.key), " ", other.title),
+        itemLink(kind, other.key, { class: "clip" }, h("span.quiet", other.key), " ", titleOf(other)),
         h("span.quiet", found.map((link) => `${RELATIONS[link.relation][0]}, ${ORIGINS[link.origin]}`).join("; "))),
       status,
       explicit && unlinkButton(other.key, endsWith(other.id), refresh));
@@ -82,7 +82,7 @@ function linkRow(relation, { origin, replaced, target, targetRef }, action) {
   return h("li.link", { key: `${relation} ${targetRef}` },
     h("span.link-text",
       target
-        ? itemLink(kindOf(target), target.key, { class: "clip" }, h("span.quiet", target.key), " ", target.title)
+        ? itemLink(kindOf(target), target.key, { class: "clip" }, h("span.quiet", target.key), " ", titleOf(target))
         : itemLink("issue", targetRef, { class: "clip" }, targetRef, h("span.quiet", " is not mirrored")),
       h("span.quiet", h("strong", relation), `, ${ORIGINS[origin]}`, replaced && "; replaced by a link made here")),
     action);

@@ -4,19 +4,20 @@
 /** @import { Details } from "./details.js" */
 import { targetProps } from "../actions/target.js";
 import { intendedMoves, withIntendedMove } from "../actions/writes.js";
+import { CHANGES } from "../api/changes.js";
 import { follow, retrying } from "../api/follow.js";
 import { graphql } from "../api/graphql.js";
 import { mayWork, providerTitle, workspace } from "../api/workspace.js";
 import { cardFor } from "../board/cards/focus.js";
 import { errorNote, externalLink, iconButton } from "../components/controls.js";
 import { icon } from "../components/icons.js";
-import { kindOf, traceUrl } from "../components/item-link.js";
+import { kindOf, nameOf, traceUrl } from "../components/item-link.js";
 import { mutate } from "../components/toast.js";
 import { draw, h, region } from "../lib/dom.js";
 import { coalesced, poll, sleep } from "../lib/tasks.js";
 import { itemUrl, navigate, route } from "../shell/router.js";
 import { Comments } from "./comments.js";
-import { CHANGES, readDetails } from "./details.js";
+import { readDetails } from "./details.js";
 import { explanationSection, SECTIONS } from "./sections.js";
 
 const RESYNC = graphql("mutation Resync($ref: String!) { resync(ref: $ref) }");
@@ -76,7 +77,7 @@ export function open(address, signal) {
     if (signal.aborted) return;
     const item = details?.item && withIntendedMove(details.item);
     const hasAgents = Boolean(details && "agents" in details && details.agents.length);
-    document.title = `${address.ref} ${item?.title ?? ""} · Laneway`;
+    document.title = `${item ? nameOf(item) : address.ref} · Laneway`;
     const hadFocus = root.contains(document.activeElement);
     draw(root,
       h("section.panel", { role: "dialog", "aria-label": address.ref, tabindex: -1, ...(item?.__typename === "Issue" && targetProps(item)) },
@@ -90,7 +91,7 @@ export function open(address, signal) {
           errorNote(error),
           !details && !error && h("p.quiet", { role: "status" }, "Loading…"),
           details && (item
-            ? SECTIONS.map((section) => section({ item, explanations: details?.explain ?? [], hasAgents, comments, refresh }))
+            ? SECTIONS.map((section) => section({ item, explanations: details?.explain ?? [], timeline: details?.timeline, hasAgents, comments, refresh }))
             : [h("h2.panel-title", "Not mirrored"), explanationSection({ explanations: details.explain })]))));
     // What had the focus may be gone, as an Unlink button is once it has worked.
     if (hadFocus && !root.contains(document.activeElement)) frame().focus({ preventScroll: true });

@@ -13,7 +13,7 @@ import { ownProject, points } from "../board/cards/planning.js";
 import { definitionList, iconButton, popover } from "../components/controls.js";
 import { icon } from "../components/icons.js";
 import * as indicators from "../components/indicators.js";
-import { itemLink } from "../components/item-link.js";
+import { itemLink, nameOf } from "../components/item-link.js";
 import { calendarDay, daysUntil, elapsed, relativeTime } from "../components/time.js";
 import { mutate } from "../components/toast.js";
 import { themeLabel } from "../figures/themes.js";
@@ -83,7 +83,7 @@ function plans(issue) {
   const isOverdue = dueDate && forgeState === "OPEN" && daysUntil(dueDate) < 0;
   return [
     ["Type", type],
-    ["Parent", parent && itemLink("issue", parent.key, {}, `${parent.key} ${parent.title}`)],
+    ["Parent", parent && itemLink("issue", parent.key, {}, nameOf(parent))],
     ["Project", ownProject(issue)],
     ["Estimate", estimate !== null && points(estimate)],
     ["Due", dueDate && [calendarDay(dueDate), isOverdue && h("span", { "data-tone": "bad" }, "Overdue")]],

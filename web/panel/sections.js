@@ -1,9 +1,10 @@
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Comments } from "./comments.js" */
-/** @import { Explanation, ItemDetails } from "./details.js" */
+/** @import { Explanation, ItemDetails, Timeline } from "./details.js" */
 import { definitionList } from "../components/controls.js";
 import { explanationText } from "../components/explanation.js";
 import { laneIcon } from "../components/indicators.js";
+import { titleOf } from "../components/item-link.js";
 import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
 import { capitalize, humanize } from "../lib/format.js";
@@ -13,18 +14,20 @@ import { children } from "./children.js";
 import { linkedItems, otherLinks } from "./links.js";
 import { properties } from "./properties.js";
 import { section } from "./section.js";
+import { timelineSection } from "./timeline.js";
 import { writes } from "./writes.js";
 
-/** @typedef {{item: ItemDetails, explanations: Explanation[], hasAgents: boolean, comments: Comments, refresh: () => void}} SectionProps */
+/** @typedef {{item: ItemDetails, explanations: Explanation[], timeline?: Timeline | null, hasAgents: boolean, comments: Comments, refresh: () => void}} SectionProps */
 
 /** The panel shows these, top to bottom. @type {((props: SectionProps) => Child)[]} */
 export const SECTIONS = [
-  title, writes, properties, body, children, linkedItems, otherLinks, discussion, attributionSection, explanationSection, history,
+  title, writes, properties, body, children, linkedItems, otherLinks, discussion, timelineSection, attributionSection,
+  explanationSection, history,
 ];
 
 /** @param {SectionProps} props */
 function title({ item }) {
-  return h("h2.panel-title", { dir: "auto" }, item.title);
+  return h("h2.panel-title", { dir: "auto" }, item.erased ? titleOf(item) : item.title);
 }
 
 /** @param {SectionProps} props */

@@ -7,6 +7,7 @@ import { VIEWS } from "./views.js";
 const KEYS = [
   ["Find an item, view or action", ["Ctrl K"]],
   ["Search, or trace a key", ["/"]],
+  ["Since yesterday, and back", ["y"]],
   ["Next card", ["j", "↓"]],
   ["Previous card", ["k", "↑"]],
   ["Lane to the left", ["h", "←"]],

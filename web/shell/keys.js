@@ -2,6 +2,7 @@ import { CARD_ACTIONS } from "../actions/card-actions.js";
 import { chosenIssue } from "../actions/target.js";
 import { moveAcross } from "../board/cards/drag.js";
 import { moveFocus } from "../board/cards/focus.js";
+import { toggleSinceYesterday } from "../events/since-yesterday.js";
 import { region } from "../lib/dom.js";
 import { showHelp } from "./help.js";
 import { showPalette } from "./palette.js";
@@ -12,6 +13,7 @@ import { VIEWS } from "./views.js";
 const ACTIONS = {
   "/": focusSearch,
   "?": showHelp,
+  y: toggleSinceYesterday,
   j: () => moveFocus(0, 1),
   k: () => moveFocus(0, -1),
   h: () => moveFocus(-1, 0),

@@ -12,6 +12,7 @@ import { offeredExports } from "../components/export.js";
 import { icon } from "../components/icons.js";
 import { ISSUE_STATES, laneIcon, pullIcon } from "../components/indicators.js";
 import { pick } from "../components/picker.js";
+import { isSinceYesterday, toggleSinceYesterday } from "../events/since-yesterday.js";
 import { h, region } from "../lib/dom.js";
 import { showHelp } from "./help.js";
 import { itemUrl, navigate, route, viewUrl } from "./router.js";
@@ -19,8 +20,8 @@ import { switchTheme } from "./theme.js";
 import { VIEWS } from "./views.js";
 
 const ITEMS = graphql(`query PaletteItems($filter: ItemFilter!, $states: [IssueState!]) {
-  issues(filter: $filter, states: $states, first: 8) { nodes { key title state } }
-  pullRequests(filter: $filter, first: 5) { nodes { key title state draft } }
+  issues(filter: $filter, states: $states, first: 8) { nodes { key title erased state } }
+  pullRequests(filter: $filter, first: 5) { nodes { key title erased state draft } }
 }`);
 
 /** @typedef {Option<() => unknown>} Command */
@@ -53,6 +54,10 @@ function pageCommands() {
   return [
     ...VIEWS.map((view) => (
       { title: `Go to ${view.title}`, mark: icon("arrow"), hint: [h("kbd", "g"), " ", h("kbd", view.key)], value: () => navigate(viewUrl(view)) })),
+    {
+      title: isSinceYesterday() ? "Show the lanes again" : "Show what happened since yesterday",
+      mark: icon("calendar"), hint: h("kbd", "y"), value: toggleSinceYesterday,
+    },
     ...(mayWork() && route.value.view.filtered ? [save] : []),
     ...offeredExports().map(({ title, run }) => ({ title, mark: icon("download"), value: run })),
     { title: "Switch the theme between light and dark", mark: icon("theme"), value: switchTheme },
@@ -71,8 +76,8 @@ function startSavingView() {
 async function items(search) {
   // A key finds its item in the archive too.
   const { issues, pullRequests } = await request(ITEMS, { filter: { search }, states: isKeyOrUrl(search) ? ISSUE_STATES : null });
-  /** @param {"issue" | "pull"} kind @param {{key: string, title: string}} item */
-  const command = (kind, { key, title }) => ({ title, hint: key, value: () => navigate(itemUrl({ kind, ref: key })) });
+  /** @param {"issue" | "pull"} kind @param {{key: string, title: string, erased: boolean}} item */
+  const command = (kind, { key, title, erased }) => ({ title, hint: !erased && key, value: () => navigate(itemUrl({ kind, ref: key })) });
   return [
     ...issues.nodes.map((issue) => ({ ...command("issue", issue), mark: laneIcon(issue.state) })),
     ...pullRequests.nodes.map((pull) => ({ ...command("pull", pull), mark: pullIcon(pull) })),

@@ -11,7 +11,7 @@ import { Store } from "../lib/store.js";
  */
 
 /** Their values are words of the pages' own, which a person may type in any case. */
-const KEYWORD_PARAMS = ["view", "no", "group", "tab", "items", "effort", "other"];
+const KEYWORD_PARAMS = ["view", "since", "no", "group", "tab", "items", "effort", "other"];
 
 /** `startRouter` sets the first value. @type {Store<Route>} */
 export const route = new Store(/** @type {Route} */ (/** @type {unknown} */ (null)));
@@ -51,7 +51,10 @@ export function urlWith(changes) {
 export function viewUrl(view) {
   const { view: current, params } = route.value;
   const carried = view.filtered && current.filtered;
-  return write({ view, item: null, params: carried ? params : new URLSearchParams() });
+  const kept = new URLSearchParams(carried ? params : "");
+  // What happened since yesterday is the same in every view, so going to one shows its lanes.
+  kept.delete("since");
+  return write({ view, item: null, params: kept });
 }
 
 /** Returns this view's URL with an item open, or with none. @param {ItemAddress | null} item */

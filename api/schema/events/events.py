@@ -64,12 +64,20 @@ async def _latest_cursor(info: Info) -> str:
     return await info.context.read(event_reads.head)
 
 
+async def _watched_since(info: Info) -> datetime | None:
+    return await info.context.read(event_reads.watched_since)
+
+
 @strawberry.type
 class EventConnection:
     nodes: list[Event]
     page_info: PageInfo
     latest_cursor: str = strawberry.field(
         resolver=_latest_cursor, description="As `after`, it gives only what is written from now."
+    )
+    watched_since: datetime | None = strawberry.field(
+        resolver=_watched_since,
+        description="When Laneway last began to follow a scope. Earlier events may be missing.",
     )
 
 

@@ -65,6 +65,11 @@ async def head(tx: Transaction) -> str:
     return cursor_at(Position(*batch) if batch else Position(0))
 
 
+async def watched_since(tx: Transaction) -> datetime | None:
+    since: datetime | None = await tx.value(sql.watched_since)
+    return since
+
+
 async def _require_valid(tx: Transaction, position: Position) -> None:
     batch = await tx.row(sql.batch_of, position.serial)
     if batch and batch["pruned"] and position.serial < batch["last_serial"]:

@@ -6,6 +6,9 @@ FROM event WHERE {where} ORDER BY {order} LIMIT {limit}
 -- name: head
 SELECT last_serial, stamp FROM event_batch ORDER BY last_serial DESC LIMIT 1
 
+-- name: watched_since
+SELECT max(watched_since) FROM scope WHERE enabled
+
 -- name: batch_of
 SELECT last_serial, stamp, pruned FROM event_batch WHERE last_serial >= $1
 ORDER BY last_serial LIMIT 1

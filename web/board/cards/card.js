@@ -5,7 +5,7 @@ import { describe, isOwn, isPending } from "../../actions/writes.js";
 import { workspace } from "../../api/workspace.js";
 import { icon } from "../../components/icons.js";
 import * as indicators from "../../components/indicators.js";
-import { itemLink, kindOf, shortKey } from "../../components/item-link.js";
+import { itemLink, kindOf, nameOf, shortKey, titleOf } from "../../components/item-link.js";
 import { elapsed, relativeTime } from "../../components/time.js";
 import { h } from "../../lib/dom.js";
 import { BADGES } from "./badges.js";
@@ -32,7 +32,7 @@ export function card(item, row, extra) {
 function build(item, row, extra) {
   const issue = item.__typename === "Issue";
   const related = issue ? item.pullRequests.map(pullLine) : [...statusLines(item), ...item.issues.map(issueLine)];
-  const link = { class: "card-title", id: `card-${row}-${item.id}`, "aria-label": `${item.key} ${item.title}` };
+  const link = { class: "card-title", id: `card-${row}-${item.id}`, "aria-label": nameOf(item) };
   const people = !issue && item.author ? [item.author] : item.assignees.slice(0, MAX_ASSIGNEES);
   const age = issue && timeInLane(item);
   const props = { key: item.id, "data-key": item.key, ...(issue && { ...targetProps(item), "data-pending": item.writes.some(isPending) }) };
@@ -41,7 +41,7 @@ function build(item, row, extra) {
     h("span.card-key",
       issue ? indicators.priorityIcon(item.priority) : indicators.pullIcon(item),
       h("span.clip", { title: item.key }, shortKey(item.key))),
-    itemLink(kindOf(item), item.key, link, h("span", { dir: "auto" }, item.title)),
+    itemLink(kindOf(item), item.key, link, titleOf(item)),
     issue && planLine(item),
     h("span.badges", BADGES.map((badge) => badge(item))),
     h("div.related",
@@ -76,8 +76,7 @@ function issueLine(issue) {
   return itemLink("issue", issue.key, { class: "related-line", key: issue.id, tabindex: -1 },
     indicators.laneIcon(issue.state, { labelled: true }),
     h("span", shortKey(issue.key)),
-    // An erased issue has its key for a title.
-    issue.title !== issue.key && h("span.related-title.clip", issue.title));
+    !issue.erased && h("span.related-title.clip", issue.title));
 }
 
 /** @param {PullRequest} pull */

@@ -4,6 +4,7 @@
 /** @import { SavedViewsMenu } from "../saved-views.js" */
 import { popover, select } from "../../components/controls.js";
 import { icon } from "../../components/icons.js";
+import { isSinceYesterday, sinceYesterdayButton } from "../../events/since-yesterday.js";
 import { h } from "../../lib/dom.js";
 import { formatNumber } from "../../lib/format.js";
 import { navigate, route, urlWith } from "../../shell/router.js";
@@ -28,15 +29,16 @@ export function toolbar(board, menus, savedViews, counts) {
   return h("div.toolbar",
     searchField(),
     h("div.filters",
+      sinceYesterdayButton(),
       menus.filter((menu) => menu.isShown).map((menu) => menu.render()),
       moreFilters(menus.filter((menu) => !menu.isShown)),
-      h("span.grouping",
+      !isSinceYesterday() && h("span.grouping",
         select({ class: grouped ? "filter active" : "filter", "aria-label": "Swimlanes", value: grouped },
           [["", "No swimlanes"], ...groupings],
           (group) => navigate(urlWith({ group }))),
         icon("chevron")),
       savedViews.render(),
-      boardExport(board),
+      !isSinceYesterday() && boardExport(board),
       Object.keys(filterFrom(params)).length > 0 && h("a.button.plain", { href: urlWith(NO_FILTERS) }, "Clear")),
     counts && h("ul.counts", { "aria-label": "Status counts" },
       SHOWN_COUNTS.map((name) => h("li", { "data-count": name }, h("strong", formatNumber(counts[name])), ` ${name}`))));

@@ -1,0 +1,45 @@
+import asyncpg
+
+from laneway.migrate import migrate
+from model.services import changes
+from model.store.db.database import Database
+from tests.rig import open_rig
+
+# Each gives (item, time) for all tenants.
+TOLD_BY = {
+    "OPENED": "SELECT id, created_at FROM item",
+    "MERGED": "SELECT id, closed_at FROM item WHERE pull ->> 'state' = 'MERGED'",
+    "CLOSED": """SELECT id, closed_at FROM item
+        WHERE stage IN ('COMPLETED', 'CANCELLED') AND pull ->> 'state' IS DISTINCT FROM 'MERGED'""",
+    "MOVED": """SELECT item_id, at FROM move
+        WHERE from_state <> 'ARCHIVED' AND to_state NOT IN ('ARCHIVED', 'DONE', 'MERGED', 'CLOSED')""",
+    "RUN_STARTED": """SELECT item_id, started_at FROM attempt JOIN job ON job.id = job_id
+        WHERE started_at IS NOT NULL""",
+    "AGENT_BLOCKED": "SELECT item_id, finished_at FROM job WHERE status = 'BLOCKED'",
+}
+# The dump has nothing finished.
+FINISH_SOME = """
+UPDATE item SET stage = 'COMPLETED', closed_at = now(), pull = pull || '{"state": "MERGED"}'
+WHERE id IN (SELECT DISTINCT ON (kind) id FROM item ORDER BY kind, id)
+"""
+TOLD = "SELECT item_id, at FROM event WHERE kind = $1 AND time_source <> 'NOTICED'"
+
+
+async def test_an_upgrade_tells_what_was_stored_once_and_as_history(stored_at):
+    url, everything = await stored_at("0004")
+    superuser = await asyncpg.connect(everything)
+    await superuser.execute(FINISH_SOME)
+    expected = {kind: await superuser.fetch(query) for kind, query in TOLD_BY.items()}
+    await superuser.close()
+    await migrate(url)
+    async with Database.open(url) as database, open_rig(database, everything, []) as rig:
+        await rig.laneway.recompute_at_startup()
+        for store in await rig.laneway.stores():
+            await changes.recompute(store, "a test")
+        for kind, rows in expected.items():
+            assert sorted(map(tuple, await rig.sql(TOLD, kind))) == sorted(map(tuple, rows)), kind
+            assert rows, kind
+        assert await rig.sql("SELECT FROM event WHERE news") == []
+        assert (
+            await rig.sql("SELECT FROM scope WHERE watched_since IS DISTINCT FROM watermark") == []
+        )
