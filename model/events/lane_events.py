@@ -42,7 +42,7 @@ def first_lane_events(reading: Reading, terms: BoardTerms) -> list[Event]:
     events = [opened]
     if item.history and item.history.complete and not is_closed(item):
         opened.to_lane = steps[0].before.lane if steps else card.resolved_state
-    elif item.updated_at == item.created_at and not (is_closed(item) or item.closing_opened):
+    elif _is_as_opened(reading):
         opened.to_lane = card.resolved_state
     else:
         events += _past_moves(reading, steps[0].at if steps else item.seen.closed_at)
@@ -120,6 +120,12 @@ def _replayed(reading: Reading, rules: Sequence[StatusRule]) -> list[_Step]:
             steps.append(_Step(at, before, after))
         after = before
     return steps[::-1]
+
+
+def _is_as_opened(reading: Reading) -> bool:
+    item, has_moved = reading.item, len(reading.past_moves) > 1
+    is_untouched = item.updated_at == item.created_at and not item.closing_opened
+    return is_untouched and not has_moved and not is_closed(item)
 
 
 def _past_moves(reading: Reading, until: datetime | None) -> Iterator[Event]:

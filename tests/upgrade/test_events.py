@@ -15,12 +15,22 @@ TOLD_BY = {
         WHERE from_state <> 'ARCHIVED' AND to_state NOT IN ('ARCHIVED', 'DONE', 'MERGED', 'CLOSED')""",
     "RUN_STARTED": """SELECT item_id, started_at FROM attempt JOIN job ON job.id = job_id
         WHERE started_at IS NOT NULL""",
-    "AGENT_BLOCKED": "SELECT item_id, finished_at FROM job WHERE status = 'BLOCKED'",
+    "AGENT_BLOCKED": """SELECT item_id, ended_at FROM attempt JOIN job ON job.id = job_id
+        WHERE outcome = 'BLOCKED'""",
 }
 # The dump has nothing finished.
 FINISH_SOME = """
 UPDATE item SET stage = 'COMPLETED', closed_at = now(), pull = pull || '{"state": "MERGED"}'
 WHERE id IN (SELECT DISTINCT ON (kind) id FROM item ORDER BY kind, id)
+"""
+LOSE_TEXT = """
+UPDATE item SET title = key, body = '', digest = ''
+WHERE id = (SELECT item_id FROM job JOIN attempt ON job_id = job.id WHERE outcome = 'BLOCKED' LIMIT 1)
+"""
+KEPT_TEXT = """
+SELECT DISTINCT item.erased, concat(summary, error, output, directory) <> ''
+FROM item JOIN job ON item_id = item.id JOIN attempt ON job_id = job.id WHERE outcome = 'BLOCKED'
+ORDER BY 1
 """
 TOLD = "SELECT item_id, at FROM event WHERE kind = $1 AND time_source <> 'NOTICED'"
 
@@ -28,7 +38,7 @@ TOLD = "SELECT item_id, at FROM event WHERE kind = $1 AND time_source <> 'NOTICE
 async def test_an_upgrade_tells_what_was_stored_once_and_as_history(stored_at):
     url, everything = await stored_at("0004")
     superuser = await asyncpg.connect(everything)
-    await superuser.execute(FINISH_SOME)
+    await superuser.execute(f"{FINISH_SOME}; {LOSE_TEXT}")
     expected = {kind: await superuser.fetch(query) for kind, query in TOLD_BY.items()}
     await superuser.close()
     await migrate(url)
@@ -39,6 +49,7 @@ async def test_an_upgrade_tells_what_was_stored_once_and_as_history(stored_at):
         for kind, rows in expected.items():
             assert sorted(map(tuple, await rig.sql(TOLD, kind))) == sorted(map(tuple, rows)), kind
             assert rows, kind
+        assert list(map(tuple, await rig.sql(KEPT_TEXT))) == [(False, True), (True, False)]
         assert await rig.sql("SELECT FROM event WHERE news") == []
         assert (
             await rig.sql("SELECT FROM scope WHERE watched_since IS DISTINCT FROM watermark") == []

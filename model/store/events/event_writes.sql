@@ -13,7 +13,7 @@ FROM jsonb_populate_recordset(NULL::event, $2) WITH ORDINALITY ORDER BY ordinali
 
 -- name: add_runs
 -- An attempt that never started its command is no run. A job that is blocked has no time of its own
--- until its write-backs have been sent.
+-- until its write-backs have been sent: as news it is of now, and as history of its last attempt.
 INSERT INTO event (item_id, kind, at, time_source, news, run_id, agent, outcome, cost_usd)
 SELECT item_id, kind, at, 'LANEWAY', $2, run_id, agent, outcome, cost_usd
 FROM (
@@ -24,7 +24,10 @@ FROM (
     ) AS part (place, kind, at, outcome, cost_usd)
     WHERE attempt.id = ANY($3::uuid[]) AND started_at IS NOT NULL AND part.at IS NOT NULL
     UNION ALL
-    SELECT item_id, agent, id, 3, 'AGENT_BLOCKED', coalesce(finished_at, clock_timestamp()), NULL, NULL
+    SELECT item_id, agent, id, 3, 'AGENT_BLOCKED', coalesce(
+               finished_at, CASE WHEN $2 THEN clock_timestamp() END,
+               (SELECT max(ended_at) FROM attempt WHERE job_id = job.id), detected_at
+           ), NULL, NULL
     FROM job
     WHERE ending = 'BLOCKED'
       AND id = ANY($4::uuid[] || ARRAY(SELECT job_id FROM attempt WHERE id = ANY($3)))
