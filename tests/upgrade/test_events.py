@@ -11,8 +11,8 @@ TOLD_BY = {
     "MERGED": "SELECT id, closed_at FROM item WHERE pull ->> 'state' = 'MERGED'",
     "CLOSED": """SELECT id, closed_at FROM item
         WHERE stage IN ('COMPLETED', 'CANCELLED') AND pull ->> 'state' IS DISTINCT FROM 'MERGED'""",
-    "MOVED": """SELECT item_id, at FROM move
-        WHERE from_state <> 'ARCHIVED' AND to_state NOT IN ('ARCHIVED', 'DONE', 'MERGED', 'CLOSED')""",
+    "MOVED": """SELECT item_id, at FROM move WHERE from_state <> 'ARCHIVED'
+        AND to_state NOT IN ('ARCHIVED', 'DONE', 'MERGED', 'CLOSED')""",
     "RUN_STARTED": """SELECT item_id, started_at FROM attempt JOIN job ON job.id = job_id
         WHERE started_at IS NOT NULL""",
     "AGENT_BLOCKED": """SELECT item_id, ended_at FROM attempt JOIN job ON job.id = job_id
@@ -25,7 +25,7 @@ WHERE id IN (SELECT DISTINCT ON (kind) id FROM item ORDER BY kind, id)
 """
 LOSE_TEXT = """
 UPDATE item SET title = key, body = '', digest = ''
-WHERE id = (SELECT item_id FROM job JOIN attempt ON job_id = job.id WHERE outcome = 'BLOCKED' LIMIT 1)
+WHERE id = (SELECT item_id FROM job WHERE ending = 'BLOCKED' LIMIT 1)
 """
 KEPT_TEXT = """
 SELECT DISTINCT item.erased, concat(summary, error, output, directory) <> ''

@@ -22,8 +22,9 @@ export function timelineSection({ item, timeline }) {
   const life = sum(timeline.totals, "seconds");
   const totals = timeline.totals.filter(({ phase, seconds }) => seconds > 0 || phase !== "UNKNOWN");
   return section("Timeline",
-    life > 0 ? [bar(timeline, life), totalsTable(totals, life)] : h("p.quiet", "No time passed between its opening and its end."),
-    life > 0 && caveats(item, timeline),
+    life > 0
+      ? [bar(timeline, life), totalsTable(totals, life), caveats(item, timeline)]
+      : h("p.quiet", timeline.end ? "It ended as it was opened." : "It has only just been opened."),
     events(item, timeline));
 }
 

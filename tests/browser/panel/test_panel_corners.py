@@ -9,10 +9,11 @@ from tests.browser.tab import PHONE
 from tests.changes import RandomChanges
 from tests.support import eventually
 
-# Times are worded by the clock, and no log holds the explanation's deliveries or the comments.
+# Times are worded by the clock, as a timeline's sums are, though not its events. No log holds the
+# explanation's deliveries or the comments.
 TEXT = """() => [...document.querySelectorAll("main .board, .panel")].map((part) => {
   const copy = part.cloneNode(true);
-  const unlogged = "relative-time, [aria-label='Why is it here?'], .comments";
+  const unlogged = "relative-time, .timeline + .table, [aria-label='Why is it here?'], .comments";
   copy.querySelectorAll(unlogged).forEach((e) => e.remove());
   return copy.textContent;
 })"""

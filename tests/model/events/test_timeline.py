@@ -55,7 +55,8 @@ CASES = {
     ),
     "a run outranks all else, and one that has not ended lasts until now": (
         life(
-            "0 OPENED >QUEUED, 1 RUN_STARTED, 2 MOVED QUEUED>IN_PROGRESS, 3 RUN_ENDED, 98 RUN_STARTED"
+            "0 OPENED >QUEUED, 1 RUN_STARTED, 2 MOVED QUEUED>IN_PROGRESS, 3 RUN_ENDED,"
+            " 98 RUN_STARTED"
         ),
         [],
         "WAITING 1, AGENT 2, WORK 95, AGENT 2",
