@@ -83,8 +83,8 @@ async def test_each_tenants_tokens_get_the_answers_that_they_got(stored_at):
 async def test_each_tenants_stored_work_is_in_its_figures_and_exports(stored_at):
     url, everything = await stored_at("0004")
     await migrate(url)
-    merged = """SELECT key FROM item JOIN tenant USING (tenant_id)
-        WHERE tenant.name = $1 AND pull ->> 'state' = 'MERGED'"""
+    unreviewed = """SELECT key FROM item JOIN tenant USING (tenant_id)
+        WHERE tenant.name = $1 AND pull @> '{"state": "OPEN", "draft": false, "review": "NONE"}'"""
     async with Database.open(url) as database, open_rig(database, everything, []) as rig:
         sign_in(rig, "default", "reader")
         assert await rig.query("{ investmentCoverage { partial } }") == {
@@ -94,9 +94,9 @@ async def test_each_tenants_stored_work_is_in_its_figures_and_exports(stored_at)
         found = {}
         for tenant in ANSWERS:
             sign_in(rig, tenant, "reader")
-            rows = await exported(rig, "figureItems", measure="MERGED", since="2020-01-01")
+            rows = await exported(rig, "figureItems", measure="AWAITING_REVIEW")
             found[tenant] = sorted(row["key"] for row in rows)
-            assert found[tenant] == sorted(key for (key,) in await rig.sql(merged, tenant))
+            assert found[tenant] == sorted(key for (key,) in await rig.sql(unreviewed, tenant))
         assert any(found.values())
 
 
