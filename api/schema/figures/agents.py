@@ -26,7 +26,7 @@ class AgentFigures:
     team: Team | None = batched(team_in())
     taken: int
     merged: int = strawberry.field(description="The tickets with a merged change of the agent's.")
-    blocked: int = strawberry.field(description="Those that it handed back as blocked, ever.")
+    blocked: int = strawberry.field(description="Those with a job that ended blocked, ever.")
     reverted: int = strawberry.field(description="Those with a change that was later reverted.")
     merged_changes: int = strawberry.field(description="Its merged pull requests.")
     feedback_rounds: int = strawberry.field(
