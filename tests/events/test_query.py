@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from model.events.cursors import Position, cursor_at
+from model.store.events import event_reads
 from model.store.sync import retention
 from tests.events.steps import EVENTS, ago, events, page_of
 
@@ -24,7 +25,10 @@ async def refusal(rig, **arguments):
     return (await rig.post(EVENTS, **arguments))["errors"][0]["message"]
 
 
-async def test_filters_and_orders(rig, linear):
+@pytest.mark.parametrize("few", [1, 5000], ids=["among all", "among the next"])
+async def test_filters_and_orders(rig, linear, few, monkeypatch):
+    monkeypatch.setattr(event_reads, "_FEW", few)
+
     async def found(**arguments):
         rows = await events(rig, order="NEWEST_FIRST", first=1, **arguments)
         return [f"{each['item']['key']} {each['kind']}" for each in rows]

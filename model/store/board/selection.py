@@ -43,10 +43,10 @@ class Where:
         """Add a condition in which each `{}` stands for one of the values."""
         self._conditions.append(condition.format(*map(self.bind, values)))
 
-    def nest(self, outer: str) -> None:
-        """Make the conditions so far, if there are any, the `{}` of one on another table."""
-        if self._conditions:
-            self._conditions = [outer.format(self)]
+    def take(self) -> str:
+        """Return the conditions so far and begin anew, for another part of the same statement."""
+        taken, self._conditions = str(self), []
+        return taken
 
     def __str__(self) -> str:
         return " AND ".join(self._conditions) or "true"

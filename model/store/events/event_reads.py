@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from model.errors import Refused
@@ -16,6 +17,10 @@ from model.store.sync.retention import EVENTS_KEPT_FOR
 
 sql = Statements(__file__)
 
+# This is a condition and its values, as `Where.add` takes them.
+_Condition = tuple[Any, ...]
+
+_FEW = 5000
 _START_AGAIN = "start again without `after`"
 
 
@@ -35,12 +40,12 @@ async def in_commit_order(
     tx: Transaction, query: EventQuery, first: int, after: str | None
 ) -> Page:
     """The last page's cursor is at the end of all events, so that nothing is searched twice."""
-    where = await _where(tx, query)
+    beyond = None
     if after:
         position = position_of(after, by_time=False)
         await _require_valid(tx, position)
-        where.add("serial > {}", position.serial)
-    rows = await _rows(tx, where, "serial", first)
+        beyond = ("serial > {}", position.serial)
+    rows = await _rows(tx, query, "serial", first, beyond)
     if len(rows) <= first:
         return Page(rows, False, await head(tx))
     serial = rows[first - 1]["serial"]
@@ -49,11 +54,11 @@ async def in_commit_order(
 
 
 async def newest_first(tx: Transaction, query: EventQuery, first: int, after: str | None) -> Page:
-    where = await _where(tx, query)
+    beyond = None
     if after:
         position = position_of(after, by_time=True)
-        where.add("(at, serial) < ({}, {})", position.at, position.serial)
-    rows = await _rows(tx, where, "at DESC, serial DESC", first)
+        beyond = ("(at, serial) < ({}, {})", position.at, position.serial)
+    rows = await _rows(tx, query, "at DESC, serial DESC", first, beyond)
     shown = rows[:first]
     cursor = cursor_at(Position(shown[-1]["serial"], at=shown[-1]["at"])) if shown else after
     return Page(shown, len(rows) > first, cursor)
@@ -84,23 +89,40 @@ async def _require_valid(tx: Transaction, position: Position) -> None:
         )
 
 
-async def _where(tx: Transaction, query: EventQuery) -> Where:
-    # Which index suits depends on how many events and cards each condition leaves.
+async def _rows(
+    tx: Transaction, query: EventQuery, order: str, first: int, after: _Condition | None
+) -> list[Row]:
+    """Return one more than `first`, if there are so many.
+
+    The planner cannot tell how many cards a filter leaves, nor where their events lie. So the next
+    few events are tried one by one, which fills most pages, and only then are all of them searched.
+    """
     await tx.plan_each()
-    where = await query.selection.where(tx)
-    where.nest("item_id IN (SELECT item_id FROM card WHERE {})")
-    for condition, value in (
+    extent = [
+        *([after] if after else []),
         ("item_id = ANY({}::uuid[])", query.item_ids),
-        ("kind = ANY({}::text[])", query.kinds),
         ("at >= {}", query.since),
         ("at < {}", query.until),
-        ("news = {}", query.news),
-    ):
-        if value is not None:
-            where.add(condition, value)
-    return where
+    ]
+    where = await query.selection.where(tx)
+    cards, within = where.take(), _taken(where, extent)
+    wanted = _taken(where, [("kind = ANY({}::text[])", query.kinds), ("news = {}", query.news)])
+    parts = {"within": within, "wanted": wanted, "cards": cards, "order": order, "few": _FEW}
+    parts |= {"columns": sql.columns, "limit": first + 1}
+
+    rows = await tx.rows(sql.among_next.format(**parts), *where.arguments)
+    if len(rows) > first or not await _are_many(tx, extent):
+        return rows
+    return await tx.rows(sql.among_all.format(**parts), *where.arguments)
 
 
-async def _rows(tx: Transaction, where: Where, order: str, first: int) -> list[Row]:
-    statement = sql.page.format(where=where, order=order, limit=first + 1)
-    return await tx.rows(statement, *where.arguments)
+async def _are_many(tx: Transaction, extent: Sequence[_Condition]) -> bool:
+    within = _taken(where := Where(), extent)
+    return bool(await tx.rows(sql.beyond_few.format(within=within, few=_FEW), *where.arguments))
+
+
+def _taken(where: Where, conditions: Sequence[_Condition]) -> str:
+    for condition, *values in conditions:
+        if None not in values:
+            where.add(condition, *values)
+    return where.take()

@@ -10,8 +10,11 @@ from model.events.timeline import Life
 from model.items.item import ReviewState
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
+from model.store.events import event_reads
 
 sql = Statements(__file__)
+
+_EVENTS = sql.events.format(columns=event_reads.sql.columns)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +29,7 @@ class Lives:
 
 async def of(tx: Transaction, item_id: UUID) -> Lives:
     items = await tx.rows(sql.items, item_id)
-    rows = await tx.rows(sql.events, [item["id"] for item in items])
+    rows = await tx.rows(_EVENTS, [item["id"] for item in items])
     events = defaultdict(list)
     for row in rows:
         events[row["item_id"]].append(_event(row))

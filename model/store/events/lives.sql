@@ -16,9 +16,7 @@ WHERE item.id = ANY($1::uuid || ARRAY(
 ORDER BY item.id <> $1
 
 -- name: events
-SELECT serial, serial::text AS id, item_id, kind, at, time_source, news, from_lane, to_lane, completed,
-       coalesce(people, '[]') AS people, review, run_id, agent, outcome, cost_usd
-FROM event WHERE item_id = ANY($1::uuid[]) ORDER BY serial
+SELECT {columns} FROM event WHERE item_id = ANY($1::uuid[]) ORDER BY serial
 
 -- name: now
 SELECT now()
