@@ -197,7 +197,9 @@ async def test_what_was_gone_before_an_upgrade_loses_its_text_and_is_read_only_o
     await rig.sync()
     rig.simulator.delete_issue(issue)
     await rig.sync(full=True)
-    await rig.sql("UPDATE item SET title = 'Hush', body = 'Hush', selection = selection - 1")
+    await rig.sql(
+        "UPDATE item SET erased = false, title = 'Hush', body = 'Hush', selection = selection - 1"
+    )
 
     await rig.sync()
     assert await rig.issue(key, "title body") == {"title": key, "body": ""}
