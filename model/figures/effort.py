@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from model.figures.facts import FigureFacts
-from model.figures.times import StartSource, hours_between, start_of
+from model.figures.times import StartSource, hours_open, start_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +35,8 @@ def _active_hours(head: FigureFacts, merged: Sequence[FigureFacts]) -> float:
     """Time in the backlog is no effort, and a parent's time is already its children's."""
     if head.has_children:
         ends = [pull.completed_at for pull in merged if pull.completed_at]
-        return hours_between(min(pull.created_at for pull in merged), max(ends)) if ends else 0.0
+        return hours_open(head, min(pull.created_at for pull in merged), max(ends)) if ends else 0.0
     started_at, source = start_of(head)
     if not started_at or not head.completed_at or source is StartSource.CREATION:
         return 0.0
-    return hours_between(started_at, head.completed_at)
+    return hours_open(head, started_at, head.completed_at)

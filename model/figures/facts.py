@@ -49,7 +49,7 @@ class FigureFacts:
     stage: str
     # It was deleted or trashed, or lives on under another id.
     is_gone: bool
-    is_archived: bool
+    archived_at: datetime | None
     team: UUID | None
     parent: UUID | None
     has_children: bool
@@ -60,6 +60,8 @@ class FigureFacts:
     # These two are qualified by their host. Only an item of a forge has a repository.
     repository: str | None
     project: str | None
+    # These are the times and kinds of its closings, reopenings and leavings of draft, in order.
+    events: Sequence[tuple[datetime, str]]
     # An issue has the pull requests that close it, and a pull request the issues that it closes.
     closing: Collection[UUID]
     # These are the issues that a pull request links to in any way.
@@ -67,7 +69,8 @@ class FigureFacts:
 
     # An issue has these three. The lane is its tracker's, whatever a local move says.
     lane: str | None
-    in_lane_since: datetime | None
+    # With no statuses, this is when it first entered In progress or In review.
+    first_worked_at: datetime | None
     first_pull_opened_at: datetime | None
 
     # A pull request has these. Its `body` is only the beginning, and only that of a revert.
@@ -93,4 +96,4 @@ class FigureFacts:
     @property
     def is_counted(self) -> bool:
         """The figures count what is on the board, and archived work that was completed."""
-        return not self.is_archived or self.completed_at is not None
+        return not self.archived_at or self.completed_at is not None

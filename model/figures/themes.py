@@ -71,8 +71,11 @@ UNCLASSIFIED = ThemeChoice(Theme.UNCLASSIFIED, ThemeSource.NONE)
 _WORDS = {
     Theme.RISK: ("security",),
     Theme.OPERATIONS: ("incident", "incidents", "support"),
-    Theme.QUALITY: ("bug", "bugs", "test", "tests"),
-    Theme.MAINTENANCE: ("chore", "chores", "refactor", "refactoring", "dependencies", "deps"),
+    Theme.QUALITY: ("bug", "bugs", "test", "tests", "testing"),
+    Theme.MAINTENANCE: (
+        *("chore", "chores", "refactor", "refactors", "refactoring"),
+        *("dependency", "dependencies", "deps"),
+    ),
     Theme.FEATURE: (
         *("feature", "features", "new feature", "feature request"),
         *("enhancement", "enhancements"),
@@ -89,9 +92,9 @@ _BY_PREFIX = _BY_WORD | {
 _BY_SCOPE = {"deps": Theme.MAINTENANCE, "deps-dev": Theme.MAINTENANCE, "security": Theme.RISK}
 _LABEL_GROUPS = ("type", "kind", "category")
 _LETTERS = re.compile(r"[^\W_]+")
-# A ticket's key may come first, as in "[RIG-7] fix: ..." or "RIG-7: fix: ...".
+# An emoji, a forge's mark of a draft and a ticket's key may come first: "Draft: [RIG-7] fix: ...".
 _CONVENTIONAL = re.compile(
-    r"\s*(?:\[?[a-z][a-z0-9_]{0,20}-\d{1,9}\]?:?\s+)?"
+    r"\W{0,8}(?:(?:draft|wip)[:\]]\s*)?(?:\[?[a-z][a-z0-9_]{0,20}-\d{1,9}\]?:?\s+)?"
     r"(?P<prefix>(?P<type>[a-z]{2,12})(?:\((?P<scope>[^()]{0,60})\))?!?:)",
     re.IGNORECASE,
 )

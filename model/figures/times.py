@@ -1,9 +1,10 @@
-"""Works out, from the provider's own times, when work began and when it asked for a review."""
+"""Works out when work began and when it asked for a review."""
 
 from datetime import datetime
 from enum import StrEnum
 
 from model.board.card import IssueState
+from model.events.event import EventKind
 from model.figures.facts import FigureFacts
 from model.items.keys import Kind
 
@@ -13,7 +14,7 @@ _WORKING = (IssueState.IN_PROGRESS, IssueState.IN_REVIEW)
 class StartSource(StrEnum):
     TRACKER = "TRACKER"
     PULL_REQUEST = "PULL_REQUEST"
-    # Only a label says that this open issue is being worked on.
+    # Only a label says that the issue was being worked on.
     LANE = "LANE"
     CREATION = "CREATION"
 
@@ -27,8 +28,8 @@ def start_of(item: FigureFacts) -> tuple[datetime | None, StartSource | None]:
         return item.started_at, StartSource.TRACKER
     if opened_at and (not ended_at or opened_at <= ended_at):
         return opened_at, StartSource.PULL_REQUEST
-    if not ended_at and item.lane in _WORKING and item.in_lane_since:
-        return item.in_lane_since, StartSource.LANE
+    if item.first_worked_at:
+        return item.first_worked_at, StartSource.LANE
     if item.completed_at or (not ended_at and item.lane in _WORKING):
         return item.created_at, StartSource.CREATION
     return None, None
@@ -38,29 +39,45 @@ def in_progress_from(
     item: FigureFacts, started_at: datetime | None, source: StartSource | None
 ) -> datetime | None:
     """An issue that was closed with no known start may never have been in progress."""
-    if item.kind == Kind.PULL_REQUEST or item.is_gone:
+    if item.kind == Kind.PULL_REQUEST or item.is_gone or not started_at:
         return None
     if item.ended_at:
-        return None if source is StartSource.CREATION else started_at
-    is_under_way = not item.is_archived and item.lane in (*_WORKING, IssueState.BLOCKED)
-    return started_at if is_under_way else None
+        was_under_way = source is not StartSource.CREATION
+    else:
+        was_under_way = item.lane in (*_WORKING, IssueState.BLOCKED)
+    return max([started_at, *_times_of(item, EventKind.REOPENED)]) if was_under_way else None
 
 
 def review_asked_at(pull: FigureFacts) -> datetime | None:
-    """Return when its wait for a first review began: at the first request, or else its opening."""
+    """Return when its wait for a first review began, or None if it has never waited."""
     if pull.kind == Kind.ISSUE or pull.is_gone:
         return None
     requested_at, reviewed_at = pull.first_review_requested_at, pull.first_reviewed_at
-    if reviewed_at:
-        return requested_at if requested_at and requested_at <= reviewed_at else pull.created_at
+    if requested_at and reviewed_at and requested_at > reviewed_at:
+        requested_at = None
     # A verdict that the provider did not date as the first has still ended the wait.
-    if pull.has_verdict:
+    is_unwanted = pull.has_verdict or pull.is_draft or (pull.ended_at and not requested_at)
+    if is_unwanted and not reviewed_at:
         return None
-    if pull.ended_at:
-        return requested_at
-    return None if pull.is_draft or pull.is_archived else requested_at or pull.created_at
+    ready = _times_of(pull, EventKind.MARKED_READY)
+    before_review = (at for at in ready if not reviewed_at or at <= reviewed_at)
+    return max([requested_at or pull.created_at, *before_review])
+
+
+def hours_open(item: FigureFacts, start: datetime, end: datetime) -> float:
+    """Leave out the time for which the item was closed before it was reopened."""
+    hours, closed_at = hours_between(start, end), None
+    for at, kind in item.events:
+        if kind == EventKind.REOPENED and closed_at:
+            hours -= hours_between(max(closed_at, start), min(at, end))
+        closed_at = at if kind == EventKind.CLOSED else None
+    return max(0.0, hours)
 
 
 def hours_between(start: datetime, end: datetime) -> float:
     """A tracker lets people date a start after the end, and no duration is less than none."""
     return max(0.0, (end - start).total_seconds() / 3600)
+
+
+def _times_of(item: FigureFacts, kind: EventKind) -> list[datetime]:
+    return [at for at, each in item.events if each == kind]

@@ -52,7 +52,7 @@ class Units:
             started_at=started_at,
             start_source=start_source,
             completed_at=item.completed_at,
-            ended_at=item.ended_at,
+            ended_at=item.ended_at or item.archived_at,
             in_progress_from=in_progress_from(item, started_at, start_source),
             review_asked_at=asked_at,
             first_reviewed_at=item.first_reviewed_at if asked_at else None,

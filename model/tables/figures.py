@@ -27,7 +27,8 @@ class ItemFiguresRow(Tenanted, table=True):
 
     started_at: datetime | None = time()
     start_source: str | None = text()
-    # An issue was completed, or a pull request merged. What was cancelled has only `ended_at`.
+    # An issue was completed, or a pull request merged. What was cancelled, or left the board while
+    # it was open, has only `ended_at`.
     completed_at: datetime | None = time()
     ended_at: datetime | None = time()
     in_progress_from: datetime | None = time()

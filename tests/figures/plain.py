@@ -197,7 +197,7 @@ def _pull(stored, team):
     if reviewed:
         asked = requested if requested and requested <= reviewed else created
     else:
-        asked = requested if ended else None if stored.draft else requested or created
+        asked = None if stored.draft else requested if ended else requested or created
     return Work(
         key=stored.key,
         team=team,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.figures.steps import DAY, MONDAY, at, behind, figure
-from tests.model.services.teams.steps import start
+from tests.figures.steps import DAY, MONDAY, at, behind, figure, left_to_measure
+from tests.model.services.teams.steps import edit, start
 
 DURATIONS = "{ count p50Hours p85Hours }"
 NONE = (0, None, None)
@@ -44,7 +44,7 @@ async def test_throughput_cycle_time_and_work_in_progress(rig, linear, github):
     assert await behind(rig, "IN_PROGRESS", **first) == ["RIG-3", "RIG-4"]
     assert await behind(rig, "IN_PROGRESS", noTeam=True) == ["acme/web#1"]
     # In Honolulu the second week begins ten hours later, after RIG-3 was completed.
-    weeks = await figure(rig, "flowByWeek", "throughput", timeZone="Pacific/Honolulu")
+    weeks = await figure(rig, "flowByWeek", "throughput", timeZone="pacific/honolulu ")
     assert [week["throughput"] for week in weeks] == [0, 3, 0, 0]
     [error] = (await rig.post('{ flowByWeek(timeZone: "../x") { until } }'))["errors"]
     assert "is no time zone" in error["message"]
@@ -87,3 +87,46 @@ async def test_a_week_is_partial_until_the_mirror_has_its_work_and_its_figures(r
     ]
     await rig.sql("DELETE FROM item_figures")
     assert all(week["partial"] for week in await figure(rig, "flowByWeek", "partial"))
+
+
+async def test_what_only_the_history_knows(rig, linear, github):
+    with at(0, linear, github):
+        reopened = linear.create_issue("RIG", progress="started")
+        labelled, draft = github.create_issue("acme/web"), github.open_pull("acme/web", draft=True)
+    with at(4, linear):
+        linear.edit_issue(reopened, progress="done")
+    await start(rig)
+    with at(330, linear, github):
+        linear.edit_issue(reopened, progress="started")
+        github.edit_issue(labelled, labels=["in progress"])
+        github.edit_pull(draft, draft=False)
+    assert await rig.sync(full=True) == {}
+    with at(340, linear, github):
+        linear.edit_issue(reopened, progress="done")
+        github.edit_issue(labelled, progress="done")
+        github.review(draft, "lee", "approved")
+    assert await rig.sync(full=True) == {}
+
+    assert await series(rig, "workInProgressAge") == [NONE, (2, 6, 6), NONE]
+    assert await series(rig, "awaitingReview") == [NONE, (1, 6, 6), NONE]
+    assert await series(rig, "firstReviewWait") == [NONE, NONE, (1, 10, 10)]
+    for ref, source, cycle_time, active in (
+        ("RIG-1", "TRACKER", 340, 14),
+        ("acme/web#1", "LANE", 10, 10),
+    ):
+        found = await rig.issue(
+            ref, "figures { startSource cycleTimeHours efforts { activeHours } }"
+        )
+        assert list(found["figures"].values()) == [source, cycle_time, [{"activeHours": active}]]
+    assert await left_to_measure(rig) == []
+
+
+async def test_work_in_a_disabled_scope_was_in_progress_until_it_left_the_board(rig, linear):
+    with at(0, linear):
+        linear.create_issue("RIG", progress="started")
+    await start(rig)
+    await edit(rig, "setScope", provider="LINEAR", repo="RIG", enabled=False)
+    assert [x["workInProgress"] for x in await figure(rig, "flowByWeek", "workInProgress")] == [
+        1
+    ] * 3
+    assert await behind(rig, "IN_PROGRESS", until=None) == []

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.figures.steps import at, behind, figure, left_to_measure, set_rules
-from tests.model.services.teams.steps import item, start
+from tests.model.services.teams.steps import edit, item, start
 
 BAND = "team { key } theme repo units changedLines activeHours"
 
@@ -175,3 +175,23 @@ async def test_repositories_share_a_teams_work(rig, linear, github):
     ):
         [error] = (await rig.post(f"{{ figureItems({arguments}) {{ totalCount }} }}"))["errors"]
         assert why in error["message"]
+
+
+async def test_a_repository_that_is_disabled_or_lost_keeps_its_part_in_a_unit(rig, linear, github):
+    with at(0, linear, github):
+        issue = linear.create_issue("RIG", labels=["bug"])
+        pulls = [github.open_pull(repo, body="Fixes RIG-1") for repo in ("acme/api", "acme/web")]
+    with at(4, linear, github):
+        for pull in pulls:
+            github.close_pull(pull, merged=True)
+        linear.edit_issue(issue, progress="done")
+    await start(rig)
+    before = await bands(rig)
+    assert sum(units for units, _, _ in before.values()) == 1
+
+    await edit(rig, "setScope", provider="GITHUB", repo="acme/web", enabled=False)
+    github.remove_scope("acme/api")
+    for _ in range(2):
+        await rig.sync(full=True)
+    assert (await rig.issue("RIG-1", "pullRequests { key }"))["pullRequests"] == []
+    assert await bands(rig) == before

@@ -44,7 +44,10 @@ class People:
 
     def move(self):
         [progress] = self.random.choices(["started", "done", "cancelled", "todo"], [4, 6, 1, 1])
-        self.linear.edit_issue(self.random.choice(self.issues[-15:]), progress=progress)
+        # Nobody reopens an issue, since of that a mirror knows only as much as it happened to see.
+        issues = [id for id in self.issues[-15:] if not self.linear.issue(id).closed_at]
+        if issues:
+            self.linear.edit_issue(self.random.choice(issues), progress=progress)
 
     def relabel(self):
         self.linear.edit_issue(self.random.choice(self.issues), labels=self._labels())

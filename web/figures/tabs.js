@@ -9,7 +9,7 @@ import { days } from "../reports/period.js";
 import { periodNotice, rangeOf } from "../reports/range-notices.js";
 import { agents } from "./agents/agents.js";
 import { flow } from "./flow/flow.js";
-import { mondayBefore, timeZone } from "./flow/weeks.js";
+import { firstMonday, timeZone } from "./flow/weeks.js";
 import { foldedSheet } from "./investment/folded-sheet.js";
 import { investment } from "./investment/investment.js";
 import { AGENTS, FLOW, INVESTMENT } from "./queries.js";
@@ -30,7 +30,7 @@ export const TABS = [
     name: "flow",
     async load() {
       const [scope, show] = [currentScope(), whileChosen()];
-      const read = await request(FLOW, { ...scope, monday: mondayBefore(scope.since), timeZone: timeZone() });
+      const read = await request(FLOW, { ...scope, monday: firstMonday(scope.since), timeZone: timeZone() });
       const data = { ...read, range: rangeOf(read.range, read.teams) };
       return { data, render: () => show(data, flow(data, scope)) };
     },

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 from uuid import UUID
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo, available_timezones
 
 import strawberry
 
@@ -77,11 +78,15 @@ def _flow(
     }
 
 
-def _zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name.strip())
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise Refused(f"{name[:100]!r} is no time zone; write one like Europe/Berlin") from None
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+def _zone(typed: str) -> ZoneInfo:
+    if not (name := _zone_names().get(typed.strip().lower())):
+        raise Refused(f"{typed[:100]!r} is no time zone; write one like Europe/Berlin")
+    return ZoneInfo(name)
 
 
 @strawberry.type

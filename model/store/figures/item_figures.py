@@ -17,7 +17,9 @@ sql = Statements(__file__)
 
 _COLUMNS = [each.name for each in fields(ItemFigures)]
 _FACTS = sql.facts.format(
-    closes=sql.closes, stored=", ".join(f"stored.{name} AS stored_{name}" for name in _COLUMNS)
+    pulls=sql.pulls,
+    closes=sql.closes,
+    stored=", ".join(f"stored.{name} AS stored_{name}" for name in _COLUMNS),
 )
 _PUT = upsert_of(ItemFiguresRow)
 
@@ -54,7 +56,7 @@ def _facts_of(row: Row) -> FigureFacts:
         traits=Traits(row["title"], row["labels"], row["type"], row["project_name"], row["repo"]),
         stage=row["stage"],
         is_gone=row["is_gone"],
-        is_archived=row["is_archived"],
+        archived_at=row["archived_at"],
         team=row["team"],
         parent=row["parent"],
         has_children=row["has_children"],
@@ -64,10 +66,11 @@ def _facts_of(row: Row) -> FigureFacts:
         closed_at=row["closed_at"],
         repository=row["repository"],
         project=row["project"],
+        events=sorted(zip(row["event_times"] or (), row["event_kinds"] or (), strict=True)),
         closing=set(row["closing_pulls"] or row["closed_issues"] or ()),
         linked=row["linked"] or (),
         lane=row["lane"],
-        in_lane_since=row["in_lane_since"],
+        first_worked_at=row["first_worked_at"],
         first_pull_opened_at=row["first_pull_opened_at"],
         is_draft=pull.get("draft", False),
         changed_lines=(pull.get("additions") or 0) + (pull.get("deletions") or 0),

@@ -1,9 +1,26 @@
+-- name: pulls
+-- These are the links of the view `shown_pull`, and also those from a scope that is disabled or
+-- missing: its pull requests leave the cards, but are still the work that was done.
+(
+    SELECT link.target_id AS issue_id, link.source_id AS pull_id, link.relation
+    FROM counted_link link
+    WHERE link.relation IN ('CLOSES', 'RELATES')
+      AND (SELECT kind = 'PULL_REQUEST' AND presence NOT IN ('TRASHED', 'DELETED', 'MOVED')
+           FROM item WHERE id = link.source_id)
+      AND (SELECT kind FROM item WHERE id = link.target_id) = 'ISSUE'
+      AND (link.origin = 'EXPLICIT' OR NOT EXISTS (
+          SELECT FROM link chosen
+          WHERE chosen.source_id = link.source_id AND chosen.target_id IS NOT NULL
+            AND chosen.origin = 'EXPLICIT'
+      ))
+)
+
 -- name: closes
 -- Laneway's own pull request for an agent's ticket uses no closing word, but is that ticket's work.
-(shown.relation = 'CLOSES' OR (
+(linked.relation = 'CLOSES' OR (
     SELECT true FROM agent_pull
-    WHERE agent_pull.item_id = shown.issue_id AND (scope_provider_id, branch) = (
-        SELECT scope_provider_id, pull ->> 'head_ref' FROM item WHERE id = shown.pull_id
+    WHERE agent_pull.item_id = linked.issue_id AND (scope_provider_id, branch) = (
+        SELECT scope_provider_id, pull ->> 'head_ref' FROM item WHERE id = linked.pull_id
     ) LIMIT 1
 ))
 
@@ -12,7 +29,7 @@
 SELECT item.id, item.kind, item.key, item.title, item.labels, item.type, item.repo, item.stage,
        item.project ->> 'name' AS project_name,
        item.presence IN ('TRASHED', 'DELETED', 'MOVED') AS is_gone,
-       card.state = 'ARCHIVED' AS is_archived, card.team, card.parent,
+       card.archived_at, card.team, card.parent,
        item.stage = 'COMPLETED' AND item.kind = 'ISSUE' AND (
            SELECT true FROM card child
            WHERE child.parent = item.id
@@ -24,10 +41,11 @@ SELECT item.id, item.kind, item.key, item.title, item.labels, item.type, item.re
            AS repository,
        item.provider || item.host || '#' || (item.project ->> 'id') AS project,
        card.resolved_state AS lane,
-       CASE WHEN card.lane = card.resolved_state THEN card.in_lane_since END AS in_lane_since,
+       CASE WHEN item.status IS NULL THEN history.first_worked_at END AS first_worked_at,
+       history.kinds AS event_kinds, history.times AS event_times,
        pulls.closing AS closing_pulls, pulls.first_opened_at AS first_pull_opened_at,
        CASE WHEN item.kind = 'PULL_REQUEST' THEN ARRAY(
-           SELECT issue_id FROM shown_pull shown WHERE pull_id = item.id AND {closes}
+           SELECT issue_id FROM {pulls} linked WHERE pull_id = item.id AND {closes}
        ) END AS closed_issues,
        CASE WHEN item.kind = 'PULL_REQUEST' THEN ARRAY(
            SELECT target_id FROM link WHERE source_id = item.id AND target_id IS NOT NULL
@@ -42,8 +60,18 @@ LEFT JOIN LATERAL (SELECT * FROM item_figures WHERE item_id = item.id LIMIT 1) s
 CROSS JOIN LATERAL (
     SELECT array_agg(pull_id) FILTER (WHERE {closes}) AS closing,
            min((SELECT created_at FROM item pull WHERE pull.id = pull_id)) AS first_opened_at
-    FROM shown_pull shown WHERE issue_id = item.id AND item.kind = 'ISSUE'
+    FROM {pulls} linked WHERE issue_id = item.id AND item.kind = 'ISSUE'
 ) pulls
+CROSS JOIN LATERAL (
+    -- A local move says nothing of the work, and nor does a lane in which it was merely found.
+    SELECT min(at) FILTER (
+               WHERE to_lane IN ('IN_PROGRESS', 'IN_REVIEW')
+                 AND (time_source = 'PROVIDER' OR time_source = 'NOTICED' AND news)
+           ) AS first_worked_at,
+           array_agg(kind) FILTER (WHERE kind IN ('CLOSED', 'REOPENED', 'MARKED_READY')) AS kinds,
+           array_agg(at) FILTER (WHERE kind IN ('CLOSED', 'REOPENED', 'MARKED_READY')) AS times
+    FROM event WHERE item_id = item.id
+) history
 WHERE item.id = ANY($1::uuid[])
 
 -- name: children

@@ -19,7 +19,7 @@ def chosen(*, rules=(), pulls=(), parent=None, **traits):
         ),
         ("FEATURE", ["feature", "enhancement", "New Feature", "feature-request"]),
         ("OPERATIONS", ["incident", "support"]),
-        ("MAINTENANCE", ["chore", "refactor", "dependencies"]),
+        ("MAINTENANCE", ["chore", "refactor", "dependencies", "dependency"]),
         ("RISK", ["security"]),
     ],
 )
@@ -45,6 +45,8 @@ def test_nothing_is_guessed_from_a_name(name):
         ("RIG-7: chore: tidy", "MAINTENANCE TITLE chore:"),
         ("fix(deps): bump aiohttp", "MAINTENANCE TITLE fix(deps):"),
         ("fix(security): escape names", "RISK TITLE fix(security):"),
+        ("Draft: [RIG-7] feat: refunds", "FEATURE TITLE feat:"),
+        ("🐛 fix: rounding", "QUALITY TITLE fix:"),
         ("Fix the rounding", "UNCLASSIFIED NONE"),
         ("Checkout: fix: rounding", "UNCLASSIFIED NONE"),
         ('Revert "feat: refunds"', "UNCLASSIFIED NONE"),

@@ -12,7 +12,7 @@ import { itemsUrl } from "../scope.js";
 import { cell, durationsCell, figureTable, teamOrNone } from "../table.js";
 import { CHARTED, countOf, TABULATED } from "./measures.js";
 import { weekChart } from "./week-chart.js";
-import { caveat, mondayBefore, timeZone, weekName } from "./weeks.js";
+import { caveat, firstMonday, timeZone, weekName } from "./weeks.js";
 
 /** @param {Flows} data @param {Scope} scope */
 export function flow(data, scope) {
@@ -21,7 +21,7 @@ export function flow(data, scope) {
 
 /** @param {Flows} data @param {Scope} scope */
 function byWeek({ weeks, range, weeksRange }, scope) {
-  const monday = mondayBefore(scope.since);
+  const monday = firstMonday(scope.since);
   if (!weeks.some(hasWork)) {
     const nothing = `No work${scope.team ? " of this team" : ""} was under way or finished in ${periodCovered(range)}.`;
     return section("By week", null, h("div.box.chart", emptyNote(nothing)));

@@ -3,12 +3,22 @@
 /** @import { Flow } from "../queries.js" */
 import { dateRange } from "../../components/time.js";
 
+const MIRRORED_DAYS = 90;
+const DAY = 86_400_000;
+
 export function timeZone() {
   return Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
-/** Returns the start of the week that holds a time, so that the first week is whole. @param {string} time */
-export function mondayBefore(time) {
+/** The first week is whole, and begins before the period unless a mirror would not usually reach so far. @param {string} since */
+export function firstMonday(since) {
+  const monday = mondayBefore(since);
+  const isUsuallyMirrored = Date.now() - Date.parse(monday) <= MIRRORED_DAYS * DAY;
+  return isUsuallyMirrored ? monday : mondayBefore(new Date(Date.parse(monday) + 8 * DAY).toISOString());
+}
+
+/** @param {string} time */
+function mondayBefore(time) {
   const day = new Date(time);
   return new Date(day.getFullYear(), day.getMonth(), day.getDate() - ((day.getDay() + 6) % 7)).toISOString();
 }
