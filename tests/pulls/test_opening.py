@@ -5,6 +5,7 @@ from aiohttp import web
 
 from fixtures.gitlab import GitLabSimulator
 from model.agents.agent import AgentPolicy
+from model.services.board import erasure
 from tests.model.services.agents.agent_rig import RYO
 from tests.pulls.pull_rig import PullRig
 from tests.support import eventually
@@ -87,7 +88,8 @@ async def test_none_is_opened_for_a_ticket_that_was_deleted_meanwhile(rig_for, g
     assert agents.pulls == []
     writes = (await agents.rig.query("{ outbox { kind status error text } }"))["outbox"]
     [opening] = [each for each in writes if each["kind"] == "OPEN_PULL_REQUEST"]
-    assert (opening["status"], opening["error"]) == ("DROPPED", "the ticket was deleted")
+    why = "the ticket was deleted" if is_trashed else erasure.WHY
+    assert (opening["status"], opening["error"]) == ("DROPPED", why)
     assert not any("retry the write" in each["text"] for each in writes)
 
 
