@@ -58,7 +58,7 @@ def _events() -> None:
         sa.Column("cost_usd", sa.Double),
         sa.PrimaryKeyConstraint("tenant_id", "serial"),
     )
-    op.create_index("event_by_item", "event", ["item_id"])
+    op.create_index("event_by_item", "event", ["item_id", "tenant_id"])
     op.create_index("event_by_time", "event", ["tenant_id", "at", "serial"])
     _create(
         "event_batch",

@@ -26,7 +26,8 @@ class EventRow(Tenanted, table=True):
     __tablename__ = "event"
     __table_args__ = (
         sa.PrimaryKeyConstraint("tenant_id", "serial"),
-        sa.Index("event_by_item", "item_id"),
+        # Without the tenant here, a planner with no statistics adds a walk of all its events.
+        sa.Index("event_by_item", "item_id", "tenant_id"),
         sa.Index("event_by_time", "tenant_id", "at", "serial"),
     )
 

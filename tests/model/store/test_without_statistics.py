@@ -12,6 +12,9 @@ SOME_ISSUES = "SELECT id FROM item WHERE kind = 'ISSUE' LIMIT $1"
 ITEMS_READ = """
 SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'item'
 """
+EVENTS_READ = """
+SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname LIKE 'event%'
+"""
 FORMER_KEY_LOOKUPS = """
 SELECT seq_scan + idx_scan FROM pg_stat_xact_user_tables WHERE relname = 'former_key'
 """
@@ -40,13 +43,15 @@ async def test_a_scopes_waiting_links_are_looked_up_and_no_others(rig_for, linea
         assert await change.tx.value(FORMER_KEY_LOOKUPS) == before
 
 
-async def test_an_items_work_unit_is_found_by_its_links(database_url):
+async def test_an_items_work_unit_and_events_are_found_by_its_id(database_url):
     async with linked_items(database_url, ITEMS) as rig, changing(rig.store, "a test") as change:
         ids = await change.tx.column("SELECT id FROM item WHERE number % 40 = 0")
-        change.touch(ids)
+        change.touch(await change.tx.column("SELECT id FROM item"))
         await resolve(change)
         [(before,)] = await change.tx.rows(ITEMS_READ)
+        events_before = await change.tx.value(EVENTS_READ)
         facts = await item_figures.facts(change.tx, ids)
+        assert await change.tx.value(EVENTS_READ) - events_before < ITEMS
         [(after,)] = await change.tx.rows(ITEMS_READ)
     assert [len(each.closing) for each in facts] == [1] * ISSUES
     assert ISSUES <= after - before < 2 * ITEMS
