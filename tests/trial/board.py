@@ -14,7 +14,7 @@ from tests.trial.expected import Card
 _ITEM = "id key title labels updatedAt"
 _ISSUE = (
     f"{_ITEM} lane: state pullRequests {{ id key lane }} links {{ relation target {{ id }} }}"
-    " parent { id } cycle { name } estimate dueDate type writes { id status }"
+    " parent { id archiveReason } cycle { name } estimate dueDate type writes { id status }"
 )
 _PULL = f"{_ITEM} lane issues {{ id }} requestedReviewers {{ identity }} conflicting"
 _COUNTS = (
@@ -69,8 +69,12 @@ class Board:
 
 
 def _plan(issue, keys):
+    parent = issue["parent"]
+    # The provider keeps an archived issue as a parent, and only what is on the board is compared.
+    if parent and parent["archiveReason"] == "ARCHIVED_AT_PROVIDER":
+        parent = None
     return {
-        "parent": issue["parent"] and keys.get(issue["parent"]["id"], "an issue with no card"),
+        "parent": parent and keys.get(parent["id"], "an issue with no card"),
         "cycle": issue["cycle"] and issue["cycle"]["name"],
         "estimate": issue["estimate"],
         "due": issue["dueDate"],

@@ -16,11 +16,13 @@ from model.tables.board import CardRow
 
 sql = Statements(__file__)
 
+_FACTS = sql.facts.format(shows_as_parent=sql.shows_as_parent)
+_DEPENDENTS = sql.dependents.format(shows_as_parent=sql.shows_as_parent)
 _PUT = upsert_of(CardRow)
 
 
 async def facts(tx: Transaction, ids: Collection[UUID]) -> list[CardFacts]:
-    return list(map(facts_of, await tx.rows(sql.facts, list(ids))))
+    return list(map(facts_of, await tx.rows(_FACTS, list(ids))))
 
 
 async def dependents(tx: Transaction, ids: Collection[UUID]) -> list[UUID]:
@@ -28,7 +30,7 @@ async def dependents(tx: Transaction, ids: Collection[UUID]) -> list[UUID]:
 
     Also return the children of those items that have just been mirrored, or have gone.
     """
-    return await tx.column(sql.dependents, list(ids))
+    return await tx.column(_DEPENDENTS, list(ids))
 
 
 async def due(change: Change, most: int) -> list[UUID]:

@@ -1,3 +1,10 @@
+-- name: shows_as_parent
+-- An item that has left the enabled scopes is no longer read, so it shows on no card in another.
+(parent.presence IN ('PRESENT', 'ARCHIVED') AND (
+    parent.scope_id IS NOT DISTINCT FROM item.scope_id
+    OR (SELECT count(*) FROM scope WHERE id IN (parent.scope_id, item.scope_id) AND enabled) = 2
+))
+
 -- name: facts
 SELECT item.id, item.key, item.provider AS item_provider,
        item.repo AS item_repo, item.labels AS item_labels, item.assignees AS people,
@@ -16,7 +23,7 @@ SELECT item.id, item.key, item.provider AS item_provider,
            SELECT id FROM item parent
            WHERE (parent.provider_id, parent.host, parent.provider)
                = (item.parent_provider_id, item.host, item.provider)
-             AND parent.presence IN ('PRESENT', 'ARCHIVED') AND parent.kind = 'ISSUE'
+             AND {shows_as_parent} AND parent.kind = 'ISSUE'
        ) END AS parent_id,
        -- Most issues have no link, and that is much quicker to find than their pull requests.
        CASE WHEN item.kind = 'ISSUE' AND (SELECT true FROM link WHERE target_id = item.id LIMIT 1)
@@ -44,14 +51,14 @@ WHERE link.source_id = ANY($1::uuid[]) AND link.target_id IS NOT NULL
   AND link.relation IN ('CLOSES', 'RELATES') AND item.kind = 'PULL_REQUEST'
 UNION ALL
 -- The offset keeps the look-up of children on its index while the tables have no statistics.
-SELECT child.id
+SELECT item.id
 FROM item parent, LATERAL (
-    SELECT id FROM item
+    SELECT id, scope_id FROM item
     WHERE (parent_provider_id, host, provider) = (parent.provider_id, parent.host, parent.provider)
     OFFSET 0
-) child
-WHERE parent.id = ANY($1) AND (parent.presence IN ('PRESENT', 'ARCHIVED'))
-   <> (SELECT card.parent IS NOT NULL FROM card WHERE item_id = child.id)
+) item
+WHERE parent.id = ANY($1)
+  AND {shows_as_parent} <> (SELECT card.parent IS NOT NULL FROM card WHERE item_id = item.id)
 
 -- name: due
 (SELECT item_id FROM card WHERE ages_from < now() - $1::interval ORDER BY ages_from LIMIT $2)

@@ -18,7 +18,7 @@ ADVICE = (
     "The rules have changed: raise RULES_VERSION, and add it to FINGERPRINTS. Only if no card, team"
     " or count can come out differently, as after a rename, replace the last fingerprint instead."
 )
-FINGERPRINTS = {1: "d669320366a4aa7c", 2: "6e4a4fea13314e50", 3: "483055d1b039867e"}
+FINGERPRINTS = {1: "d669320366a4aa7c", 2: "6e4a4fea13314e50", 3: "1b081c0c92299435"}
 
 # The rules that these import count too.
 RULES = (
@@ -37,7 +37,7 @@ LOADERS = (
     item_figures._facts_of,
 )
 STATEMENTS = (
-    cards.sql.facts,
+    *(cards.sql.facts, cards.sql.shows_as_parent),
     *(attributions.sql.subjects, attributions.sql.linked),
     *(directory.sql.facts, directory.sql.fallbacks),
     *(item_figures.sql.facts, item_figures.sql.pulls, item_figures.sql.closes),

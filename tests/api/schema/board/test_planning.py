@@ -210,3 +210,20 @@ async def test_pull_requests_and_their_issues_are_found_by_author_and_reviewer(r
     github.review(pull, "kim", "approved")
     await rig.deliver()
     assert await keys(rig, reviewers=["github:kim"]) == []
+
+
+async def test_a_parent_or_child_that_leaves_the_mirrored_scopes_shows_nowhere(rig_for, linear):
+    rig = await rig_for(linear)
+    epic, stays, leaves = (linear.create_issue("RIG") for _ in range(3))
+    for child in (stays, leaves):
+        linear.set_parent(child, epic)
+    assert await rig.sync() == {}
+
+    linear.move_issue(leaves, linear.scope_names[2])
+    await rig.deliver()
+    family = await rig.issue("RIG-1", "children { key } progress { total }")
+    assert family == {"children": [{"key": "RIG-2"}], "progress": {"total": 1}}
+    for scope, parent in ((linear.scope_names[2], None), ("OPS", {"key": "OPS-1"})):
+        linear.move_issue(epic, scope)
+        await rig.deliver()
+        assert await rig.issue("RIG-2", "parent { key }") == {"parent": parent}
