@@ -42,6 +42,13 @@ def version_of(rules: Sequence[Any]) -> str:
     return hashlib.sha256(json.dumps(list(map(astuple, rules))).encode()).hexdigest()[:16]
 
 
+def require_version(stored: Sequence[Any], version: str, noun: str) -> None:
+    if version != version_of(stored):
+        raise Refused(
+            f"the {noun} have changed since that version, so nothing was saved; read them again"
+        )
+
+
 def breadth(rule: StatusRule) -> tuple[int, bool, bool]:
     """Order rules from the narrowest: one scope, then one provider's scopes, then every scope.
 

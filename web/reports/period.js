@@ -5,7 +5,7 @@ import { route, urlWith } from "../shell/router.js";
 
 const CHOICES = [7, 30, 90];
 const DEFAULT_DAYS = 30;
-const DAY = 86_400_000;
+export const DAY = 86_400_000;
 
 export function days() {
   return CHOICES.find((each) => each === Number(route.value.params.get("days"))) ?? DEFAULT_DAYS;

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from model.board.card import IssueState, StatusRule
-from model.board.status_rules import checked, version_of
+from model.board.status_rules import checked, require_version
 from model.errors import Refused
 from model.items.keys import Key, Reference
 from model.links.link import Origin, Relation, StatedLink
@@ -33,11 +33,8 @@ async def set_status_rules(
 ) -> list[StatusRule]:
     tidy = checked(rules)
     async with changing(store, "a change of status rules") as change:
-        if version is not None and version != version_of(await status_rules.load(change.tx)):
-            raise Refused(
-                "the status rules have changed since that version, so nothing was saved;"
-                " read them again"
-            )
+        if version is not None:
+            require_version(await status_rules.load(change.tx), version, "status rules")
         await status_rules.replace(change, tidy)
     return tidy
 

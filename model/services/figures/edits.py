@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from model.board.status_rules import version_of
-from model.errors import Refused
+from model.board.status_rules import require_version
 from model.figures.theme_rules import checked
 from model.figures.themes import ThemeRule
 from model.services.changes import changing
@@ -16,10 +15,7 @@ async def set_theme_rules(
 ) -> list[ThemeRule]:
     tidy = checked(rules)
     async with changing(store, "a change of theme rules") as change:
-        if version is not None and version != version_of(await theme_rules.load(change.tx)):
-            raise Refused(
-                "the theme rules have changed since that version, so nothing was saved;"
-                " read them again"
-            )
+        if version is not None:
+            require_version(await theme_rules.load(change.tx), version, "theme rules")
         await theme_rules.replace(change, tidy)
     return tidy

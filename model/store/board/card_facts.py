@@ -71,7 +71,7 @@ def _texts(people: Iterable[Stored]) -> list[str]:
     return [text for person in people for text in person.values() if text]
 
 
-def _time(text: str | None) -> datetime | None:
+def time_of(text: str | None) -> datetime | None:
     return datetime.fromisoformat(text) if text else None
 
 
@@ -83,14 +83,14 @@ def _pull(stored: Stored) -> Pull:
         "checks": CheckState(stored["checks"]),
         "review": ReviewState(stored["review"]),
         "merge_blocker": MergeBlocker(blocker) if blocker else None,
-        "reviewed_at": _time(stored.get("reviewed_at")),
+        "reviewed_at": time_of(stored.get("reviewed_at")),
     }
     return Pull(**(stored | converted))
 
 
 def cycle_of(stored: Stored) -> Cycle:
     return Cycle(
-        stored["name"], _time(stored["starts_at"]), _time(stored["ends_at"]), stored["active"]
+        stored["name"], time_of(stored["starts_at"]), time_of(stored["ends_at"]), stored["active"]
     )
 
 

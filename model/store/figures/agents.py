@@ -31,9 +31,7 @@ async def people_cycle_times(
     """Unless it is `by_team`, the one result is under the subject's team."""
     where = _by_people(subject)
     bucket = "team" if by_team else f"{where.bind(subject.team)}::uuid"
-    statement = sql.people.format(bucket=bucket, hours=_CYCLE_TIME, where=where)
-    rows = await tx.scan(statement, *where.arguments)
-    return {team: Durations(count, *hours) for team, count, hours in rows}
+    return await flow.cycle_times(tx, where, bucket)
 
 
 def completed_by_people(base: Selection, subject: Subject) -> Selection:

@@ -57,7 +57,3 @@ NOT EXISTS (
     SELECT FROM job JOIN attempt ON attempt.job_id = job.id
     WHERE job.item_id = figures.item_id AND attempt.started_at IS NOT NULL
 )
-
--- name: people
-SELECT {bucket} AS bucket, count(*), percentile_cont(ARRAY[0.5, 0.85]) WITHIN GROUP (ORDER BY {hours})
-FROM item_figures figures WHERE {where} GROUP BY 1

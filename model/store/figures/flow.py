@@ -74,6 +74,14 @@ def items(base: Selection, span: Span, subject: Subject) -> Selection:
     return _within(span, subject).selection(base)
 
 
+async def cycle_times(tx: Transaction, where: FigureWhere, bucket: str) -> dict[Any, Durations]:
+    """`where` is what `completed` gives, or narrower. Each value of `bucket` has a result."""
+    columns = _SPANS[Span.CYCLE]
+    rows = sql.rows.format(bucket=bucket, hours=hours(columns.start, columns.end), where=where)
+    found = await _durations(tx, Span.CYCLE, rows, where)
+    return {value: durations for (_, value), durations in found.items()}
+
+
 def completed(subject: Subject) -> FigureWhere:
     return _within(Span.CYCLE, subject)
 

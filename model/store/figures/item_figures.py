@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import fields
-from datetime import datetime
 from uuid import UUID
 
 from model.figures.facts import FigureFacts, ItemFigures
 from model.figures.themes import Traits
+from model.store.board.card_facts import time_of
 from model.store.db.changes import Change
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
@@ -74,14 +74,10 @@ def _facts_of(row: Row) -> FigureFacts:
         first_pull_opened_at=row["first_pull_opened_at"],
         is_draft=pull.get("draft", False),
         changed_lines=(pull.get("additions") or 0) + (pull.get("deletions") or 0),
-        first_review_requested_at=_time(pull.get("first_review_requested_at")),
-        first_reviewed_at=_time(pull.get("first_reviewed_at")),
+        first_review_requested_at=time_of(pull.get("first_review_requested_at")),
+        first_reviewed_at=time_of(pull.get("first_reviewed_at")),
         has_verdict=pull.get("review") in ("APPROVED", "CHANGES_REQUESTED"),
         agent=row["agent"],
         body=row["body"],
         stored=ItemFigures(*row[-len(_COLUMNS) :]) if row["stored_item_id"] else None,
     )
-
-
-def _time(text: str | None) -> datetime | None:
-    return datetime.fromisoformat(text) if text else None

@@ -2,9 +2,9 @@
 
 /** @import { Flow } from "../queries.js" */
 import { dateRange } from "../../components/time.js";
+import { DAY } from "../../reports/period.js";
 
 const MIRRORED_DAYS = 90;
-const DAY = 86_400_000;
 
 export function timeZone() {
   return Intl.DateTimeFormat().resolvedOptions().timeZone;
