@@ -2,11 +2,11 @@
 
 import random
 from collections import Counter
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
-from tests.events.steps import events, let_pass
+from tests.events.steps import events
 
 LANES = {"backlog": "BACKLOG", "unstarted": "TODO", "started": "IN_PROGRESS", "completed": "DONE"}
 VERDICTS = {"APPROVED": "WAITING", "CHANGES_REQUESTED": "WORK"}
@@ -16,6 +16,21 @@ TIMELINE = "query($ref: String!) { timeline(ref: $ref) { totals { phase seconds 
 time = datetime.fromisoformat
 
 
+class Clock:
+    """Each look at it is a millisecond later, so that every run has the same gaps between times."""
+
+    def __init__(self, start):
+        self._time = start
+
+    def now(self):
+        self._time += timedelta(milliseconds=1)
+        return self._time
+
+    def let_pass(self, minutes):
+        # GitHub's times are whole seconds, and what is done in one step must share one.
+        self._time = self._time.replace(microsecond=0) + timedelta(minutes=minutes)
+
+
 def past_of_issue(issue):
     """Return (time, kind, detail) for all that Linear knows of the issue."""
     states = {each["id"]: LANES.get(each["type"]) for each in issue.team.states.values()}
@@ -23,7 +38,9 @@ def past_of_issue(issue):
     past = [(time(issue.created_at), "OPENED", LANES[moves[0]["fromState"]["type"]])]
     for entry in moves:
         lane = states[entry["toStateId"]]
-        past.append((time(entry["createdAt"]), "CLOSED" if lane == "DONE" else "MOVED", lane))
+        # An issue has its own time of completion, and the entry is written a moment after it.
+        at, kind = (issue.closed_at, "CLOSED") if lane == "DONE" else (entry["createdAt"], "MOVED")
+        past.append((time(at), kind, lane))
     return past
 
 
@@ -82,11 +99,11 @@ def work_on_pull(chance, github, id):
 async def test_events_and_timelines_equal_the_providers_own_past(rig_for, linear, github, seed):
     chance, repo = random.Random(seed), github.scope_names[0]
     rig = await rig_for(linear, github, scopes={"linear": ["RIG"], "github": [repo]})
+    clock = Clock(linear.now())
+    linear.now = github.now = clock.now
 
     def wait():
-        minutes = chance.randint(10, 300)
-        for simulator in (linear, github):
-            let_pass(simulator, minutes=minutes)
+        clock.let_pass(minutes=chance.randint(10, 300))
 
     issues = [linear.create_issue("RIG") for _ in range(3)]
     for id in issues * 2:
