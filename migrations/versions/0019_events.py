@@ -14,9 +14,11 @@ CURRENT_TENANT = "(NULLIF(current_setting('laneway.tenant', true), ''))::uuid"
 TIME = sa.DateTime(timezone=True)
 # Whatever happened up to a scope's watermark has been read, so what comes after it is news.
 WATCHED_SINCE = "UPDATE scope SET watched_since = watermark"
-# A scope's rename changes an item's key, and leaves its title as the key that it had.
+# A scope's rename changes an item's key, and leaves its title as the key that it had. An item that
+# is not itself gone lost its text with its scope, which may come back.
 ERASED = """
-UPDATE item SET erased = true
+UPDATE item SET erased = true,
+    purge_due_at = CASE WHEN presence NOT IN ('DELETED', 'MOVED') THEN now() + interval '7 days' END
 WHERE digest = '' AND body = '' AND (title = key OR EXISTS (
     SELECT FROM former_key WHERE item_id = item.id AND former_key.key = item.title
 ))
@@ -28,6 +30,13 @@ def upgrade() -> None:
     _recorded_items()
     op.add_column("scope", sa.Column("watched_since", TIME))
     op.add_column("item", _flag("erased"))
+    op.add_column("item", sa.Column("purge_due_at", TIME))
+    op.create_index(
+        "item_purge_due",
+        "item",
+        ["tenant_id", "purge_due_at"],
+        postgresql_where=sa.text("purge_due_at IS NOT NULL"),
+    )
     op.add_column("attempt", _flag("erased"))
     # Forced, the policy would hide every tenant's rows from their owner.
     for table in ("scope", "item", "former_key"):

@@ -54,7 +54,7 @@ class Reading:
     pull: Pull | None
     query_version: int
     read_number: int
-    erased: bool = False
+    must_purge: bool = False
     # By the provider's clock, Laneway has followed the item's scope without a break since then.
     watched_since: datetime | None
     in_cold_start: bool

@@ -50,6 +50,11 @@ class ItemRow(Tenanted, table=True):
             postgresql_where=sa.text("parent_provider_id IS NOT NULL"),
         ),
         sa.Index("item_by_head", "head_sha", postgresql_where=sa.text("head_sha IS NOT NULL")),
+        sa.Index(
+            "item_purge_due",
+            *("tenant_id", "purge_due_at"),
+            postgresql_where=sa.text("purge_due_at IS NOT NULL"),
+        ),
     )
 
     id: UUID = own_id()
@@ -66,6 +71,9 @@ class ItemRow(Tenanted, table=True):
     holds_key: bool = flag(True)
     # Its text has been dropped, since it is deleted or hidden from the credential.
     erased: bool = flag()
+    # Until then, an item that is erased only because its scope is missing keeps its transcripts
+    # and writes.
+    purge_due_at: datetime | None = time()
 
     head_sha: str | None = text()
     digest: str = text()

@@ -2,12 +2,18 @@
 
 import pytest
 
-from model.services.board.erasure import WHY
+from model.services.board.erasure import GRACE_PERIOD, WHY
 from model.tables import metadata
 from tests.events.steps import events
 
 MARKER = "zanzibar"
 COMMENT = 'mutation($body: String!) { commentOnIssue(ref: "RIG-1", body: $body) { id } }'
+
+# No read could bring these back.
+OWN_TEXT = """
+SELECT concat(output, summary, error, directory) FROM attempt
+UNION ALL SELECT body FROM write_back WHERE kind = 'COMMENT' ORDER BY 1
+"""
 
 
 @pytest.fixture
@@ -50,10 +56,32 @@ async def delete(agent_rig, id):
     await agent_rig.rig.deliver()
 
 
-async def lose_scope(agent_rig, id):
+async def hide_scope(agent_rig):
+    """Return a function that lets the credential see the team again."""
+    workspace = agent_rig.linear.workspace
+    teams, issues = dict(workspace.teams), dict(workspace.issues)
     agent_rig.linear.remove_scope("RIG")
     for _ in range(2):
         await agent_rig.rig.sync(full=True)
+
+    def show():
+        workspace.teams, workspace.issues = teams, issues
+        workspace.version += 1
+
+    return show
+
+
+async def let_days_pass(rig, days):
+    await rig.sql("UPDATE item SET purge_due_at = purge_due_at - $1 * interval '1 day'", days)
+    await rig.laneway.upkeep()
+
+
+async def lose_scope(agent_rig, id):
+    await hide_scope(agent_rig)
+    await let_days_pass(agent_rig.rig, 4)
+    # Another audit that misses it does not start the week again.
+    await agent_rig.rig.sync(full=True)
+    await let_days_pass(agent_rig.rig, 3)
 
 
 @pytest.mark.parametrize("erase", [delete, lose_scope])
@@ -75,6 +103,32 @@ async def test_no_text_is_left_nor_kept_of_a_run_that_goes_on(agent_rig, erase):
     assert list(map(tuple, unsent)) == [("DROPPED", WHY)]
     assert {job["phase"] for job in await agent_rig.jobs()} == {"FINISHED"}
     assert len(await events(rig, kinds=["RUN_ENDED"])) == 2
+
+
+async def test_a_scope_that_is_back_within_a_week_has_lost_nothing(agent_rig):
+    rig = agent_rig.rig
+    await plant(agent_rig)
+    before = await rig.sql(OWN_TEXT)
+    show_scope = await hide_scope(agent_rig)
+    await rig.laneway.recompute_at_startup()
+    assert await tables_with_marker(rig) == {"job", "attempt", "write_back"}
+    assert await rig.sql(OWN_TEXT) == before
+    await let_days_pass(rig, 6)
+
+    show_scope()
+    await rig.sync(full=True)
+    await let_days_pass(rig, 30)
+    assert await rig.issue("RIG-1", "title") == {"title": f"Sail to {MARKER}"}
+    assert await rig.sql(OWN_TEXT) == before
+
+
+async def test_an_item_that_is_found_deleted_when_its_scope_is_back_is_purged_at_once(agent_rig):
+    id, _ = await plant(agent_rig)
+    show_scope = await hide_scope(agent_rig)
+    show_scope()
+    await delete(agent_rig, id)
+    await agent_rig.rig.sync(full=True)
+    assert await tables_with_marker(agent_rig.rig) == set()
 
 
 async def test_an_item_that_is_erased_whole_takes_its_events_and_leaves_cursors_valid(agent_rig):
@@ -99,7 +153,7 @@ async def test_an_item_that_is_read_again_has_its_text_back(agent_rig):
     [[scope_id]] = await rig.sql("SELECT id FROM scope")
     mirror = rig.worker.context.mirror
     async with mirror.changing("a test") as change:
-        await mirror.items(change).drop_text_in(scope_id)
+        await mirror.items(change).drop_text_in(scope_id, GRACE_PERIOD)
     assert await rig.issue("RIG-1", "erased") == {"erased": True}
     await rig.sync(full=True)
     assert await rig.issue("RIG-1", "erased") == {"erased": False}

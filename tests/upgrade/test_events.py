@@ -1,4 +1,5 @@
 import asyncpg
+import pytest
 
 from laneway.migrate import migrate
 from model.services import changes
@@ -24,7 +25,7 @@ UPDATE item SET stage = 'COMPLETED', closed_at = now(), pull = pull || '{"state"
 WHERE id IN (SELECT DISTINCT ON (kind) id FROM item ORDER BY kind, id)
 """
 LOSE_TEXT = """
-UPDATE item SET title = key, body = '', digest = ''
+UPDATE item SET title = key, body = '', digest = '', presence = $1
 WHERE id = (SELECT item_id FROM job WHERE ending = 'BLOCKED' LIMIT 1)
 """
 KEPT_TEXT = """
@@ -35,10 +36,13 @@ ORDER BY 1
 TOLD = "SELECT item_id, at FROM event WHERE kind = $1 AND time_source <> 'NOTICED'"
 
 
-async def test_an_upgrade_tells_what_was_stored_once_and_as_history(stored_at):
+# An item that is present and has no text is one whose scope is missing, and may come back.
+@pytest.mark.parametrize("presence", ["DELETED", "PRESENT"])
+async def test_an_upgrade_tells_what_was_stored_once_and_as_history(stored_at, presence):
     url, everything = await stored_at("0004")
     superuser = await asyncpg.connect(everything)
-    await superuser.execute(f"{FINISH_SOME}; {LOSE_TEXT}")
+    await superuser.execute(FINISH_SOME)
+    await superuser.execute(LOSE_TEXT, presence)
     expected = {kind: await superuser.fetch(query) for kind, query in TOLD_BY.items()}
     await superuser.close()
     await migrate(url)
@@ -49,7 +53,10 @@ async def test_an_upgrade_tells_what_was_stored_once_and_as_history(stored_at):
         for kind, rows in expected.items():
             assert sorted(map(tuple, await rig.sql(TOLD, kind))) == sorted(map(tuple, rows)), kind
             assert rows, kind
-        assert list(map(tuple, await rig.sql(KEPT_TEXT))) == [(False, True), (True, False)]
+        for is_kept in (presence == "PRESENT", False):
+            assert list(map(tuple, await rig.sql(KEPT_TEXT))) == [(False, True), (True, is_kept)]
+            await rig.sql("UPDATE item SET purge_due_at = purge_due_at - interval '7 days'")
+            await rig.laneway.upkeep()
         assert await rig.sql("SELECT FROM event WHERE news") == []
         assert (
             await rig.sql("SELECT FROM scope WHERE watched_since IS DISTINCT FROM watermark") == []

@@ -68,7 +68,7 @@ async def _record(
     """
     read = await readings.load(change.tx, resolved)
     await record(change, terms, read)
-    await purge_text(change, [each.item.id for each in read if each.erased])
+    await purge_text(change, [each.item.id for each in read if each.must_purge])
 
 
 async def _log(change: Change, resolved: Sequence[tuple[CardFacts, Card]]) -> list[LoggedCard]:

@@ -8,6 +8,7 @@ from model.errors import Refused
 from model.items.item import ItemSnapshot
 from model.items.keys import Provider, ScopeName
 from model.items.upsert_plan import Placed, outdated_scopes, place_in_scope, scope_names_in
+from model.services.board.erasure import GRACE_PERIOD
 from model.services.changes import changing
 from model.services.teams import catalog_changes
 from model.store.db.changes import Change
@@ -142,7 +143,7 @@ class Scopes:
             change.news = False
             if await scopes.add_misses(change.tx, scope.id, misses) >= MISSES_UNTIL_MISSING:
                 change.logged = bool(await scopes.set_left_out(change, [scope.id], left_out=True))
-                await Items(change, self._connection).drop_text_in(scope.id)
+                await Items(change, self._connection).drop_text_in(scope.id, GRACE_PERIOD)
                 change.dirty_scopes.add(scope.id)
 
     async def identify(self, scope: Scope, found: ScopeName) -> Scope | None:

@@ -37,7 +37,7 @@ def _reading(item: CardFacts, card: Card, row: Row) -> Reading:
         pull=_pull(item.seen.pull, row) if item.seen.pull else None,
         query_version=row["selection"],
         read_number=row["read_number"],
-        erased=row["erased"],
+        must_purge=row["must_purge"],
         watched_since=row["watched_since"],
         in_cold_start=row["in_cold_start"],
         recorded=_recorded(row) if row["item_id"] else None,

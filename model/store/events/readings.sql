@@ -1,6 +1,7 @@
 -- name: load
 -- The limit keeps its look-up on the index while the tables have no statistics.
-SELECT item.id, item.assignees AS item_assignees, item.selection, item.read_number, item.erased,
+SELECT item.id, item.assignees AS item_assignees, item.selection, item.read_number,
+       item.erased AND item.purge_due_at IS NULL AS must_purge,
        item.pull -> 'requested_reviewers' AS requested_reviewers,
        (item.pull ->> 'review_requested_at')::timestamptz AS review_requested_at,
        (item.pull ->> 'first_review_requested_at')::timestamptz AS first_review_requested_at,

@@ -1,6 +1,7 @@
 """Writes one connection's items, their former keys and their tombstones."""
 
 from collections.abc import Collection, Sequence
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -23,6 +24,7 @@ _PUT = upsert_of(
     ItemRow,
     holds_key="true",
     erased="false",
+    purge_due_at="NULL",
     connection_id="$2",
     provider="$3",
     host="$4",
@@ -96,8 +98,8 @@ class Items:
         if ids:
             await self._change.write(sql.release_keys, ids, items=ids)
 
-    async def drop_text_in(self, scope_id: UUID) -> None:
-        await self._drop_text(sql.drop_text_in, scope_id)
+    async def drop_text_in(self, scope_id: UUID, purge_after: timedelta) -> None:
+        await self._drop_text(sql.drop_text_in, scope_id, purge_after)
 
     async def erase(self, ids: Sequence[UUID]) -> set[str]:
         """Log and delete these items, and return every key that they went by."""

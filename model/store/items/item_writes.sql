@@ -48,7 +48,7 @@ WHERE id = ANY($1::uuid[])
 -- An item that is known to have moved stays so when a later read finds nothing again. One that was
 -- hidden from the credential looks deleted, so its text goes, even the title in its URL.
 UPDATE item SET digest = '', read_at = $3, read_number = $4, erased = true, title = key, body = '',
-    presence = CASE item.presence WHEN 'MOVED' THEN 'MOVED' ELSE given.presence END,
+    purge_due_at = NULL, presence = CASE item.presence WHEN 'MOVED' THEN 'MOVED' ELSE given.presence END,
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
 FROM unnest($1::uuid[], $2::text[]) AS given (id, presence)
 WHERE item.id = given.id AND (item.presence NOT IN (given.presence, 'MOVED') OR NOT erased)
@@ -57,6 +57,7 @@ RETURNING item.id AS item_id, item.key
 -- name: drop_text_in
 -- The text goes as in `mark_gone`. Query version 0 has each item read again if its scope returns.
 UPDATE item SET digest = '', selection = 0, erased = true, title = key, body = '',
+    purge_due_at = now() + $2::interval,
     url = regexp_replace(url, '(/issue/\w+-\d+)/.*', '\1')
 WHERE scope_id = $1 AND NOT erased
 RETURNING id AS item_id, key
