@@ -1,6 +1,7 @@
 """What goes wrong between the providers and Laneway. Each fault is counted where it strikes."""
 
 import asyncio
+import json
 from datetime import timedelta
 from functools import partial
 
@@ -15,6 +16,17 @@ CLOCK_JUMP = timedelta(minutes=6)
 LOST_WRITES = range(1, 10**9, 4)
 
 
+def announces(simulator, delivery, change):
+    """Not every delivery that comes of an operation is about the item that it changed."""
+    if simulator.name == "gitea":
+        # The real Gitea announces Laneway's writes even during a person's edit.
+        return f"{change.name},".encode() in delivery.body
+    if simulator.name == "gitlab":
+        # A move closes the original, and that delivery has neither the copy's project nor its key.
+        return not json.loads(delivery.body)["object_attributes"].get("moved_to_id")
+    return True
+
+
 class Post:
     """Carries deliveries to either server, badly. One that is refused is not sent again."""
 
@@ -27,10 +39,7 @@ class Post:
         for simulator in simulators:
             deliveries, simulator.outbox = simulator.outbox, []
             for delivery in deliveries:
-                # The real Gitea announces Laneway's writes even during a person's edit.
-                is_news = change and (
-                    simulator.name != "gitea" or f"{change.name},".encode() in delivery.body
-                )
+                is_news = change and announces(simulator, delivery, change)
                 self._post(simulator, delivery, change if is_news else None)
 
     async def make_room(self):

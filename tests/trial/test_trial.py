@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 
 from tests.trial.expected import Card, differences, unmet
+from tests.trial.faults import announces
 from tests.trial.history import Step
 from tests.trial.outcomes import judge_effects, judge_entries
 from tests.trial.trial import run_trial
-from tests.trial.work import Change
+from tests.trial.work import OUTSIDE, Change
 from tests.trial.writes import Write
 
 FAULTS = [
@@ -53,6 +54,22 @@ async def test_without_the_order_guard_the_trial_fails(gitea_server):
     report = await run_trial(gitea_server, seed=1, operations=0, guarded=False)
     assert any(failure.startswith("after the race") for failure in report.failures)
     assert any("went back in time" in failure for failure in report.failures)
+
+
+@pytest.mark.parametrize(("action", "is_announced"), [("open", True), ("close", False)])
+async def test_a_moved_issues_copy_is_expected_only_after_its_own_delivery(
+    rig_for, gitlab, action, is_announced
+):
+    rig = await rig_for(gitlab)
+    original = gitlab.create_issue(gitlab.scope_names[OUTSIDE])
+    await rig.sync()
+    copy = gitlab.key_of(gitlab.move_issue(original, gitlab.scope_names[0]))
+    [delivery] = gitlab.outbox = [x for x in gitlab.outbox if f'"{action}"'.encode() in x.body]
+    await rig.deliver()
+    assert (copy in await rig.board()) is is_announced
+    assert announces(gitlab, delivery, Change("Copy 1", "Copy 1, take 2")) is is_announced
+    await rig.sync()
+    assert copy in await rig.board()
 
 
 @pytest.mark.parametrize(
