@@ -10,6 +10,9 @@ from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
+IS_UNPRICED = sql.is_unpriced
+_SUMS = sql.sums.format(is_unpriced=IS_UNPRICED)
+
 
 async def of(tx: Transaction, attempt: Attempt) -> Spending:
     [ticket] = await of_tickets(tx, [attempt.job_id])
@@ -23,9 +26,9 @@ async def of_day(tx: Transaction, agent: str) -> float:
 
 async def days(tx: Transaction, agents: Sequence[str]) -> list[Row]:
     """Give each agent's `spent_usd`, and how many runs have a known and an unknown cost."""
-    return await tx.rows(sql.days.format(sums=sql.sums), agents)
+    return await tx.rows(sql.days.format(sums=_SUMS), agents)
 
 
 async def of_tickets(tx: Transaction, job_ids: Sequence[UUID]) -> list[Row]:
     """Give the same for each job's ticket."""
-    return await tx.rows(sql.tickets.format(sums=sql.sums), job_ids)
+    return await tx.rows(sql.tickets.format(sums=_SUMS), job_ids)

@@ -1,7 +1,10 @@
+-- name: is_unpriced
+-- A run that is still going on may yet report its cost.
+attempt.cost_usd IS NULL AND attempt.started_at IS NOT NULL AND attempt.ended_at IS NOT NULL
+
 -- name: sums
 coalesce(sum(cost_usd), 0) AS spent_usd, count(cost_usd) AS priced_runs,
-count(*) FILTER (WHERE cost_usd IS NULL AND started_at IS NOT NULL AND ended_at IS NOT NULL)
-    AS unpriced_runs
+count(*) FILTER (WHERE {is_unpriced}) AS unpriced_runs
 
 -- name: days
 SELECT sums.* FROM unnest($1::text[]) WITH ORDINALITY AS given (agent, place), LATERAL (

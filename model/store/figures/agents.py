@@ -5,6 +5,7 @@ from uuid import UUID
 from model.figures.agent_worth import AgentTicket
 from model.figures.durations import Durations
 from model.figures.subject import Subject
+from model.store.agents.spending import IS_UNPRICED
 from model.store.board.selection import Selection
 from model.store.db.statements import Statements
 from model.store.db.transaction import Transaction
@@ -21,7 +22,8 @@ async def tickets(tx: Transaction, subject: Subject, agent: str | None = None) -
     where = FigureWhere(subject).within_period("taken_at")
     if agent:
         where.add("lower(worked.agent) = lower({})", agent)
-    rows = await tx.scan(sql.tickets.format(hours=_CYCLE_TIME, where=where), *where.arguments)
+    statement = sql.tickets.format(hours=_CYCLE_TIME, is_unpriced=IS_UNPRICED, where=where)
+    rows = await tx.scan(statement, *where.arguments)
     return [AgentTicket(*row) for row in rows]
 
 

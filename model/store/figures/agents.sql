@@ -1,9 +1,8 @@
 -- name: tickets
--- A run that is still going on may yet report its cost, so it is not unpriced.
 WITH worked AS (
     SELECT job.agent, job.item_id, min(attempt.started_at) AS taken_at,
            count(attempt.id) AS runs,
-           count(*) FILTER (WHERE cost_usd IS NULL AND attempt.ended_at IS NOT NULL) AS unpriced_runs,
+           count(*) FILTER (WHERE {is_unpriced}) AS unpriced_runs,
            sum(cost_usd) AS known_cost_usd,
            count(DISTINCT job.serial) FILTER (WHERE cause <> 'TICKET' AND attempt.id IS NOT NULL)
                AS feedback_rounds,
