@@ -31,7 +31,8 @@ class PushedBranch:
     agent: str
     summary: str
     ticket_key: Key
-    ticket_title: str
+    # An erased ticket has none.
+    ticket_title: str | None
     ticket_url: str
     is_ticket_deleted: bool
     # The ticket is at the same forge as the repository.
@@ -53,9 +54,8 @@ def pull_request_for(pushed: PushedBranch, *, is_public: bool) -> NewPullRequest
     if is_public:
         title, parts = name, [link, signature]
     else:
-        # A ticket that has left the mirror keeps only its key for a title.
-        has_title = pushed.ticket_title != str(key)
-        title = f"{name}: {_closing_nothing(one_line(pushed.ticket_title))}" if has_title else name
+        subject = pushed.ticket_title
+        title = f"{name}: {_closing_nothing(one_line(subject))}" if subject else name
         parts = [link, signature, _closing_nothing(pushed.summary.strip()[:LONGEST_COMMENT])]
     body = "\n\n".join(filter(None, parts))
     return NewPullRequest(

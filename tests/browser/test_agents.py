@@ -41,6 +41,7 @@ async def assign(rig, title):
         return (await rig.query("query($key: String) { jobs(ref: $key) { id } }", key=key))["jobs"]
 
     await eventually(has_job)
+    return id
 
 
 async def start_attempt(rig):

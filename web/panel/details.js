@@ -18,7 +18,7 @@ const QUERIES = {
     ${CONTEXT} ${TIMELINE} agents { name }
     item: issue(ref: $ref) {
       ...IssueCard ${DETAILS} tracker { status } readOnlyReason forgeState
-      children { id key title state assignees { name } }
+      children { id key title erased state assignees { name } }
     }
   } ${ISSUE_CARD} ${EVENT_LINE}`),
   pull: graphql(`query Pull($ref: String!) {

@@ -10,7 +10,7 @@ import { readRange } from "../api/data-range.js";
 import { errorNote } from "../components/controls.js";
 import { exportLink } from "../components/export.js";
 import { laneIcon, pullIcon } from "../components/indicators.js";
-import { itemLink, kindOf, shortKey } from "../components/item-link.js";
+import { itemLink, kindOf, shortKey, titleOf } from "../components/item-link.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { findTeam } from "../teams/names.js";
@@ -19,10 +19,10 @@ import { hasGrown } from "./range-notices.js";
 import { sheet } from "./sheet.js";
 
 /** This selects a `ListedItem`. */
-export const LISTED_ITEM = "__typename id key title ... on Issue { lane: state } ... on PullRequest { state draft }";
+export const LISTED_ITEM = "__typename id key title erased ... on Issue { lane: state } ... on PullRequest { state draft }";
 
 /**
- * @typedef {{id: string, key: string, title: string}
+ * @typedef {{id: string, key: string, title: string, erased: boolean}
  *   & ({__typename: "Issue", lane: IssueState} | {__typename: "PullRequest", state: PullRequestState, draft: boolean})} ListedItem
  */
 
@@ -111,7 +111,7 @@ export class ItemList {
     return h("li", { key: item.id },
       itemLink(kindOf(item), item.key, {},
         mark(item),
-        h("span.clip", h("span.listed-key.quiet", shortKey(item.key)), " ", h("bdi", item.title)),
+        h("span.clip", h("span.listed-key.quiet", shortKey(item.key)), " ", titleOf(item)),
         this.list.describe(item)));
   }
 }

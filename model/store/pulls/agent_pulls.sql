@@ -34,7 +34,8 @@ UPDATE job SET pull_id = $2 WHERE id = $1 AND pull_id IS DISTINCT FROM $2 RETURN
 
 -- name: pushed_branch
 SELECT pull.id, scope.repo AS scope, pull.scope_provider_id, branch, base, pull.agent,
-       item.repo, item.sigil, item.number, item.title, item.url,
+       item.repo, item.sigil, item.number, item.url,
+       CASE WHEN NOT item.erased THEN item.title END AS title,
        item.presence IN ('DELETED', 'TRASHED') AS is_ticket_deleted,
        item.connection_id = pull.connection_id AS is_local,
        (SELECT summary FROM attempt WHERE job_id = job.id ORDER BY serial DESC LIMIT 1)

@@ -13,6 +13,7 @@ from tests.browser.tab import DESKTOP, PHONE
 from tests.browser.teams.test_teams import HOSTILE, go
 from tests.browser.test_agents import POLICY, assign, finish, start_attempt
 from tests.browser.test_exports import exported
+from tests.support import eventually
 
 ADD_SCOPE = "mutation($r: String!) { setScope(provider: GITHUB, repo: $r, enabled: true) { repo } }"
 # A hidden page does not poll, so it learns of another's change only when its own is refused.
@@ -160,7 +161,7 @@ async def test_one_run_with_no_price_makes_an_agents_cost_unknown(rig, open_tab)
     rig.start()
     await assign(rig, "Priced")
     await finish(rig, await start_attempt(rig), outcome="REVIEW", usage={"costUsd": 1.5})
-    await assign(rig, "Not priced")
+    unpriced = await assign(rig, "Not priced")
     await finish(rig, await start_attempt(rig), outcome="BLOCKED", reason=["No key"])
     tab = await open_tab(rig.url, "/figures?tab=agents")
     card = tab.page.get_by_role("region", name="Ryo")
@@ -170,3 +171,13 @@ async def test_one_run_with_no_price_makes_an_agents_cost_unknown(rig, open_tab)
     await check_accessible(tab)
     await card.get_by_role("link", name="Blocked 1").click()
     await expect(tab.page.locator(".listed-key")).to_have_text(["RIG-4"])
+
+    rig.simulator.delete_issue(unpriced)
+    await rig.simulator.deliver()
+
+    async def is_erased():
+        return (await rig.issue("RIG-4", "erased"))["erased"]
+
+    await eventually(is_erased)
+    await tab.page.reload()
+    await expect(tab.page.locator(".listed .clip").first).to_have_text("RIG-4 Its text was erased")

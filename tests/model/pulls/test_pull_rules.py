@@ -72,7 +72,7 @@ PUSHED = PushedBranch(
 
 
 def test_a_ticket_that_has_lost_its_text_is_named_once():
-    assert pull_request_for(replace(PUSHED, ticket_title="RIG-7"), is_public=False).title == "RIG-7"
+    assert pull_request_for(replace(PUSHED, ticket_title=None), is_public=False).title == "RIG-7"
 
 
 def test_a_public_repository_gets_the_key_and_no_text():
