@@ -158,7 +158,6 @@ class Laneway:
     async def upkeep(self) -> None:
         for store in await self.stores():
             await upkeep.age_out(store)
-            await upkeep.purge_due(store)
             await upkeep.finish_interrupted(store)
             await retention.prune(store)
             await history.prune(store)

@@ -5,11 +5,9 @@ import hashlib
 from migrations import LATEST
 from model.board.rules_version import RULES_VERSION
 from model.services import changes
-from model.services.board.erasure import purge_text
 from model.services.board.resolve import resolve
 from model.store.board import cards, dirty_marks, kept_counts, status_rules
 from model.store.db.database import Store
-from model.store.items import purge
 
 
 async def recompute_at_startup(store: Store) -> None:
@@ -47,12 +45,3 @@ async def age_out(store: Store) -> None:
             change.to_resolve.update(await cards.due(change, changes.CHUNK))
             if not await resolve(change):
                 return
-
-
-async def purge_due(store: Store) -> None:
-    while True:
-        async with changes.changing(store, "its scope stayed missing") as change:
-            ids = await purge.end_grace_periods(change, changes.CHUNK)
-            await purge_text(change, ids)
-        if len(ids) < changes.CHUNK:
-            return

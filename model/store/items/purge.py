@@ -18,8 +18,3 @@ async def outbox(change: Change, item_ids: Sequence[UUID], why: str) -> list[UUI
     """Also drop whatever has not been sent. Return the jobs of the entries that were changed."""
     rows = await jobs.write(change, sql.outbox, item_ids, why)
     return list({row["job_id"] for row in rows if row["job_id"]})
-
-
-async def end_grace_periods(change: Change, most: int) -> list[UUID]:
-    """Return items whose purge has come due. Each is returned once."""
-    return await change.tx.column(sql.end_grace_periods, most)

@@ -27,9 +27,3 @@ WHERE item_id = ANY($1::uuid[]) AND (
     OR error IS DISTINCT FROM CASE WHEN status <> 'SENT' THEN $2 END
 )
 RETURNING item_id, job_id
-
--- name: end_grace_periods
--- unlogged: no card shows when its purge is due.
-UPDATE item SET purge_due_at = NULL
-WHERE id = ANY(ARRAY(SELECT id FROM item WHERE purge_due_at <= now() LIMIT $1))
-RETURNING id

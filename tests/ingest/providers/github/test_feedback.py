@@ -61,12 +61,12 @@ async def test_a_text_that_an_outsider_has_ever_edited_is_that_outsiders(github,
 
 
 async def test_only_what_is_submitted_shown_and_standing_counts(github, id, read):
-    pull, at = github.pull(id), written(github.now())
     for reviewer in ("ann", "bo", "cy", "di"):
         github.review(id, reviewer, "changes_requested", f"{reviewer} objects")
     github.review(id, "ann", "approved", "Good now")
     github.dismiss_review(id, "bo")
     github.review(id, "cy", "commented", "Still waiting")
+    pull, at = github.pull(id), written(github.now())
     # A push dismisses a stale approval, and leaves the review before it as it was.
     pull.reviews.append(Review("di", "", at, state="DISMISSED"))
     pull.reviews.append(Review("laneway", "Draft", at, state="PENDING"))
