@@ -44,7 +44,9 @@ class ConnectionContext:
         self.source = plugin.connect(settings, self.http_context)
         self.page_size = BatchSize(self.source.page_size)
         self.read_size = BatchSize(self.source.read_size)
-        self.tickets = Tickets(self.source.ticket_reader, agents, mirror.outbox.by_people)
+        self.tickets = Tickets(
+            self.source.ticket_reader, agents, mirror.outbox.by_people, self.source.find_scope
+        )
         # A ticket at any tracker may lead to a pull request here, where its agent needs no account.
         self.forge = None
         if agents.agents and isinstance(self.source, HasPullRequests):

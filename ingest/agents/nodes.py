@@ -30,7 +30,9 @@ async def agent_tickets(
     """Read the blockers, comments and history of each issue that is an agent's."""
     if not policy.agents.accounts:
         return Batch()
-    reader = Tickets(source.ticket_reader, policy.agents, mirror.outbox.by_people)
+    reader = Tickets(
+        source.ticket_reader, policy.agents, mirror.outbox.by_people, source.find_scope
+    )
     handles = [each.handle for each in translate.items if _is_ticket(each, policy.agents)]
     try:
         return Batch(await reader.tickets(handles))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ingest.tracker import TicketReader
 from model.agents.agent import AgentPolicy
-from model.items.keys import Handle
+from model.items.keys import Handle, ScopeName
 from model.tickets.board_writes import BoardWrite, as_asked, details_as_asked
 from model.tickets.label_workflow import with_label_statuses
 from model.tickets.ticket import Ticket, TicketDetails, TicketFile
@@ -24,6 +24,7 @@ class Tickets:
     reader: TicketReader
     policy: AgentPolicy
     load_writes: LoadWrites
+    find_scope: Callable[[ScopeName], Awaitable[ScopeName | None]]
 
     async def tickets(self, handles: Sequence[Handle]) -> list[Ticket]:
         if not handles:
@@ -37,6 +38,9 @@ class Tickets:
         writes = await self.load_writes([handle])
         details = details_as_asked(details, writes.get(details.ticket.id, ()))
         return replace(details, ticket=self._with_status(details.ticket))
+
+    async def sees_scope_of(self, handle: Handle) -> bool:
+        return await self.find_scope(handle.scope) is not None
 
     async def download(self, handle: Handle, file: TicketFile) -> bytes:
         return await self.reader.download(handle, file)

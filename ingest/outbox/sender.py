@@ -11,6 +11,7 @@ from ingest.errors import Declined
 from ingest.outbox.board_edits import BoardEdit
 from ingest.outbox.once import ClaimLost, Dropped, send_once
 from ingest.outbox.pull_opener import open_pull_request
+from ingest.sweeps.identify import ScopeNotFound
 from model.agents import hand_back
 from model.outbox import moves
 from model.outbox.entry import OutgoingComment, WriteBack, WriteBackKind
@@ -31,10 +32,23 @@ class Sender:
         if write.kind is WriteBackKind.OPEN_PULL_REQUEST:
             await open_pull_request(self._context, write)
             return None
+        try:
+            return await self._send_to_ticket(write)
+        except Declined:
+            await self._require_scope(write)
+            raise
+
+    async def _require_scope(self, write: WriteBack) -> None:
+        """All issues of a scope that is hidden from the credential look deleted, but may return."""
+        if not await self._context.tickets.sees_scope_of(write.handle):
+            raise ScopeNotFound(self._context.plugin, write.handle.scope.repo)
+
+    async def _send_to_ticket(self, write: WriteBack) -> datetime | None:
         if write.kind is WriteBackKind.COMMENT:
             await self._comment(write, OutgoingComment(write.id, write.text, write.activity))
             return None
         if not (found := await self._context.tickets.tickets([write.handle])):
+            await self._require_scope(write)
             raise Dropped("it was deleted")
         [ticket] = found
         if write.by_agent:

@@ -13,6 +13,7 @@ from ingest.outbox.sender import Sender
 from ingest.pipeline.run import run_batch
 from ingest.reads.by_id import ById
 from ingest.supervise import supervise
+from ingest.sweeps.identify import ScopeNotFound
 from ingest.transport.http import without_retries
 from model.errors import DatabaseDown
 from model.items.keys import Handle
@@ -113,7 +114,8 @@ class OutboxWorker:
         if not isinstance(error, ProviderError):
             log.error("a write failed", exc_info=error)
         wait = timedelta(seconds=error.seconds) if isinstance(error, ItemRateLimited) else None
-        is_own = not wait and await self._provider_answers()
+        may_pass = wait or isinstance(error, ScopeNotFound)
+        is_own = not may_pass and await self._provider_answers()
         if delay := retry_in(write, self._policy.backoff, is_own=is_own):
             await self._outbox.retry_later(write, describe(error), wait or delay, is_own=is_own)
         else:

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 from ingest.context import ConnectionContext
 from ingest.errors import ProviderError
+from ingest.plugin import Plugin
 from ingest.source import Source
 from model.items.keys import ScopeName
 from model.sync.scope import Scope, patterns_over
 
 
 class ScopeNotFound(ProviderError):
-    pass
+    def __init__(self, plugin: Plugin[Any], repo: str) -> None:
+        super().__init__(
+            f"{plugin.title} has no {plugin.scope_noun} {repo} that this credential can see;"
+            " check the name, and give the credential access to it"
+        )
 
 
 class ScopeFinder:
@@ -59,6 +65,7 @@ class ScopeIdentifier:
         self._finder.add(found)
         self._expanded.add(pattern := f"{owner}/*")
         await self._scopes.insert_missing(found, pattern)
+        await self._scopes.purge_left_out(pattern)
 
     async def load(self, scopes: Sequence[Scope]) -> None:
         """Look scopes up in bulk. One that its `owner/*` dropped is left for `find` to explain."""
@@ -70,14 +77,11 @@ class ScopeIdentifier:
 
     async def find(self, scope: Scope) -> ScopeName:
         """Find the scope by id, or else by name, which a new team or repository may have taken."""
-        plugin, found = self._context.plugin, await self._finder.find(scope.name)
+        found = await self._finder.find(scope.name)
         if not found and scope.provider_id:
             found = await self._finder.find(ScopeName(scope.repo))
         if not found:
-            raise ScopeNotFound(
-                f"{plugin.title} has no {plugin.scope_noun} {scope.repo} that this credential can"
-                " see; check the name, and give the credential access to it"
-            )
+            raise ScopeNotFound(self._context.plugin, scope.repo)
         return found
 
     async def follow(self, scope: Scope) -> Scope | None:

@@ -34,7 +34,7 @@ def upgrade() -> None:
     op.create_index(
         "item_purge_due",
         "item",
-        ["tenant_id", "purge_due_at"],
+        ["scope_id", "purge_due_at", "tenant_id"],
         postgresql_where=sa.text("purge_due_at IS NOT NULL"),
     )
     op.add_column("attempt", _flag("erased"))

@@ -106,6 +106,8 @@ class Attempt:
     connection_id: UUID
     handle: Handle
     in_enabled_scope: bool
+    # No person has disabled the ticket's scope, and the ticket has not been purged.
+    may_await_scope: bool
 
 
 @dataclass(frozen=True, slots=True)

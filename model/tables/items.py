@@ -52,7 +52,7 @@ class ItemRow(Tenanted, table=True):
         sa.Index("item_by_head", "head_sha", postgresql_where=sa.text("head_sha IS NOT NULL")),
         sa.Index(
             "item_purge_due",
-            *("tenant_id", "purge_due_at"),
+            *("scope_id", "purge_due_at", "tenant_id"),
             postgresql_where=sa.text("purge_due_at IS NOT NULL"),
         ),
     )

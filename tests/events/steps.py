@@ -67,3 +67,32 @@ def ago(simulator, **time):
 
 def let_pass(simulator, **time):
     simulator.skew += timedelta(**time)
+
+
+def hide_scope(simulator):
+    """Hide Linear's or GitHub's first scope, and return a function that shows it again."""
+    is_linear = simulator.name == "linear"
+    world = simulator.workspace if is_linear else simulator.world
+    tables = (world.teams, world.issues) if is_linear else (world.repositories, world.items)
+    before = list(map(dict, tables))
+    simulator.remove_scope(simulator.scope_names[0])
+    simulator.outbox.clear()
+
+    def show():
+        for table, rows in zip(tables, before, strict=True):
+            table.update(rows)
+        if is_linear:
+            world.version += 1
+
+    return show
+
+
+async def go_missing(rig):
+    show = hide_scope(rig.simulator)
+    for _ in range(2):
+        await rig.sync(full=True)
+    return show
+
+
+async def let_days_pass(rig, days):
+    await rig.sql("UPDATE item SET purge_due_at = purge_due_at - $1 * interval '1 day'", days)

@@ -4,7 +4,7 @@ import pytest
 
 from model.services.board.erasure import GRACE_PERIOD, WHY
 from model.tables import metadata
-from tests.events.steps import events
+from tests.events.steps import events, go_missing, let_days_pass
 
 MARKER = "zanzibar"
 COMMENT = 'mutation($body: String!) { commentOnIssue(ref: "RIG-1", body: $body) { id } }'
@@ -56,32 +56,12 @@ async def delete(agent_rig, id):
     await agent_rig.rig.deliver()
 
 
-async def hide_scope(agent_rig):
-    """Return a function that lets the credential see the team again."""
-    workspace = agent_rig.linear.workspace
-    teams, issues = dict(workspace.teams), dict(workspace.issues)
-    agent_rig.linear.remove_scope("RIG")
-    for _ in range(2):
-        await agent_rig.rig.sync(full=True)
-
-    def show():
-        workspace.teams, workspace.issues = teams, issues
-        workspace.version += 1
-
-    return show
-
-
-async def let_days_pass(rig, days):
-    await rig.sql("UPDATE item SET purge_due_at = purge_due_at - $1 * interval '1 day'", days)
-    await rig.laneway.upkeep()
-
-
 async def lose_scope(agent_rig, id):
-    await hide_scope(agent_rig)
-    await let_days_pass(agent_rig.rig, 4)
-    # Another audit that misses it does not start the week again.
-    await agent_rig.rig.sync(full=True)
-    await let_days_pass(agent_rig.rig, 3)
+    await go_missing(agent_rig.rig)
+    # An audit that misses it again does not start the week again.
+    for days in (4, 3):
+        await let_days_pass(agent_rig.rig, days)
+        await agent_rig.rig.sync(full=True)
 
 
 @pytest.mark.parametrize("erase", [delete, lose_scope])
@@ -109,22 +89,25 @@ async def test_a_scope_that_is_back_within_a_week_has_lost_nothing(agent_rig):
     rig = agent_rig.rig
     await plant(agent_rig)
     before = await rig.sql(OWN_TEXT)
-    show_scope = await hide_scope(agent_rig)
+    show_scope = await go_missing(agent_rig.rig)
     await rig.laneway.recompute_at_startup()
     assert await tables_with_marker(rig) == {"job", "attempt", "write_back"}
     assert await rig.sql(OWN_TEXT) == before
     await let_days_pass(rig, 6)
-
-    show_scope()
     await rig.sync(full=True)
+
+    # The server is down when the permission is mended, and until after the week.
+    show_scope()
     await let_days_pass(rig, 30)
+    await rig.laneway.upkeep()
+    await rig.sync(full=True)
     assert await rig.issue("RIG-1", "title") == {"title": f"Sail to {MARKER}"}
     assert await rig.sql(OWN_TEXT) == before
 
 
 async def test_an_item_that_is_found_deleted_when_its_scope_is_back_is_purged_at_once(agent_rig):
     id, _ = await plant(agent_rig)
-    show_scope = await hide_scope(agent_rig)
+    show_scope = await go_missing(agent_rig.rig)
     show_scope()
     await delete(agent_rig, id)
     await agent_rig.rig.sync(full=True)

@@ -33,6 +33,9 @@ SELECT DISTINCT item.erased, concat(summary, error, output, directory) <> ''
 FROM item JOIN job ON item_id = item.id JOIN attempt ON job_id = job.id WHERE outcome = 'BLOCKED'
 ORDER BY 1
 """
+DAYS_LEFT = """
+SELECT ceil(extract(epoch FROM purge_due_at - now()) / 86400) FROM item WHERE purge_due_at > now()
+"""
 TOLD = "SELECT item_id, at FROM event WHERE kind = $1 AND time_source <> 'NOTICED'"
 
 
@@ -53,10 +56,9 @@ async def test_an_upgrade_tells_what_was_stored_once_and_as_history(stored_at, p
         for kind, rows in expected.items():
             assert sorted(map(tuple, await rig.sql(TOLD, kind))) == sorted(map(tuple, rows)), kind
             assert rows, kind
-        for is_kept in (presence == "PRESENT", False):
-            assert list(map(tuple, await rig.sql(KEPT_TEXT))) == [(False, True), (True, is_kept)]
-            await rig.sql("UPDATE item SET purge_due_at = purge_due_at - interval '7 days'")
-            await rig.laneway.upkeep()
+        is_kept = presence == "PRESENT"
+        assert list(map(tuple, await rig.sql(KEPT_TEXT))) == [(False, True), (True, is_kept)]
+        assert list(map(tuple, await rig.sql(DAYS_LEFT))) == [(7,)] * is_kept
         assert await rig.sql("SELECT FROM event WHERE news") == []
         assert (
             await rig.sql("SELECT FROM scope WHERE watched_since IS DISTINCT FROM watermark") == []

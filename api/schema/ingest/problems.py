@@ -143,6 +143,7 @@ def of_scope(scope: Mapping[str, Any], title: str, trouble: str | None) -> Itera
             f"Reads from {title} are failing, so these cards may be behind: {error}",
             "They wait and are tried again by themselves; none is dropped.",
         )
+    yield from of_purge(scope)
     if scope["aside"]:
         yield _warning(
             f"Items that could not be stored: {scope['aside']}.",
@@ -157,3 +158,12 @@ def of_scope(scope: Mapping[str, Any], title: str, trouble: str | None) -> Itera
     if scope["skipped"]:
         yield _note(f"Items skipped for having no update time: {scope['skipped']}.")
     yield from map(_note, scope["notes"])
+
+
+def of_purge(scope: Mapping[str, Any]) -> Iterator[Problem]:
+    if due_at := scope["purge_due_at"]:
+        yield _warning(
+            f"If it is still missing after {due_at:%Y-%m-%d %H:%M} UTC, its transcripts and"
+            " writes lose their text for good.",
+            "To keep them, give the credential access to it again.",
+        )

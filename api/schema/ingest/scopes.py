@@ -75,7 +75,7 @@ class ScopeConnection:
 
 def _problems(scope: statuses.Status, title: str, connector: Connector | None) -> list[Problem]:
     if not scope["enabled"]:
-        return []
+        return list(problems.of_purge(scope))
     if not connector:
         return [problems.not_connected(title)]
     connection = scope["of_connection"]

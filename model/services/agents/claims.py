@@ -36,6 +36,8 @@ from model.tickets.ticket import ScreenedTicket
 # A notification can be lost, so a waiting claim also polls.
 POLL_SECONDS = 5.0
 LONGEST_PAUSE_AFTER_OUTAGE = timedelta(seconds=15)
+# Each look costs requests, and a scope may stay hidden for days.
+PAUSE_WHILE_SCOPE_IS_HIDDEN = timedelta(minutes=5)
 
 _CAUSE = "a runner"
 
@@ -103,10 +105,22 @@ class Claim:
                 registry.screened(attempt.connection_id, attempt.handle),
                 read_feedback(registry, attempt.item_id),
             )
+            is_hidden = not screened and await self._is_scope_hidden(attempt)
         except TicketUnavailable as error:
-            await self._put_back(str(error))
+            pause = min(registry.policy.backoff, LONGEST_PAUSE_AFTER_OUTAGE)
+            await self._put_back(str(error), pause)
             raise
+        if is_hidden:
+            why = f"the credential cannot see {attempt.handle.scope.repo}"
+            await self._put_back(why, PAUSE_WHILE_SCOPE_IS_HIDDEN)
+            return None
         return await self._grant(attempt.connection_id, screened, live, began.number)
+
+    async def _is_scope_hidden(self, attempt: Attempt) -> bool:
+        """A ticket looks deleted while its whole scope is hidden from the credential."""
+        return attempt.may_await_scope and not await self.registry.sees_scope_of(
+            attempt.connection_id, attempt.handle
+        )
 
     async def _reserve(self) -> Attempt | None:
         """Return the next job's attempt, or the one that this secret already has."""
@@ -170,8 +184,7 @@ class Claim:
         agent, runs = attempt.agent, await jobs.runs_today(tx, attempt.item_id)
         return on_daily_runs(agent, runs, policy) or on_spending(agent, spent, policy)
 
-    async def _put_back(self, why: str) -> None:
-        pause = min(self.registry.policy.backoff, LONGEST_PAUSE_AFTER_OUTAGE)
+    async def _put_back(self, why: str, pause: timedelta) -> None:
         async with changing(self.registry.store, _CAUSE) as change:
             attempt = await attempts.by_secret(change.tx, self.secret)
             if attempt and not attempt.ended_at and not attempt.heard_at:

@@ -41,6 +41,7 @@ class Tracker(Protocol):
     def policy(self) -> AgentPolicy: ...
     async def tickets(self, handles: Sequence[Handle]) -> list[Ticket]: ...
     async def details(self, handle: Handle) -> TicketDetails | None: ...
+    async def sees_scope_of(self, handle: Handle) -> bool: ...
     async def download(self, handle: Handle, file: TicketFile) -> bytes: ...
 
 
@@ -64,6 +65,9 @@ class AgentRegistry:
     async def screened(self, connection_id: UUID, handle: Handle) -> ScreenedTicket | None:
         """Read a ticket for a runner, which is given nothing that has not been screened."""
         return await self.read_live(self._screened(connection_id, handle))
+
+    async def sees_scope_of(self, connection_id: UUID, handle: Handle) -> bool:
+        return await self.read_live(self._tracker(connection_id).sees_scope_of(handle))
 
     async def file(self, connection_id: UUID, handle: Handle, file_id: str) -> bytes | None:
         """Fetch a file, if it is one of those that screening lets through now."""

@@ -144,7 +144,15 @@ class Scopes:
             if await scopes.add_misses(change.tx, scope.id, misses) >= MISSES_UNTIL_MISSING:
                 change.logged = bool(await scopes.set_left_out(change, [scope.id], left_out=True))
                 await Items(change, self._connection).drop_text_in(scope.id, GRACE_PERIOD)
-                change.dirty_scopes.add(scope.id)
+                await scopes.end_grace_period(change, [scope.id])
+
+    async def purge_left_out(self, pattern: str) -> None:
+        """Call this when `owner/*` has just been listed, since no audit looks for these scopes."""
+        async with self._store.snapshot() as tx:
+            ids = await scopes.left_out_with_purge_due(tx, self._id, pattern)
+        if ids:
+            async with changing(self._store, "its scope is missing") as change:
+                await scopes.end_grace_period(change, ids)
 
     async def identify(self, scope: Scope, found: ScopeName) -> Scope | None:
         """Update the scope to what the provider now says of it.

@@ -5,7 +5,9 @@ SELECT attempt.id, place, heard_at, attempt.started_at, ended_at, outcome, error
                AND any_attempt.started_at IS NOT NULL) AS job_has_started,
        item_id, item.connection_id, item.provider_id,
        item.scope_provider_id, item.repo, item.sigil, item.number,
-       coalesce(scope.enabled, false) AS in_enabled_scope
+       coalesce(scope.enabled, false) AS in_enabled_scope,
+       coalesce(scope.enabled OR scope.left_out, false)
+           AND (NOT item.erased OR item.purge_due_at IS NOT NULL) AS may_await_scope
 FROM attempt
 JOIN job ON job.id = attempt.job_id
 JOIN item ON item.id = job.item_id

@@ -94,7 +94,7 @@ SELECT item_id, watch.agent, action = 'RUN' AS executable,
        why, EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id) AS has_had_job
 FROM watch JOIN item ON item.id = watch.item_id JOIN scope ON scope.id = item.scope_id
 WHERE ($1::text[] IS NULL OR watch.agent = ANY($1)) AND ($2::uuid[] IS NULL OR item_id = ANY($2))
-  AND action <> 'STOP' AND enabled
+  AND action <> 'STOP' AND enabled AND misses < 2
   AND NOT EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id AND finished_at IS NULL)
   AND NOT (item.updated_at < watch.updated_at AND EXISTS (
       SELECT FROM pending_read read
@@ -105,7 +105,7 @@ LIMIT $3
 
 -- name: assigned
 SELECT item.id FROM card JOIN item ON item.id = card.item_id JOIN scope ON scope.id = item.scope_id
-WHERE enabled AND presence = 'PRESENT' AND stage NOT IN ('COMPLETED', 'CANCELLED')
+WHERE enabled AND misses < 2 AND presence = 'PRESENT' AND stage NOT IN ('COMPLETED', 'CANCELLED')
   AND item.kind = 'ISSUE' AND EXISTS (
       SELECT FROM unnest($1::text[], $2::text[]) AS agent (account, provider)
       WHERE agent.provider = item.provider

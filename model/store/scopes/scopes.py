@@ -125,6 +125,16 @@ async def add_misses(tx: Transaction, id: UUID, misses: int) -> int:
     return await tx.value(sql.add_misses, id, misses) or 0
 
 
+async def left_out_with_purge_due(tx: Transaction, connection_id: UUID, pattern: str) -> list[UUID]:
+    return await tx.column(sql.left_out_with_purge_due, connection_id, pattern)
+
+
+async def end_grace_period(change: Change, ids: Sequence[UUID]) -> None:
+    """Let the recompute of these scopes purge the items whose time is up."""
+    await change.tx.rows(sql.end_grace_period, ids)
+    change.dirty_scopes.update(ids)
+
+
 async def merge_into_twin(
     tx: Transaction, connection_id: UUID, id: UUID, found: ScopeName
 ) -> UUID | None:

@@ -79,6 +79,15 @@ WHERE id = ANY($1::uuid[])
 -- name: add_misses
 UPDATE scope SET misses = misses + $2 WHERE id = $1 RETURNING misses
 
+-- name: left_out_with_purge_due
+SELECT id FROM scope
+WHERE connection_id = $1 AND left_out AND misses >= 2 AND starts_with(repo, left($2, -1))
+  AND (SELECT min(purge_due_at) FROM item WHERE scope_id = scope.id) <= now()
+
+-- name: end_grace_period
+-- unlogged: no card shows when its purge is due.
+UPDATE item SET purge_due_at = NULL WHERE scope_id = ANY($1::uuid[]) AND purge_due_at <= now()
+
 -- name: twin
 SELECT id FROM scope WHERE connection_id = $1 AND provider_id = $2 AND id <> $3
 

@@ -42,6 +42,13 @@ SELECT scope.*, connection.provider, connection.host, connection.name AS connect
        NOT connection.has_webhook_secret AS sweep_only,
        scope.left_out AND scope.misses < 2 AS archived,
        scope.misses >= 2 AS missing, coalesce(scope.lease_until > now(), false) AS in_bulk_work,
+       CASE WHEN scope.misses >= 2 AND (scope.enabled OR scope.left_out) THEN (
+           SELECT min(purge_due_at) FROM item
+           WHERE scope_id = scope.id AND purge_due_at IS NOT NULL AND (
+               (SELECT true FROM job WHERE item_id = item.id LIMIT 1)
+               OR (SELECT true FROM write_back WHERE item_id = item.id LIMIT 1)
+           )
+       ) END AS purge_due_at,
        scope.enabled AND scope.sweep_due_at <= now() AS is_due,
        CASE WHEN scope.enabled THEN scope.sweep_due_at END AS next_sweep_at,
        coalesce(waiting.keys, 0) AS pending, coalesce(waiting.aside, 0) AS aside,
