@@ -125,12 +125,12 @@ async def test_what_is_gone_is_none_and_a_failure_is_not(github, client, id, rea
 
 
 async def test_each_checks_latest_run_counts_under_a_name_of_its_own(github, id, read):
-    at = written(github.now())
     for outcome in ("neutral", "skipped", "cancelled", "action_required", "pending", "timed_out"):
         github.run_check(id, outcome, outcome)
     for name, outcome in (("mended", "success"), ("again", "pending"), ("test", "failure")):
         github.run_check(id, name, "failure")
         github.run_check(id, name, outcome)
+    at = written(github.now())
     notes = tuple(("a.py", line, "Unused") for line in range(1, 9))
     for check in (
         Check("test", "failure", at, "CI", event="push"),
