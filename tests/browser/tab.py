@@ -37,6 +37,22 @@ FLAGS = [
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
+# This focuses an element, and from then on records its controls and where the focus goes.
+WATCH_FOCUS = """(within) => {
+  const all = within.querySelectorAll("a[href], summary, :enabled:not(option), [tabindex='0']");
+  const controls = [...all].filter((each) => each.checkVisibility({ visibilityProperty: true }));
+  const stops = [];
+  within.focus();
+  within.addEventListener("focusin", ({ target }) => stops.push(target));
+  return { controls, stops };
+}"""
+TAB_FAULTS = """({ controls, stops }) => {
+  const name = (each) => each.ariaLabel || each.labels?.[0]?.textContent || each.textContent.trim();
+  return [
+    ...stops.filter((each) => !name(each)).map((each) => ["no name", each]),
+    ...controls.filter((each) => !stops.includes(each)).map((each) => ["not reached", each]),
+  ].map(([fault, element]) => `${fault}: ${element.outerHTML.slice(0, 100)}`);
+}"""
 
 
 async def launch(playwright):
@@ -106,6 +122,12 @@ class Tab:
     async def press(self, *keys):
         for key in keys:
             await self.page.keyboard.press(key)
+
+    async def tab_order_faults(self):
+        """Press Tab once for each control of the page, which must reach all and nothing unnamed."""
+        watch = await self.page.locator(".page").evaluate_handle(WATCH_FOCUS)
+        await self.press(*["Tab"] * await watch.evaluate("({ controls }) => controls.length"))
+        return await watch.evaluate(TAB_FAULTS)
 
     async def serious_findings(self):
         """What axe finds. It is evaluated, since the page's policy refuses a script tag."""

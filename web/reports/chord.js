@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { formatNumber, plural } from "../lib/format.js";
 import { navigate } from "../shell/router.js";
 import { layOut, weight } from "./chord-layout.js";
-import { highlighted, highlightHandlers } from "./highlight.js";
+import { highlighted, highlightOnHover } from "./highlight.js";
 
 const PARTIES_DRAWN = 10;
 
@@ -35,14 +35,14 @@ export function chord(pairs, options) {
           class: emphasis(pair),
           style: colour(pair.from),
           onclick: () => navigate(url(pair)),
-          ...highlightHandlers(pairId(pair)),
+          ...highlightOnHover(pairId(pair)),
         })),
-        arcs.map(({ party, path }) => h("path.arc", { key: party.id, d: path, style: colour(party), ...highlightHandlers(party.id) }))),
+        arcs.map(({ party, path }) => h("path.arc", { key: party.id, d: path, style: colour(party), ...highlightOnHover(party.id) }))),
       arcs.map(({ party, middle }) => h("bdi.chord-name.clip", {
         key: party.id,
         title: party.name,
         style: { "--x": Math.sin(middle).toFixed(3), "--y": (-Math.cos(middle)).toFixed(3) },
-        ...highlightHandlers(party.id),
+        ...highlightOnHover(party.id),
       }, party.name))),
     h("p.caption.quiet.clip", subject ?? (drawn.length < pairs.length ? `The ${arcs.length} ${parties} that exchange most` : hint)));
 }

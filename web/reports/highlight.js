@@ -4,7 +4,12 @@ import { Store } from "../lib/store.js";
 export const highlighted = new Store("");
 
 /** @param {string} subject */
-export function highlightHandlers(subject) {
-  const [enter, leave] = [() => highlighted.set(subject), () => highlighted.set("")];
-  return { onpointerenter: enter, onpointerleave: leave, onfocus: enter, onblur: leave };
+export function highlightOnHover(subject) {
+  return { onpointerenter: () => highlighted.set(subject), onpointerleave: () => highlighted.set("") };
+}
+
+/** This is for links only: Chromium makes a tab stop of any SVG shape that has a focus handler. @param {string} subject */
+export function highlightOnHoverOrFocus(subject) {
+  const hover = highlightOnHover(subject);
+  return { ...hover, onfocus: hover.onpointerenter, onblur: hover.onpointerleave };
 }

@@ -49,6 +49,7 @@ async def check_accessible(tab):
         assert await tab.serious_findings() == [], color_scheme
         overflow = "page => page.scrollWidth - page.clientWidth"
         assert await tab.page.locator(".page").evaluate(overflow) == 0, color_scheme
+    assert await tab.tab_order_faults() == []
 
 
 async def test_investment_and_flow_open_and_export_the_items_behind_them(rig, open_tab):

@@ -194,6 +194,7 @@ async def test_the_demo_is_accessible_and_a_reader_gets_no_control(rig_for, open
             "page => page.scrollWidth - page.clientWidth"
         )
         assert overflow == 0, path
+        assert await tab.tab_order_faults() == [], path
     # Every source decides something, and every team is in both charts.
     await expect(page.locator("a[href*='source='].meter")).to_have_count(8)
     await expect(page.locator(".point")).to_have_count(5)

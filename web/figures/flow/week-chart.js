@@ -6,7 +6,7 @@ import { shortDate } from "../../components/time.js";
 import { h } from "../../lib/dom.js";
 import { formatNumber, plural, timeSpan } from "../../lib/format.js";
 import { axis, timeAxis } from "../../reports/axis.js";
-import { highlighted, highlightHandlers } from "../../reports/highlight.js";
+import { highlighted, highlightOnHover } from "../../reports/highlight.js";
 import { navigate } from "../../shell/router.js";
 import { itemsUrl } from "../scope.js";
 import { countOf } from "./measures.js";
@@ -46,7 +46,7 @@ function plot(measure, weeks, featured, url) {
       key: week.since,
       class: [caveat(week) && "incomplete", week === featured && "featured", countOf(figures[index]) > 0 && "opens"].filter(Boolean).join(" "),
       onclick: () => countOf(figures[index]) && navigate(url(week)),
-      ...highlightHandlers(week.since),
+      ...highlightOnHover(week.since),
     },
     marks(figures[index], up.place),
     (weeks.length - 1 - index) % everyNth === 0 && h("span.tick.across", shortDate(week.since)))));

@@ -9,7 +9,7 @@ import { h } from "../../lib/dom.js";
 import { formatNumber } from "../../lib/format.js";
 import { chartHeader, emptyNote, section } from "../../reports/blocks.js";
 import { chord, pairId } from "../../reports/chord.js";
-import { highlightHandlers } from "../../reports/highlight.js";
+import { highlightOnHover } from "../../reports/highlight.js";
 import { periodCovered } from "../../reports/range-notices.js";
 import { teamColour, teamLabel } from "../../teams/components.js";
 import { itemsUrl } from "../scope.js";
@@ -27,8 +27,7 @@ export function repoFlow({ repoFlow, range }, scope) {
   const url = ({ from, to }, measure = "REPO_FLOW") => itemsUrl(measure, scope, { repo: from.id, to: to.id });
   /** @param {typeof pairs[number]} pair */
   function row(pair) {
-    const { onpointerenter, onpointerleave } = highlightHandlers(pairId(pair));
-    return h("tr", { key: pairId(pair), onpointerenter, onpointerleave },
+    return h("tr", { key: pairId(pair), ...highlightOnHover(pairId(pair)) },
       [pair.from, pair.to].map((repo) => h("th", { scope: "row", title: repo.id }, teamLabel(repo, repos))),
       cell(url(pair), formatNumber(pair.items)),
       cell(pair.sharedUnits > 0 && url(pair, "SHARED_UNITS"), formatNumber(pair.sharedUnits)));

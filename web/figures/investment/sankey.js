@@ -9,7 +9,7 @@
 import { shortKey } from "../../components/item-link.js";
 import { h } from "../../lib/dom.js";
 import { formatNumber, humanize, sum } from "../../lib/format.js";
-import { highlighted, highlightHandlers } from "../../reports/highlight.js";
+import { highlighted, highlightOnHover } from "../../reports/highlight.js";
 import { navigate } from "../../shell/router.js";
 import { itemsUrl } from "../scope.js";
 import { THEMES } from "../themes.js";
@@ -60,7 +60,7 @@ export function sankey(flows, effort, scope) {
   const lit = routes.filter(({ path }) => litIds.every((id) => path.includes(id)));
   const litValue = (/** @type {string[]} */ ...ids) => sum(lit.filter(({ path }) => ids.every((id) => path.includes(id))), "value");
   /** @param {string[]} ids */
-  const handlers = (...ids) => ({ onclick: () => navigate(url(ids.map(subject), scope)), ...highlightHandlers(ids.join("\n")) });
+  const handlers = (...ids) => ({ onclick: () => navigate(url(ids.map(subject), scope)), ...highlightOnHover(ids.join("\n")) });
 
   /** @param {Node} node */
   function drawNode({ id, column, value, top, height }) {
@@ -77,7 +77,7 @@ export function sankey(flows, effort, scope) {
 
   return h("div.sankey-frame",
     h("div.sankey", { role: "img", "aria-label": "Sankey diagram from team to theme to repository. Its figures are in the tables below.", style: { height: `${height}px` } },
-      h("svg", { viewBox: `0 0 200 ${height}`, preserveAspectRatio: "none", class: lit.length > 0 && "has-lit" },
+      h("svg", { key: "bands", viewBox: `0 0 200 ${height}`, preserveAspectRatio: "none", class: lit.length > 0 && "has-lit" },
         bands.map((band) => h("path.band", { ...bandProps(band, 1), ...handlers(band.from, band.to) })),
         // Only the highlighted work's part of each band is lit, which follows it through its themes.
         h("g", bands.map((band) => {

@@ -6,7 +6,7 @@
 import { h } from "../../lib/dom.js";
 import { formatNumber, plural, sum } from "../../lib/format.js";
 import { meter } from "../../reports/blocks.js";
-import { highlightHandlers } from "../../reports/highlight.js";
+import { highlightOnHoverOrFocus } from "../../reports/highlight.js";
 import { itemsUrl } from "../scope.js";
 import { themeLabel, THEMES } from "../themes.js";
 import { amount, share } from "./effort.js";
@@ -29,7 +29,7 @@ export function summary(data, effort, scope) {
           fraction: total[field] && value / total[field],
           figure: share(value, total[field]),
           href: own.length > 0 && itemsUrl("EFFORT", scope, { theme: theme.toLowerCase() }),
-          props: { "data-work-theme": theme, ...highlightHandlers(nodeId("theme", theme)) },
+          props: { "data-work-theme": theme, ...highlightOnHoverOrFocus(nodeId("theme", theme)) },
         });
       }))),
     coverage(data, effort, scope));

@@ -9,7 +9,7 @@ import { h } from "../../lib/dom.js";
 import { plural } from "../../lib/format.js";
 import { chartHeader, collapseAfter, emptyNote } from "../../reports/blocks.js";
 import { chord, pairId } from "../../reports/chord.js";
-import { highlightHandlers } from "../../reports/highlight.js";
+import { highlightOnHoverOrFocus } from "../../reports/highlight.js";
 import { exchangeNotice, periodCovered } from "../../reports/range-notices.js";
 import { sheetUrl } from "../../reports/sheet.js";
 import { duplicateNotices } from "../catalog/duplicates.js";
@@ -36,7 +36,7 @@ export function exchange({ exchange, names, duplicates, range }, since) {
 
 /** @param {Exchange} pair @param {TeamName[]} names */
 function row(pair, names) {
-  return h("a.figure.pair", { key: pairId(pair), href: url(pair), ...highlightHandlers(pairId(pair)) },
+  return h("a.figure.pair", { key: pairId(pair), href: url(pair), ...highlightOnHoverOrFocus(pairId(pair)) },
     h("span.inline", teamLabel(pair.from, names), icon("arrow", { tone: "quiet", label: "to" }), teamLabel(pair.to, names)),
     h("span.count", plural(pair.items, "item")));
 }
