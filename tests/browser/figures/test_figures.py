@@ -136,6 +136,9 @@ async def test_an_admin_adds_orders_and_edits_rules_and_overwrites_nobody(rig, o
     await tab.button("Add a rule").click()
     await page.get_by_label("Title contains").fill("flag")
     await page.get_by_role("combobox", name="Theme").select_option("Operations")
+    await tab.button("Cancel").press("Tab")
+    # The focus ring has the button's own colour, so it shows only if it stands clear.
+    await expect(page.locator(".primary:focus-visible")).to_have_css("outline-offset", "2px")
     theirs = [{"theme": "RISK", "label": HOSTILE}, {"theme": "FEATURE", "type": "Story"}]
     await rig.query(SET_RULES, rules=theirs)
     await tab.button("Save rule").click()
