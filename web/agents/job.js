@@ -55,7 +55,7 @@ function details(job) {
       ["Status", h("span.inline", jobStatus(job))],
       ["Why", job.detail && h("span.lines", capitalize(job.detail))],
       ["Next try", waits && relativeTime(waits)],
-      ["Cannot rerun", stuck && mayWork() && refusal && (refusal.startsWith(job.identifier) ? refusal : capitalize(refusal))],
+      ["Cannot rerun", stuck && mayWork() && refusal && capitalize(refusal)],
       ["Follows up on", job.cause !== "TICKET" && h("span.inline", jobCause(job))],
       ["Pull request", pull && itemLink("pull", pull.key, { class: "inline" }, pullIcon(pull), pull.key)],
       ["Agent", job.agent],

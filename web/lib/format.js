@@ -70,9 +70,9 @@ export function humanize(constant) {
   return capitalize(constant.toLowerCase().replaceAll("_", " "));
 }
 
-/** @param {string} text */
+/** A key or a repository at the start, such as `acme/web#1`, keeps its case. @param {string} text */
 export function capitalize(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return /^[\w.-]+\/\S/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** Returns an angle on the colour wheel, always the same for one text. @param {string} text */

@@ -85,6 +85,14 @@ async def test_a_link_is_checked_explained_and_undone(rig, linear, github, open_
         await expect(tab.panel).to_be_focused()
     await expect(tab.card("acme/web#1")).to_contain_text("RIG-1")
 
+    await rig.query(
+        'mutation { setScope(provider: GITHUB, repo: "acme/web", enabled: false) { repo } }'
+    )
+    await tab.page.reload()
+    comments = tab.panel.locator(".comments")
+    await comments.scroll_into_view_if_needed()
+    await expect(comments).to_contain_text("acme/web#1 is gone from its provider")
+
 
 async def test_a_long_wide_body_scrolls_and_a_new_key_keeps_what_is_typed(rig, linear, open_tab):
     cells = ["f" * 64, "1,234,567.89", "2026-12-29", "`snake_case_name`", "re-indexing"] * 2
