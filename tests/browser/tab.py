@@ -96,6 +96,13 @@ class Tab:
         """Coming back to a tab makes it poll, which spares a test the five seconds."""
         await self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
+    async def rewrite_queries(self, old, new):
+        """Replace text in each later query, as to get several pages from a few items."""
+        await self.page.route(
+            "**/graphql",
+            lambda route: route.continue_(post_data=route.request.post_data.replace(old, new)),
+        )
+
     async def sign_in(self, token):
         await self.page.reload()
         await self.page.get_by_label("Access token").fill(token)

@@ -46,6 +46,18 @@ async def test_since_yesterday_follows_the_filter_the_keyboard_and_new_events(ri
     await tab.page.get_by_role("option", name="Show what happened since yesterday").click()
     await expect(tab.button("Since yesterday")).to_have_attribute("aria-pressed", "true")
 
+    await tab.rewrite_queries("first: 250", "first: 12")
+    for seconds in range(60, 85):
+        linear.create_issue("RIG", at=ago(linear, seconds=seconds))
+    await rig.deliver()
+    titles = tab.page.locator(".since-yesterday .card-title")
+    await tab.visit("/?since=yesterday")
+    await expect(tab.text("The latest 12 events")).to_be_visible()
+    shown = await titles.count()
+    await tab.button("Show earlier events").press("Enter")
+    await expect(titles.nth(shown)).to_be_focused()
+    await expect(titles.nth(shown)).to_be_in_viewport()
+
 
 async def test_on_a_monday_it_reaches_back_to_friday_in_the_readers_zone(rig, open_tab):
     tab = await open_tab(rig.url, "/archive", timezone_id="Asia/Tokyo", locale="en-US")

@@ -43,6 +43,8 @@ export class RecentEvents {
   error = null;
   #pages = 1;
   #reads = 0;
+  /** These are called once the next read is shown. @type {((value: void) => void)[]} */
+  #waiting = [];
 
   /** @param {ItemFilter} filter @param {() => void} changed @param {AbortSignal} signal */
   constructor(filter, changed, signal) {
@@ -53,9 +55,11 @@ export class RecentEvents {
     sleep(REFRESH_INTERVAL, signal).then(() => poll(this.#refresh, REFRESH_INTERVAL, signal));
   }
 
+  /** Resolves once the further page is shown, which may be by a later read that overtook this one. */
   showMore() {
     this.#pages++;
     this.#readUntilDone();
+    return new Promise((resolve) => this.#waiting.push(resolve));
   }
 
   #refresh = coalesced(async () => {
@@ -81,6 +85,7 @@ export class RecentEvents {
       this.hasMore = pages[pages.length - 1].pageInfo.hasNextPage;
       [this.since, this.watchedSince, this.loaded, this.error] = [since, first.watchedSince, true, null];
       this.changed();
+      for (const resolve of this.#waiting.splice(0)) resolve();
     }
     return board.revision;
   }

@@ -6,6 +6,7 @@ import { exportLink } from "../components/export.js";
 import { icon } from "../components/icons.js";
 import { avatar, laneIcon, pullIcon } from "../components/indicators.js";
 import { itemLink, kindOf, nameOf, shortKey, titleOf } from "../components/item-link.js";
+import { showMoreHandler } from "../components/show-more.js";
 import { dayAndTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
@@ -39,6 +40,7 @@ export function sinceYesterday(recent) {
   const groups = [...Map.groupBy(events, ({ item }) => item.id).values()];
   const summary = `${hasMore ? "The latest " : ""}${plural(events.length, "event")} on ${plural(groups.length, "item")}`;
   const isFiltered = Object.keys(recent.filter).length > 0;
+  const showEarlier = showMoreHandler(".since-yesterday", ".card-title", () => recent.showMore());
   return h("section.since-yesterday.rows", { "aria-label": "Since yesterday" },
     h("div.since-head",
       h("h2", "Since the start of ", h("time", { datetime: since.toISOString() }, fullDay.format(since))),
@@ -51,7 +53,7 @@ export function sinceYesterday(recent) {
       && h("p.since-none.quiet", isFiltered ? "No event since then is of an item that these filters match." : "There has been no event since then."),
     h("ul.cards",
       groups.map(group),
-      hasMore && h("li.more", h("button.plain", { onclick: () => recent.showMore() }, "Show earlier events"))));
+      hasMore && h("li.more", h("button.plain", { onclick: showEarlier }, "Show earlier events"))));
 }
 
 /** Items come by their latest event, and each one's events in the order in which they happened. @param {RecentEvent[]} events */

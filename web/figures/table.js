@@ -3,6 +3,7 @@
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Durations } from "./queries.js" */
 import { table } from "../components/controls.js";
+import { showMoreHandler } from "../components/show-more.js";
 import { h } from "../lib/dom.js";
 import { formatNumber, timeSpan } from "../lib/format.js";
 import { Store } from "../lib/store.js";
@@ -20,9 +21,10 @@ export function figureTable({ label, headings, rows, limit = 12 }, render) {
   const isLong = rows.length > limit + 2;
   const isExpanded = expandedTables.value.includes(label);
   const toggle = () => expandedTables.set(isExpanded ? expandedTables.value.filter((each) => each !== label) : [...expandedTables.value, label]);
+  const onclick = isExpanded ? toggle : showMoreHandler(".figure-table", "tbody a", toggle);
   return h("div.figure-table", { key: label },
     table(label, headings, (isLong && !isExpanded ? rows.slice(0, limit) : rows).map(render)),
-    isLong && h("button.plain", { onclick: toggle, "aria-expanded": isExpanded }, isExpanded ? "Show fewer" : `Show all ${formatNumber(rows.length)}`));
+    isLong && h("button.plain", { onclick, "aria-expanded": isExpanded }, isExpanded ? "Show fewer" : `Show all ${formatNumber(rows.length)}`));
 }
 
 /** Without `href` there are no items to open. @param {string | false} href @param {Child[]} children */

@@ -11,6 +11,7 @@ import { errorNote } from "../components/controls.js";
 import { exportLink } from "../components/export.js";
 import { laneIcon, pullIcon } from "../components/indicators.js";
 import { itemLink, kindOf, shortKey, titleOf } from "../components/item-link.js";
+import { showMoreHandler } from "../components/show-more.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { findTeam } from "../teams/names.js";
@@ -76,7 +77,7 @@ export class ItemList {
       h("ul.listed", [...this.#items.values()].map((item) => this.#row(item))),
       errorNote(this.#error),
       (this.#error || this.#last?.pageInfo.hasNextPage) &&
-        h("button", { onclick: () => this.#loadPage() }, this.#error ? "Try again" : "Show more"));
+        h("button", { onclick: showMoreHandler(".sheet", ".listed > li > a", () => this.#loadPage()) }, this.#error ? "Try again" : "Show more"));
   }
 
   /** Reads the list afresh once the work that it lacked has arrived. */

@@ -117,6 +117,15 @@ async def test_other_unfolds_and_an_unknown_team_shows_no_figures(rig, open_tab)
     await tab.button("Show all 13").click()
     table = page.get_by_role("group", name="Effort by repository and theme")
     await expect(table.get_by_role("rowheader")).to_have_count(13)
+    await expect(table.locator("tbody tr").nth(6).get_by_role("link").first).to_be_focused()
+
+    await tab.rewrite_queries("figureItems(", "figureItems(first: 5,")
+    await go(tab, "/figures?items=effort")
+    rows = page.locator(".listed a")
+    # The button stays after the second page, and goes with the third.
+    for first_new in (5, 10):
+        await tab.button("Show more").press("Enter")
+        await expect(rows.nth(first_new)).to_be_focused()
 
     await go(tab, "/figures?team=nobody")
     await expect(page.get_by_role("alert")).to_contain_text("nobody")
