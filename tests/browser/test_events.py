@@ -47,8 +47,10 @@ async def test_since_yesterday_follows_the_filter_the_keyboard_and_new_events(ri
     await expect(tab.button("Since yesterday")).to_have_attribute("aria-pressed", "true")
 
     await tab.rewrite_queries("first: 250", "first: 12")
-    for seconds in range(60, 85):
-        linear.create_issue("RIG", at=ago(linear, seconds=seconds))
+    ids = {
+        str(age): linear.create_issue("RIG", title=str(age), at=ago(linear, minutes=age))
+        for age in range(10, 35)
+    }
     await rig.deliver()
     titles = tab.page.locator(".since-yesterday .card-title")
     await tab.visit("/?since=yesterday")
@@ -57,6 +59,14 @@ async def test_since_yesterday_follows_the_filter_the_keyboard_and_new_events(ri
     await tab.button("Show earlier events").press("Enter")
     await expect(titles.nth(shown)).to_be_focused()
     await expect(titles.nth(shown)).to_be_in_viewport()
+
+    # An event takes the chosen item from the foot of the list to its head.
+    await tab.press(*"j" * 12)
+    await expect(titles.first).not_to_be_in_viewport()
+    linear.edit_issue(ids[await titles.last.inner_text()], progress="started")
+    await rig.deliver()
+    await expect(titles.first).to_be_focused()
+    await expect(titles.first).to_be_in_viewport()
 
 
 async def test_on_a_monday_it_reaches_back_to_friday_in_the_readers_zone(rig, open_tab):

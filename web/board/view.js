@@ -13,7 +13,7 @@ import { AbortSequence } from "../lib/tasks.js";
 import { route } from "../shell/router.js";
 import { animateRedraw } from "./cards/animation.js";
 import { allowDragging } from "./cards/drag.js";
-import { markOpenCard } from "./cards/focus.js";
+import { keepFocusInView, markOpenCard } from "./cards/focus.js";
 import { emptyView } from "./empty.js";
 import { FACETS, filterFrom } from "./filters/facets.js";
 import { FilterMenu } from "./filters/filter-menu.js";
@@ -85,7 +85,7 @@ class BoardView {
     const [changed, signal] = [() => this.#changed(), this.models.next()];
     this.#wanted = facet ? new Swimlanes(this.board, filter, facet, changed) : new LiveLanes(this.board, filter, changed);
     this.#wanted.follow(signal);
-    this.#recent = isSinceYesterday() ? new RecentEvents(filter, () => this.#redraw(), signal) : null;
+    this.#recent = isSinceYesterday() ? new RecentEvents(filter, () => keepFocusInView(() => this.#redraw()), signal) : null;
     // Once the item is mirrored the search finds it alone, and no update takes the other cards away.
     const on = { changed: () => this.#redraw(), arrived: () => this.#follow(filter, facet) };
     this.#searched = filter.search && isKeyOrUrl(filter.search) ? new SearchedItem(filter.search, this.board, on, signal) : null;

@@ -23,6 +23,17 @@ export function moveFocus(across, down) {
   return true;
 }
 
+/** Scrolls after the keyboard's card if `redraw` moves it, unless the reader had scrolled away. @param {() => void} redraw */
+export function keepFocusInView(redraw) {
+  const title = region("view").querySelector(".card-title:focus-visible");
+  const before = title?.getBoundingClientRect();
+  redraw();
+  if (!title || !before || before.bottom < region("view").getBoundingClientRect().top || before.top > innerHeight) return;
+  if (title.getBoundingClientRect().top === before.top) return;
+  // The title comes last, since a card may be taller than the view.
+  for (const part of [title.parentElement, title]) part?.scrollIntoView({ block: "nearest" });
+}
+
 /** @param {string} key */
 export function cardFor(key) {
   return titles(region("view")).find((each) => each.parentElement?.dataset.key === key);
