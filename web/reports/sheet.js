@@ -31,7 +31,21 @@ export function closeSheet() {
 
 /** @param {string} title @param {Child[]} children */
 export function sheet(title, ...children) {
-  return h("section.sheet", { key: sheetIdentity(), role: "dialog", "aria-label": title, tabindex: -1 },
+  return h("section.sheet", { key: sheetIdentity(), role: "dialog", "aria-label": title, tabindex: -1, onkeydown: wrapTab },
     h("div.panel-bar", h("strong.clip", { dir: "auto", title }, title), iconButton("cross", "Close", { onclick: closeSheet })),
     h("div.sheet-body", children));
+}
+
+/** The sheet covers some of the page's controls, so Tab goes round within it. @param {KeyboardEvent} event */
+function wrapTab(event) {
+  if (event.key !== "Tab") return;
+  const frame = /** @type {HTMLElement} */ (event.currentTarget);
+  const controls = /** @type {HTMLElement[]} */ ([...frame.querySelectorAll("a[href], summary, :enabled, [tabindex='0']")]);
+  const stops = controls.filter((each) => each.tabIndex >= 0 && each.checkVisibility());
+  // With nothing but Close, the browser's next stop may be the body, which it lets the keyboard scroll.
+  if (stops.length < 2) return;
+  const [from, to] = event.shiftKey ? [[frame, stops[0]], stops.at(-1)] : [[stops.at(-1)], stops[0]];
+  if (!from.some((each) => each === event.target)) return;
+  event.preventDefault();
+  to?.focus();
 }

@@ -73,6 +73,13 @@ async def test_each_figure_opens_its_items_and_a_gap_is_closed_in_place(rig, ope
     source = page.get_by_role("link", name="Linked issue")
     await source.press("Enter")
     await expect(listed).to_have_text(["api#1"])
+    # The sheet covers part of the page, so Tab goes round within it.
+    await tab.press("Shift+Tab")
+    await expect(page.locator(".listed a")).to_be_focused()
+    await tab.press("Tab")
+    await expect(tab.button("Close")).to_be_focused()
+    await tab.press("Shift+Tab")
+    await expect(page.locator(".listed a")).to_be_focused()
     await tab.press("Tab", "Tab", "Tab", "Enter")
     winner = tab.panel.locator(".rung[aria-current]")
     await expect(winner).to_contain_text("Rigging · medium confidence")
