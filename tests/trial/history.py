@@ -50,6 +50,10 @@ class Step:
     before: frozenset
     after: frozenset
 
+    def __str__(self):
+        who = "Laneway" if self.by_laneway else "a person"
+        return f"{who}: {sorted(self.before)} to {sorted(self.after)}"
+
 
 def values_of(tracker, id, field):
     if field == ASSIGNEE:

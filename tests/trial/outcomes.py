@@ -35,7 +35,8 @@ async def check_writes(ledger, work, server, tally):
                     write, status, _copies(write), write.field and write.steps(), is_last=is_last
                 ),
             ]
-            lines += [f"{write} ({status}) {fault}" for fault in faults]
+            history = "".join(f"; {step}" for step in write.steps()) if write.field else ""
+            lines += [f"{write} ({status}) {fault}{history}" for fault in faults]
             if status:
                 tally[f"writes that ended as {status}"] += 1
                 tally[f"writes checked at {item.simulator.name}"] += 1
