@@ -8,6 +8,8 @@ import { icon } from "./icons.js";
 
 /** @template {string} Key @typedef {Record<Key, [shape: string, tone: string]>} IconStyles */
 
+const MAX_ASSIGNEES = 3;
+
 /** @type {IconStyles<string>} */
 const LANES = {
   BACKLOG: ["backlog", "quiet"],
@@ -101,6 +103,11 @@ export function pullIcon(pull) {
   return icon(shape, { tone, label: `${humanize(pullState(pull))} pull request` });
 }
 
+/** @param {{__typename: "Issue", lane: IssueState} | {__typename: "PullRequest", state: PullRequestState, draft: boolean}} item */
+export function itemIcon(item) {
+  return item.__typename === "Issue" ? laneIcon(item.lane, { labelled: true }) : pullIcon(item);
+}
+
 /** @param {PullSummary} pull @param {{spelled?: boolean}} [options] */
 export function checksIndicator(pull, { spelled } = {}) {
   return statusIndicator(CHECKS[pull.checks], spelled);
@@ -135,6 +142,11 @@ export function avatar({ name }) {
   const initials = name.split(/[\s._-]+/, 2).map((part) => [...part][0] ?? "");
   const props = { role: "img", "aria-label": name, title: name, style: { "--hue": hue(name) } };
   return h("span.avatar", props, initials.join("").toUpperCase());
+}
+
+/** A pull request shows its author, and an issue its assignees. @param {{author?: {name: string} | null, assignees: {name: string}[]}} item */
+export function avatars({ author, assignees }) {
+  return h("span.people", (author ? [author] : assignees.slice(0, MAX_ASSIGNEES)).map(avatar));
 }
 
 /** @param {string} label */

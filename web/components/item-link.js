@@ -9,6 +9,11 @@ export function itemLink(kind, key, props, ...children) {
   return h("a", { ...props, href: `/${kind}/${encodeURIComponent(key)}` }, children);
 }
 
+/** The link shows the key and the title on one line. @param {"issue" | "pull"} kind @param {{key: string, title: string, erased: boolean}} item */
+export function titledLink(kind, item) {
+  return itemLink(kind, item.key, { class: "clip" }, h("span.quiet", item.key), " ", titleOf(item));
+}
+
 /** @param {{__typename: string}} item */
 export function kindOf(item) {
   return item.__typename === "Issue" ? "issue" : "pull";

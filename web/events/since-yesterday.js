@@ -4,7 +4,7 @@
 import { errorNote, notice } from "../components/controls.js";
 import { exportLink } from "../components/export.js";
 import { icon } from "../components/icons.js";
-import { avatar, laneIcon, pullIcon } from "../components/indicators.js";
+import { avatars, itemIcon } from "../components/indicators.js";
 import { itemLink, kindOf, nameOf, shortKey, titleOf } from "../components/item-link.js";
 import { showMoreHandler } from "../components/show-more.js";
 import { dayAndTime } from "../components/time.js";
@@ -13,7 +13,6 @@ import { plural } from "../lib/format.js";
 import { navigate, route, urlWith } from "../shell/router.js";
 import { eventLine, isUndated } from "./event-line.js";
 
-const MAX_ASSIGNEES = 3;
 const fullDay = new Intl.DateTimeFormat(undefined, { weekday: "long", month: "long", day: "numeric" });
 
 export function isSinceYesterday() {
@@ -62,9 +61,9 @@ function group(events) {
   const link = { class: "card-title", id: `since-${item.id}`, "aria-label": nameOf(item) };
   return h("li.card", { key: item.id, "data-key": item.key },
     h("span.card-key",
-      item.__typename === "Issue" ? laneIcon(item.lane, { labelled: true }) : pullIcon(item),
+      itemIcon(item),
       h("span.clip", { title: item.key }, shortKey(item.key))),
     itemLink(kindOf(item), item.key, link, titleOf(item)),
-    h("span.people", (item.__typename === "PullRequest" && item.author ? [item.author] : item.assignees.slice(0, MAX_ASSIGNEES)).map(avatar)),
+    avatars(item),
     h("ol.events", events.toReversed().map((event) => eventLine(event))));
 }

@@ -58,6 +58,14 @@ export function longDuration(seconds) {
   return `${formatNumber(Math.floor(seconds / size))}${unit}${rest ? ` ${rest}${next[0]}` : ""}`;
 }
 
+/** Only nothing reads as 0%, and only everything as 100%. @param {number} part @param {number} whole */
+export function share(part, whole) {
+  const percent = whole && (100 * part) / whole;
+  if (percent > 0 && percent < 1) return "<1%";
+  // Sums of hours differ in their last digits with the order of adding.
+  return percent > 99 && percent < 100 - 1e-9 ? ">99%" : `${Math.round(percent)}%`;
+}
+
 /** Returns text such as `5m ago` or `in 2h`. @param {Date} time */
 export function relative(time) {
   const seconds = (Date.now() - time.getTime()) / 1000;

@@ -1,6 +1,6 @@
 /** @import { SectionProps } from "./sections.js" */
 import { avatar, laneIcon } from "../components/indicators.js";
-import { itemLink, titleOf } from "../components/item-link.js";
+import { titledLink } from "../components/item-link.js";
 import { h } from "../lib/dom.js";
 import { section } from "./section.js";
 
@@ -18,7 +18,7 @@ export function children({ item }) {
     h("ul.links", item.children.slice(0, MAX_CHILDREN).map((child) =>
       h("li.link", { key: child.id },
         laneIcon(child.state, { labelled: true }),
-        h("span.link-text", itemLink("issue", child.key, { class: "clip" }, h("span.quiet", child.key), " ", titleOf(child))),
+        h("span.link-text", titledLink("issue", child)),
         child.assignees.slice(0, 1).map(avatar)))),
     item.children.length > MAX_CHILDREN && h("p.quiet", `${item.children.length - MAX_CHILDREN} more`));
 }

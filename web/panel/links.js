@@ -6,7 +6,7 @@
 import { mayWork } from "../api/workspace.js";
 import { iconButton } from "../components/controls.js";
 import * as indicators from "../components/indicators.js";
-import { itemLink, kindOf, titleOf } from "../components/item-link.js";
+import { itemLink, kindOf, titledLink } from "../components/item-link.js";
 import { h, submitHandler } from "../lib/dom.js";
 import * as edits from "./link-edits.js";
 import { section } from "./section.js";
@@ -41,7 +41,7 @@ export function linkedItems({ item, refresh }) {
     return h("li.link", { key: other.id },
       mark,
       h("span.link-text",
-        itemLink(kind, other.key, { class: "clip" }, h("span.quiet", other.key), " ", titleOf(other)),
+        titledLink(kind, other),
         h("span.quiet", found.map((link) => `${RELATIONS[link.relation][0]}, ${ORIGINS[link.origin]}`).join("; "))),
       status,
       explicit && unlinkButton(other.key, endsWith(other.id), refresh));
@@ -82,7 +82,7 @@ function linkRow(relation, { origin, replaced, target, targetRef }, action) {
   return h("li.link", { key: `${relation} ${targetRef}` },
     h("span.link-text",
       target
-        ? itemLink(kindOf(target), target.key, { class: "clip" }, h("span.quiet", target.key), " ", titleOf(target))
+        ? titledLink(kindOf(target), target)
         : itemLink("issue", targetRef, { class: "clip" }, targetRef, h("span.quiet", " is not mirrored")),
       h("span.quiet", h("strong", relation), `, ${ORIGINS[origin]}`, replaced && "; replaced by a link made here")),
     action);

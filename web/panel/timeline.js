@@ -8,7 +8,7 @@ import { itemLink, kindOf, shortKey } from "../components/item-link.js";
 import { dayAndTime, formatDayAndTime } from "../components/time.js";
 import { eventLine } from "../events/event-line.js";
 import { h } from "../lib/dom.js";
-import { formatNumber, longDuration, plural, sum } from "../lib/format.js";
+import { formatNumber, longDuration, plural, share, sum } from "../lib/format.js";
 import { section } from "./section.js";
 
 const EVENTS_AT_FIRST = 6;
@@ -48,14 +48,9 @@ function totalsTable(totals, life) {
     totals.map(({ phase, seconds }) => h("tr", { key: phase, class: !seconds && "quiet" },
       h("th", { scope: "row" }, h("span.inline", h("span.phase", { "data-phase": phase }), PHASES[phase])),
       h("td", seconds ? longDuration(seconds) : "None seen"),
-      h("td", seconds > 0 && share(seconds / life)))),
+      h("td", seconds > 0 && share(seconds, life)))),
     h("tr.timeline-life", h("th", { scope: "row" }, "Whole life"), h("td", longDuration(life)), h("td", "100%")),
   ]);
-}
-
-/** @param {number} part */
-function share(part) {
-  return part < 0.01 ? "<1%" : part > 0.99 && part < 1 ? ">99%" : `${Math.round(100 * part)}%`;
 }
 
 /** @param {ItemDetails} item @param {Timeline} timeline */

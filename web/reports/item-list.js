@@ -9,7 +9,7 @@ import { messageOf } from "../api/client.js";
 import { readRange } from "../api/data-range.js";
 import { errorNote } from "../components/controls.js";
 import { exportLink } from "../components/export.js";
-import { laneIcon, pullIcon } from "../components/indicators.js";
+import { itemIcon } from "../components/indicators.js";
 import { itemLink, kindOf, shortKey, titleOf } from "../components/item-link.js";
 import { showMoreHandler } from "../components/show-more.js";
 import { h } from "../lib/dom.js";
@@ -111,13 +111,8 @@ export class ItemList {
   #row(item) {
     return h("li", { key: item.id },
       itemLink(kindOf(item), item.key, {},
-        mark(item),
+        itemIcon(item),
         h("span.clip", h("span.listed-key.quiet", shortKey(item.key)), " ", titleOf(item)),
         this.list.describe(item)));
   }
-}
-
-/** @param {ListedItem} item */
-function mark(item) {
-  return item.__typename === "Issue" ? laneIcon(item.lane, { labelled: true }) : pullIcon(item);
 }

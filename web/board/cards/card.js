@@ -11,7 +11,6 @@ import { h } from "../../lib/dom.js";
 import { BADGES } from "./badges.js";
 import { planLine, timeInLane } from "./planning.js";
 
-const MAX_ASSIGNEES = 3;
 const MAX_RELATED = 4;
 
 /** An unchanged item gives the same node, which `draw` skips. @type {WeakMap<Item, {tag: VNode, viewer?: string}>} */
@@ -33,7 +32,6 @@ function build(item, row, extra) {
   const issue = item.__typename === "Issue";
   const related = issue ? item.pullRequests.map(pullLine) : [...statusLines(item), ...item.issues.map(issueLine)];
   const link = { class: "card-title", id: `card-${row}-${item.id}`, "aria-label": nameOf(item) };
-  const people = !issue && item.author ? [item.author] : item.assignees.slice(0, MAX_ASSIGNEES);
   const age = issue && timeInLane(item);
   const props = { key: item.id, "data-key": item.key, ...(issue && { ...targetProps(item), "data-pending": item.writes.some(isPending) }) };
   return h("li.card", props,
@@ -49,7 +47,7 @@ function build(item, row, extra) {
       related.length > MAX_RELATED && h("div.related-line", `${related.length - MAX_RELATED} more`)),
     item.team && h("span.card-team.clip", { title: `Team: ${item.team.name}` }, h("span.unseen", "Team "), item.team.name),
     extra?.time ? h("span.card-time", extra.time) : age || h("span.card-time", relativeTime(item.archivedAt ?? item.updatedAt)),
-    h("span.people", people.map(indicators.avatar)),
+    indicators.avatars(item),
     issue && writeLine(item));
 }
 

@@ -38,11 +38,3 @@ export function amount(value) {
 export function hours(value) {
   return `${amount(value)} h`;
 }
-
-/** Only nothing reads as 0%, and only everything as 100%. @param {number} part @param {number} whole */
-export function share(part, whole) {
-  const percent = whole && (100 * part) / whole;
-  if (percent > 0 && percent < 1) return "<1%";
-  // Sums of hours differ in their last digits with the order of adding.
-  return percent > 99 && percent < 100 - 1e-9 ? ">99%" : `${Math.round(percent)}%`;
-}

@@ -8,12 +8,11 @@
 /** @import { Side } from "./sides.js" */
 import { shortKey } from "../../components/item-link.js";
 import { h } from "../../lib/dom.js";
-import { formatNumber, humanize, sum } from "../../lib/format.js";
+import { formatNumber, humanize, share, sum } from "../../lib/format.js";
 import { highlighted, highlightOnHover } from "../../reports/highlight.js";
 import { navigate } from "../../shell/router.js";
 import { itemsUrl } from "../scope.js";
 import { THEMES } from "../themes.js";
-import { share } from "./effort.js";
 import { foldedUrl } from "./folded-sheet.js";
 import { layOut } from "./sankey-layout.js";
 import { folded, membersOf, REPOS, TEAMS } from "./sides.js";

@@ -4,12 +4,12 @@
 /** @import { Scope } from "../scope.js" */
 /** @import { Effort } from "./effort.js" */
 import { h } from "../../lib/dom.js";
-import { formatNumber, plural, sum } from "../../lib/format.js";
+import { formatNumber, plural, share, sum } from "../../lib/format.js";
 import { meter } from "../../reports/blocks.js";
 import { highlightOnHoverOrFocus } from "../../reports/highlight.js";
 import { itemsUrl } from "../scope.js";
 import { themeLabel, THEMES } from "../themes.js";
-import { amount, share } from "./effort.js";
+import { amount } from "./effort.js";
 import { nodeId } from "./sankey.js";
 
 /** @param {Investment} data @param {Effort} effort @param {Scope} scope */
