@@ -3,7 +3,7 @@
 from aiohttp import web
 from yarl import URL
 
-from api.auth.access import Access
+from api.auth.access import COOKIE, Access
 from api.http_errors import json_error
 from model.access.exposure import is_forwarded, is_loopback
 from model.program import PROGRAM
@@ -29,6 +29,23 @@ def require_same_origin(request: web.Request, public_url: str | None) -> None:
             web.HTTPForbidden,
             "the request comes from another site's page; behind a proxy, pass the Host header"
             " on, or set --public-url",
+        )
+
+
+def require_deliberate_get(request: web.Request) -> None:
+    """Refuse a GET that another site's page may have made a browser send, as for an image.
+
+    Such a GET has no `Origin`. The page cannot read the response, but it can time it, and some
+    queries spend a provider's budget. Over plain HTTP a browser says nothing of the site, except
+    to loopback, so a cookie is not enough there.
+    """
+    site = request.headers.get("Sec-Fetch-Site")
+    has_bearer = request.headers.get("Authorization", "").lower().startswith("bearer ")
+    is_program = site is None and (has_bearer or COOKIE not in request.cookies)
+    if not is_program and site not in ("same-origin", "none"):
+        raise json_error(
+            web.HTTPForbidden,
+            "a browser may send a query by GET only from Laneway's own pages; send it by POST",
         )
 
 

@@ -32,6 +32,10 @@ class Rejected(Exception):
         self.errors = errors
 
 
+class Forbidden(Rejected):
+    """The caller's role is too low for the operation."""
+
+
 @dataclass(frozen=True, eq=False)
 class Operation:
     """`inner_variables` are those that are used below the root fields.
@@ -58,17 +62,35 @@ class Request:
 
 def prepare(payload: Any, role: Role) -> Request:
     """Check a client's payload, or raise `Rejected`."""
+    request = parse(payload)
+    require_role(request.operation, role)
+    return request
+
+
+def parse(payload: Any) -> Request:
     if not isinstance(payload, dict) or not isinstance(payload.get("query"), str):
         raise Rejected(GraphQLError('send a JSON object with a "query"'))
     name, variables = payload.get("operationName") or None, payload.get("variables") or {}
     if not isinstance(name, str | None) or not isinstance(variables, dict):
         raise Rejected(GraphQLError('"operationName" is a string, and "variables" an object'))
-    operation = _parse_operation(payload["query"], name)
+    return Request(_parse_operation(payload["query"], name), variables)
+
+
+def require_role(operation: Operation, role: Role) -> None:
     for needed in operation.roles:
         if not any(map(role.covers, needed)):
             message = f"this needs a token with the role {' or '.join(needed).lower()}"
-            raise Rejected(GraphQLError(message, extensions={"code": "FORBIDDEN"}))
-    return Request(operation, variables)
+            raise Forbidden(GraphQLError(message, extensions={"code": "FORBIDDEN"}))
+
+
+def require_valid_variables(request: Request) -> None:
+    """Execution finds these errors too, but its result does not tell them from a field's."""
+    chosen = graphql.get_operation_ast(request.operation.document, request.operation.name)
+    assert chosen
+    definitions = chosen.variable_definitions or ()
+    coerced = graphql.get_variable_values(SCHEMA, definitions, request.variables, max_errors=10)
+    if isinstance(coerced, list):
+        raise Rejected(*coerced)
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,7 @@
 """Request bodies are read, and responses sent, within the limits on memory."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 
 from aiohttp import web
@@ -16,6 +17,7 @@ _LARGE = 1_000_000
 # A client counts as reading for as long as it takes one chunk within this time of the last.
 READING_SECONDS = 5
 _CHUNK = 250_000
+_JSON = {"Content-Type": "application/json"}
 
 
 async def read_at_most(request: web.Request, limit: int) -> bytes | None:
@@ -57,12 +59,14 @@ def require_room(request: web.Request, body: bytes) -> None:
         raise Overloaded("too many large answers are being sent at once")
 
 
-async def send_json(request: web.Request, body: bytes) -> web.StreamResponse:
+async def send_json(
+    request: web.Request, body: bytes, headers: Mapping[str, str] = _JSON
+) -> web.StreamResponse:
     """Send the body. A client that does not read it is cut off once the memory is needed."""
     if len(body) <= _SHORT or not request.transport:
-        return web.Response(body=body, content_type="application/json")
-    response, buffers = web.StreamResponse(), request.app[SEND_BUFFERS]
-    response.content_type, response.content_length = "application/json", len(body)
+        return web.Response(body=body, headers=headers)
+    response, buffers = web.StreamResponse(headers=headers), request.app[SEND_BUFFERS]
+    response.content_length = len(body)
     with buffers.open(request.transport.abort) as buffer, suppress(ConnectionError):
         buffers.resize(buffer, len(body))
         await response.prepare(request)
