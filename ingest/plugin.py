@@ -81,6 +81,24 @@ class ConnectionSettings(BaseModel):
 S = TypeVar("S", bound=ConnectionSettings)
 
 
+@dataclass(frozen=True, slots=True)
+class Question:
+    """`laneway init` asks this, for one field of the settings."""
+
+    field: str
+    text: str
+    # The answer is then the path of a file that holds the value.
+    from_file: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CredentialKind:
+    """This is one way to sign in to a provider. `description` names the access that it needs."""
+
+    description: str
+    questions: tuple[Question, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plugin(Generic[S]):
     provider: Provider
@@ -104,6 +122,11 @@ class Plugin(Generic[S]):
     has_statuses: bool = False
     # It returns the stage that an issue would be at, given one of the statuses of its writer.
     stage_of: Callable[[Status], Stage] = lambda _: Stage.UNKNOWN
+
+    # This asks where the provider is, unless it has only one address.
+    site_question: Question | None = None
+    # The most usual kind comes first.
+    credential_kinds: tuple[CredentialKind, ...]
 
     # These give the setting that lists scopes, what a scope is called, and a valid entry.
     scope_setting: str

@@ -123,6 +123,13 @@ class Source(Protocol):
         """Return every scope that `owner/*` stands for: none that is archived."""
         ...
 
+    async def visible_scopes(self) -> Sequence[ScopeName]:
+        """Return the scopes to offer the credential's owner: none that is archived.
+
+        It may read others too, such as strangers' public repositories.
+        """
+        ...
+
     def listings(self, window: Window) -> Sequence[str]:
         """Name the lists that a walk with this window goes through."""
         ...

@@ -1,6 +1,6 @@
 """Mirrors Gitea, and Forgejo, which shares its API."""
 
-from ingest.plugin import Plugin
+from ingest.plugin import CredentialKind, Plugin, Question
 from ingest.providers.gitea import webhook
 from ingest.providers.gitea.body_links import resolve_link
 from ingest.providers.gitea.client import GiteaClient
@@ -23,6 +23,13 @@ PLUGIN = Plugin(
         UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/issues/(?P<number>{NUMBER})", "#"),
     ),
     resolve_link=resolve_link,
+    site_question=Question("url", "Gitea's address, such as https://git.example.com"),
+    credential_kinds=(
+        CredentialKind(
+            "a token with the scopes read:repository, read:issue and read:user",
+            (Question("token", "Token"),),
+        ),
+    ),
     scope_setting="forge_gitea_repos",
     scope_noun="repository",
     scope_example="acme/shop",

@@ -78,6 +78,12 @@ class GiteaClient:
             found += (count > FEW and await self._owned_by(owner)) or []
         return found
 
+    async def visible_scopes(self) -> Sequence[ScopeName]:
+        """Without `uid`, the search would list every public repository of the server."""
+        own = {"uid": (await self._rest.one(("user",)))["id"], "sort": "id", "order": "asc"}
+        listed = await self._rest.every(("repos", "search"), "data", **own)
+        return [scope for scope in map(scope_of, listed) if not scope.archived]
+
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         if (found := await self._owned_by(owner)) is None:
             raise ProviderError(

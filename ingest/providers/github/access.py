@@ -56,6 +56,11 @@ class Access:
     def is_app(self) -> bool:
         return self._with_token is None
 
+    @property
+    def owners(self) -> list[str]:
+        """Return the owners that had installed the App when `api_for` last looked."""
+        return list(self._installations)
+
     def permissions_at(self, owner: str) -> Json | None:
         """Return what the owner had granted the App when `api_for` last looked, if it has it."""
         return self._permissions[owner] if owner in self._installations else None

@@ -116,6 +116,19 @@ class GitHubClient:
                 vanished += [handle for handle, (item, _) in slots.items() if not item]
         return vanished
 
+    async def visible_scopes(self) -> Sequence[ScopeName]:
+        api = (await self._access.api_for()).graphql
+        if self._access.is_app:
+            return [each for at in self._access.owners for each in await self.scopes_under(at)]
+
+        async def after(cursor: str | None) -> Json:
+            # Where single sign-on shuts the token out, a repository is null, and the rest stand.
+            answer = await api.execute(queries.OWN_REPOSITORIES, after=cursor)
+            return connection_in(answer.data.get("viewer") or {}, "repositories")
+
+        await complete(listed := await after(None), after)
+        return list(map(scope_of, nodes(listed)))
+
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         api = (await self._access.api_for(owner)).graphql
 

@@ -331,6 +331,17 @@ query Repositories($owner: String!, $after: String) {{
   }}
 }}""")
 
+OWN_REPOSITORIES = gql(f"""
+query OwnRepositories($after: String) {{
+  viewer {{
+    repositories(
+      first: 100, after: $after, isArchived: false,
+      affiliations: [OWNER, COLLABORATOR, ORGANIZATION_MEMBER],
+      ownerAffiliations: [OWNER, COLLABORATOR, ORGANIZATION_MEMBER]
+    ) {{ nodes {{ {_REPOSITORY} }} {PAGE_INFO} }}
+  }}
+}}""")
+
 TEAMS = gql(f"""
 query Teams($owner: String!, $after: String) {{
   organization(login: $owner) {{

@@ -1,6 +1,6 @@
 """Mirrors GitLab: gitlab.com and self-managed."""
 
-from ingest.plugin import Plugin
+from ingest.plugin import CredentialKind, Plugin, Question
 from ingest.providers.gitlab import webhook
 from ingest.providers.gitlab.body_links import resolve_link
 from ingest.providers.gitlab.client import GitLabClient
@@ -19,6 +19,13 @@ PLUGIN = Plugin(
     sigils=frozenset({"#", "!"}),
     url_shapes=URL_SHAPES,
     resolve_link=resolve_link,
+    site_question=Question("url", "GitLab's address"),
+    credential_kinds=(
+        CredentialKind(
+            "an access token with the scope read_api and the role Reporter",
+            (Question("token", "Token"),),
+        ),
+    ),
     scope_setting="forge_gitlab_projects",
     scope_noun="project",
     scope_example="acme/platform/api",

@@ -113,6 +113,10 @@ class GitLabClient:
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
         return await groups.unlisted(self._rest, handles, since)
 
+    async def visible_scopes(self) -> Sequence[ScopeName]:
+        listed = await self._rest.every(("projects",), membership="true", archived="false")
+        return [scope for scope in map(_scope_of, listed) if not scope.archived]
+
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         found = map(_scope_of, await projects_under(self._rest, owner))
         return [scope for scope in found if not scope.archived]

@@ -1,6 +1,6 @@
 """Mirrors Jira: Cloud and Data Center."""
 
-from ingest.plugin import Plugin
+from ingest.plugin import CredentialKind, Plugin, Question
 from ingest.providers.jira import webhook
 from ingest.providers.jira.client import JiraClient
 from ingest.providers.jira.hooks import JiraHooks
@@ -8,6 +8,8 @@ from ingest.providers.jira.pipeline import PIPELINE
 from ingest.providers.jira.settings import URL_SHAPES, JiraSettings, parse_project
 from ingest.providers.jira.translate import stage_of
 from model.items.keys import Provider
+
+_ON_CLOUD = (Question("email", "The account's e-mail address"), Question("api_token", "API token"))
 
 PLUGIN = Plugin(
     provider=Provider.JIRA,
@@ -22,6 +24,20 @@ PLUGIN = Plugin(
     members="a member of the project",
     has_statuses=True,
     stage_of=stage_of,
+    site_question=Question("url", "Jira's address, such as https://acme.atlassian.net"),
+    credential_kinds=(
+        CredentialKind("Cloud: a classic API token", _ON_CLOUD),
+        CredentialKind(
+            "Cloud: a token with the scopes read:jira-work and read:jira-user",
+            (
+                Question(
+                    "api_url", "The API's address, https://api.atlassian.com/ex/jira/CLOUD_ID"
+                ),
+                *_ON_CLOUD,
+            ),
+        ),
+        CredentialKind("Data Center: a personal access token", (Question("api_token", "Token"),)),
+    ),
     scope_setting="forge_jira_projects",
     scope_noun="project",
     scope_example="PAY",

@@ -83,6 +83,9 @@ class JiraClient:
             await self.whoami()
         return vanished
 
+    async def visible_scopes(self) -> Sequence[ScopeName]:
+        return [_scope_of(each) for each in await self._edition.every_project() if is_live(each)]
+
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         raise ProviderError("Jira's projects are listed one by one")
 

@@ -95,6 +95,9 @@ class Cloud:
             issues += rows(reply.json, "issues")
         return issues
 
+    async def every_project(self) -> list[Json]:
+        return await self._rest.every("project/search", "values")
+
     async def projects(self, scopes: Sequence[ScopeName]) -> list[Json]:
         wanted = {
             "id": [scope.provider_id for scope in scopes if scope.provider_id],

@@ -86,8 +86,11 @@ class DataCenter:
             issues += rows(reply.json, "issues")
         return issues
 
-    async def projects(self, scopes: Sequence[ScopeName]) -> list[Json]:
+    async def every_project(self) -> list[Json]:
         return objects(await self._rest.get("project"))
+
+    async def projects(self, scopes: Sequence[ScopeName]) -> list[Json]:
+        return await self.every_project()
 
     async def _search(
         self,

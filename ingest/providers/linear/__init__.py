@@ -1,6 +1,6 @@
 """Mirrors Linear."""
 
-from ingest.plugin import Plugin
+from ingest.plugin import CredentialKind, Plugin, Question
 from ingest.providers.linear import webhook
 from ingest.providers.linear.client import LinearClient
 from ingest.providers.linear.hooks import LinearHooks
@@ -28,6 +28,13 @@ PLUGIN = Plugin(
     members="a member of the workspace",
     has_statuses=True,
     stage_of=lambda status: stage_of(status.type),
+    credential_kinds=(
+        CredentialKind("a personal API key that may read", (Question("api_key", "API key"),)),
+        CredentialKind(
+            "an OAuth app with client credentials enabled",
+            (Question("client_id", "Client id"), Question("client_secret", "Client secret")),
+        ),
+    ),
     scope_setting="forge_linear_teams",
     scope_noun="team",
     scope_example="RIG",

@@ -126,6 +126,14 @@ class LinearClient:
             present.update(map(handle_of, nodes(connection_in(answer.data, "issues"))))
         return [handle for handle in handles if handle not in present]
 
+    async def visible_scopes(self) -> Sequence[ScopeName]:
+        async def after(cursor: str | None) -> Json:
+            answer = await self._api.execute(queries.TEAMS, after=cursor)
+            return connection_in(answer.data, "teams")
+
+        await complete(listed := await after(None), after)
+        return [ScopeName(team["key"].upper(), team["id"]) for team in nodes(listed)]
+
     async def scopes_under(self, owner: str) -> Sequence[ScopeName]:
         raise ProviderError("Linear's teams are listed one by one")
 

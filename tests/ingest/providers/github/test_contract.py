@@ -101,6 +101,7 @@ async def test_a_server_that_executes_the_published_schema_gives_the_same(github
             len(reading.gone),
             [(await segment(client, window))[1] for window in windows],
             await client.scopes_under("acme"),
+            await client.visible_scopes(),
             await client.catalog([ScopeName("acme/web")]),
             await client.whoami(),
         )
