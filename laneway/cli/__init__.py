@@ -14,6 +14,7 @@ from model.program import PROGRAM
 
 _COMMANDS = {
     "demo": ("demo:demo", "Serve a moving board from simulated providers."),
+    "init": ("init:init", "Ask for what is needed, try each credential, and write laneway.toml."),
     "serve": ("serve:serve", "Mirror the providers and serve the board."),
     "doctor": ("doctor:doctor", "Try each credential, scope and the database."),
     "webhooks": ("webhooks:app", "Create and mend the providers' webhooks."),

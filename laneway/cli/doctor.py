@@ -1,22 +1,20 @@
 """`laneway doctor` tries everything, stores no scope and no item, and names each fix."""
 
-import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import TypeVar
 
 from yarl import URL
 
 from api.auth.oidc_settings import CALLBACK_PATH
 from ingest.context import ConnectionContext
-from ingest.errors import ProviderError, describe
+from ingest.errors import ProviderError
 from ingest.providers import PLUGINS
 from ingest.source import Advisor, Forge
 from ingest.sweeps.identify import ScopeFinder
 from ingest.sweeps.scheduler import SweepScheduler
-from ingest.transport.http import TIMEOUT_SECONDS
 from ingest.transport.rate_gate import spending
+from laneway.cli.checklist import NOT_FOUND, Checklist, scopes_under
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.settings import Settings, connections_of
@@ -32,14 +30,9 @@ from model.store.access import exposure, tenants
 from model.sync.budget import Urgency
 from model.sync.walk import Position, Window
 
-T = TypeVar("T")
-
-# This is longer than a request may take, so that a provider that hangs is named as that.
-CHECK_SECONDS = TIMEOUT_SECONDS + 15
 SAMPLED = 5
 # Past this many, scopes are only looked up, and in bulk: reading each would spend the budget.
 MOST_READ = 20
-_NOT_FOUND = "not found; check the name, and give the credential access to it"
 
 
 def doctor(
@@ -80,16 +73,12 @@ def doctor(
     return int(examination.failed)
 
 
-class _Examination:
+class _Examination(Checklist):
     def __init__(self, public_url: str | None) -> None:
+        super().__init__()
         self._public_url = public_url
-        self.failed = False
         # These are all the scopes of the connection at hand, where `_scopes` gives only a sample.
         self._found: list[ScopeName] = []
-
-    def say(self, mark: str, text: str) -> None:
-        self.failed = self.failed or mark == "FIX"
-        print(f"  {mark:4}  {text}", flush=True)
 
     async def access(self, laneway: Laneway) -> None:
         seen = await exposure.recorded(laneway.store)
@@ -127,8 +116,7 @@ class _Examination:
     async def connection(self, context: ConnectionContext, config: ConnectionConfig) -> None:
         plugin, path = context.plugin, context.connection.webhook_path
         print(f"{plugin.title} at {context.connection.host} (connection {config.name})")
-        if account := await self._tried("the credential", context.source.whoami()):
-            self.say("ok", f"the credential acts as {account}")
+        if await self.try_credential(context.source):
             if readable := await self._scopes(context, config):
                 await self._teams(context, readable)
             await self._advice(context, readable, URL(f"{self._public_url or ''}{path}"))
@@ -161,11 +149,11 @@ class _Examination:
         names.sort(key=lambda name: not name.repo.endswith("/*"))
         for name in names[:MOST_READ]:
             what = f"{plugin.scope_noun} {name.repo}"
-            if outcome := await self._tried(what, self._scope(context, name)):
+            if outcome := await self.tried(what, self._scope(context, name)):
                 self.say("ok", f"{what}: {outcome[0]}")
                 readable += outcome[1]
         if others := names[MOST_READ:]:
-            await self._tried(f"{len(others)} more", self._look_up(context, others))
+            await self.tried(f"{len(others)} more", self._look_up(context, others))
         return list(dict.fromkeys(readable))
 
     async def _look_up(self, context: ConnectionContext, names: Sequence[ScopeName]) -> None:
@@ -175,7 +163,7 @@ class _Examination:
             if found := await finder.find(name):
                 self._found.append(found)
             else:
-                self.say("FIX", f"{context.plugin.scope_noun} {name.repo}: {_NOT_FOUND}")
+                self.say("FIX", f"{context.plugin.scope_noun} {name.repo}: {NOT_FOUND}")
         self.say("ok", f"{len(self._found) - before} more: found")
 
     async def _sweeps(self, context: ConnectionContext) -> None:
@@ -183,7 +171,7 @@ class _Examination:
         state, known = await context.mirror.sweeps.state(), ""
         if state.cost is None and (scopes := list(dict.fromkeys(self._found))):
             with spending(Urgency.LIVE) as spent:
-                await self._tried("a sweep", _ask_for_changes(context, scopes), mark="note")
+                await self.tried("a sweep", _ask_for_changes(context, scopes), mark="note")
             state = replace(state, cost=spent.seconds)
             known = "; that is before open pull requests count" * isinstance(context.source, Forge)
         if state.cost is None:
@@ -202,7 +190,7 @@ class _Examination:
     async def _teams(self, context: ConnectionContext, scopes: list[ScopeName]) -> None:
         """Try the teams. The board works without them, so a failure is only a note."""
         if context.settings.import_teams:
-            catalog = await self._tried("teams", context.source.catalog(scopes), mark="note")
+            catalog = await self.tried("teams", context.source.catalog(scopes), mark="note")
             for note in catalog.notes if catalog else ():
                 self.say("note", note)
 
@@ -211,7 +199,7 @@ class _Examination:
     ) -> None:
         if isinstance(context.source, Advisor):
             asking = context.source.advice(scopes, webhook_url)
-            for advice in await self._tried("the set-up", asking, mark="note") or ():
+            for advice in await self.tried("the set-up", asking, mark="note") or ():
                 self.say("FIX" if advice.must_fix else "note", advice.text)
 
     async def _writes(self, context: ConnectionContext, scopes: list[ScopeName]) -> None:
@@ -220,11 +208,11 @@ class _Examination:
         if not (context.has_agents or context.settings.write):
             return
         asking = context.source.writer.advice(scopes, context.policy.agents.accounts)
-        if (found := await self._tried("writes", asking)) is None:
+        if (found := await self.tried("writes", asking)) is None:
             return
         if context.forge and context.follows_pulls:
             asking = context.forge.pull_requests.advice(scopes)
-            found = [*found, *(await self._tried("pull requests", asking) or ())]
+            found = [*found, *(await self.tried("pull requests", asking) or ())]
         for advice in dict.fromkeys(found):
             text = context.settings.in_own_names(advice.text)
             self.say("FIX" if advice.must_fix else "note", text)
@@ -237,12 +225,11 @@ class _Examination:
     ) -> tuple[str, Sequence[ScopeName]]:
         source = context.source
         if name.repo.endswith("/*"):
-            if not (under := await source.scopes_under(name.repo.removesuffix("/*"))):
-                raise ProviderError("the credential sees nothing there; check the name")
+            under = await scopes_under(source, name.repo)
             self._found += under
             return f"{len(under)} found", under[:SAMPLED]
         if not (found := await source.find_scope(name)):
-            raise ProviderError(_NOT_FOUND)
+            raise ProviderError(NOT_FOUND)
         self._found.append(found)
         window = Window(datetime.now(UTC) - context.policy.cold_start)
         notes: dict[str, None] = {}
@@ -251,15 +238,6 @@ class _Examination:
             notes |= dict.fromkeys(page.notes)
         renamed = [f"now called {found.repo}"] if found.repo != name.repo else []
         return "; ".join(["readable", *renamed, *notes]), [found]
-
-    async def _tried(self, what: str, attempt: Awaitable[T], mark: str = "FIX") -> T | None:
-        try:
-            return await asyncio.wait_for(attempt, CHECK_SECONDS)
-        except (ProviderError, KeyError, TypeError, AttributeError) as error:
-            self.say(mark, f"{what}: {describe(error)}")
-        except TimeoutError:
-            self.say(mark, f"{what}: not done in {CHECK_SECONDS} s; the rate limit may be used up")
-        return None
 
 
 async def _ask_for_changes(context: ConnectionContext, scopes: Sequence[ScopeName]) -> None:

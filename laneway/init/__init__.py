@@ -1,0 +1,1 @@
+"""The parts of `laneway init`: its questions, and the files that it writes."""
