@@ -1,7 +1,7 @@
 """The program gives the API everything that it needs in one object."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -10,6 +10,7 @@ from api.auth.oidc_settings import SignIn
 from ingest.connector import Connector
 from ingest.plugin import Plugin
 from model.items.keys import Provider
+from model.notifications.rule import DestinationType
 from model.store.db.database import Database, Store
 from model.store.db.pools import Workload
 
@@ -27,6 +28,8 @@ class Dependencies:
     plugins: Mapping[Provider, Plugin[Any]]
     version: str
     history: timedelta
+    # These are each tenant's destinations, by name. Their addresses never reach the API.
+    destinations: Mapping[UUID, Mapping[str, DestinationType]] = field(default_factory=dict)
     demo: bool = False
     public_url: str | None = None
     sign_in: SignIn | None = None

@@ -34,4 +34,11 @@ class Policy:
     silence: timedelta = timedelta(seconds=15)
     # This is the first wait after a failure; it doubles each time.
     backoff: timedelta = timedelta(seconds=1)
+    # A burst of news is sent once none has come for this long.
+    notify_quiet: timedelta = timedelta(seconds=10)
+    # A scope's failure is told once it has lasted this long.
+    notify_failing_after: timedelta = timedelta(minutes=5)
+    notify_timeout: timedelta = timedelta(seconds=30)
+    # People reach the board here, and notifications link to it.
+    outside_url: str | None = None
     agents: AgentPolicy = field(default_factory=AgentPolicy)

@@ -1,6 +1,9 @@
-"""Lists the variables that hold providers' secrets, and that of sign-in."""
+"""Lists the variables that hold providers' secrets, and those of sign-in and notifications."""
 
 OIDC_CLIENT_SECRET = "OIDC_CLIENT_SECRET"
+NOTIFY_SLACK_URL = "LANEWAY_NOTIFY_SLACK_URL"
+NOTIFY_WEBHOOK_URL = "LANEWAY_NOTIFY_WEBHOOK_URL"
+NOTIFY_WEBHOOK_SECRET = "LANEWAY_NOTIFY_WEBHOOK_SECRET"
 
 # The agent runner needs only these names, and importing the providers would double the time that
 # it takes to start. A test holds the list to what they declare.
@@ -14,4 +17,5 @@ _VARIABLES = (
 
 
 def secret_variables() -> list[str]:
-    return [*_VARIABLES, OIDC_CLIENT_SECRET]
+    of_notifications = NOTIFY_SLACK_URL, NOTIFY_WEBHOOK_URL, NOTIFY_WEBHOOK_SECRET
+    return [*_VARIABLES, OIDC_CLIENT_SECRET, *of_notifications]

@@ -1,12 +1,13 @@
 """Puts the real parts together."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property, partial
 from typing import Any
+from uuid import UUID
 
 import aiohttp
 import structlog
@@ -16,6 +17,8 @@ from api.auth.oidc_settings import OidcSettings, SignIn
 from api.dependencies import Dependencies
 from ingest.connector import Connector
 from ingest.context import ConnectionContext
+from ingest.notifications.destination import Destination
+from ingest.notifications.notifier import Notifier
 from ingest.plugin import ConnectionSettings, Plugin
 from ingest.policy import Policy
 from ingest.providers import PLUGINS
@@ -32,6 +35,7 @@ from model.program import PROGRAM
 from model.services.access import register_connection
 from model.services.board import upkeep
 from model.services.mirror import Mirror
+from model.services.notifications.collector import Collector
 from model.services.sign_ins import apply_admission
 from model.store.access import history, sessions, tenants
 from model.store.db import clock
@@ -69,6 +73,8 @@ class Laneway:
     store: Store
     contexts: Sequence[ConnectionContext]
     history: timedelta
+    # A tenant that has a destination has a notifier.
+    notifiers: Mapping[UUID, Notifier]
 
     @cached_property
     def connectors(self) -> list[Connector]:
@@ -97,6 +103,7 @@ class Laneway:
                 plugins=PLUGINS,
                 version=version.running(),
                 history=self.history,
+                destinations={id: each.types for id, each in self.notifiers.items()},
                 demo=demo,
                 public_url=public_url,
                 sign_in=sign_in,
@@ -120,6 +127,8 @@ class Laneway:
             for worker, connector in zip(self.workers, self.connectors, strict=True):
                 loops.create_task(worker.run(resolved))
                 loops.create_task(supervise("teams", connector.teams.run))
+            for notifier in self.notifiers.values():
+                loops.create_task(notifier.run())
             await supervise("upkeep", partial(self._recompute_then_upkeep, resolved))
 
     async def receive(self, joined: asyncio.Event) -> None:
@@ -174,7 +183,10 @@ class Laneway:
 
 @asynccontextmanager
 async def assemble(
-    database_url: str, connections: Sequence[ConnectionConfig], policy: Policy
+    database_url: str,
+    connections: Sequence[ConnectionConfig],
+    policy: Policy,
+    destinations: Sequence[Destination] = (),
 ) -> AsyncIterator[Laneway]:
     """Migrate the database and register the connections and their scopes, or raise `Refused`."""
     await migrate(database_url)
@@ -182,7 +194,7 @@ async def assemble(
         Database.open(database_url) as database,
         aiohttp.ClientSession(trust_env=True, cookie_jar=aiohttp.DummyCookieJar()) as session,
     ):
-        yield await connect(database, session, connections, policy)
+        yield await connect(database, session, connections, policy, destinations)
 
 
 async def connect(
@@ -190,6 +202,7 @@ async def connect(
     session: aiohttp.ClientSession,
     connections: Sequence[ConnectionConfig],
     policy: Policy,
+    destinations: Sequence[Destination] = (),
 ) -> Laneway:
     await tenants.create(database, tenants.BOOTSTRAP)
     tenant_ids = await tenants.by_name(database)
@@ -197,18 +210,36 @@ async def connect(
     urls = item_urls(config.settings for config in connections)
     policy = replace(policy, trusted_hosts=policy.trusted_hosts | hosts, urls=urls)
     store = Store(database, tenant_ids[tenants.BOOTSTRAP], policy.done_for, urls)
+
+    def store_of(tenant: str, named_by: str) -> Store:
+        if tenant not in tenant_ids:
+            raise Refused(
+                f"{named_by} names the tenant {tenant!r}, which does not exist; run: {PROGRAM}"
+                f" tenant create {tenant}"
+            )
+        return replace(store, tenant_id=tenant_ids[tenant])
+
+    def policy_of(tenant: str) -> Policy:
+        usual = policy.agents if tenant == tenants.BOOTSTRAP else AgentPolicy()
+        own = (each.agents for each in connections if each.tenant == tenant and each.agents)
+        return replace(policy, agents=next(own, usual))
+
     contexts = []
     for config in connections:
-        if config.tenant not in tenant_ids:
-            raise Refused(
-                f"the connection {config.name!r} names the tenant {config.tenant!r}, which does not"
-                f" exist; run: {PROGRAM} tenant create {config.tenant}"
-            )
-        tenant_store = replace(store, tenant_id=tenant_ids[config.tenant])
-        usual = policy.agents if config.tenant == tenants.BOOTSTRAP else AgentPolicy()
-        tenant_policy = replace(policy, agents=config.agents or usual)
-        contexts.append(await _register(tenant_store, config, tenant_policy, session))
-    return Laneway(database, store, contexts, policy.history)
+        tenant_store = store_of(config.tenant, f"the connection {config.name!r}")
+        contexts.append(await _register(tenant_store, config, policy_of(config.tenant), session))
+    notifiers = {}
+    for tenant in dict.fromkeys(each.tenant for each in destinations):
+        own = [each for each in destinations if each.tenant == tenant]
+        tenant_store = store_of(tenant, f"the destination {own[0].name!r}")
+        notifiers[tenant_store.tenant_id] = _notifier(tenant_store, own, policy_of(tenant))
+    return Laneway(database, store, contexts, policy.history, notifiers)
+
+
+def _notifier(store: Store, destinations: Sequence[Destination], policy: Policy) -> Notifier:
+    names = [each.name for each in destinations]
+    timing = policy.notify_quiet, policy.notify_failing_after
+    return Notifier(Collector(store, names, policy.agents, *timing), destinations, policy)
 
 
 def why_no_tenant(settings: OidcSettings) -> str:

@@ -143,7 +143,15 @@ class Rig:
 
 @asynccontextmanager
 async def open_rig(
-    database, database_url, simulators, *, scopes=None, accounts=None, tenant="default", **policy
+    database,
+    database_url,
+    simulators,
+    *,
+    scopes=None,
+    accounts=None,
+    tenant="default",
+    destinations=(),
+    **policy,
 ):
     """Starts the simulators that are not running, each with its three `scope_names`.
 
@@ -160,7 +168,7 @@ async def open_rig(
             enabled = (scopes or {}).get(simulator.name, simulator.scope_names[:2])
             configs.append(ConnectionConfig(plugin, account, tenant=tenant, scopes=enabled))
         session = await stack.enter_async_context(aiohttp.ClientSession())
-        laneway = await connect(database, session, configs, replace(QUICK, **policy))
+        laneway = await connect(database, session, configs, replace(QUICK, **policy), destinations)
         application = laneway.application()
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
         await runner.setup()

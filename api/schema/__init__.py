@@ -22,6 +22,7 @@ from api.schema.events import events, timeline
 from api.schema.fields import value_of
 from api.schema.figures import agents, figure_items, flow, investment, theme_rules
 from api.schema.ingest import data_range, pipelines, scope_removal, scopes, setup, status
+from api.schema.notifications import rules as notification_rules
 from api.schema.outbox import assignees, entries
 from api.schema.outbox import edits as outbox_edits
 from api.schema.teams import catalog, team_edits, team_figures
@@ -56,6 +57,7 @@ _QUERIES = (
     flow.Query,
     agents.Query,
     figure_items.Query,
+    notification_rules.Query,
 )
 _MUTATIONS = (
     edits.Mutation,
@@ -73,6 +75,7 @@ _MUTATIONS = (
     runners.Mutation,
     entries.Mutation,
     outbox_edits.Mutation,
+    notification_rules.Mutation,
 )
 _SUBSCRIPTIONS = (subscriptions.Subscription, attention.Subscription, queue.Subscription)
 

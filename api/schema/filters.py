@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from typing import Any
 from uuid import UUID
 
 import strawberry
 
 from api.context import Context
 from api.schema import refs
-from model.board.facets import BY_ENUM_NAME, FACETS
+from model.board.facets import FACETS
 from model.errors import Refused
 from model.items.keys import Kind, Provider
 from model.items.references import ItemUrls
@@ -19,6 +20,9 @@ from model.store.db.transaction import Transaction
 
 MOST_VALUES = 250
 LONGEST_SEARCH = 500
+# A parent that is not mirrored has no children here, so it stands for an id that none has.
+NO_ITEM = str(UUID(int=0))
+_LIMITED_FIELDS = [facet.filter_field for name, facet in FACETS.items() if name != "provider"]
 
 
 @strawberry.enum(name="Facet")
@@ -82,33 +86,28 @@ async def selection_as_typed(
     """Convert the filter without adding aliases. An empty list, like none, filters nothing."""
     if not filter:
         return Selection(kind)
-    typed = {name: getattr(filter, facet.filter_field) or () for name, facet in FACETS.items()}
-    if any(len(values) > MOST_VALUES for name, values in typed.items() if name != "provider"):
+    return Selection.of_filter(kind, await with_ids(context, filter), context.store.urls)
+
+
+async def with_ids(context: Context, filter: ItemFilter) -> dict[str, Any]:
+    """Check the filter, and return the fields that it sets, with its teams and parents as ids."""
+    if any(len(getattr(filter, name) or ()) > MOST_VALUES for name in _LIMITED_FIELDS):
         raise Refused(f"a filter's field may have at most {MOST_VALUES} values")
     if len(search := (filter.search or "").strip()) > LONGEST_SEARCH:
         raise Refused(f"a search may be at most {LONGEST_SEARCH} characters long")
+    fields = vars(filter) | {"search": search}
     if filter.teams:
-        typed["team"] = [str(id) for id in await context.read(lookup.in_filter, filter.teams)]
+        fields["teams"] = sorted(map(str, await context.read(lookup.in_filter, filter.teams)))
     if filter.parents:
-        typed["parent"] = await context.read(_parent_ids, context.store.urls, filter.parents)
-    # A card holds every facet in lower case, but for its provider.
-    wanted = {name: [value.strip().lower() for value in values] for name, values in typed.items()}
-    wanted["provider"] = list(map(str, typed["provider"]))
-    return Selection(
-        kind,
-        tuple((name, frozenset(values)) for name, values in wanted.items() if values),
-        frozenset(BY_ENUM_NAME[name].name for name in filter.without or ()),
-        search,
-        urls=context.store.urls,
-    )
+        fields["parents"] = await context.read(_parent_ids, context.store.urls, filter.parents)
+    return {name: value for name, value in fields.items() if value}
 
 
 async def _parent_ids(tx: Transaction, urls: ItemUrls, given: Sequence[str]) -> list[str]:
-    """A parent that is not mirrored has no children here, so it stands for an id that none has."""
     ids = []
     for text in map(str.strip, given):
         try:
             ids.append(UUID(text))
         except ValueError:
             ids += [item["id"] for item in (await refs.named_in(tx, urls, text)).items]
-    return list(map(str, ids or [UUID(int=0)]))
+    return list(map(str, ids)) or [NO_ITEM]

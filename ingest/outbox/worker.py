@@ -7,7 +7,7 @@ import structlog
 
 from ingest.context import ConnectionContext
 from ingest.errors import Declined, ItemRateLimited, ProviderError, describe
-from ingest.lease import renewing
+from ingest.outbox.claims import send_all
 from ingest.outbox.once import ClaimLost, Dropped, MayStillArrive
 from ingest.outbox.sender import Sender
 from ingest.pipeline.run import run_batch
@@ -23,7 +23,6 @@ from model.sync.run import Feed
 
 log = structlog.get_logger()
 
-AT_ONCE = 4
 READ_BACK_SECONDS = 10
 
 
@@ -48,50 +47,32 @@ class OutboxWorker:
             )
 
     async def _send_all(self) -> None:
-        """A slow item holds up no other."""
-        sending: set[asyncio.Task[None]] = set()
-        with self._outbox.listen() as listener:
-            async with asyncio.TaskGroup() as group:
-                while True:
-                    room = AT_ONCE - len(sending := {task for task in sending if not task.done()})
-                    claimed = await self._outbox.claim(room, self._policy.lease)
-                    sending.update(group.create_task(self._deliver(each)) for each in claimed)
-                    if len(sending) == AT_ONCE:
-                        await asyncio.wait(sending, return_when=asyncio.FIRST_COMPLETED)
-                    else:
-                        await listener.wait(min(await self._outbox.next_due_in() or 1, 1))
+        await send_all(self._outbox, self._deliver, self._policy.lease)
 
     async def _deliver(self, write: WriteBack) -> None:
-        outbox, lease, task = self._outbox, self._policy.lease, asyncio.current_task()
-
-        async def renew() -> None:
-            # Another worker has the entry now, so this one must not send it after a wait.
-            if not await outbox.renew(write, lease) and task:
-                task.cancel()
-
-        async with renewing(renew, lease):
-            try:
-                moved_at = await self._sender.send(write)
-            except ClaimLost:
-                pass
-            except MayStillArrive as wait:
-                await outbox.postpone(write, wait.delay)
-            except Dropped as why:
-                await outbox.close(write, WriteBackStatus.DROPPED, str(why))
-            except Declined as error:
-                why_not = self._context.settings.in_own_names(describe(error))
-                log.warning("a write was refused", item=str(write.handle.key), error=why_not)
-                await outbox.close(write, WriteBackStatus.REFUSED, why_not)
-            except DatabaseDown:
-                raise
-            except Exception as error:
-                await self._failed(write, error)
-            else:
-                is_edit = not write.by_agent and write.kind is not WriteBackKind.COMMENT
-                is_mirrored = is_edit and await self._read_back(write)
-                await outbox.close(
-                    write, WriteBackStatus.SENT, moved_at=moved_at, is_mirrored=is_mirrored
-                )
+        outbox = self._outbox
+        try:
+            moved_at = await self._sender.send(write)
+        except ClaimLost:
+            pass
+        except MayStillArrive as wait:
+            await outbox.postpone(write, wait.delay)
+        except Dropped as why:
+            await outbox.close(write, WriteBackStatus.DROPPED, str(why))
+        except Declined as error:
+            why_not = self._context.settings.in_own_names(describe(error))
+            log.warning("a write was refused", item=str(write.handle.key), error=why_not)
+            await outbox.close(write, WriteBackStatus.REFUSED, why_not)
+        except DatabaseDown:
+            raise
+        except Exception as error:
+            await self._failed(write, error)
+        else:
+            is_edit = not write.by_agent and write.kind is not WriteBackKind.COMMENT
+            is_mirrored = is_edit and await self._read_back(write)
+            await outbox.close(
+                write, WriteBackStatus.SENT, moved_at=moved_at, is_mirrored=is_mirrored
+            )
 
     async def _read_back(self, write: WriteBack) -> bool:
         """Mirror the edit while it is still pending, so that its card never falls back between."""
@@ -117,7 +98,7 @@ class OutboxWorker:
         may_pass = wait or isinstance(error, ScopeNotFound)
         is_own = not may_pass and await self._provider_answers()
         if delay := retry_in(write, self._policy.backoff, is_own=is_own):
-            await self._outbox.retry_later(write, describe(error), wait or delay, is_own=is_own)
+            await self._outbox.record_failure(write, describe(error), wait or delay, is_own=is_own)
         else:
             log.warning(
                 "a write is a dead letter", item=str(write.handle.key), error=describe(error)

@@ -138,7 +138,7 @@ def load(flags: Mapping[str, Any], environment: Mapping[str, str] = os.environ) 
     _refuse_misplaced(sources.file, sources.path)
     given = runner_table(sources.file.get("runner", {}), sources.path) | sources.overrides
     settings = checked(RunnerSettings, given)
-    hidden = (*settings.hide_env, *_secret_variables(sources.file.get("connections"), sources.path))
+    hidden = (*settings.hide_env, *_secret_variables(sources.file, sources.path))
     settings = settings.model_copy(update={"hide_env": hidden})
     settings._private_paths = (sources.path.absolute(), *_data_dirs(sources, environment))
     return settings
@@ -183,9 +183,10 @@ def _refuse_misplaced(names: Iterable[str], path: Path) -> None:
                 raise Refused(f"{path}: {name} is not a setting; did you mean [runner]?")
 
 
-def _secret_variables(connections: Any, path: Path) -> list[str]:
+def _secret_variables(file: Mapping[str, Any], path: Path) -> list[str]:
     """A runner beside a server may share its file and its environment."""
-    tables = connections if isinstance(connections, list) else []
+    listed = (file.get(name) for name in ("connections", "destinations"))
+    tables = [table for each in listed if isinstance(each, list) for table in each]
     return [
         str(variable).strip()
         for table in tables

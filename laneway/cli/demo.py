@@ -7,20 +7,34 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fixtures.demo import Demo
+from fixtures.slack import SlackSimulator
 from ingest.one_pass import OnePass
 from laneway import logs
 from laneway.cli.demo_agent import play_agents
 from laneway.cli.demo_history import fill_history
 from laneway.cluster import private_cluster
 from laneway.cluster.databases import create_empty
+from laneway.secret_variables import NOTIFY_SLACK_URL
 from laneway.server import listening
-from laneway.settings import connections_of, load
+from laneway.settings import connections_of, destinations_of, load
 from laneway.wiring import Laneway, assemble
+from model.events.event import EventKind
+from model.notifications.digest import DigestSchedule
+from model.notifications.rule import Rule
+from model.services.notifications import edits
 from model.services.teams.rule_edits import join_accounts
 
 _VISITOR, _VISITOR_AT_GITHUB = "dana.reyes@example.com", "github:dana"
 # The board opens once this much is mirrored, and the rest follows while it is in use.
 _READ_FIRST = "3d"
+_RULE = Rule(
+    name="Engineering",
+    destination="slack",
+    events=[EventKind.MERGED, EventKind.AGENT_BLOCKED],
+    review_wait_hours=24,
+    failing_scopes=True,
+    digest=DigestSchedule("09:00", "UTC", weekdays_only=True),
+)
 
 
 def demo(*, port: int = 8420, data_dir: Path | None = None) -> None:
@@ -45,18 +59,21 @@ def demo(*, port: int = 8420, data_dir: Path | None = None) -> None:
 
 
 async def _play(cluster_url: str, port: int) -> None:
-    async with Demo(whole_past=True) as simulated:
+    async with Demo(whole_past=True) as simulated, SlackSimulator() as slack:
         environment = simulated.environment | simulated.write_settings()
+        environment[NOTIFY_SLACK_URL] = slack.url
         settings = load({"port": port, "cold_start": _READ_FIRST}, environment, default_file=None)
         database_url = await create_empty(cluster_url, f"demo_{port}")
         general = settings.general
+        connections, destinations = connections_of(settings), destinations_of(settings)
         async with (
-            assemble(database_url, connections_of(settings), general.policy) as laneway,
+            assemble(database_url, connections, general.policy, destinations) as laneway,
             listening(laneway.application(demo=True), general.host, general.port) as url,
         ):
             await simulated.organisation.curate(url)
             await asyncio.gather(*(OnePass(each).sync(history=False) for each in laneway.workers))
             await _give_visitor_a_day(laneway)
+            await edits.save(laneway.store, None, _RULE, [_RULE.destination])
             print(f"Laneway's demo is at {url} (simulated providers; Ctrl-C stops it)", flush=True)
             async with asyncio.TaskGroup() as loops:
                 loops.create_task(laneway.receive(asyncio.Event()))

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import uvloop
 
+from ingest.notifications.destination import Destination
 from laneway.cluster import private_cluster
 from laneway.settings import Settings
 from laneway.values import checked_name
@@ -33,9 +34,10 @@ def run(
     settings: Settings,
     work: Callable[[Laneway], Awaitable[T]],
     connections: Sequence[ConnectionConfig] = (),
+    destinations: Sequence[Destination] = (),
 ) -> T:
     async def assembled(url: str) -> T:
-        async with assemble(url, connections, settings.general.policy) as laneway:
+        async with assemble(url, connections, settings.general.policy, destinations) as laneway:
             return await work(laneway)
 
     with database_of(settings) as url:

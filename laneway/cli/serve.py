@@ -12,7 +12,7 @@ from api.auth.oidc_settings import OidcSettings
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
 from laneway.server import listening
-from laneway.settings import connections_of
+from laneway.settings import connections_of, destinations_of
 from laneway.settings.fields import General
 from laneway.settings.oidc import NOBODY_ADMITTED
 from laneway.wiring import Laneway
@@ -65,7 +65,8 @@ def serve(
     general = settings.general
     oidc = general.oidc(settings.environment, signs_in=general.role != "ingest")
     with suppress(KeyboardInterrupt):
-        run(settings, partial(_serve, general, oidc), connections_of(settings))
+        serving = partial(_serve, general, oidc)
+        run(settings, serving, connections_of(settings), destinations_of(settings))
     log.info("stopped")
 
 

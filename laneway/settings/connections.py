@@ -70,7 +70,7 @@ def _named(table: Mapping[str, Any], place: str, env: Mapping[str, str]) -> Conn
         if key in _plain(plugin):
             given[key] = Given(value, source)
         elif key in secret_keys:
-            given[key.removesuffix("_env")] = Given(_secret_in(env, str(value), source), source)
+            given[key.removesuffix("_env")] = Given(secret_in(env, str(value), source), source)
         else:
             keys = ", ".join(
                 ["provider", "name", "tenant", "scopes", *secret_keys, *_plain(plugin)]
@@ -102,7 +102,7 @@ def _config(
     return ConnectionConfig(plugin, settings, name, tenant, names, entries=list(scopes))
 
 
-def _secret_in(environment: Mapping[str, str], variable: str, source: str) -> str:
+def secret_in(environment: Mapping[str, str], variable: str, source: str) -> str:
     if (variable := variable.strip()) in environment:
         return environment[variable]
     # Someone may have pasted the secret itself.

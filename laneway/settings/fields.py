@@ -43,6 +43,8 @@ class General(AgentSettings, SignInSettings):
     audit_interval: Duration | None = None
     overlap: Duration | None = None
     key_rest: Duration | None = None
+    notify_quiet: Duration | None = None
+    notify_failing_after: Duration | None = None
     trusted_hosts: Annotated[Entries, AfterValidator(_hosts)] = ()
 
     @property

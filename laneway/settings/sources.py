@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from laneway.agent.settings import runner_table
-from laneway.loader import Given, checked, gather, variables_of, warn_of_typos
+from laneway.loader import PREFIX, Given, checked, gather, variables_of, warn_of_typos
 from laneway.secret_variables import secret_variables
 from laneway.settings.connections import provider_settings
 from laneway.settings.fields import General, Settings
@@ -36,11 +36,11 @@ def _from_file(file: Mapping[str, Any], path: Path, known: Collection[str]) -> d
             # Only the runner uses it, but a line that is added to the file's end lands there.
             runner_table(value, path)
             continue
-        if name.upper() in secret_variables():
-            raise Refused(f"{path}: {name} is a secret; set the variable {name.upper()} instead")
-        if name == "connections":
+        for variable in {name.upper(), PREFIX + name.upper()}.intersection(secret_variables()):
+            raise Refused(f"{path}: {name} is a secret; set the variable {variable} instead")
+        if name in ("connections", "destinations"):
             if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
-                raise Refused(f"{path}: write each connection under its own [[connections]]")
+                raise Refused(f"{path}: write each {name[:-1]} under its own [[{name}]]")
             value = [with_plain_keys(each, path) for each in value]
         elif name == "tenants":
             if not isinstance(value, dict) or not all(isinstance(x, dict) for x in value.values()):

@@ -21,6 +21,7 @@ _SECRET_NAME = re.compile(r"token|secret|password|credential", re.IGNORECASE)
 _PROSE = frozenset({"body", "description", "instructions", "notes", "output", "text"})
 # These are one of Laneway's own tokens, and the credentials in a pasted URL.
 _SECRET_TEXT = re.compile(r"\blws?_[\w-]{20,}|(?<=://)[^/\s]+(?=@)")
+_NAME = re.compile(r"[\w -]*")
 _HIDDEN = "(hidden)"
 
 
@@ -80,4 +81,5 @@ def _summarised(name: str, value: Any, depth: int) -> Any:
             return kept + [f"({len(value) - len(kept):,} more)"] * (len(value) > len(kept))
     if len(text := str(value)) > LONGEST_TEXT or name in _PROSE:
         return f"({len(text):,} character{'s' * (len(text) != 1)})"
-    return without_secrets(text)
+    # A destination is named by a word. Its address, if someone pastes that, is a secret.
+    return _HIDDEN if name == "destination" and not _NAME.fullmatch(text) else without_secrets(text)

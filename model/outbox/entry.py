@@ -1,4 +1,4 @@
-"""Defines the outbox's entries. Each is one write to an item, on behalf of an actor."""
+"""Defines the outbox's entries. A write-back is one write to an item, on behalf of an actor."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +34,8 @@ class WriteBackStatus(StrEnum):
     DROPPED = "DROPPED"
     REFUSED = "REFUSED"
     DEAD_LETTER = "DEAD_LETTER"
+    # Only a notification ends so: it may have arrived, and its receiver cannot tell a repeat.
+    UNKNOWN = "UNKNOWN"
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,10 +78,24 @@ class OutgoingComment:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class WriteBack:
-    """A write-back is an entry that a worker has claimed. A comment is posted under its `id`."""
+class Entry:
+    """A worker has claimed this entry."""
 
     id: UUID
+    # An earlier try sent it this long ago, and heard nothing back.
+    unconfirmed_for: timedelta | None = None
+    # Only the worker that made this claim may go on with it.
+    claim: int = 0
+    failures: int = 0
+    # During so many of its failures, the receiver answered other requests.
+    own_failures: int = 0
+    failing_for: timedelta = timedelta()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WriteBack(Entry):
+    """A comment is posted under its `id`."""
+
     kind: WriteBackKind
     text: str
     handle: Handle
@@ -96,11 +112,3 @@ class WriteBack:
     sent_after: datetime | None = None
     # An earlier try began this move, and may have made all or a part of it.
     begun: Move | None = None
-    # An earlier try sent its comment or pull request this long ago, and heard nothing back.
-    unconfirmed_for: timedelta | None = None
-    # Only the worker that made this claim may go on with it.
-    claim: int = 0
-    failures: int = 0
-    # During so many of its failures, the provider answered other requests.
-    own_failures: int = 0
-    failing_for: timedelta = timedelta()

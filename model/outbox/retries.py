@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from model.outbox.entry import WriteBack
+from model.outbox.entry import Entry
 
 MOST_OWN_FAILURES = 10
 LONGEST_OUTAGE = timedelta(days=1)
@@ -11,14 +11,14 @@ _LONGEST_BACKOFF = 60
 _IN_FLIGHT = 15
 
 
-def retry_in(write: WriteBack, backoff: timedelta, *, is_own: bool) -> timedelta | None:
+def retry_in(entry: Entry, backoff: timedelta, *, is_own: bool) -> timedelta | None:
     """Return the wait after one more failure, or None to give up.
 
     A failure `is_own` if the provider answers other requests. An outage is waited out for longer.
     """
-    if write.own_failures + is_own >= MOST_OWN_FAILURES or write.failing_for >= LONGEST_OUTAGE:
+    if entry.own_failures + is_own >= MOST_OWN_FAILURES or entry.failing_for >= LONGEST_OUTAGE:
         return None
-    return backoff * min(2 ** min(write.failures, 20), _LONGEST_BACKOFF)
+    return backoff * min(2 ** min(entry.failures, 20), _LONGEST_BACKOFF)
 
 
 def may_arrive_for(unconfirmed_for: timedelta, backoff: timedelta) -> timedelta:

@@ -21,6 +21,8 @@ from model.tables.base import (
 
 
 class WriteBackRow(Tenanted, table=True):
+    """An entry is a write to an item, or a rule's notification."""
+
     __tablename__ = "write_back"
     __table_args__ = (
         sa.Index("write_back_by_item", "item_id", "position"),
@@ -28,10 +30,19 @@ class WriteBackRow(Tenanted, table=True):
         sa.Index("write_back_pending", "position", postgresql_where=sa.text("status = 'PENDING'")),
         sa.Index("write_back_dead", "position", postgresql_where=sa.text("status = 'DEAD_LETTER'")),
         sa.Index("write_back_shown", "item_id", postgresql_where=sa.text("shown")),
+        sa.Index(
+            "write_back_by_rule",
+            *("rule_id", "position"),
+            postgresql_where=sa.text("rule_id IS NOT NULL"),
+        ),
+        sa.CheckConstraint("num_nonnulls(item_id, rule_id) = 1", "write_back_has_one_owner"),
     )
 
     id: UUID = own_id()
-    item_id: UUID = belongs_to("item.id")
+    item_id: UUID | None = belongs_to("item.id")
+    rule_id: UUID | None = belongs_to("notification_rule.id")
+    # This is a notification's `Message`.
+    message: dict[str, Any] | None = document()
     actor: str = text()
     # The actor is an agent, and the item its own ticket.
     by_agent: bool = flag()
@@ -55,7 +66,7 @@ class WriteBackRow(Tenanted, table=True):
     status: str = text("PENDING")
     # The `Move` that was begun is stored here before it is sent.
     move: dict[str, Any] | None = document()
-    # Its comment was last on its way to the provider at this time.
+    # It was last on its way to its receiver at this time.
     in_flight_at: datetime | None = time()
     claims: int = number(0)
     failures: int = number(0)

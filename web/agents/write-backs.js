@@ -5,20 +5,13 @@
 /** @import { JobDetails, Write, WriteBack } from "./activity.js" */
 import { providerTitle } from "../api/workspace.js";
 import { icon } from "../components/icons.js";
+import { WRITE_STATUSES } from "../components/indicators.js";
 import { itemLink } from "../components/item-link.js";
 import { relativeTime } from "../components/time.js";
 import { h } from "../lib/dom.js";
 import { capitalize, humanize } from "../lib/format.js";
 import { writeButtons } from "./controls.js";
 
-/** @type {Record<WriteBackStatus, [shape: string, tone: string, label: string]>} */
-const STATUSES = {
-  PENDING: ["queued", "info", "Not sent yet"],
-  SENT: ["check", "good", "Sent"],
-  DROPPED: ["cancelled", "quiet", "Dropped"],
-  REFUSED: ["cross", "bad", "Refused"],
-  DEAD_LETTER: ["warning", "bad", "Kept failing"],
-};
 /**
  * Which status or label a move writes is decided only when it is sent.
  * @type {Record<string, string>}
@@ -83,7 +76,7 @@ function describeWrite({ kind, text }) {
 
 /** @param {WriteBack} write @param {WriteBackStatus} status @param {Child} what */
 function row(write, status, what) {
-  const [shape, tone, label] = STATUSES[status];
+  const [shape, tone, label] = WRITE_STATUSES[status];
   return h("li",
     icon(shape, { tone, label }),
     h("div",

@@ -1,6 +1,6 @@
 // States, people and labels look the same wherever they appear. Each has a shape or words of its own.
 
-/** @import { IssueState, JobResult, JobStatus, PullRequestState, Severity } from "#graphql" */
+/** @import { IssueState, JobResult, JobStatus, PullRequestState, Severity, WriteBackStatus } from "#graphql" */
 /** @import { PullSummary } from "../api/fragments.js" */
 import { h } from "../lib/dom.js";
 import { hue, humanize, plural } from "../lib/format.js";
@@ -159,3 +159,13 @@ export function agentChip({ agent, owner }) {
   const title = `Says that it was written by the agent ${agent}, owned by ${owner}`;
   return h("span.chip", { title }, icon("agent", { label: "Agent" }), h("span.clip", agent));
 }
+
+/** @type {Record<WriteBackStatus, [shape: string, tone: string, label: string]>} */
+export const WRITE_STATUSES = {
+  PENDING: ["queued", "info", "Not sent yet"],
+  SENT: ["check", "good", "Sent"],
+  DROPPED: ["cancelled", "quiet", "Dropped"],
+  REFUSED: ["cross", "bad", "Refused"],
+  DEAD_LETTER: ["warning", "bad", "Kept failing"],
+  UNKNOWN: ["question", "warn", "Outcome unknown"],
+};

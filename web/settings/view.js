@@ -3,6 +3,7 @@ import { connections, mayEdit, workspace } from "../api/workspace.js";
 import { ScopePages } from "../components/scope-pages.js";
 import { draw, h } from "../lib/dom.js";
 import { History } from "./history.js";
+import { Notifications } from "./notifications/section.js";
 import { People } from "./people.js";
 import { RemovalDialog } from "./removal.js";
 import { RulesEditor } from "./rules.js";
@@ -14,6 +15,7 @@ export function open(root, signal) {
   const removal = new RemovalDialog(redraw);
   const history = new History(redraw);
   const people = new People(redraw, () => history.refresh());
+  const notifications = new Notifications(redraw, () => history.refresh());
   /** @type {Map<Provider, ScopePages>} */
   const lists = new Map();
 
@@ -24,7 +26,7 @@ export function open(root, signal) {
       list.refresh();
     }
     if (workspace.value) rules.refresh();
-    if (mayEdit()) for (const each of [people, history]) each.refresh();
+    if (mayEdit()) for (const each of [notifications, people, history]) each.refresh();
     redraw();
   }
 
@@ -45,6 +47,10 @@ export function open(root, signal) {
             h("p.quiet", "A rule sends issues with a status name, a label or both to a lane. Yours come before the built-in ones, and the narrowest wins: one scope, then one provider, then any."),
             rules.render()),
           mayEdit() && [
+            h("section", { key: "notifications", "aria-labelledby": "notifications" },
+              h("h2", { id: "notifications" }, "Notifications"),
+              h("p.quiet", "A rule tells Slack, or a webhook of yours, what happens to the items of a view. A burst of changes is one message."),
+              notifications.render()),
             h("section", { key: "people", "aria-labelledby": "people" },
               h("h2", { id: "people", tabindex: -1 }, "People"),
               h("p.quiet", "Accounts that show one address are one person. Join the others here, or with an ", h("a", { href: "/teams?tab=rules" }, "alias"), "."),

@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 from uuid import UUID
-from zoneinfo import ZoneInfo, available_timezones
 
 import strawberry
 
@@ -20,13 +18,13 @@ from api.schema.figures.periods import (
     whole_since,
 )
 from api.schema.teams.catalog import Team, team_in
-from model.errors import Refused
 from model.figures import durations
 from model.figures.durations import Span
 from model.figures.periods import Period, weeks_of
 from model.figures.subject import Subject
 from model.store.figures import flow
 from model.store.teams import figures
+from model.time_zones import zone_named
 
 
 @strawberry.type(description="Wall-clock hours. Percentiles are interpolated.")
@@ -78,17 +76,6 @@ def _flow(
     }
 
 
-@cache
-def _zone_names() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones()}
-
-
-def _zone(typed: str) -> ZoneInfo:
-    if not (name := _zone_names().get(typed.strip().lower())):
-        raise Refused(f"{typed[:100]!r} is no time zone; write one like Europe/Berlin")
-    return ZoneInfo(name)
-
-
 @strawberry.type
 class Query:
     @strawberry.field(description=f"By name, and then the work with no team, if any. {PERIOD}")
@@ -118,7 +105,7 @@ class Query:
         context = info.context
         asked = await subject_of(context, since, until, team)
         subject = Subject(asked.period.up_to(datetime.now(UTC)), asked.team)
-        weeks = weeks_of(subject.period, _zone(time_zone))
+        weeks = weeks_of(subject.period, zone_named(time_zone))
         partial_until = await whole_since(context, subject.period)
         found = await context.read(flow.by_week, subject, weeks)
         return as_type(

@@ -56,11 +56,11 @@ class Outbox(WriteBackQueue):
                     await _record_sending(change, write, closed, is_mirrored=is_mirrored)
             change.tx.notify(jobs.JOBS_TOPIC, self._store.tenant_id)
 
-    async def retry_later(
+    async def record_failure(
         self, write: WriteBack, error: str, delay: timedelta, *, is_own: bool
     ) -> None:
         """A card says that a person's write is being retried, from its first failure on."""
-        await super().retry_later(write, error, delay, is_own=is_own)
+        await self.retry_later(write, error, delay, is_own=is_own)
         if not write.by_agent and not write.failures:
             async with changing(self._store, "a write failed") as change:
                 id = await board_writes.item_id_of(change.tx, self._id, write.handle.provider_id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
-from model.board.facets import FACETS, PEOPLE_FACETS
+from model.board.facets import BY_ENUM_NAME, FACETS, PEOPLE_FACETS
 from model.items.keys import Kind
 from model.items.references import ItemUrls
 from model.items.words import has_words, words_in
@@ -66,6 +66,21 @@ class Selection:
     conditions: tuple[tuple[Any, ...], ...] = ()
     # It reads a `search` that is a pasted URL.
     urls: ItemUrls = field(default_factory=ItemUrls, compare=False)
+
+    @classmethod
+    def of_filter(cls, kind: Kind | None, filter: Mapping[str, Any], urls: ItemUrls) -> "Selection":
+        """`filter` has fields of the API's filter, with its teams and parents as ids."""
+        typed = {name: filter.get(facet.filter_field, ()) for name, facet in FACETS.items()}
+        # A card holds every facet in lower case, but for its provider.
+        wanted = {name: [each.strip().lower() for each in values] for name, values in typed.items()}
+        wanted["provider"] = list(map(str, typed["provider"]))
+        return cls(
+            kind,
+            tuple((name, frozenset(values)) for name, values in wanted.items() if values),
+            frozenset(BY_ENUM_NAME[name].name for name in filter.get("without", ())),
+            filter.get("search", ""),
+            urls=urls,
+        )
 
     def narrowed(self, condition: str, *values: Any) -> "Selection":
         """Add a condition as `Where.add` does. The log cannot test it, so no subscription may."""

@@ -24,7 +24,8 @@ WHERE item_id = $1 AND shown AND status <> 'PENDING' AND kind <> 'COMMENT'
   AND (kind = ANY($2::text[]) OR kind = 'HAND_OVER' OR kind = 'ASSIGN' AND 'HAND_OVER' = ANY($2))
 
 -- name: one
-SELECT item_id, status, asker ->> 'key' AS actor_key FROM write_back WHERE id = $1 AND NOT by_agent
+SELECT item_id, status, asker ->> 'key' AS actor_key FROM write_back
+WHERE id = $1 AND NOT by_agent AND rule_id IS NULL
 
 -- name: dismiss
 UPDATE write_back SET shown = false WHERE id = $1

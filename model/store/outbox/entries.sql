@@ -112,11 +112,11 @@ WHERE ($1::text[] IS NULL OR entry.status = ANY($1)) AND ($2::uuid[] IS NULL OR 
 ORDER BY position DESC LIMIT $3
 
 -- name: dead_letters
-SELECT id FROM write_back WHERE status = 'DEAD_LETTER' ORDER BY position
+SELECT id FROM write_back WHERE status = 'DEAD_LETTER' AND rule_id IS NULL ORDER BY position
 
 -- name: prune
 -- A job's entries go with it. An agent's others stay, since their ids keep them from repeating.
 DELETE FROM write_back
-WHERE NOT by_agent AND status NOT IN ('PENDING', 'DEAD_LETTER')
+WHERE NOT by_agent AND rule_id IS NULL AND status NOT IN ('PENDING', 'DEAD_LETTER')
   AND created_at < now() - $1::interval
 RETURNING item_id, shown

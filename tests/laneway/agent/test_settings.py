@@ -87,7 +87,10 @@ def test_a_misspelt_variable_is_warned_of_and_the_servers_settings_are_not(tmp_p
 def test_no_secret_of_any_provider_or_connection_is_inherited(tmp_path):
     (tmp_path / "laneway.toml").write_text('[[connections]]\napi-key-env = "ACME_KEY"')
     declared = {name for plugin in PLUGINS.values() for name in plugin.secret_variables}
-    assert set(secret_variables()) == declared | {"OIDC_CLIENT_SECRET"}
+    assert set(secret_variables()) == declared | {
+        "OIDC_CLIENT_SECRET",
+        *(f"LANEWAY_NOTIFY_{each}" for each in ("SLACK_URL", "WEBHOOK_URL", "WEBHOOK_SECRET")),
+    }
     secrets = dict.fromkeys([*secret_variables(), "ACME_KEY", "AWS_SECRET"], "secret")
     token = {"LANEWAY_TOKEN": "lw_1\n", "HEADER": "Bearer lw_1", "LANEWAY_DATABASE_URL": "secret"}
     kept = {"PATH": "/bin", "ANTHROPIC_API_KEY": "its own", "GH_TOKEN": "its own"}

@@ -1,0 +1,1 @@
+"""Declares the fields for notification rules, and for what they have sent."""

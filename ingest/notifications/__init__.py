@@ -1,0 +1,1 @@
+"""Sends notifications, to Slack and as signed webhooks."""

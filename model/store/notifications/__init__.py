@@ -1,0 +1,1 @@
+"""Stores notification rules, finds what they have to tell, and queues it in the outbox."""
