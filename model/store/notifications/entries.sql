@@ -33,7 +33,8 @@ RETURNING id
 -- name: select
 SELECT id, rule_id AS owner, position, status, error, failures, created_at,
        CASE WHEN status = 'PENDING' THEN due_at END AS due_at,
-       message ->> 'type' AS type, message -> 'counts' AS counts_by_kind
+       message ->> 'type' AS type, message -> 'counts' AS counts_by_kind,
+       (SELECT name FROM notification_rule WHERE id = rule_id)
 FROM write_back
 
 -- name: latest
