@@ -17,7 +17,7 @@ from ingest.transport.rate_gate import spending
 from laneway.cli.checklist import NOT_FOUND, Checklist, scopes_under
 from laneway.cli.flags import MirrorFlags, settings_from
 from laneway.cli.running import run
-from laneway.settings import Settings, connections_of
+from laneway.settings import Settings, connections_of, destinations_of
 from laneway.settings.oidc import NOBODY_ADMITTED
 from laneway.wiring import ConnectionConfig, Laneway, why_no_tenant
 from migrations import LATEST
@@ -52,7 +52,7 @@ def doctor(
     """
     settings = settings_from(flags, public_url=public_url, agent=agent)
     general, connections = settings.general, connections_of(settings)
-    examination = _Examination(general.outside_url)
+    destinations, examination = destinations_of(settings), _Examination(general.outside_url)
 
     async def examine(laneway: Laneway) -> None:
         place = "the database URL" if general.database_url else general.data_dir
@@ -60,10 +60,14 @@ def doctor(
         examination.say("ok", f"reached at {place}, migration {LATEST}")
         await examination.access(laneway)
         await examination.sign_in(laneway, settings)
+        if destinations:
+            print("Notifications")
+            names = ", ".join(each.name for each in destinations)
+            examination.say("note", f"set up and not tried: {names}; Settings can send a test")
         for context, config in zip(laneway.contexts, connections, strict=True):
             await examination.connection(context, config)
 
-    run(settings, examine, [replace(each, scopes=()) for each in connections])
+    run(settings, examine, [replace(each, scopes=()) for each in connections], destinations)
     for plugin in PLUGINS.values():
         if not any(each.plugin is plugin for each in connections):
             print(plugin.title)

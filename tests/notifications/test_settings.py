@@ -6,6 +6,7 @@ from laneway.agent import settings as runner_settings
 from laneway.settings import destinations_of, load
 from model.errors import Refused
 from tests.notifications.steps import KEY, SECRET
+from tests.process import laneway
 
 ADDRESS = "https://hooks.example.com/services/made-up-secret-path"
 SLACK = '[[destinations]]\ntype = "slack"\n'
@@ -63,3 +64,13 @@ def test_a_bad_destination_is_refused_without_its_secret(tmp_path, text, environ
 def test_a_runner_beside_the_server_hides_their_variables_from_its_agents(tmp_path):
     (file := tmp_path / "laneway.toml").write_text(f'{WEBHOOK}secret_env = "KEY"')
     assert set(runner_settings.load({"config": file}, {}).hide_env) == {"HOOK", "KEY"}
+
+
+async def test_doctor_checks_destinations_and_sends_nothing(tmp_path, database_url, slack):
+    (file := tmp_path / "laneway.toml").write_text(f'{SLACK}url_env = "HOOK"\n')
+    doctor = "doctor", "--config", file, "--database-url", database_url
+    assert "not tried: slack" in (await laneway(*doctor, env={"HOOK": slack.url})).out
+    file.write_text(f'{SLACK}url_env = "HOOK"\ntenant = "acme"\n')
+    refused = await laneway(*doctor, env={"HOOK": slack.url})
+    assert "the destination 'slack' names the tenant 'acme', which does not exist" in refused.err
+    assert not slack.requests

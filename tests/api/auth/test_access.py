@@ -35,7 +35,7 @@ FOR_MEMBERS = {
     *("moveIssue", "assignIssue", "labelIssue", "commentOnIssue", "giveToAgent", "dismissWrite"),
     *("moveOptions", "assignable", "saveView", "deleteView"),
 }
-FOR_ADMINS = {"history", "peopleDirectory", "signIns"}
+FOR_ADMINS = {"history", "peopleDirectory", "signIns", "destinations", "notificationRules"}
 PING = {"query": "{ __typename }"}
 
 
