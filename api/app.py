@@ -11,12 +11,14 @@ from api.auth.access import Access
 from api.dependencies import Dependencies
 from api.execution.executor import Executor
 from api.http_errors import json_error
+from api.mcp.waits import Waits
 from api.routes import (
     bodies,
     explorer,
     export,
     graphql,
     health,
+    mcp,
     pages,
     session,
     ticket_files,
@@ -27,6 +29,7 @@ from api.routes.app_state import (
     DEPENDENCIES,
     EXECUTOR,
     EXPORTING,
+    MCP_WAITS,
     RECEIVE_BUFFERS,
     SEND_BUFFERS,
     SOCKETS,
@@ -55,19 +58,20 @@ def create_app(dependencies: Dependencies, *, serve_api: bool = True) -> web.App
     app[EXECUTOR] = Executor(dependencies)
     app[SOCKETS] = set()
     app[EXPORTING] = asyncio.Semaphore(EXPORTS_AT_ONCE)
+    app[MCP_WAITS] = Waits()
     app[RECEIVE_BUFFERS] = Buffers(bodies.MOST_RECEIVING)
     app[SEND_BUFFERS] = Buffers(bodies.MOST_SENDING, bodies.READING_SECONDS)
     app.add_routes([*webhooks.routes, *health.routes])
     if serve_api:
         app.add_routes([*graphql.routes, *explorer.routes, *ticket_files.routes, *pages.routes])
-        app.add_routes([*export.routes, *session.routes])
+        app.add_routes([*export.routes, *mcp.routes, *session.routes])
     if serve_api and dependencies.sign_in:
         # Its libraries take a while to import, and most servers never use them.
         from api.routes import oidc
 
         app.add_routes(oidc.routes)
     app.on_response_prepare.append(_add_headers)
-    app.on_shutdown.append(_close_sockets)
+    app.on_shutdown.extend([_end_waits, _close_sockets])
     app.cleanup_ctx.append(_watch_tokens)
     return app
 
@@ -96,6 +100,10 @@ def _as_response(error: web.HTTPError) -> web.Response:
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
+
+
+async def _end_waits(app: web.Application) -> None:
+    app[MCP_WAITS].stop()
 
 
 async def _close_sockets(app: web.Application) -> None:

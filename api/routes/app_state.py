@@ -7,6 +7,7 @@ from aiohttp import web
 from api.auth.access import Access
 from api.dependencies import Dependencies
 from api.execution.executor import Executor
+from api.mcp.waits import Waits
 from api.routes.buffers import Buffers
 
 DEPENDENCIES = web.AppKey("dependencies", Dependencies)
@@ -16,3 +17,4 @@ SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
 RECEIVE_BUFFERS = web.AppKey("receive_buffers", Buffers)
 SEND_BUFFERS = web.AppKey("send_buffers", Buffers)
 EXPORTING = web.AppKey("exporting", asyncio.Semaphore)
+MCP_WAITS = web.AppKey("mcp_waits", Waits)

@@ -16,7 +16,7 @@ from laneway.agent.command.tokens import TokenPrices, parse_prices
 from laneway.agent.sandbox.hosts import parse_host
 from laneway.data_dir import default_data_dir
 from laneway.loader import Given, Sources, checked, gather, variables_of, warn_of_typos
-from laneway.toml_file import beside, with_plain_keys
+from laneway.toml_file import DEFAULT_FILE, beside, with_plain_keys
 from laneway.values import Duration, Entries, Lowered, Place
 from model.errors import Refused
 
@@ -29,7 +29,9 @@ def _server(given: str) -> str:
     url = URL(given if "://" in given else f"http://{given}")
     if url.scheme not in ("http", "https") or not url.host or url.user or url.password:
         raise ValueError("write an address with no password, such as https://laneway.example.com")
-    return str(url.with_path(re.sub(r"(/graphql|/agents|/pipeline)?/*$", "", url.path))).rstrip("/")
+    return str(
+        url.with_path(re.sub(r"(/graphql|/mcp|/agents|/pipeline)?/*$", "", url.path))
+    ).rstrip("/")
 
 
 def _prefixes(given: tuple[str, ...]) -> tuple[str, ...]:
@@ -131,10 +133,14 @@ class RunnerSettings(BaseModel):
         return self._private_paths
 
 
-def load(flags: Mapping[str, Any], environment: Mapping[str, str] = os.environ) -> RunnerSettings:
+def load(
+    flags: Mapping[str, Any],
+    environment: Mapping[str, str] = os.environ,
+    default_file: Path | None = DEFAULT_FILE,
+) -> RunnerSettings:
     """Raise `Refused` for a bad setting. A flag that is None or a blank variable is not set."""
     warn_of_typos(environment, variables_of([*RunnerSettings.model_fields, "token"]))
-    sources = gather(RunnerSettings.model_fields, flags, environment)
+    sources = gather(RunnerSettings.model_fields, flags, environment, default_file)
     _refuse_misplaced(sources.file, sources.path)
     given = runner_table(sources.file.get("runner", {}), sources.path) | sources.overrides
     settings = checked(RunnerSettings, given)

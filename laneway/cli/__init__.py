@@ -23,6 +23,7 @@ _COMMANDS = {
     "verify": ("sync:verify", "Compare the mirror with the providers, and change nothing."),
     "recompute": ("recompute:recompute", "Work out every item's team and every count again."),
     "agent": ("agent:app", "Run an agent on its tickets, and manage its queue."),
+    "mcp": ("mcp:mcp", "Offer a running server's tools to an MCP client, over stdio."),
     "token": ("token:app", "Create, list and revoke access tokens."),
     "tenant": ("tenant:app", "Create, list and delete tenants."),
     "migrate": ("database:migrate", "Bring the database to this release's schema."),

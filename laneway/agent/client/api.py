@@ -176,14 +176,18 @@ def parse_response(status: int, body: bytes, server: str) -> Any:
     return field
 
 
+def token_headers(environment: Mapping[str, str] = os.environ) -> dict[str, str]:
+    token = environment.get(TOKEN_VARIABLE, "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise Refused(f"{TOKEN_VARIABLE} is not a token: it has a line break or a strange letter")
+    return {"Authorization": f"Bearer {token}"} if token else {}
+
+
 @asynccontextmanager
 async def connected(
     server: str, environment: Mapping[str, str] = os.environ
 ) -> AsyncIterator[ApiClient]:
-    token = environment.get(TOKEN_VARIABLE, "").strip()
-    if not (token.isascii() and token.isprintable()):
-        raise Refused(f"{TOKEN_VARIABLE} is not a token: it has a line break or a strange letter")
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    headers = token_headers(environment)
     # Each job keeps a heartbeat waiting, and none may queue behind another.
     async with aiohttp.ClientSession(
         headers=headers, connector=aiohttp.TCPConnector(limit=0)

@@ -37,6 +37,7 @@ FOR_MEMBERS = {
 }
 FOR_ADMINS = {"history", "peopleDirectory", "signIns", "destinations", "notificationRules"}
 PING = {"query": "{ __typename }"}
+MCP_PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
 
 def routes(rig):
@@ -49,7 +50,8 @@ _REST = {"ref": "RIG-1", "slash": "", "job": UUID(int=0), "file": "any", "field"
 
 
 async def status(rig, method, path, **headers):
-    async with rig.session.request(method, rig.url + path, json=PING, headers=headers) as response:
+    body = MCP_PING if path == "/mcp" else PING
+    async with rig.session.request(method, rig.url + path, json=body, headers=headers) as response:
         return response.status
 
 
@@ -83,6 +85,9 @@ async def test_once_a_token_exists_every_route_needs_one(rig):
     for method, path in routes(rig):
         if path in OPEN_TO_ALL:
             assert await status(rig, method, path) == 200
+        elif path == "/register":
+            # It only tells an MCP client that there is no OAuth here.
+            assert await status(rig, method, path) == 400
         elif path not in NEED_NO_TOKEN and not path.startswith("/webhooks"):
             assert await status(rig, method, path) == 401, path
             assert await status(rig, method, path, Authorization="Bearer lw_wrong") == 401

@@ -1,0 +1,1 @@
+"""`laneway mcp` offers a running server's tools over stdio."""
