@@ -1,6 +1,5 @@
 """A real Gitea on loopback: conda-forge's build, on SQLite, in a temporary folder."""
 
-import fcntl
 import json
 import os
 import pwd
@@ -8,7 +7,6 @@ import re
 import secrets
 import sqlite3
 import subprocess
-import sys
 import time
 from base64 import b64encode
 from contextlib import closing, contextmanager, suppress
@@ -17,7 +15,7 @@ from http.cookiejar import CookieJar
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-from laneway import conda
+from tests.conda_programs import conda_program
 from tests.process import data_directory, free_port
 
 VERSION = "1.25"
@@ -112,16 +110,7 @@ class Refusal(Exception):
 
 
 def program():
-    """Installs it where it is missing. Several test processes may ask at once."""
-    prefix = conda.cache() / f"gitea-{VERSION}"
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    with prefix.with_name("gitea.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (installed := prefix / "installed").exists():
-            print(f"Installing conda-forge's Gitea {VERSION} in {prefix}", file=sys.stderr)
-            conda.install(f"gitea {VERSION}.*", prefix)
-            installed.touch()
-    return prefix / "bin" / "gitea"
+    return conda_program("gitea", VERSION)
 
 
 class Gitea:

@@ -11,10 +11,10 @@ def addresses_of(*simulators):
     return {name: text for name, text in variables.items() if name.startswith("LANEWAY_")}
 
 
-async def init(folder, answers, env, *arguments, line_end="\n"):
+async def init(folder, answers, env, *arguments, line_end="\n", program=LANEWAY):
     """Pipe the answers in."""
     piping = ("sh", "-c", 'printf %s "$0" | "$@"', "".join(f"{it}{line_end}" for it in answers))
-    return await laneway("init", *arguments, env=env, cwd=folder, program=(*piping, *LANEWAY))
+    return await laneway("init", *arguments, env=env, cwd=folder, program=(*piping, *program))
 
 
 def with_secrets(folder):
