@@ -36,4 +36,4 @@ def unmarked(text: str) -> str:
 
 # A field of either type is marked when its answer is built.
 Untrusted = Annotated[str, AfterValidator(partial(marked_line, longest=LONGEST_NAME))]
-UntrustedMessage = Annotated[str, AfterValidator(lambda text: marked_line(text))]
+UntrustedMessage = Annotated[str, AfterValidator(partial(marked_line, longest=LONGEST_MESSAGE))]

@@ -33,6 +33,9 @@ class RemoteServer:
                 allow_redirects=False,
             ) as response:
                 return self._result_of(response.status, await response.read())
+        except aiohttp.ClientConnectorCertificateError as error:
+            why = error.certificate_error
+            raise Refused(f"the certificate of {self.url} is not trusted: {why}") from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise Refused(
                 f"cannot reach Laneway at {self.url}: {error.strerror or 'it does not answer'};"

@@ -11,6 +11,7 @@ import grimp
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from tests.api.mcp.clients import over_http
 from tests.process import laneway, serving
 from tests.subscriber import connected
 from tests.support import ROOT, eventually
@@ -76,6 +77,9 @@ async def test_the_server_runs_on_the_lowest_versions(tmp_path, linear, new_data
         html = (await server.query('{ issue(ref: "RIG-1") { bodyHtml } }'))["issue"]["bodyHtml"]
         assert "<strong>Leave</strong>" in html
         assert 'href="https://example.com"' in html
+
+        async with over_http(server.url) as tools:
+            assert (await tools.call("get_item", ref="RIG-1"))["lane"] == "TODO"
 
         async with connected(server.url) as client:
             await client.subscribe(LANES, since=revision)

@@ -9,8 +9,10 @@ import pytest
 from mcp import MCPError
 
 from api.routes.app_state import MCP_WAITS
+from laneway.mcp.remote import RemoteServer
 from laneway.server import listening
 from model.access.roles import Role
+from model.errors import Refused
 from model.services.access import create_token, revoke_token
 from tests.api.mcp.clients import READS, over_stdio
 from tests.process import LANEWAY, environment_with, free_port, laneway
@@ -62,6 +64,15 @@ async def test_a_wrong_token_is_told_on_stderr_and_no_project_redirects_it(rig_f
     assert (done.code, done.out) == (1, "")
     assert f"Laneway at {rig.url} wants a valid token in LANEWAY_TOKEN" in done.err
     assert "lw_wrong" not in done.err
+
+
+async def test_an_address_that_gives_no_tools_is_told_apart(rig_for):
+    rig = await rig_for()
+    with pytest.raises(Refused, match=r"does not serve MCP as Laneway does \(HTTP status 404\)"):
+        await RemoteServer(rig.session, f"{rig.url}/elsewhere").request("ping")
+    rig.session.headers["X-Forwarded-For"] = "203.0.113.9"
+    with pytest.raises(Refused, match="refused the request: with no token"):
+        await RemoteServer(rig.session, rig.url).request("ping")
 
 
 async def test_the_oldest_protocol_works_and_a_signal_ends_it_with_its_input_open(rig_for):

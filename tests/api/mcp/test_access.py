@@ -95,6 +95,8 @@ async def test_requests_are_checked_as_at_graphql_and_nothing_is_logged(rig, cap
     assert await status(**{"Content-Type": "text/plain"}) == 415
     assert await status(data=b" " * (1024 * 1024 + 1)) == 413
     assert await status("GET") == await status("DELETE") == 405
+    for version in ("2024-11-05", "2025-03-26", "2025-06-18"):
+        assert await status(**{"MCP-Protocol-Version": version}) == 200
     assert await status(**{"MCP-Protocol-Version": "1999-01-01"}) == 400
     for body in (b"", b"{", b"[]", b"\xff", b"[" * 100_000):
         assert await status(data=body) == 400
