@@ -54,8 +54,10 @@ async def serve(request: web.Request) -> web.StreamResponse:
 
 
 @routes.post("/register")
-async def refuse_registration(_: web.Request) -> web.Response:
+async def refuse_registration(request: web.Request) -> web.Response:
     """A client that gets a 401 tries to register for OAuth here, and shows its user the refusal."""
+    if (access := request.app[ACCESS]).is_locked:
+        raise access.denial()
     refusal = {"error": "invalid_client_metadata", "error_description": _NEEDS_TOKEN}
     return web.json_response(refusal, status=400)
 
