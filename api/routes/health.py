@@ -1,6 +1,6 @@
 """These routes answer an orchestrator's probes and a monitor's scrapes."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,6 +15,7 @@ from prometheus_client import (
 
 from api.routes.app_state import ACCESS, DEPENDENCIES, EXECUTOR
 from model.store.db.transaction import Row
+from model.store.notifications import rules
 from model.store.scopes import statuses
 from model.store.sync import runs
 
@@ -40,8 +41,10 @@ async def metrics(request: web.Request) -> web.Response:
     grant = await request.app[ACCESS].require_grant(request)
     async with dependencies.store_of(grant.tenant_id).snapshot() as tx:
         queues, scopes = await runs.queue_depth(tx), await statuses.scopes(tx)
+        notifying = await rules.health(tx)
+    destinations = dependencies.destinations.get(grant.tenant_id, {})
     registry, gauges = CollectorRegistry(), {}
-    for name, labels, value in _samples(queues, scopes):
+    for name, labels, value in (*_samples(queues, scopes), *_of_rules(notifying, destinations)):
         if name not in gauges:
             gauges[name] = Gauge(f"laneway_{name}", _HELP[name], list(labels), registry=registry)
         gauges[name].labels(**labels).set(value)
@@ -62,7 +65,16 @@ _HELP = {
     "sweep_age_seconds": "Time since a scope's last good sweep, or since it was added",
     "scope_failing": "1 while a scope has an error",
     "budget_left": "What is left of a credential's rate limit",
+    "notification_failing": "1 while a rule's last notification is not known to have arrived",
 }
+
+
+def _of_rules(
+    notifying: list[Row], destinations: Container[str]
+) -> Iterator[tuple[str, dict[str, str], float]]:
+    for name, destination, failing in notifying:
+        labels = {"rule": name, "destination": destination}
+        yield "notification_failing", labels, failing or destination not in destinations
 
 
 def _samples(

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import structlog
@@ -11,6 +12,7 @@ from ingest.notifications.post import post
 from ingest.outbox.claims import send_all
 from ingest.policy import Policy
 from ingest.supervise import supervise
+from model.errors import DatabaseDown
 from model.notifications.message import MessageType, Notification
 from model.notifications.outcomes import Close, Retry, Try, outcome_of, unknown
 from model.outbox.entry import WriteBackStatus
@@ -18,6 +20,7 @@ from model.services.notifications.collector import Collector
 
 log = structlog.get_logger()
 
+GRACE_SECONDS = 10
 _LONGEST_PAUSE_SECONDS = 10
 
 
@@ -49,11 +52,21 @@ class Notifier:
                 await listener.wait(self._pause)
 
     async def send(self, notification: Notification) -> None:
+        """When the server stops, a request gets time to end: cut off, its outcome is unknown."""
+        sending = asyncio.create_task(self._send(notification))
+        try:
+            await asyncio.shield(sending)
+        except asyncio.CancelledError:
+            with suppress(TimeoutError, DatabaseDown):
+                await asyncio.wait_for(sending, GRACE_SECONDS)
+            raise
+
+    async def _send(self, notification: Notification) -> None:
         destination, message = self._destinations[notification.destination], notification.message
         if notification.unconfirmed_for is not None and not destination.is_deduplicated:
             await self._close(notification, unknown("Laneway was cut off while it was sending"))
         elif message.type is not MessageType.TEST and not message.notices:
-            dropped = Close(WriteBackStatus.DROPPED, "its items are no longer mirrored")
+            dropped = Close(WriteBackStatus.DROPPED, "what it was to tell no longer holds")
             await self._queue.close(notification, dropped)
         elif await self._queue.mark_in_flight(notification):
             await self._conclude(notification, destination, await self._try(notification))

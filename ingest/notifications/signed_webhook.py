@@ -71,5 +71,6 @@ def _notice(notification: Notification, notice: Notice) -> dict[str, Any]:
             "agent": event.agent,
             "outcome": event.outcome,
             "costUsd": event.cost_usd,
+            "reason": event.reason,
         }
     return {name: value for name, value in fields.items() if value is not None}

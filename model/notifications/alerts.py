@@ -59,6 +59,8 @@ class ScopeHealth:
     connection: str
     repo: str
     error: str | None
+    # Its `owner/*` no longer finds it. It may have been deleted on purpose.
+    is_left_out: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +76,7 @@ def scope_alerts(
 ) -> tuple[list[Notice], dict[str, Failure]]:
     """Return the notices, and the failures as they then stand, by scope.
 
-    `scopes` are the enabled ones, so one that was switched off is never said to have recovered. An
+    `scopes` has none that was switched off, so such a one is never said to have recovered. An
     error may be gone for a moment between two tries, so a failure ends only after a clear spell.
     """
     failures, changed = {}, []
@@ -99,6 +101,9 @@ def grouped(scopes: Iterable[tuple[ScopeHealth, datetime]]) -> list[Notice]:
     for scope, since in scopes:
         error = scope.error and scope.error[:_LONGEST_ERROR]
         groups[scope.provider, scope.connection, error].append((scope.repo, since))
+    # An `owner/*` is no repository, so it is named only where none of its own is.
+    for key, members in groups.items():
+        groups[key] = [each for each in members if not each[0].endswith("/*")] or members
     return [
         Notice(
             AlertKind.SCOPE_RECOVERED if error is None else AlertKind.SCOPE_FAILING,

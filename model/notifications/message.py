@@ -5,7 +5,7 @@ holds no text that an erasure would have to find.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
@@ -99,6 +99,8 @@ class EventDetails:
     agent: str | None = None
     outcome: str | None = None
     cost_usd: float | None = None
+    # This says why an agent is blocked.
+    reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -121,13 +123,14 @@ class Notification(Entry):
         return self.events[notice.event_serial] if notice.event_serial else None
 
 
-def without_deleted(
-    message: Message, items: Mapping[UUID, Item], events: Mapping[int, EventDetails]
+def still_holding(
+    message: Message, items: Container[UUID], events: Container[int], awaited: Container[UUID]
 ) -> Message:
-    """Leave out what has since been made confidential, or been removed with its scope."""
+    """Leave out what has since been deleted here, and the reviews that are no longer `awaited`."""
     kept, gone = [], Counter[str]()
     for notice in message.notices:
-        has_item = notice.item_id is None or notice.item_id in items
+        present = awaited if notice.kind is AlertKind.REVIEW_OVERDUE else items
+        has_item = notice.item_id is None or notice.item_id in present
         if has_item and (notice.event_serial is None or notice.event_serial in events):
             kept.append(notice)
         else:

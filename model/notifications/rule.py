@@ -1,9 +1,11 @@
 """Defines a notification rule, and checks one that an admin wants to save."""
 
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import timedelta
 from enum import StrEnum
+from hashlib import sha256
 from typing import Any
 
 from model.errors import Refused
@@ -34,6 +36,11 @@ class Rule:
     failing_scopes: bool = False
     digest: DigestSchedule | None = None
     paused: bool = False
+
+    @property
+    def version(self) -> str:
+        chosen = [getattr(self, each.name) for each in fields(Rule)]
+        return sha256(json.dumps(chosen, sort_keys=True, default=repr).encode()).hexdigest()[:16]
 
     @property
     def review_wait(self) -> timedelta:

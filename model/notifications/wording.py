@@ -22,6 +22,7 @@ _MOST_LINES_OF_A_SECTION = 5
 _MOST_PHRASES = 4
 _MOST_NAMES = 3
 _LONGEST_TITLE = 150
+_LONGEST_REASON = 200
 _LONGEST_NAME = 60
 _LATE = timedelta(minutes=10)
 
@@ -98,9 +99,10 @@ def _news(notification: Notification) -> list[Line]:
         by_subject[notice.item_id or place].append(notice)
     # A scope's failure and its recovery keep their order.
     subjects = sorted(by_subject.values(), key=lambda x: not (x[0].scopes or any(map(_urgent, x))))
-    shown = [_worth_telling(notices) for notices in subjects[:_MOST_LINES]]
+    shown = subjects[:_MOST_LINES]
     left_out = sum(notification.message.counts.values()) - sum(map(len, shown))
-    return [*(_line(notification, notices) for notices in shown), *_more(left_out)]
+    lines = [_line(notification, _worth_telling(notices)) for notices in shown]
+    return [*lines, *_more(left_out, " update" if left_out == 1 else " updates")]
 
 
 def _urgent(notice: Notice) -> bool:
@@ -123,8 +125,8 @@ def _sections(notification: Notification) -> Iterator[Paragraph]:
             yield Paragraph([title], [*lines, *_more(count - len(shown))])
 
 
-def _more(count: int) -> list[Line]:
-    return [[Span(f"and {count:,} more")]] if count else []
+def _more(count: int, noun: str = "") -> list[Line]:
+    return [[Span(f"and {count:,} more{noun}")]] if count else []
 
 
 def _line(notification: Notification, notices: Sequence[Notice], *, is_worded: bool = True) -> Line:
@@ -137,6 +139,9 @@ def _line(notification: Notification, notices: Sequence[Notice], *, is_worded: b
     if is_worded:
         phrases = (_phrase(notification, notice, item) for notice in notices)
         line += [Span(": "), Span("; ".join(phrases), is_bold=True)]
+    events = filter(None, map(notification.event_of, reversed(notices)))
+    if reason := next((event.reason for event in events if event.reason), None):
+        line.append(Span(f" ({_clipped(reason, _LONGEST_REASON)})"))
     return line
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from fixtures.linear import LinearSimulator
-from tests.notifications.steps import collect, rules, save, send_all
+from tests.notifications.steps import collect, outcomes, rules, save, send_all
 
 AGE_FAILURES = """
 UPDATE notification_rule SET failures = (
@@ -182,7 +182,9 @@ async def test_a_digest_tells_what_was_done_since_the_last_and_comes_once(
     for progress in ("done", "started", "done"):
         linear.edit_issue(done, progress=progress)
         await rig.deliver()
-    linear.edit_issue(given_up, progress="cancelled")
+    for progress in ("done", "started", "cancelled"):
+        linear.edit_issue(given_up, progress=progress)
+        await rig.deliver()
     github.close_pull(merged, merged=True)
     await rig.deliver()
     await send_all(rig)
@@ -203,3 +205,41 @@ async def test_a_digest_tells_what_was_done_since_the_last_and_comes_once(
     await rig.sql(DIGEST_IS_DUE)
     await send_all(rig)
     assert len(slack.shown) == 1
+
+
+async def test_a_review_that_is_given_before_its_notice_gets_through_is_not_told(github_rig, slack):
+    rig = github_rig
+    await save(rig, reviewWaitHours=1)
+    id = await asked_for_review(rig)
+    await let_hours_pass(rig, 2)
+    await collect(rig)
+    rig.simulator.review(id, "lee", "approved")
+    await rig.deliver()
+    await send_all(rig)
+    assert await outcomes(rig) == [("DROPPED", "what it was to tell no longer holds")]
+
+
+async def test_a_repository_that_its_owner_no_longer_lists_is_told_once(
+    rig_for, github, notifying, slack
+):
+    rig = await rig_for(github, scopes={"github": ["acme/*"]}, **notifying)
+
+    async def hide(name):
+        github.remove_scope(name)
+        for _ in range(2):
+            await rig.sync(full=True)
+
+    await rig.sync()
+    await hide("acme/web")
+    await save(rig, failingScopes=True, digest={})
+    await hide("acme/api")
+    for _ in range(2):
+        await let_minutes_pass(rig, 6)
+    await rig.sql(DIGEST_IS_DUE)
+    await send_all(rig)
+    assert slack.shown == [
+        [
+            "Rigging",
+            "Laneway cannot read acme/api: the provider no longer shows it to the credential",
+        ]
+    ]

@@ -75,7 +75,7 @@ async def test_a_large_burst_counts_what_it_cannot_list_and_says_where_the_rest_
     await send_all(rig)
 
     [lines], [request] = slack.shown, receiver.taken
-    assert (len(lines), lines[-1]) == (17, "and 105 more")
+    assert (len(lines), lines[-1]) == (17, "and 105 more updates")
     data = request.json["data"]
     assert (len(data["notices"]), data["counts"]) == (100, {"OPENED": 120})
     in_the_api = await events(rig, after=data["after"], kinds=["OPENED"], news=True)
@@ -208,7 +208,7 @@ async def test_nothing_is_sent_of_a_scope_that_is_removed_before_the_sending(rig
     [[scope_id]] = await rig.sql("SELECT id::text FROM scope WHERE repo = 'RIG'")
     await rig.query(REMOVE, id=scope_id)
     await send_all(rig)
-    assert await outcomes(rig) == [("DROPPED", "its items are no longer mirrored")]
+    assert await outcomes(rig) == [("DROPPED", "what it was to tell no longer holds")]
     assert not slack.requests
 
 
@@ -228,10 +228,10 @@ async def test_an_agent_that_needs_a_person_comes_first_in_any_burst(
     await send_all(rig)
 
     news, digest = slack.shown
-    assert news[1] == "RIG-21 Caulk the hull: opened; Ryo needs a person"
+    assert news[1] == "RIG-21 Caulk the hull: opened; Ryo needs a person (No access.)"
     assert digest[1:3] == [
         "Agents that need a person (1)",
-        "RIG-21 Caulk the hull: Ryo needs a person",
+        "RIG-21 Caulk the hull: Ryo needs a person (No access.)",
     ]
 
 
@@ -244,3 +244,30 @@ async def test_two_processes_that_collect_at_once_tell_each_event_once(rig, slac
     await asyncio.gather(*(send_all(rig) for _ in range(3)))
     [lines] = slack.shown
     assert [line.split()[0] for line in lines[1:]] == [f"RIG-{n}" for n in range(1, 6)]
+
+
+async def test_an_event_that_takes_an_item_out_of_a_filter_is_told(github_rig, slack):
+    rig, github = github_rig, github_rig.simulator
+    await save(rig, events=["REVIEWED", "MERGED"], filter={"reviewers": ["kim"], "search": "sail"})
+    pulls = [github.open_pull("acme/web", title=title) for title in ("Sail", "Sail", "Keel")]
+    for id, reviewer in zip(pulls, ("kim", "lee", "kim"), strict=True):
+        github.request_review(id, reviewer)
+        await rig.deliver()
+        github.review(id, reviewer, "approved")
+        await rig.deliver()
+    github.close_pull(pulls[0], merged=True)
+    await rig.deliver()
+    await send_all(rig)
+    assert slack.shown == [["Rigging", "acme/web#1 Sail: reviewed, and approved"]]
+
+
+@pytest.mark.parametrize("named", ["ACME/web", "acme/*"])
+async def test_a_filter_follows_its_scope_through_a_rename(github_rig, slack, named):
+    rig, github = github_rig, github_rig.simulator
+    await save(rig, events=["OPENED"], filter={"repos": [named]})
+    github.rename_scope("acme/web", "acme/site")
+    await rig.sync(full=True)
+    github.create_issue("acme/site", title="Moved in")
+    await rig.deliver()
+    await send_all(rig)
+    assert slack.shown == [["Rigging", "acme/site#1 Moved in: opened"]]

@@ -13,6 +13,10 @@ from tests.notifications.steps import (
 )
 
 DELETE = "mutation($id: ID!) { deleteNotificationRule(id: $id) { name } }"
+PAUSE = "mutation($id: ID!) { pauseNotificationRule(id: $id) { paused } }"
+SAVE_VERSION = """mutation($id: ID, $rule: NotificationRuleInput!, $version: String) {
+  saveNotificationRule(id: $id, rule: $rule, version: $version) { id }
+}"""
 REFUSED = {
     "from 1 to 80 characters": {"name": " "},
     "exists already": {"name": " first  RULE "},
@@ -23,6 +27,7 @@ REFUSED = {
     "no time of day": {"digest": {"at": "24:00"}},
     "no time zone": {"digest": {"timeZone": "Mars/Olympus"}},
     "no team has": {"filter": {"teams": ["nobody"]}},
+    "no scope is called 'RGI'": {"filter": {"repos": ["RIG", "RGI"]}},
     "parents is mirrored": {"filter": {"parents": ["RIG-99"]}},
 }
 
@@ -106,3 +111,25 @@ async def test_no_rule_sends_to_another_tenants_destination(rig_for, database, s
     assert await rig.query("{ destinations { name } }") == {"destinations": []}
     rule = {"name": "Mine", "destination": "slack", "events": ["OPENED"]}
     assert "it has none" in str(await rig.post(SAVE, rule=rule))
+
+
+async def test_two_admins_do_not_undo_each_other(rig):
+    id = await save(rig, events=["OPENED"], digest={}, filter={"labels": ["a"], "types": ["b"]})
+    rule = {"name": "Mine", "destination": "webhook", "events": ["MERGED"]}
+    [read] = (await rig.query("{ notificationRules { version } }"))["notificationRules"]
+    await rig.query(SAVE_VERSION, id=id, rule=rule, **read)
+    await rig.query(PAUSE, id=id)
+    stale = await rig.post(SAVE_VERSION, id=id, rule=rule | {"name": "Theirs"}, **read)
+    assert "someone has changed this rule" in str(stale)
+    [stored] = await rules(rig)
+    assert (stored["name"], stored["destination"], stored["paused"]) == ("Mine", "webhook", True)
+
+
+async def test_what_waited_for_one_destination_does_not_go_to_another(rig, receiver):
+    id = await save(rig, events=["OPENED"])
+    await opened(rig, "For the first channel")
+    await collect(rig)
+    await save(rig, id, destination="webhook", events=["OPENED"])
+    await send_all(rig)
+    assert not receiver.requests
+    assert await outcomes(rig) == [("DROPPED", "its rule was given another destination")]

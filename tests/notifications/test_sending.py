@@ -1,5 +1,7 @@
 """Receivers that fail, hang and throttle."""
 
+import asyncio
+import re
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -213,3 +215,30 @@ async def test_a_worker_that_has_lost_its_claim_sends_nothing(rig, slack):
         await notifier_of(rig).send(each)
     assert len(slack.requests) == 1
     assert await outcomes(rig) == [("SENT", None)]
+
+
+async def test_a_server_that_stops_lets_its_request_end(rig, slack):
+    await rig.query(TEST, id=await save(rig, events=["OPENED"]))
+    [notification] = await claim(rig)
+
+    async def answer_after_the_stop(request):
+        sending.cancel()
+        return await answer(200, "ok")(request)
+
+    slack.faults.append(answer_after_the_stop)
+    await asyncio.wait([sending := asyncio.create_task(notifier_of(rig).send(notification))])
+    assert sending.cancelled()
+    assert await outcomes(rig) == [("SENT", None)]
+
+
+async def test_a_rule_that_does_not_get_through_shows_in_the_metrics(rig, slack):
+    async def failing():
+        async with rig.session.get(f"{rig.url}/metrics") as response:
+            return re.findall(r'notification_failing{.*rule="Rigging"} (\d)', await response.text())
+
+    await save(rig, events=["OPENED"])
+    slack.faults.append(answer(503))
+    await news(rig)
+    for expected in "010":
+        assert await failing() == [expected]
+        await send_next(rig)

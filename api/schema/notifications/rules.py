@@ -83,6 +83,7 @@ class NotificationRule:
     digest: Digest | None
     digest_due_at: datetime | None
     paused: bool
+    version: str
     notifications: list[Notification] = batched(_latest, f"The last {LATEST}, newest first.")
 
 
@@ -144,13 +145,27 @@ class Query:
 
 @strawberry.type
 class Mutation:
-    @strawberry.mutation(description="Without `id`, it adds a rule. With it, it replaces that one.")
+    @strawberry.mutation(
+        description="Without `id`, it adds a rule. With it, it replaces that one, unless"
+        " a `version` is given that it no longer has."
+    )
     async def save_notification_rule(
-        self, info: Info, rule: NotificationRuleInput, id: strawberry.ID | None = None
+        self,
+        info: Info,
+        rule: NotificationRuleInput,
+        id: strawberry.ID | None = None,
+        version: str | None = None,
     ) -> NotificationRule:
         context, rule_id = info.context, None if id is None else parse_id(id, "rule")
-        wanted = await _rule_of(context, rule)
-        return as_type(await edits.save(context.store, rule_id, wanted, _destinations(context)))
+        wanted, destinations = await _rule_of(context, rule), _destinations(context)
+        return as_type(await edits.save(context.store, rule_id, wanted, destinations, version))
+
+    @strawberry.mutation(description="What happens during a pause is never told.")
+    async def pause_notification_rule(
+        self, info: Info, id: strawberry.ID, paused: bool = True
+    ) -> NotificationRule:
+        store = info.context.store
+        return as_type(await edits.set_paused(store, parse_id(id, "rule"), paused=paused))
 
     @strawberry.mutation(description="What it has yet to send goes with it.")
     async def delete_notification_rule(self, info: Info, id: strawberry.ID) -> NotificationRule:

@@ -109,7 +109,7 @@ class Collector:
     async def _tell_of_scopes(
         self, tx: Transaction, rule: StoredRule, mirrored: _Mirrored
     ) -> StoredRule:
-        scopes = _scopes_of(rule, mirrored)
+        scopes = await _scopes_of(tx, rule, mirrored)
         new, failures = alerts.scope_alerts(scopes, rule.failures, mirrored.now, self._patience)
         await self._add_to_burst(tx, rule, new)
         return replace(rule, failures=failures)
@@ -123,7 +123,8 @@ class Collector:
         waiting = [id for id, ticket in blocked.items() if still_waits(ticket, self._agents)]
         unfinished = selection.narrowed("card.state <> ALL({})", _FINISHED)
         reviews = await self._reviews_of(tx, rule, mirrored)
-        failing = [(each, mirrored.now) for each in _scopes_of(rule, mirrored) if each.error]
+        scopes = await _scopes_of(tx, rule, mirrored)
+        failing = [(each, mirrored.now) for each in scopes if each.error and not each.is_left_out]
         message = (
             Message(MessageType.DIGEST, after=rule.digest_cursor)
             .adding(*await notices.last_blocks(tx, unfinished, waiting))
@@ -165,17 +166,22 @@ class Collector:
         return [each for each in old if each.item_id in held]
 
     async def _selection(self, tx: Transaction, rule: StoredRule) -> Selection:
-        """Teams may have been merged, and accounts joined, since the rule was saved."""
+        """Since the rule was saved, teams may have been merged and scopes renamed."""
         filter = dict(rule.filter)
         if teams := filter.get("teams"):
             filter["teams"] = list(map(str, await lookup.in_filter(tx, teams)))
+        filter["repos"] = await _repos_of(tx, rule)
         return await people.with_aliases(tx, Selection.of_filter(None, filter, self._store.urls))
 
 
-def _scopes_of(rule: StoredRule, mirrored: _Mirrored) -> list[ScopeHealth]:
+async def _repos_of(tx: Transaction, rule: StoredRule) -> set[str]:
+    typed = rule.filter.get("repos")
+    return (await notices.scope_names(tx)).meant_by(typed) if typed else set()
+
+
+async def _scopes_of(tx: Transaction, rule: StoredRule, mirrored: _Mirrored) -> list[ScopeHealth]:
     """Of a filter, only its providers and its scopes can say which scopes it is about."""
-    providers = rule.filter.get("providers")
-    repos = {each.strip().lower() for each in rule.filter.get("repos", ())}
+    providers, repos = rule.filter.get("providers"), await _repos_of(tx, rule)
     return [
         scope
         for scope in mirrored.scopes

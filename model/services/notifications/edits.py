@@ -5,43 +5,65 @@ from dataclasses import fields, replace
 from uuid import UUID, uuid4
 
 from model.errors import Refused
+from model.notifications.alerts import Failure
 from model.notifications.message import Message, MessageType
 from model.notifications.rule import Rule, checked
 from model.store.db.changes import locked
 from model.store.db.database import Store
 from model.store.db.transaction import Row, Transaction
 from model.store.events import event_reads
-from model.store.notifications import entries, rules
+from model.store.notifications import entries, notices, rules
 from model.store.notifications.entries import NOTIFICATIONS_TOPIC
 from model.store.notifications.rules import StoredRule
 
 
 async def save(
-    store: Store, id: UUID | None, rule: Rule, destinations: Collection[str]
+    store: Store,
+    id: UUID | None,
+    rule: Rule,
+    destinations: Collection[str],
+    version: str | None = None,
 ) -> StoredRule:
-    """A rule that is new, resumed or sent elsewhere begins with what happens from now."""
     async with locked(store, "a notification rule") as change:
-        tx, stored = change.tx, await rules.lock_all(change.tx)
+        stored = await rules.lock_all(change.tx)
         before = _required(stored, id) if id else None
+        if before and version not in (None, before.version):
+            raise Refused("someone has changed this rule meanwhile, so nothing was saved")
         rule = checked(rule, [each for each in stored if each is not before])
         if not (before and before.destination == rule.destination):
             _require_destination(rule.destination, destinations)
-        head = await event_reads.head(tx)
-        saved = StoredRule(
-            **{each.name: getattr(rule, each.name) for each in fields(Rule)},
-            id=id or uuid4(),
-            saved_at=change.now,
-            news_cursor=head,
-            digest_cursor=head,
-            digest_due_at=rule.digest.next_after(change.now) if rule.digest else None,
-            told_reviews=[],
-            failures={},
-        )
-        if before and (before.destination, before.paused) == (rule.destination, rule.paused):
-            saved = _going_on(saved, before)
-        elif before and rule.paused:
-            await entries.drop_unsent(tx, before.id, "its rule was paused")
-        await rules.put(tx, [saved])
+        (await notices.scope_names(change.tx)).require(rule.filter.get("repos", ()))
+        return await _replace(change.tx, before, rule)
+
+
+async def set_paused(store: Store, id: UUID, *, paused: bool) -> StoredRule:
+    async with store.transaction() as tx:
+        before = _required(await rules.lock_all(tx), id)
+        return await _replace(tx, before, replace(before, paused=paused))
+
+
+async def _replace(tx: Transaction, before: StoredRule | None, rule: Rule) -> StoredRule:
+    """A rule that is new, resumed or sent elsewhere begins with what happens from now."""
+    head, now = await event_reads.head(tx), await rules.now(tx)
+    scopes = await notices.scope_health(tx)
+    saved = StoredRule(
+        **{each.name: getattr(rule, each.name) for each in fields(Rule)},
+        id=before.id if before else uuid4(),
+        saved_at=now,
+        news_cursor=head,
+        digest_cursor=head,
+        digest_due_at=rule.digest.next_after(now) if rule.digest else None,
+        told_reviews=[],
+        # A repository that was deleted long ago is no news.
+        failures={each.id: Failure(now, told=True) for each in scopes if each.is_left_out},
+    )
+    if before and before.destination != rule.destination:
+        await entries.drop_unsent(tx, before.id, "its rule was given another destination")
+    elif before and before.paused == rule.paused:
+        saved = _going_on(saved, before)
+    elif before and rule.paused:
+        await entries.drop_unsent(tx, before.id, "its rule was paused")
+    await rules.put(tx, [saved])
     return saved
 
 
@@ -83,7 +105,7 @@ def _going_on(saved: StoredRule, before: StoredRule) -> StoredRule:
         digest_cursor=before.digest_cursor if before.digest else saved.digest_cursor,
         digest_due_at=(before if saved.digest == before.digest else saved).digest_due_at,
         told_reviews=before.told_reviews,
-        failures=before.failures if saved.failing_scopes else {},
+        failures={**saved.failures, **(before.failures if before.failing_scopes else {})},
     )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from model.items.keys import Kind, Provider
-from model.notifications.message import EventDetails, Item, Notification, without_deleted
+from model.notifications.message import EventDetails, Item, Notification, still_holding
 from model.notifications.outcomes import Close
 from model.store.db.database import Store
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
-from model.store.notifications import entries, rules
+from model.store.notifications import entries, notices, rules
 from model.store.notifications.entries import NOTIFICATIONS_TOPIC
 from model.store.outbox.queue import OutboxQueue, entry_fields
 
@@ -50,12 +50,13 @@ async def _loaded(tx: Transaction, row: Row) -> Notification:
     events = {
         serial: EventDetails(**details) for serial, details in await tx.rows(sql.events, serials)
     }
+    awaited = await notices.still_awaited(tx, list(items))
     return Notification(
         **entry_fields(row),
         rule_id=row["rule_id"],
         rule_name=row["name"],
         destination=row["destination"],
-        message=without_deleted(message, items, events),
+        message=still_holding(message, items, events, awaited),
         items=items,
         events=events,
         created_at=row["created_at"],

@@ -35,6 +35,9 @@ FROM item WHERE id = ANY($1::uuid[])
 SELECT serial, jsonb_build_object(
            'from_lane', from_lane, 'to_lane', to_lane, 'completed', completed, 'review', review,
            'people', jsonb_path_query_array(coalesce(people, '[]'), '$[*].name'),
-           'agent', agent, 'outcome', outcome, 'cost_usd', cost_usd
+           'agent', agent, 'outcome', outcome, 'cost_usd', cost_usd, 'reason', (
+               SELECT detail FROM job JOIN item ON item.id = job.item_id
+               WHERE job.id = run_id AND event.kind = 'AGENT_BLOCKED' AND NOT erased
+           )
        )
 FROM event WHERE serial = ANY($1::bigint[])

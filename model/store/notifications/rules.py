@@ -38,6 +38,11 @@ async def by_name(tx: Transaction) -> list[StoredRule]:
     return _loaded(await tx.rows(sql.by_name))
 
 
+async def health(tx: Transaction) -> list[Row]:
+    """Say of each rule whether the last notification that it has tried is `failing`."""
+    return await tx.rows(sql.health)
+
+
 async def lock_all(tx: Transaction) -> list[StoredRule]:
     return _loaded(await tx.rows(sql.lock_all))
 

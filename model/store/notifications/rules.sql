@@ -13,3 +13,11 @@ UPDATE notification_rule SET paused = true WHERE id = $1
 
 -- name: delete
 DELETE FROM notification_rule WHERE id = $1
+
+-- name: health
+SELECT name, destination, coalesce((
+           SELECT status <> 'SENT' FROM write_back
+           WHERE rule_id = rule.id AND status <> 'DROPPED' AND (status <> 'PENDING' OR failures > 0)
+           ORDER BY position DESC LIMIT 1
+       ), false) AS failing
+FROM notification_rule rule

@@ -26,7 +26,9 @@ async def test_an_admin_adds_tests_edits_and_deletes_a_rule(rig, open_tab):
     view = tab.page.get_by_label("Only the items of this view")
     await tab.button("Add a notification rule").click()
     await tab.page.keyboard.type("<b>Deck</b>")
-    await view.fill("no such view")
+    for typed in ("no such view", "/?lable=Bug", "#bugs"):
+        await view.fill(typed)
+        await expect(tab.page.locator("#notification-filter")).to_contain_text("saved view's name")
     await tab.button("Save").click()
     await expect(tab.page.get_by_role("alert")).to_contain_text("saved view's name")
     await view.fill(" bugs")
@@ -40,10 +42,11 @@ async def test_an_admin_adds_tests_edits_and_deletes_a_rule(rig, open_tab):
         " · A digest daily at 09:00 Europe/Berlin"
     )
     assert (await rules(rig))[0]["filter"] == {"labels": ["Bug"], "without": ["ASSIGNEE"]}
-    await tab.button("Send a test").click()
+    await tab.button("Send a test").dblclick()
     await expect(rule).to_contain_text("Not sent yet")
     await eventually(lambda: send_due(rig))
     await expect(rule.get_by_role("listitem")).to_contain_text("SentA test")
+    assert len((await rules(rig))[0]["notifications"]) == 1
 
     await tab.button("Edit").click()
     await view.fill("https://board.example.com/pulls?scope=RIG")
@@ -55,7 +58,8 @@ async def test_an_admin_adds_tests_edits_and_deletes_a_rule(rig, open_tab):
     await tab.button("Pause").click()
     await expect(tab.button("Resume")).to_be_visible()
     await tab.button("Edit").click()
-    await tab.button("Delete").click()
+    await tab.button("Delete").dblclick()
+    await tab.button("Delete it, with what it has not sent").click()
     await expect(tab.button("Add a notification rule")).to_be_focused()
     assert await rules(rig) == []
 

@@ -1,4 +1,4 @@
-/** @import { ItemFilter, NotificationRuleInput } from "#graphql" */
+/** @import { ItemFilter } from "#graphql" */
 /** @import { ResultOf } from "../../api/graphql.js" */
 import { graphql } from "../../api/graphql.js";
 import { KNOWN_TEAM } from "../../teams/names.js";
@@ -6,15 +6,16 @@ import { KNOWN_TEAM } from "../../teams/names.js";
 export const READ = graphql(`query Notifications {
   destinations { name type }
   rules: notificationRules {
-    id name destination filter events reviewWaitHours failingScopes paused digestDueAt
+    id name destination filter events reviewWaitHours failingScopes paused version digestDueAt
     digest { at timeZone weekdaysOnly }
     notifications { id type status error failures createdAt dueAt counts { kind count } }
   }
 }`);
 export const TEAMS = graphql(`query NotificationTeams { teams { ...KnownTeam } } ${KNOWN_TEAM}`);
-export const SAVE = graphql(`mutation SaveNotificationRule($id: ID, $rule: NotificationRuleInput!) {
-  saveNotificationRule(id: $id, rule: $rule) { id }
+export const SAVE = graphql(`mutation SaveNotificationRule($id: ID, $rule: NotificationRuleInput!, $version: String) {
+  saveNotificationRule(id: $id, rule: $rule, version: $version) { id }
 }`);
+export const PAUSE = graphql("mutation PauseNotificationRule($id: ID!, $paused: Boolean!) { pauseNotificationRule(id: $id, paused: $paused) { id } }");
 export const DELETE = graphql("mutation DeleteNotificationRule($id: ID!) { deleteNotificationRule(id: $id) { id } }");
 export const TEST = graphql("mutation TestNotificationRule($id: ID!) { testNotificationRule(id: $id) { id } }");
 export const RESEND = graphql("mutation ResendNotification($id: ID!) { resendNotification(id: $id) { id } }");
@@ -25,7 +26,7 @@ export const RESEND = graphql("mutation ResendNotification($id: ID!) { resendNot
  * @typedef {Rule["notifications"][number]} Notification
  */
 
-/** @param {Rule} rule @returns {NotificationRuleInput & {filter: ItemFilter}} */
-export function inputOf({ name, destination, filter, events, reviewWaitHours, failingScopes, digest, paused }) {
-  return { name, destination, filter: /** @type {ItemFilter} */ (filter), events, reviewWaitHours, failingScopes, digest, paused };
+/** @param {Rule | undefined} rule */
+export function storedFilter(rule) {
+  return /** @type {ItemFilter} */ (rule?.filter ?? {});
 }

@@ -5,11 +5,13 @@
 /** @import { KnownTeam } from "../../teams/names.js" */
 import { providerTitle } from "../../api/workspace.js";
 import { ARCHIVE, BACKLOG, BOARD, PULLS } from "../../board/boards.js";
-import { FACETS, filterFrom } from "../../board/filters/facets.js";
+import { FACETS, filterFrom, NO_FILTERS } from "../../board/filters/facets.js";
 import { plural } from "../../lib/format.js";
 import { findTeam } from "../../teams/names.js";
 
 const BOARD_PATHS = [BOARD, BACKLOG, PULLS, ARCHIVE].map((board) => board.path);
+/** Any other may be a misspelt filter, without which the rule would tell of too much. */
+const KNOWN_PARAMS = [...Object.keys(NO_FILTERS), "view", "group", "since"];
 
 /**
  * Returns the filter of a saved view or of a pasted address, or nothing if the text is neither.
@@ -18,8 +20,9 @@ const BOARD_PATHS = [BOARD, BACKLOG, PULLS, ARCHIVE].map((board) => board.path);
 export function filterOf(typed, views) {
   const text = typed.trim();
   const address = views.find(({ name }) => name.toLowerCase() === text.toLowerCase())?.path ?? text;
-  if (!URL.canParse(address, location.origin)) return undefined;
+  if (!/^(https?:\/\/|[/?]|$)/i.test(address) || !URL.canParse(address, location.origin)) return undefined;
   const url = new URL(address, location.origin);
+  if ([...url.searchParams.keys()].some((name) => !KNOWN_PARAMS.includes(name))) return undefined;
   const filter = filterFrom(url.searchParams);
   return Object.keys(filter).length || BOARD_PATHS.includes(url.pathname) ? filter : undefined;
 }
@@ -40,7 +43,8 @@ export function describe(filter, teams) {
     const values = filter[facet.field] ?? [];
     return [values.length > 0 && `${facet.title}: ${titles(facet.field, values, teams)}`, lacks(filter, facet) && facet.none];
   });
-  return [...parts, filter.search && `Search: ${filter.search}`].filter(Boolean).join(" · ") || "All items";
+  const narrowing = [...parts, filter.search && `Search: ${filter.search}`].filter(Boolean);
+  return [narrowing.length ? "Issues and pull requests" : "All issues and pull requests", ...narrowing].join(" · ");
 }
 
 /** @param {ItemFilter} filter @param {(typeof FACETS)[number]} facet */

@@ -11,7 +11,7 @@ import { errorNote, select } from "../../components/controls.js";
 import { mutate, toast } from "../../components/toast.js";
 import { h, submitHandler, valueOf } from "../../lib/dom.js";
 import { EVENTS } from "./kinds.js";
-import { DELETE, inputOf, SAVE } from "./queries.js";
+import { DELETE, SAVE, storedFilter } from "./queries.js";
 import { describe, filterOf, pathOf } from "./rule-filter.js";
 
 export const FIRST_FIELD = "notification-name";
@@ -24,6 +24,7 @@ export class RuleForm {
   #views = [];
   #error = "";
   #saving = false;
+  #isDeleteAsked = false;
   #before;
   #draft;
   #changed;
@@ -32,13 +33,13 @@ export class RuleForm {
   /** @param {Rule | undefined} rule @param {Destination[]} destinations @param {() => void} changed @param {() => void} closed */
   constructor(rule, destinations, changed, closed) {
     this.id = rule?.id;
-    this.#before = rule && inputOf(rule);
+    this.#before = rule;
     this.#changed = changed;
     this.#closed = closed;
     this.#draft = {
       name: rule?.name ?? "",
       destination: rule?.destination ?? destinations[0].name,
-      view: pathOf(this.#before?.filter ?? {}),
+      view: pathOf(storedFilter(rule)),
       events: new Set(rule?.events ?? /** @type {EventKind[]} */ (["AGENT_BLOCKED"])),
       reviews: !rule || rule.reviewWaitHours !== null,
       hours: String(rule?.reviewWaitHours ?? USUAL_WAIT),
@@ -53,17 +54,18 @@ export class RuleForm {
 
   /** A filter from the API may have more than an address can hold, so it stays until the field is edited. */
   get #filter() {
-    const before = this.#before?.filter ?? {};
+    const before = storedFilter(this.#before);
     return this.#draft.view === pathOf(before) ? before : filterOf(this.#draft.view, this.#views);
   }
 
-  /** @param {Destination[]} destinations @param {KnownTeam[]} teams @param {Rule} [rule] This is the rule as it is stored now. */
-  render(destinations, teams, rule) {
+  /** @param {Destination[]} destinations @param {KnownTeam[]} teams */
+  render(destinations, teams) {
+    const rule = this.#before;
     const draft = this.#draft;
     const filter = this.#filter;
     const names = [...new Set([...destinations.map(({ name }) => name), draft.destination])];
     const others = OTHER_EVENTS.filter((kind) => draft.events.has(kind)).length;
-    const onsubmit = submitHandler(() => this.#save(rule?.paused ?? false));
+    const onsubmit = submitHandler(() => this.#save());
     return h("form.box.notification-form", { key: `form-${this.id}`, "aria-label": this.id ? "Edit the rule" : "New rule", onsubmit },
       h("div.box-row.rule",
         h("label", "Name", this.#field("name", { id: FIRST_FIELD, required: true, maxlength: 80 })),
@@ -86,7 +88,8 @@ export class RuleForm {
           h("div.other-events", OTHER_EVENTS.map((kind) => this.#event(kind))))),
       errorNote(this.#error),
       h("div.box-row",
-        rule && h("button", { type: "button", onclick: () => this.#delete(rule) }, "Delete"),
+        rule && h("button", { key: "delete", type: "button", class: this.#isDeleteAsked && "danger", onclick: (/** @type {MouseEvent} */ { detail }) => detail < 2 && this.#delete(rule) },
+          this.#isDeleteAsked ? "Delete it, with what it has not sent" : "Delete"),
         h("button.plain.cancel", { type: "button", onclick: this.#closed }, "Cancel"),
         h("button.primary", { "aria-disabled": this.#saving }, this.#saving ? "Saving…" : "Save")));
   }
@@ -117,26 +120,26 @@ export class RuleForm {
     this.#changed();
   }
 
-  /** @param {boolean} paused */
-  async #save(paused) {
+  async #save() {
     const filter = this.#filter;
     if (this.#saving) return;
     this.#saving = Boolean(filter);
     this.#error = filter ? "" : NO_VIEW;
     this.#changed();
     if (!filter) return;
-    this.#error = await request(SAVE, { id: this.id, rule: this.#input(filter, paused) }).then(() => "", messageOf);
+    this.#error = await request(SAVE, { id: this.id, rule: this.#input(filter), version: this.#before?.version }).then(() => "", messageOf);
     this.#saving = false;
     if (this.#error) return this.#changed();
     toast("Rule saved");
     this.#closed();
   }
 
-  /** @param {ItemFilter} filter @param {boolean} paused @returns {NotificationRuleInput} */
-  #input(filter, paused) {
+  /** @param {ItemFilter} filter @returns {NotificationRuleInput} */
+  #input(filter) {
     const { name, destination, events, reviews, hours, scopes, digest, at, timeZone, weekdaysOnly } = this.#draft;
     return {
-      name, destination, filter, paused,
+      name, destination, filter,
+      paused: this.#before?.paused ?? false,
       events: [...events],
       reviewWaitHours: reviews ? Number(hours) : null,
       failingScopes: scopes,
@@ -146,7 +149,10 @@ export class RuleForm {
 
   /** @param {Rule} rule */
   async #delete({ id, name }) {
-    if (await mutate(DELETE, { id }, `Deleted the rule ${name}`)) this.#closed();
+    if (!this.#isDeleteAsked) {
+      this.#isDeleteAsked = true;
+      this.#changed();
+    } else if (await mutate(DELETE, { id }, `Deleted the rule ${name}`)) this.#closed();
   }
 }
 

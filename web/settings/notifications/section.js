@@ -14,7 +14,7 @@ import { formatNumber } from "../../lib/format.js";
 import { coalesced, sleep } from "../../lib/tasks.js";
 import { Latest } from "../latest.js";
 import { EVENTS, NOTICES } from "./kinds.js";
-import { inputOf, READ, RESEND, SAVE, TEAMS, TEST } from "./queries.js";
+import { PAUSE, READ, RESEND, storedFilter, TEAMS, TEST } from "./queries.js";
 import { describe, pathOf } from "./rule-filter.js";
 import { FIRST_FIELD, RuleForm } from "./rule-form.js";
 import { sentList } from "./sent.js";
@@ -43,7 +43,7 @@ export class Notifications {
 
   refresh = coalesced(async () => {
     await this.#stored.take(request(READ));
-    if (this.#stored.value?.rules.some((rule) => inputOf(rule).filter.teams)) await this.#readTeams();
+    if (this.#stored.value?.rules.some((rule) => storedFilter(rule).teams)) await this.#readTeams();
   }, 0);
 
   render() {
@@ -54,7 +54,7 @@ export class Notifications {
     const teams = this.#teams.value ?? [];
     return [
       errorNote(error),
-      rules.map((rule) => (form && form.id === rule.id ? form.render(destinations, teams, rule) : this.#rule(rule, destinations, teams))),
+      rules.map((rule) => (form && form.id === rule.id ? form.render(destinations, teams) : this.#rule(rule, destinations, teams))),
       // A rule that someone else has deleted keeps its form, which says so when it is saved.
       form && !rules.some(({ id }) => id === form.id) && form.render(destinations, teams),
       destinations.length
@@ -67,18 +67,19 @@ export class Notifications {
   /** @param {Rule} rule @param {Destination[]} destinations @param {KnownTeam[]} teams */
   #rule(rule, destinations, teams) {
     const { id, name, paused } = rule;
-    const input = inputOf(rule);
+    const filter = storedFilter(rule);
     const isSendable = destinations.some((each) => each.name === rule.destination);
-    const toggle = () => mutate(SAVE, { id, rule: { ...input, paused: !paused } }, paused ? `${name} goes on from now` : `${name} is paused`).then(() => this.#changed());
-    const test = () => mutate(TEST, { id }, "A test is queued").then(() => this.#changed());
+    const toggle = () => mutate(PAUSE, { id, paused: !paused }, paused ? `${name} goes on from now` : `${name} is paused`).then(() => this.#changed());
+    // A double click sends one.
+    const test = (/** @type {MouseEvent} */ { detail }) => detail < 2 && mutate(TEST, { id }, "A test is queued").then(() => this.#changed());
     const resend = (/** @type {string} */ id) => mutate(RESEND, { id }, "It is queued again").then(() => this.#changed());
-    const path = pathOf(input.filter);
+    const path = pathOf(filter);
     return h("div.box.notification-rule", { key: id, role: "group", "aria-label": name },
       h("div.box-row.box-head",
         h("div.grow",
           h("h3", h("bdi", name), h("span.quiet", ` to ${rule.destination}`), paused && h("span.chip", "Paused")),
           h("p.quiet", topics(rule)),
-          h("p.quiet", path ? h("a", { href: path }, describe(input.filter, teams)) : "All items")),
+          h("p.quiet", path ? h("a", { href: path }, describe(filter, teams)) : describe(filter, teams))),
         h("div.inline",
           h("button", { disabled: !isSendable, onclick: test }, "Send a test"),
           h("button", { onclick: toggle }, paused ? "Resume" : "Pause"),
