@@ -8,6 +8,14 @@ import structlog
 from structlog.typing import Processor
 
 
+def _without_malformed_requests(record: logging.LogRecord) -> bool:
+    """The client is told why. The traceback would quote its line, which may hold a secret."""
+    # A command that serves nothing should not have to import aiohttp.
+    from aiohttp.http import HttpProcessingError
+
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+
+
 def configure(format: str = "text", level: str = "info") -> None:
     # Tracebacks are plain: the local variables that fancier ones show hold secrets.
     rendered: list[Processor] = [
@@ -35,4 +43,5 @@ def configure(format: str = "text", level: str = "info") -> None:
     )
     # Below warnings libraries log whole requests, and the retry hook logs a call's arguments.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("aiohttp.server").addFilter(_without_malformed_requests)
     stamina.instrumentation.set_on_retry_hooks([])

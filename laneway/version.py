@@ -34,7 +34,9 @@ def _of_checkout() -> str | None:
         return None
     # A git hook that starts the build has variables that point at another repository.
     environment = {name: text for name, text in os.environ.items() if not name.startswith("GIT_")}
-    command = ["git", "log", "-1", "--no-show-signature", "--format=%ct %H"]
+    # Git refuses another user's clone, as when root installs from one. Its code is running already.
+    trusting = ["git", "-c", f"safe.directory={_ROOT}"]
+    command = [*trusting, "log", "-1", "--no-show-signature", "--format=%ct %H"]
     try:
         shown = subprocess.run(command, cwd=_ROOT, env=environment, capture_output=True, text=True)
     except OSError:

@@ -190,6 +190,8 @@ class Http:
             raise TimedOut(late) from None
         except aiohttp.ClientConnectorError as error:
             cause = error.os_error.strerror or type(error).__name__
+            if "WRONG_VERSION_NUMBER" in cause:
+                cause = "it does not speak TLS; if that is meant, begin its address with http://"
             raise Unavailable(f"cannot reach {title} at {url.host}: {cause}") from None
         except aiohttp.ClientError as error:
             cause = type(error).__name__

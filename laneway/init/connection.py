@@ -12,7 +12,7 @@ from ingest.plugin import ConnectionSettings, CredentialKind, Plugin, Question
 from ingest.source import Source
 from ingest.transport.http import HttpContext
 from laneway.cli.checklist import Checklist
-from laneway.init.questions import ask_line, ask_text, choose_one, confirm, unquoted
+from laneway.init.questions import InputEnded, ask_line, ask_text, choose_one, confirm, unquoted
 from laneway.loader import Given, checked
 from laneway.settings import Settings
 from laneway.toml_file import LARGEST_FILE
@@ -52,6 +52,8 @@ class ConnectionForm:
         while True:
             try:
                 settings = self._fill_in(again)
+            except InputEnded:
+                raise
             except Refused as refusal:
                 checklist.say("FIX", str(refusal))
             else:

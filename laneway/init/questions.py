@@ -1,4 +1,4 @@
-"""Asks each kind of question until its answer can be used. The input's end raises `Refused`."""
+"""Asks each kind of question until its answer can be used."""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +7,13 @@ from laneway.cli.prompt import read_answer
 from model.errors import Refused
 
 
+class InputEnded(Refused):
+    """No question can be asked again."""
+
+
 def ask_line(prompt: str, *, hidden: bool = False) -> str:
     if (answer := read_answer(prompt, hidden=hidden)) is None:
-        raise Refused("the input ended before the last question, so nothing was written")
+        raise InputEnded("the input ended before the last question, so nothing was written")
     return answer
 
 

@@ -115,3 +115,11 @@ async def test_with_the_database_down_a_delivery_is_answered_503(linear, env, cl
         await eventually(lambda: "the database is back" in server.log)
     assert server.log.count("the database refuses us") == 1
     assert server.log.count("the database is back") == 1
+
+
+async def test_a_request_that_is_too_long_is_refused_and_not_quoted_in_the_log(database_url):
+    async with serving("serve", "--database-url", database_url) as server:
+        query = {"query": "made-up-secret" * 1000}
+        async with aiohttp.request("GET", f"{server.url}/graphql", params=query) as response:
+            assert response.status == 400
+    assert "made-up-secret" not in server.log

@@ -70,3 +70,10 @@ def test_a_plain_copy_does_not_take_the_version_of_a_repository_around_it(reposi
     commit(repository, "2026-01-31")
     shutil.copytree(repository / "laneway", repository / "vendor/laneway")
     assert version_in(repository / "vendor") == "0.1.0"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_another_users_clone_has_its_commits_version(repository):
+    version = commit(repository, "2026-01-31")
+    run("chown", "-R", "12345", repository, cwd=repository)
+    assert version_in(repository) == version

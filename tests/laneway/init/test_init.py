@@ -197,3 +197,14 @@ async def test_nothing_is_written_unless_it_gets_to_the_end(linear, tmp_path):
         (1, "laneway: no provider was set up, so nothing was written\n"),
     ]
     assert list(tmp_path.iterdir()) == []
+
+
+async def test_an_address_without_its_scheme_is_explained_and_the_inputs_end_is_final(
+    gitlab, tmp_path
+):
+    async with running(gitlab):
+        address = gitlab.instance.url.removeprefix("http://")
+        ended = await init(tmp_path, ["gitlab", address, gitlab.token, "y", ""], {})
+    assert "begin its address with http://" in ended.out
+    assert ended.out.count("Try GitLab again?") == 1
+    assert "the input ended" in ended.err
