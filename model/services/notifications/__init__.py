@@ -1,1 +1,1 @@
-"""Edits notification rules, collects their notices and loads what is to be sent."""
+"""Edits notification rules, and collects their notices."""

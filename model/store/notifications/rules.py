@@ -48,7 +48,6 @@ async def lock_all(tx: Transaction) -> list[StoredRule]:
 
 
 async def lock_running(tx: Transaction, destinations: Collection[str]) -> list[StoredRule]:
-    """Leave out those that another process is working on."""
     return _loaded(await tx.rows(sql.lock_running, list(destinations)))
 
 

@@ -6,7 +6,7 @@ SELECT * FROM notification_rule ORDER BY id FOR NO KEY UPDATE
 
 -- name: lock_running
 SELECT * FROM notification_rule WHERE destination = ANY($1::text[]) AND NOT paused
-FOR NO KEY UPDATE SKIP LOCKED
+ORDER BY id FOR NO KEY UPDATE
 
 -- name: pause
 UPDATE notification_rule SET paused = true WHERE id = $1
