@@ -1,4 +1,4 @@
-"""Lets admins see whose accounts are whose, join them, and end people's sessions."""
+"""Says whose accounts are whose, and lets admins join them and end people's sessions."""
 
 from datetime import datetime
 
@@ -66,8 +66,22 @@ class SignIn:
     role: Role | None = strawberry.field(description="That of its sessions, if it has any.")
 
 
+@strawberry.type(description="A person whom a name, a login or an identity stands for.")
+class CalledPerson:
+    name: str | None = strawberry.field(description="Null if no mirrored item or team names them.")
+    accounts: list[str] = strawberry.field(description="Identities and addresses, in lower case.")
+
+
 @strawberry.type
 class Query:
+    @strawberry.field(
+        description="The people who have this whole name or login, in any case. An identity or an"
+        " address always gives one."
+    )
+    async def people_called(self, info: Info, name: str, first: int = 10) -> list[CalledPerson]:
+        found = await info.context.read(people.called, name, page_size(first, info))
+        return [CalledPerson(name=known_as, accounts=sorted(own)) for known_as, own in found]
+
     @strawberry.field(
         description="People by name, and the matches on offer; at most `first` of each. `search`"
         " is part of a name, an account or an address.",

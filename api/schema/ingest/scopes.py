@@ -18,6 +18,8 @@ from model.access.roles import Role
 from model.errors import Refused
 from model.items.keys import Provider
 from model.services.scopes.connection_scopes import disable_unconnected
+from model.store.db.transaction import Transaction
+from model.store.notifications import notices
 from model.store.scopes import statuses
 
 
@@ -103,6 +105,21 @@ def _search_text(context: Context, provider: Provider | None, search: str) -> st
     return search.strip()
 
 
+def _names_in(context: Context, typed: str) -> list[str]:
+    """Return the text, and the name that each connection reads in it if it is an address."""
+    names = [typed]
+    for connector in context.connectors if "/" in typed else ():
+        with suppress(Refused):
+            names.append(connector.scopes.name_in(typed))
+    return names
+
+
+async def _ids_called(tx: Transaction, names: Sequence[str]) -> list[UUID]:
+    repos = (await notices.scope_names(tx)).meant_by(names)
+    every = await statuses.search(tx, None, None, "")
+    return [scope["id"] for scope in every if scope["repo"].lower() in repos]
+
+
 async def _connector(
     context: Context, provider: Provider, repo: str, host: str | None, name: str | None
 ) -> Connector:
@@ -131,6 +148,13 @@ class Query:
     @strawberry.field
     async def scopes(self, info: Info) -> list[Scope]:
         return await _scopes(info.context)
+
+    @strawberry.field(
+        description="The scopes that a name, a former name, an `owner/*` or a URL stands for."
+    )
+    async def scopes_called(self, info: Info, name: str) -> list[Scope]:
+        ids = await info.context.read(_ids_called, _names_in(info.context, name))
+        return await _scopes(info.context, ids)
 
     @strawberry.field(description="A page of the scopes whose name holds `search`, in any case.")
     async def search_scopes(

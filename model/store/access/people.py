@@ -1,9 +1,11 @@
 """Finds the accounts that items and teams name, and those that are one person's."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from model.access.matches import KnownPerson, people_from
 from model.access.people import SIGN_IN, identity_of_sign_in, joined, names_of
+from model.errors import Refused
 from model.items.item import Person
 from model.items.keys import Provider
 from model.store.board.people import accounts_where
@@ -25,6 +27,27 @@ async def accounts_of(tx: Transaction, given: str) -> frozenset[str]:
 async def owned_by(tx: Transaction, identities: Collection[str]) -> frozenset[str]:
     """Return the identities and addresses under which the owner of these may act."""
     return await _closure(tx, identities, proven=True)
+
+
+async def called(
+    tx: Transaction, given: str, first: int
+) -> list[tuple[str | None, frozenset[str]]]:
+    """Return the name and identities of each person who has this identity, whole name or login.
+
+    An identity is always someone's, but they have no name if no item or team names them.
+    """
+    with suppress(Refused):
+        identities = await accounts_of(tx, given)
+        names = (x.name for x in await seen(tx, among=identities) if names_of(x)[0] in identities)
+        return [(next(names, None), identities)]
+    found: list[tuple[str | None, frozenset[str]]] = []
+    name = storable(given).strip().removeprefix("@").lower()
+    for account in await seen(tx, containing=name) if name else ():
+        identity = names_of(account)[0]
+        is_called = name in (account.name.strip().lower(), identity.partition(":")[2])
+        if is_called and len(found) < first and not any(identity in own for _, own in found):
+            found.append((account.name, await _closure(tx, [identity], proven=False)))
+    return found
 
 
 async def known_accounts(
