@@ -32,13 +32,22 @@ def _as_list(given: Any) -> Any:
     return [given] if isinstance(given, str) else given
 
 
+def _not_a_number(given: Any) -> Any:
+    """Pydantic would read a year, or a date without hyphens, as seconds since 1970."""
+    try:
+        float(str(given))
+    except ValueError:
+        return given
+    raise ValueError("give a whole date such as 2026-01-31, or a time such as 2026-01-31T09:00Z")
+
+
 Text = Annotated[
     str, Field(max_length=2000), AfterValidator(lambda text: storable(unmarked(text.strip())))
 ]
 AnyCase = Annotated[T, BeforeValidator(_as_enum_name)]
 Several = Annotated[list[T], Field(max_length=MOST_VALUES), BeforeValidator(_as_list)]
 # The format `date-time` would make a strict client refuse a plain date.
-Time = Annotated[datetime, WithJsonSchema({"type": "string"})]
+Time = Annotated[datetime, BeforeValidator(_not_a_number), WithJsonSchema({"type": "string"})]
 Ref = Annotated[
     Text, Field(description="A key such as RIG-7, acme/web#7 or group/project!7, a URL, or an id.")
 ]

@@ -13,6 +13,7 @@ from api.execution.operation import Forbidden, Rejected, prepare
 from api.live.log_follower import LogFollower
 from api.mcp.untrusted import marked_line
 from api.mcp.waits import Waits
+from api.mcp.wording import reworded
 from model.access.roles import Grant
 from model.errors import Refused
 from model.store.db.pools import Workload
@@ -52,7 +53,7 @@ class CallerApi:
 
 def _message_of(error: dict[str, Any]) -> str:
     """A refusal may quote a provider's text, such as a status or a URL, so it is marked."""
-    message: str = error["message"].replace("`after`", "`cursor`")
+    message = reworded(error["message"])
     if error.get("extensions", {}).get("code") == "REFUSED":
         return f"Laneway refused this: {marked_line(message)}"
     return message

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any, Literal, get_args
 
 from api.mcp.items import lane_of
+from api.mcp.write_reports import NO_WRITE, report_of
 from model.board.card import ArchiveReason
 from model.outbox.entry import WriteBackStatus
 
@@ -25,6 +26,7 @@ Goal = Literal[IssueGoal, PullGoal]
 GOALS = {"Issue": get_args(IssueGoal), "PullRequest": get_args(PullGoal)}
 
 _CHECKS = {"SUCCESS": "CHECKS_PASSED", "FAILURE": "CHECKS_FAILED"}
+_FAILED = (WriteBackStatus.REFUSED, WriteBackStatus.DROPPED, WriteBackStatus.DEAD_LETTER)
 # Laneway still reads an item that left the board for one of these reasons.
 _FOLLOWED = (
     None,
@@ -43,7 +45,7 @@ def states_of(item: dict[str, Any]) -> set[str]:
         return states
     if item["kind"] == "PullRequest":
         return states | {lane_of(item), item["review"], _CHECKS.get(item["checks"], "")}
-    is_written = not (_has_pending_write(item) or _last_write_failed(item))
+    is_written = _last_status(item) == WriteBackStatus.SENT and not _has_pending_write(item)
     return states | {lane_of(item)} | ({"WRITTEN"} if is_written else set())
 
 
@@ -53,11 +55,15 @@ def why_unreachable(item: dict[str, Any], goals: Collection[Goal]) -> str | None
         return f"Laneway no longer follows it: {reason.lower().replace('_', ' ')}."
     if item.get("pullState") == "MERGED":
         return "It has been merged."
+    if move := _failed_move(item, goals):
+        return report_of(move)
     # A queued move may be about to reopen a closed issue.
     if _has_pending_write(item):
         return None
-    if "WRITTEN" in goals and _last_write_failed(item):
-        return "Its last write has failed, and `writes` says why."
+    if "WRITTEN" in goals and _last_status(item) in _FAILED:
+        return report_of(item["lastWrite"])
+    if set(goals).intersection(GOALS[item["kind"]]) == {"WRITTEN"} and not _last_status(item):
+        return NO_WRITE
     if _is_closed(item):
         how = "" if item["kind"] == "Issue" else " without being merged"
         return f"It was closed{how}, and stays so unless someone reopens it."
@@ -72,7 +78,13 @@ def _has_pending_write(item: dict[str, Any]) -> bool:
     return any(each["status"] == WriteBackStatus.PENDING for each in item.get("writes", ()))
 
 
-def _last_write_failed(item: dict[str, Any]) -> bool:
-    """`writes` also has older failures, until someone dismisses them."""
-    failed = (each for each in item.get("writes", ()) if each["status"] != WriteBackStatus.PENDING)
-    return any(each["id"] == item["lastWriteId"] for each in failed)
+def _last_status(item: dict[str, Any]) -> str | None:
+    """`writes` cannot tell this, since it loses a write that is sent or dismissed."""
+    return (item.get("lastWrite") or {}).get("status")
+
+
+def _failed_move(item: dict[str, Any], goals: Collection[Goal]) -> dict[str, Any] | None:
+    """Return the last move towards a goal, if it failed. A later move takes it out of `writes`."""
+    lanes = {"DONE" if goal == "CLOSED" else goal for goal in goals}
+    moves = [each for each in item.get("writes", ()) if each.get("state") in lanes]
+    return moves[-1] if moves and moves[-1]["status"] in _FAILED else None

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from api.mcp.caller_api import CallerApi
 from api.mcp.tool import Answer
 from api.mcp.untrusted import Untrusted, UntrustedMessage, marked_line
+from api.mcp.wording import reworded
 from model.board.card import ArchiveReason
 from model.errors import Refused
 from model.items.item import CheckState, ReviewState
@@ -26,7 +27,8 @@ fragment summary on WorkItem {{
   ...brief url updatedAt archiveReason assignees {{ name identity }} team {{ key name }}
   ... on PullRequest {{ draft checks review }}
 }}"""
-WRITES = "fragment writes on Issue { writes { id kind status actor retrying error createdAt } }"
+WRITES = """
+fragment writes on Issue { writes { id kind status state actor retrying error createdAt } }"""
 
 _WHY_ABSENT = "query($ref: String!) { explain(ref: $ref) { text } }"
 
@@ -103,5 +105,5 @@ def found_in(data: dict[str, Any]) -> dict[str, Any] | None:
 
 async def not_mirrored(api: CallerApi, ref: str) -> Refused:
     findings = (await api.execute(_WHY_ABSENT, ref=ref))["explain"]
-    why = marked_line(" ".join(each["text"] for each in findings))
+    why = marked_line(reworded(" ".join(each["text"] for each in findings)))
     return Refused(f"Laneway does not have that item: {why}")

@@ -22,7 +22,11 @@ _NEEDS_TOKEN = (
     "Laneway does not use OAuth. Send the header Authorization: Bearer TOKEN, with a valid token"
     f" from: {PROGRAM} token create NAME --role member"
 )
+_REFUSED_TOKEN = (
+    f"The token was refused: it is revoked, or not one of this server's. {_NEEDS_TOKEN}"
+)
 _CHALLENGE = 'Bearer error_description="Laneway does not use OAuth; send one of its tokens"'
+_REFUSED_CHALLENGE = 'Bearer error="invalid_token", error_description="the token was refused"'
 
 
 @routes.post("/mcp{slash:/?}")
@@ -58,7 +62,8 @@ async def refuse_registration(request: web.Request) -> web.Response:
     """A client that gets a 401 tries to register for OAuth here, and shows its user the refusal."""
     if (access := request.app[ACCESS]).is_locked:
         raise access.denial()
-    refusal = {"error": "invalid_client_metadata", "error_description": _NEEDS_TOKEN}
+    why = f"The token is missing, or was refused. {_NEEDS_TOKEN}"
+    refusal = {"error": "invalid_client_metadata", "error_description": why}
     return web.json_response(refusal, status=400)
 
 
@@ -66,8 +71,10 @@ def _denial(request: web.Request) -> web.Response:
     access = request.app[ACCESS]
     if access.is_locked:
         raise access.denial()
-    response = _error(401, _NEEDS_TOKEN)
-    response.headers["WWW-Authenticate"] = _CHALLENGE
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    has_token = scheme.lower() == "bearer" and bool(token.strip())
+    response = _error(401, _REFUSED_TOKEN if has_token else _NEEDS_TOKEN)
+    response.headers["WWW-Authenticate"] = _REFUSED_CHALLENGE if has_token else _CHALLENGE
     return response
 
 

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from api.mcp.arguments import AnyCase, Cursor, Limit, Several, Text, Time
 from api.mcp.caller_api import CallerApi
-from api.mcp.filters import FilterArguments, item_filter
+from api.mcp.filters import FilterArguments, item_filter, why_empty
 from api.mcp.items import BRIEF, ItemBrief, Person
 from api.mcp.paging import bad_cursor
+from api.mcp.people import Covered
 from api.mcp.tool import Answer, Tool
 from api.schema.fields import in_utc
 from model.agents.job import AttemptOutcome
@@ -60,6 +61,8 @@ class Change(Answer):
 
 
 class Changes(Answer):
+    people: list[Covered] = Field([], description="The accounts that were filtered by.")
+    detail: str | None = None
     changes: list[Change]
     has_more: bool = Field(description="Whether more can be read at once.")
     next_cursor: str = Field(description="Give it as `cursor`, now or later, for what follows.")
@@ -71,9 +74,12 @@ async def list_changes(api: CallerApi, given: ListChanges) -> Changes:
     else:
         after, since = None, in_utc(given.since) or datetime.now(UTC) - DEFAULT_PERIOD
     variables = {"kinds": given.kinds, "ref": given.ref, "since": since, "after": after}
-    filter = await item_filter(api, given)
-    events = (await api.execute(_QUERY, filter=filter, first=given.limit, **variables))["events"]
+    chosen = await item_filter(api, given)
+    data = await api.execute(_QUERY, filter=chosen.fields, first=given.limit, **variables)
+    events = data["events"]
     return Changes(
+        people=chosen.people,
+        detail=None if events["nodes"] or given.cursor else await why_empty(api, given),
         changes=events["nodes"],
         has_more=events["pageInfo"]["hasNextPage"],
         next_cursor=f"{events['pageInfo']['endCursor']}{_SEPARATOR}{since.isoformat()}",

@@ -9,9 +9,9 @@ from api.mcp.arguments import AnyCase, Arguments, Cursor, Limit, Text, Time
 from api.mcp.caller_api import CallerApi
 from api.mcp.items import Team
 from api.mcp.paging import NextCursor, page_of
+from api.mcp.teams import id_of_team
 from api.mcp.tool import Answer, Tool
 from api.mcp.untrusted import Untrusted
-from model.errors import Refused
 from model.figures.themes import Theme
 
 Figure = Literal["FLOW", "FLOW_BY_WEEK", "INVESTMENT", "AGENTS"]
@@ -45,12 +45,11 @@ query({_PERIOD}, $team: ID) {{
   {_PARTIAL}
 }}""",
 }
-_TEAM = "query($team: ID!) { team(id: $team) { id } }"
 
 
 class GetFigures(Arguments):
     figure: AnyCase[Figure] = "FLOW"
-    team: Text | None = Field(None, description="A team's key. By default, all.")
+    team: Text | None = Field(None, description="A team's key or name. By default, all.")
     since: Time | None = Field(None, description="ISO 8601. By default, 30 days before `until`.")
     until: Time | None = Field(None, description="ISO 8601, and excluded. By default, now.")
     limit: Limit = 15
@@ -112,7 +111,7 @@ class Figures(Answer):
 
 
 async def get_figures(api: CallerApi, given: GetFigures) -> Figures:
-    team = given.team and await _id_of_team(api, given.team)
+    team = given.team and await id_of_team(api, given.team)
     data = await api.execute(
         _QUERIES[given.figure], since=given.since, until=given.until, team=team
     )
@@ -125,12 +124,6 @@ async def get_figures(api: CallerApi, given: GetFigures) -> Figures:
     page, next_cursor = page_of(rows, given.cursor, given.limit)
     paging = {"total_count": len(rows), "next_cursor": next_cursor}
     return Figures.model_validate({given.figure.lower(): page, "partial": partial, **paging})
-
-
-async def _id_of_team(api: CallerApi, name: str) -> str:
-    if not (team := (await api.execute(_TEAM, team=name))["team"]):
-        raise Refused("no team has that key; the figure FLOW without `team` lists them all")
-    return str(team["id"])
 
 
 GET_FIGURES = Tool(

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from api.mcp.arguments import AnyCase, Cursor, Limit, Several, Text
 from api.mcp.caller_api import CallerApi
-from api.mcp.filters import FilterArguments, item_filter
+from api.mcp.filters import FilterArguments, item_filter, why_empty
 from api.mcp.items import SUMMARY, ItemSummary
 from api.mcp.paging import NextCursor, bad_cursor
+from api.mcp.people import Covered
 from api.mcp.tool import Answer, Tool
 from model.board.card import IssueState, PullRequestLane
 from model.errors import Refused
@@ -63,20 +64,26 @@ class Matches(Answer):
 
 
 class Found(Answer):
+    people: list[Covered] = Field([], description="The accounts that were searched for.")
+    detail: str | None = None
     issues: Matches | None = None
     pull_requests: Matches | None = None
     next_cursor: NextCursor = None
 
 
 async def search_items(api: CallerApi, given: SearchItems) -> Found:
-    filter = await item_filter(api, given) | {"search": given.query}
+    chosen = await item_filter(api, given)
+    filter = chosen.fields | {"search": given.query}
     pages: dict[Kind, Any] = {}
     for kind, after in _kinds_to_read(given).items():
         lanes = [lane for lane in given.lanes if lane in _LANES[kind]] or None
         variables = {"filter": filter, "lanes": lanes, "first": given.limit, "after": after}
         pages[kind] = (await api.execute(_QUERIES[kind], **variables))["page"]
     cursors = [_cursor_after(pages.get(kind)) for kind in Kind]
+    is_empty = not any(page["totalCount"] for page in pages.values())
     return Found(
+        people=chosen.people,
+        detail=await why_empty(api, given) if is_empty else None,
         issues=pages.get(Kind.ISSUE),
         pull_requests=pages.get(Kind.PULL_REQUEST),
         next_cursor=_SEPARATOR.join(cursors) if any(cursors) else None,

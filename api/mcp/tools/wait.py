@@ -11,19 +11,22 @@ from api.mcp.arguments import AnyCase, Arguments, Ref, Several
 from api.mcp.caller_api import CallerApi
 from api.mcp.item_states import GOALS, Goal, states_of, why_unreachable
 from api.mcp.items import SUMMARY, WRITES, ItemSummary, Write, found_in, not_mirrored
+from api.mcp.scopes import why_behind
 from api.mcp.tool import Answer, Tool
+from api.mcp.write_reports import report_of, reports_of_unwritten
 from model.errors import Refused
 from model.store.board import log
 
 # Clients and proxies commonly give a silent request up after a minute.
 LONGEST_SECONDS = 50
 
+_IS_LAST = "That is its last write: a call that was answered with an error queued nothing."
 _QUERY = f"""
 query($ref: String!) {{
   board {{ revision }}
-  outbox(ref: $ref, first: 1) {{ id }}
-  issue(ref: $ref) {{ id forgeState ...summary ...writes }}
-  pullRequest(ref: $ref) {{ id ...summary }}
+  outbox(ref: $ref) {{ id jobId kind status actor error createdAt }}
+  issue(ref: $ref) {{ id provider host repo forgeState ...summary ...writes }}
+  pullRequest(ref: $ref) {{ id provider host repo ...summary }}
 }} {SUMMARY} {WRITES}"""
 
 
@@ -67,21 +70,35 @@ async def wait_for_item(api: CallerApi, given: WaitForItem) -> Waited:
                 revision, item = await _read(api, id)
                 if ended := _ending(item, given.until):
                     return ended
-    last_seen = AwaitedItem.model_validate(item)
     if api.waits.is_stopping:
         detail = "The server is stopping. Call again in a moment to go on waiting."
-        return Waited(outcome="INTERRUPTED", detail=detail, item=last_seen)
-    detail = (
-        f"Laneway has not seen it get there in {given.timeout_seconds:g} s. You may call again."
+        return Waited(outcome="INTERRUPTED", detail=detail, item=AwaitedItem.model_validate(item))
+    # Only a write's first failure is in the log, so its latest error has to be read.
+    _, item = await _read(api, id)
+    return _ending(item, given.until) or await _timed_out(api, item, given.timeout_seconds)
+
+
+async def _timed_out(api: CallerApi, item: Any, seconds: float) -> Waited:
+    sentences = (
+        f"Laneway has not seen it get there in {seconds:g} s.",
+        *reports_of_unwritten(item),
+        *await why_behind(api, item),
+        "You may call again.",
     )
-    return Waited(outcome="TIMED_OUT", detail=detail, item=last_seen)
+    shown = AwaitedItem.model_validate(item)
+    return Waited(outcome="TIMED_OUT", detail=" ".join(sentences), item=shown)
 
 
 async def _read(api: CallerApi, ref: str) -> tuple[int, dict[str, Any] | None]:
     """The item and the revision are of one snapshot, so no change falls between them."""
     data = await api.execute(_QUERY, ref=ref)
-    if item := found_in(data):
-        item["lastWriteId"] = next((each["id"] for each in data["outbox"]), None)
+    if (item := found_in(data)) and item["kind"] == "Issue":
+        # Only the outbox has the writes that were sent, and the error of one that is retried.
+        entries = {each["id"]: each for each in data["outbox"] if not each["jobId"]}
+        for write in item["writes"]:
+            entries[write["id"]] = write | entries.get(write["id"], {})
+        item["writes"] = [entries[write["id"]] for write in item["writes"]]
+        item["lastWrite"] = next(iter(entries.values()), None)
     return int(data["board"]["revision"]), item
 
 
@@ -111,8 +128,10 @@ def _ending(item: dict[str, Any] | None, goals: list[Goal]) -> Waited | None:
     shown = AwaitedItem.model_validate(item)
     if reached := [goal for goal in dict.fromkeys(goals) if goal in states_of(item)]:
         detail = f"It is {' and '.join(reached)}."
-        if "WRITTEN" in reached and shown.writes:
-            detail = "Its last write was made, but the earlier ones in `writes` have failed."
+        if "WRITTEN" in reached:
+            detail += f" {report_of(item['lastWrite'])} {_IS_LAST}"
+            if shown.writes:
+                detail += " The earlier ones in `writes` have failed."
         return Waited(outcome="REACHED", detail=detail, reached=reached, item=shown)
     if why := why_unreachable(item, goals):
         return Waited(outcome="UNREACHABLE", detail=why, item=shown)
@@ -126,7 +145,7 @@ WAIT_FOR_ITEM = Tool(
     " or CHECKS_PASSED and CHECKS_FAILED. Use this instead of polling: it returns as soon as"
     " Laneway sees the change, and at once if the item is there already. Read `outcome`: REACHED;"
     " TIMED_OUT or INTERRUPTED, after which you may call again; or UNREACHABLE, as when the item"
-    " was closed unmerged or deleted.",
+    " was closed unmerged or deleted, or its move failed. `detail` says why.",
     arguments=WaitForItem,
     answer=Waited,
     run=wait_for_item,

@@ -1,14 +1,18 @@
 """Lets a member move, assign and comment. Each write waits in the outbox for its provider."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
 from api.mcp.arguments import AnyCase, Arguments, Ref, Text
 from api.mcp.caller_api import CallerApi
-from api.mcp.filters import means_caller, own_accounts
 from api.mcp.items import LONGEST_LIST, WRITES, Write
+from api.mcp.people import find_person, means_caller, means_nobody, own_accounts
 from api.mcp.tool import Answer, Tool
+from api.mcp.untrusted import marked_line
+from model.agents.accounts import parse_account
+from model.errors import Refused
 from model.outbox.entry import LONGEST_COMMENT
 from model.text import storable
 
@@ -26,6 +30,8 @@ mutation($ref: String!, $body: String!, $key: String) {{
   issue: commentOnIssue(ref: $ref, body: $body, key: $key) {_RESULT}"""
 _OWN_ACCOUNT = """
 query($ref: String!) { assignable(ref: $ref, first: 1) { people { identity isViewer } } }"""
+_ASSIGNABLE = """
+query($ref: String!) { assignable(ref: $ref, first: 1) { agents } issue(ref: $ref) { provider } }"""
 
 _IS_QUEUED = " The write is queued, and the provider may still refuse it."
 _NEXT = (
@@ -45,8 +51,8 @@ class MoveIssue(Arguments):
 class AssignIssue(Arguments):
     ref: Ref
     person: Text = Field(
-        description='An address, an account such as github:dana, an agent\'s name, "me", or'
-        ' "nobody".',
+        description="A whole name, an address, an account such as github:dana, an agent's name,"
+        ' "me", or "nobody".',
     )
 
 
@@ -72,9 +78,12 @@ async def move_issue(api: CallerApi, given: MoveIssue) -> Queued:
 
 
 async def assign_issue(api: CallerApi, given: AssignIssue) -> Queued:
-    person = None if given.person.lower() == "nobody" else given.person
-    if means_caller(given.person):
+    if means_nobody(given.person):
+        person = None
+    elif means_caller(given.person):
         person = await _own_account(api, given.ref)
+    else:
+        person = await _account_called(api, given.ref, given.person)
     return _queued(await api.execute(_ASSIGN, ref=given.ref, person=person))
 
 
@@ -90,6 +99,27 @@ async def _own_account(api: CallerApi, ref: str) -> str:
     # Some providers take an address in place of an account that Laneway has not seen.
     accounts = await own_accounts(api)
     return next((each for each in accounts if "@" in each), accounts[0])
+
+
+async def _account_called(api: CallerApi, ref: str, name: str) -> str:
+    """Turn a person's name into their one account at the issue's provider, and never guess.
+
+    Anything else is returned as it is, for the API to take or refuse.
+    """
+    with suppress(ValueError):
+        parse_account(name)
+        return name
+    data = await api.execute(_ASSIGNABLE, ref=ref)
+    is_agent = name.casefold() in map(str.casefold, data["assignable"]["agents"])
+    if is_agent or not (person := await find_person(api, name)):
+        return name
+    provider = data["issue"]["provider"]
+    if len(accounts := person.accounts_at(provider)) == 1:
+        return accounts[0]
+    raise Refused(
+        f"Laneway knows {len(accounts) or 'no'} accounts of that person at {provider}; name the one"
+        f" to assign. It knows {marked_line(', '.join(person.accounts))}"
+    )
 
 
 def _queued(data: dict[str, Any]) -> Queued:

@@ -42,17 +42,21 @@ async def test_bad_input_is_refused_with_its_cause(rig):
         ("search_items", {"kind": "issue", "lanes": "merged"}, "is ever in MERGED"),
         ("search_items", {"query": "x" * 501}, "at most 500 characters"),
         ("search_items", {"cursor": "x"}, "`cursor` is not one"),
-        ("search_items", {"cursor": "x~y"}, "cursor"),
         ("list_attention", {"person": "Dana"}, "is no identity"),
         ("list_attention", {"person": "github:dana", "cursor": "-1"}, "`cursor` is not one"),
         ("list_changes", {"cursor": "x"}, "`cursor` is not one"),
-        ("list_changes", {"cursor": "x~2026-01-01"}, "cursor"),
         ("list_changes", {"since": "yesterday"}, "`since`: Input should be a valid datetime"),
+        ("search_items", {"cursor": "x~y"}, "this tool's last `next_cursor`"),
+        ("list_changes", {"cursor": "x~2026-01-01"}, "this tool's last `next_cursor`"),
+        ("list_changes", {"since": 20260101}, "give a whole date"),
+        ("get_figures", {"since": "2026"}, "give a whole date"),
+        ("get_item", {"ref": "RIG-9"}, "A new item comes by itself"),
         ("get_figures", {"team": "nobody"}, "no team has that key"),
         ("get_figures", {"since": "2026-02-01", "until": "2026-01-01"}, "must not lie after"),
         ("wait_for_item", {"ref": "RIG-1", "until": []}, "at least 1 item"),
         ("wait_for_item", {"ref": "RIG-1", "until": "done", "timeout_seconds": 600}, "equal to 50"),
     ]
+    await rig.sync()
     async with over_http(rig.url) as tools:
         for name, arguments, cause in cases:
             assert cause in await tools.refusal(name, **arguments), (name, arguments)
@@ -111,6 +115,20 @@ async def test_attention_is_the_callers_unless_a_person_is_named(rig, github):
         assert "--person" in await tools.refusal("search_items", assignees=["me"])
 
 
+async def test_an_explanation_names_the_open_blockers(rig, linear):
+    blocked = linear.create_issue("RIG")
+    for scope, progress in (("RIG", "started"), ("RIG", "done"), ("WEB", "started")):
+        linear.block(blocked, by=linear.create_issue(scope, progress=progress))
+    await rig.sync()
+    async with over_http(rig.url) as tools:
+        findings = (await tools.call("explain_item", ref="RIG-1"))["findings"]
+        assert [each["text"] for each in findings if each["topic"] == "blockers"] == [
+            marked("Open issues block it: RIG-2 (IN_PROGRESS)."),
+            marked("It has blockers that are not mirrored, and may be open: WEB-1."),
+        ]
+        assert "Read it again" not in str(await tools.call("explain_item", ref="RIG-9"))
+
+
 async def test_the_figures_are_the_apis(rig, linear):
     began = linear.now() - timedelta(hours=30)
     for scope, labels in (("RIG", ["bug"]), ("RIG", ["bug"]), (linear.scope_names[1], [])):
@@ -159,7 +177,7 @@ async def test_changes_of_every_provider_resume_from_a_cursor(rig, linear, githu
 async def test_no_read_asks_a_provider(rig, linear, github):
     async def read_everything(tools):
         calls = [
-            ("search_items", {"assignees": "me"}),
+            ("search_items", {"assignees": "me", "repos": "acme/*", "teams": "RIG"}),
             ("list_attention", {}),
             ("list_changes", {}),
         ]

@@ -3,10 +3,12 @@
 import asyncio
 
 import pytest
+from aiohttp import web
 
 from api.mcp.item_states import states_of, why_unreachable
 from api.mcp.waits import MOST_FOR_CALLER
 from api.routes.app_state import EXECUTOR, MCP_WAITS
+from fixtures.linear import LinearSimulator
 from model.access.roles import Role
 from model.services.access import create_token, revoke_token
 from tests.api.mcp.clients import over_http, post_call
@@ -25,8 +27,10 @@ DONE_ISSUE = {"kind": "Issue", "archiveReason": None, "forgeState": "CLOSED", "i
 OPEN_ISSUE = DONE_ISSUE | {"forgeState": "OPEN", "issueLane": "TODO"}
 
 
-def with_write(issue, status, last="1"):
-    return issue | {"writes": [{"id": "1", "status": status}], "lastWriteId": last}
+def with_write(issue, status, last=None, to=None):
+    write = {"kind": "MOVE" if to else "COMMENT", "status": status, "state": to, "error": None}
+    write |= {"actor": "dana", "createdAt": "2026-01-01T00:00:00+00:00"}
+    return issue | {"writes": [write], "lastWrite": write | {"status": last or status}}
 
 
 @pytest.mark.parametrize(
@@ -45,7 +49,13 @@ def with_write(issue, status, last="1"):
         (with_write(OPEN_ISSUE, "PENDING"), "WRITTEN", "may come"),
         (with_write(OPEN_ISSUE, "REFUSED"), "WRITTEN", "never"),
         (with_write(OPEN_ISSUE, "REFUSED"), "DONE", "may come"),
-        (with_write(OPEN_ISSUE, "REFUSED", last="2"), "WRITTEN", "there"),
+        (with_write(OPEN_ISSUE, "REFUSED", last="SENT"), "WRITTEN", "there"),
+        (OPEN_ISSUE, "WRITTEN", "never"),
+        (with_write(OPEN_ISSUE, "DROPPED") | {"writes": []}, "WRITTEN", "never"),
+        (with_write(OPEN_ISSUE, "PENDING", to="DONE"), "DONE", "may come"),
+        (with_write(OPEN_ISSUE, "DEAD_LETTER", to="DONE"), "CLOSED", "never"),
+        (with_write(OPEN_ISSUE, "REFUSED", last="SENT", to="DONE"), "DONE", "never"),
+        (with_write(OPEN_ISSUE, "REFUSED", to="DONE"), "IN_REVIEW", "may come"),
     ],
 )
 def test_whether_a_state_is_there_or_may_come(item, goal, expected):
@@ -123,6 +133,84 @@ async def test_a_wait_times_out_and_refuses_a_state_of_the_other_kind(rig, pull)
         assert "never DONE" in await tools.refusal("wait_for_item", ref=PULL, until="done")
 
 
+async def test_written_is_said_only_of_a_write_that_was_made_and_names_it(rig, linear):
+    linear.create_issue("RIG")
+    await rig.sync()
+    async with over_http(rig.url) as tools:
+        await tools.refusal("assign_issue", ref="RIG-1", person="no such person")
+        answer = await tools.call("wait_for_item", ref="RIG-1", until="written")
+        assert (answer["outcome"], "has no write" in answer["detail"]) == ("UNREACHABLE", True)
+
+        await tools.call("comment_on_issue", ref="RIG-1", body="Hello")
+        rig.start()
+        answer = await tools.call("wait_for_item", ref="RIG-1", until="written")
+        assert (answer["outcome"], "The COMMENT that" in answer["detail"]) == ("REACHED", True)
+
+
+async def test_a_wait_for_a_lane_ends_when_the_move_there_fails(rig, linear):
+    linear.create_issue("RIG")
+    await rig.sync()
+    linear.refuse_writes = True
+    async with over_http(rig.url) as tools:
+        await tools.call("move_issue", ref="RIG-1", lane="done")
+        call = await begin(rig, ref="RIG-1", until="done")
+        rig.start()
+        answer = await answer_of(call)
+        [write] = answer["item"]["writes"]
+        assert answer["outcome"] == "UNREACHABLE"
+        assert "MOVE to DONE" in answer["detail"]
+        assert write["error"] in answer["detail"]
+        assert await tools.call("wait_for_item", ref="RIG-1", until="closed") == answer
+
+        other = await tools.call("wait_for_item", ref="RIG-1", until="blocked", timeout_seconds=0)
+        assert (other["outcome"], write["error"] in other["detail"]) == ("TIMED_OUT", True)
+
+        # Dismissing a failure does not make it a write that was made.
+        [shown] = (await rig.issue("RIG-1", "writes { id }"))["writes"]
+        await rig.query("mutation($id: ID!) { dismissWrite(id: $id) { id } }", **shown)
+        written = await tools.call("wait_for_item", ref="RIG-1", until="written")
+        assert (written["outcome"], write["error"] in written["detail"]) == ("UNREACHABLE", True)
+
+
+async def unavailable(_):
+    return web.Response(status=503)
+
+
+async def detail_of_timeout(rig, ref, until):
+    call = post_call(rig, "wait_for_item", ref=ref, until=until, timeout_seconds=0)
+    answer = await answer_of(call)
+    assert answer["outcome"] == "TIMED_OUT"
+    return answer["detail"]
+
+
+async def test_a_timeout_says_that_the_provider_fails_without_asking_it(rig, github, pull):
+    github.before = unavailable
+    await rig.sync()
+    before = len(github.calls)
+    assert "503" in await detail_of_timeout(rig, PULL, "merged")
+    assert len(github.calls) == before
+
+
+async def test_a_timeout_says_why_a_write_is_retried(rig, linear):
+    async def is_retried():
+        return "is being retried: <untrusted>" in await detail_of_timeout(rig, "RIG-1", "written")
+
+    linear.create_issue("RIG")
+    await rig.sync()
+    await post_call(rig, "move_issue", ref="RIG-1", lane="done")
+    assert "is still queued" in await detail_of_timeout(rig, "RIG-1", "written")
+    linear.before = unavailable
+    rig.start()
+    await eventually(is_retried)
+
+
+async def test_a_timeout_says_that_the_connection_is_sweep_only(rig_for):
+    rig = await rig_for(linear := LinearSimulator(), accounts={"linear": {"webhook_secret": None}})
+    linear.create_issue("RIG")
+    await rig.sync()
+    assert "sweep-only" in await detail_of_timeout(rig, "RIG-1", "done")
+
+
 async def test_a_wait_stops_when_its_client_leaves(rig, pull):
     (await begin(rig)).cancel()
     await waiting(rig, 0)
@@ -135,6 +223,9 @@ async def test_a_wait_stops_and_tells_nothing_when_its_token_is_revoked(rig, pul
     await waiting(rig, 0)
     status, response = await call
     assert (status, "result" in response) == (401, False)
+    assert "The token was refused" in response["error"]["message"]
+    _, without_token = await post_call(rig, "get_item", ref=PULL)
+    assert "refused" not in without_token["error"]["message"]
 
 
 async def test_waits_are_bounded_for_each_token_and_end_when_the_server_stops(rig, pull):
