@@ -19,8 +19,8 @@ from model.errors import Refused
 from model.items.keys import Provider
 from model.services.scopes.connection_scopes import disable_unconnected
 from model.store.db.transaction import Transaction
-from model.store.notifications import notices
 from model.store.scopes import statuses
+from model.store.scopes.names import scope_names
 
 
 @strawberry.type
@@ -115,7 +115,7 @@ def _names_in(context: Context, typed: str) -> list[str]:
 
 
 async def _ids_called(tx: Transaction, names: Sequence[str]) -> list[UUID]:
-    repos = (await notices.scope_names(tx)).meant_by(names)
+    repos = (await scope_names(tx)).meant_by(names)
     every = await statuses.search(tx, None, None, "")
     return [scope["id"] for scope in every if scope["repo"].lower() in repos]
 

@@ -24,6 +24,7 @@ from model.store.notifications import entries, notices, rules
 from model.store.notifications.claims import NotificationQueue
 from model.store.notifications.entries import NOTIFICATIONS_TOPIC
 from model.store.notifications.rules import StoredRule
+from model.store.scopes.names import scope_names
 
 _FINISHED = [IssueState.DONE, IssueState.ARCHIVED]
 
@@ -176,7 +177,7 @@ class Collector:
 
 async def _repos_of(tx: Transaction, rule: StoredRule) -> set[str]:
     typed = rule.filter.get("repos")
-    return (await notices.scope_names(tx)).meant_by(typed) if typed else set()
+    return (await scope_names(tx)).meant_by(typed) if typed else set()
 
 
 async def _scopes_of(tx: Transaction, rule: StoredRule, mirrored: _Mirrored) -> list[ScopeHealth]:

@@ -15,6 +15,7 @@ from model.store.events import event_reads
 from model.store.notifications import entries, notices, rules
 from model.store.notifications.entries import NOTIFICATIONS_TOPIC
 from model.store.notifications.rules import StoredRule
+from model.store.scopes.names import scope_names
 
 
 async def save(
@@ -32,7 +33,7 @@ async def save(
         rule = checked(rule, [each for each in stored if each is not before])
         if not (before and before.destination == rule.destination):
             _require_destination(rule.destination, destinations)
-        (await notices.scope_names(change.tx)).require(rule.filter.get("repos", ()))
+        (await scope_names(change.tx)).require(rule.filter.get("repos", ()))
         return await _replace(change.tx, before, rule)
 
 

@@ -10,7 +10,6 @@ from model.events.event import EventKind
 from model.items.keys import Provider
 from model.notifications.alerts import AwaitedReview, ScopeHealth
 from model.notifications.message import MOST_OF_A_KIND, Notice
-from model.notifications.scope_names import ScopeNames
 from model.store.board import listings
 from model.store.board.selection import Selection
 from model.store.db.statements import Statements
@@ -68,13 +67,6 @@ async def awaited_reviews(tx: Transaction) -> list[AwaitedReview]:
 async def still_awaited(tx: Transaction, item_ids: Sequence[UUID]) -> set[UUID]:
     statement = sql.awaited_reviews.format(among="item.id = ANY($1::uuid[])")
     return set(await tx.column(statement, item_ids))
-
-
-async def scope_names(tx: Transaction) -> ScopeNames:
-    if scope_names not in tx.cache:
-        tx.cache[scope_names] = ScopeNames(dict(map(tuple, await tx.rows(sql.scope_names))))
-    names: ScopeNames = tx.cache[scope_names]
-    return names
 
 
 async def scope_health(tx: Transaction) -> list[ScopeHealth]:

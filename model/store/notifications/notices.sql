@@ -63,6 +63,3 @@ LEFT JOIN (
 ) reads ON reads.connection_id = connection.id AND reads.repo = scope.repo
 WHERE enabled OR (left_out AND misses >= $1)
 ORDER BY provider, connection.name, scope.repo
-
--- name: scope_names
-SELECT repo, former_repos FROM scope

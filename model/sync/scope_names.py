@@ -1,4 +1,4 @@
-"""Says which scopes a rule's filter stands for, long after it was saved."""
+"""Says which scopes a name in a filter stands for."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
