@@ -30,7 +30,7 @@ export class RuleForm {
   #changed;
   #closed;
 
-  /** @param {Rule | undefined} rule @param {Destination[]} destinations @param {() => void} changed @param {() => void} closed */
+  /** @param {Rule | undefined} rule @param {Destination[]} destinations @param {() => void} changed @param {(isDeleted?: boolean) => void} closed */
   constructor(rule, destinations, changed, closed) {
     this.id = rule?.id;
     this.#before = rule;
@@ -90,7 +90,7 @@ export class RuleForm {
       h("div.box-row",
         rule && h("button", { key: "delete", type: "button", class: this.#isDeleteAsked && "danger", onclick: (/** @type {MouseEvent} */ { detail }) => detail < 2 && this.#delete(rule) },
           this.#isDeleteAsked ? "Delete it, with what it has not sent" : "Delete"),
-        h("button.plain.cancel", { type: "button", onclick: this.#closed }, "Cancel"),
+        h("button.plain.cancel", { type: "button", onclick: () => this.#closed() }, "Cancel"),
         h("button.primary", { "aria-disabled": this.#saving }, this.#saving ? "Saving…" : "Save")));
   }
 
@@ -152,7 +152,7 @@ export class RuleForm {
     if (!this.#isDeleteAsked) {
       this.#isDeleteAsked = true;
       this.#changed();
-    } else if (await mutate(DELETE, { id }, `Deleted the rule ${name}`)) this.#closed();
+    } else if (await mutate(DELETE, { id }, `Deleted the rule ${name}`)) this.#closed(true);
   }
 }
 

@@ -90,11 +90,12 @@ export class Notifications {
 
   /** @param {Rule | undefined} rule @param {Destination[]} destinations */
   #open(rule, destinations) {
-    this.#form = new RuleForm(rule, destinations, this.#redraw, async () => {
+    this.#form = new RuleForm(rule, destinations, this.#redraw, async (isDeleted) => {
       await this.#stored.take(request(READ));
       this.#form = undefined;
       this.#redraw();
-      (document.getElementById(`edit-${rule?.id}`) ?? document.getElementById(ADD_BUTTON))?.focus();
+      // A deleted rule may still be drawn, if a later read has overtaken this one.
+      document.getElementById(rule && !isDeleted ? `edit-${rule.id}` : ADD_BUTTON)?.focus();
       this.#edited();
     });
     this.#readTeams();
