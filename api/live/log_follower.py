@@ -11,6 +11,8 @@ from api.futures import ignore_unawaited_error
 from api.live.subscriber_broadcast import Broadcaster
 from ingest.supervise import supervise
 from model.errors import DatabaseDown, Refused
+from model.store.board import log
+from model.store.board.log import LogDifference
 from model.store.db.changes import LOG_TOPIC
 from model.store.db.database import Store
 from model.store.db.transaction import Transaction
@@ -80,6 +82,19 @@ class LogFollower:
             tasks.pop(key, None)
             raise
         return result
+
+    async def until_changed(self, since: int, concerns: Callable[[LogDifference], bool]) -> None:
+        """Wait for a change that concerns the caller, or for more than the log can tell.
+
+        Everyone's wait shares one read of the log, which holds nothing that is one viewer's.
+        """
+        while True:
+            log_changed = self.changed
+            change = await self.once((None, since), self.read, log.since, since, None)
+            if change.reset or concerns(change):
+                return
+            since = change.revision
+            await log_changed.wait()
 
     async def read(self, read: Callable[[Transaction, *A], Work[T]], *arguments: *A) -> T:
         """Read in one snapshot. Retry through an outage, for as long as anyone is subscribed."""

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from pydantic import Field
 
-from api.live.log_follower import LogFollower
 from api.mcp.arguments import AnyCase, Arguments, Ref, Several
 from api.mcp.caller_api import CallerApi
 from api.mcp.item_states import GOALS, Goal, states_of, why_unreachable
@@ -15,7 +14,6 @@ from api.mcp.scopes import why_behind
 from api.mcp.tool import Answer, Tool
 from api.mcp.write_reports import report_of, reports_of_unwritten
 from model.errors import Refused
-from model.store.board import log
 
 # Clients and proxies commonly give a silent request up after a minute.
 LONGEST_SECONDS = 50
@@ -66,7 +64,7 @@ async def wait_for_item(api: CallerApi, given: WaitForItem) -> Waited:
             api.following_changes() as follower,
         ):
             while True:
-                await _until_changed(follower, revision, UUID(id))
+                await follower.until_changed(revision, lambda change: UUID(id) in change.entries)
                 revision, item = await _read(api, id)
                 if ended := _ending(item, given.until):
                     return ended
@@ -100,17 +98,6 @@ async def _read(api: CallerApi, ref: str) -> tuple[int, dict[str, Any] | None]:
         item["writes"] = [entries[write["id"]] for write in item["writes"]]
         item["lastWrite"] = next(iter(entries.values()), None)
     return int(data["board"]["revision"]), item
-
-
-async def _until_changed(follower: LogFollower, since: int, id: UUID) -> None:
-    while True:
-        log_changed = follower.changed
-        # All who wait share this read of the log.
-        change = await follower.once((None, since), follower.read, log.since, since, None)
-        if change.reset or id in change.entries:
-            return
-        since = change.revision
-        await log_changed.wait()
 
 
 def _require_possible(item: dict[str, Any], goals: list[Goal]) -> None:

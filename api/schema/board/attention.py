@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import strawberry
 
 from api.context import Context, Info
-from api.live.log_follower import LogFollower
 from api.schema.agents.queue import still_blocked
 from api.schema.board.items import WorkItem
 from api.schema.fields import as_type, batched
@@ -19,6 +19,7 @@ from model.board.facets import PEOPLE_FACETS
 from model.board.pull_waits import AttentionReason
 from model.store.access import people
 from model.store.board import attention, listings, log
+from model.store.board.log import LogDifference
 from model.store.db.transaction import Row
 
 # A day's end and a new alias reach no card, so the answer is also sent at this interval.
@@ -75,7 +76,7 @@ class Subscription:
                 yield Day(person=person)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(REFRESH_SECONDS):
-                        await _until_changed(follower, revision, accounts)
+                        await follower.until_changed(revision, partial(_concerns_any, accounts))
                 await asyncio.sleep(THROTTLE_SECONDS)
 
 
@@ -94,16 +95,9 @@ async def _attention(context: Context, person: str | None) -> list[Attention]:
     return as_type(found)
 
 
-async def _until_changed(follower: LogFollower, since: int, accounts: frozenset[str]) -> None:
-    """Everyone's wait shares one read of the log, which holds nothing that is one viewer's."""
-    while True:
-        log_changed = follower.changed
-        change = await follower.once((None, since), follower.read, log.since, since, None)
-        entries = [entry for pair in change.entries.values() for entry in pair if entry]
-        if change.reset or any(_concerns(entry, accounts) for entry in entries):
-            return
-        since = change.revision
-        await log_changed.wait()
+def _concerns_any(accounts: frozenset[str], change: LogDifference) -> bool:
+    entries = (entry for pair in change.entries.values() for entry in pair if entry)
+    return any(_concerns(entry, accounts) for entry in entries)
 
 
 def _concerns(entry: Any, accounts: frozenset[str]) -> bool:
