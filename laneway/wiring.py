@@ -24,6 +24,7 @@ from ingest.policy import Policy
 from ingest.providers import PLUGINS
 from ingest.supervise import supervise
 from ingest.sweeps.scope_requests import ScopeRequests
+from ingest.transport.http import provider_session
 from ingest.worker import ConnectionWorker
 from laneway import version
 from laneway.migrate import migrate
@@ -192,7 +193,7 @@ async def assemble(
     await migrate(database_url)
     async with (
         Database.open(database_url) as database,
-        aiohttp.ClientSession(trust_env=True, cookie_jar=aiohttp.DummyCookieJar()) as session,
+        provider_session() as session,
     ):
         yield await connect(database, session, connections, policy, destinations)
 

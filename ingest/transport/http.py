@@ -44,6 +44,11 @@ def without_retries() -> Iterator[None]:
         _attempts.reset(previous)
 
 
+def provider_session() -> aiohttp.ClientSession:
+    """It uses the environment's proxy, and keeps no cookie, since several credentials share it."""
+    return aiohttp.ClientSession(trust_env=True, cookie_jar=aiohttp.DummyCookieJar())
+
+
 class Gate(Protocol):
     async def admit(self) -> None:
         """Wait until a request may be sent."""

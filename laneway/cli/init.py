@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import aiohttp
 import uvloop
 
 from ingest.plugin import Plugin
 from ingest.providers import PLUGINS
+from ingest.transport.http import provider_session
 from laneway import logs
 from laneway.cli import stopping
 from laneway.init import environment_file, settings_file
@@ -79,7 +79,7 @@ async def _set_up_providers(present: Settings, file_only: Settings) -> list[Prov
     ready = [name for name, each in plugins.items() if ConnectionForm(each, present).has_credential]
     print("Nothing is written until the last answer, and Ctrl-C stops at any time.\n")
     setups = []
-    async with aiohttp.ClientSession(trust_env=True, cookie_jar=aiohttp.DummyCookieJar()) as http:
+    async with provider_session() as http:
         for title in choose_several("Providers to mirror", list(plugins), ready):
             print(f"\n{title}")
             if _has_own_table(plugins[title], present):

@@ -15,6 +15,7 @@ from laneway.cli.checklist import Checklist
 from laneway.init.questions import InputEnded, ask_line, ask_text, choose_one, confirm, unquoted
 from laneway.loader import Given, checked
 from laneway.settings import Settings
+from laneway.settings.connections import given_for
 from laneway.toml_file import LARGEST_FILE
 from laneway.values import complaint
 from model.errors import Refused
@@ -29,15 +30,7 @@ class ConnectionForm:
     def __init__(self, plugin: Plugin[Any], settings: Settings) -> None:
         self._plugin = plugin
         self._kind = 0
-        self._given = {
-            field: settings.given[name]
-            for field in plugin.settings_type.model_fields
-            if (name := setting_name(plugin, field)) in settings.given
-        } | {
-            field: Given(settings.environment[variable], variable)
-            for field in plugin.secret_fields
-            if (variable := plugin.variable(field)) in settings.environment
-        }
+        self._given = given_for(plugin, settings)
 
     @property
     def has_credential(self) -> bool:
@@ -132,10 +125,6 @@ class ConnectionForm:
     def _settings(self) -> ConnectionSettings:
         settings: ConnectionSettings = checked(self._plugin.settings_type, self._given)
         return settings
-
-
-def setting_name(plugin: Plugin[Any], field: str) -> str:
-    return f"{plugin.provider.lower()}_{field}"
 
 
 def holds_login(address: object) -> bool:

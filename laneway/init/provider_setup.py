@@ -5,17 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
-from pydantic import TypeAdapter, ValidationError
 
 from ingest.plugin import ConnectionSettings, Plugin
-from laneway.init.connection import ConnectionForm, holds_login, setting_name
+from laneway.init.connection import ConnectionForm, holds_login
 from laneway.init.scopes import ScopeChooser
 from laneway.loader import PREFIX
 from laneway.settings import Settings
-from laneway.values import Entries, complaint
-from model.errors import Refused
-
-_ENTRIES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Entries)
+from laneway.settings.connections import scope_entries, setting_name
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,12 +49,8 @@ async def set_up(
 
 
 def _scope_entries(plugin: Plugin[Any], settings: Settings) -> tuple[str, ...]:
-    if not (listed := settings.given.get(plugin.scope_setting)):
-        return ()
-    try:
-        return _ENTRIES.validate_python(listed.value)
-    except ValidationError as error:
-        raise Refused(f"{listed.source}: {complaint(error)[1]}") from None
+    listed = settings.given.get(plugin.scope_setting)
+    return scope_entries(listed) if listed else ()
 
 
 def _addresses(plugin: Plugin[Any], own: ConnectionSettings) -> dict[str, str]:

@@ -42,13 +42,29 @@ def connections_of(settings: Settings) -> list[ConnectionConfig]:
     return with_agents(found, settings)
 
 
-def _default(plugin: Plugin[Any], settings: Settings) -> ConnectionConfig | None:
-    prefix = f"{plugin.provider.lower()}_"
-    given = {f: settings.given[prefix + f] for f in _plain(plugin) if prefix + f in settings.given}
+def setting_name(plugin: Plugin[Any], field: str) -> str:
+    return f"{plugin.provider.lower()}_{field}"
+
+
+def given_for(plugin: Plugin[Any], settings: Settings) -> dict[str, Given]:
+    """Return what is set for the provider's default connection, by field."""
+    names = {field: setting_name(plugin, field) for field in _plain(plugin)}
+    given = {field: settings.given[name] for field, name in names.items() if name in settings.given}
     for field in plugin.secret_fields:
         if secret := settings.environment.get(variable := plugin.variable(field)):
             given[field] = Given(secret, variable)
-    own = checked(plugin.settings_type, given)
+    return given
+
+
+def scope_entries(listed: Given) -> tuple[str, ...]:
+    try:
+        return _ENTRIES.validate_python(listed.value)
+    except ValidationError as error:
+        raise Refused(f"{listed.source}: {complaint(error)[1]}") from None
+
+
+def _default(plugin: Plugin[Any], settings: Settings) -> ConnectionConfig | None:
+    own = checked(plugin.settings_type, given_for(plugin, settings))
     listed = settings.given.get(plugin.scope_setting, Given((), ""))
     scopes = _scopes(plugin, own, listed)
     if own.missing and scopes:
@@ -113,11 +129,9 @@ def secret_in(environment: Mapping[str, str], variable: str, source: str) -> str
 
 def _scopes(plugin: Plugin[Any], settings: ConnectionSettings, listed: Given) -> dict[str, str]:
     """Map each entry to the scope name that it stands for."""
+    entries = scope_entries(listed)
     try:
-        entries = _ENTRIES.validate_python(listed.value)
         return {entry: plugin.parse_scope(entry, settings) for entry in entries}
-    except ValidationError as error:
-        raise Refused(f"{listed.source}: {complaint(error)[1]}") from None
     except Refused as error:
         raise Refused(f"{listed.source}: {error}") from None
 
