@@ -19,6 +19,12 @@ COOKIE = "laneway_token"
 POLL_SECONDS = 1.0
 
 
+def bearer_of(request: web.Request) -> str | None:
+    """Return the header's token, even an empty one, which then counts in place of a cookie."""
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token if scheme.lower() == "bearer" else None
+
+
 class Access:
     """Every token's and session's digest is kept in memory, and is a second old at most."""
 
@@ -61,8 +67,8 @@ class Access:
         await self.refresh()
 
     async def authenticate(self, request: web.Request, token: str | None = None) -> Grant | None:
-        scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-        token = token or (bearer if scheme.lower() == "bearer" else request.cookies.get(COOKIE))
+        bearer = bearer_of(request)
+        token = token or (request.cookies.get(COOKIE) if bearer is None else bearer)
         digest = tokens.digest_of(token) if token else None
         if digest and digest not in self._grants:
             await self.refresh()

@@ -3,7 +3,7 @@
 from aiohttp import web
 from yarl import URL
 
-from api.auth.access import COOKIE, Access
+from api.auth.access import COOKIE, Access, bearer_of
 from api.http_errors import json_error
 from model.access.exposure import is_forwarded, is_loopback
 from model.program import PROGRAM
@@ -40,8 +40,7 @@ def require_deliberate_get(request: web.Request) -> None:
     to loopback, so a cookie is not enough there.
     """
     site = request.headers.get("Sec-Fetch-Site")
-    has_bearer = request.headers.get("Authorization", "").lower().startswith("bearer ")
-    is_program = site is None and (has_bearer or COOKIE not in request.cookies)
+    is_program = site is None and (bearer_of(request) or COOKIE not in request.cookies)
     if not is_program and site not in ("same-origin", "none"):
         raise json_error(
             web.HTTPForbidden,
