@@ -37,5 +37,8 @@ class Dependencies:
     def connectors_of(self, tenant_id: UUID) -> list[Connector]:
         return [each for each in self.connectors if each.connection.tenant_id == tenant_id]
 
+    def destinations_of(self, tenant_id: UUID) -> Mapping[str, DestinationType]:
+        return self.destinations.get(tenant_id, {})
+
     def store_of(self, tenant_id: UUID, workload: Workload = Workload.GENERAL) -> Store:
         return replace(self.store, tenant_id=tenant_id, workload=workload)

@@ -42,7 +42,7 @@ async def metrics(request: web.Request) -> web.Response:
     async with dependencies.store_of(grant.tenant_id).snapshot() as tx:
         queues, scopes = await runs.queue_depth(tx), await statuses.scopes(tx)
         notifying = await rules.health(tx)
-    destinations = dependencies.destinations.get(grant.tenant_id, {})
+    destinations = dependencies.destinations_of(grant.tenant_id)
     registry, gauges = CollectorRegistry(), {}
     for name, labels, value in (*_samples(queues, scopes), *_of_rules(notifying, destinations)):
         if name not in gauges:

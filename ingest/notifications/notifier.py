@@ -69,10 +69,10 @@ class Notifier:
             dropped = Close(WriteBackStatus.DROPPED, "what it was to tell no longer holds")
             await self._queue.close(notification, dropped)
         elif await self._queue.mark_in_flight(notification):
-            await self._conclude(notification, destination, await self._try(notification))
+            tried = await self._try(notification, destination)
+            await self._conclude(notification, destination, tried)
 
-    async def _try(self, notification: Notification) -> Try:
-        destination = self._destinations[notification.destination]
+    async def _try(self, notification: Notification, destination: Destination) -> Try:
         try:
             request = destination.request(notification, self._policy.outside_url)
         except Exception:

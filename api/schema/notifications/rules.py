@@ -1,6 +1,6 @@
 """Lets admins keep notification rules, and see what each has sent. No address passes here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -108,8 +108,8 @@ class NotificationRuleInput:
     paused: bool = False
 
 
-def _destinations(context: Context) -> dict[str, DestinationType]:
-    return dict(context.dependencies.destinations.get(context.grant.tenant_id, {}))
+def _destinations(context: Context) -> Mapping[str, DestinationType]:
+    return context.dependencies.destinations_of(context.grant.tenant_id)
 
 
 async def _rule_of(context: Context, given: NotificationRuleInput) -> Rule:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from model.items.keys import Kind, Provider
-from model.notifications.message import EventDetails, Item, Notification, still_holding
+from model.notifications.message import AlertKind, EventDetails, Item, Notification, still_holding
 from model.notifications.outcomes import Close
 from model.store.db.database import Store
 from model.store.db.statements import Statements
@@ -50,7 +50,10 @@ async def _loaded(tx: Transaction, row: Row) -> Notification:
     events = {
         serial: EventDetails(**details) for serial, details in await tx.rows(sql.events, serials)
     }
-    awaited = await notices.still_awaited(tx, list(items))
+    overdue = [
+        x.item_id for x in message.notices if x.item_id and x.kind is AlertKind.REVIEW_OVERDUE
+    ]
+    awaited = await notices.still_awaited(tx, overdue) if overdue else set()
     return Notification(
         **entry_fields(row),
         rule_id=row["rule_id"],
