@@ -36,7 +36,7 @@ def compose(
         _node(strip),
         _node(translate),
         *map(_node, link_sources),
-        _node(lock, after=[translate.__name__], provides="change"),
+        _node(lock, provides="change"),
         _node(upsert),
         _node(index),
         _node(link_prs, rest=[source.__name__ for source in link_sources]),

@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack
 from uuid import UUID
 
 from ingest.dag.runner import Trace
-from ingest.pipeline.batch import Batch, StatedLinks, set_aside_in
+from ingest.pipeline.batch import FEW_ITEMS, Batch, StatedLinks, set_aside_in
 from ingest.pipeline.request import ReadRequest
 from ingest.policy import Policy
 from model.chunks import quarters
@@ -22,6 +22,7 @@ from model.items.words import LONG_TEXT, searchable
 from model.links.link_plan import plan_links
 from model.services.mirror import Mirror
 from model.store.db.changes import Change
+from model.store.db.database import Plans
 from model.sync.read import Touched
 from model.sync.run import Feed
 
@@ -29,9 +30,12 @@ from model.sync.run import Feed
 SaveProgress = Callable[[Change, Collection[str]], Awaitable[Sequence[Handle]]]
 
 
-async def lock(mirror: Mirror, cause: str, transaction: AsyncExitStack) -> Change:
+async def lock(
+    translate: Batch[ItemSnapshot], mirror: Mirror, cause: str, transaction: AsyncExitStack
+) -> Change:
     """Begin the transaction, and wait for the tenant's lock."""
-    return await transaction.enter_async_context(mirror.changing(cause))
+    plans = Plans.ONCE if len(translate) <= FEW_ITEMS else Plans.EACH_TIME
+    return await transaction.enter_async_context(mirror.changing(cause, plans))
 
 
 async def upsert(

@@ -14,11 +14,14 @@ from ingest.transport.rate_gate import spending
 from model.errors import DatabaseDown
 from model.items.keys import Handle
 from model.store.db.changes import Change
+from model.store.db.notifications import Listener
 from model.sync.budget import Urgency
 from model.sync.read import QueuedRead, ReadStart
 from model.sync.run import Feed
 
 POLL_SECONDS = 1.0
+# The worker rests this long before it looks at the queue unasked, so subscribers are told first.
+SHORTEST_WAIT_SECONDS = 0.01
 # A read that takes longer than this no longer holds up the next.
 SLOW_SECONDS = 1.0
 READS_AT_ONCE = 4
@@ -46,14 +49,17 @@ class QueueWorker:
                     reader, reads, began = await self._claim(feed)
                     if not reads:
                         slots.release()
-                        due_in = await self._queue.next_due_in(feed)
-                        await listener.wait(min(POLL_SECONDS, max(due_in or POLL_SECONDS, 0.005)))
+                        await self._until_due(feed, listener)
                         continue
                     reading = readings.create_task(self._read_leased(reader, reads, began))
                     reading.add_done_callback(lambda _: slots.release())
                     await asyncio.wait([reading], timeout=SLOW_SECONDS)
-                    arriving = listener.was_notified() and feed is Feed.WEBHOOK
-                    await asyncio.sleep(self._spacing(len(reads), arriving))
+                    notified = listener.was_notified()
+                    await asyncio.sleep(
+                        self._spacing(len(reads), notified and feed is Feed.WEBHOOK)
+                    )
+                    if not notified and len(reads) < self._context.source.read_size:
+                        await self._until_due(feed, listener)
 
     async def until_quiet(self) -> None:
         """Work on the queue until every key has been tried once."""
@@ -69,6 +75,12 @@ class QueueWorker:
                         worked = True
             if not worked:
                 await asyncio.sleep(0.05)
+
+    async def _until_due(self, feed: Feed, listener: Listener) -> None:
+        """Wait until a key may be due, once a claim has taken all that were."""
+        if not await listener.wait(SHORTEST_WAIT_SECONDS):
+            due_in = await self._queue.next_due_in(feed)
+            await listener.wait(POLL_SECONDS if due_in is None else min(POLL_SECONDS, due_in))
 
     def _spacing(self, keys: int, arriving: bool) -> float:
         """Return a pause that lets a batch build up: longer in a burst, or on a scarce budget."""
@@ -89,7 +101,7 @@ class QueueWorker:
         ids_or_keys, lease = [read.id_or_key for read in reads], self._policy.lease
         async with renewing(lambda: self._queue.renew(reader, ids_or_keys, lease), lease):
             # Waiting for the budget half way would hold up new deliveries for these keys too.
-            with spending(Urgency.LIVE):
+            with spending(Urgency.LIVE, is_admitted=True):
                 await self._read(reader, reads, began, OutageProbe(self._context))
 
     async def _read(
@@ -124,10 +136,13 @@ class QueueWorker:
             moved={read.id_or_key for read in reads if read.moved},
             on_demand={read.id_or_key for read in reads if read.on_demand},
         )
+        in_outage = False
 
         async def acknowledge(change: Change, set_aside: Collection[str]) -> list[Handle]:
+            nonlocal in_outage
             done = [read for read in reads if read.id_or_key not in set_aside]
-            await self._queue.acknowledge(change.tx, reader, done, self._policy.key_rest)
+            rest = self._policy.key_rest
+            in_outage = await self._queue.acknowledge(change.tx, reader, done, rest)
             return [read.handle for read in done]
 
         try:
@@ -140,7 +155,8 @@ class QueueWorker:
         await sweeps.add_notes({read.handle.scope for read in reads}, request.notes)
         if reads[0].feed is Feed.SWEEP and not request.on_demand:
             await sweeps.count_unannounced(stored.edited_in, began.at)
-        await sweeps.end_outage()
+        if in_outage:
+            await sweeps.end_outage()
         return None
 
 

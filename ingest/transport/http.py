@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import partial
 from http import HTTPStatus
 from typing import Any, Protocol
+from urllib.request import getproxies
 
 import aiohttp
 import stamina
@@ -46,7 +47,9 @@ def without_retries() -> Iterator[None]:
 
 def provider_session() -> aiohttp.ClientSession:
     """It uses the environment's proxy, and keeps no cookie, since several credentials share it."""
-    return aiohttp.ClientSession(trust_env=True, cookie_jar=aiohttp.DummyCookieJar())
+    # To look at the environment, aiohttp would go to a thread and back twice for every request.
+    has_proxy = bool(getproxies().keys() & {"http", "https"})
+    return aiohttp.ClientSession(trust_env=has_proxy, cookie_jar=aiohttp.DummyCookieJar())
 
 
 class Gate(Protocol):

@@ -39,6 +39,8 @@ class Spending:
 
     urgency: Urgency
     seconds: float = 0
+    # The gate has just been asked for the next request, which need not ask again.
+    is_admitted: bool = False
     # It is set only inside `RateGate.cached`.
     cache: _Cache | None = None
 
@@ -47,9 +49,9 @@ _spending: ContextVar[Spending | None] = ContextVar("spending", default=None)
 
 
 @contextmanager
-def spending(urgency: Urgency) -> Iterator[Spending]:
+def spending(urgency: Urgency, *, is_admitted: bool = False) -> Iterator[Spending]:
     """Meter the requests sent inside. Outside any, a request is `LIVE`."""
-    meter = Spending(urgency)
+    meter = Spending(urgency, is_admitted=is_admitted)
     previous = _spending.set(meter)
     try:
         yield meter
@@ -116,6 +118,9 @@ class RateGate:
         return seconds_to_wait(state, now, meter.urgency)
 
     async def admit(self) -> None:
+        if (meter := _spending.get()) and meter.is_admitted:
+            meter.is_admitted = False
+            return
         while seconds := await self.wait_needed():  # noqa: ASYNC110 - another process may move it
             await asyncio.sleep(min(seconds, 5))
 

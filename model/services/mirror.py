@@ -12,7 +12,7 @@ from model.services.pulls.followed_pulls import FollowedPulls
 from model.services.scopes.connection_scopes import Scopes
 from model.services.teams.imports import TeamImports
 from model.store.db.changes import Change
-from model.store.db.database import Store
+from model.store.db.database import Plans, Store
 from model.store.items.inventory import Inventory
 from model.store.items.item_writes import Items
 from model.store.items.links import Links
@@ -49,8 +49,10 @@ class Mirror:
         self.followed_pulls = FollowedPulls(store, connection.id)
         self.follow_ups = FollowUps(store, connection.id)
 
-    def changing(self, cause: str) -> AbstractAsyncContextManager[Change]:
-        return changing(self._store, cause)
+    def changing(
+        self, cause: str, plans: Plans = Plans.AUTO
+    ) -> AbstractAsyncContextManager[Change]:
+        return changing(self._store, cause, plans)
 
     def items(self, change: Change) -> Items:
         return Items(change, self.connection)

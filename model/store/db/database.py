@@ -10,6 +10,7 @@ from contextlib import (
 )
 from dataclasses import dataclass, field
 from datetime import timedelta
+from enum import StrEnum
 from uuid import UUID
 
 from migrations import LATEST
@@ -26,6 +27,16 @@ APPLICATION_ROLE = "laneway_app"
 _BYPASSES = "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"
 # It waits for a migration that is under way, and fails once the database is past this release.
 _REQUIRE_MIGRATION = f"SELECT require_migration('{LATEST}')"
+
+
+class Plans(StrEnum):
+    """A transaction has its statements planned in one of these ways."""
+
+    AUTO = ""
+    # Planning takes longer than running a statement on a few rows.
+    ONCE = "; SET LOCAL plan_cache_mode = force_generic_plan"
+    # A plan that was made for a few rows of a small table would scan it for each of many rows.
+    EACH_TIME = "; SET LOCAL plan_cache_mode = force_custom_plan"
 
 
 class Database:
@@ -110,9 +121,9 @@ class Store:
     urls: ItemUrls = field(default_factory=ItemUrls)
     workload: Workload = Workload.GENERAL
 
-    def transaction(self) -> AbstractAsyncContextManager[Transaction]:
+    def transaction(self, plans: Plans = Plans.AUTO) -> AbstractAsyncContextManager[Transaction]:
         """Begin a transaction for writes that show on no card."""
-        return self._begin_writing("BEGIN")
+        return self._begin_writing(f"BEGIN{plans}")
 
     def nondurable(self) -> AbstractAsyncContextManager[Transaction]:
         """Begin a transaction that waits for no disk, for what a crash may forget, like leases."""
@@ -127,7 +138,7 @@ class Store:
 
         `routine` reads are planned once for all arguments: planning takes half of their time.
         """
-        plans = "; SET LOCAL plan_cache_mode = force_generic_plan" if routine else ""
+        plans = Plans.ONCE if routine else Plans.AUTO
         return self._begin(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY{plans}")
 
     def listen(self, topic: str, id: UUID) -> AbstractContextManager[Listener]:

@@ -132,6 +132,8 @@ class Transaction:
 
     async def meanwhile(self, work: Callable[[T], U], inputs: Sequence[T]) -> list[U]:
         """Return each input's result, worked out while PostgreSQL runs what was postponed."""
+        if len(inputs) <= _SLICE:
+            return list(map(work, inputs))
         flushing = asyncio.create_task(self.flush())
         results: list[U] = []
         try:

@@ -16,6 +16,9 @@ from model.sync.run import Feed
 
 sql = Statements(__file__)
 
+_FETCH_BY_KEY = sql.fetch_waiting.format(which="link.other_key = ANY($1::text[])")
+_FETCH_IN_SCOPE = sql.fetch_waiting.format(which="scope.id = $1")
+
 
 class Links:
     def __init__(self, change: Change) -> None:
@@ -60,7 +63,8 @@ class Links:
     async def fetch_waiting(self, *, keys: Collection[str] = (), scope: UUID | None = None) -> None:
         """Queue reads of the items that links wait for: those with these keys, or in this scope."""
         if keys or scope:
-            for connection_id in await self._tx.column(sql.fetch_waiting, list(keys), scope):
+            statement, which = (_FETCH_IN_SCOPE, scope) if scope else (_FETCH_BY_KEY, list(keys))
+            for connection_id in await self._tx.column(statement, which):
                 queue.notify(self._tx, connection_id, Feed.SWEEP)
 
 

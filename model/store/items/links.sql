@@ -62,14 +62,14 @@ WITH named AS MATERIALIZED (
     FROM link
     JOIN scope ON link.other_repo = scope.repo OR link.other_repo = ANY(scope.former_repos)
     JOIN connection ON connection.id = scope.connection_id
-    WHERE CASE WHEN $2::uuid IS NULL THEN link.other_key = ANY($1::text[]) ELSE scope.id = $2 END
+    WHERE {which}
       AND scope.enabled AND scope.watermark IS NOT NULL
       AND link.other_host IN ('', connection.host)
       AND (link.other_workspace = '' OR link.other_workspace = ANY(scope.workspaces))
       AND (link.other_id IS NULL OR link.other_host = '')
 ), wanted AS (
     SELECT DISTINCT connection_id, scope_provider_id, repo, sigil, number, key FROM named
-    WHERE NOT any_is_a_scope(longer_prefixes) AND items_called(other_key, host, '') = '{}'
+    WHERE NOT any_is_a_scope(longer_prefixes) AND items_called(other_key, host, '') = '{{}}'
 ), queued AS (
     INSERT INTO pending_read (
         connection_id, token, key, repo, sigil, number, scope_provider_id, feed, on_demand

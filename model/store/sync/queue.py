@@ -104,10 +104,10 @@ class Queue:
 
     async def acknowledge(
         self, tx: Transaction, reader: UUID, reads: Sequence[QueuedRead], rest: timedelta
-    ) -> None:
-        if reads:
-            names, generations = [r.id_or_key for r in reads], [r.generation for r in reads]
-            await tx.rows(sql.acknowledge, self._id, reader, names, generations, rest)
+    ) -> bool:
+        """Take the reads off the queue, and say whether any scope still waits out an outage."""
+        names, generations = [r.id_or_key for r in reads], [r.generation for r in reads]
+        return bool(await tx.value(sql.acknowledge, self._id, reader, names, generations, rest))
 
     async def back_off(
         self, tx: Transaction, errors: Mapping[str, str], backoff: timedelta, *, set_aside: bool

@@ -86,21 +86,23 @@ WITH held AS MATERIALIZED (
     SELECT token FROM pending_read
     WHERE token = ANY($3::text[]) AND connection_id = $1 AND lease_owner = $2
     ORDER BY token FOR UPDATE
+), acknowledged AS (
+    UPDATE pending_read SET
+        waiting = pending_read.generation <> given.generation,
+        queued_at = now(),
+        checks_due_at = now() + $5::interval * least(2 ^ least(check_reads, 5), 20),
+        due_at = CASE
+            WHEN feed <> 'WEBHOOK' THEN now()
+            WHEN only_checks AND pending_read.generation <> given.generation
+                THEN now() + $5::interval * least(2 ^ least(check_reads, 5), 20)
+            ELSE now() + $5::interval
+        END,
+        lease_owner = NULL, lease_until = NULL, attempts = 0, error = NULL, set_aside = false
+    FROM unnest($3, $4::bigint[]) AS given (token, generation)
+    WHERE pending_read.token = given.token AND connection_id = $1
+      AND pending_read.token = ANY(ARRAY(SELECT token FROM held))
 )
-UPDATE pending_read SET
-    waiting = pending_read.generation <> given.generation,
-    queued_at = now(),
-    checks_due_at = now() + $5::interval * least(2 ^ least(check_reads, 5), 20),
-    due_at = CASE
-        WHEN feed <> 'WEBHOOK' THEN now()
-        WHEN only_checks AND pending_read.generation <> given.generation
-            THEN now() + $5::interval * least(2 ^ least(check_reads, 5), 20)
-        ELSE now() + $5::interval
-    END,
-    lease_owner = NULL, lease_until = NULL, attempts = 0, error = NULL, set_aside = false
-FROM unnest($3, $4::bigint[]) AS given (token, generation)
-WHERE pending_read.token = given.token AND connection_id = $1
-  AND pending_read.token = ANY(ARRAY(SELECT token FROM held))
+SELECT EXISTS (SELECT FROM scope WHERE connection_id = $1 AND outage)
 
 -- name: back_off
 -- The delay doubles, with jitter, up to a minute if the request failed and an hour if the item did.
