@@ -30,8 +30,10 @@ from tests.bench.parts import (
     load,
     page,
     processes,
+    readers,
     requests,
     scale,
+    search,
     sweep,
     webhook,
 )
@@ -41,6 +43,8 @@ from tests.process import data_directory
 
 PARTS = {
     "board": board,
+    "readers": readers,
+    "search": search,
     "cold-start": cold_start,
     "sweep": sweep,
     "webhook": webhook,

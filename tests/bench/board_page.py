@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from functools import cache
 
-from tests.bench.dataset import STATUSES
+from tests.bench.contents import STATUSES
 from tests.support import ROOT
 
 LANE_SIZE = 50

@@ -1,64 +1,48 @@
-"""The benchmark's issues. Each is a function of its index, so any answer can be worked out."""
+"""The benchmark's items. Each is a function of its index, so any answer can be worked out."""
 
-import random
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import cache
-from itertools import accumulate, product
 from uuid import NAMESPACE_URL, uuid5
 
-TEAMS = ("API", "APP", "DATA", "DOCS", "INFRA", "OPS", "PAY", "RIG", "SEC", "WEB")
-# Each lane's status in Linear.
-STATUSES = {
-    "BACKLOG": "Backlog",
-    "TODO": "Todo",
-    "QUEUED": "Queued",
-    "BLOCKED": "Blocked",
-    "IN_PROGRESS": "In Progress",
-    "IN_REVIEW": "In Review",
-    "DONE": "Done",
-}
-# In the order of Linear's numbers for them.
-PRIORITIES = ("NONE", "URGENT", "HIGH", "MEDIUM", "LOW")
-PEOPLE = [f"person{number:03}" for number in range(200)]
-LABELS = [f"area-{number:02}" for number in range(40)]
-# Between the update times of two issues. A million then span less than a cold start's 30 days.
+from tests.bench.contents import STATUSES, IssueContent, PullContent, contents
+
+# Between the update times of two items. A million then span less than a cold start's 30 days.
 SPACING = timedelta(seconds=1)
-
-_SYLLABLES = ["".join(pair) for pair in product("bdklmnst", "aeo")]
-_WORDS = ["".join(parts) for parts in product(_SYLLABLES, repeat=3)]
-random.Random(0).shuffle(_WORDS)
-# Zipf's law, as in prose.
-_WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
-
-
-@dataclass(frozen=True, slots=True)
-class Content:
-    title: str
-    body: str
-    state: str
-    priority: str
-    labels: tuple[str, ...]
-    assignee: str
+CYCLE = timedelta(days=14)
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    id: str
-    team: str
-    number: int
+    index: int
     updated_at: datetime
-    content: Content
+    content: IssueContent | PullContent
+
+    @property
+    def id(self):
+        return id_of(self.index)
+
+    @property
+    def number(self):
+        return self.index + 1
+
+    @property
+    def is_issue(self):
+        return isinstance(self.content, IssueContent)
 
     @property
     def key(self):
-        return f"{self.team}-{self.number}"
+        return f"{self.content.scope}{'-' if self.is_issue else '#'}{self.number}"
+
+    def other(self, content):
+        """The item that this one is linked with, of those that have this content."""
+        distance = content.position - self.content.position
+        return Sample(self.index + distance, self.updated_at - distance * SPACING, content)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Newest first. Contents repeat every `base` issues, which lets SQL multiply a mirror."""
+    """Newest first. Contents repeat every `base` items, which lets SQL multiply a mirror."""
 
     base: int
     newest: datetime = field(
@@ -66,34 +50,33 @@ class Dataset:
     )
 
     def __getitem__(self, index):
-        number, team = divmod(index, len(TEAMS))
-        at = self.newest - index * SPACING
-        return Sample(id_of(index), TEAMS[team], number + 1, at, _content(index % self.base))
+        return Sample(index, self.newest - index * SPACING, contents(self.base)[index % self.base])
+
+    def issues(self, indexes):
+        return [sample for index in indexes if (sample := self[index]).is_issue]
+
+    def standalone_issues(self):
+        """Those of the first `base` whose edit changes one card of an issue."""
+        issues = self.issues(range(self.base))
+        return [each for each in issues if not each.content.shows_on_other_issues]
+
+    def pulls(self, indexes):
+        return [sample for index in indexes if not (sample := self[index]).is_issue]
 
     def counts(self, items):
-        """By lane."""
-        once = Counter(_content(index).state for index in range(self.base))
+        """Of issues, by lane."""
+        once = Counter(each.content.state for each in self.issues(range(self.base)))
         return {state: once[state] * (items // self.base) for state in STATUSES}
+
+    def cycle(self, offset):
+        """Its name, start and end. The current one has a week to go."""
+        starts_at = self.newest + (offset - 0.5) * CYCLE
+        return f"Cycle {10 + offset}", starts_at, starts_at + CYCLE
+
+    def due_date(self, content):
+        days = content.due_in_days
+        return None if days is None else (self.newest + timedelta(days=days)).date().isoformat()
 
 
 def id_of(name):
     return str(uuid5(NAMESPACE_URL, f"bench/{name}"))
-
-
-def rare_word(index):
-    """Only that issue of the first `base` has it."""
-    return f"trace{index:06}"
-
-
-@cache
-def _content(index):
-    dice = random.Random(index)
-    words = dice.choices(_WORDS, cum_weights=_WEIGHTS, k=150)
-    return Content(
-        title=" ".join(words[:7]).capitalize(),
-        body=" ".join([*words[7:], rare_word(index)]),
-        state=dice.choice(list(STATUSES)),
-        priority=dice.choice(PRIORITIES),
-        labels=tuple(sorted(dice.sample(LABELS, 2))),
-        assignee=dice.choice(PEOPLE),
-    )

@@ -7,7 +7,9 @@ from pathlib import Path
 from uuid import uuid4
 
 from model.store.db.database import Database
-from tests.bench.dataset import TEAMS, Dataset
+from tests.bench.contents import REPOS, TEAMS
+from tests.bench.dataset import Dataset
+from tests.bench.jobs import add_jobs
 from tests.bench.multiply import multiply
 from tests.bench.postgres import tidy, value
 from tests.bench.programs import listening, started
@@ -31,7 +33,7 @@ class Lab(AsyncExitStack):
         self._templates = {}
 
     def provider(self, indexes=None):
-        """By default it holds the issues that every mirror has from the pipeline itself."""
+        """By default it holds the items that every mirror has from the pipeline itself."""
         return PreparedLinear(self.dataset, indexes or range(self.dataset.base))
 
     @asynccontextmanager
@@ -57,12 +59,21 @@ class Lab(AsyncExitStack):
             await value(url, "CHECKPOINT")
             yield url
 
+    @asynccontextmanager
+    async def copy_of(self, name, fill):
+        """A copy of the database that `fill` makes once."""
+        if name not in self._templates:
+            await fill(self, url := await self.enter_async_context(self.database()))
+            self._templates[name] = await value(url, "SELECT current_database()")
+        async with self.database(self._templates[name]) as url:
+            yield url
+
     def command(self, url, provider, *arguments):
-        return started([*LANEWAY, *arguments, *_flags(url)], provider.environment())
+        return started([*LANEWAY, *arguments, *_flags(url)], _environment(provider))
 
     @asynccontextmanager
     async def server(self, url, provider, role="all", environment=None):
-        environment, now = provider.environment() | (environment or {}), datetime.now(UTC)
+        environment, now = _environment(provider) | (environment or {}), datetime.now(UTC)
         async with serving("serve", "--role", role, *_flags(url), env=environment) as process:
             with closing((server := Server(process, url, now)).client):
                 yield server
@@ -78,12 +89,19 @@ class Lab(AsyncExitStack):
             await server.swept()
             yield provider, server
 
+    def prepared_rig(self, url, provider):
+        return self._rig(url, {provider: TEAMS, provider.forge: REPOS})
+
+    def rig(self, url, simulator, scopes):
+        return self._rig(url, {simulator: scopes})
+
     @asynccontextmanager
-    async def rig(self, url, simulator, scopes):
+    async def _rig(self, url, scopes):
         """Laneway in this process, for what is counted and not timed."""
+        by_name = {simulator.name: names for simulator, names in scopes.items()}
         async with (
             Database.open(url) as database,
-            open_rig(database, url, [simulator], scopes={simulator.name: scopes}) as rig,
+            open_rig(database, url, list(scopes), scopes=by_name) as rig,
         ):
             yield rig
 
@@ -107,9 +125,15 @@ class Lab(AsyncExitStack):
         async with self.database() as url:
             async with self.provider() as provider, self.command(url, provider, "sync") as sync:
                 await sync.finish()
+            await add_jobs(url, self.dataset.issues(range(base)))
             await tidy(url)
             yield url
 
 
+def _environment(provider):
+    return provider.environment() | provider.forge.environment()
+
+
 def _flags(url):
-    return "--database-url", url, "--forge-linear-teams", ",".join(TEAMS)
+    scopes = "--forge-linear-teams", ",".join(TEAMS), "--forge-repos", ",".join(REPOS)
+    return "--database-url", url, *scopes

@@ -7,7 +7,7 @@ import asyncio
 from hashlib import md5
 from uuid import UUID
 
-from tests.bench.dataset import SPACING, TEAMS, id_of
+from tests.bench.dataset import SPACING, id_of
 from tests.bench.postgres import connected, tidy
 
 # The largest mirror is ten times `--items`, of which a tenth is ingested.
@@ -34,7 +34,12 @@ WHERE table_schema = 'public' AND table_name = $1 AND is_generated = 'NEVER' AND
 _MULTIPLY_FACETS = """
 UPDATE facet_count
 SET cards = (SELECT jsonb_object_agg(key, value::int * $1) FROM jsonb_each(cards))
-WHERE cards <> '{}'
+WHERE cards <> '{}' AND (facet <> 'parent' OR members = '{}')
+"""
+_COPY_PARENTS = """
+INSERT INTO facet_count (tenant_id, facet, kind, members, cards)
+SELECT tenant_id, facet, kind, ARRAY[md5(members[1] || copy)::uuid::text], cards
+FROM facet_count, generate_series(1, $1 - 1) AS copy WHERE facet = 'parent' AND members <> '{}'
 """
 # Building an index afterwards is far quicker. It is not dropped, since functions may name it.
 _SUSPEND_INDEXES = """
@@ -64,28 +69,35 @@ class Copies:
 
 
 async def multiply(url, base, factor):
-    """The mirror holds the dataset's first `base` issues, and no server runs on it."""
+    """The mirror holds the dataset's first `base` items, and no server runs on it."""
     async with connected(url) as database:
         tables = await database.fetch(_TABLES)
         await database.execute("UPDATE card_count SET cards = cards * $1", factor)
         await database.execute(_MULTIPLY_FACETS, factor)
+        await database.execute(_COPY_PARENTS, factor)
     await asyncio.gather(*(_copy(url, name, ids, base, factor) for name, ids in tables))
     await tidy(url)
 
 
 async def _copy(url, table, ids, base, factor):
-    number = f"(number + copy * {base // len(TEAMS)})"
+    number = f"(number + copy * {base})"
+    other_number = f"(other_number + copy * {base})"
     own = {
-        "provider_id": "md5(provider_id || copy)::uuid::text",
-        "number": number,
-        "key": f"repo || sigil || {number}",
-        "url": f"replace(url, key, repo || sigil || {number})",
+        "item.provider_id": "md5(provider_id || copy)::uuid::text",
+        "item.parent_provider_id": "md5(parent_provider_id || copy)::uuid::text",
+        "item.number": number,
+        "item.key": f"repo || sigil || {number}",
+        "item.url": f"regexp_replace(url, number || '(?=/issue$|$)', {number}::text)",
+        "link.other_number": other_number,
+        "link.other_key": f"regexp_replace(other_key, '[0-9]+$', {other_number}::text)",
+        # Every copy is in the same cycles.
+        "card.cycle_turns_at": "cycle_turns_at",
     }
 
     def copied(name, type):
-        if table == "item" and name in own:
-            return own[name]
-        if type == "uuid" and name in (*ids, "id", "unit_id"):
+        if f"{table}.{name}" in own:
+            return own[f"{table}.{name}"]
+        if type == "uuid" and name in (*ids, "id", "unit_id", "parent", "other_id"):
             return f"md5({name}::text || copy)::uuid"
         if type == "timestamp with time zone":
             return f"\"{name}\" - copy * interval '{base * SPACING.total_seconds()} seconds'"

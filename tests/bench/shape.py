@@ -1,30 +1,51 @@
-"""Cuts a simulator's issue down to what Laneway's query selects, far faster than executing it."""
+"""Cuts a simulator's object down to what a query selects, far faster than executing the query."""
 
-from graphql import FragmentSpreadNode
+from functools import lru_cache
 
-from ingest.providers.linear.queries import ISSUES
-
-_QUERY, *_FRAGMENTS = ISSUES.document.definitions
-
-
-def _selected(node):
-    """Each field's name, with what is selected within it."""
-    fields = {}
-    for each in node.selection_set.selections if node.selection_set else ():
-        if isinstance(each, FragmentSpreadNode):
-            fields |= _selected(next(f for f in _FRAGMENTS if f.name.value == each.name.value))
-        else:
-            fields[each.name.value] = _selected(each)
-    return fields
+import graphql
+from graphql import FieldNode, FragmentSpreadNode
 
 
-_ISSUE = _selected(_QUERY)["issues"]["nodes"]
+@lru_cache(maxsize=64)
+def selection_at(query, *path):
+    """For each key of the reply at that path: the field, its arguments and its own selection.
+
+    Type conditions and directives are left out of account, and so are arguments that are variables.
+    """
+    operation, *fragments = graphql.parse(query).definitions
+    by_name = {each.name.value: each for each in fragments}
+
+    def selected(node):
+        fields = {}
+        for each in node.selection_set.selections if node.selection_set else ():
+            if isinstance(each, FieldNode):
+                key = (each.alias or each.name).value
+                fields[key] = each.name.value, _literal_arguments(each), selected(each)
+            else:
+                is_named = isinstance(each, FragmentSpreadNode)
+                fields |= selected(by_name[each.name.value] if is_named else each)
+        return fields
+
+    selection = selected(operation)
+    for key in path:
+        selection = selection[key][2]
+    return selection
 
 
-def shaped(value, fields=_ISSUE):
-    value = value() if callable(value) else value
-    if value is None or not fields:
+def shaped(value, selection):
+    if value is None or not selection:
         return value
     if isinstance(value, list):
-        return [shaped(each, fields) for each in value]
-    return {name: shaped(value.get(name), within) for name, within in fields.items()}
+        return [shaped(each, selection) for each in value]
+    return {
+        key: shaped(found(**arguments) if callable(found := value.get(name)) else found, within)
+        for key, (name, arguments, within) in selection.items()
+    }
+
+
+def _literal_arguments(field):
+    return {
+        each.name.value: graphql.value_from_ast_untyped(each.value)
+        for each in field.arguments or ()
+        if not isinstance(each.value, graphql.VariableNode)
+    }

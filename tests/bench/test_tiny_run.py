@@ -11,7 +11,7 @@ from tests.bench.board_page import ask_for_board, cards_in, counts_in, queries
 from tests.bench.clients import open_board, unlimited_session
 from tests.bench.company import cold_start, idle, staleness, whole_read
 from tests.bench.company.size import FEW_SCOPES, Size
-from tests.bench.dataset import TEAMS
+from tests.bench.jobs import add_jobs
 from tests.bench.lab import Lab
 from tests.bench.parts import burst, processes, requests, sweep
 from tests.bench.parts.fan_out import Audience
@@ -21,11 +21,17 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 BASE, ITEMS = 50, 500
 _TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'change'"
-_FACETS = "SELECT members, cards FROM facet_count WHERE facet <> 'team' ORDER BY facet, members"
+_FACETS = "SELECT members, cards FROM facet_count WHERE facet NOT IN ('team', 'parent')"
 _CARDS = """
 SELECT key, url, title, body, created_at, item.updated_at, state, weight, sort_at, ages_from,
-       card.labels, card.assignees
+       card.labels, card.assignees, card.job_agent,
+       (SELECT key FROM item WHERE id = parent) AS parent
 FROM item JOIN card ON item_id = id ORDER BY key
+"""
+_LINKS = """
+SELECT owner.key, other.key, other_key, origin, relation
+FROM link JOIN item owner ON owner.id = owner_id LEFT JOIN item other ON other.id = other_id
+ORDER BY 1, 2, 3, 4, 5
 """
 
 
@@ -43,7 +49,8 @@ async def contents(url):
             {name: rows for name, rows in sizes.items() if rows >= ITEMS},
             await database.fetch("SELECT FROM pg_index WHERE NOT (indisvalid AND indisready)"),
             await database.fetch("SELECT state, repo, cards FROM card_count ORDER BY 1, 2"),
-            await database.fetch(_FACETS),
+            await database.fetch(f"{_FACETS} ORDER BY facet, kind, members"),
+            await database.fetch(_LINKS),
             await database.fetch(_CARDS),
         )
 
@@ -53,9 +60,10 @@ async def test_a_multiplied_mirror_equals_an_ingested_one(lab):
         await migrate(ingested)
         async with (
             lab.provider(range(ITEMS)) as provider,
-            lab.rig(ingested, provider, TEAMS) as rig,
+            lab.prepared_rig(ingested, provider) as rig,
         ):
             assert await rig.sync() == {}
+        await add_jobs(ingested, lab.dataset.issues(range(ITEMS)))
         assert await contents(multiplied) == await contents(ingested)
 
 
@@ -71,7 +79,7 @@ async def test_a_server_gives_right_answers_in_few_statements(lab):
         lab.mirror(ITEMS) as url,
         lab.provider() as provider,
         lab.server(url, provider, "api") as server,
-        lab.rig(url, provider, TEAMS) as feeds,
+        lab.prepared_rig(url, provider) as feeds,
         unlimited_session() as session,
     ):
         # A comment makes a document that no cache has seen.
@@ -82,10 +90,11 @@ async def test_a_server_gives_right_answers_in_few_statements(lab):
 
         board = board_of(50, queries().board)
         assert counts_in(board) == lab.dataset.counts(ITEMS)
-        assert sum(map(len, cards_in(board).values())) > 200
+        for lane, cards in cards_in(board).items():
+            assert len(cards) == min(50, counts_in(board)[lane])
         assert await server.statements_for(lambda: board_of(50, queries().board)) == 1
-        for_one = await server.statements_for(lambda: board_of(1, next(new)))
-        assert 1 < for_one == await server.statements_for(lambda: board_of(50, next(new))) <= 15
+        for_some = await server.statements_for(lambda: board_of(20, next(new)))
+        assert 1 < for_some == await server.statements_for(lambda: board_of(50, next(new))) <= 15
 
         feeds.start()
         async with open_board(server) as page:

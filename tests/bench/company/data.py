@@ -9,7 +9,7 @@ from fixtures.github import GitHubSimulator
 from fixtures.github.world import Iteration
 from fixtures.gitlab import GitLabSimulator
 from ingest.policy import Policy
-from tests.bench.dataset import LABELS, PEOPLE, Dataset
+from tests.bench.contents import LABELS, PEOPLE, contents
 from tests.bench.postgres import connected
 
 OWNER = "acme"
@@ -23,7 +23,7 @@ CONDITIONS = ["failure"] * 3 + ["pending"] + ["approved"] * 4 + ["threads"] * 3 
 # A pull request on GitHub has from three of these to all.
 CHECKS = ("lint", "types", "build", "docs", "audit", "browser", "deploy", "test")
 
-_TEXTS = Dataset(base=1000)
+_TEXTS = 1000
 
 
 @dataclass
@@ -79,7 +79,7 @@ def _build(simulator, scopes, repositories):
         """Sets the simulator's clock back for each item, so that all its edits are that old."""
         for scope in dice.choices(scopes, weights, k=each * repositories):
             simulator.skew = -(YOUNGEST + dice.random() * (OLDEST - YOUNGEST))
-            content = _TEXTS[dice.randrange(_TEXTS.base)].content
+            content = dice.choice(contents(_TEXTS))
             yield scope, {"title": content.title, "body": content.body}
             simulator.outbox.clear()
         simulator.skew = timedelta()

@@ -1,17 +1,18 @@
 """The board page's query, beside PostGraphile."""
 
 import random
-from datetime import datetime
-from itertools import combinations, count
+from itertools import combinations, count, product
 
 from tests.bench import board_page
 from tests.bench.board_page import ask_for_board
 from tests.bench.clients import open_board
-from tests.bench.dataset import LABELS, PEOPLE
-from tests.bench.figures import Figure, interleaved, medians, ms
+from tests.bench.contents import LABELS, PEOPLE, PROJECTS, TEAMS
+from tests.bench.figures import Figure, ms
 from tests.bench.peers import postgraphile
+from tests.bench.race import race
 
 ROUNDS, EACH, WARM_UP = 8, 20, 30
+TURNS = ROUNDS * EACH + WARM_UP
 
 
 async def measure(lab):
@@ -21,15 +22,44 @@ async def measure(lab):
     ):
         counts = board_page.counts_in(ask_for_board(server.client).data)
         assert counts == lab.dataset.counts(lab.items)
-        pairs = list(combinations(LABELS, 2))
-        random.Random(0).shuffle(pairs)
-        people = [{"assignees": [person]} for person in PEOPLE]
+        unchanged = await _unchanged(server, peer)
+        changed = await _changed(server, peer, provider, lab.dataset)
+        slowdown = changed[0] / unchanged[0]
         return [
-            await _unchanged(server, peer),
-            await _changed(server, peer, provider),
-            await _filtered(server, peer, "an assignee", people),
-            await _filtered(server, peer, "two labels", [{"labels": pair} for pair in pairs]),
+            _figure("nothing changed", "stored", 15, *unchanged),
+            _figure("after one card changed", "stored", 4, *changed),
+            Figure(
+                "The same, against the unchanged board",
+                f"{slowdown:.1f}x as long",
+                target="at most 3x as long",
+                met=slowdown <= 3,
+            ),
+            *[
+                _figure(f"a new filter by {by}", "live", 2, *await _filtered(server, peer, filters))
+                for by, filters in _filters().items()
+            ],
         ]
+
+
+def _filters():
+    def most_used(pairs):
+        """People filter by what is much used, which is the most work. The order is random."""
+        by_rank = sorted(pairs, key=lambda pair: pair[0][0] * pair[1][0])[:TURNS]
+        return random.Random(0).sample([(one, other) for (_, one), (_, other) in by_rank], TURNS)
+
+    labels, projects, teams = (list(enumerate(each, 1)) for each in (LABELS, PROJECTS, TEAMS))
+    return {
+        "an assignee": [{"assignees": [each]} for each in random.Random(0).sample(PEOPLE, TURNS)],
+        "two labels": [{"labels": pair} for pair in most_used(combinations(labels, 2))],
+        "a label and a project": [
+            {"labels": [label], "projects": [project]}
+            for label, project in most_used(product(labels, projects))
+        ],
+        "a label and a scope": [
+            {"labels": [label], "repos": [team]}
+            for label, team in most_used(product(labels, teams))
+        ],
+    }
 
 
 async def _unchanged(server, peer):
@@ -39,34 +69,33 @@ async def _unchanged(server, peer):
     async def theirs():
         return peer.board()
 
-    return await _race("Board query, nothing changed", "stored", 10, ours, theirs)
+    return await race(ours, theirs, ROUNDS, EACH, WARM_UP)
 
 
-async def _changed(server, peer, provider):
-    edits = []
+async def _changed(server, peer, provider, dataset):
+    edits, issues = [], dataset.standalone_issues()
 
     def edit(turn):
         """Both get the same edits, in the same order."""
         if turn == len(edits):
-            edits.append(provider.edit())
+            edits.append(provider.edit(issues[turn % len(issues)].index))
         return edits[turn]
 
     our_turns, their_turns = count(), count()
     async with open_board(server) as board:
 
         async def ours():
-            change = edit(next(our_turns))
-            await board.deliver(provider, change)
+            await board.deliver(provider, edit(next(our_turns)))
             return ask_for_board(server.client)
 
         async def theirs():
             await peer.apply(edit(next(their_turns)))
             return peer.board()
 
-        return await _race("Board query, after one card changed", "stored", 1, ours, theirs)
+        return await race(ours, theirs, ROUNDS, EACH, WARM_UP)
 
 
-async def _filtered(server, peer, by, filters):
+async def _filtered(server, peer, filters):
     our_filters, their_filters = iter(filters), iter(filters)
 
     async def ours():
@@ -75,43 +104,14 @@ async def _filtered(server, peer, by, filters):
     async def theirs():
         return peer.filtered_board(next(their_filters))
 
-    return await _race(f"Board query, a new filter by {by}", "live", 1, ours, theirs)
+    return await race(ours, theirs, ROUNDS, EACH, WARM_UP)
 
 
-async def _race(work, counts, times_faster, ours, theirs):
-    """Every answer of one must equal the other's of the same turn."""
-    shown = {"ours": [], "theirs": []}
-
-    def timed(name, ask, reader):
-        async def once():
-            answer = await ask()
-            shown[name].append(_summary(reader, answer.data))
-            return answer.seconds
-
-        return once
-
-    contenders = {
-        "ours": timed("ours", ours, board_page),
-        "theirs": timed("theirs", theirs, postgraphile),
-    }
-    seconds = medians(await interleaved(contenders, ROUNDS, EACH, WARM_UP))
-    for one, other in zip(*shown.values(), strict=True):
-        assert one == other, f"{work}: the answers differ\n{one}\n{other}"
-    ratio = seconds["theirs"] / seconds["ours"]
+def _figure(case, counts, times_faster, ours, theirs):
     return Figure(
-        work,
-        f"{ms(seconds['ours'])}: {ratio:.1f}x as fast",
-        f"PostGraphile, {counts} counts: {ms(seconds['theirs'])}",
+        f"Board query, {case}",
+        f"{ms(ours)}: {theirs / ours:.1f}x as fast",
+        f"PostGraphile, {counts} counts: {ms(theirs)}",
         f"{times_faster}x as fast",
-        ratio >= times_faster,
+        theirs / ours >= times_faster,
     )
-
-
-def _summary(reader, data):
-    def essence(card):
-        fields = [card[name] for name in ("key", "title", "state", "priority")]
-        people = [(person["name"], person["identity"]) for person in card["assignees"]]
-        return *fields, *card["labels"], *people, datetime.fromisoformat(card["updatedAt"])
-
-    lanes = reader.cards_in(data).items()
-    return reader.counts_in(data), {lane: list(map(essence, cards)) for lane, cards in lanes}

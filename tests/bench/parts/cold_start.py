@@ -5,10 +5,11 @@ from functools import partial
 
 from tests.bench.figures import Figure, interleaved, per_second
 from tests.bench.peers import loaders
-from tests.bench.postgres import connected
+from tests.bench.postgres import connected, value
 
 ROUNDS = 2
 STRATEGIES = ("delete-insert", "upsert")
+_ISSUES_BY_STATE = "SELECT state, count(*) FROM card WHERE kind = 'ISSUE' GROUP BY state"
 
 
 async def measure(lab):
@@ -23,7 +24,8 @@ async def sync(lab, provider, items):
             await program.finish()
         seconds = time.perf_counter() - provider.first_listing_at
         async with connected(url) as database:
-            counts = await database.fetch("SELECT state, count(*) FROM card GROUP BY state")
+            counts = await database.fetch(_ISSUES_BY_STATE)
+        assert await value(url, "SELECT count(*) FROM card") == items
     assert dict(counts) == lab.dataset.counts(items)
     return seconds, program.peak_megabytes
 
@@ -36,7 +38,7 @@ async def _small(lab):
         )
     rate = items / min(seconds)
     return Figure(
-        f"Cold start of {items:,} issues",
+        f"Cold start of {items:,} items",
         f"{per_second(rate)}, at most {max(megabytes):.0f} MB",
         target="2,000/s, under 250 MB",
         met=rate >= 2000 and max(megabytes) < 250,
@@ -62,7 +64,7 @@ async def _beside_peers(lab):
     rate, dlt = rates.pop("Laneway"), rates.pop("dlt")
     return [
         Figure(
-            f"Cold start of {lab.items:,} issues",
+            f"Cold start of {lab.items:,} items",
             f"{per_second(rate)}: {rate / dlt:.1f}x as fast",
             f"dlt's best merge: {per_second(dlt)}",
             "2x as fast",

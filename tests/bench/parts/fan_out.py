@@ -6,13 +6,18 @@ import time
 from model.store.db.notifications import CHANNEL
 from tests.bench.board_page import ask_for_board, counts_in
 from tests.bench.clients import PATIENCE, subscribe, unlimited_session, update_in
-from tests.bench.dataset import LABELS, PEOPLE, TEAMS
+from tests.bench.contents import LABELS, PEOPLE, TEAMS
 from tests.bench.figures import Figure, interleaved, medians, ms
 from tests.bench.postgres import connected
 
 ROUNDS, EACH, WARM_UP = 4, 3, 2
 # A key that was just read rests for a second.
 REST_SECONDS = 1.1
+
+
+def _followed(dataset):
+    issues = dataset.standalone_issues()
+    return next(each for each in issues if each.content.labels and each.content.assignee)
 
 
 def views_of(sample):
@@ -23,16 +28,17 @@ def views_of(sample):
 
     return [
         {},
-        *pairs("repos", sample.team, TEAMS),
+        *pairs("repos", sample.content.scope, TEAMS),
         *pairs("labels", sample.content.labels[0], LABELS)[:5],
         *pairs("assignees", sample.content.assignee, PEOPLE)[:5],
     ]
 
 
 class Audience:
-    """Subscribers of the views that hold the first issue."""
+    """Subscribers of the views that hold one issue."""
 
-    def __init__(self, server, provider, views, sockets):
+    def __init__(self, server, provider, sample, views, sockets):
+        self._sample = sample
         self._server = server
         self._provider = provider
         self._views = views
@@ -41,17 +47,17 @@ class Audience:
 
     @classmethod
     async def gather(cls, lab, server, provider, session, size):
-        views = views_of(lab.dataset[0])
+        views = views_of(sample := _followed(lab.dataset))
         since = ask_for_board(server.client).data["board"]["revision"]
         sockets = [
             await subscribe(session, server.url, views[index % len(views)], since)
             for index in range(size)
         ]
-        return cls(server, provider, views, sockets)
+        return cls(server, provider, sample, views, sockets)
 
     async def hear_of_an_edit(self):
         """When the last of them had it."""
-        edit = self._provider.edit(0)
+        edit = self._provider.edit(self._sample.index)
         sending = self._provider.send(edit.delivery, self._server.webhook_url)
         ended, messages = await _heard(self._sockets, sending)
         counts = [counts_in(ask_for_board(self._server.client, v).data) for v in self._views]

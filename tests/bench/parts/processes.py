@@ -15,19 +15,21 @@ WORKERS = ("first", "second")
 
 
 class Rendezvous(PreparedLinear):
-    """Holds back listings, and reads, until each worker has asked for one: they must overlap."""
+    """Holds back listings, or reads, until each worker has asked for one: they must overlap."""
 
     def __init__(self, dataset):
         super().__init__(dataset, range(dataset.base))
         self.askers = defaultdict(set)
         self.asked = Counter()
+        self.holding = "listing"
 
     async def answer(self, request, payload):
         if payload["query"].lstrip().startswith("query Issues("):
             purpose = "read" if "id" in payload["variables"]["filter"] else "listing"
-            self.askers[purpose].add(request.query["worker"])
-            self.asked[purpose] += 1
-            await eventually(lambda: len(self.askers[purpose]) == len(WORKERS), PATIENCE)
+            if purpose == self.holding:
+                self.askers[purpose].add(request.query["worker"])
+                self.asked[purpose] += 1
+                await eventually(lambda: len(self.askers[purpose]) == len(WORKERS), PATIENCE)
         return await super().answer(request, payload)
 
 
@@ -43,7 +45,7 @@ async def measure(lab):
     found = await repeats(lab)
     return [
         Figure(
-            f"Two API and two ingest processes: {lab.dataset.base:,} issues, each then edited",
+            f"Two API and two ingest processes: {lab.dataset.base:,} items, each issue then edited",
             f"{found.listed} listed twice, {found.read} read twice",
             target="no item read twice",
             met=found == Repeats(0, 0),
@@ -52,7 +54,7 @@ async def measure(lab):
 
 
 async def repeats(lab):
-    items = lab.dataset.base
+    items = len(lab.dataset.issues(range(lab.dataset.base)))
     async with (
         Rendezvous(lab.dataset) as provider,
         lab.database() as url,
@@ -70,9 +72,12 @@ async def repeats(lab):
         apis = [task.result() for task in apis]
         await apis[0].swept()
         for api in apis:
-            assert counts_in(ask_for_board(api.client).data) == lab.dataset.counts(items)
+            assert counts_in(ask_for_board(api.client).data) == lab.dataset.counts(lab.dataset.base)
         listed = provider.listed.total() - items
 
+        # A cold start also reads by id the few issues whose lists were cut short.
+        provider.forget_traffic()
+        provider.holding = "read"
         edits = [provider.edit() for _ in range(items)]
         unsent = [edit.delivery for edit in edits]
         while len(provider.askers["read"]) < len(WORKERS):

@@ -38,11 +38,12 @@ async def measure(lab):
 async def count(lab, simulator, items):
     """Where there are pull requests, every fifth item is an open one."""
     scope = simulator.scope_names[0]
+    issues = lab.dataset.issues(range(2 * items))
     async with lab.database() as url:
         await migrate(url)
         async with lab.rig(url, simulator, [scope]) as rig:
             for index in range(items):
-                content = lab.dataset[index].content
+                content = issues[index].content
                 fields = {"title": content.title, "body": content.body}
                 if isinstance(simulator, ForgeSimulator) and index % 5 == 0:
                     simulator.open_pull(scope, branch=f"work-{index}", **fields)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from tests.bench.board_page import ask_for_board, cards_in, counts_in
 from tests.bench.clients import open_board
-from tests.bench.dataset import rare_word
+from tests.bench.contents import rare_word
 from tests.bench.figures import Figure, interleaved, medians, ms
 
 ROUNDS, EACH, WARM_UP = 6, 10, 5
@@ -23,17 +23,17 @@ class Step:
         self._dataset, self._items = dataset, items
         self._provider, self._client, self._board = provider, server.client, board
         dice, needed = random.Random(0), ROUNDS * EACH + WARM_UP
-        self._anywhere = iter(dice.sample(range(items), needed))
-        self._in_base = iter(dice.sample(range(dataset.base), needed))
+        self._anywhere = iter(dataset.issues(dice.sample(range(items), 2 * needed)))
+        self._in_base = iter(dice.sample(dataset.issues(range(dataset.base)), needed))
 
     async def issue(self):
-        sample = self._dataset[next(self._anywhere)]
+        sample = next(self._anywhere)
         answer = self._client.ask(_ISSUE, ref=sample.key)
         assert answer.data["issue"]["title"] == sample.content.title
         return answer.seconds
 
     async def search(self):
-        answer = ask_for_board(self._client, {"search": rare_word(next(self._in_base))})
+        answer = ask_for_board(self._client, {"search": rare_word(next(self._in_base).index)})
         assert sum(counts_in(answer.data).values()) == self._items // self._dataset.base
         return answer.seconds
 
@@ -97,7 +97,7 @@ async def measure(lab):
 def _flat(work, seconds):
     worst = max(larger / smaller for smaller, larger in pairwise(seconds))
     shown = f"{_arrows(map(ms, seconds))}: at most {worst:.1f}x"
-    return Figure(work, shown, target="at most 1.5x a step", met=worst <= 1.5)
+    return Figure(work, shown, target="at most 1.1x a step", met=round(worst, 1) <= 1.1)
 
 
 def _arrows(parts):

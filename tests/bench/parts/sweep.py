@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from tests.bench.dataset import TEAMS
+from tests.bench.contents import REPOS, TEAMS
 from tests.bench.figures import Figure, ms
 from tests.bench.postgres import value
 
@@ -27,7 +27,7 @@ async def measure(lab):
     few, many = await cost(lab, lab.dataset.base), await cost(lab, lab.items)
     return [
         Figure(
-            f"A sweep of {len(TEAMS)} teams, nothing changed",
+            f"A sweep of {len(TEAMS)} teams and {len(REPOS)} repositories, nothing changed",
             str(many),
             f"at {lab.dataset.base:,} items: {few}",
             "no log entry; no more requests or statements",
@@ -43,7 +43,7 @@ async def cost(lab, items):
     async with (
         lab.provider() as provider,
         lab.mirror(items) as url,
-        lab.rig(url, provider, TEAMS) as rig,
+        lab.prepared_rig(url, provider) as rig,
     ):
         logged, costs = await value(url, _LOG), []
         for _ in range(ROUNDS):

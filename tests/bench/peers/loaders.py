@@ -12,7 +12,7 @@ from pathlib import Path
 import orjson
 from yarl import URL
 
-from tests.bench.dataset import PRIORITIES, STATUSES
+from tests.bench.contents import PRIORITIES, STATUSES
 from tests.bench.peers import install
 from tests.bench.postgres import connected, value
 from tests.bench.programs import started
@@ -55,13 +55,13 @@ async def dlt(lab, nodes, strategy):
             environment["DLT_DATA_DIR"] = directory
             async with started([*command, file, dsn, strategy], environment) as program:
                 seconds = float((await program.finish()).split()[-1])
-        await _check(lab, url, "SELECT state ->> 'name' AS state FROM mirror.issue", len(nodes))
+        await _check(lab, url, "SELECT state ->> 'name' AS state FROM mirror.issue", lab.items)
         return seconds
 
 
 async def upsert(lab, nodes):
     """Parse, flatten and send a guarded statement for each thousand."""
-    async with _bare_table(lab, len(nodes)) as database:
+    async with _bare_table(lab, lab.items) as database:
         began = time.perf_counter()
         for start in range(0, len(nodes), _BATCH):
             rows = [_flat(orjson.loads(node)) for node in nodes[start : start + _BATCH]]
@@ -73,7 +73,7 @@ async def copy(lab, nodes):
     """Rows that were made before the clock started."""
     flat = (_flat(orjson.loads(node)) for node in nodes)
     rows = [(*list(row.values())[:-1], datetime.fromisoformat(row["updated_at"])) for row in flat]
-    async with _bare_table(lab, len(nodes)) as database:
+    async with _bare_table(lab, lab.items) as database:
         began = time.perf_counter()
         await database.copy_records_to_table("issue", records=rows)
         return time.perf_counter() - began
@@ -104,6 +104,6 @@ def _flat(issue):
         "state": issue["state"]["name"],
         "priority": PRIORITIES[issue["priority"]],
         "labels": [label["name"] for label in issue["labels"]["nodes"]],
-        "assignee": issue["assignee"]["name"],
+        "assignee": issue["assignee"] and issue["assignee"]["name"],
         "updated_at": issue["updatedAt"],
     }
