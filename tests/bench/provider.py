@@ -206,12 +206,7 @@ class PreparedLinear(LinearSimulator):
             estimate=content.estimate,
             due_date=self._dataset.due_date(content),
             history=[
-                {
-                    "createdAt": time,
-                    "updatedAt": time,
-                    "fromState": left,
-                    "toStateId": entered["id"],
-                }
+                {"createdAt": time, "fromState": left, "toStateId": entered["id"]}
                 for time, left, entered in zip(times[1:], states, states[1:], strict=False)
             ],
         )
@@ -231,6 +226,7 @@ class PreparedLinear(LinearSimulator):
                 "url": f"https://github.com/{pull.scope}/pull/{sample.other(pull).number}",
                 "sourceType": "github",
                 "metadata": {"linkKind": "closes"},
+                "updatedAt": issue.updated_at,
             }
             for pull in content.pulls
         ]

@@ -4,7 +4,6 @@ from fixtures.linear.workspace import user
 from tests.bench.dataset import id_of
 
 WEIGHTS = {"NONE": 0, "LOW": 1, "MEDIUM": 2, "HIGH": 3, "URGENT": 4}
-_CHECKS = {"success": "PASSING", "failure": "FAILING", "pending": "PENDING"}
 
 
 def row_of(dataset, sample):
@@ -72,7 +71,7 @@ def _pull(sample):
         **_summary(sample),
         "state": content.state,
         "draft": False,
-        "checks": _CHECKS[content.checks[-1]],
+        "checks": content.checks[-1].upper(),
         "review": "APPROVED" if content.is_approved else "NONE",
         "unresolvedThreads": 0,
         "mergeBlocker": None,
