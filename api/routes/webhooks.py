@@ -45,12 +45,21 @@ async def receive(request: web.Request) -> web.Response:
 
 async def _read(request: web.Request, connector: Connector) -> ReceivedDelivery:
     """The body is let go here, so that none is kept while the database is waited for."""
-    access, body = request.app[ACCESS], await read_at_most(request, LARGEST_BODY)
+    access = request.app[ACCESS]
+    body = _already_received(request) or await read_at_most(request, LARGEST_BODY)
     if body is None:
         return ReceivedDelivery("", DeliveryResult.TOO_LARGE, "the body is larger than 25 MB")
     if not access.exposed and _shows_exposure(request, connector, body):
         access.note_exposure(Exposure(connector.connection.webhook_path, datetime.now(UTC)))
     return connector.intake.read(request.headers, body)
+
+
+def _already_received(request: web.Request) -> bytes | None:
+    """Most bodies arrive with their headers, and need no share of the memory for slow ones."""
+    content = request.content
+    if content.is_eof() and not content.exception() and content.total_bytes <= LARGEST_BODY:
+        return content.read_nowait()
+    return None
 
 
 def _shows_exposure(request: web.Request, connector: Connector, body: bytes) -> bool:

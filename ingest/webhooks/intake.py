@@ -1,6 +1,7 @@
 """Takes a delivery in: verifies, parses, queues durably, and only then answers."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,11 @@ from model.errors import DatabaseDown, SchemaChanged, Unstorable
 from model.services.mirror import Mirror
 from model.sync.run import DeliveryResult
 from model.webhooks.delivery import ReceivedDelivery
+
+# A group that has reached this size waits for no more deliveries.
+_ENOUGH = 200
+# A request takes this many turns of the event loop to get from its socket to `accept`.
+_TURNS = 3
 
 _STATUS = {
     DeliveryResult.QUEUED: 200,
@@ -31,6 +37,22 @@ class Receipt:
     message: str
 
 
+@dataclass(slots=True)
+class _Waiting:
+    """If its sender goes away, `stored` is cancelled. The delivery is stored all the same."""
+
+    delivery: ReceivedDelivery
+    stored: asyncio.Future[ReceivedDelivery]
+
+    def succeed(self, result: ReceivedDelivery) -> None:
+        if not self.stored.done():
+            self.stored.set_result(result)
+
+    def fail(self, error: Exception) -> None:
+        if not self.stored.done():
+            self.stored.set_exception(error)
+
+
 class Intake:
     """Deliveries that arrive during one commit share the next, so a burst costs few of them."""
 
@@ -39,21 +61,18 @@ class Intake:
         self._settings = settings
         self._inbox = mirror.inbox
         self._sweeps = mirror.sweeps
-        self._waiting: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]] = []
+        self._waiting: list[_Waiting] = []
         self._committer: asyncio.Task[None] | None = None
         # It is set when a delivery could not be stored. Most providers never send one again.
         self._has_lost = asyncio.Event()
 
     async def accept(self, delivery: ReceivedDelivery) -> Receipt:
         """Store the delivery and return the answer for its sender, or raise `DatabaseDown`."""
-        stored: asyncio.Future[ReceivedDelivery] = asyncio.get_running_loop().create_future()
-        # Its sender may have gone by the time that it fails, which asyncio would log as a fault.
-        stored.add_done_callback(lambda done: done.exception())
-        self._waiting.append((delivery, stored))
+        waiting = _Waiting(delivery, asyncio.get_running_loop().create_future())
+        self._waiting.append(waiting)
         if not self._committer or self._committer.done():
             self._committer = asyncio.create_task(self._commit_batches())
-        delivery = await asyncio.shield(stored)
-        metrics.DELIVERIES.labels(self._plugin.provider, delivery.result).inc()
+        delivery = await waiting.stored
         return Receipt(_STATUS[delivery.result], delivery.detail or delivery.result.lower())
 
     def read(self, headers: Mapping[str, str], body: bytes) -> ReceivedDelivery:
@@ -96,29 +115,38 @@ class Intake:
         while self._waiting:
             batch, self._waiting = self._waiting, []
             await self._commit(batch)
+            if len(batch) > 1:
+                await self._let_group_fill()
 
-    async def _commit(
-        self, batch: list[tuple[ReceivedDelivery, asyncio.Future[ReceivedDelivery]]]
-    ) -> None:
+    async def _let_group_fill(self) -> None:
+        """In a burst, take in the requests that have already arrived. It waits for no others."""
+        size = -1
+        while size < len(self._waiting) < _ENOUGH:
+            size = len(self._waiting)
+            for _ in range(_TURNS):
+                await asyncio.sleep(0)
+
+    async def _commit(self, batch: list[_Waiting]) -> None:
         try:
-            results = await self._store([delivery for delivery, _ in batch])
+            results = await self._store([each.delivery for each in batch])
         except Unstorable as error:
             if len(batch) > 1:
                 for one in batch:
                     await self._commit([one])
-            elif batch[0][0].hints:
-                await self._commit(
-                    [(ReceivedDelivery("", DeliveryResult.MALFORMED, str(error)), batch[0][1])]
-                )
+            elif batch[0].delivery.hints:
+                malformed = ReceivedDelivery("", DeliveryResult.MALFORMED, str(error))
+                await self._commit([_Waiting(malformed, batch[0].stored)])
             else:
-                batch[0][1].set_exception(error)
+                batch[0].fail(error)
         except Exception as error:
             self._has_lost.set()
-            for _, stored in batch:
-                stored.set_exception(error)
+            for each in batch:
+                each.fail(error)
         else:
-            for (_, stored), result in zip(batch, results, strict=True):
-                stored.set_result(result)
+            for each, result in zip(batch, results, strict=True):
+                each.succeed(result)
+            for outcome, count in Counter(each.result for each in results).items():
+                metrics.DELIVERIES.labels(self._plugin.provider, outcome).inc(count)
 
     async def _store(self, deliveries: list[ReceivedDelivery]) -> Sequence[ReceivedDelivery]:
         with suppress(SchemaChanged):

@@ -1,10 +1,16 @@
 """Holds the parts of webhook handling that providers have in common."""
 
 import hmac
+from contextlib import suppress
 from typing import Any
+
+import orjson
 
 from ingest.errors import BadSignature, Malformed
 from model.text import load_json
+
+# orjson sets aside many times a body's size, so a longer one is left to the slower parser.
+_SHORT_BODY = 256 * 1024
 
 
 def require_equal(header: str, given: str | None, expected: str) -> None:
@@ -16,14 +22,22 @@ def require_equal(header: str, given: str | None, expected: str) -> None:
 
 
 def hex_hmac(secret: str, body: bytes) -> str:
-    return hmac.new(secret.encode(), body, "sha256").hexdigest()
+    return hmac.digest(secret.encode(), body, "sha256").hex()
 
 
 def json_object(body: bytes) -> dict[str, Any]:
     try:
-        payload = load_json(body)
+        payload = _load(body)
     except ValueError as error:
         raise Malformed(f"the body is not JSON: {error}") from None
     if not isinstance(payload, dict):
         raise Malformed("the body is not a JSON object")
     return payload
+
+
+def _load(body: bytes) -> Any:
+    """orjson refuses all text that PostgreSQL cannot hold, except for NUL."""
+    if len(body) <= _SHORT_BODY and b"\\u0000" not in body:
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(body)
+    return load_json(body)

@@ -21,6 +21,7 @@ from model.webhooks.admission import (
     admit,
     as_stored,
     enabled_scope_of,
+    needs_lookup,
     scope_name_of,
 )
 from model.webhooks.delivery import Hint, ItemHint, ReceivedDelivery
@@ -67,12 +68,17 @@ class Inbox:
         if not hints:
             return AdmissionFacts(ScopeIndex(()), {}, {})
         index = await scopes.index(tx, self._id, filter(None, map(scope_name_of, hints)))
-        named = [as_stored(hint.handle, index) for hint in hints if isinstance(hint, ItemHint)]
+        named = [
+            as_stored(hint.handle, index)
+            for hint in hints
+            if isinstance(hint, ItemHint) and needs_lookup(hint.handle, index)
+        ]
         matches: dict[Hint, list[Handle]] = {
             hint: await deliveries.matching(tx, self._id, hint, enabled_scope_of(hint, index))
             for hint in {hint for hint in hints if not isinstance(hint, ItemHint)}
         }
-        return AdmissionFacts(index, await deliveries.known(tx, self._id, named), matches)
+        known = await deliveries.known(tx, self._id, named) if named else {}
+        return AdmissionFacts(index, known, matches)
 
     async def _save(self, tx: Transaction, admission: Admission) -> Arrival:
         id, to_audit = self._id, admission.to_audit

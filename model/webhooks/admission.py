@@ -39,7 +39,7 @@ class AdmissionFacts:
     """This is what the mirror has of the things that some deliveries name."""
 
     scopes: ScopeIndex
-    # These are the items that are mirrored or queued, by the id or key that was asked for.
+    # These are the items that are mirrored or queued, by the id or key that was looked up.
     items: Mapping[str, Handle]
     # These are the items that each hint stands for, if it names none itself.
     matches: Mapping[Hint, Sequence[Handle]]
@@ -78,9 +78,17 @@ def enabled_scope_of(hint: Hint, scopes: ScopeIndex) -> Scope | None:
 def as_stored(handle: Handle, scopes: ScopeIndex) -> Handle:
     """Put it under its scope's stored name, since a delivery may be the first news of a rename."""
     scope = scopes.of(handle.scope)
-    if not scope or not handle.key:
+    if not scope or not handle.key or handle.key.repo == scope.repo:
         return handle
     return replace(handle, key=replace(handle.key, repo=scope.repo))
+
+
+def needs_lookup(handle: Handle, scopes: ScopeIndex) -> bool:
+    """An item that is named in full, in an enabled scope, is read whether or not it is known."""
+    if not (handle.provider_id and handle.key and handle.scope_provider_id):
+        return True
+    scope = scopes.of(handle.scope)
+    return not (scope and scope.enabled and scope.repo == handle.key.repo)
 
 
 def _asks_for_sweep(hint: Hint, scopes: ScopeIndex, admission: Admission) -> bool:
@@ -101,7 +109,7 @@ def _items_for(hint: Hint, facts: AdmissionFacts, admission: Admission) -> Seque
     if not isinstance(hint, ItemHint):
         return facts.matches.get(hint, ())
     scopes = facts.scopes
-    known = facts.items.get(as_stored(hint.handle, scopes).id_or_key)
+    known = facts.items.get(hint.handle.provider_id or as_stored(hint.handle, scopes).id_or_key)
     if not known and not enabled_scope_of(hint, scopes):
         if (pattern := scopes.outdated_by(hint.handle.scope)) and pattern.enabled:
             admission.early.append(hint.handle)

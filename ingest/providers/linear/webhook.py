@@ -53,8 +53,9 @@ def _hints(kind: str, action: str, payload: Json) -> list[Hint]:
             if not text_at(payload, "data", "id"):
                 raise Malformed("the delivery names no issue: data.id is missing")
             handle = handle_of(payload["data"])
-            team = handle.scope_provider_id or text_at(payload, "data", "teamId")
-            return [ItemHint(replace(handle, scope_provider_id=team))]
+            if not handle.scope_provider_id:
+                handle = replace(handle, scope_provider_id=text_at(payload, "data", "teamId"))
+            return [ItemHint(handle)]
         case "Attachment" if issue := text_at(payload, "data", "issueId"):
             return [ItemHint(Handle(issue))]
         case "Comment" if action != "remove" and (issue := text_at(payload, "data", "issueId")):

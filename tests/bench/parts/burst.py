@@ -38,8 +38,8 @@ async def measure(lab):
             f"{per_second(size / seconds['ours'])}: {share:.2f}x the rate; none lost,"
             f" all shown in {median(until_shown):.0f} s",
             f"a bare handler: {per_second(size / seconds['floor'])}",
-            "0.5x the rate; none lost",
-            share >= 0.5,
+            "1x the rate; none lost",
+            share >= 1,
         )
     ]
 

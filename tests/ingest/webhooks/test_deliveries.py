@@ -6,7 +6,9 @@ from uuid import uuid4
 from aiohttp import web
 
 from fixtures.linear import LinearSimulator
-from model.sync.run import Feed
+from model.items.keys import Handle, Key
+from model.sync.run import DeliveryResult, Feed
+from model.webhooks.delivery import ItemHint, ReceivedDelivery
 from tests.ingest.steps import SlowReply, equals_provider, fail, revision, seed
 from tests.support import eventually
 
@@ -183,3 +185,16 @@ async def test_the_payload_is_never_written(linear):
     linear.simulator.outbox = [delivery]
     await linear.deliver()
     assert (await linear.issue("RIG-1"))["title"] == "At the provider"
+
+
+async def test_a_delivery_is_stored_though_its_sender_has_gone(linear):
+    hints = [ItemHint(Handle(f"id-{number}", Key("RIG", "-", number))) for number in (1, 2)]
+    intake = linear.connector.intake
+    gone, waiting = (
+        asyncio.create_task(intake.accept(ReceivedDelivery("", DeliveryResult.QUEUED, hints=(h,))))
+        for h in hints
+    )
+    await asyncio.sleep(0)
+    gone.cancel()
+    assert (await waiting).status == 200
+    assert await linear.queued() == ["RIG-1", "RIG-2"]
