@@ -13,7 +13,10 @@ import { h } from "../lib/dom.js";
 import { formatNumber, humanize } from "../lib/format.js";
 import { card } from "./cards/card.js";
 
-/** @typedef {Pick<Lane, "name" | "count" | "cursor" | "cards">} ShownLane */
+/** @typedef {Pick<Lane, "name" | "count" | "cursor" | "cards" | "chunks">} ShownLane */
+
+/** @type {{"--cards": number}[]} */
+const chunkStyles = [];
 
 /** @param {LiveLanes} live */
 export function lanes(live) {
@@ -68,7 +71,7 @@ function swimlane(model, row) {
  * @param {LiveLanes} live @returns {ShownLane[]}
  */
 function placed(live) {
-  const lanes = live.lanes.map(({ name, count, cursor }) => ({ name, count, cursor, cards: /** @type {Item[]} */ ([]) }));
+  const lanes = live.lanes.map(({ name, count, cursor, chunks }) => ({ name, count, cursor, chunks, cards: /** @type {Item[]} */ ([]) }));
   /** @type {[ShownLane, Item][]} */
   const moving = [];
   live.lanes.forEach(({ cards }, index) => {
@@ -93,6 +96,7 @@ function placed(live) {
 /** @param {LiveLanes} live @param {ShownLane} lane @param {Row} [row] */
 function lane(live, lane, row) {
   const title = humanize(lane.name);
+  const rowId = encodeURIComponent(row?.key ?? "");
   const more = () => live.loadMore(lane.name);
   // In a swimlane, loading by scroll would keep the reader from ever reaching the next row.
   const created = (/** @type {Element} */ element) =>
@@ -102,10 +106,16 @@ function lane(live, lane, row) {
       laneIcon(lane.name),
       h(row ? "h3" : "h2", title),
       live.loaded && h("span.count", formatNumber(lane.count))),
-    h("ul.cards",
-      lane.cards.map((item) => card(item, encodeURIComponent(row?.key ?? ""))),
-      lane.cursor && h("li.more", { key: lane.cursor, created },
+    h("div.cards", { role: "list" },
+      lane.chunks.split(lane.cards).map(({ key, cards }) =>
+        h("ul.chunk", { key, role: "none", style: chunkStyle(cards.length) }, cards.map((item) => card(item, rowId)))),
+      lane.cursor && h("div.more", { key: lane.cursor, role: "listitem", created },
         h("button.plain", { onclick: more }, `${formatNumber(Math.max(1, lane.count - lane.cards.length))} more`))));
+}
+
+/** The same object is returned for the same size, so that `draw` leaves the style alone. @param {number} size */
+function chunkStyle(size) {
+  return chunkStyles[size] ??= { "--cards": size };
 }
 
 /**

@@ -1,11 +1,14 @@
 /** @import { ItemFilter } from "#graphql" */
+/** @import { Item } from "../api/fragments.js" */
 /** @import { Board, LaneName } from "./boards.js" */
 /** @import { Change } from "./lane.js" */
 /** @import { IssueCounts, Page, Update } from "./queries.js" */
+import { intendedMoves, pendingLane } from "../actions/writes.js";
 import { request } from "../api/client.js";
 import { follow, retrying } from "../api/follow.js";
 import { coalesced } from "../lib/tasks.js";
 import { issueCounts, updateVariables } from "./boards.js";
+import { readersPlace } from "./cards/in-view.js";
 import { Lane } from "./lane.js";
 
 const PAGE_SIZE = 50;
@@ -31,7 +34,7 @@ export class LiveLanes {
     this.filter = filter;
     this.changed = changed;
     this.firstPage = firstPage;
-    this.lanes = board.lanes.map((name) => new Lane(name));
+    this.lanes = board.lanes.map((name) => new Lane(name, firstPage));
   }
 
   get total() {
@@ -67,6 +70,7 @@ export class LiveLanes {
     const page = await this.#pageAfter(lane, Math.min(PAGE_SIZE, 4 * this.firstPage));
     if (!this.lanes.includes(lane)) return this.#nextPage(name);
     lane.extend(page);
+    lane.depth = Math.max(lane.depth, lane.cards.length);
     // The page may be newer than the other lanes, and older than the changes that overtook it.
     const here = lane.cards.map(({ id }) => ({ id, to: name, card: null }));
     for (const each of this.lanes) each.apply([...(each === lane ? [] : here), ...meanwhile.flat()]);
@@ -88,7 +92,8 @@ export class LiveLanes {
     const first = Math.min(Math.max(this.firstPage, ...this.lanes.map((lane) => lane.cards.length)), MAX_PAGE_SIZE);
     const { board } = await request(this.board.queries.firstPage, { filter: this.filter, first });
     const lanes = await Promise.all(this.lanes.map(async (earlier) => {
-      const lane = new Lane(earlier.name);
+      const lane = new Lane(earlier.name, earlier.depth);
+      lane.chunks = earlier.chunks;
       lane.count = board[lane.name].count;
       lane.extend(board[lane.name].cards);
       while (!signal.aborted && lane.fallsShortOf(earlier)) lane.extend(await this.#pageAfter(lane, first));
@@ -112,6 +117,8 @@ export class LiveLanes {
       if (count !== undefined) lane.count = count;
       else if (lane.cursor) this.#recount();
       else lane.count = lane.cards.length;
+      // A page that is on its way starts where the lane ends now.
+      if (!this.#paging.has(lane.name)) lane.trim(() => neededIn(lane));
     }
     this.#notify(null);
   }
@@ -128,6 +135,13 @@ export class LiveLanes {
     this.error = error;
     this.changed();
   }
+}
+
+/** Counts the cards down to the last that the reader would miss. One with a pending move is drawn in another lane. @param {Lane} lane */
+function neededIn({ name, cards }) {
+  const { keys, fromTop } = readersPlace(name);
+  const isMoving = (/** @type {Item} */ card) => intendedMoves.value.has(card.id) || (card.__typename === "Issue" && pendingLane(card));
+  return Math.max(fromTop, 1 + cards.findLastIndex((card) => keys.has(card.key) || isMoving(card)));
 }
 
 /** The count of `IN_PROGRESS` is the field `inProgress`. @param {LaneName} lane @param {Partial<Record<string, number>>} counts */

@@ -9,7 +9,7 @@ import { errorNote } from "../components/controls.js";
 import { RecentEvents } from "../events/recent-events.js";
 import { isSinceYesterday, sinceYesterday } from "../events/since-yesterday.js";
 import { draw, h } from "../lib/dom.js";
-import { AbortSequence } from "../lib/tasks.js";
+import { AbortSequence, inNextFrame } from "../lib/tasks.js";
 import { route } from "../shell/router.js";
 import { animateRedraw } from "./cards/animation.js";
 import { allowDragging } from "./cards/drag.js";
@@ -25,6 +25,9 @@ import { LiveLanes } from "./live-lanes.js";
 import { OldBacklog } from "./old-backlog.js";
 import { SavedViewsMenu } from "./saved-views.js";
 import { Swimlanes } from "./swimlanes.js";
+
+/** Changes that come within this many milliseconds of a redraw are drawn together. */
+const REDRAW_COOLDOWN = 100;
 
 /** @param {Board} board @returns {Open} */
 export function openBoard(board) {
@@ -94,7 +97,7 @@ class BoardView {
   #changed() {
     if (this.#wanted === this.#shown) {
       this.#searched?.read();
-      return this.#recent ? this.#redraw() : animateRedraw(this.root, () => this.#redraw());
+      return this.#showChanges();
     }
     if (this.#wanted?.loaded || this.#wanted?.error) {
       this.#shown = this.#wanted;
@@ -103,6 +106,11 @@ class BoardView {
     }
     this.#redraw();
   }
+
+  #showChanges = inNextFrame(() => {
+    if (this.#recent || this.signal.aborted) this.#redraw();
+    else animateRedraw(this.root, () => this.#redraw());
+  }, REDRAW_COOLDOWN);
 
   #redraw() {
     if (this.signal.aborted) return;

@@ -41,7 +41,7 @@ export function h(selector, first, ...rest) {
 export function draw(parent, ...children) {
   const focused = document.activeElement;
   patchChildren(parent, flatten(children));
-  if (focused instanceof HTMLElement && document.activeElement === document.body) {
+  if (focused instanceof HTMLElement && focused !== document.body && document.activeElement === document.body) {
     // The browser drops the focus of an element that moved, or that was made anew elsewhere.
     const successor = focused.isConnected ? focused : document.getElementById(focused.id);
     successor?.focus({ preventScroll: true });
@@ -118,13 +118,18 @@ function patch(node, tag) {
   const before = drawn.get(element) ?? EMPTY;
   if (before === tag) return element;
   drawn.set(element, tag);
-  if (before.children.length || tag.children.length) patchChildren(element, tag.children);
+  if (!areSameNodes(before.children, tag.children)) patchChildren(element, tag.children);
   for (const name in { ...before.props, ...tag.props }) {
     const value = tag.props[name];
     if (value !== before.props[name] || name === "checked") setProp(element, name, value);
   }
   if (!node) tag.props.created?.(element);
   return element;
+}
+
+/** @param {(VNode | string)[]} before @param {(VNode | string)[]} now */
+function areSameNodes(before, now) {
+  return before.length === now.length && now.every((child, index) => child instanceof VNode && child === before[index]);
 }
 
 /** @param {string} name */

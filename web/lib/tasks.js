@@ -47,6 +47,28 @@ export function coalesced(task, cooldown) {
   };
 }
 
+/**
+ * Runs `task` in the next frame, with a cooldown after each run. Calls that come meanwhile share one more run.
+ * A hidden tab has no frames, so it runs the task once, when it is shown again.
+ * @param {() => void} task @param {number} cooldown It is in milliseconds.
+ */
+export function inNextFrame(task, cooldown) {
+  let isRequested = false;
+  let ranAt = -Infinity;
+  function run() {
+    isRequested = false;
+    ranAt = performance.now();
+    task();
+  }
+  return () => {
+    if (isRequested) return;
+    isRequested = true;
+    const wait = ranAt + cooldown - performance.now();
+    if (wait > 0) setTimeout(() => requestAnimationFrame(run), wait);
+    else requestAnimationFrame(run);
+  };
+}
+
 /** Each signal of the sequence is aborted when the next is taken, or when the parent is aborted. */
 export class AbortSequence {
   #current = new AbortController();

@@ -33,7 +33,7 @@ function build(item, row, extra) {
   const related = issue ? item.pullRequests.map(pullLine) : [...statusLines(item), ...item.issues.map(issueLine)];
   const link = { class: "card-title", id: `card-${row}-${item.id}`, "aria-label": nameOf(item) };
   const age = issue && timeInLane(item);
-  const props = { key: item.id, "data-key": item.key, ...(issue && { ...targetProps(item), "data-pending": item.writes.some(isPending) }) };
+  const props = { key: item.id, role: "listitem", "data-key": item.key, ...(issue && { ...targetProps(item), "data-pending": item.writes.some(isPending) }) };
   return h("li.card", props,
     extra?.lead,
     h("span.card-key",

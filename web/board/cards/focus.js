@@ -41,8 +41,9 @@ export function cardFor(key) {
 
 /** Marks the card whose item is in the panel. */
 export function markOpenCard() {
-  for (const card of region("view").querySelectorAll(".card")) {
-    card.toggleAttribute("data-open", card.getAttribute("data-key") === route.value.item?.ref);
+  const key = route.value.item?.ref;
+  for (const card of region("view").querySelectorAll(`.card:is([data-open], [data-key="${CSS.escape(key ?? "")}"])`)) {
+    card.toggleAttribute("data-open", card.getAttribute("data-key") === key);
   }
 }
 
@@ -65,8 +66,15 @@ function nearestInNextLane(current, step) {
   const { top } = current.getBoundingClientRect();
   const distance = (/** @type {Element} */ card) => Math.abs(card.getBoundingClientRect().top - top);
   for (let lane = current.closest(".lane")?.[sibling]; lane; lane = lane[sibling]) {
-    const [nearest] = titles(lane).sort((a, b) => distance(a) - distance(b));
+    const [nearest] = titlesAround(lane, top).sort((a, b) => distance(a) - distance(b));
     if (nearest) return nearest;
   }
   return undefined;
+}
+
+/** Measuring every card would have the browser lay out the chunks that it skips. @param {Element} lane @param {number} top */
+function titlesAround(lane, top) {
+  const chunks = [...lane.querySelectorAll(".chunk")];
+  const at = Math.max(0, chunks.findLastIndex((chunk) => chunk.getBoundingClientRect().top <= top));
+  return chunks.length ? chunks.slice(at, at + 2).flatMap(titles) : titles(lane);
 }
