@@ -1,17 +1,17 @@
 """`./run trial`."""
 
-import asyncio
 import signal
 import sys
 import tempfile
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter, validators
 
-from tests.gitea.server import running_gitea
-from tests.trial.trial import OPERATIONS, run_trial
+from tests.trial.trial import OPERATIONS
+from tests.trial.workers import reports_of
 
 MOST_SHOWN = 12
 app = App(name="./run trial", default_parameter=Parameter(negative=()), version_flags=())
@@ -23,6 +23,7 @@ def trial(
     seed: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
     seeds: str | None = None,
     operations: Annotated[int, Parameter(validator=validators.Number(gte=100))] = OPERATIONS,
+    jobs: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 1,
     without_order_guard: bool = False,
 ):
     """Show that the board comes to equal the providers, whatever fails on the way.
@@ -30,32 +31,36 @@ def trial(
     Parameters
     ----------
     seed: Chooses the operations and the faults. 1 by default.
-    seeds: A range of seeds, such as 1-20.
+    seeds: Seeds and ranges of them, such as 1-20,35.
     operations: How many changes people make at the providers.
+    jobs: How many seeds run side by side.
     without_order_guard: Let the last write win. The trial must then fail.
     """
-    reports = []
-    for number in _chosen(seed, seeds):
-        with running_gitea() as gitea:
-            run = run_trial(gitea, number, operations, guarded=not without_order_guard)
-            reports.append(asyncio.run(run))
-        _tell(reports[-1])
+    reports, chosen = [], _chosen(seed, seeds)
+    runs = reports_of(chosen, jobs, operations=operations, guarded=not without_order_guard)
+    with closing(runs):
+        for report in runs:
+            reports.append(report)
+            _tell(report)
     for title, counts in (("Operations", "operations"), ("Faults and checks", "tally")):
         print(f"\n{title}")
         for name, count in sorted(sum((getattr(r, counts) for r in reports), Counter()).items()):
             print(f"{count:>9,}  {name}")
     passed = sum(not report.failures for report in reports)
-    print(f"\n{passed} of {len(reports)} seeds passed")
-    sys.exit(passed < len(reports))
+    print(f"\n{passed} of {len(chosen)} seeds passed")
+    sys.exit(passed < len(chosen))
 
 
 def _chosen(seed, seeds):
     if seeds is None:
         return [1 if seed is None else seed]
-    first, _, last = (part.strip() for part in seeds.partition("-"))
-    if seed is not None or not (first.isdecimal() and last.isdecimal()) or int(first) > int(last):
-        sys.exit("give either --seed with a number, or --seeds with a range such as 1-20")
-    return range(int(first), int(last) + 1)
+    chosen = []
+    for part in seeds.split(","):
+        ends = [end.strip() for end in part.split("-", 1)]
+        if seed is not None or not all(map(str.isdecimal, ends)) or int(ends[0]) > int(ends[-1]):
+            sys.exit("give either --seed with a number, or --seeds with ranges such as 1-20,35")
+        chosen += range(int(ends[0]), int(ends[-1]) + 1)
+    return chosen
 
 
 def _tell(report):

@@ -4,14 +4,16 @@ import asyncio
 import os
 import re
 import signal
-import sys
-from contextlib import AsyncExitStack, asynccontextmanager
+import subprocess
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 import asyncpg
 
 from laneway.cluster.server import Server as Postgres
-from tests.process import Server, data_directory
-from tests.support import ROOT, eventually
+from laneway.migrate import migrate
+from tests.process import data_directory, environment_with
+from tests.support import eventually
+from tests.trial.forked import ForkedServer
 from tests.trial.work import RACED
 
 PATIENCE = 120
@@ -39,6 +41,8 @@ UNION ALL
 SELECT concat_ws(' ', 'a write', kind, error) FROM write_back WHERE status = 'PENDING'
 UNION ALL
 SELECT 'an existence check' FROM sweep_state WHERE check_requests > 0
+UNION ALL
+SELECT 'a change of rules that was cut short' FROM log_head WHERE unsettled_since IS NOT NULL
 """
 
 
@@ -47,7 +51,7 @@ class Deployment:
         self._directory = directory
         self.postgres = Postgres(directory)
         arguments = ["serve", "--database-url", self.postgres.url]
-        variables = {"PYTHONPATH": str(ROOT)}
+        variables = environment_with()
         for simulator, names in scopes.items():
             small = (re.sub(r"(?<=many/).*", "*", name) for name in names[RACED + 1 :])
             arguments += [
@@ -56,13 +60,10 @@ class Deployment:
             ]
             variables |= simulator.environment()
             variables[f"LANEWAY_{simulator.name.upper()}_WRITE"] = "true"
-        program = [
-            sys.executable,
-            "-m",
-            "tests.trial.server",
-            "guarded" if guarded else "unguarded",
+        self.servers = [
+            ForkedServer(arguments, variables, directory / f"server-{n}.log", guarded=guarded)
+            for n in range(2)
         ]
-        self.servers = [Server(*arguments, env=variables, program=program) for _ in range(2)]
 
     async def kill(self, number):
         await self.servers[number].kill()
@@ -109,19 +110,30 @@ SWEEP = """mutation($provider: Provider, $repo: String, $full: Boolean! = false)
 }"""
 
 
+@contextmanager
+def empty_database():
+    """A stopped cluster that has Laneway's schema. To copy it is far cheaper than to make one."""
+    with data_directory(in_memory=True) as directory:
+        (postgres := Postgres(directory)).start(durable=False)
+        try:
+            asyncio.run(migrate(postgres.url))
+        finally:
+            postgres.stop()
+        yield directory / "postgres"
+
+
 @asynccontextmanager
-async def deployed(scopes, *, guarded):
-    """`scopes` are each simulator's."""
+async def deployed(scopes, database, *, guarded):
+    """`scopes` are each simulator's. With no `empty_database`, the servers migrate a new one."""
     async with AsyncExitStack() as stack:
-        deployment = Deployment(stack.enter_context(data_directory()), scopes, guarded)
+        directory = stack.enter_context(data_directory(in_memory=True))
+        if database:
+            # Unlike `shutil`, it keeps the files' owner.
+            subprocess.run(["cp", "-Rp", database, directory], check=True)
+        deployment = Deployment(directory, scopes, guarded)
         await asyncio.to_thread(deployment.postgres.start, durable=False)
         stack.callback(deployment.postgres.stop)
         for server in deployment.servers:
-            stack.push_async_callback(_end, server)
+            stack.push_async_callback(server.kill)
         await asyncio.gather(*(server.start() for server in deployment.servers))
         yield deployment
-
-
-async def _end(server):
-    if server.process:
-        await server.kill()

@@ -1,33 +1,60 @@
-"""`laneway` itself, with shorter waits, and without its order guard if told `unguarded`."""
+"""`laneway` itself, with shorter waits, and without its order guard if told so."""
 
+import gc
+import os
 import sys
+from dataclasses import replace
 from datetime import timedelta
 
+# These two are most of what a server imports. A process that is forked from here has them already.
+import api.app
+import laneway.cli.serve  # noqa: F401
 from ingest.policy import Policy
 from laneway.cli import main
 from laneway.settings.fields import General
 from model.items import upsert_plan
 from model.items.order import OrderDecision
 
+_HURRIED = Policy(
+    between_scopes=timedelta(),
+    key_rest=timedelta(milliseconds=200),
+    backoff=timedelta(milliseconds=50),
+    lease=timedelta(seconds=2),
+    silence=timedelta(seconds=3),
+    # Lost deliveries would bring sweeps by themselves, which would hide what a feed has missed.
+    sweep_interval=timedelta(hours=1),
+    # So that a walk has several segments, and a kill can fall between them.
+    segment_size=25,
+    batch_size=10,
+)
+_HURRIED_AGENTS = {
+    "lease": timedelta(seconds=3),
+    "backoff": timedelta(milliseconds=100),
+    "sweep_interval": _HURRIED.sweep_interval,
+    # The limit would hide a ticket that is run again and again.
+    "daily_runs": 1000,
+}
+
 
 def last_write_wins(*, digest, stored, **_):
     return OrderDecision.CONFIRM if stored and digest == stored.digest else OrderDecision.WRITE
 
 
-if __name__ == "__main__":
-    if sys.argv.pop(1) == "unguarded":
+def serve(arguments, environment, output, log, guarded):
+    """Become `laneway`, whose standard output is the pipe `output`."""
+    os.dup2(output.fileno(), sys.stdout.fileno())
+    os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), sys.stderr.fileno())
+    os.chdir("/")
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv = ["laneway", *arguments]
+    if not guarded:
         upsert_plan.judge = last_write_wins
-    hurried = Policy(
-        between_scopes=timedelta(),
-        key_rest=timedelta(milliseconds=200),
-        backoff=timedelta(milliseconds=50),
-        lease=timedelta(seconds=2),
-        silence=timedelta(seconds=3),
-        # Lost deliveries would bring sweeps by themselves, which would hide what a feed has missed.
-        sweep_interval=timedelta(hours=1),
-        # So that a walk has several segments, and a kill can fall between them.
-        segment_size=25,
-        batch_size=10,
+    General.policy = property(
+        lambda general: replace(_HURRIED, agents=replace(general.agents, **_HURRIED_AGENTS))
     )
-    General.policy = hurried
     main()
+
+
+# A collection in a forked process would copy every page that these objects are on.
+gc.freeze()

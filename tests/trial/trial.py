@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from random import Random
+from traceback import format_exception
 
 import aiohttp
 
@@ -55,7 +56,7 @@ class Report:
     logs: list = field(default_factory=list)
 
 
-async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True):
+async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True, database=None):
     report, began = Report(seed), time.monotonic()
     # GitLab before 19 signs no time, so its clock may run ahead like the others'.
     gitlab = GitLabSimulator(version=(18, 6))
@@ -72,13 +73,15 @@ async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True):
                 for _ in range(3 if number <= RACED else number % 5 == 0):
                     work.create_issue(simulator, number)
             simulator.outbox.clear()
-        deployment = await stack.enter_async_context(deployed(work.scopes, guarded=guarded))
+        deployment = await stack.enter_async_context(deployed(work.scopes, database, guarded=guarded))
         try:
             async with asyncio.TaskGroup() as tasks:
                 await _Trial(work, deployment, report, tasks).run(operations)
         except* AssertionError as broken:
             report.failures += map(str, broken.exceptions)
-    report.logs = [server.log for server in deployment.servers]
+        except* Exception as broken:
+            report.failures += ["".join(format_exception(each)) for each in broken.exceptions]
+        report.logs = [server.log for server in deployment.servers]
     # Every fault here is one that Laneway expects, so none may end in a traceback.
     raised = dict.fromkeys(_TRACEBACK.findall(_GROUP_MARGIN.sub("", "".join(report.logs))))
     report.failures += [f"a server logged {error}" for error in raised]
@@ -224,7 +227,7 @@ class _Trial:
     def _plan(self, operations):
         """By the number of the operation before which each fault begins."""
         random, rounds = self.random, max(1, operations // 1000)
-        machines = [partial(self._kill, number % 2) for number in range(rounds)]
+        machines = [partial(self._kill, (self.report.seed // 2 + n) % 2) for n in range(rounds)]
         machines += [partial(self._restart, (self.report.seed + n) % 2) for n in range(rounds)]
         places = {"machines": machines, "clocks": [self._jump_clocks] * 8}
         places["sweeps"] = [self._ask_for_sweep] * (operations // 100)
