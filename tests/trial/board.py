@@ -11,10 +11,11 @@ import aiohttp
 
 from tests.trial.expected import Card
 
-_ITEM = "id key title labels updatedAt"
+_ITEM = "id key title labels updatedAt team { key }"
 _ISSUE = (
     f"{_ITEM} lane: state pullRequests {{ id key lane }} links {{ relation target {{ id }} }}"
     " parent { id archiveReason } cycle { name } estimate dueDate type writes { id status }"
+    " movedLocally job { id status attempts }"
 )
 _PULL = f"{_ITEM} lane issues {{ id }} requestedReviewers {{ identity }} conflicting"
 _COUNTS = (
@@ -79,6 +80,7 @@ def _plan(issue, keys):
         "estimate": issue["estimate"],
         "due": issue["dueDate"],
         "type": issue["type"],
+        "moved_locally": issue["movedLocally"],
     }
 
 
@@ -98,14 +100,21 @@ def _links(issue, keys):
     return tuple(sorted([*blocking, *(("PULL_REQUEST", p["key"]) for p in issue["pullRequests"])]))
 
 
-async def read_board(server):
+async def read_items(server, of_issues, of_pulls):
+    """These fields of every item on the board, by view and id."""
     items = {"issues": {}, "pulls": {}}
-    for view, selection in (("issues", ("issues", _ISSUE)), ("pulls", ("pullRequests", _PULL))):
+    selections = {"issues": ("issues", of_issues), "pulls": ("pullRequests", of_pulls)}
+    for view, selection in selections.items():
         info = {"hasNextPage": True, "endCursor": None}
         while info["hasNextPage"]:
             page = (await server.query(_PAGE % selection, after=info["endCursor"]))["page"]
             items[view] |= {item["id"]: item for item in page["nodes"]}
             info = page["pageInfo"]
+    return items
+
+
+async def read_board(server):
+    items = await read_items(server, _ISSUE, _PULL)
     totals = await server.query(_TOTALS)
     pulls = {each["lane"]: each["count"] for each in totals["pullRequestBoard"]["lanes"]}
     return Board(items, {"issues": totals["board"]["counts"], "pulls": pulls})

@@ -43,11 +43,13 @@ UNION ALL
 SELECT 'an existence check' FROM sweep_state WHERE check_requests > 0
 UNION ALL
 SELECT 'a change of rules that was cut short' FROM log_head WHERE unsettled_since IS NOT NULL
+UNION ALL
+SELECT concat_ws(' ', 'a job', phase, detail) FROM job WHERE $1 AND finished_at IS NULL
 """
 
 
 class Deployment:
-    def __init__(self, directory, scopes, guarded):
+    def __init__(self, directory, scopes, agent, guarded):
         self._directory = directory
         self.postgres = Postgres(directory)
         arguments = ["serve", "--database-url", self.postgres.url]
@@ -58,6 +60,7 @@ class Deployment:
                 _SCOPE_FLAGS[simulator.name],
                 ",".join([*names[:2], *dict.fromkeys(small)]),
             ]
+            arguments += ["--agent", f"{agent}={simulator.account_of(agent)}"]
             variables |= simulator.environment()
             variables[f"LANEWAY_{simulator.name.upper()}_WRITE"] = "true"
         self.servers = [
@@ -85,13 +88,13 @@ class Deployment:
             await asyncio.to_thread(self.postgres.stop)
         await asyncio.to_thread(self.postgres.start, durable=False)
 
-    async def settle(self):
+    async def settle(self, *, jobs=False):
         """Until no read or write waits and no work is due. Only this looks into the database."""
         connection = await asyncpg.connect(self.postgres.url)
 
         async def idle():
             await asyncio.sleep(0.1)  # Asking more often would take the servers' processor.
-            unfinished = [row[0] for row in await connection.fetch(_UNFINISHED)]
+            unfinished = [row[0] for row in await connection.fetch(_UNFINISHED, jobs)]
             assert not unfinished, f"the servers never come to rest: {unfinished[:5]}"
             return True
 
@@ -105,6 +108,7 @@ class Deployment:
         await self.settle()
 
 
+IMPORT = "mutation($provider: Provider) { importTeams(provider: $provider) { id } }"
 SWEEP = """mutation($provider: Provider, $repo: String, $full: Boolean! = false) {
     sweep(provider: $provider, repo: $repo, full: $full) { id }
 }"""
@@ -123,14 +127,14 @@ def empty_database():
 
 
 @asynccontextmanager
-async def deployed(scopes, database, *, guarded):
+async def deployed(scopes, agent, database, *, guarded):
     """`scopes` are each simulator's. With no `empty_database`, the servers migrate a new one."""
     async with AsyncExitStack() as stack:
         directory = stack.enter_context(data_directory(in_memory=True))
         if database:
             # Unlike `shutil`, it keeps the files' owner.
-            subprocess.run(["cp", "-Rp", database, directory], check=True)
-        deployment = Deployment(directory, scopes, guarded)
+            await asyncio.to_thread(subprocess.check_call, ["cp", "-Rp", database, directory])
+        deployment = Deployment(directory, scopes, agent, guarded)
         await asyncio.to_thread(deployment.postgres.start, durable=False)
         stack.callback(deployment.postgres.stop)
         for server in deployment.servers:

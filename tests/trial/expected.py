@@ -22,19 +22,25 @@ class Card:
     estimate: float | None = None
     due: str | None = None
     type: str | None = None
+    moved_locally: bool = False
     # These are an open pull request's.
     reviewers: tuple = ()
     conflicting: bool = False
 
 
-def expected_board(work):
-    """By key."""
-    shown = {
-        (simulator, truth.id): truth
+def shown_items(work):
+    """Each item that belongs on the board, as (simulator, truth), by key."""
+    return {
+        truth.key: (simulator, truth)
         for simulator in work.simulators
         for truth in simulator.truth()
         if truth.scope != work.scopes[simulator][OUTSIDE]
     }
+
+
+def expected_board(work, lanes_of, found):
+    """By key. Where `lanes_of` allows an issue several lanes, the one that was `found` is right."""
+    shown = {(simulator, truth.id): truth for simulator, truth in shown_items(work).values()}
     links = defaultdict(set)
 
     def link(item, relation, other):
@@ -54,14 +60,19 @@ def expected_board(work):
         links[truth.key].update(("PULL_REQUEST", key) for key in truth.links)
 
     def card(simulator, truth):
+        lane = truth.state
         if truth.pull_request:
             more = {} if truth.state in (None, "MERGED") else waits_of(simulator, truth.id)
         else:
             more = plan_of(simulator, truth.id)
             parent = shown.get((simulator, more.get("parent")))
             more["parent"] = parent and parent.key
+            ruled, allowed = lanes_of(simulator, truth)
+            lane = truth.key in found and found[truth.key].lane
+            lane = lane if lane in allowed else min(allowed)
+            more["moved_locally"] = lane != ruled
         ends = tuple(sorted(links[truth.key]))
-        return Card(truth.pull_request, truth.title, truth.labels, truth.state, ends, **more)
+        return Card(truth.pull_request, truth.title, truth.labels, lane, ends, **more)
 
     return {truth.key: card(simulator, truth) for (simulator, _), truth in shown.items()}
 
@@ -81,6 +92,25 @@ def differences(expected, found):
             ]
             lines.append(f"{key} has {'; '.join(wrong)}")
     return lines
+
+
+def up_to_date(expected, found):
+    """The keys of the cards that show all on which their lanes and teams depend."""
+    return {
+        key
+        for key, card in expected.items()
+        if (got := found.get(key))
+        and (got.title, got.labels, got.links) == (card.title, card.labels, card.links)
+    }
+
+
+def misplaced(expected, found, keys):
+    """One line for each of these issues that is in the wrong lane."""
+    return [
+        f"{key} is in {found[key].lane}, not {expected[key].lane}"
+        for key in sorted(keys)
+        if not expected[key].pull_request and found[key].lane != expected[key].lane
+    ]
 
 
 def unmet(changes, found):

@@ -83,7 +83,7 @@ class Weather:
 
     def __init__(self, random, simulator, tally):
         self._random, self._simulator, self._tally = random, simulator, tally
-        self._spell = None
+        self._spell, self._writes = None, 0
         self._struck = asyncio.Event()
         self._answering = asyncio.Event()
         self._answering.set()
@@ -160,7 +160,8 @@ class Weather:
     async def _after(self, call):
         """The reply is built by now, so a late one is also out of date."""
         chance = self._random.random()
-        spoiled = {spoil: spoil() for spoil in self.reply_spoilers}
+        has_written, self._writes = self._simulator.writes > self._writes, self._simulator.writes
+        spoiled = {spoil: spoil(call, has_written) for spoil in self.reply_spoilers}
         self.reply_spoilers = [spoil for spoil, said in spoiled.items() if said is None]
         if chance < 0.02 or any(spoiled.values()):
             self._tally["replies lost"] += 1

@@ -6,8 +6,9 @@ import sys
 from dataclasses import replace
 from datetime import timedelta
 
+import asyncpg
+
 # These two are most of what a server imports. A process that is forked from here has them already.
-import api.app
 import laneway.cli.serve  # noqa: F401
 from ingest.policy import Policy
 from laneway.cli import main
@@ -40,6 +41,17 @@ def last_write_wins(*, digest, stored, **_):
     return OrderDecision.CONFIRM if stored and digest == stored.digest else OrderDecision.WRITE
 
 
+def _keeping_plans(create_pool):
+    """The tables stay small, and planning statements again was most of PostgreSQL's work."""
+
+    def create(url, *, server_settings, **options):
+        settings = server_settings | {"plan_cache_mode": "force_generic_plan"}
+        kept = {"max_cached_statement_lifetime": 0, "statement_cache_size": 1000}
+        return create_pool(url, server_settings=settings, **options | kept)
+
+    return create
+
+
 def serve(arguments, environment, output, log, guarded):
     """Become `laneway`, whose standard output is the pipe `output`."""
     os.dup2(output.fileno(), sys.stdout.fileno())
@@ -48,6 +60,7 @@ def serve(arguments, environment, output, log, guarded):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv = ["laneway", *arguments]
+    asyncpg.create_pool = _keeping_plans(asyncpg.create_pool)
     if not guarded:
         upsert_plan.judge = last_write_wins
     General.policy = property(

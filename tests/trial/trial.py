@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -11,32 +11,35 @@ from functools import partial
 from random import Random
 from traceback import format_exception
 
-import aiohttp
-
 from fixtures.github import GitHubSimulator
 from fixtures.gitlab import GitLabSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
 from tests.gitea.tracker import GiteaTracker
 from tests.support import eventually
+from tests.trial.attribution import check_teams
 from tests.trial.board import Subscriber, read_board
-from tests.trial.deployment import PATIENCE, SWEEP, deployed
-from tests.trial.expected import differences, expected_board, unmet
-from tests.trial.faults import Post, Weather
+from tests.trial.deployment import IMPORT, PATIENCE, deployed
+from tests.trial.expected import (
+    differences,
+    expected_board,
+    misplaced,
+    shown_items,
+    unmet,
+    up_to_date,
+)
+from tests.trial.faults import Weather
+from tests.trial.jobs import check_jobs
 from tests.trial.outcomes import check_writes
+from tests.trial.people import People
+from tests.trial.storm import Storm
+from tests.trial.tickets import AGENT, sign_up_agent
 from tests.trial.work import OUTSIDE, RACED, Work
-from tests.trial.writes import Writers
 
 OPERATIONS = 2000
-SECONDS_APART = 0.003
-# Someone asks for a write on the board after every so many operations.
-WRITES_APART = 5
-# The last part of the storm has no sweep and no restart, which would repair what deliveries missed.
-SWEPT_SHARE = 0.85
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)*(.*)")
 _GROUP_MARGIN = re.compile(r"^ +\| ", re.MULTILINE)
 _REVISION = "{ board { revision } }"
-_PROBLEMS = "{ connections { provider problems { text } } }"
 _ENABLE = """mutation($provider: Provider!, $repo: String!) {
     setScope(provider: $provider, repo: $repo, enabled: true) { id }
 }"""
@@ -72,15 +75,18 @@ async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True, 
                 simulator.add_scope(scope)
                 for _ in range(3 if number <= RACED else number % 5 == 0):
                     work.create_issue(simulator, number)
+        sign_up_agent(gitea)
+        people = People(seed, work, report.tally)
+        for simulator in simulators:
             simulator.outbox.clear()
-        deployment = await stack.enter_async_context(deployed(work.scopes, database, guarded=guarded))
+        deployment = await stack.enter_async_context(
+            deployed(work.scopes, AGENT, database, guarded=guarded)
+        )
         try:
             async with asyncio.TaskGroup() as tasks:
-                await _Trial(work, deployment, report, tasks).run(operations)
-        except* AssertionError as broken:
-            report.failures += map(str, broken.exceptions)
-        except* Exception as broken:
-            report.failures += ["".join(format_exception(each)) for each in broken.exceptions]
+                await _Trial(work, people, deployment, report).run(operations, tasks)
+        except ExceptionGroup as broken:
+            report.failures += _reasons(broken)
         report.logs = [server.log for server in deployment.servers]
     # Every fault here is one that Laneway expects, so none may end in a traceback.
     raised = dict.fromkeys(_TRACEBACK.findall(_GROUP_MARGIN.sub("", "".join(report.logs))))
@@ -89,52 +95,57 @@ async def run_trial(gitea_server, seed, operations=OPERATIONS, *, guarded=True, 
     return report
 
 
+def _reasons(error):
+    if isinstance(error, ExceptionGroup):
+        return [reason for each in error.exceptions for reason in _reasons(each)]
+    return [str(error) if isinstance(error, AssertionError) else "".join(format_exception(error))]
+
+
 class _Trial:
-    def __init__(self, work, deployment, report, tasks):
-        self.work, self.deployment, self.report, self.tasks = work, deployment, report, tasks
-        self.tally = report.tally
-        # Apart from the work's, so that timing cannot change what people do.
-        self.random = Random(f"faults {report.seed}")
+    def __init__(self, work, people, deployment, report):
+        self.work, self.people, self.deployment, self.report = work, people, deployment, report
+        self.tally, self.server = report.tally, deployment.servers[0]
         self.subscriber = Subscriber(deployment.servers, self.tally)
         self.weathers = {
             each: Weather(Random(f"{each.name} {report.seed}"), each, self.tally)
             for each in work.simulators
         }
-        self.writers = Writers(
-            Random(f"writes {report.seed}"), work, deployment.servers, self.weathers, self.tally
-        )
-        self.running = {}
+        people.connect(deployment.servers, self.weathers)
 
-    async def run(self, operations):
-        following = self.tasks.create_task(self.subscriber.follow())
-        deployment, work = self.deployment, self.work
+    async def run(self, operations, tasks):
+        following = tasks.create_task(self.subscriber.follow())
+        deployment, work, people = self.deployment, self.work, self.people
         await deployment.sweep()
         await self._race()
-        await self._storm(operations)
+        serving = tasks.create_task(people.runners.serve())
+        storm = Storm(self.report.seed, work, people, deployment, self.weathers, self.tally)
+        await storm.run(operations, tasks)
+        people.runners.is_calm = True
 
         await deployment.settle()
         announced = [change for change in work.changes() if change.announced]
         await self._check("quiet", partial(unmet, announced))
         await deployment.sweep()
+        await self._let_jobs_end()
+        await self.server.query(IMPORT)
         listed = [change for change in work.changes() if change.title]
-        await self._check("the sweep", partial(unmet, listed))
+        # A server that starts under new rules works out every card again, which would hide a fault.
+        board = await self._check("the sweep", partial(unmet, listed))
+        await self._check_rules_and_jobs("the sweep", board, Counter())
         await self._delete_during_downtime()
         await self._check("the downtime", partial(unmet, work.changes()))
         await deployment.sweep(full=True)
-        board = await self._check("the audit", partial(differences, expected_board(work)))
-
+        await self._let_jobs_end()
+        serving.cancel()
+        board = await self._check("the audit")
+        await self._check_rules_and_jobs("the audit", board, self.tally)
         self.report.failures += await check_writes(
-            self.writers.ledger, work, deployment.servers[0], self.tally
+            people.writers.ledger, work, self.server, self.tally
         )
 
         self.tally["changes checked before the sweep"] = len(announced)
         self.tally["changes checked before the audit"] = len(listed)
-        self.tally["cards compared"] = len(cards := board.cards())
-        self.tally["links compared"] = sum(len(card.links) for card in cards.values())
-        for name in ("parent", "cycle", "estimate", "due", "reviewers", "conflicting"):
-            self.tally[f"cards compared that have: {name}"] = sum(
-                bool(getattr(card, name)) for card in cards.values()
-            )
+        self._count(board.cards())
         if await read_board(deployment.servers[1]) != board:
             self.report.failures.append("the two servers give different boards")
         with suppress(AssertionError):
@@ -142,22 +153,69 @@ class _Trial:
         self.report.failures += [*self.subscriber.complaints, *self.subscriber.differences(board)]
         following.cancel()
 
-    async def _check(self, stage, judge):
-        """At rest, but for the retry of a failed sweep: a board that moved is read again."""
-        server = self.deployment.servers[0]
+    async def _check(self, stage, judge=None):
+        """At rest, but for the retry of a failed sweep: a board that moved is read again.
+
+        With no `judge`, every difference from the providers is a failure.
+        """
         while True:
-            revision = await server.query(_REVISION)
-            board = await read_board(server)
-            if revision == await server.query(_REVISION):
+            revision = await self.server.query(_REVISION)
+            board = await read_board(self.server)
+            if revision == await self.server.query(_REVISION):
                 break
         cards = board.cards()
-        self.report.wrong[stage] = len(differences(expected_board(self.work), cards))
-        self.report.failures += [f"after {stage}: {x}" for x in judge(cards) + board.miscounts()]
+        wrong = differences(self._expected(cards), cards)
+        self.report.wrong[stage] = len(wrong)
+        self._fail(stage, (judge(cards) if judge else wrong) + board.miscounts())
         return board
+
+    async def _check_rules_and_jobs(self, stage, board, tally):
+        """Lanes and teams are judged on the cards that have caught up with their providers."""
+        people, cards = self.people, board.cards()
+        expected, shown = self._expected(cards), shown_items(self.work)
+        # No delivery tells of what the agent writes after the storm.
+        tickets = {each.key for each in people.owners.tickets} if stage != "the audit" else set()
+        current = up_to_date(expected, cards) - tickets
+        self._fail(stage, misplaced(expected, cards, current))
+        catalog, name_of = people.organisers.catalog(), people.provider_teams.name_of
+        items = {key: shown[key] for key in current}
+        self._fail(stage, await check_teams(self.server, items, self.work, catalog, name_of, tally))
+        self._fail(stage, await check_jobs(people.owners.tickets, self.server, tally))
+        self.tally[f"lanes and teams compared after {stage}"] = len(current)
+
+    async def _let_jobs_end(self):
+        """One sweep must be enough to stop a run whose ticket was taken away."""
+        tickets = self.people.owners.tickets
+
+        def have_ended():
+            going = [str(each) for each in tickets if not all(run.is_over for run in each.runs)]
+            assert not going, f"a run was never stopped: {going}"
+            return True
+
+        await eventually(have_ended, PATIENCE)
+        await self.deployment.settle(jobs=True)
+        await eventually(have_ended, PATIENCE)
+
+    def _expected(self, cards):
+        return expected_board(self.work, self.people.arrangers.lanes_of, cards)
+
+    def _fail(self, stage, lines):
+        self.report.failures += [f"after {stage}: {line}" for line in lines]
+
+    def _count(self, cards):
+        self.tally["cards compared"] = len(cards)
+        self.tally["links compared"] = sum(len(card.links) for card in cards.values())
+        for name in ("parent", "cycle", "estimate", "due", "reviewers", "conflicting"):
+            self.tally[f"cards compared that have: {name}"] = sum(
+                bool(getattr(card, name)) for card in cards.values()
+            )
+        for simulator, truth in shown_items(self.work).values():
+            if not truth.pull_request:
+                self.people.arrangers.count(simulator, truth)
 
     async def _race(self):
         """At each provider, a cold start's pages wait until newer reads are on the board."""
-        server = self.deployment.servers[0]
+        server = self.server
 
         async def is_cold(simulator):
             found = await server.query(_WATERMARKS, name=self.work.scopes[simulator][RACED])
@@ -196,85 +254,3 @@ class _Trial:
                 simulator.outbox.clear()
                 self.tally["deletions during downtime"] += 1
         await self.deployment.settle()
-
-    async def _storm(self, operations):
-        post = Post(
-            Random(f"post {self.report.seed}"), self.deployment.servers, self.tally, self.tasks
-        )
-        plan, asking = self._plan(operations), []
-        for weather in self.weathers.values():
-            weather.begin()
-        for number in range(operations):
-            for place, fault in plan[number]:
-                # One fault at a time in one place. People wait, so a slow machine skips none.
-                if place in self.running:
-                    await self.running[place]
-                self.running[place] = self.tasks.create_task(fault())
-            if number == int(SWEPT_SHARE * operations):
-                await asyncio.gather(*self.running.values())
-            if number % WRITES_APART == 0:
-                asking.append(self.tasks.create_task(self.writers.write()))
-            # What Laneway's writes have announced is no news of the next operation.
-            post.take(self.work.simulators, None)
-            post.take(self.work.simulators, self.work.step())
-            await post.make_room()
-            await asyncio.sleep(SECONDS_APART)
-        await asyncio.gather(*asking)
-        await post.finish()
-        for weather in self.weathers.values():
-            weather.end()
-
-    def _plan(self, operations):
-        """By the number of the operation before which each fault begins."""
-        random, rounds = self.random, max(1, operations // 1000)
-        machines = [partial(self._kill, (self.report.seed // 2 + n) % 2) for n in range(rounds)]
-        machines += [partial(self._restart, (self.report.seed + n) % 2) for n in range(rounds)]
-        places = {"machines": machines, "clocks": [self._jump_clocks] * 8}
-        places["sweeps"] = [self._ask_for_sweep] * (operations // 100)
-        for simulator, weather in self.weathers.items():
-            kinds = ["throttle", "outage", "expired token"]
-            kinds += ["stale search"] if hasattr(simulator, "hold_search") else []
-            places[simulator] = [
-                partial(weather.spell, kind, self._ask_for_sweep) for kind in kinds
-            ]
-            places[simulator].append(partial(self.writers.refusals, simulator))
-            places[simulator].append(
-                partial(weather.hang, self._ask_for_sweep, self._is_said_to_hang)
-            )
-        plan = defaultdict(list)
-        for place, faults in places.items():
-            random.shuffle(faults)
-            for number, fault in enumerate(faults):
-                share = (number + random.uniform(0.2, 0.8)) / len(faults)
-                plan[int(share * SWEPT_SHARE * operations)].append((place, fault))
-        return plan
-
-    async def _kill(self, number):
-        self.tally["servers killed"] += 1
-        await self.deployment.kill(number)
-
-    async def _restart(self, crash):
-        self.tally["PostgreSQL crashes" if crash else "PostgreSQL restarts"] += 1
-        await self.deployment.restart_postgres(crash=crash)
-
-    async def _jump_clocks(self):
-        for weather in self.weathers.values():
-            weather.jump_clock()
-
-    async def _is_said_to_hang(self, simulator):
-        with suppress(aiohttp.ClientError, AssertionError):
-            found = await self.random.choice(self.deployment.servers).query(_PROBLEMS)
-            return any(
-                each["provider"] == simulator.name.upper() and "is not answering" in problem["text"]
-                for each in found["connections"]
-                for problem in each["problems"]
-            )
-        return False
-
-    async def _ask_for_sweep(self, simulator=None):
-        simulator = simulator or self.random.choice(self.work.simulators)
-        # The server, or its database, may be down.
-        with suppress(aiohttp.ClientError, AssertionError):
-            server = self.random.choice(self.deployment.servers)
-            await server.query(SWEEP, provider=simulator.name.upper())
-            self.tally["sweeps asked for"] += 1

@@ -1,7 +1,9 @@
 """What people do at the providers, chosen by a seed, with a ledger of the links that they make."""
 
+import asyncio
 import itertools
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from fixtures.forge import ForgeSimulator
@@ -68,7 +70,10 @@ class Work:
         self.simulators = simulators
         self.scopes = {each: scopes_of(each, size) for each in simulators}
         self.issues, self.pulls, self.deleted = [], [], []
+        self._reserved = []
         self.done = Counter()
+        # No scope is renamed while someone holds it, so a request can name one as it is called.
+        self.naming = asyncio.Lock()
         self._numbers = itertools.count(1)
         self._operations = {
             self.create_issue: 12,
@@ -87,16 +92,31 @@ class Work:
             self.rename_scope: 0.2,
         }
 
-    def step(self):
-        """One operation. Returns its `Change`, if it has one."""
+    async def step(self, before):
+        """One operation, just after a call of `before`. Returns its `Change`, if it has one."""
         while True:
             operation = self.random.choices(*zip(*self._operations.items(), strict=True))[0]
-            if outcome := operation():
-                self.done[operation.__name__.replace("_", " ")] += 1
-                return outcome.change if isinstance(outcome, Item) else None
+            async with self.naming if operation == self.rename_scope else nullcontext():
+                before()
+                if outcome := operation():
+                    self.done[operation.__name__.replace("_", " ")] += 1
+                    return outcome.change if isinstance(outcome, Item) else None
 
     def changes(self):
-        return [item.change for item in (*self.issues, *self.pulls, *self.deleted) if item.change]
+        items = (*self.issues, *self.pulls, *self.deleted, *self._reserved)
+        return [item.change for item in items if item.change]
+
+    def retitle(self, item):
+        title = f"{item.name}, take {next(self._numbers)}"
+        unseen = item.scope == OUTSIDE or item.hidden_by
+        item.change = None if unseen else Change(item.name, title)
+        return title
+
+    def reserve_issue(self, simulator, scope):
+        """Make an issue that no operation here chooses."""
+        self._reserved.append(item := Item(simulator, scope, f"Item {next(self._numbers)}"))
+        item.id = simulator.create_issue(self._scope(item), title=self.retitle(item))
+        return item
 
     def create_issue(self, simulator=None, scope=None):
         if item := self._new(self.issues, simulator or self.random.choice(self.simulators), scope):
@@ -196,7 +216,7 @@ class Work:
 
     def relink_pull(self):
         if pull := self._pick(self.pulls):
-            fields = {"title": self._retitle(pull)} if pull.named_for_good else self._text(pull)
+            fields = {"title": self.retitle(pull)} if pull.named_for_good else self._text(pull)
             pull.simulator.edit_pull(pull.id, **fields)
         return pull
 
@@ -264,12 +284,6 @@ class Work:
     def _blockers(self, item):
         return [each for each in self.issues if item in each.blocks]
 
-    def _retitle(self, item):
-        title = f"{item.name}, take {next(self._numbers)}"
-        unseen = item.scope == OUTSIDE or item.hidden_by
-        item.change = None if unseen else Change(item.name, title)
-        return title
-
     def _fields(self, item):
         random, forge = self.random, isinstance(item.simulator, ForgeSimulator)
         fields = {
@@ -278,7 +292,7 @@ class Work:
             "assignee": random.choice([None, *PEOPLE]),
         }
         some = {name: value for name, value in fields.items() if random.random() < 0.5}
-        return some | {"title": self._retitle(item)}
+        return some | {"title": self.retitle(item)}
 
     def _text(self, pull):
         """It names a tracker's issue, closes one in its own repository, or only mentions one."""
@@ -307,7 +321,7 @@ class Work:
                 part, text = self.random.choice(ways[:1] if fixed_branch and pull.id else ways)
                 fields[part], pull.names = text, target
                 pull.named_for_good = fixed_branch and part == "branch"
-        return fields | {"title": self._retitle(pull)}
+        return fields | {"title": self.retitle(pull)}
 
 
 _WAYS_TO_HIDE = {

@@ -7,12 +7,10 @@ at a tracker belongs to one write.
 import asyncio
 import itertools
 from collections import defaultdict
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-
-import aiohttp
 
 from fixtures.forge import ForgeSimulator
 from tests.trial.deployment import PATIENCE
@@ -74,8 +72,8 @@ class Write:
 
 
 class Writers:
-    def __init__(self, random, work, servers, weathers, tally):
-        self._random, self._work, self._servers = random, work, servers
+    def __init__(self, random, work, client, weathers, tally):
+        self._random, self._work, self._client = random, work, client
         self._weathers, self._tally = weathers, tally
         self._numbers = itertools.count(1)
         self._turns = defaultdict(asyncio.Lock)
@@ -154,20 +152,8 @@ class Writers:
                 self._overtake(write)
 
     async def _send(self, write):
-        server = self._random.choice(self._servers)
         ref = write.item.simulator.key_of(write.item.id)
-        try:
-            await server.query(_MUTATIONS[write.kind], ref=ref, it=write.argument)
-            write.answer = "accepted"
-        except aiohttp.ClientConnectorError:
-            write.answer = "rejected"
-        except aiohttp.ClientError:
-            write.answer = "unknown"
-        except AssertionError as error:
-            # A database that went away may have committed it. The board may not have the issue yet.
-            write.answer = "unknown" if "database" in str(error) else "rejected"
-            if write.answer == "rejected" and "mirrored" not in str(error):
-                raise
+        write.answer, _ = await self._client.ask(_MUTATIONS[write.kind], ref=ref, it=write.argument)
         self._tally[f"writes asked for: {write.answer}"] += 1
 
     def _overtake(self, write):
@@ -177,10 +163,14 @@ class Writers:
             write.rival = review if write.kind == "MOVE" else RIVAL
             _set(write.item, write.field, {write.rival})
 
-    def _undo(self, write):
+    def _undo(self, write, call, has_written):
         """Returns whether it has undone the write, or None while that has not landed."""
         if write.item.has_left or write.answer == "rejected":
             return False
+        if write.item.simulator.name == "gitea" and not (has_written and _is_about(write, call)):
+            # Its database shows the write before its reply comes. If another reply were lost in
+            # place of that one, the same try would go on to its next request, after the undoing.
+            return None
         if not any(x.by_laneway and write.target in x.after - x.before for x in write.steps()):
             return None
         # GitHub and Gitea tell time in seconds, and a person takes longer than one.
@@ -190,17 +180,16 @@ class Writers:
         return True
 
     async def _is_refused(self, write):
-        # The server, or its database, may be down.
-        with suppress(aiohttp.ClientError, AssertionError):
-            if not write.item.has_left:
-                ref = write.item.simulator.key_of(write.item.id)
-                found = (await self._random.choice(self._servers).query(_OUTCOMES, ref=ref))[
-                    "outbox"
-                ]
-                return any(
-                    x["text"].endswith(write.target) for x in found if x["status"] == "REFUSED"
-                )
-        return False
+        if write.item.has_left:
+            return False
+        _, found = await self._client.ask(_OUTCOMES, ref=write.item.simulator.key_of(write.item.id))
+        refused = (x for x in (found["outbox"] if found else ()) if x["status"] == "REFUSED")
+        return any(each["text"].endswith(write.target) for each in refused)
+
+
+def _is_about(write, call):
+    scope, _, number = write.item.simulator.key_of(write.item.id).partition("#")
+    return f"{call.name}/".startswith(f"repos/{scope}/issues/{number}/")
 
 
 def _statuses(tracker):
