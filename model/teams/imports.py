@@ -1,11 +1,11 @@
 """Decides what one import makes of the origins that are stored."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
 from model.teams.catalog import Catalog
-from model.teams.drift import LIST_FIELDS, Fields, fields_of
+from model.teams.drift import LIST_FIELDS, Fields, Part, fields_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,3 +63,13 @@ def first_seen(
         for name in LIST_FIELDS:
             if name not in shown if shown else not saw_all:
                 yield team.id, name
+
+
+def first_seen_repos(new_scopes: Iterable[str], known: Mapping[str, ImportedTeam]) -> set[Part]:
+    """Return the new scopes that no team was known to own, whose owners count from the beginning.
+
+    Gitea's import sees the owners of a repository only while it is an enabled scope.
+    """
+    field = "repo_patterns"
+    owned = {repo for team in known.values() for repo in team.observed.get(field, ())}
+    return {Part(field, scope) for scope in map(str.lower, new_scopes) if scope not in owned}

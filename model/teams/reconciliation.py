@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from model.teams import drift, review
-from model.teams.drift import LIST_FIELDS, TEXT_FIELDS, Drift, Fields
+from model.teams.drift import LIST_FIELDS, TEXT_FIELDS, Drift, Fields, Part
 from model.teams.review import Holds
 from model.teams.team import SyncPolicy
 
@@ -43,9 +43,12 @@ class Reconciliation:
 
 
 def reconcile(
-    origins: Sequence[TeamOrigin], now: datetime, first_seen: Container[tuple[UUID, str]] = ()
+    origins: Sequence[TeamOrigin],
+    now: datetime,
+    first_seen: Container[tuple[UUID, str]] = (),
+    first_seen_parts: Container[Part] = (),
 ) -> Reconciliation:
-    """Date what is added from now, or from the beginning if its list is in `first_seen`."""
+    """Date what is added from now, or from the beginning if it or its list is first seen."""
     result = Reconciliation()
     for origin in origins:
         outcome = review.review(origin.policy, origin.drifts, origin.holds)
@@ -56,7 +59,8 @@ def reconcile(
             if part.field in TEXT_FIELDS:
                 result.texts[origin.team_id][part.field] = new
                 continue
-            since = None if (origin.id, part.field) in first_seen else now
+            is_first = (origin.id, part.field) in first_seen or part in first_seen_parts
+            since = None if is_first else now
             place = {"origin_id": origin.id, "trait": LIST_FIELDS[part.field], "valid_from": since}
             result.closed += [tenure["id"] for tenure in old.values()]
             result.opened += [{"target": target, **entry, **place} for target, entry in new.items()]

@@ -9,7 +9,7 @@ from model.store.teams import imports, origins
 from model.sync.read import ReadStart
 from model.sync.scope import Connection
 from model.teams.catalog import Catalog, LastImport
-from model.teams.imports import after_import, first_seen
+from model.teams.imports import after_import, first_seen, first_seen_repos
 from model.teams.reconciliation import reconcile
 
 
@@ -40,6 +40,8 @@ class TeamImports:
             await imports.save(change, at, catalog, teams, scopes, began)
             ids, team_ids = {team.id for team in teams}, {team.team_id for team in teams}
             loaded = [each for each in await origins.load(change.tx, team_ids) if each.id in ids]
-            saw_all = bool(last and last.complete and set(scopes) <= set(last.scopes))
+            new_scopes = set(scopes).difference(last.scopes if last else ())
+            saw_all = bool(last and last.complete and not new_scopes)
             new_lists = set(first_seen(teams, known, saw_all=saw_all))
-            await origins.save(change, reconcile(loaded, change.now, new_lists))
+            new_repos = first_seen_repos(new_scopes, known)
+            await origins.save(change, reconcile(loaded, change.now, new_lists, new_repos))

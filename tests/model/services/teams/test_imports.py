@@ -166,6 +166,16 @@ async def test_work_finished_while_its_scope_was_disabled_has_its_team(rig_for, 
     assert await ladder(rig, "APP-1") == ["ISSUE_PROJECT APP"]
 
 
+async def test_a_repository_that_is_added_later_has_its_team_for_finished_work(rig_for, gitea):
+    shop, api, _ = gitea.scope_names
+    rig = await rig_for(gitea, scopes={"gitea": [shop]})
+    await start(rig)
+    gitea.create_issue(api, progress="done")
+    await edit(rig, "setScope", provider="GITEA", repo=api, enabled=True)
+    await start(rig)
+    assert await ladder(rig, f"{api}#1") == ["REPO_OWNERSHIP writers"]
+
+
 async def test_teams_and_rules_are_followed_through_renames(rig, linear, github):
     team = github.add_team("web")
     github.grant(team, "acme/web")
