@@ -148,4 +148,6 @@ class Arrangers:
 
 def _facts(simulator, id, scope, labels, lane):
     status = None if isinstance(simulator, ForgeSimulator) else simulator.status_of(id)
+    if lane == "TODO" and "waiting:agent" in labels:
+        lane = "QUEUED"
     return Facts(simulator.name, scope, status, tuple(sorted(labels)), lane)

@@ -26,6 +26,7 @@ _PULL_COUNTS = "counts { IN_PROGRESS: inProgress IN_REVIEW: inReview READY: read
 _PAGE = """query($after: String) {
     page: %s(first: 100, after: $after) { nodes { %s } pageInfo { hasNextPage endCursor } }
 }"""
+_REVISION = "{ board { revision } }"
 _TOTALS = f"{{ board {{ {_COUNTS} }} pullRequestBoard {{ lanes {{ lane count }} }} }}"
 _UPDATES = """subscription($since: String) { update: %s(since: $since) {
     revision reset %s changes { id: %sId from to item: %s { %s } }
@@ -120,10 +121,24 @@ async def read_board(server):
     return Board(items, {"issues": totals["board"]["counts"], "pulls": pulls})
 
 
-class Subscriber:
-    """Starts empty and sends no query. Cut off, it resumes from its revision at the next server."""
+async def read_still_board(server):
+    """Return it with its revision. A board that moved while it was read is read again."""
+    while True:
+        revision = await server.query(_REVISION)
+        board = await read_board(server)
+        if revision == await server.query(_REVISION):
+            return board, revision["board"]["revision"]
+        await asyncio.sleep(0.3)
 
-    def __init__(self, servers, tally):
+
+class Subscriber:
+    """Starts empty and sends no query. Cut off, it resumes from its revision at the next server.
+
+    Only one that `may_be_reset` queries the board when it is told to.
+    """
+
+    def __init__(self, servers, tally, *, may_be_reset):
+        self._may_be_reset, self._is_reset = may_be_reset, False
         self._servers = servers
         self._tally = tally
         self._revisions = dict.fromkeys(_SUBSCRIPTIONS, "0")
@@ -135,11 +150,13 @@ class Subscriber:
         async with aiohttp.ClientSession() as session:
             for server in itertools.cycle(self._servers):
                 with suppress(aiohttp.ClientError, ConnectionError):
+                    if self._is_reset and not await self._reload(server):
+                        continue
                     async with session.ws_connect(
                         f"{server.url}/graphql", protocols=["graphql-transport-ws"], max_msg_size=0
                     ) as socket:
                         await self._listen(socket)
-                    self._tally["subscriber cut off"] += 1
+                    self._tally["subscriber reset" if self._is_reset else "subscriber cut off"] += 1
                 await asyncio.sleep(0.05)
 
     def shows(self, title):
@@ -157,6 +174,19 @@ class Subscriber:
             ]
         return lines
 
+    async def _reload(self, server):
+        try:
+            board, revision = await read_still_board(server)
+        except AssertionError:
+            # The database is away.
+            await asyncio.sleep(0.2)
+            return False
+        for view, items in board.items.items():
+            self.board.items[view] = {id: item for id, item in items.items() if item["lane"]}
+        self.board.counts, self._is_reset = board.counts, False
+        self._revisions = dict.fromkeys(_SUBSCRIPTIONS, revision)
+        return True
+
     async def _listen(self, socket):
         await socket.send_json({"type": "connection_init"})
         async for frame in socket:
@@ -168,6 +198,9 @@ class Subscriber:
                             {"type": "subscribe", "id": view, "payload": payload}
                         )
                 case {"type": "next", "id": view, "payload": payload} if "errors" not in payload:
+                    if payload["data"]["update"]["reset"] and self._may_be_reset:
+                        self._is_reset = True
+                        return
                     self._apply(view, payload["data"]["update"])
                 case {"payload": payload}:
                     if "database" not in str(payload):

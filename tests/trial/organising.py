@@ -28,7 +28,7 @@ _RESULTS = {"setAlias": "{ alias }", "setRepoShared": "{ repo }"} | dict.fromkey
 class Organisers:
     """Their own teams are all made by hand, and have one claim at most to a scope or a person."""
 
-    def __init__(self, random, work, at_providers, client, tally):
+    def __init__(self, random, work, at_providers, client, tally, *, aliases):
         self._random, self._work, self._at_providers = random, work, at_providers
         self._client, self._tally = client, tally
         self._at = {each.name: each for each in work.simulators}
@@ -44,7 +44,7 @@ class Organisers:
             self._fall_back: 3,
             self._remove: 3,
             self._hand_over: 3,
-            self._alias: 2,
+            self._alias: 4 if aliases else 0,
             self._mark_bot: 1,
             self._share: 3,
         }

@@ -17,6 +17,8 @@ class People:
     def __init__(self, seed, work, tally):
         """Make the issues and teams that the providers must have before Laneway starts."""
         self._seed, self._work, self._tally = seed, work, tally
+        # An alias resets the subscriber, whose query would hide what it had missed until then.
+        self.set_aliases = seed % 3 == 0
         self.arrangers = Arrangers(self._random("lanes"), work, tally)
         self.owners = Owners(self._random("tickets"), work, tally)
         self.provider_teams = ProviderTeams(self._random("providers' teams"), work)
@@ -26,7 +28,12 @@ class People:
         self.client = client = Client(self._random("servers"), servers)
         self.writers = Writers(self._random("writes"), work, client, weathers, tally)
         self.organisers = Organisers(
-            self._random("teams"), work, self.provider_teams, client, tally
+            self._random("teams"),
+            work,
+            self.provider_teams,
+            client,
+            tally,
+            aliases=self.set_aliases,
         )
         self.runners = Runners(self._random("runners"), self.owners, client, tally)
 

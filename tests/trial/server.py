@@ -11,10 +11,12 @@ import asyncpg
 # These two are most of what a server imports. A process that is forked from here has them already.
 import laneway.cli.serve  # noqa: F401
 from ingest.policy import Policy
+from ingest.reads import queue_worker
 from laneway.cli import main
 from laneway.settings.fields import General
 from model.items import upsert_plan
 from model.items.order import OrderDecision
+from model.store.db import pools
 
 _HURRIED = Policy(
     between_scopes=timedelta(),
@@ -61,6 +63,9 @@ def serve(arguments, environment, output, log, guarded):
     os.environ.update(environment)
     sys.argv = ["laneway", *arguments]
     asyncpg.create_pool = _keeping_plans(asyncpg.create_pool)
+    # Each connection prepares every statement anew, and each of 15 queues polls beside NOTIFY.
+    pools.SIZES.update({workload: size // 2 + 1 for workload, size in pools.SIZES.items()})
+    queue_worker.POLL_SECONDS = 4
     if not guarded:
         upsert_plan.judge = last_write_wins
     General.policy = property(

@@ -18,7 +18,7 @@ from fixtures.linear import LinearSimulator
 from tests.gitea.tracker import GiteaTracker
 from tests.support import eventually
 from tests.trial.attribution import check_teams
-from tests.trial.board import Subscriber, read_board
+from tests.trial.board import Subscriber, read_board, read_still_board
 from tests.trial.deployment import IMPORT, PATIENCE, deployed
 from tests.trial.expected import (
     differences,
@@ -39,7 +39,6 @@ from tests.trial.work import OUTSIDE, RACED, Work
 OPERATIONS = 2000
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)*(.*)")
 _GROUP_MARGIN = re.compile(r"^ +\| ", re.MULTILINE)
-_REVISION = "{ board { revision } }"
 _ENABLE = """mutation($provider: Provider!, $repo: String!) {
     setScope(provider: $provider, repo: $repo, enabled: true) { id }
 }"""
@@ -105,7 +104,9 @@ class _Trial:
     def __init__(self, work, people, deployment, report):
         self.work, self.people, self.deployment, self.report = work, people, deployment, report
         self.tally, self.server = report.tally, deployment.servers[0]
-        self.subscriber = Subscriber(deployment.servers, self.tally)
+        self.subscriber = Subscriber(
+            deployment.servers, self.tally, may_be_reset=people.set_aliases
+        )
         self.weathers = {
             each: Weather(Random(f"{each.name} {report.seed}"), each, self.tally)
             for each in work.simulators
@@ -154,15 +155,8 @@ class _Trial:
         following.cancel()
 
     async def _check(self, stage, judge=None):
-        """At rest, but for the retry of a failed sweep: a board that moved is read again.
-
-        With no `judge`, every difference from the providers is a failure.
-        """
-        while True:
-            revision = await self.server.query(_REVISION)
-            board = await read_board(self.server)
-            if revision == await self.server.query(_REVISION):
-                break
+        """With no `judge`, every difference from the providers is a failure."""
+        board, _ = await read_still_board(self.server)
         cards = board.cards()
         wrong = differences(self._expected(cards), cards)
         self.report.wrong[stage] = len(wrong)
