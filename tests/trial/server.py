@@ -12,6 +12,7 @@ import asyncpg
 import laneway.cli.serve  # noqa: F401
 from ingest.policy import Policy
 from ingest.reads import queue_worker
+from ingest.sweeps import bulk, scheduler
 from laneway.cli import main
 from laneway.settings.fields import General
 from model.items import upsert_plan
@@ -54,6 +55,22 @@ def _keeping_plans(create_pool):
     return create
 
 
+def _spend_less():
+    """Idle polls, which only back NOTIFY up, would be much of what a short trial costs."""
+    asyncpg.create_pool = _keeping_plans(asyncpg.create_pool)
+    # Each connection to the database prepares every statement anew.
+    pools.SIZES.update({workload: size // 2 + 1 for workload, size in pools.SIZES.items()})
+    queue_worker.POLL_SECONDS, scheduler.POLL_SECONDS = 4, 2
+    set_up = bulk.BulkWorker.__init__
+
+    def with_longer_backoff(worker, *arguments):
+        set_up(worker, *arguments)
+        # It polls every five backoffs.
+        worker._policy = replace(worker._policy, backoff=timedelta(milliseconds=400))
+
+    bulk.BulkWorker.__init__ = with_longer_backoff
+
+
 def serve(arguments, environment, output, log, guarded):
     """Become `laneway`, whose standard output is the pipe `output`."""
     os.dup2(output.fileno(), sys.stdout.fileno())
@@ -62,10 +79,7 @@ def serve(arguments, environment, output, log, guarded):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv = ["laneway", *arguments]
-    asyncpg.create_pool = _keeping_plans(asyncpg.create_pool)
-    # Each connection prepares every statement anew, and each of 15 queues polls beside NOTIFY.
-    pools.SIZES.update({workload: size // 2 + 1 for workload, size in pools.SIZES.items()})
-    queue_worker.POLL_SECONDS = 4
+    _spend_less()
     if not guarded:
         upsert_plan.judge = last_write_wins
     General.policy = property(
