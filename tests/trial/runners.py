@@ -87,6 +87,7 @@ class Runners:
         if is_held and fate == "cut off":
             self._tally["runners cut off"] += 1
             await asyncio.sleep(_SILENCE_SECONDS)
+            await self._renew(run, _HEARTBEAT, wait=0)
         elif is_held and fate == "taken away" and self._may_withhold(ticket):
             ticket.is_withheld = True
             self._owners.take(ticket)

@@ -9,6 +9,7 @@ from datetime import timedelta
 import asyncpg
 
 # These two are most of what a server imports. A process that is forked from here has them already.
+import api.app  # noqa: F401
 import laneway.cli.serve  # noqa: F401
 from ingest.policy import Policy
 from ingest.reads import queue_worker

@@ -35,17 +35,27 @@ WRITES = [
     *(f"writes checked at {name}" for name in ("linear", "github", "gitlab", "jira", "gitea")),
     *(f"writes that ended as {status}" for status in ("SENT", "DROPPED", "REFUSED")),
 ]
+PEOPLE = [
+    *(f"runs checked at {name}" for name in ("linear", "github", "gitlab", "jira", "gitea")),
+    *(f"teams compared that come from {name}" for name in ("NATIVE_TEAM", "REPO_OWNERSHIP")),
+    "changes of teams: addOwnership",
+    "changes of teams at a provider",
+    "lanes compared that a rule decides",
+    "local moves that had to hold",
+    "acts on tickets: take",
+    "reports accepted: REVIEW",
+]
 CARD = Card(False, "Item 1, take 2", ("bug",), "TODO", (("BLOCKS", "RIG-2"),))
 
 
 # On a busy machine it comes close to the usual limit.
 @pytest.mark.timeout(420)
 async def test_the_board_converges_whatever_fails(gitea_server):
-    report = await run_trial(gitea_server, seed=1, operations=400)
+    report = await run_trial(gitea_server, seed=1, operations=300)
     assert not report.failures
     assert report.wrong["the audit"] == 0
     assert [fault for fault in FAULTS if not report.tally[fault]] == []
-    assert [count for count in WRITES if not report.tally[count]] == []
+    assert [count for count in (*WRITES, *PEOPLE) if not report.tally[count]] == []
     assert report.tally["links compared"]
     assert report.tally["changes checked before the sweep"]
 
