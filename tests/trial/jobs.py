@@ -1,6 +1,7 @@
 """Whether the queue kept its guarantees, by the runners' records. Nothing here imports Laneway."""
 
 from itertools import pairwise
+from math import inf
 
 _OF_TICKET = """query($ref: String!) {
     jobs(ref: $ref, first: 250) {
@@ -31,7 +32,7 @@ def judge_runs(runs, acts):
     for earlier, later in pairwise(runs):
         if earlier.held_at > later.granted_at:
             yield f"had {earlier.name} and {later.name} at once"
-    causes, needs_cause, since = [x for x in acts if x.kind != "take"], True, 0
+    causes, needs_cause, since = [x for x in acts if x.kind != "take"], True, -inf
     for run in runs:
         if _was_taken_before(run, acts):
             yield f"got {run.name} after it was taken away"

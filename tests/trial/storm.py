@@ -1,7 +1,6 @@
 """The storm: operations at the providers and on the board, among faults that a seed plans."""
 
 import asyncio
-import math
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
@@ -16,8 +15,8 @@ SECONDS_APART = 0.003
 # The last part of the storm has no sweep and no restart, which would repair what deliveries missed.
 SWEPT_SHARE = 0.85
 _TROUBLES = ["throttle", "outage", "expired token", "refused writes", "hang"]
-# Each trouble strikes one more provider for every so many operations, until it has struck them all.
-_OPERATIONS_PER_TROUBLE = 100
+# With fewer operations than this, each trouble strikes one provider and not all.
+_LONG_STORM = 250
 _PROBLEMS = "{ connections { provider problems { text } } }"
 
 
@@ -63,7 +62,7 @@ class Storm:
         places["sweeps"] = [self._ask_for_sweep] * (operations // 100)
         places["imports"] = [self._ask_for_import] * (operations // 50)
         for kind in _TROUBLES:
-            struck = min(len(self.weathers), math.ceil(operations / _OPERATIONS_PER_TROUBLE))
+            struck = len(self.weathers) if operations >= _LONG_STORM else 1
             for simulator in random.sample(self.work.simulators, struck):
                 places.setdefault(simulator, []).append(self._trouble(kind, simulator))
         for simulator in self.work.simulators:

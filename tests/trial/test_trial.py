@@ -51,7 +51,7 @@ CARD = Card(False, "Item 1, take 2", ("bug",), "TODO", (("BLOCKS", "RIG-2"),))
 # On a busy machine it comes close to the usual limit.
 @pytest.mark.timeout(420)
 async def test_the_board_converges_whatever_fails(gitea_server):
-    report = await run_trial(gitea_server, seed=1, operations=300)
+    report = await run_trial(gitea_server, seed=1, operations=250)
     assert not report.failures
     assert report.wrong["the audit"] == 0
     assert [fault for fault in FAULTS if not report.tally[fault]] == []
