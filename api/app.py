@@ -72,6 +72,7 @@ def create_app(dependencies: Dependencies, *, serve_api: bool = True) -> web.App
         app.add_routes(oidc.routes)
     app.on_response_prepare.append(_add_headers)
     app.on_shutdown.extend([_end_waits, _close_sockets])
+    app.on_cleanup.append(_stop_warming)
     app.cleanup_ctx.append(_watch_tokens)
     return app
 
@@ -110,6 +111,10 @@ async def _close_sockets(app: web.Application) -> None:
     await asyncio.gather(
         *(each.close(code=WSCloseCode.GOING_AWAY, drain=False) for each in set(app[SOCKETS]))
     )
+
+
+async def _stop_warming(app: web.Application) -> None:
+    await app[EXECUTOR].warmer.stop()
 
 
 async def _watch_tokens(app: web.Application) -> AsyncIterator[None]:

@@ -1,14 +1,15 @@
 """The resolvers of one operation share a snapshot, a batcher and the limits on a response."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import strawberry
 
-from api.batcher import Batcher
+from api.batcher import Batcher, BatchFunction
+from api.card_cache import CardCache
 from api.dependencies import Dependencies
 from api.futures import ignore_unawaited_error
 from api.live.log_follower import LogFollowers
@@ -46,10 +47,13 @@ class Context:
         *,
         routine: bool = False,
         workload: Workload = Workload.READERS,
+        card_cache: CardCache | None = None,
     ) -> None:
         self.dependencies = dependencies
         self.log_followers = log_followers
         self.grant = grant
+        # Only an operation that is cached by revision has one.
+        self.card_cache = card_cache
         self.store = dependencies.store_of(grant.tenant_id, workload)
         self.connectors = dependencies.connectors_of(grant.tenant_id)
         self._open_snapshot = partial(self.store.snapshot, routine=routine)
@@ -93,14 +97,30 @@ class Context:
         await asyncio.sleep(0)
         return result
 
+    async def catch_up(self) -> None:
+        """Begin the snapshot, and bring the card cache up to its revision."""
+        assert self.card_cache
+        tenant_id = self.grant.tenant_id
+        since = self.card_cache.position(tenant_id)
+        self.revision = await self.read(self.card_cache.catch_up, tenant_id, since)
+
     async def load(self, batch: BatchLoader, parent: Any) -> Any:
         return (await self.load_all(batch, [parent]))[0]
 
-    async def load_all(self, batch: BatchLoader, parents: Sequence[Any]) -> Sequence[Any]:
-        """Load each parent's value. Loads at about the same time share one call of `batch`."""
-        values = await self._batcher.submit(batch, partial(batch, self), parents)
+    async def load_all(
+        self, batch: BatchLoader, parents: Sequence[Any], *, alone: bool = False
+    ) -> Sequence[Any]:
+        """Load each parent's value. Loads at about the same time share one call, unless `alone`."""
+        load = partial(batch, self)
+        values = await (load(parents) if alone else self.batch(batch, load, parents))
         self.spend(sum([len(value) for value in values if type(value) is list]))
         return values
+
+    async def batch(
+        self, key: Hashable, work: BatchFunction, inputs: Sequence[Any]
+    ) -> Sequence[Any]:
+        """Return each input's result. Callers with one key at about the same time share a call."""
+        return await self._batcher.submit(key, work, inputs)
 
     def spend(self, nodes: int) -> None:
         self._nodes += nodes

@@ -36,9 +36,17 @@ class Column:
 
 
 async def complete_values(
-    context: Context, of_type: Any, columns: list[Column] | None, values: Sequence[Any]
+    context: Context,
+    of_type: Any,
+    columns: list[Column] | None,
+    values: Sequence[Any],
+    *,
+    alone: bool,
 ) -> Any:
-    """Turn values of one GraphQL type into their parts of the response, in the same order."""
+    """Turn values of one GraphQL type into their parts of the response, in the same order.
+
+    They are `alone` if no other list could share their loads, which then need not wait for any.
+    """
     classes = set(map(type, values))
     if isinstance(of_type, GraphQLNonNull):
         if NoneType in classes:
@@ -48,34 +56,41 @@ async def complete_values(
         return values
     if NoneType in classes:
         present = [value for value in values if value is not None]
-        rest = iter(await complete_values(context, of_type, columns, present))
+        rest = iter(await complete_values(context, of_type, columns, present, alone=alone))
         return [None if value is None else next(rest) for value in values]
     if isinstance(of_type, GraphQLList):
         flat = list(chain.from_iterable(values))
-        completed = await complete_values(context, of_type.of_type, columns, flat)
+        completed = await complete_values(context, of_type.of_type, columns, flat, alone=alone)
         if completed is flat and classes == {list}:
             return values
         ends = accumulate(map(len, values), initial=0)
         return [completed[start:end] for start, end in pairwise(ends)]
     if columns:
-        return await _complete_objects(context, columns, values, classes)
+        return await _complete_objects(context, columns, values, classes, alone)
     if classes == {str}:
         context.spend_bytes(sum(map(len, values)) + 2 * len(values))
     return _complete_leaves(of_type, values, classes)
 
 
 async def _complete_objects(
-    context: Context, columns: list[Column], sources: Sequence[Any], classes: set[type]
+    context: Context, columns: list[Column], sources: Sequence[Any], classes: set[type], alone: bool
 ) -> list[Any]:
     context.spend_bytes(sum([len(each.key) + PUNCTUATION_BYTES for each in columns]) * len(sources))
     blank = {each.key: None if each.attribute else each.type.name for each in columns}
     objects = [blank.copy() for _ in sources]
 
     async def fill(column: Column, values: Sequence[Any]) -> None:
-        completed = await complete_values(context, column.type, column.inner, values)
+        completed = await complete_values(context, column.type, column.inner, values, alone=alone)
         for each, value in zip(objects, completed, strict=True):
             each[column.key] = value
 
+    if alone:
+        for each in columns:
+            if each.batch:
+                await fill(each, await context.load_all(each.batch, sources, alone=True))
+            elif each.attribute:
+                await fill(each, _values_of(sources, each.attribute, classes))
+        return objects
     batched = [each for each in columns if each.batch]
     # The loads go first, so that they run while the plain fields are filled in.
     loads = (context.load_all(each.batch, sources) for each in columns if each.batch)

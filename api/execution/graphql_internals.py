@@ -33,15 +33,19 @@ from graphql.execution import Executor, create_source_event_stream
 from graphql.execution.collect_fields import FieldDetailsList
 
 from api.context import BatchLoader, Context, TooLarge
+from api.execution import cached_cards
 from api.execution.columns import PUNCTUATION_BYTES, Column, complete_values
 from api.schema import schema
 from api.schema.fields import BATCH
+from api.schema.pagination import ItemList
 
 SCHEMA = schema._schema
 _DEFINITION = "strawberry-definition"
 
 # Plans hold what the document alone decides: which fields are selected, and as which columns.
 Plans = dict[Hashable, Any]
+# It is told of each page that is put together from the card cache.
+OnPage = Callable[[cached_cards.CardSelection, ItemList], None]
 
 
 class EventBatch(list[Any]):
@@ -61,6 +65,7 @@ async def execute(
     root: Any,
     plans: Plans,
     middleware: list[Any] | None = None,
+    on_page: OnPage | None = None,
 ) -> ExecutionResult:
     result = graphql.execute(
         SCHEMA,
@@ -72,6 +77,7 @@ async def execute(
         middleware=middleware,
         executor_class=_Executor,
         plans=plans,
+        on_page=on_page,
     )
     return result if isinstance(result, ExecutionResult) else await result
 
@@ -92,9 +98,12 @@ async def open_event_stream(
 class _Executor(Executor[Any]):
     """This executor counts a response's bytes as it grows, and completes lists by column."""
 
-    def __init__(self, *arguments: Any, plans: Plans, **options: Any) -> None:
+    def __init__(
+        self, *arguments: Any, plans: Plans, on_page: OnPage | None, **options: Any
+    ) -> None:
         super().__init__(*arguments, **options)
         self._plans = plans
+        self._on_page = on_page
         # No resolver uses the helpers, and they refer back to the executor: with that cycle, the
         # request and its HTML would stay in memory until a collection.
         self.async_helpers = cast(Any, None)
@@ -115,10 +124,32 @@ class _Executor(Executor[Any]):
     def complete_list_value(
         self, return_type: Any, fields: Any, info: Any, path: Any, result: Any, position: Any
     ) -> Any:
+        if type(result) is ItemList:
+            return self._complete_items(return_type, fields, info, path, result, position)
         columns = self._cached_plan("columns", self._columns, get_named_type(return_type), fields)
         if columns and isinstance(result, list):
-            return complete_values(self.context_value, return_type.of_type, columns, result)
+            context, alone = (
+                self.context_value,
+                type(self.root_value) is EventBatch and not path.prev,
+            )
+            return complete_values(context, return_type.of_type, columns, result, alone=alone)
         return super().complete_list_value(return_type, fields, info, path, result, position)
+
+    async def _complete_items(
+        self, return_type: Any, fields: Any, info: Any, path: Any, items: ItemList, position: Any
+    ) -> Any:
+        selection = self._cached_plan("cards", self._card_selection, return_type.of_type, fields)
+        if selection and self._on_page:
+            self._on_page(selection, items)
+        if selection and items.context.card_cache:
+            return await cached_cards.complete_page(selection, items)
+        rows = list(await items.rows())
+        completed = self.complete_list_value(return_type, fields, info, path, rows, position)
+        return await completed if isawaitable(completed) else completed
+
+    def _card_selection(self, type: Any, selected: FieldDetailsList) -> Any:
+        columns = self._columns(get_named_type(type), selected)
+        return columns and cached_cards.cacheable(type, columns)
 
     def handle_field_error(self, error: Exception, type: Any, fields: Any, path: Any) -> None:
         if isinstance(getattr(error, "original_error", error), TooLarge):

@@ -7,14 +7,15 @@ from graphql import ExecutionResult, OperationType, located_error
 
 from api.context import Context, TooLarge
 from api.execution.garbage import GARBAGE
-from api.execution.graphql_internals import execute
+from api.execution.graphql_internals import OnPage, execute
 from api.execution.operation import Request
 from api.execution.recording import record_mutations
 from api.execution.rendering import RENDERER
-from model.store.board import log
 
 
-async def read_and_render(request: Request, context: Context, event: Any = None) -> ExecutionResult:
+async def read_and_render(
+    request: Request, context: Context, event: Any = None, on_page: OnPage | None = None
+) -> ExecutionResult:
     """Execute the request once. Raise `Overloaded` if too many bodies wait to be rendered."""
     operation, failed = request.operation, True
     plans = {} if operation.plans is None else operation.plans
@@ -23,8 +24,8 @@ async def read_and_render(request: Request, context: Context, event: Any = None)
     try:
         # A mutation has no snapshot, so that it sees its own writes.
         async with nullcontext() if is_mutation else context:
-            if operation.is_cacheable:
-                context.revision = await context.read(log.head)
+            if context.card_cache:
+                await context.catch_up()
             result = await execute(
                 operation.document,
                 operation.name,
@@ -33,6 +34,7 @@ async def read_and_render(request: Request, context: Context, event: Any = None)
                 event,
                 plans,
                 middleware,
+                on_page,
             )
         if result.data and context.pending_html:
             try:

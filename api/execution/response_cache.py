@@ -15,8 +15,8 @@ class ResponseCache:
         self._entries: OrderedDict[Hashable, tuple[int, bytes]] = OrderedDict()
         self._bytes = 0
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._entries
+    def revision_of(self, key: Hashable) -> int | None:
+        return self._entries[key][0] if key in self._entries else None
 
     def get(self, key: Hashable, revision: int | None) -> bytes | None:
         entry = self._entries.get(key)

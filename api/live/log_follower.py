@@ -115,6 +115,10 @@ class LogFollowers:
     def subscribers(self, tenant_id: UUID) -> int:
         return self._running[tenant_id][0].subscribers if tenant_id in self._running else 0
 
+    def revision(self, tenant_id: UUID) -> int:
+        """Return the latest that has been heard of, which may be behind the database's."""
+        return (tenant_id in self._running and self._running[tenant_id][0].revision) or 0
+
     @asynccontextmanager
     async def of(self, store: Store) -> AsyncIterator[LogFollower]:
         """Subscribe to the tenant's follower, which runs for as long as it has a subscriber."""

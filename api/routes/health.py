@@ -54,6 +54,8 @@ async def metrics(request: web.Request) -> web.Response:
     if grant.tenant_id == dependencies.store.tenant_id:
         statements = Counter("laneway_statements", "SQL statements sent", registry=registry)
         statements.inc(dependencies.database.statements)
+        cached = Gauge("laneway_card_cache_bytes", "Size of the card cache", registry=registry)
+        cached.set(request.app[EXECUTOR].card_cache.bytes)
         process = generate_latest()
     body = generate_latest(registry) + process
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})

@@ -5,6 +5,7 @@ A row, or a JSON object, stands for an object of any type whose fields are named
 
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime
+from itertools import compress
 from typing import Any, TypeVar, cast
 from uuid import UUID
 
@@ -52,6 +53,19 @@ def by_id(read: Callable[[Transaction, Sequence[UUID]], Awaitable[Sequence[Any]]
         return await context.read(read, [row["id"] for row in rows])
 
     return batch
+
+
+def only_if(column: str, batch: BatchLoader, otherwise: Any = ()) -> BatchLoader:
+    """Load nothing for a row whose `column` says that there is nothing, if it has that column."""
+
+    async def load(context: Context, rows: Sequence[Row]) -> Sequence[Any]:
+        wanted = [row.get(column, True) for row in rows]
+        if not any(wanted):
+            return [otherwise] * len(rows)
+        loaded = iter(await batch(context, list(compress(rows, wanted))))
+        return [next(loaded) if is_wanted else otherwise for is_wanted in wanted]
+
+    return load
 
 
 def as_type(rows: object) -> T:  # type: ignore[type-var]  # The caller's context gives the type.

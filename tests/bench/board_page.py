@@ -5,6 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from functools import cache
 
+from api.execution.card_warmer import AFTER_READS
 from tests.bench.contents import STATUSES
 from tests.support import ROOT
 
@@ -32,6 +33,13 @@ def queries():
 
 def ask_for_board(client, filter=None):
     return client.ask(queries().board, filter=filter or {}, first=LANE_SIZE)
+
+
+async def warm_up(server):
+    """Has the board read as often as a few people would, and waits for what follows from that."""
+    for turn in range(AFTER_READS):
+        server.client.ask(f"{queries().board} # {turn}", filter={}, first=LANE_SIZE)
+    await server.warmed()
 
 
 def counts_in(data):

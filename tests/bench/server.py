@@ -52,10 +52,22 @@ class Server:
         return min([await during(work) for _ in range(TRIES)]) - for_metrics
 
     async def _statements(self):
+        return await self._metric("laneway_statements_total")
+
+    async def warmed(self):
+        """Returns when the card cache has stopped growing."""
+        size = None
+        while True:
+            before, size = size, await self._metric("laneway_card_cache_bytes")
+            if size == before:
+                return
+            await asyncio.sleep(2)
+
+    async def _metric(self, name):
         async with aiohttp.request("GET", f"{self.url}/metrics") as response:
             families = text_string_to_metric_families(await response.text())
         samples = {sample.name: sample.value for family in families for sample in family.samples}
-        return int(samples["laneway_statements_total"])
+        return int(samples[name])
 
     async def swept(self):
         """Returns when the work that follows a start is done.

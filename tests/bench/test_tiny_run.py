@@ -82,8 +82,8 @@ async def test_a_server_gives_right_answers_in_few_statements(lab):
         lab.prepared_rig(url, provider) as feeds,
         unlimited_session() as session,
     ):
-        # A comment makes a document that no cache has seen.
-        new = (f"{queries().board} # {number}" for number in count())
+        # An alias makes a document, and a selection of cards, that no cache has seen.
+        new = (queries().board.replace("sortKey", f"sortKey key{n}: key") for n in count())
 
         def board_of(first, query):
             return server.client.ask(query, filter={}, first=first).data
@@ -94,7 +94,7 @@ async def test_a_server_gives_right_answers_in_few_statements(lab):
             assert len(cards) == min(50, counts_in(board)[lane])
         assert await server.statements_for(lambda: board_of(50, queries().board)) == 1
         for_some = await server.statements_for(lambda: board_of(20, next(new)))
-        assert 1 < for_some == await server.statements_for(lambda: board_of(50, next(new))) <= 15
+        assert 3 < for_some == await server.statements_for(lambda: board_of(50, next(new))) <= 12
 
         feeds.start()
         async with open_board(server) as page:

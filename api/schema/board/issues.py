@@ -17,7 +17,7 @@ from model.board.card import IssueState, lane_title
 from model.board.facets import BY_ENUM_NAME
 from model.errors import Refused
 from model.items.keys import Kind, Provider
-from model.store.board import groups, listings, log
+from model.store.board import groups, log, pages
 from model.store.board.listings import Listing
 from model.store.board.selection import Selection
 
@@ -116,7 +116,7 @@ class Query:
     @strawberry.field(metadata=BY_REVISION)
     async def board(self, info: Info, filter: ItemFilter | None = None) -> Board:
         selection = await selection_of(info.context, filter, Kind.ISSUE)
-        by_state = await info.context.read(listings.counts, selection)
+        by_state = await info.context.read(pages.counts_of_lanes, selection)
         return Board(
             revision=str(await info.context.read(log.head)),
             counts=Counts.of(by_state),

@@ -11,7 +11,7 @@ from api.context import Context, TooLarge
 from api.markdown.pending import PendingHtml
 from api.schema.agents.badges import JobBadge
 from api.schema.board import planning
-from api.schema.fields import batched, by_id
+from api.schema.fields import batched, by_id, only_if
 from api.schema.figures import item_figures
 from api.schema.outbox import issue_writes
 from api.schema.teams import attribution, catalog
@@ -181,19 +181,25 @@ class Issue(WorkItem):
     parent: "Issue | None" = batched(planning.parents, "Null while it is not mirrored.")
     children: list["Issue"] = batched(by_id(details.children), "The mirrored ones, oldest first.")
     progress: planning.Progress | None = batched(
-        by_id(details.progress), "Null where no child counts."
+        only_if("has_children", by_id(details.progress), None), "Null where no child counts."
     )
     blocked_by: list["Issue"] = batched(
-        by_id(details.blockers), "The mirrored issues that block it and are still open."
+        only_if("has_blockers", by_id(details.blockers)),
+        "The mirrored issues that block it and are still open.",
     )
     writes: list[issue_writes.IssueWrite] = batched(
-        issue_writes.writes, "Oldest first. `state` stays the tracker's while a move is pending."
+        only_if("has_writes", issue_writes.writes),
+        "Oldest first. `state` stays the tracker's while a move is pending.",
     )
     read_only_reason: str | None = batched(
         issue_writes.read_only_reasons, "Why its connection takes no writes, if it takes none."
     )
-    job: JobBadge | None = batched(by_id(job_reads.badges), "Its open job, or else its latest.")
-    pull_requests: list["PullRequest"] = batched(by_id(details.pulls_of), "Oldest first.")
+    job: JobBadge | None = batched(
+        only_if("has_jobs", by_id(job_reads.badges), None), "Its open job, or else its latest."
+    )
+    pull_requests: list["PullRequest"] = batched(
+        only_if("has_backlinks", by_id(details.pulls_of)), "Oldest first."
+    )
 
 
 @strawberry.type

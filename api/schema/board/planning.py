@@ -7,6 +7,7 @@ from typing import Any
 import strawberry
 
 from api.context import Context
+from model.items.keys import Kind
 from model.store.board import listings
 from model.store.board.card_facts import cycle_of
 from model.store.db.transaction import Row
@@ -39,7 +40,7 @@ async def projects(_: Context, rows: Sequence[Row]) -> list[dict[str, Any] | Non
 
 async def parents(context: Context, rows: Sequence[Row]) -> list[Row | None]:
     ids = {row["parent_id"] for row in rows if row["parent_id"]}
-    found = await context.read(listings.by_id, ids) if ids else {}
+    found = await context.read(listings.by_id, ids, Kind.ISSUE) if ids else {}
     return [found.get(row["parent_id"]) for row in rows]
 
 

@@ -10,7 +10,7 @@ from api.schema.filters import ItemFilter, selection_of
 from api.schema.pagination import PullRequestConnection, connection
 from model.board.card import NO_LANE, PullRequestLane, lane_title
 from model.items.keys import Kind
-from model.store.board import listings, log
+from model.store.board import log, pages
 from model.store.board.listings import Listing
 from model.store.board.selection import Selection
 
@@ -72,7 +72,7 @@ class Query:
         self, info: Info, filter: ItemFilter | None = None
     ) -> PullRequestBoard:
         selection = await selection_of(info.context, filter, Kind.PULL_REQUEST)
-        counts = await info.context.read(listings.counts, selection)
+        counts = await info.context.read(pages.counts_of_lanes, selection)
         lanes = [
             PullRequestColumn(
                 lane=lane,

@@ -23,5 +23,5 @@ class AgentWork:
 
 
 def on_page(root: dict[str, Any]) -> list[AgentWork]:
-    ids = {row["id"] for row in root["nodes"]}
+    ids = set(root["nodes"].ids)
     return as_type([ticket for ticket in root.get("tickets") or () if ticket.item_id in ids])

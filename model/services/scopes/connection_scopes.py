@@ -176,6 +176,7 @@ class Scopes:
             change.logged = is_renamed
             if twin := await scopes.merge_into_twin(tx, self._id, scope.id, found):
                 await scopes.request_sweep(tx, self._id, [twin], audit=True)
+                change.dirty_scopes.add(twin)
                 return None
             identified = await scopes.identify(tx, scope.id, found)
             if workspaces or "_" in found.repo:

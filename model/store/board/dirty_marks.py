@@ -18,6 +18,7 @@ sql = Statements(__file__)
 async def mark_dirty(change: Change) -> datetime | None:
     """Return the mark that `clear_dirty` takes, or None if an earlier recompute is still due."""
     marked_at: datetime | None = await change.tx.value(sql.mark_dirty)
+    change.logged = True
     return marked_at
 
 

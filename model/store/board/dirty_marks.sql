@@ -1,7 +1,8 @@
 -- name: mark_dirty
 -- It returns no mark if one was already set, since a narrow recompute must not clear a wider one's.
+-- The new stamp tells caches that what is stored has changed, with no entry in the log.
 WITH before AS (SELECT unsettled_since FROM log_head)
-UPDATE log_head SET unsettled_since = clock_timestamp()
+UPDATE log_head SET unsettled_since = clock_timestamp(), catalog_stamp = gen_random_uuid()
 RETURNING CASE WHEN (SELECT unsettled_since FROM before) IS NULL THEN unsettled_since END
 
 -- name: clear_dirty

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from model.board.cycles import CURRENT
 from model.board.facets import Facet
 from model.store.board import people
-from model.store.board.selection import Selection, Where
+from model.store.board.kept_counts import members_of
+from model.store.board.selection import Selection
+from model.store.board.where import Where
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
 
@@ -24,12 +27,12 @@ async def groups(
     only_filtered: bool,
 ) -> list[Row]:
     """Return the largest first. `only_filtered` keeps those that the selection names, if any."""
-    where = await selection.where(tx)
-    where.add("card.state = ANY({})", states)
+    where = Where()
+    sets = await _sets(tx, where, by, selection, states)
     names = where.bind(await _names_by_identity(tx)) if by.is_of_people else None
     values = selection.values_of(by.name) if only_filtered else ()
     statement = sql.largest.format(
-        groups=_statement(by, where, names),
+        groups=_statement(by, sets, names),
         search=where.bind(search),
         values=where.bind(list(values)),
         first=where.bind(first),
@@ -37,10 +40,26 @@ async def groups(
     return await tx.rows(statement, *where.arguments)
 
 
-def _statement(by: Facet, where: Where, names: str | None) -> str:
-    given = {"where": where, "names": names, "column": by.name, "noun": by.enum_name.lower()}
+async def _sets(
+    tx: Transaction, where: Where, by: Facet, selection: Selection, states: Sequence[str]
+) -> str:
+    """Return SQL for the sets of the facet's values, as `members`, with their counts of `cards`."""
+    if selection == Selection(selection.kind) and not by.is_of_scope:
+        kind, among = where.bind(selection.kind), where.bind(states)
+        return sql.kept_sets.format(facet=by.name, kind=kind, states=among)
+    await selection.where(tx, where=where)
+    where.add("card.state = ANY({})", states)
+    if by.is_of_scope:
+        return (sql.kept_scopes if selection.is_counted else sql.counted_scopes).format(where=where)
+    columns = ", ".join(by.columns)
+    await tx.plan_each()
+    return sql.counted_sets.format(members=members_of(by), columns=columns, where=where)
+
+
+def _statement(by: Facet, sets: str, names: str | None) -> str:
+    given = {"sets": sets, "names": names, "column": by.name, "noun": by.enum_name.lower()}
     if by.name in _SPELLED:
-        phase = "min(cycle_phase)" if by.name == "cycle" else "NULL"
+        phase = CURRENT if by.name == "cycle" else ""
         return sql.by_name.format(spelled=_SPELLED[by.name], phase=phase, **given)
     if by.name in ("authors", "reviewers"):
         accounts = people.accounts_where(f"facet = '{by.name}'")

@@ -1,7 +1,23 @@
+-- name: kept_sets
+SELECT members, sum(count::int) AS cards
+FROM facet_count, jsonb_each(cards) AS by_state (state, count)
+WHERE facet = '{facet}' AND kind = coalesce({kind}, kind) AND state = ANY({states}::text[])
+GROUP BY members
+
+-- name: counted_sets
+SELECT {members} AS members, count(*) AS cards FROM card WHERE {where} GROUP BY {columns}
+
+-- name: kept_scopes
+SELECT provider, repo, sum(cards) AS cards FROM card_count card WHERE {where} AND cards > 0
+GROUP BY 1, 2
+
+-- name: counted_scopes
+SELECT provider, repo, count(*) AS cards FROM card WHERE {where} GROUP BY 1, 2
+
 -- name: SCOPE
 SELECT min(scope.repo) AS value, min(scope.repo) AS title, found.provider, max(cards) AS count,
        ARRAY[found.repo] AS terms
-FROM (SELECT provider, repo, count(*) AS cards FROM card WHERE {where} GROUP BY 1, 2) found
+FROM ({sets}) found
 JOIN scope ON lower(scope.repo) = found.repo
 GROUP BY found.provider, found.repo
 
@@ -9,18 +25,16 @@ GROUP BY found.provider, found.repo
 SELECT value, coalesce(title, value, 'No agent') AS title, NULL AS provider, count,
        ARRAY[value] AS terms
 FROM (
-    SELECT value, count(*)
-    FROM card LEFT JOIN unnest(array_remove(ARRAY[agent, nullif(job_agent, agent)], NULL)) AS value
-        ON true
-    WHERE {where} GROUP BY value
+    SELECT value, sum(cards) AS count
+    FROM ({sets}) sets LEFT JOIN unnest(members) AS value ON true GROUP BY value
 ) found
 LEFT JOIN (SELECT lower(agent) AS value, min(agent) AS title FROM job GROUP BY 1) spelt
     USING (value)
 
 -- name: LABEL
-SELECT label AS value, coalesce(label, 'No label') AS title, NULL AS provider, count(*),
-       ARRAY[label] AS terms
-FROM card LEFT JOIN unnest(labels) AS label ON true WHERE {where} GROUP BY label
+SELECT label AS value, coalesce(label, 'No label') AS title, NULL AS provider,
+       sum(cards) AS count, ARRAY[label] AS terms
+FROM ({sets}) sets LEFT JOIN unnest(members) AS label ON true GROUP BY label
 
 -- name: ASSIGNEE
 -- Grouping by name makes one person's accounts at several providers one group. An aliased account
@@ -28,7 +42,7 @@ FROM card LEFT JOIN unnest(labels) AS label ON true WHERE {where} GROUP BY label
 SELECT value, coalesce(min(name), 'Unassigned') AS title, NULL AS provider,
        sum(cards)::int AS count,
        ARRAY[value] || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
-FROM (SELECT assignees_digest, count(*) AS cards FROM card WHERE {where} GROUP BY 1) sets
+FROM ({sets}) sets
 CROSS JOIN LATERAL (
     SELECT lower(btrim(name)) AS value, min(name) AS name, min(identity) AS identity,
            min(lower(person ->> 'email')) AS email
@@ -36,7 +50,7 @@ CROSS JOIN LATERAL (
          lower(person ->> 'identity') AS identity,
          coalesce({names}::jsonb ->> identity, person ->> 'name') AS name
     WHERE id = (
-        SELECT item_id FROM card WHERE assignees_digest = sets.assignees_digest
+        SELECT item_id FROM card WHERE assignees_digest = hash_array_extended(sets.members, 0)
         ORDER BY state LIMIT 1
     )
     GROUP BY 1
@@ -49,9 +63,7 @@ WITH known AS MATERIALIZED (
     SELECT identity, lower(btrim(name)) AS value, name, lower(account ->> 'email') AS email
     FROM ({accounts}) accounts, lower(account ->> 'identity') AS identity,
          coalesce({names}::jsonb ->> identity, account ->> 'name') AS name
-), sets AS (
-    SELECT {column} AS members, count(*) AS cards FROM card WHERE {where} GROUP BY 1
-)
+), sets AS ({sets})
 SELECT value, min(name) AS title, NULL AS provider, sum(cards)::int AS count,
        ARRAY[value] || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
 FROM (
@@ -64,31 +76,35 @@ UNION ALL
 SELECT NULL, 'No {noun}', NULL, cards, NULL FROM sets WHERE cardinality(members) = 0
 
 -- name: by_name
--- A card has the name in lower case, so one of the items says how it is spelled.
+-- A card has the name in lower case, so one of the items says how it is spelled. A cycle's
+-- members are its name and, while it is the current one, that phase. With `=` in place of `>=`,
+-- the planner would look for that item by a scan.
 SELECT value, coalesce(
-           (SELECT btrim({spelled}) FROM item WHERE id = sample::uuid AND value IS NOT NULL),
+           (SELECT btrim({spelled}) FROM item
+            WHERE id = (SELECT item_id FROM card WHERE {column} >= value ORDER BY {column} LIMIT 1)),
            'No {noun}'
        ) AS title,
        NULL AS provider, count, ARRAY[value, phase] AS terms
 FROM (
-    SELECT {column} AS value, count(*), min(item_id::text COLLATE "C") AS sample, {phase} AS phase
-    FROM card WHERE {where} GROUP BY 1
+    SELECT coalesce((array_remove(members, '{phase}'))[1], members[1]) AS value,
+           sum(cards) AS count, min('{phase}') FILTER (WHERE '{phase}' = ANY(members)) AS phase
+    FROM ({sets}) sets GROUP BY 1
 ) found
 
 -- name: PARENT
 SELECT parent::text AS value, coalesce(item.key || ' ' || item.title, 'No parent') AS title,
        item.provider, count, ARRAY[parent::text] AS terms
-FROM (SELECT parent, count(*) FROM card WHERE {where} GROUP BY parent) found
+FROM (SELECT members[1]::uuid AS parent, cards AS count FROM ({sets}) sets) found
 LEFT JOIN item ON item.id = parent
 
 -- name: TEAM
-SELECT team.id::text AS value, coalesce(team.name, 'No team') AS title, NULL AS provider, count(*),
-       ARRAY[team.id::text] AS terms
-FROM card LEFT JOIN team ON team.id = card.team WHERE {where} GROUP BY team.id
+SELECT team.id::text AS value, coalesce(team.name, 'No team') AS title, NULL AS provider,
+       sum(cards) AS count, ARRAY[team.id::text] AS terms
+FROM ({sets}) sets LEFT JOIN team ON team.id = members[1]::uuid GROUP BY team.id
 
 -- name: largest
 -- `terms` are the values by which a filter names a group. Without values, any group will do.
-SELECT value, title, provider, count FROM ({groups}) groups
+SELECT value, title, provider, count::int FROM ({groups}) groups
 WHERE strpos(lower(title), lower({search})) > 0
   AND (cardinality({values}::text[]) = 0 OR terms && {values})
 ORDER BY count DESC, title LIMIT {first}

@@ -77,7 +77,12 @@ def _counts() -> list[dict[str, str]]:
     return [lanes, *facets]
 
 
+def members_of(facet: Facet) -> str:
+    """Return SQL for a card's values of the facet, as `facet_count` holds them."""
+    columns = ", ".join(facet.columns)
+    return columns if facet.is_list else sql.distinct_values.format(columns=columns)
+
+
 def _counted(facet: Facet) -> str:
     columns = ", ".join(facet.columns)
-    members = columns if facet.is_list else sql.distinct_values.format(columns=columns)
-    return sql.by_facet.format(facet=facet.name, columns=columns, members=members)
+    return sql.by_facet.format(facet=facet.name, columns=columns, members=members_of(facet))

@@ -17,8 +17,11 @@ from model.store.db.transaction import Row, Transaction
 MOST_CARDS = 1000
 MOST_ENTRIES = 5000
 
-_HEAD = """
-SELECT revision, $1 = floor OR ($1 > floor AND EXISTS (SELECT FROM revision WHERE number = $1))
+_IS_KNOWN = "$1 = floor OR ($1 > floor AND EXISTS (SELECT FROM revision WHERE number = $1))"
+_HEAD = f"SELECT revision, {_IS_KNOWN} FROM log_head"
+_CHANGED_ITEMS = f"""
+SELECT revision, catalog_stamp, CASE WHEN {_IS_KNOWN}
+    THEN ARRAY(SELECT item_id FROM change WHERE revision > $1 ORDER BY revision LIMIT $2) END
 FROM log_head
 """
 _ENTRIES = """
@@ -27,6 +30,14 @@ WHERE revision > $1 AND kind = coalesce($2, kind) ORDER BY revision LIMIT $3
 """
 
 Entry = Mapping[str, Any] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """The stamp changes with teams and scopes, which bear on many cards."""
+
+    revision: int
+    catalog_stamp: UUID | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +98,17 @@ async def head(tx: Transaction) -> int:
     return int(tx.cache[head] or 0)
 
 
+async def changed_items(
+    tx: Transaction, since: Position | None
+) -> tuple[Position, list[UUID] | None]:
+    """Return the snapshot's position and the items that changed on the way, or None for all."""
+    found = await tx.row(_CHANGED_ITEMS, since and since.revision, MOST_ENTRIES + 1)
+    revision, stamp, ids = found or (0, None, None)
+    tx.cache[head] = revision
+    is_complete = since and since.catalog_stamp == stamp and len(ids or ()) <= MOST_ENTRIES
+    return Position(revision, stamp), ids if is_complete else None
+
+
 async def since(tx: Transaction, revision: int, kind: Kind | None) -> LogDifference:
     """Return what has changed after that revision. `tx` must be a snapshot."""
     now, is_known = await tx.row(_HEAD, revision) or (0, revision == 0)
@@ -103,7 +125,7 @@ async def since(tx: Transaction, revision: int, kind: Kind | None) -> LogDiffere
     if len(logged) > MOST_ENTRIES or len(entries) > MOST_CARDS:
         return LogDifference(now, reset=True, merges=merged)
     changes_people = any(_people(before) != _people(after) for before, after in entries.values())
-    rows = await listings.by_id(tx, entries)
+    rows = await listings.by_id(tx, entries, kind)
     return LogDifference(now, False, entries, rows, merged, between, changes_people)
 
 

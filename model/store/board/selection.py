@@ -3,53 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
-from uuid import UUID
 
 from model.board.facets import BY_ENUM_NAME, FACETS, PEOPLE_FACETS
 from model.items.keys import Kind
 from model.items.references import ItemUrls
-from model.items.words import has_words, words_in
-from model.store.board import facet_counts
-from model.store.db.transaction import Row, Transaction
+from model.items.words import words_in
+from model.store.board import facet_counts, search
+from model.store.board.where import Where
+from model.store.db.transaction import Transaction
 from model.store.items import lookup
-
-_FEW = 5000
-_SET_SEARCH = "SELECT set_config('laneway.search', $1, true)"
-# This is planned for every match: with the limit in sight, a scan of the table would look cheap.
-_MATCHING = """WITH found AS MATERIALIZED (SELECT item_id FROM item_words)
-SELECT item_id, (SELECT state FROM card WHERE card.item_id = found.item_id) FROM found LIMIT $1"""
-_PARENTS = """WITH parents AS MATERIALIZED (
-    SELECT members[1]::uuid FROM facet_count WHERE facet = 'parent' AND cardinality(members) > 0
-)
-SELECT id, title FROM item
-WHERE EXISTS (TABLE parents)
-  AND id = ANY(ARRAY(TABLE parents INTERSECT SELECT item_id FROM item_words))"""
-
-
-class Where:
-    """Collects conditions on the table `card`, with their parameters."""
-
-    def __init__(self) -> None:
-        self.arguments: list[Any] = []
-        self._conditions: list[str] = []
-        # This is true once a condition leads, by an index, to few cards.
-        self.is_narrow = False
-
-    def bind(self, value: Any) -> str:
-        self.arguments.append(value)
-        return f"${len(self.arguments)}"
-
-    def add(self, condition: str, *values: Any) -> None:
-        """Add a condition in which each `{}` stands for one of the values."""
-        self._conditions.append(condition.format(*map(self.bind, values)))
-
-    def take(self) -> str:
-        """Return the conditions so far and begin anew, for another part of the same statement."""
-        taken, self._conditions = str(self), []
-        return taken
-
-    def __str__(self) -> str:
-        return " AND ".join(self._conditions) or "true"
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,12 +84,14 @@ class Selection:
                 return False
         return not any(any(FACETS[facet].values_in(entry)) for facet in self.without)
 
-    async def where(self, tx: Transaction, states: Sequence[str] = ()) -> Where:
-        """Build the conditions for these states, or for any.
+    async def where(
+        self, tx: Transaction, states: Sequence[str] = (), where: Where | None = None
+    ) -> Where:
+        """Build the conditions for these states, or for any, in a new `Where` or the given one.
 
         They hold only until the next call in this transaction, since a search is a setting of it.
         """
-        where = Where()
+        where = where or Where()
         if len(states) == 1:
             where.add("card.state = {}", states[0])
         elif states:
@@ -168,40 +132,4 @@ class Selection:
         if named or not words or (reference and await lookup.is_scope(tx, reference.key.repo)):
             where.add("card.item_id = ANY({}::uuid[])", named)
             return
-        found = await _found(tx, words)
-        if len(found.cards) <= _FEW:
-            # With the few matches listed, the planner does not scan whole lanes.
-            ids = [id for id, state in found.cards if not states or state in states]
-            matches = f"card.item_id = ANY({where.bind(ids)}::uuid[])"
-        else:
-            await _set_search(tx, found.query)
-            matches = "card.item_id IN (SELECT item_id FROM item_words)"
-        if found.parents:
-            matches = f"({matches} OR card.parent = ANY({where.bind(found.parents)}::uuid[]))"
-        where.add(matches)
-
-
-@dataclass(frozen=True, slots=True)
-class _Found:
-    """`cards` has ids and states, up to one more than few. A card shows its parent's title."""
-
-    query: str
-    cards: Sequence[Row]
-    parents: Sequence[UUID]
-
-
-async def _found(tx: Transaction, words: Sequence[str]) -> _Found:
-    query = " & ".join(f"{word}:*" for word in words)
-    if query not in tx.cache:
-        await _set_search(tx, query)
-        cards = await tx.rows(_MATCHING, _FEW + 1)
-        parents = [id for id, title in await tx.rows(_PARENTS) if has_words(title, words)]
-        tx.cache[query] = _Found(query, cards, parents)
-    found: _Found = tx.cache[query]
-    return found
-
-
-async def _set_search(tx: Transaction, query: str) -> None:
-    """Set the search that the policy of `item_words` applies: only there can `@@` use its index."""
-    await tx.plan_each()
-    await tx.rows(_SET_SEARCH, query)
+        await search.restrict(tx, where, words, states)

@@ -9,8 +9,8 @@ from uuid import UUID
 from model.errors import Refused
 from model.events.cursors import Position, cursor_at, position_of
 from model.events.event import EventKind
-from model.store.board.listings import Page
-from model.store.board.selection import Selection, Where
+from model.store.board.selection import Selection
+from model.store.board.where import Where
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
 from model.store.sync.retention import EVENTS_KEPT_FOR
@@ -34,6 +34,13 @@ class EventQuery:
     since: datetime | None = None
     until: datetime | None = None
     news: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    rows: list[Row]
+    more: bool
+    cursor: str | None
 
 
 async def in_commit_order(

@@ -3,7 +3,8 @@
 import re
 
 from model.figures.subject import Subject
-from model.store.board.selection import Selection, Where
+from model.store.board.selection import Selection
+from model.store.board.where import Where
 
 _PARAMETER = re.compile(r"\$(\d+)")
 

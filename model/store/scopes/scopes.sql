@@ -93,7 +93,7 @@ SELECT id FROM scope WHERE connection_id = $1 AND provider_id = $2 AND id <> $3
 
 -- name: merge
 -- Someone added a scope's new name before its rename was seen. The row with the history stays.
--- unlogged: the audit that follows reads the items again.
+-- unlogged: the scope is marked dirty, and the recompute logs each card that differs.
 WITH handed_over AS (UPDATE item SET scope_id = $2 WHERE scope_id = $1),
      wanted AS (
          UPDATE scope SET named = true WHERE id = $2 AND (SELECT named FROM scope WHERE id = $1)

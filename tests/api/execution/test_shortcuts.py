@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from contextlib import aclosing
+from datetime import timedelta
 from functools import partial
 from itertools import product
 from random import Random
@@ -24,6 +25,7 @@ from api.execution.response_cache import ResponseCache
 from api.live.log_follower import LogFollowers
 from api.routes.app_state import DEPENDENCIES
 from api.schema import schema
+from api.schema.board.issues import Grouping
 from api.schema.board.subscriptions import Subscription
 from api.schema.filters import ItemFilter
 from fixtures.github import GitHubSimulator
@@ -31,7 +33,9 @@ from fixtures.linear import LinearSimulator
 from model.access.roles import Grant, Role
 from model.items.keys import Kind
 from model.store.access import tenants
-from model.store.board import facet_counts, listings
+from model.store.board import facet_counts, listings, pages, search
+from model.store.board.listings import Listing
+from model.store.board.pages import PageRequest
 from model.store.board.selection import Selection
 from model.store.db.database import Store
 from tests.subscriber import connected
@@ -146,9 +150,9 @@ async def test_kept_counts_and_narrowed_pages_equal_a_scan(both, database, seed,
                 held = list(filter(selection.admits, held))
                 assert await listings.counts(tx, selection) == Counter(c["state"] for c in held)
                 states = random.sample(["BACKLOG", "TODO", "IN_PROGRESS", "DONE"], 2)
-                page = await listings.page(tx, listings.Listing(selection, states), 250, None)
+                [page] = await pages.read(tx, [PageRequest(Listing(selection, states), 250)])
                 wanted = [card["item_id"] for card in held if card["state"] in states]
-                assert sorted(row["id"] for row in page.rows) == wanted
+                assert sorted(page.ids) == wanted
                 narrowed.add(((await selection.where(tx, states)).is_narrow, bool(wanted)))
 
     for _ in range(8):
@@ -159,6 +163,54 @@ async def test_kept_counts_and_narrowed_pages_equal_a_scan(both, database, seed,
     in_use = "SELECT DISTINCT tenant_id, labels FROM card WHERE kind = 'ISSUE'"
     sets, in_use = [await both[0].rig.sql(each) for each in (sets, in_use)]
     assert sorted(map(tuple, sets)) == sorted(map(tuple, in_use))
+
+
+async def test_each_way_to_search_gives_the_same_lanes_counts_and_groups(both, monkeypatch):
+    rig, (linear, _) = both[0].rig, both[0].rig.simulators
+    for _ in range(3):
+        await asyncio.gather(*(each.change() for each in both))
+    parent = linear.create_issue("RIG", title="red")
+    linear.set_parent(linear.create_issue("RIG", title="child", progress="started"), parent)
+    await rig.deliver()
+    query = f"""query($filter: ItemFilter) {{
+      board(filter: $filter) {{ {COUNTS} lanes {{ issues {{ nodes {{ title }} }} }} }}
+      green: issues(filter: {{search: "green"}}) {{ totalCount nodes {{ title }} }}
+      groups(by: LABEL, filter: $filter) {{ value count }}
+    }}"""
+    answers = []
+    for few, sample in ((5000, 1000), (0, 1000), (0, 0)):
+        monkeypatch.setattr(search, "FEW", few)
+        monkeypatch.setattr(search, "SAMPLE", sample)
+        answers.append(await rig.query(f"{query} # {few} {sample}", filter={"search": "red"}))
+    assert answers[0] == answers[1] == answers[2]
+    titles = {n["title"][:3] for x in answers[0]["board"]["lanes"] for n in x["issues"]["nodes"]}
+    assert "chi" in titles <= {"chi", "red"}
+    assert {node["title"][:5] for node in answers[0]["green"]["nodes"]} == {"green"}
+
+
+async def test_kept_groups_and_first_pages_equal_counted_ones(both):
+    rig, (linear, _) = both[0].rig, both[0].rig.simulators
+    for _ in range(3):
+        await asyncio.gather(*(each.change() for each in both))
+    now, week = linear.now(), timedelta(days=7)
+    for weeks, issue in zip((0, 0, 2), both[0].issues, strict=False):
+        start = now + (weeks - 0.5) * week
+        linear.set_cycle(issue, linear.add_cycle("RIG", start, start + week, name=f"C{weeks}"))
+        linear.set_project(issue, linear.add_project(f"P{weeks}"))
+        linear.set_parent(issue, both[0].issues[-1])
+    await rig.deliver()
+    groups = "query($by: Grouping!, $kind: ItemKind!, $filter: ItemFilter) {"
+    groups += " groups(by: $by, kind: $kind, filter: $filter) { value title provider count } }"
+    for by, kind in product(Grouping, Kind):
+        kept = await rig.query(groups, by=by, kind=kind)
+        assert kept["groups"]
+        # No card has a type, so this filter keeps them all, and has them counted one by one.
+        assert kept == await rig.query(groups, by=by, kind=kind, filter={"without": ["TYPE"]})
+    lanes = f"""query($filter: ItemFilter) {{ board(filter: $filter) {{
+      {COUNTS} lanes {{ issues {{ nodes {{ key }} pageInfo {{ hasNextPage endCursor }} }} }}
+    }} }}"""
+    two_facets = {"providers": ["LINEAR"], "without": ["TYPE"]}
+    assert await rig.query(lanes) == await rig.query(lanes, filter=two_facets)
 
 
 def random_selection(random, cards):

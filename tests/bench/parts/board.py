@@ -3,6 +3,7 @@
 import random
 from itertools import combinations, count, product
 
+from api.execution.card_warmer import AFTER_READS
 from tests.bench import board_page
 from tests.bench.board_page import ask_for_board
 from tests.bench.clients import open_board
@@ -22,6 +23,8 @@ async def measure(lab):
     ):
         counts = board_page.counts_in(ask_for_board(server.client).data)
         assert counts == lab.dataset.counts(lab.items)
+        cold = await _filtered(server, peer, _people()[TURNS:], (AFTER_READS - 3, 1, 1))
+        await board_page.warm_up(server)
         unchanged = await _unchanged(server, peer)
         changed = await _changed(server, peer, provider, lab.dataset)
         slowdown = changed[0] / unchanged[0]
@@ -38,7 +41,12 @@ async def measure(lab):
                 _figure(f"a new filter by {by}", "live", 2, *await _filtered(server, peer, filters))
                 for by, filters in _filters().items()
             ],
+            _figure("a new filter by an assignee, just after a start", "live", 2, *cold),
         ]
+
+
+def _people():
+    return [{"assignees": [each]} for each in random.Random(0).sample(PEOPLE, len(PEOPLE))]
 
 
 def _filters():
@@ -49,7 +57,7 @@ def _filters():
 
     labels, projects, teams = (list(enumerate(each, 1)) for each in (LABELS, PROJECTS, TEAMS))
     return {
-        "an assignee": [{"assignees": [each]} for each in random.Random(0).sample(PEOPLE, TURNS)],
+        "an assignee": _people()[:TURNS],
         "two labels": [{"labels": pair} for pair in most_used(combinations(labels, 2))],
         "a label and a project": [
             {"labels": [label], "projects": [project]}
@@ -95,7 +103,7 @@ async def _changed(server, peer, provider, dataset):
         return await race(ours, theirs, ROUNDS, EACH, WARM_UP)
 
 
-async def _filtered(server, peer, filters):
+async def _filtered(server, peer, filters, turns=(ROUNDS, EACH, WARM_UP)):
     our_filters, their_filters = iter(filters), iter(filters)
 
     async def ours():
@@ -104,7 +112,7 @@ async def _filtered(server, peer, filters):
     async def theirs():
         return peer.filtered_board(next(their_filters))
 
-    return await race(ours, theirs, ROUNDS, EACH, WARM_UP)
+    return await race(ours, theirs, *turns)
 
 
 def _figure(case, counts, times_faster, ours, theirs):

@@ -6,7 +6,7 @@ from functools import partial
 
 import orjson
 
-from tests.bench.board_page import LANE_SIZE, ask_for_board, queries
+from tests.bench.board_page import LANE_SIZE, ask_for_board, queries, warm_up
 from tests.bench.clients import unlimited_session
 from tests.bench.figures import Figure, interleaved, medians, per_second
 from tests.bench.peers import postgraphile
@@ -23,6 +23,7 @@ async def measure(lab):
         postgraphile.serving(lab) as peer,
         lab.serving(lab.items) as (provider, server),
     ):
+        await warm_up(server)
 
         def edits_of(turns):
             """Both get the same edits, in the same order."""

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from functools import partial
 from itertools import pairwise
 
-from tests.bench.board_page import ask_for_board, cards_in, counts_in
+from tests.bench.board_page import ask_for_board, cards_in, counts_in, warm_up
 from tests.bench.clients import open_board
 from tests.bench.contents import rare_word
 from tests.bench.figures import Figure, interleaved, medians, ms
@@ -61,6 +61,7 @@ async def measure(lab):
             boots.append(time.perf_counter() - began)
         for items, server in servers.items():
             assert counts_in(ask_for_board(server.client).data) == lab.dataset.counts(items)
+            await warm_up(server)
             board = await stack.enter_async_context(open_board(server))
             steps[items] = Step(lab.dataset, items, provider, server, board)
 

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from tests.bench.board_page import ask_for_board, counts_in
+from tests.bench.board_page import ask_for_board, counts_in, warm_up
 from tests.bench.contents import WORDS
 from tests.bench.figures import Figure, ms
 from tests.bench.peers import postgraphile
@@ -16,6 +16,7 @@ _GROUPS = "query($by: Grouping!, $first: Int!) { groups(by: $by, first: $first) 
 
 async def measure(lab):
     async with postgraphile.serving(lab) as peer, lab.serving(lab.items) as (_, server):
+        await warm_up(server)
         issues = sum(lab.dataset.counts(lab.items).values())
         return [
             _figure("A search that matches most items", *await _search(server, peer, issues)),

@@ -24,7 +24,8 @@ _CARD = """fragment Card on Issue {
 _INSERT = "INSERT INTO issue SELECT * FROM jsonb_populate_recordset(NULL::issue, $1)"
 _DERIVE = """
 INSERT INTO state_count SELECT * FROM matching_counts(NULL, NULL, NULL, NULL);
-INSERT INTO issue_words SELECT id, strip(lower(title || ' ' || body)::tsvector) FROM issue
+INSERT INTO issue_words
+SELECT id, lower(concat_ws(' ', title, body, parent ->> 'title'))::tsvector FROM issue
 """
 _MOVE = """
 WITH was AS (SELECT state FROM issue WHERE key = $1), counted AS (

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from model.store.board import selection
+from model.store.board import search
 
 LANES = """query($filter: ItemFilter) { board(filter: $filter) {
   counts { active backlog todo queued blocked inProgress inReview done }
@@ -81,9 +81,12 @@ async def test_paging_gives_each_card_once_even_at_equal_times(rig, linear, path
     assert sorted(seen) == sorted(f"RIG-{n}" for n in range(1, 12))
 
 
-@pytest.mark.parametrize("few", [0, selection._FEW], ids=["by scan", "by index"])
-async def test_filters_and_search(rig, linear, monkeypatch, few):
-    monkeypatch.setattr(selection, "_FEW", few)
+@pytest.mark.parametrize(
+    ("few", "sample"), [(0, 1000), (search.FEW, 1000), (0, 0)], ids=["many", "few", "common"]
+)
+async def test_filters_and_search(rig, linear, monkeypatch, few, sample):
+    monkeypatch.setattr(search, "FEW", few)
+    monkeypatch.setattr(search, "SAMPLE", sample)
     header = "<!-- compass:owner v1 agent=atlas owner=dana session=s-1 -->\n"
     linear.create_issue("RIG", title="Écran blanc au démarrage", labels=["Bug"], assignee="dana")
     linear.create_issue("RIG", title="100% of o'clock_s", body=f"{header}Needs a retry loop")
