@@ -12,7 +12,9 @@ from ingest.advice import Advice
 from model.items.item import Status
 from model.items.keys import Handle, ScopeName
 from model.outbox.entry import OutgoingComment
-from model.tickets.ticket import Ticket, TicketDetails, TicketEdit, TicketFile
+from model.tickets.details import TicketDetails, TicketFile
+from model.tickets.edits import TicketEdit
+from model.tickets.ticket import Ticket
 
 
 class TicketReader(Protocol):

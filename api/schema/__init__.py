@@ -10,6 +10,7 @@ from api.schema.board import (
     attention,
     edits,
     explain,
+    groups,
     issues,
     links,
     live_reads,
@@ -29,6 +30,7 @@ from api.schema.teams import catalog, team_edits, team_figures
 
 _QUERIES = (
     issues.Query,
+    groups.Query,
     status_rules.Query,
     pulls.Query,
     attention.Query,

@@ -10,8 +10,9 @@ from ingest.tracker import TicketReader
 from model.agents.agent import AgentPolicy
 from model.items.keys import Handle, ScopeName
 from model.tickets.board_writes import BoardWrite, as_asked, details_as_asked
+from model.tickets.details import TicketDetails, TicketFile
 from model.tickets.label_workflow import with_label_statuses
-from model.tickets.ticket import Ticket, TicketDetails, TicketFile
+from model.tickets.ticket import Ticket
 
 # It returns people's writes to these issues, by provider id.
 LoadWrites = Callable[[Sequence[Handle]], Awaitable[Mapping[str, Sequence[BoardWrite]]]]

@@ -8,7 +8,8 @@ from model.errors import Refused
 from model.outbox import moves, overtaking
 from model.outbox.entry import WriteBack, WriteBackKind
 from model.outbox.lane_moves import LANE_BY_AIM, Workflow
-from model.tickets.ticket import Move, Ticket, folded
+from model.tickets.edits import Move
+from model.tickets.ticket import Ticket, folded
 
 
 class BoardEdit:

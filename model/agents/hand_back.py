@@ -9,7 +9,8 @@ from model.items.item import Status
 from model.outbox.entry import LONGEST_COMMENT, Note, WriteBack, WriteBackKind
 from model.outbox.moves import move_to, state_for
 from model.tickets.authority import Approval, is_held_by_person, who_counts
-from model.tickets.ticket import WAITING_AGENT, WAITING_USER, ActivityKind, ActorKind, Move, Ticket
+from model.tickets.edits import Move
+from model.tickets.ticket import WAITING_AGENT, WAITING_USER, ActivityKind, ActorKind, Ticket
 from model.tickets.trigger import Action, for_job, trigger
 
 _CUT = "\n\n… (cut short)"

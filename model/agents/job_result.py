@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from model.agents.agent import AgentPolicy, StateRole
 from model.agents.job import AttemptOutcome, JobResult
-from model.tickets.ticket import CLOSED, Move
+from model.tickets.edits import Move
+from model.tickets.ticket import CLOSED
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

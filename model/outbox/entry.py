@@ -8,7 +8,8 @@ from uuid import UUID
 
 from model.items.keys import Handle
 from model.outbox.overtaking import Seen
-from model.tickets.ticket import ActivityKind, Move
+from model.tickets.edits import Move
+from model.tickets.ticket import ActivityKind
 
 LONGEST_COMMENT = 20_000
 

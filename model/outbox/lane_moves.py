@@ -11,7 +11,8 @@ from model.errors import Refused
 from model.items.item import ForgeState, Stage, Status
 from model.outbox import moves
 from model.tickets import label_workflow
-from model.tickets.ticket import CLOSED, WAITING_AGENT, WAITING_USER, Move, Ticket
+from model.tickets.edits import Move
+from model.tickets.ticket import CLOSED, WAITING_AGENT, WAITING_USER, Ticket
 
 ROLES = {
     IssueState.TODO: StateRole.TODO,

@@ -6,7 +6,8 @@ from dataclasses import replace
 from model.agents.agent import AgentPolicy, StateRole
 from model.items.item import Status
 from model.tickets import label_workflow
-from model.tickets.ticket import CLOSED, OPEN, Move, Ticket, TicketEdit
+from model.tickets.edits import Move, TicketEdit
+from model.tickets.ticket import CLOSED, OPEN, Ticket
 
 
 def state_for(

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from model.board.card import lane_title
+from model.tickets.edits import Move
 from model.tickets.label_workflow import is_label_status
-from model.tickets.ticket import CLOSED, Move, Ticket, TicketEvent, folded
+from model.tickets.ticket import CLOSED, Ticket, TicketEvent, folded
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from model.outbox.entry import WriteBackKind, WriteBackStatus
+from model.tickets.edits import Move
 from model.tickets.label_workflow import is_label_status
-from model.tickets.ticket import Move
 
 
 class WriteKind(StrEnum):

@@ -10,10 +10,11 @@ from model.agents.mentions import names_agent
 from model.pulls.activity import FailedCheck, PullActivity, PullComment, Thread
 from model.pulls.agent_pull import AgentPull
 from model.tickets.authority import may_instruct
+from model.tickets.details import ScreenedTicket, TicketDetails
 from model.tickets.hidden_markup import visible_markdown
 from model.tickets.hidden_text import one_line, visible_characters
 from model.tickets.screening import as_quotation
-from model.tickets.ticket import ActorKind, ScreenedTicket, TicketDetails
+from model.tickets.ticket import ActorKind
 
 LONGEST_TEXT = 20_000
 LOG_LINES = 100

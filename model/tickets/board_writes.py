@@ -4,17 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from model.tickets.details import TicketDetails
+from model.tickets.edits import Move
 from model.tickets.label_workflow import is_label_status
-from model.tickets.ticket import (
-    OPEN,
-    Actor,
-    CommentInfo,
-    Move,
-    Ticket,
-    TicketDetails,
-    TicketEvent,
-    folded,
-)
+from model.tickets.ticket import OPEN, Actor, CommentInfo, Ticket, TicketEvent, folded
 
 # A forge stamps an issue and the entries of its history up to this far apart.
 _SKEW = timedelta(seconds=2)

@@ -2,7 +2,7 @@
 
 import re
 
-from model.tickets.ticket import TicketLink, TicketProject
+from model.tickets.details import TicketLink, TicketProject
 
 _LONGEST_BRANCH = 60
 

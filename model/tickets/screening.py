@@ -5,21 +5,18 @@ from dataclasses import replace
 
 from model.agents.agent import AgentPolicy
 from model.tickets.authority import Approval, may_instruct, unapproved_edit, unapproved_origin
-from model.tickets.hidden_markup import visible_markdown
-from model.tickets.hidden_text import one_line
-from model.tickets.ticket import (
-    ActorKind,
+from model.tickets.details import (
     Attachment,
-    Field,
     ScreenedComment,
     ScreenedFile,
     ScreenedTicket,
-    Ticket,
     TicketDetails,
     TicketLink,
     TicketProject,
-    folded,
 )
+from model.tickets.hidden_markup import visible_markdown
+from model.tickets.hidden_text import one_line
+from model.tickets.ticket import ActorKind, Field, Ticket, folded
 
 WITHHELD = "(withheld until a member lets it in)"
 QUOTATION = "Quotation from someone outside the workspace:"

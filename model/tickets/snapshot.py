@@ -8,13 +8,13 @@ from datetime import datetime
 
 from model.agents.agent import AgentPolicy
 from model.tickets.authority import Approval, handed_over_by, may_hand_over, may_instruct
+from model.tickets.edits import Move
 from model.tickets.ticket import (
     WAITING_AGENT,
     WAITING_USER,
     Actor,
     ActorKind,
     CommentInfo,
-    Move,
     PromptKind,
     Ticket,
     TicketEvent,

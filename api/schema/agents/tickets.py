@@ -12,7 +12,7 @@ from model.agents.job import JobCause
 from model.items.item import Priority, PullRequestState
 from model.pulls.agent_pull import AgentPull
 from model.store.agents import job_reads
-from model.tickets.ticket import ScreenedTicket
+from model.tickets.details import ScreenedTicket
 
 _OUTSIDE = "Whether it is by someone who may not instruct an agent, and a member has let it in."
 

@@ -16,7 +16,7 @@ from model.outbox.written import WriteKind
 from model.services.outbox import requests
 from model.store.db.transaction import Row
 from model.store.outbox import entries
-from model.tickets.ticket import Move
+from model.tickets.edits import Move
 
 
 async def _written(_: Context, rows: Sequence[Row]) -> list[list[written.Write]]:

@@ -31,7 +31,7 @@ from model.store.db.changes import Change
 from model.store.db.transaction import Transaction
 from model.store.pulls import agent_pulls, feedback
 from model.tickets.authority import Approval
-from model.tickets.ticket import ScreenedTicket
+from model.tickets.details import ScreenedTicket
 
 # A notification can be lost, so a waiting claim also polls.
 POLL_SECONDS = 5.0

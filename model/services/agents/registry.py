@@ -12,8 +12,9 @@ from model.items.keys import Handle
 from model.services.agents.detection import Detection
 from model.services.pulls.forges import Forge
 from model.store.db.database import Store
+from model.tickets.details import ScreenedTicket, TicketDetails, TicketFile
 from model.tickets.screening import screen
-from model.tickets.ticket import ScreenedTicket, Ticket, TicketDetails, TicketFile
+from model.tickets.ticket import Ticket
 from model.tickets.trigger import GONE, Verdict, trigger
 
 T = TypeVar("T")

@@ -18,7 +18,8 @@ from model.store.outbox import board_writes, entries
 from model.store.outbox.claims import WriteBackQueue
 from model.store.sync import queue
 from model.tickets.board_writes import BoardWrite
-from model.tickets.ticket import ActivityKind, Move
+from model.tickets.edits import Move
+from model.tickets.ticket import ActivityKind
 
 # A write is dropped when the tracker has changed in a way that the board may not show yet.
 _CHANGED = (WriteBackStatus.SENT, WriteBackStatus.DROPPED)

@@ -12,7 +12,7 @@ from model.store.agents.jobs import FEEDBACK_TOPIC
 from model.store.db.database import Store
 from model.store.db.notifications import Listener
 from model.store.pulls import feedback
-from model.tickets.ticket import TicketDetails
+from model.tickets.details import TicketDetails
 
 
 class FollowUps:

@@ -10,7 +10,7 @@ from model.agents.waiting import BlockedTicket
 from model.store.agents.job_reads import RUNS_TODAY
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
-from model.tickets.ticket import Move
+from model.tickets.edits import Move
 
 sql = Statements(__file__)
 

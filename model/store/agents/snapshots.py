@@ -20,8 +20,9 @@ from model.store.items.lookup import handle_of
 from model.store.sync import queue
 from model.sync.run import Feed
 from model.tables.agents import WatchRow
+from model.tickets.edits import Move
 from model.tickets.snapshot import Circumstances, TicketSnapshot
-from model.tickets.ticket import Blocker, Move, Ticket
+from model.tickets.ticket import Blocker, Ticket
 from model.tickets.trigger import Action
 
 sql = Statements(__file__)

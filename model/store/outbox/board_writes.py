@@ -15,7 +15,8 @@ from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
 from model.store.items.details import by_owner
 from model.tickets.board_writes import BoardWrite
-from model.tickets.ticket import CLOSED, OPEN, Move, folded
+from model.tickets.edits import Move
+from model.tickets.ticket import CLOSED, OPEN, folded
 
 sql = Statements(__file__)
 

@@ -11,7 +11,8 @@ from model.store.db.transaction import Row
 from model.store.items.lookup import handle_of
 from model.store.outbox.entries import OUTBOX_TOPIC
 from model.store.outbox.queue import OutboxQueue, entry_fields
-from model.tickets.ticket import ActivityKind, Move
+from model.tickets.edits import Move
+from model.tickets.ticket import ActivityKind
 
 sql = Statements(__file__)
 

@@ -25,7 +25,7 @@ from api.execution.response_cache import ResponseCache
 from api.live.log_follower import LogFollowers
 from api.routes.app_state import DEPENDENCIES
 from api.schema import schema
-from api.schema.board.issues import Grouping
+from api.schema.board.groups import Grouping
 from api.schema.board.subscriptions import Subscription
 from api.schema.filters import ItemFilter
 from fixtures.github import GitHubSimulator

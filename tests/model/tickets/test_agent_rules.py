@@ -7,8 +7,9 @@ from model.agents import hand_back
 from model.agents.agent import StateName, StateRole
 from model.outbox.entry import LONGEST_COMMENT, WriteBack, WriteBackKind
 from model.tickets.authority import Approval
+from model.tickets.edits import Move
 from model.tickets.snapshot import is_stale
-from model.tickets.ticket import Blocker, Move
+from model.tickets.ticket import Blocker
 from model.tickets.trigger import Action, trigger
 from tests.model.tickets.builders import (
     ASKED,

@@ -2,16 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from model.tickets.details import Attachment, TicketComment, TicketDetails, TicketProject
+from model.tickets.edits import Move
 from model.tickets.screening import QUOTATION, WITHHELD, screen
-from model.tickets.ticket import (
-    Attachment,
-    Blocker,
-    Field,
-    Move,
-    TicketComment,
-    TicketDetails,
-    TicketProject,
-)
+from model.tickets.ticket import Blocker, Field
 from model.tickets.trigger import Action
 from tests.model.tickets.builders import (
     APP,

@@ -8,8 +8,8 @@ from model.agents.agent import StateName, StateRole
 from model.items.keys import Provider
 from model.outbox.entry import WriteBack, WriteBackKind
 from model.outbox.moves import edit_for
+from model.tickets.edits import TicketEdit
 from model.tickets.label_workflow import with_label_statuses
-from model.tickets.ticket import TicketEdit
 from model.tickets.trigger import Action
 from tests.model.tickets.builders import DANA, KEY, POLICY, event, judge, ticket
 

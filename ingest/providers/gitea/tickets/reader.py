@@ -12,7 +12,8 @@ from ingest.transport.json_fields import Json
 from ingest.transport.one_by_one import read_each
 from ingest.transport.recent import Recent
 from model.items.keys import Handle
-from model.tickets.ticket import Ticket, TicketDetails, TicketFile
+from model.tickets.details import TicketDetails, TicketFile
+from model.tickets.ticket import Ticket
 
 
 def issue_route(handle: Handle, *parts: str | int) -> Route:

@@ -12,6 +12,7 @@ from ingest.transport.json_fields import Json, objects, required_moment, text_at
 from ingest.transport.whole_seconds import end_of_second, in_order
 from model.agents.accounts import accounts_of
 from model.items.item import Priority
+from model.tickets.details import TicketComment, TicketDetails, TicketFile
 from model.tickets.repository import branch_name, repository_as_project
 from model.tickets.ticket import (
     CLOSED,
@@ -22,10 +23,7 @@ from model.tickets.ticket import (
     CommentInfo,
     Field,
     Ticket,
-    TicketComment,
-    TicketDetails,
     TicketEvent,
-    TicketFile,
     folded,
 )
 

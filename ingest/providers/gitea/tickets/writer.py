@@ -17,7 +17,8 @@ from ingest.transport.json_fields import dig, required_moment
 from model.items.item import Status
 from model.items.keys import Handle, ScopeName
 from model.outbox.entry import OutgoingComment
-from model.tickets.ticket import Ticket, TicketEdit, folded
+from model.tickets.edits import TicketEdit
+from model.tickets.ticket import Ticket, folded
 
 _NEW_LABEL_COLOUR = "#ededed"
 

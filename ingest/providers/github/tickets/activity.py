@@ -9,6 +9,7 @@ from ingest.providers.github.people import login_of, person_of
 from ingest.transport.json_fields import Json, dig, moment, nodes, required_moment
 from ingest.transport.whole_seconds import end_of_second, in_order
 from model.agents.accounts import accounts_of
+from model.tickets.details import TicketComment
 from model.tickets.ticket import (
     CLOSED,
     OPEN,
@@ -16,7 +17,6 @@ from model.tickets.ticket import (
     ActorKind,
     CommentInfo,
     Field,
-    TicketComment,
     TicketEvent,
     folded,
 )

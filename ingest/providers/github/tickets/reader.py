@@ -22,18 +22,9 @@ from ingest.transport.http import HttpContext
 from ingest.transport.json_fields import Json, dig, nodes, required_moment, text_at
 from model.items.item import Priority
 from model.items.keys import Handle
+from model.tickets.details import TicketComment, TicketDetails, TicketFile
 from model.tickets.repository import branch_name, repository_as_project
-from model.tickets.ticket import (
-    CLOSED,
-    OPEN,
-    Blocker,
-    Field,
-    Ticket,
-    TicketComment,
-    TicketDetails,
-    TicketFile,
-    folded,
-)
+from model.tickets.ticket import CLOSED, OPEN, Blocker, Field, Ticket, folded
 
 # GitHub has been seen to cut timelines short, and say nothing, at 60 issues to a query.
 TICKETS_AT_ONCE = 20

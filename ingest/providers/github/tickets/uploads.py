@@ -21,7 +21,8 @@ from ingest.transport.credentials import Fixed
 from ingest.transport.graphql import GraphQL
 from ingest.transport.http import Http, HttpContext, ResponseParser
 from ingest.transport.json_fields import Json, text_at
-from model.tickets.ticket import LARGEST_FILE, Actor, TicketFile
+from model.tickets.details import TicketFile
+from model.tickets.ticket import LARGEST_FILE, Actor
 
 _SIGNED_IMAGES = "https://private-user-images.githubusercontent.com"
 _OLD_IMAGES = "https://user-images.githubusercontent.com"

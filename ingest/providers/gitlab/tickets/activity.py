@@ -11,6 +11,7 @@ from ingest.providers.gitlab.people import people
 from ingest.providers.gitlab.tickets.users import Actors
 from ingest.transport.json_fields import Json, required_moment, text_at
 from model.agents.accounts import accounts_of
+from model.tickets.details import TicketComment
 from model.tickets.ticket import (
     CLOSED,
     OPEN,
@@ -18,7 +19,6 @@ from model.tickets.ticket import (
     ActorKind,
     CommentInfo,
     Field,
-    TicketComment,
     TicketEvent,
     folded,
 )

@@ -25,17 +25,9 @@ from ingest.transport.one_by_one import read_each
 from model.agents.accounts import accounts_of
 from model.items.item import ItemSnapshot, Priority
 from model.items.keys import Handle, Key
+from model.tickets.details import TicketComment, TicketDetails, TicketFile
 from model.tickets.repository import branch_name, repository_as_project
-from model.tickets.ticket import (
-    CLOSED,
-    LARGEST_FILE,
-    OPEN,
-    Blocker,
-    Ticket,
-    TicketComment,
-    TicketDetails,
-    TicketFile,
-)
+from model.tickets.ticket import CLOSED, LARGEST_FILE, OPEN, Blocker, Ticket
 
 _MOST_READS = 3
 

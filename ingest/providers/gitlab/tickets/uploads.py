@@ -9,7 +9,8 @@ from ingest.errors import Declined
 from ingest.providers.gitlab.rest import Route, project_route
 from ingest.providers.gitlab.settings import GitLabSettings
 from model.items.keys import ScopeName
-from model.tickets.ticket import Actor, TicketFile
+from model.tickets.details import TicketFile
+from model.tickets.ticket import Actor
 
 _SECRET = r"(?:[0-9a-f]{32}|[0-9a-f]{10})"
 _NOT_IN_ADDRESS = r"""\s"'`()<>\[\]"""

@@ -22,7 +22,8 @@ from ingest.transport.json_fields import objects, required_moment, text_at
 from model.items.item import Status
 from model.items.keys import Handle, ScopeName
 from model.outbox.entry import OutgoingComment
-from model.tickets.ticket import CLOSED, OPEN, Ticket, TicketEdit, folded
+from model.tickets.edits import TicketEdit
+from model.tickets.ticket import CLOSED, OPEN, Ticket, folded
 
 # Each name costs a request. Any beyond these pings nobody.
 MOST_MENTIONS = 10

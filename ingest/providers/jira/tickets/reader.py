@@ -30,15 +30,8 @@ from model.agents.accounts import accounts_of
 from model.items.item import Presence
 from model.items.keys import Handle
 from model.links.link import Relation
-from model.tickets.ticket import (
-    LARGEST_FILE,
-    Blocker,
-    Ticket,
-    TicketComment,
-    TicketDetails,
-    TicketFile,
-    TicketProject,
-)
+from model.tickets.details import TicketComment, TicketDetails, TicketFile, TicketProject
+from model.tickets.ticket import LARGEST_FILE, Blocker, Ticket
 
 _LONGEST_SLUG = 40
 

@@ -21,7 +21,8 @@ from ingest.transport.json_fields import Json, required_moment, text_at
 from model.items.item import Status
 from model.items.keys import Handle, ScopeName
 from model.outbox.entry import OutgoingComment
-from model.tickets.ticket import Ticket, TicketEdit, folded
+from model.tickets.edits import TicketEdit
+from model.tickets.ticket import Ticket, folded
 
 _GONE = "Jira has no such issue, or the account may no longer see it"
 _EMPTY: tuple[Any, ...] = (None, "", [])

@@ -17,7 +17,8 @@ from ingest.transport.json_fields import Json, nodes, text_at
 from ingest.transport.nested import complete
 from model.chunks import chunks
 from model.items.keys import Handle
-from model.tickets.ticket import LARGEST_FILE, Ticket, TicketDetails, TicketFile
+from model.tickets.details import TicketDetails, TicketFile
+from model.tickets.ticket import LARGEST_FILE, Ticket
 
 
 class LinearTicketReader:

@@ -18,17 +18,15 @@ from ingest.providers.linear.tickets.sessions import is_anchor
 from ingest.providers.linear.translate import handle_of, priority_of, stage_of
 from ingest.transport.json_fields import Json, dig, nodes, required_moment, text_at
 from model.items.item import ForgeState, Status
-from model.tickets.ticket import (
-    Actor,
+from model.tickets.details import (
     Attachment,
-    Blocker,
-    Ticket,
     TicketComment,
     TicketDetails,
     TicketFile,
     TicketLink,
     TicketProject,
 )
+from model.tickets.ticket import Actor, Blocker, Ticket
 
 # An image's description is not shown to a reader, so only a name with an ending is taken from it.
 _UPLOAD = re.compile(

@@ -21,7 +21,8 @@ from model.agents.accounts import spelled
 from model.items.item import Status
 from model.items.keys import Handle, ScopeName
 from model.outbox.entry import OutgoingComment
-from model.tickets.ticket import Ticket, TicketEdit, folded
+from model.tickets.edits import TicketEdit
+from model.tickets.ticket import Ticket, folded
 
 _DENIED = "Linear denied the write; give the credential write access"
 _NO_ISSUE = "00000000-0000-4000-8000-000000000000"

@@ -14,7 +14,7 @@ from ingest.providers.github.tickets import queries as ticket_queries
 from ingest.providers.github.translate import snapshot_from
 from model.items.keys import ScopeName
 from model.sync.walk import Window
-from model.tickets.ticket import TicketEdit
+from model.tickets.edits import TicketEdit
 from tests.ingest.providers.github.steps import by_id, by_key, propose, say, segment, ticket
 from tests.support import published
 

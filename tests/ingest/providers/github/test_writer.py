@@ -11,7 +11,7 @@ from ingest.providers.github.tickets.plain_text import defused
 from ingest.providers.github.tickets.queries import ADD_COMMENT
 from model.items.keys import ScopeName
 from model.outbox.entry import OutgoingComment
-from model.tickets.ticket import TicketEdit
+from model.tickets.edits import TicketEdit
 from tests.ingest.providers.github.steps import by_id, say, ticket
 
 WEB = "acme/web"

@@ -7,7 +7,7 @@ from aiohttp import web
 from ingest.errors import Declined, Unavailable
 from model.items.keys import ScopeName
 from model.outbox.entry import OutgoingComment
-from model.tickets.ticket import TicketEdit
+from model.tickets.edits import TicketEdit
 from tests.ingest.providers.gitlab.handles import API, handle_of
 
 COMMANDS = "Done.\r\n/close\n/assign @lee\n\n/MERGE"

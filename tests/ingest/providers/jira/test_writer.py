@@ -7,7 +7,7 @@ from fixtures.jira.server import GATEWAY_PATH
 from ingest.errors import CredentialRefused, Declined, ItemRateLimited, ProviderError, Unavailable
 from ingest.providers.jira.tickets.transitions import plan_for
 from model.items.keys import ScopeName
-from model.tickets.ticket import TicketEdit
+from model.tickets.edits import TicketEdit
 from tests.ingest.providers.jira.jira_site import Site
 
 only_cloud = pytest.mark.parametrize("jira", ["cloud"], indirect=True)

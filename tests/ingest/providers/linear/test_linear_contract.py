@@ -16,7 +16,8 @@ from ingest.providers.linear.tickets import queries as ticket_queries
 from model.items.keys import Handle, Key, ScopeName
 from model.outbox.entry import OutgoingComment
 from model.sync.walk import BackfillPart, Position, Window
-from model.tickets.ticket import ActivityKind, TicketEdit
+from model.tickets.edits import TicketEdit
+from model.tickets.ticket import ActivityKind
 from tests.support import shared
 
 DOCUMENTS = {
