@@ -9,7 +9,7 @@ import { errorNote } from "../components/controls.js";
 import { RecentEvents } from "../events/recent-events.js";
 import { isSinceYesterday, sinceYesterday } from "../events/since-yesterday.js";
 import { draw, h } from "../lib/dom.js";
-import { AbortSequence, inNextFrame } from "../lib/tasks.js";
+import { AbortSequence, afterNextFrame } from "../lib/tasks.js";
 import { route } from "../shell/router.js";
 import { animateRedraw } from "./cards/animation.js";
 import { allowDragging } from "./cards/drag.js";
@@ -107,7 +107,7 @@ class BoardView {
     this.#redraw();
   }
 
-  #showChanges = inNextFrame(() => {
+  #showChanges = afterNextFrame(() => {
     if (this.#recent || this.signal.aborted) this.#redraw();
     else animateRedraw(this.root, () => this.#redraw());
   }, REDRAW_COOLDOWN);

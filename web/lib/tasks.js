@@ -48,11 +48,12 @@ export function coalesced(task, cooldown) {
 }
 
 /**
- * Runs `task` in the next frame, with a cooldown after each run. Calls that come meanwhile share one more run.
+ * Runs `task` after the next frame, with a cooldown after each run. Calls that come meanwhile share one more run.
  * A hidden tab has no frames, so it runs the task once, when it is shown again.
+ * Within the frame, the task and the painting would hold up the reader's input together.
  * @param {() => void} task @param {number} cooldown It is in milliseconds.
  */
-export function inNextFrame(task, cooldown) {
+export function afterNextFrame(task, cooldown) {
   let isRequested = false;
   let ranAt = -Infinity;
   function run() {
@@ -64,8 +65,7 @@ export function inNextFrame(task, cooldown) {
     if (isRequested) return;
     isRequested = true;
     const wait = ranAt + cooldown - performance.now();
-    if (wait > 0) setTimeout(() => requestAnimationFrame(run), wait);
-    else requestAnimationFrame(run);
+    setTimeout(() => requestAnimationFrame(() => setTimeout(run)), wait);
   };
 }
 
