@@ -58,6 +58,8 @@ class Runners:
         self._fates = itertools.cycle(random.sample(_FATES, len(_FATES)))
         # In the calm after the storm, every new run ends well.
         self.is_calm = False
+        # A run that was waiting to be stopped waits no longer.
+        self.gives_up = False
 
     async def serve(self):
         """Until cancelled."""
@@ -91,9 +93,9 @@ class Runners:
         elif is_held and fate == "taken away" and self._may_withhold(ticket):
             ticket.is_withheld = True
             self._owners.take(ticket)
-            while is_held:
+            while is_held and not self.gives_up:
                 is_held = await self._renew(run, _HEARTBEAT, wait=1)
-            self._tally["runs stopped because their ticket was taken away"] += 1
+            self._tally["runs stopped because their ticket was taken away"] += not is_held
         # A runner that has lost its lease reports all the same, and must be refused.
         run.outcome = fate if fate.isupper() else "REVIEW"
         report = {"outcome": run.outcome, "summary": run.name, "error": "It broke."}

@@ -18,7 +18,6 @@ from laneway.cli import main
 from laneway.settings.fields import General
 from model.items import upsert_plan
 from model.items.order import OrderDecision
-from model.store.db import pools
 
 _HURRIED = Policy(
     between_scopes=timedelta(),
@@ -59,8 +58,6 @@ def _keeping_plans(create_pool):
 def _spend_less():
     """Idle polls, which only back NOTIFY up, would be much of what a short trial costs."""
     asyncpg.create_pool = _keeping_plans(asyncpg.create_pool)
-    # Each connection to the database prepares every statement anew.
-    pools.SIZES.update({workload: size // 2 + 1 for workload, size in pools.SIZES.items()})
     queue_worker.POLL_SECONDS, scheduler.POLL_SECONDS = 4, 2
     set_up = bulk.BulkWorker.__init__
 

@@ -181,14 +181,16 @@ class _Trial:
         """One sweep must be enough to stop a run whose ticket was taken away."""
         tickets = self.people.owners.tickets
 
-        def have_ended():
-            going = [str(each) for each in tickets if not all(run.is_over for run in each.runs)]
-            assert not going, f"a run was never stopped: {going}"
-            return True
+        def going():
+            return [each for each in tickets if not all(run.is_over for run in each.runs)]
 
-        await eventually(have_ended, PATIENCE)
+        with suppress(AssertionError):
+            await eventually(lambda: not any(each.is_withheld for each in going()), PATIENCE / 2)
+        left = [each for each in going() if each.is_withheld]
+        self.report.failures += [f"{each} was taken away, and its run goes on" for each in left]
+        self.people.runners.gives_up = True
         await self.deployment.settle(jobs=True)
-        await eventually(have_ended, PATIENCE)
+        await eventually(lambda: not going(), PATIENCE)
 
     def _expected(self, cards):
         return expected_board(self.work, self.people.arrangers.lanes_of, cards)
