@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import takewhile
 
 from gql import GraphQLRequest
 
@@ -65,6 +66,9 @@ class Listing:
         after = position.cursor
         if not after and position.reached:
             after = await self._seek(position.reached)
+        # Most lists end with their first page, so none is skimmed before that has been read.
+        if (until := self._window.until) and position.reached and position.reached > until:
+            after = await self._skip_newer(until, after)
         if not self._window.ids_only:
             size = min(size, self._most_rows(is_first=not after))
         if self._kind.type == "Issue" or self._window.ids_only:
@@ -113,6 +117,24 @@ class Listing:
             if cursor in cursors or not last or last <= reached:
                 return cursors[-1]
             cursors.append(cursor)
+
+    async def _skip_newer(self, until: datetime, after: str | None) -> str | None:
+        """Skim past the rows that were updated after that time, at a twelfth of their cost."""
+        size, seen = PAGE_SIZE, {after, None}
+        while size:
+            connection, _ = await self._ask(self._named, after, size)
+            times = (moment(dig(row, "updatedAt")) for row in connection["nodes"])
+            newer = len(list(takewhile(lambda time: time and time > until, times)))
+            # Only a page's end has a cursor, so it is asked for again without the older rows.
+            if newer < len(connection["nodes"]):
+                size = min(newer, size - 1)
+                continue
+            if (cursor := dig(connection, "pageInfo", "endCursor")) in seen:
+                break
+            seen.add(after := cursor)
+            if size < PAGE_SIZE or not has_more(connection):
+                break
+        return after
 
     async def _ask(
         self, query: GraphQLRequest, after: str | None, size: int
