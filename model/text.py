@@ -2,7 +2,10 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
+
+import orjson
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -21,6 +24,15 @@ def load_json(raw: bytes) -> Any:
         return _cleaned(value) if _SUSPECT_ESCAPE.search(text) else value
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
+
+
+def load_large_json(raw: bytes) -> Any:
+    """Do as `load_json` does, but faster. An integer beyond 64 bits may become a float."""
+    if b"\\u0000" not in raw:
+        # It refuses whatever else would need cleaning.
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(raw)
+    return load_json(raw)
 
 
 def _cleaned(value: Any) -> Any:

@@ -92,7 +92,14 @@ def _run_pass(flags: MirrorFlags | None, one_pass: Pass, verb: str, *, writes: b
         text = TextColumn("{task.description}", markup=False)
         columns = (text, BarColumn(), TextColumn("{task.completed:,}"), TimeElapsedColumn())
         console = Console(stderr=True)
-        with Progress(*columns, console=console, transient=True) as bars:
+        # Drawing the bars takes time from the work, even where they are not shown.
+        with Progress(
+            *columns,
+            console=console,
+            transient=True,
+            auto_refresh=console.is_terminal,
+            refresh_per_second=2,
+        ) as bars:
             outcomes = await asyncio.gather(
                 *(
                     one_pass(worker, connector, _progress(bars, worker.context))

@@ -49,6 +49,12 @@ _MAGIC = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_MAGIC = 500
+# Each of the words begins with one of these, which are far quicker to find.
+_STEMS = (
+    *("clos", "resolv", "complet", "fix", "implement", "ref"),
+    *("part", "toward", "relat", "contribut", "block", "depend"),
+)
+_LONGEST_NEGATION = 120
 _WINDOW = 10_000
 # In `core-7.29` and `core-7.x` the number is the start of a version.
 _VERSION = r"\.(?:[0-9]|[xX](?![A-Za-z0-9]))"
@@ -186,7 +192,7 @@ def _after_magic_words(
     text: str, own: Reference, urls: ItemUrls
 ) -> Iterator[tuple[Reference, Relation | None]]:
     """Yield what follows each word such as "fixes", with no relation if the word is negated."""
-    position = 0
+    position = _first_place_for_magic(text)
     # Of two definitions of a name, the first counts.
     defined = {name.lower(): url for name, url in reversed(_DEFINITION.findall(text))}
     while word := _next_magic_word(text, position):
@@ -198,6 +204,16 @@ def _after_magic_words(
                 yield reference, relation
             separator = _SEPARATOR.match(text, end)
             position = separator.end() if separator else end
+
+
+def _first_place_for_magic(text: str) -> int:
+    """Return a position before which no such word begins, nor its negation."""
+    # Beyond ASCII, lower case can have another length, and more letters match without case.
+    if not text.isascii():
+        return 0
+    lower = text.lower()
+    found = [place for stem in _STEMS if (place := lower.find(stem)) >= 0]
+    return max(0, min(found) - _LONGEST_NEGATION) if found else len(text)
 
 
 def _next_magic_word(text: str, position: int) -> re.Match[str] | None:

@@ -1,7 +1,10 @@
+import random
+
 import pytest
 
 from laneway.wiring import item_urls
 from model.items.keys import Key, Reference
+from model.links import link_grammar
 from model.links.link import Origin
 from model.links.link_grammar import MOST_LINKS, branch_links, mentions, text_links
 
@@ -290,3 +293,23 @@ def test_a_hostile_megabyte_is_read_to_its_end(unit):
     """Quadratic time would not end within the suite's time limit."""
     body = unit * (MEGABYTE // len(unit)) + "\n\nFixes OPS-7"
     assert told(text_links("", body, OWN, URLS)).endswith("CLOSES OPS-7")
+
+
+def test_skipping_to_the_first_stem_finds_the_same_links(monkeypatch):
+    dice, longest = random.Random(0), f"no longer*** {' '.join(['x' * 20 + 'ly'] * 3)} ***"
+    words = [
+        *("CLOSES", "resolving", "Completed", "fix", "implements", "refs", "referenced", "part of"),
+        *("towards", "related to", "contributes to", "blocked by", "depends on", "blocks"),
+    ]
+    before = ["", "not ", "won't fully ", longest, "pre", "/", "\u0130" * 200 + " "]
+    bodies = [
+        *(body for body, _ in BODIES.values()),
+        *(f"{'a ' * dice.randrange(150)}{x}{word} RIG-1" for word in words for x in before),
+    ]
+
+    def links():
+        return [text_links("RIG-1", body, OWN, URLS) for body in bodies]
+
+    skipping = links()
+    monkeypatch.setattr(link_grammar, "_first_place_for_magic", lambda _: 0)
+    assert skipping == links()
