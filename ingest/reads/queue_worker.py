@@ -1,7 +1,7 @@
 """Reads queued keys in bulk, for webhooks and for whatever a sweep or audit queues."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from uuid import UUID, uuid4
 
 from ingest.context import ConnectionContext
@@ -14,7 +14,6 @@ from ingest.transport.rate_gate import spending
 from model.errors import DatabaseDown
 from model.items.keys import Handle
 from model.store.db.changes import Change
-from model.store.db.notifications import Listener
 from model.sync.budget import Urgency
 from model.sync.read import QueuedRead, ReadStart
 from model.sync.run import Feed
@@ -49,7 +48,7 @@ class QueueWorker:
                     reader, reads, began = await self._claim(feed)
                     if not reads:
                         slots.release()
-                        await self._until_due(feed, listener)
+                        await self._until_due(feed, listener.wait)
                         continue
                     reading = readings.create_task(self._read_leased(reader, reads, began))
                     reading.add_done_callback(lambda _: slots.release())
@@ -59,7 +58,7 @@ class QueueWorker:
                         self._spacing(len(reads), notified and feed is Feed.WEBHOOK)
                     )
                     if not notified and len(reads) < self._context.source.read_size:
-                        await self._until_due(feed, listener)
+                        await self._until_due(feed, listener.wait)
 
     async def until_quiet(self) -> None:
         """Work on the queue until every key has been tried once."""
@@ -76,11 +75,11 @@ class QueueWorker:
             if not worked:
                 await asyncio.sleep(0.05)
 
-    async def _until_due(self, feed: Feed, listener: Listener) -> None:
+    async def _until_due(self, feed: Feed, wait: Callable[[float], Awaitable[bool]]) -> None:
         """Wait until a key may be due, once a claim has taken all that were."""
-        if not await listener.wait(SHORTEST_WAIT_SECONDS):
+        if not await wait(SHORTEST_WAIT_SECONDS):
             due_in = await self._queue.next_due_in(feed)
-            await listener.wait(POLL_SECONDS if due_in is None else min(POLL_SECONDS, due_in))
+            await wait(POLL_SECONDS if due_in is None else min(POLL_SECONDS, due_in))
 
     def _spacing(self, keys: int, arriving: bool) -> float:
         """Return a pause that lets a batch build up: longer in a burst, or on a scarce budget."""
@@ -90,7 +89,7 @@ class QueueWorker:
         return rest if self._context.gate.share_left < 0.5 else rest * min(1, (keys - 1) / 10)
 
     async def _claim(self, feed: Feed) -> tuple[UUID, list[QueuedRead], ReadStart]:
-        await self._context.gate.admit()
+        await self._context.gate.until_open()
         reader, most = uuid4(), self._context.source.read_size
         reads, began = await self._queue.claim(reader, feed, most=most, lease=self._policy.lease)
         return reader, reads, began
@@ -101,7 +100,7 @@ class QueueWorker:
         ids_or_keys, lease = [read.id_or_key for read in reads], self._policy.lease
         async with renewing(lambda: self._queue.renew(reader, ids_or_keys, lease), lease):
             # Waiting for the budget half way would hold up new deliveries for these keys too.
-            with spending(Urgency.LIVE, is_admitted=True):
+            with spending(Urgency.LIVE):
                 await self._read(reader, reads, began, OutageProbe(self._context))
 
     async def _read(

@@ -41,7 +41,7 @@ class BulkWorker:
         policy, failed = self._policy, 0
         with self._mirror.sweeps.listen() as listener, spending(Urgency.BULK):
             while True:
-                await self._context.gate.admit()
+                await self._context.gate.until_open()
                 if not (report := await self.take_turn(should_pause=_after(TURN_SECONDS))):
                     await listener.wait(min(POLL_SECONDS, 5 * policy.backoff.total_seconds()))
                     continue

@@ -1,6 +1,7 @@
 """Every request of one credential passes its rate gate, whatever its feed or process."""
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -18,6 +19,9 @@ from model.sync.rate_limit import seconds_to_wait
 
 log = structlog.get_logger()
 
+# Work that has seen the gate open sends its next request without asking, unless this has passed.
+FRESH_SECONDS = 1.0
+
 
 @dataclass(eq=False)
 class _Cache:
@@ -27,10 +31,14 @@ class _Cache:
     # This is the database's time, less this process's monotonic one.
     epoch: datetime = field(default_factory=datetime.now)
     unsaved: Budget | None = None
+    made_at: float = field(default_factory=time.monotonic)
 
     @property
     def now(self) -> datetime:
         return self.epoch + timedelta(seconds=time.monotonic())
+
+    def is_open_for(self, urgency: Urgency) -> bool:
+        return self.state is not None and not seconds_to_wait(self.state, self.now, urgency)
 
 
 @dataclass
@@ -39,8 +47,8 @@ class Spending:
 
     urgency: Urgency
     seconds: float = 0
-    # The gate has just been asked for the next request, which need not ask again.
-    is_admitted: bool = False
+    # This is each gate's state as this work has seen it in the database since its last request.
+    seen: dict["RateGate", _Cache] = field(default_factory=dict)
     # It is set only inside `RateGate.cached`.
     cache: _Cache | None = None
 
@@ -49,9 +57,10 @@ _spending: ContextVar[Spending | None] = ContextVar("spending", default=None)
 
 
 @contextmanager
-def spending(urgency: Urgency, *, is_admitted: bool = False) -> Iterator[Spending]:
+def spending(urgency: Urgency) -> Iterator[Spending]:
     """Meter the requests sent inside. Outside any, a request is `LIVE`."""
-    meter = Spending(urgency, is_admitted=is_admitted)
+    outer = _spending.get()
+    meter = Spending(urgency, seen=outer.seen if outer else {})
     previous = _spending.set(meter)
     try:
         yield meter
@@ -63,7 +72,7 @@ class SharedGate(Protocol):
     """It stores the gate's state, which every process shares."""
 
     async def state(self) -> tuple[GateState, datetime]: ...
-    async def observe(self, budget: Budget) -> None: ...
+    async def observe(self, budget: Budget) -> tuple[GateState, datetime] | None: ...
     async def shut(self, seconds: float) -> bool: ...
     async def set_trouble(self, trouble: str | None) -> None: ...
 
@@ -82,6 +91,7 @@ class RateGate:
         # This share of the budget was left after this process's last request.
         self.share_left = 1.0
         self._in_trouble = False
+        self._shut_at = -math.inf
 
     @property
     def is_quiet(self) -> bool:
@@ -108,21 +118,25 @@ class RateGate:
     async def wait_needed(self) -> float:
         meter = _spending.get() or Spending(Urgency.LIVE)
         if cache := meter.cache:
-            if cache.state and not seconds_to_wait(cache.state, cache.now, meter.urgency):
+            if cache.is_open_for(meter.urgency):
                 return 0
             await self._save(cache)
+        elif self._was_just_open(meter):
+            return 0
         state, now = await self._gates.state()
-        self._in_trouble = state.trouble is not None
+        self._note(meter, state, now)
         if cache:
             cache.state, cache.epoch = state, now - timedelta(seconds=time.monotonic())
         return seconds_to_wait(state, now, meter.urgency)
 
+    async def until_open(self) -> None:
+        """Wait until new work may begin, by the gate's state as it is stored now."""
+        self._forget_seen()
+        await self._wait()
+
     async def admit(self) -> None:
-        if (meter := _spending.get()) and meter.is_admitted:
-            meter.is_admitted = False
-            return
-        while seconds := await self.wait_needed():  # noqa: ASYNC110 - another process may move it
-            await asyncio.sleep(min(seconds, 5))
+        await self._wait()
+        self._forget_seen()
 
     async def observe(self, budget: Budget) -> None:
         if budget.limit <= 0:
@@ -133,13 +147,15 @@ class RateGate:
         if meter and (cache := meter.cache) and cache.state:
             cache.state = replace(cache.state, budget=budget, observed_at=cache.now)
             cache.unsaved = budget
-        else:
-            await self._gates.observe(budget)
+        elif (stored := await self._gates.observe(budget)) and meter:
+            self._note(meter, *stored)
 
     async def shut(self, seconds: float) -> None:
         for cache in self._caches:
             cache.state = None
-        if await self._gates.shut(max(seconds, 0.2)):
+        was_open = await self._gates.shut(max(seconds, 0.2))
+        self._shut_at = time.monotonic()
+        if was_open:
             log.warning(
                 "rate limit reached; reads wait", provider=self._title, seconds=round(seconds)
             )
@@ -188,6 +204,22 @@ class RateGate:
         await self.report(
             f"{self._title} is not answering; check its status, and this server's network"
         )
+
+    async def _wait(self) -> None:
+        while seconds := await self.wait_needed():  # noqa: ASYNC110 - another process may move it
+            await asyncio.sleep(min(seconds, 5))
+
+    def _forget_seen(self) -> None:
+        if meter := _spending.get():
+            meter.seen.pop(self, None)
+
+    def _note(self, meter: Spending, state: GateState, now: datetime) -> None:
+        self._in_trouble = state.trouble is not None
+        meter.seen[self] = _Cache(state, now - timedelta(seconds=time.monotonic()))
+
+    def _was_just_open(self, meter: Spending) -> bool:
+        seen, since = meter.seen.get(self), max(self._shut_at, time.monotonic() - FRESH_SECONDS)
+        return seen is not None and seen.made_at > since and seen.is_open_for(meter.urgency)
 
     async def _save(self, cache: _Cache) -> None:
         if budget := cache.unsaved:

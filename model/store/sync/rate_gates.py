@@ -36,9 +36,11 @@ class RateGates:
             [row] = await tx.rows(sql.state, self._id)
         return gate_of(row), row["now"]
 
-    async def observe(self, budget: Budget) -> None:
+    async def observe(self, budget: Budget) -> tuple[GateState, datetime] | None:
+        """Store the budget, and return what `state` now would."""
         async with self._store.nondurable() as tx:
-            await tx.rows(sql.observe, self._id, budget)
+            row = await tx.row(sql.observe, self._id, budget)
+        return (gate_of(row), row["now"]) if row else None
 
     async def shut(self, seconds: float) -> bool:
         """Shut the gate for that long, and say whether it was open."""

@@ -8,6 +8,7 @@ FROM jsonb_to_record($2) AS budget (
     "limit" bigint, remaining bigint, period float, resets_at timestamptz, cost bigint
 )
 WHERE connection_id = $1
+RETURNING rate_gate.*, clock_timestamp() AS now
 
 -- name: shut
 -- A gate that opened only moments ago does not count as open: that is still the same limit.
