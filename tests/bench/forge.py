@@ -1,5 +1,6 @@
 """A GitHub that answers at once about the dataset's pull requests, from prepared replies."""
 
+import time
 from collections import defaultdict
 from datetime import timedelta
 from hashlib import sha1
@@ -25,6 +26,7 @@ class PreparedGitHub(GitHubSimulator):
 
     def __init__(self, dataset, indexes):
         super().__init__()
+        self.first_listing_at = None
         self._dataset = dataset
         self._copies = Copies(dataset.base)
         self._samples = {each.id: each for each in dataset.pulls(sorted(indexes))}
@@ -46,6 +48,7 @@ class PreparedGitHub(GitHubSimulator):
         query, asked = payload["query"], payload.get("variables") or {}
         name = query.split()[1].partition("(")[0]
         if name in ("ListPullRequests", "ListPullRequestIds"):
+            self.first_listing_at = self.first_listing_at or time.perf_counter()
             return self._page(name, query, asked)
         if "ids" not in asked:
             return await super().answer(request, payload)

@@ -100,7 +100,7 @@ class PreparedLinear(LinearSimulator):
         self.forge.calls.clear()
         self.listed.clear()
         self.read.clear()
-        self.first_listing_at = None
+        self.first_listing_at = self.forge.first_listing_at = None
 
     async def answer(self, request, payload):
         name, asked = payload["query"].split()[1].partition("(")[0], payload.get("variables")

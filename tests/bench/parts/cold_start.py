@@ -3,6 +3,7 @@
 import time
 from functools import partial
 
+from tests.bench.contents import rare_word
 from tests.bench.figures import Figure, interleaved, per_second
 from tests.bench.peers import loaders
 from tests.bench.postgres import connected, value
@@ -10,6 +11,9 @@ from tests.bench.postgres import connected, value
 ROUNDS = 2
 STRATEGIES = ("delete-insert", "upsert")
 _ISSUES_BY_STATE = "SELECT state, count(*) FROM card WHERE kind = 'ISSUE' GROUP BY state"
+_FOUND = (
+    "SELECT count(*) FROM item_words JOIN card USING (item_id) WHERE words @@ $1::text::tsquery"
+)
 
 
 async def measure(lab):
@@ -22,9 +26,15 @@ async def sync(lab, provider, items):
     async with lab.database() as url:
         async with lab.command(url, provider, "sync") as program:
             await program.finish()
-        seconds = time.perf_counter() - provider.first_listing_at
+        seconds = time.perf_counter() - min(
+            provider.first_listing_at, provider.forge.first_listing_at
+        )
         async with connected(url) as database:
             counts = await database.fetch(_ISSUES_BY_STATE)
+            # Nothing has run since the clock stopped, and the search's index finds every item.
+            await database.execute("SET enable_seqscan = off")
+            assert await database.fetchval(_FOUND, f"{rare_word(0).rstrip('0')}:*") == items
+            assert await database.fetchval(_FOUND, rare_word(0)) == items // lab.dataset.base
         assert await value(url, "SELECT count(*) FROM card") == items
     assert dict(counts) == lab.dataset.counts(items)
     return seconds, program.peak_megabytes
@@ -47,7 +57,7 @@ async def _small(lab):
 
 async def _beside_peers(lab):
     async with lab.provider(range(lab.items)) as provider:
-        nodes = provider.nodes()
+        nodes = {"issue": provider.nodes(), "pull_request": provider.forge.nodes()}
         strategies = iter(STRATEGIES)
 
         async def ours():

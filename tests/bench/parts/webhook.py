@@ -38,13 +38,13 @@ async def measure(lab):
         Figure(
             "Webhook to subscriber",
             f"median {ms(median(at_rest))}, 99th percentile {ms(percentile(at_rest, 99))}",
-            target="median under 50 ms",
-            met=median(at_rest) < 0.05,
+            target="median under 15 ms",
+            met=median(at_rest) < 0.015,
         ),
         Figure(
             f"The same, during a backfill of {len(older):,}",
             f"median {ms(median(busy))}, 99th percentile {ms(worst)} of {len(busy)}",
-            target="99th percentile under 250 ms",
-            met=worst < 0.25,
+            target="99th percentile under 100 ms",
+            met=worst < 0.1,
         ),
     ]

@@ -1,4 +1,7 @@
-"""Other ways to get the same issues into PostgreSQL. Each returns the seconds that it took."""
+"""Other ways to get the same items into PostgreSQL. Each returns the seconds that it took.
+
+`nodes` has the JSON that the providers send, under `issue` and `pull_request`.
+"""
 
 import asyncio
 import os
@@ -7,6 +10,7 @@ import tempfile
 import time
 from contextlib import asynccontextmanager
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 import orjson
@@ -32,30 +36,33 @@ ON CONFLICT (id) DO UPDATE SET
     updated_at = excluded.updated_at
 WHERE issue.updated_at < excluded.updated_at
 """
-_LANES = {status: lane for lane, status in STATUSES.items()}
+_DLT_STATES = """
+SELECT state ->> 'name' AS state FROM mirror.issue UNION ALL SELECT state FROM mirror.pull_request
+"""
 _BATCH = 1000
 
 
 async def dlt(lab, nodes, strategy):
-    """From parsed issues in memory, to a table of its own making, with a worker for each core."""
+    """From parsed items in memory, to tables of its own making, with a worker for each core."""
     environment = {
         "PYTHONPATH": str(install.dlt()),
         "RUNTIME__DLTHUB_TELEMETRY": "false",
         "NORMALIZE__WORKERS": str(cores := len(os.sched_getaffinity(0))),
-        "DATA_WRITER__FILE_MAX_ITEMS": str(len(nodes) // cores + 1),
+        "DATA_WRITER__FILE_MAX_ITEMS": str(len(nodes["issue"]) // cores + 1),
     }
     async with lab.database() as url:
         with tempfile.TemporaryDirectory() as directory:
-            file = Path(directory) / "issues.jsonl"
-            await asyncio.to_thread(file.write_bytes, b"\n".join(nodes))
+            for name, lines in nodes.items():
+                file = Path(directory) / f"{name}.jsonl"
+                await asyncio.to_thread(file.write_bytes, b"\n".join(lines))
             # dlt wants a host and a password. The socket in the query overrides the one.
             dsn = url.replace("@/", ":unused@localhost/", 1)
             assert "host" in URL(dsn).query
             command = [sys.executable, "-P", Path(__file__).with_name("dlt_merge.py")]
             environment["DLT_DATA_DIR"] = directory
-            async with started([*command, file, dsn, strategy], environment) as program:
+            async with started([*command, directory, dsn, strategy], environment) as program:
                 seconds = float((await program.finish()).split()[-1])
-        await _check(lab, url, "SELECT state ->> 'name' AS state FROM mirror.issue", lab.items)
+        await _check(lab, url, _DLT_STATES, lab.items)
         return seconds
 
 
@@ -63,15 +70,15 @@ async def upsert(lab, nodes):
     """Parse, flatten and send a guarded statement for each thousand."""
     async with _bare_table(lab, lab.items) as database:
         began = time.perf_counter()
-        for start in range(0, len(nodes), _BATCH):
-            rows = [_flat(orjson.loads(node)) for node in nodes[start : start + _BATCH]]
+        flat = _flattened(nodes)
+        while rows := list(islice(flat, _BATCH)):
             await database.execute(_UPSERT, orjson.dumps(rows).decode())
         return time.perf_counter() - began
 
 
 async def copy(lab, nodes):
     """Rows that were made before the clock started."""
-    flat = (_flat(orjson.loads(node)) for node in nodes)
+    flat = _flattened(nodes)
     rows = [(*list(row.values())[:-1], datetime.fromisoformat(row["updated_at"])) for row in flat]
     async with _bare_table(lab, lab.items) as database:
         began = time.perf_counter()
@@ -92,10 +99,32 @@ async def _check(lab, url, rows, items):
     found = orjson.loads(
         await value(url, f"SELECT json_object_agg(state, count) FROM ({counts}) c")
     )
-    assert {_LANES[status]: count for status, count in found.items()} == lab.dataset.counts(items)
+    assert {lane: found.get(status, 0) for lane, status in STATUSES.items()} == lab.dataset.counts(
+        items
+    )
+    assert sum(found.values()) == items
 
 
-def _flat(issue):
+def _flattened(nodes):
+    yield from (_flat_issue(orjson.loads(node)) for node in nodes["issue"])
+    yield from (_flat_pull(orjson.loads(node)) for node in nodes["pull_request"])
+
+
+def _flat_pull(pull):
+    return {
+        "id": pull["id"],
+        "key": f"{pull['repository']['nameWithOwner']}#{pull['number']}",
+        "title": pull["title"],
+        "body": pull["body"],
+        "state": pull["state"],
+        "priority": None,
+        "labels": [label["name"] for label in pull["labels"]["nodes"]],
+        "assignee": pull["author"]["login"],
+        "updated_at": pull["updatedAt"],
+    }
+
+
+def _flat_issue(issue):
     return {
         "id": issue["id"],
         "key": f"{issue['team']['key']}-{issue['number']}",
