@@ -12,7 +12,7 @@ from ingest.context import ConnectionContext
 from ingest.dag import runner
 from ingest.dag.runner import Trace
 from ingest.errors import ProviderError, describe
-from ingest.pipeline.batch import Batch, SetAside
+from ingest.pipeline.batch import FEW_ITEMS, Batch, SetAside
 from ingest.pipeline.request import ReadRequest
 from ingest.pipeline.write_nodes import SaveProgress
 from ingest.reads.by_id import ById
@@ -51,6 +51,8 @@ async def run_batch(
         trace.error.add_note(_RECORDED)
         raise trace.error
     upserted: UpsertPlan = trace.values["upsert"]
+    if len(upserted.new) > FEW_ITEMS:
+        await context.mirror.gather_first_statistics()
     return upserted
 
 

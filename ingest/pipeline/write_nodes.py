@@ -13,7 +13,6 @@ from ingest.dag.runner import Trace
 from ingest.pipeline.batch import FEW_ITEMS, Batch, StatedLinks, set_aside_in
 from ingest.pipeline.request import ReadRequest
 from ingest.policy import Policy
-from model.chunks import quarters
 from model.ids import ascending_ids
 from model.items.item import ItemSnapshot
 from model.items.keys import Handle
@@ -22,7 +21,6 @@ from model.items.words import LONG_TEXT, searchable
 from model.links.link_plan import plan_links
 from model.services.mirror import Mirror
 from model.store.db.changes import Change
-from model.store.db.database import Plans
 from model.sync.read import Touched
 from model.sync.run import Feed
 
@@ -34,8 +32,8 @@ async def lock(
     translate: Batch[ItemSnapshot], mirror: Mirror, cause: str, transaction: AsyncExitStack
 ) -> Change:
     """Begin the transaction, and wait for the tenant's lock."""
-    plans = Plans.ONCE if len(translate) <= FEW_ITEMS else Plans.EACH_TIME
-    return await transaction.enter_async_context(mirror.changing(cause, plans))
+    changing = mirror.changing_batch(cause, is_small=len(translate) <= FEW_ITEMS)
+    return await transaction.enter_async_context(changing)
 
 
 async def upsert(
@@ -59,21 +57,21 @@ async def upsert(
 
     plan.rekeyed |= await items.save(plan, request.began, query_version)
     plan.changed = set(change.to_log)
+    await _flush_if_few(change, plan)
     return plan
 
 
 async def index(upsert: UpsertPlan, mirror: Mirror, change: Change) -> list[UUID]:
     """Add the words of each item that was written to the search index."""
-    # PostgreSQL indexes one part while the words of the next are found.
-    for part in quarters(upsert.writes):
-        snapshots = [write.snapshot for write in part]
-        if any(len(each.body) > LONG_TEXT for each in snapshots):
-            words = await asyncio.to_thread(list, map(searchable, snapshots))
-        else:
-            words = await change.tx.meanwhile(searchable, snapshots)
-        mirror.search_index.add(change.tx, dict(zip((w.id for w in part), words, strict=True)))
-    await change.tx.flush()
-    return [write.id for write in upsert.writes]
+    snapshots = [write.snapshot for write in upsert.writes]
+    if any(len(each.body) > LONG_TEXT for each in snapshots):
+        words = await asyncio.to_thread(list, map(searchable, snapshots))
+    else:
+        words = await change.tx.meanwhile(searchable, snapshots)
+    ids = [write.id for write in upsert.writes]
+    mirror.search_index.add(change.tx, dict(zip(ids, words, strict=True)))
+    await _flush_if_few(change, upsert)
+    return ids
 
 
 async def link_prs(
@@ -85,7 +83,7 @@ async def link_prs(
 ) -> Touched:
     """Replace the links that each item states, and attach those that were waiting for it."""
     links, ids = mirror.links(change), [item.id for item in upsert.accepted]
-    stored = await links.stated_by(ids)
+    stored = await links.stated_by([id for id in ids if id not in upsert.new])
 
     stated = [{each.handle.provider_id: each.links for each in s.items} for s in sources]
     plan = plan_links(upsert.accepted, stated, stored, request.on_demand)
@@ -136,3 +134,9 @@ async def commit(mirror: Mirror, transaction: AsyncExitStack) -> None:
     """Commit the whole batch, and wake those who follow the change log."""
     await transaction.aclose()
     mirror.search_index.merge_if_due()
+
+
+async def _flush_if_few(change: Change, plan: UpsertPlan) -> None:
+    """Keep a small batch's writes in their own step. A large one's run on beside later steps."""
+    if len(plan.writes) <= FEW_ITEMS:
+        await change.tx.flush()

@@ -44,6 +44,8 @@ class Placed:
 class UpsertPlan:
     accepted: list[Accepted] = field(default_factory=list)
     writes: list[ItemWrite] = field(default_factory=list)
+    # These of the written items had no row.
+    new: set[UUID] = field(default_factory=set)
     confirmed: list[UUID] = field(default_factory=list)
     gone: dict[UUID, Presence] = field(default_factory=dict)
     erased: list[UUID] = field(default_factory=list)
@@ -182,6 +184,8 @@ class UpsertPlanner:
             fresh = self._is_by_id and self._read_number >= stored.read_number
         else:
             self._writes[key], fresh = ItemWrite(id, snapshot, scope_id, digest), True
+            if not stored:
+                plan.new.add(id)
             if scope_id and scope_id not in plan.edited_in and _is_edit(snapshot, stored):
                 plan.edited_in.add(scope_id)
         plan.accepted.append(Accepted(id, handle, fresh))

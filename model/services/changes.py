@@ -10,19 +10,19 @@ from model.services.figures.measure import measure
 from model.services.teams.attribute import attribute
 from model.store.board import dirty_marks
 from model.store.db.changes import Change, locked
-from model.store.db.database import Plans, Store
+from model.store.db.database import Store
 
 # A recompute takes this many items for each hold of the tenant's lock.
 CHUNK = 500
 
 
 @asynccontextmanager
-async def changing(store: Store, cause: str, plans: Plans = Plans.AUTO) -> AsyncIterator[Change]:
+async def changing(store: Store, cause: str, *, routine: bool = False) -> AsyncIterator[Change]:
     """Hold the tenant's lock, and attribute, resolve, log and measure what was written.
 
     The cards of the scopes that were marked dirty are recomputed after it.
     """
-    async with locked(store, cause, plans) as change:
+    async with locked(store, cause, routine=routine) as change:
         yield change
         await attribute(change)
         await resolve(change)

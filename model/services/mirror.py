@@ -1,6 +1,7 @@
 """Gathers one connection's storage, which is all that ingest is given of the database."""
 
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
 from model.services.agents.detection import Detection
 from model.services.agents.upkeep import JobUpkeep
@@ -11,8 +12,9 @@ from model.services.pulls.follow_ups import FollowUps
 from model.services.pulls.followed_pulls import FollowedPulls
 from model.services.scopes.connection_scopes import Scopes
 from model.services.teams.imports import TeamImports
+from model.store.db import first_statistics
 from model.store.db.changes import Change
-from model.store.db.database import Plans, Store
+from model.store.db.database import Store
 from model.store.items.inventory import Inventory
 from model.store.items.item_writes import Items
 from model.store.items.links import Links
@@ -49,16 +51,24 @@ class Mirror:
         self.followed_pulls = FollowedPulls(store, connection.id)
         self.follow_ups = FollowUps(store, connection.id)
 
-    def changing(
-        self, cause: str, plans: Plans = Plans.AUTO
-    ) -> AbstractAsyncContextManager[Change]:
-        return changing(self._store, cause, plans)
+    def changing(self, cause: str) -> AbstractAsyncContextManager[Change]:
+        return changing(self._store, cause)
+
+    @asynccontextmanager
+    async def changing_batch(self, cause: str, *, is_small: bool) -> AsyncIterator[Change]:
+        """Large batches queue up in the process, so that a small one waits for only one of them."""
+        turn = nullcontext() if is_small else self._store.database.bulk_turns[self._store.tenant_id]
+        async with turn, changing(self._store, cause, routine=True) as change:
+            yield change
 
     def items(self, change: Change) -> Items:
         return Items(change, self.connection)
 
     def links(self, change: Change) -> Links:
         return Links(change)
+
+    async def gather_first_statistics(self) -> None:
+        await first_statistics.gather(self._store.database)
 
     async def record(self, run: Run) -> None:
         await runs.record(self._store, self.connection, run)

@@ -19,9 +19,11 @@ class AttributionFacts:
     stored: list[dict[str, Any]] | None
 
 
-def differing_candidates(
-    items: Mapping[UUID, AttributionFacts], directory: Directory
-) -> dict[UUID, list[dict[str, Any]]]:
+def new_candidates(
+    items: Mapping[UUID, AttributionFacts], directory: Directory, item: AttributionFacts
+) -> list[dict[str, Any]] | None:
+    """Return the candidates of one of the `items`, or None if they are as stored."""
+
     def as_it_will_be(link: Linked) -> Linked:
         if not (target := items.get(link.id)):
             return link
@@ -30,14 +32,9 @@ def differing_candidates(
         own = ladder.candidates(target.subject, (), directory)[0]
         return replace(link, source=own.source, team_id=own.team_id)
 
-    differing = {}
-    for id, item in items.items():
-        candidates = ladder.candidates(
-            item.subject, list(map(as_it_will_be, item.links)), directory
-        )
-        if (found := list(map(_as_stored, candidates))) != item.stored:
-            differing[id] = found
-    return differing
+    candidates = ladder.candidates(item.subject, list(map(as_it_will_be, item.links)), directory)
+    found = list(map(_as_stored, candidates))
+    return None if found == item.stored else found
 
 
 def _as_stored(candidate: Candidate) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Gives items their teams. Nothing else writes an attribution."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from model.chunks import take
 from model.items.upsert_plan import Accepted
@@ -8,7 +9,7 @@ from model.store.db.changes import Change
 from model.store.db.transaction import Transaction
 from model.store.teams import attributions, directory, team_reads
 from model.sync.read import Touched
-from model.teams.attribution import differing_candidates
+from model.teams.attribution import new_candidates
 from model.teams.evidence import sentence
 
 MOST_AT_ONCE = 2000
@@ -21,7 +22,9 @@ async def attribute(change: Change) -> Touched:
         written = change.to_attribute & change.to_log
         while ids := take(change.to_attribute, MOST_AT_ONCE):
             items = await attributions.facts(change.tx, ids)
-            differing = differing_candidates(items, catalog)
+            decide = partial(new_candidates, items, catalog)
+            decided = await change.tx.meanwhile(decide, list(items.values()))
+            differing = {id: new for id, new in zip(items, decided, strict=True) if new}
             await attributions.put(change, differing)
             changed = (written & ids).union(differing)
             written -= ids

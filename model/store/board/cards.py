@@ -16,7 +16,14 @@ from model.tables.board import CardRow
 
 sql = Statements(__file__)
 
-_FACTS = sql.facts.format(shows_as_parent=sql.shows_as_parent)
+
+def facts_statement(more_columns: str = "", more_joins: str = "") -> str:
+    return sql.facts.format(
+        shows_as_parent=sql.shows_as_parent, more_columns=more_columns, more_joins=more_joins
+    )
+
+
+_FACTS = facts_statement()
 _DEPENDENTS = sql.dependents.format(shows_as_parent=sql.shows_as_parent)
 _PUT = upsert_of(CardRow)
 
@@ -54,11 +61,10 @@ async def log(change: Change, cards: Sequence[tuple[Card | None, Card | None]]) 
         return
     counts = CountChanges()
     entries = await change.tx.meanwhile(lambda pair: counts.add(_entry(*pair)), cards)
-    ids = [entry["item_id"] for entry in entries]
     await change.tx.rows(
-        sql.log, change.revision, change.cause, entries, counts.rows(), ids, LOGGED_COLUMNS
+        sql.log, change.revision, change.cause, entries, counts.rows(), LOGGED_COLUMNS
     )
-    change.to_log.difference_update(ids)
+    change.to_log.difference_update(entry["item_id"] for entry in entries)
     change.logged = True
 
 

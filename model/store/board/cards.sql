@@ -6,6 +6,7 @@
 ))
 
 -- name: facts
+-- The limits keep each look-up on its index while the tables have no statistics.
 SELECT item.id, item.key, item.provider AS item_provider,
        item.repo AS item_repo, item.labels AS item_labels, item.assignees AS people,
        item.updated_at AS item_updated_at, item.agent ->> 'agent' AS claimed_agent,
@@ -38,27 +39,28 @@ SELECT item.id, item.key, item.provider AS item_provider,
        (SELECT team_id FROM attribution WHERE item_id = item.id) AS attributed_team,
        (SELECT lower(agent) FROM job WHERE item_id = item.id
         ORDER BY serial DESC LIMIT 1) AS latest_job_agent,
-       card.*
-FROM item
+       {more_columns} card.*
+FROM unnest($1::uuid[]) AS wanted
+CROSS JOIN LATERAL (SELECT * FROM item WHERE id = wanted LIMIT 1) item
 LEFT JOIN scope ON scope.id = item.scope_id
-LEFT JOIN card ON card.item_id = item.id
-WHERE item.id = ANY($1::uuid[])
+LEFT JOIN LATERAL (SELECT * FROM card WHERE item_id = item.id LIMIT 1) card ON true
+{more_joins}
 
 -- name: dependents
-SELECT link.target_id
-FROM link JOIN item ON item.id = link.source_id
-WHERE link.source_id = ANY($1::uuid[]) AND link.target_id IS NOT NULL
-  AND link.relation IN ('CLOSES', 'RELATES') AND item.kind = 'PULL_REQUEST'
-UNION ALL
--- The offset keeps the look-up of children on its index while the tables have no statistics.
-SELECT item.id
-FROM item parent, LATERAL (
-    SELECT id, scope_id FROM item
-    WHERE (parent_provider_id, host, provider) = (parent.provider_id, parent.host, parent.provider)
+-- The limit and the offsets keep each look-up on its index while the tables have no statistics.
+SELECT dependent.id
+FROM unnest($1::uuid[]) AS wanted,
+LATERAL (SELECT * FROM item WHERE id = wanted LIMIT 1) parent,
+LATERAL (
+    SELECT target_id FROM link
+    WHERE parent.kind = 'PULL_REQUEST' AND source_id = parent.id AND target_id IS NOT NULL
+      AND relation IN ('CLOSES', 'RELATES')
+    UNION ALL
+    SELECT id FROM (SELECT * FROM item WHERE parent_provider_id = parent.provider_id OFFSET 0) item
+    WHERE (host, provider) = (parent.host, parent.provider)
+      AND {shows_as_parent} <> (SELECT card.parent IS NOT NULL FROM card WHERE item_id = item.id)
     OFFSET 0
-) item
-WHERE parent.id = ANY($1)
-  AND {shows_as_parent} <> (SELECT card.parent IS NOT NULL FROM card WHERE item_id = item.id)
+) AS dependent (id)
 
 -- name: due
 (SELECT item_id FROM card WHERE ages_from < now() - $1::interval ORDER BY ages_from LIMIT $2)
@@ -68,7 +70,7 @@ UNION
 -- name: log
 -- This writes one entry per card and revision, a move for each change of state, and the counts. The
 -- cards that are linked with these, and their parents and children, are logged as they stand, with
--- the columns $6. The limit keeps that look-up on its index while the tables have no statistics.
+-- the columns $5. The limit and the offset keep the look-ups on their indexes, without statistics.
 WITH given AS (
     SELECT item_id, kind, before, after FROM jsonb_populate_recordset(NULL::change, $3)
 ), counted AS (
@@ -92,17 +94,20 @@ WITH given AS (
     INSERT INTO change (revision, item_id, kind, before, after)
     SELECT $1, id, card.kind, logged, logged
     FROM (
-        SELECT target_id FROM link WHERE source_id = ANY($5::uuid[])
-        UNION SELECT source_id FROM link WHERE target_id = ANY($5)
-        UNION SELECT item_id FROM card WHERE parent = ANY($5)
-        UNION SELECT unnest(ARRAY[before ->> 'parent', after ->> 'parent'])::uuid FROM given
-              WHERE before ? 'parent' OR after ? 'parent'
-        EXCEPT SELECT unnest($5)
+        SELECT id FROM given, LATERAL (
+            SELECT target_id FROM link WHERE source_id = given.item_id
+            UNION ALL SELECT source_id FROM link WHERE target_id = given.item_id
+            UNION ALL SELECT item_id FROM card WHERE parent = given.item_id
+            UNION ALL SELECT (before ->> 'parent')::uuid
+            UNION ALL SELECT (after ->> 'parent')::uuid
+            OFFSET 0
+        ) AS related (id)
+        EXCEPT SELECT item_id FROM given
     ) AS other (id),
     LATERAL (SELECT * FROM card WHERE item_id = id LIMIT 1) card,
     LATERAL (
         SELECT jsonb_object_agg(key, value) FROM jsonb_each(to_jsonb(card))
-        WHERE key = ANY($6::text[])
+        WHERE key = ANY($5::text[])
     ) AS stored (logged)
     ON CONFLICT DO NOTHING
 ), entry AS (

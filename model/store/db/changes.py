@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from model.store.db.database import Plans, Store
+from model.store.db.database import Store
 from model.store.db.log_guard import LOGGED, UnloggedWrite, shown_tables_written
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
@@ -86,12 +86,12 @@ class Change:
 
 
 @asynccontextmanager
-async def locked(store: Store, cause: str, plans: Plans = Plans.AUTO) -> AsyncIterator[Change]:
+async def locked(store: Store, cause: str, *, routine: bool = False) -> AsyncIterator[Change]:
     """Take the tenant's lock. No revision is spent unless something is logged.
 
     `cause` is recorded with each move. To write items, use `model.services.changes.changing`.
     """
-    async with store.transaction(plans) as tx:
+    async with store.transaction(routine=routine) as tx:
         [head] = await tx.rows(sql.lock)
         revision = head["revision"] + 1 + secrets.randbelow(LONGEST_STEP)
         change = Change(tx, store, cause, revision, head["now"])

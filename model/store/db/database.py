@@ -1,6 +1,7 @@
 """Opens transactions, and provides the store that confines them to one tenant."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import (
     AbstractAsyncContextManager,
@@ -10,7 +11,7 @@ from contextlib import (
 )
 from dataclasses import dataclass, field
 from datetime import timedelta
-from enum import StrEnum
+from typing import Any
 from uuid import UUID
 
 from migrations import LATEST
@@ -27,16 +28,7 @@ APPLICATION_ROLE = "laneway_app"
 _BYPASSES = "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"
 # It waits for a migration that is under way, and fails once the database is past this release.
 _REQUIRE_MIGRATION = f"SELECT require_migration('{LATEST}')"
-
-
-class Plans(StrEnum):
-    """A transaction has its statements planned in one of these ways."""
-
-    AUTO = ""
-    # Planning takes longer than running a statement on a few rows.
-    ONCE = "; SET LOCAL plan_cache_mode = force_generic_plan"
-    # A plan that was made for a few rows of a small table would scan it for each of many rows.
-    EACH_TIME = "; SET LOCAL plan_cache_mode = force_custom_plan"
+_PLAN_ONCE = "; SET LOCAL plan_cache_mode = force_generic_plan"
 
 
 class Database:
@@ -46,6 +38,8 @@ class Database:
         self.health = Health(url, self.pools)
         self.notifications = Notifications(url)
         self.statements = 0
+        # A large batch takes its tenant's turn here before it asks for the tenant's lock.
+        self.bulk_turns: defaultdict[UUID, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._role = ""
 
     @classmethod
@@ -73,7 +67,14 @@ class Database:
 
     async def revision_of(self, tenant_id: UUID) -> int | None:
         """Return the latest revision of the tenant's change log, or raise `DatabaseDown`."""
-        return await self._value(Workload.READERS, "SELECT revision_of($1)", tenant_id)
+        revision: int | None = await self._value(
+            Workload.READERS, "SELECT revision_of($1)", tenant_id
+        )
+        return revision
+
+    async def as_owner(self, statement: str, *arguments: object) -> Any:
+        """Run upkeep that reads no tenant's rows, without taking on the application's role."""
+        return await self._value(Workload.GENERAL, statement, *arguments)
 
     @asynccontextmanager
     async def transaction(self, begin: str, workload: Workload) -> AsyncIterator[Transaction]:
@@ -87,7 +88,7 @@ class Database:
                     await tx.flush()
                 except BaseException:
                     with suppress(DatabaseDown):
-                        await tx.control("ROLLBACK")
+                        await tx.roll_back()
                         borrowed.idle = True
                     raise
                 await tx.control(tx.commit_statement())
@@ -98,12 +99,10 @@ class Database:
         except UNREACHABLE as error:
             raise out_of_reach(error) from error
 
-    async def _value(self, workload: Workload, statement: str, *arguments: object) -> int | None:
+    async def _value(self, workload: Workload, statement: str, *arguments: object) -> Any:
         """Run one statement, with no transaction around it."""
         async with self.pools.borrow(workload) as borrowed:
-            value: int | None = await Transaction(borrowed.connection, self).value(
-                statement, *arguments
-            )
+            value = await Transaction(borrowed.connection, self).value(statement, *arguments)
             borrowed.idle = True
         return value
 
@@ -121,9 +120,9 @@ class Store:
     urls: ItemUrls = field(default_factory=ItemUrls)
     workload: Workload = Workload.GENERAL
 
-    def transaction(self, plans: Plans = Plans.AUTO) -> AbstractAsyncContextManager[Transaction]:
-        """Begin a transaction for writes that show on no card."""
-        return self._begin_writing(f"BEGIN{plans}")
+    def transaction(self, *, routine: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        """Begin a transaction for writes that show on no card. `routine` is as in `snapshot`."""
+        return self._begin_writing(f"BEGIN{_PLAN_ONCE if routine else ''}")
 
     def nondurable(self) -> AbstractAsyncContextManager[Transaction]:
         """Begin a transaction that waits for no disk, for what a crash may forget, like leases."""
@@ -138,7 +137,7 @@ class Store:
 
         `routine` reads are planned once for all arguments: planning takes half of their time.
         """
-        plans = Plans.ONCE if routine else Plans.AUTO
+        plans = _PLAN_ONCE if routine else ""
         return self._begin(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY{plans}")
 
     def listen(self, topic: str, id: UUID) -> AbstractContextManager[Listener]:

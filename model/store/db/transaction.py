@@ -14,6 +14,7 @@ from model.chunks import chunks
 from model.errors import DatabaseDown, Refused, SchemaChanged, Unstorable
 from model.store.db.log_guard import require_logged
 from model.store.db.notifications import CHANNEL
+from model.store.db.postponed import PostponedWrites
 
 STATEMENT_TIMEOUT = "30s"
 UNREACHABLE = (
@@ -40,7 +41,7 @@ _PLAN_EACH = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)"
 _ROOM_TO_SORT = "SELECT set_config('work_mem', '32MB', true)"
 DIALECT = dialect()  # type: ignore[no-untyped-call]
 
-_SLICE = 10
+_SLICE = 20
 
 Row = asyncpg.Record
 T = TypeVar("T")
@@ -72,18 +73,14 @@ class Transaction:
         self._connection = connection
         self._counter = counter
         self._topics: set[str] = set()
-        self._postponed: list[tuple[Any, ...]] = []
+        self._postponed = PostponedWrites(self._fetch)
         # Reads cache their results here, for later reads in the same snapshot.
         self.cache: dict[Hashable, Any] = {}
 
     async def rows(self, statement: str, *arguments: Any) -> list[Row]:
         """Run a statement, after every write that was postponed."""
-        require_logged(statement)
-        await self.flush()
-        self._counter.statements += 1
-        with _translating_errors():
-            rows: list[Row] = await self._connection.fetch(statement, *arguments)
-        return rows
+        await self._postponed.finish()
+        return await self._fetch(statement, *arguments)
 
     async def control(self, statements: str) -> None:
         """Begin or end the transaction."""
@@ -128,27 +125,30 @@ class Transaction:
 
     def postpone(self, statement: str, *arguments: Any) -> None:
         """Hold a write back until `meanwhile`, the next statement or the commit sends it."""
-        self._postponed.append((statement, *arguments))
+        self._postponed.ordered.append((statement, *arguments))
+
+    def postpone_spare(self, statement: str, *arguments: Any) -> None:
+        """Hold back a write that later statements may overtake, since none touches its rows."""
+        self._postponed.spare.append((statement, *arguments))
 
     async def meanwhile(self, work: Callable[[T], U], inputs: Sequence[T]) -> list[U]:
         """Return each input's result, worked out while PostgreSQL runs what was postponed."""
         if len(inputs) <= _SLICE:
             return list(map(work, inputs))
-        flushing = asyncio.create_task(self.flush())
+        self._postponed.start()
         results: list[U] = []
-        try:
-            for chunk in chunks(inputs, _SLICE):
-                # The event loop needs turns, since it sends a long statement a piece at a time.
-                await asyncio.sleep(0)
-                results += map(work, chunk)
-        finally:
-            await flushing
+        for chunk in chunks(inputs, _SLICE):
+            # The event loop needs turns, since it sends a long statement a piece at a time.
+            await asyncio.sleep(0)
+            results += map(work, chunk)
         return results
 
     async def flush(self) -> None:
-        postponed, self._postponed = self._postponed, []
-        for each in postponed:
-            await self.rows(*each)
+        await self._postponed.finish(with_spare=True)
+
+    async def roll_back(self) -> None:
+        await self._postponed.abandon()
+        await self.control("ROLLBACK")
 
     def notify(self, topic: str, id: UUID) -> None:
         """Wake those who wait on `Store.listen(topic, id)`, if this transaction commits."""
@@ -156,6 +156,13 @@ class Transaction:
 
     def commit_statement(self) -> str:
         return "".join(f"NOTIFY {CHANNEL}, '{topic}';" for topic in self._topics) + "COMMIT"
+
+    async def _fetch(self, statement: str, *arguments: Any) -> list[Row]:
+        require_logged(statement)
+        self._counter.statements += 1
+        with _translating_errors():
+            rows: list[Row] = await self._connection.fetch(statement, *arguments)
+        return rows
 
 
 @contextmanager

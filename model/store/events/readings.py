@@ -1,7 +1,7 @@
-"""Loads what decides an item's new events, beyond the facts that decide its card."""
+"""Loads what decides an item's new events, together with the facts that decide its card."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 from uuid import UUID
@@ -9,17 +9,23 @@ from uuid import UUID
 from model.board.card import Card, CardFacts
 from model.events.reading import PastMove, Reading, Recorded
 from model.items.item import CheckState, Person, Pull, ReviewState
+from model.store.board import cards
+from model.store.board.card_facts import time_of
 from model.store.db.statements import Statements
 from model.store.db.transaction import Row, Transaction
 
 sql = Statements(__file__)
 
-_RECORDED_COLUMNS = [each.name for each in fields(Recorded)]
+_RECORDED_COLUMNS = [f"recorded_{each.name}" for each in fields(Recorded)]
+_LOAD = cards.facts_statement(
+    sql.columns + "".join(f"recorded.{x.name} AS recorded_{x.name}, " for x in fields(Recorded)),
+    sql.joins,
+)
 
 
-async def load(tx: Transaction, resolved: Sequence[tuple[CardFacts, Card]]) -> list[Reading]:
-    rows = {row["id"]: row for row in await tx.rows(sql.load, [item.id for item, _ in resolved])}
-    return [_reading(item, card, rows[item.id]) for item, card in resolved]
+async def load(tx: Transaction, ids: Collection[UUID]) -> list[Row]:
+    """Return a row for each item, from which `facts_of` and `reading_of` both read."""
+    return await tx.rows(_LOAD, list(ids))
 
 
 async def past_moves(tx: Transaction, ids: Sequence[UUID]) -> dict[UUID, list[PastMove]]:
@@ -29,18 +35,18 @@ async def past_moves(tx: Transaction, ids: Sequence[UUID]) -> dict[UUID, list[Pa
     return found
 
 
-def _reading(item: CardFacts, card: Card, row: Row) -> Reading:
+def reading_of(item: CardFacts, card: Card, row: Row) -> Reading:
     return Reading(
         item=item,
         card=card,
-        assignees=_people(row["item_assignees"]),
-        pull=_pull(item.seen.pull, row) if item.seen.pull else None,
+        assignees=_people(row["people"]),
+        pull=_pull(item.seen.pull, row["pull"]) if item.seen.pull else None,
         query_version=row["selection"],
         read_number=row["read_number"],
         must_purge=row["must_purge"],
         watched_since=row["watched_since"],
         in_cold_start=row["in_cold_start"],
-        recorded=_recorded(row) if row["item_id"] else None,
+        recorded=_recorded(row) if row["recorded_item_id"] else None,
     )
 
 
@@ -49,20 +55,21 @@ def _people(stored: Iterable[dict[str, Any]]) -> tuple[Person, ...]:
     return tuple([Person(each["name"], each["identity"]) for each in stored])
 
 
-def _pull(pull: Pull, row: Row) -> Pull:
+def _pull(pull: Pull, stored: dict[str, Any]) -> Pull:
     """Convert the fields that a card's facts leave as they are stored."""
     return replace(
         pull,
-        requested_reviewers=_people(row["requested_reviewers"] or ()),
-        review_requested_at=row["review_requested_at"],
-        first_review_requested_at=row["first_review_requested_at"],
-        first_reviewed_at=row["item_first_reviewed_at"],
+        requested_reviewers=_people(stored.get("requested_reviewers") or ()),
+        review_requested_at=time_of(stored.get("review_requested_at")),
+        first_review_requested_at=time_of(stored.get("first_review_requested_at")),
+        first_reviewed_at=time_of(stored.get("first_reviewed_at")),
     )
 
 
 def _recorded(row: Row) -> Recorded:
     recorded = Recorded(*map(row.__getitem__, _RECORDED_COLUMNS))
-    recorded.assignees, recorded.reviewers = _people(row["assignees"]), tuple(row["reviewers"])
-    recorded.checks = CheckState(row["checks"]) if row["checks"] else None
-    recorded.review = ReviewState(row["review"]) if row["review"] else None
+    recorded.assignees = _people(row["recorded_assignees"])
+    recorded.reviewers = tuple(recorded.reviewers)
+    recorded.checks = CheckState(recorded.checks) if recorded.checks else None
+    recorded.review = ReviewState(recorded.review) if recorded.review else None
     return recorded

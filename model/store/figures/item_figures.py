@@ -25,7 +25,7 @@ _PUT = upsert_of(ItemFiguresRow)
 
 
 async def facts(tx: Transaction, ids: Collection[UUID]) -> list[FigureFacts]:
-    return list(map(_facts_of, await tx.rows(_FACTS, list(ids))))
+    return await tx.meanwhile(_facts_of, await tx.rows(_FACTS, list(ids)))
 
 
 async def children(tx: Transaction, ids: Collection[UUID]) -> list[UUID]:

@@ -54,7 +54,8 @@ SELECT item.id, item.kind, item.key, item.title, item.labels, item.type, item.re
        CASE WHEN item.kind = 'PULL_REQUEST' AND item.title ILIKE '%revert%'
             THEN left(item.body, 1000) ELSE '' END AS body,
        {stored}
-FROM item
+FROM unnest($1::uuid[]) AS wanted
+CROSS JOIN LATERAL (SELECT * FROM item WHERE id = wanted LIMIT 1) item
 CROSS JOIN LATERAL (SELECT * FROM card WHERE item_id = item.id LIMIT 1) card
 LEFT JOIN LATERAL (SELECT * FROM item_figures WHERE item_id = item.id LIMIT 1) stored ON true
 CROSS JOIN LATERAL (
@@ -72,7 +73,6 @@ CROSS JOIN LATERAL (
            array_agg(at) FILTER (WHERE kind IN ('CLOSED', 'REOPENED', 'MARKED_READY')) AS times
     FROM event WHERE item_id = item.id
 ) history
-WHERE item.id = ANY($1::uuid[])
 
 -- name: children
 SELECT item_id FROM card WHERE parent = ANY($1::uuid[])

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from model.chunks import quarters
 from model.items.order import StoredItem
 from model.items.upsert_plan import ItemWrite, UpsertPlan
 from model.items.words import words_in
@@ -83,15 +84,16 @@ class Items:
         if plan.confirmed:
             await tx.rows(sql.confirm, plan.confirmed, began.at, query_version, began.number)
         await self.release_keys(plan.displaced)
-        if plan.writes:
-            await self._change.write(
+        # PostgreSQL stores one part while the next is made.
+        for writes in quarters(plan.writes):
+            self._change.postpone(
                 _PUT,
-                list(map(_row, plan.writes)),
+                await tx.meanwhile(_row, writes),
                 *(at.id, at.provider, at.host, began.at, query_version, began.number),
-                items=[write.id for write in plan.writes],
+                items=[write.id for write in writes],
             )
         if plan.former_keys:
-            await tx.rows(sql.add_former_keys, *map(list, zip(*plan.former_keys, strict=True)))
+            tx.postpone(sql.add_former_keys, *map(list, zip(*plan.former_keys, strict=True)))
         return erased_keys
 
     async def release_keys(self, ids: Sequence[UUID]) -> None:

@@ -1,10 +1,17 @@
 -- name: stored
 -- This finds the items with these ids, and those that hold these keys.
+-- The limits keep each look-up on its index while the tables have no statistics.
 SELECT id, provider_id, scope_provider_id, repo, sigil, number, holds_key, scope_id, updated_at,
        read_number, digest
-FROM item
-WHERE provider = $1 AND host = $2
-  AND (provider_id = ANY($3::text[]) OR (key = ANY($4::text[]) AND holds_key))
+FROM unnest($3::text[]) AS wanted, LATERAL (
+    SELECT * FROM item WHERE provider_id = wanted AND provider = $1 AND host = $2 LIMIT 1
+) item
+UNION
+SELECT id, provider_id, scope_provider_id, repo, sigil, number, holds_key, scope_id, updated_at,
+       read_number, digest
+FROM unnest($4::text[]) AS wanted, LATERAL (
+    SELECT * FROM item WHERE key = wanted AND holds_key AND provider = $1 AND host = $2 LIMIT 1
+) item
 
 -- name: tombstones
 SELECT token, read_number FROM tombstone WHERE token = ANY($2::text[]) AND connection_id = $1

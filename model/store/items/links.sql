@@ -35,15 +35,19 @@ RETURNING owner_id AS item_id
 SELECT origin FROM shown_pull WHERE pull_id = $1 AND issue_id = ANY($2::uuid[])
 
 -- name: rebind
+-- The offset keeps the look-up on its index: few of a batch's keys are named by a link.
 WITH judged AS MATERIALIZED (
-    SELECT link.ctid AS place, link.other_id AS was,
-           CASE WHEN cardinality(called) = 1 AND NOT any_is_a_scope(longer_prefixes)
-                THEN called[1] END AS is_now
-    FROM link, items_called(other_key, other_host, other_workspace) AS called
-    WHERE other_key = ANY($1::text[])
+    SELECT place, was, CASE WHEN cardinality(called) = 1 AND NOT any_is_a_scope(longer_prefixes)
+                            THEN called[1] END AS is_now
+    FROM unnest($1::text[]) AS wanted,
+         LATERAL (
+             SELECT ctid AS place, other_id AS was, * FROM link WHERE other_key = wanted OFFSET 0
+         ) link,
+         items_called(other_key, other_host, other_workspace) AS called
 )
 UPDATE link SET other_id = is_now FROM judged
-WHERE link.ctid = place AND link.other_key = ANY($1) AND was IS DISTINCT FROM is_now
+WHERE link.ctid = place AND link.ctid = ANY(ARRAY(SELECT place FROM judged))
+  AND was IS DISTINCT FROM is_now
 RETURNING link.owner_id AS item_id, was AS former_item_id, is_now AS other_item_id
 
 -- name: depending_on

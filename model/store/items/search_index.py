@@ -5,24 +5,27 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from uuid import UUID
 
+from model.chunks import chunks
 from model.errors import DatabaseDown, Refused
 from model.store.db.database import Store
 from model.store.db.transaction import Transaction
 
 # Larger merges cost less per item. At about twice this many, a writer would stop to merge.
 MERGE_AFTER_ITEMS = 3000
+# The next statement of a batch may have to wait for one part.
+_PART = 50
 
 _PUT = """
 INSERT INTO item_words (item_id, words)
-SELECT id, words::tsvector FROM unnest($1::uuid[], $2::text[]) AS given (id, words)
+SELECT id, array_to_tsvector(string_to_array(words, ' '))
+FROM unnest($1::uuid[], $2::text[]) AS given (id, words)
 ON CONFLICT (item_id) DO UPDATE SET words = excluded.words WHERE item_words.words <> excluded.words
 """
 
 
 def put(tx: Transaction, words: Mapping[UUID, Sequence[str]]) -> None:
-    """Postpone the write, so that the next items' words can be worked out while it runs."""
     if words:
-        tx.postpone(_PUT, list(words), [" ".join(each) for each in words.values()])
+        tx.postpone(_PUT, list(words), list(map(" ".join, words.values())))
 
 
 async def merge(store: Store) -> None:
@@ -40,7 +43,9 @@ class SearchIndex:
         self._merging: asyncio.Task[None] | None = None
 
     def add(self, tx: Transaction, words: Mapping[UUID, Sequence[str]]) -> None:
-        put(tx, words)
+        """Have the words written in parts, whenever Python is busy with the rest of the batch."""
+        for ids in chunks(list(words), _PART):
+            tx.postpone_spare(_PUT, ids, [" ".join(words[id]) for id in ids])
         self._unmerged += len(words)
 
     def merge_if_due(self) -> None:

@@ -16,11 +16,13 @@ sql = Statements(__file__)
 
 
 async def facts(tx: Transaction, ids: Collection[UUID]) -> dict[UUID, AttributionFacts]:
+    rows = await tx.rows(sql.subjects, list(ids))
     items = {
-        row["id"]: AttributionFacts(_subject(row), [], row["candidates"])
-        for row in await tx.rows(sql.subjects, list(ids))
+        row["id"]: AttributionFacts(subject, [], row["candidates"])
+        for row, subject in zip(rows, await tx.meanwhile(_subject, rows), strict=True)
     }
-    for link in await tx.rows(sql.linked, list(items)):
+    with_links = [row["id"] for row in rows if row["has_links"]]
+    for link in await tx.rows(sql.linked, with_links) if with_links else ():
         items[link["source_id"]].links.append(
             Linked(
                 id=link["id"],

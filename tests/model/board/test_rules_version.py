@@ -18,7 +18,7 @@ ADVICE = (
     "The rules have changed: raise RULES_VERSION, and add it to FINGERPRINTS. Only if no card, team"
     " or count can come out differently, as after a rename, replace the last fingerprint instead."
 )
-FINGERPRINTS = {1: "d669320366a4aa7c", 2: "6e4a4fea13314e50", 3: "3303d4c8336d7178"}
+FINGERPRINTS = {1: "d669320366a4aa7c", 2: "6e4a4fea13314e50", 3: "0583af19733f0333"}
 
 # The rules that these import count too.
 RULES = (

@@ -35,17 +35,32 @@ async def test_no_statement_overtakes_a_postponed_write(store):
         assert await positions(tx) == [2, 10]
 
 
+async def test_a_spare_write_may_be_overtaken_and_runs_before_the_commit(store):
+    async with store.transaction() as tx:
+        for position in range(3):
+            tx.postpone_spare(ADD, str(position))
+        assert await positions(tx) == []
+        tx.postpone(ADD, "10")
+        await tx.meanwhile(str, range(50))
+        assert 10 in await positions(tx)
+    async with store.snapshot() as tx:
+        assert await positions(tx) == [0, 1, 2, 10]
+
+
+@pytest.mark.parametrize("inputs", [1, 50])
+@pytest.mark.parametrize("how", ["postpone", "postpone_spare"])
 @pytest.mark.parametrize(
     ("position", "work", "error"),
     [("x", None, Unstorable), ("x", str, Unstorable), ("2", lambda n: 1 / n, ZeroDivisionError)],
 )
-async def test_a_failure_on_either_side_stores_nothing(store, position, work, error):
+async def test_a_failure_on_either_side_stores_nothing(store, position, work, error, how, inputs):
     async def write():
         async with store.transaction() as tx:
             await tx.rows(ADD, "1")
-            tx.postpone(ADD, position)
+            getattr(tx, how)(ADD, position)
             if work:
-                await tx.meanwhile(work, [0])
+                await tx.meanwhile(work, range(inputs)[::-1])
+                await tx.meanwhile(work, range(inputs))
 
     with pytest.raises(error):
         await write()

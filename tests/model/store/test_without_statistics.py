@@ -55,3 +55,12 @@ async def test_an_items_work_unit_and_events_are_found_by_its_id(database_url):
         [(after,)] = await change.tx.rows(ITEMS_READ)
     assert [len(each.closing) for each in facts] == [1] * ISSUES
     assert ISSUES <= after - before < 2 * ITEMS
+
+
+async def test_a_cold_start_gathers_statistics_once_its_tables_have_grown(rig_for, linear):
+    rig = await rig_for(linear)
+    for number in range(60):
+        linear.create_issue("RIG", body=" ".join(f"{number * n:x}" for n in range(300)))
+    assert await rig.sync() == {}
+    analyzed = await rig.sql("SELECT DISTINCT tablename FROM pg_stats WHERE attname = 'tenant_id'")
+    assert [name for (name,) in analyzed] == ["item"]
