@@ -13,7 +13,7 @@ def chunks(values: Sequence[T], size: int) -> list[Sequence[T]]:
 
 def quarters(values: Sequence[T]) -> list[Sequence[T]]:
     """Return at most four parts, and fewer where one would be too small to be worth a statement."""
-    return chunks(values, max(25, math.ceil(len(values) / 4)))
+    return chunks(values, max(50, math.ceil(len(values) / 4)))
 
 
 def take(values: set[T], most: int) -> set[T]:

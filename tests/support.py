@@ -60,13 +60,17 @@ async def eventually(check, patience=30):
 
 async def statements_in(work):
     """How many statements it sends from this task: timers in the background do not count."""
-    task, rows, sent = asyncio.current_task(), Transaction.rows, []
+    task, sent = asyncio.current_task(), []
 
-    def counted(*arguments):
-        sent.append(asyncio.current_task())
-        return rows(*arguments)
+    def counted(send):
+        def count(*arguments):
+            sent.append(asyncio.current_task())
+            return send(*arguments)
 
-    with mock.patch.object(Transaction, "rows", counted):
+        return count
+
+    ways = ("rows", "postpone", "postpone_spare")
+    with mock.patch.multiple(Transaction, **{x: counted(getattr(Transaction, x)) for x in ways}):
         await work
     assert task in sent
     return sent.count(task)

@@ -12,7 +12,7 @@ from ingest.context import ConnectionContext
 from ingest.dag import runner
 from ingest.dag.runner import Trace
 from ingest.errors import ProviderError, describe
-from ingest.pipeline.batch import FEW_ITEMS, Batch, SetAside
+from ingest.pipeline.batch import Batch, SetAside
 from ingest.pipeline.request import ReadRequest
 from ingest.pipeline.write_nodes import SaveProgress
 from ingest.reads.by_id import ById
@@ -26,6 +26,8 @@ from model.sync.scope import Scope
 log = structlog.get_logger()
 
 _CAUSES = {Feed.WEBHOOK: "a webhook", Feed.SWEEP: "a sweep", Feed.AUDIT: "an audit"}
+# Smaller batches fill a table no faster than autovacuum gathers its statistics.
+_MANY_NEW = 50
 _RECORDED = "The pipeline page shows this run."
 
 
@@ -51,7 +53,7 @@ async def run_batch(
         trace.error.add_note(_RECORDED)
         raise trace.error
     upserted: UpsertPlan = trace.values["upsert"]
-    if len(upserted.new) > FEW_ITEMS:
+    if len(upserted.new) >= _MANY_NEW:
         await context.mirror.gather_first_statistics()
     return upserted
 
