@@ -26,7 +26,7 @@ class Policy:
     # A webhook's read waits for the tenant's lock, so a segment stores only this many at a time.
     batch_size: int = 500
     # Nobody waits for a backfill, so it takes shorter turns.
-    backfill_batch_size: int = 100
+    backfill_batch_size: int = 50
     # A key that was just read rests this long, so that a storm of edits merges.
     key_rest: timedelta = timedelta(seconds=1)
     lease: timedelta = timedelta(seconds=4)

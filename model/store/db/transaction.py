@@ -119,7 +119,7 @@ class Transaction:
         return await self.rows(statement, *arguments)
 
     async def plan_each(self) -> None:
-        """Plan each further statement for its arguments, even in a routine snapshot."""
+        """Plan each further statement for its arguments, even in a routine transaction."""
         if not self.cache.get(_PLAN_EACH):
             self.cache[_PLAN_EACH] = await self.rows(_PLAN_EACH)
 

@@ -18,6 +18,8 @@ from model.sync.run import Feed
 
 sql = Statements(__file__)
 
+_FEW_READS = 10
+
 
 async def enqueue(
     tx: Transaction,
@@ -106,6 +108,9 @@ class Queue:
         self, tx: Transaction, reader: UUID, reads: Sequence[QueuedRead], rest: timedelta
     ) -> bool:
         """Take the reads off the queue, and say whether any scope still waits out an outage."""
+        # In a burst the queue outgrows, within a second, a plan that was made while it was short.
+        if len(reads) > _FEW_READS:
+            await tx.plan_each()
         names, generations = [r.id_or_key for r in reads], [r.generation for r in reads]
         return bool(await tx.value(sql.acknowledge, self._id, reader, names, generations, rest))
 
