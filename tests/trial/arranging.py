@@ -54,24 +54,13 @@ class Arrangers:
                 move.facts += [each for each in states if each not in move.facts]
 
     def edit_at_provider(self):
-        """Each edit is one change, even at Gitea. Returns its `Change`, if it has one."""
+        """Edit an issue that has been moved locally. Returns the `Change`, if it has one."""
         random = self._random
-        item = random.choice([each for each in self._progress if self._moves[each]] or [None])
-        if not item:
+        if not (moved := [each for each in self._progress if self._moves[each]]):
             return None
-        kind, progress = random.choice(["title", "title", "status", "labels"]), self._progress[item]
-        self._tally[f"edits under a local move: {kind}"] += 1
-        if kind == "title":
-            item.simulator.edit_issue(item.id, title=self._work.retitle(item))
-            return item.change
-        if kind == "labels":
-            fields = {"labels": random.sample(LABELS, 1), "progress": progress}
-        else:
-            others = ["started", "done", "cancelled"] if progress == "todo" else ["todo"]
-            fields = {"progress": random.choice(others)}
-        item.simulator.edit_issue(item.id, **fields)
-        self._progress[item] = fields["progress"]
-        return None
+        return self._edit(
+            random.choice(moved), random.choice(["title", "title", "status", "labels"])
+        )
 
     async def move_locally(self, client):
         """Some moves are undone, by a move back to the issue's own lane."""
@@ -88,6 +77,10 @@ class Arrangers:
             since = self._titled[data["setIssueState"]["title"]] if data else 0
             facts = list(dict.fromkeys(self._states[item][since:]))
             self._moves[item].append(LocalMove(lane, bool(data), len(facts), facts, [self._rules]))
+            # In a short storm, few other edits come after a move has been answered.
+            if kind := self._random.choice([None, "title", "status", "status"]):
+                self._edit(item, kind)
+                self.note()
 
     async def change_rules(self, client):
         async with self._work.naming:
@@ -126,6 +119,22 @@ class Arrangers:
             for item, moves in self._moves.items()
             if moves
         )
+
+    def _edit(self, item, kind):
+        """Each edit is one change, even at Gitea."""
+        random, progress = self._random, self._progress[item]
+        self._tally[f"edits under a local move: {kind}"] += 1
+        if kind == "title":
+            item.simulator.edit_issue(item.id, title=self._work.retitle(item))
+            return item.change
+        if kind == "labels":
+            fields = {"labels": random.sample(LABELS, 1), "progress": progress}
+        else:
+            others = ["started", "done", "cancelled"] if progress == "todo" else ["todo"]
+            fields = {"progress": random.choice(others)}
+        item.simulator.edit_issue(item.id, **fields)
+        self._progress[item] = fields["progress"]
+        return None
 
     def _some_rule(self):
         random = self._random

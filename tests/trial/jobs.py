@@ -33,8 +33,10 @@ def judge_runs(runs, acts):
         if earlier.held_at > later.granted_at:
             yield f"had {earlier.name} and {later.name} at once"
     causes, needs_cause, since = [x for x in acts if x.kind != "take"], True, -inf
-    for run in runs:
-        if _was_taken_before(run, acts):
+    for earlier, run in pairwise([None, *runs]):
+        # Its ticket was read after it was asked for, and after the report that freed the job.
+        freed_at = earlier.reported_at if earlier and earlier.is_accepted else -inf
+        if _was_taken_before(run, max(run.asked_at, freed_at), acts):
             yield f"got {run.name} after it was taken away"
         if needs_cause:
             # A run has seen all that was done before it was asked for. A hand-over from the board
@@ -74,10 +76,10 @@ def judge_loss(ticket, jobs):
         yield "was lost: no job of it came to an end"
 
 
-def _was_taken_before(run, acts):
+def _was_taken_before(run, read_at, acts):
     """A hand-over from the board may land after a later act."""
     before = [x for x in acts if x.kind != "comment" and x.at < run.granted_at]
-    if not before or before[-1].kind != "take" or before[-1].at > run.asked_at:
+    if not before or before[-1].kind != "take" or before[-1].at > read_at:
         return False
     return all(each.kind != "give on the board" for each in before)
 

@@ -10,8 +10,9 @@ from tests.trial.tickets import AGENT
 _RUNNERS = 2
 # A silent runner wakes after this long, which is longer than its lease.
 _SILENCE_SECONDS = 5
-# The first three give the job back, or lose it.
-_FATES = ["FAILED", "RELEASED", "cut off", "taken away", "BLOCKED", "REVIEW", "REVIEW", "REVIEW"]
+# Those in capitals are reported as they are.
+_FATES = ["FAILED", "RELEASED", "cut off", "taken away", "taken and released", "BLOCKED"]
+_FATES += ["REVIEW"] * 3
 _CLAIM = """mutation($agent: String!, $runner: String!, $secret: String!) {
     claimJob(agent: $agent, runner: $runner, token: $secret, wait: 2) { job { id title } }
 }"""
@@ -42,6 +43,7 @@ class Run:
     # The outcome that the runner reported, and whether the server took it.
     outcome: str | None = None
     is_accepted: bool = False
+    reported_at: float = 0
 
     @property
     def completes(self):
@@ -96,9 +98,14 @@ class Runners:
             while is_held and not self.gives_up:
                 is_held = await self._renew(run, _HEARTBEAT, wait=1)
             self._tally["runs stopped because their ticket was taken away"] += not is_held
+        elif fate == "taken and released" and self._may_withhold(ticket):
+            # The job is back in the queue before the server can have heard, so its claim must see.
+            self._owners.take(ticket)
+            fate = "RELEASED"
         # A runner that has lost its lease reports all the same, and must be refused.
         run.outcome = fate if fate.isupper() else "REVIEW"
         report = {"outcome": run.outcome, "summary": run.name, "error": "It broke."}
+        run.reported_at = time.monotonic()
         receipt = await self._client.insist(_FINISH, secret=_secret(run.name), report=report)
         run.is_accepted, run.is_over = receipt["finishAttempt"]["accepted"], True
         self._tally[

@@ -50,7 +50,7 @@ def test_finished_work_keeps_the_team_of_its_day(closed_at, team):
 
 
 def run(name, at, outcome="REVIEW", held=0.5):
-    return Run(name, at - 0.1, at, at + held, True, True, outcome, True)
+    return Run(name, at - 0.1, at, at + held, True, True, outcome, True, at + held)
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,11 @@ def run(name, at, outcome="REVIEW", held=0.5):
         ([("give", 0), ("comment", 0.5)], [run("a", 1), run("b", 2)], ["got b with no cause"]),
         ([("give", 0)], [run("a", 1, "FAILED", 2), run("b", 2)], ["had a and b at once"]),
         ([("give", 0), ("take", 0.5)], [run("a", 1)], ["got a after it was taken away"]),
+        (
+            [("give", 0), ("take", 1.92)],
+            [run("a", 1, "RELEASED", 0.95), run("b", 2)],
+            ["got b after it was taken away"],
+        ),
         ([("give", 0), ("take", 0.95)], [run("a", 1)], []),
     ],
 )
