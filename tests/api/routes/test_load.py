@@ -56,7 +56,8 @@ async def test_no_transaction_is_open_during_rendering_and_it_stops_for_a_client
     rig, linear, held_rendering
 ):
     await with_bodies(rig, *(f"{rig.url} {n}" for n in range(5)))
-    asking = [asyncio.create_task(rig.post(HTML)) for _ in range(20)]
+    # Equal queries would share one execution.
+    asking = [asyncio.create_task(rig.post(f"{HTML} # {n}")) for n in range(20)]
     everyone = 20 * sum(len(f"{rig.url} {n}") for n in range(5))
     await eventually(lambda: rendering.RENDERER._waiting == everyone)
 
@@ -80,7 +81,7 @@ async def test_past_what_may_wait_for_rendering_only_a_single_body_is_taken(
     first = asyncio.create_task(rig.query(HTML))
     await eventually(lambda: held_rendering.begun)
     monkeypatch.setattr(rendering, "MOST_WAITING", rendering.RENDERER._waiting)
-    assert (await rig.post(HTML))["errors"][0]["extensions"] == {"code": "UNAVAILABLE"}
+    assert (await rig.post(f"{HTML} # another"))["errors"][0]["extensions"] == {"code": "UNAVAILABLE"}
     panel = asyncio.create_task(rig.issue("RIG-1", "bodyHtml"))
     await eventually(lambda: rendering.RENDERER._waiting > rendering.MOST_WAITING)
     held_rendering.go.set()
