@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from model.errors import Unstorable
@@ -64,5 +66,26 @@ async def test_a_failure_on_either_side_stores_nothing(store, position, work, er
 
     with pytest.raises(error):
         await write()
+    async with store.snapshot() as tx:
+        assert await positions(tx) == []
+
+
+async def test_a_cancellation_stops_the_write_that_is_under_way(store):
+    sending = asyncio.Event()
+
+    async def write():
+        async with store.transaction() as tx:
+            tx.postpone(ADD, "1")
+            tx.postpone_spare("SELECT pg_sleep(25)")
+            while True:
+                await tx.meanwhile(str, range(50))
+                if store.database.statements == before + 2:
+                    sending.set()
+
+    before, writing = store.database.statements, asyncio.create_task(write())
+    await sending.wait()
+    writing.cancel()
+    await asyncio.wait([writing])
+    assert writing.cancelled()
     async with store.snapshot() as tx:
         assert await positions(tx) == []
