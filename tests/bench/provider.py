@@ -116,7 +116,7 @@ class PreparedLinear(LinearSimulator):
         if name not in ("Issues", "IssueIds"):
             return await super().answer(request, payload)
         whole = name == "Issues"
-        if ids := asked["filter"].get("id", {}).get("in"):
+        if (ids := self._named_in(asked["filter"])) is not None:
             if not whole:
                 return _page("issues", filter(None, map(self._existing, ids)), None)
             self.read.update(ids)
@@ -130,6 +130,18 @@ class PreparedLinear(LinearSimulator):
         ids = self._listings[wanted][start:end]
         self.listed.update(ids if whole else ())
         return self._issues(ids, str(end) if end < len(self._listings[wanted]) else None, asked)
+
+    def _named_in(self, filter):
+        """The ids that a read names, also by key as when a link waits. A list gives None."""
+        match filter:
+            case {"or": choices}:
+                return [id for choice in choices for id in self._named_in(choice)]
+            case {"id": {"in": ids}}:
+                return ids
+            case {"and": [{"team": {"key": {"eq": team}}}, {"number": {"in": numbers}}]}:
+                ids = (id_of(number - 1) for number in numbers)
+                return [id for id in ids if id in self._by_team[id_of(team)]]
+        return None
 
     def _list(self, filter):
         """Newest first. Every list begins by naming its teams."""
