@@ -1,6 +1,7 @@
 """The card cache is filled ahead for lanes that are much read, so a new filter finds its cards."""
 
 import asyncio
+import contextvars
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
@@ -51,7 +52,8 @@ class CardWarmer:
         if self._reads[key] == AFTER_READS:
             lane = Listing(Selection(items.kind), states, in_lane=True)
             warming = self._warm(items.context.grant, selection, lane)
-            self.tasks.add(task := asyncio.create_task(warming))
+            # The task must not keep the request's variables, which lead to the request itself.
+            self.tasks.add(task := asyncio.create_task(warming, context=contextvars.Context()))
             task.add_done_callback(self.tasks.discard)
 
     async def stop(self) -> None:

@@ -18,7 +18,6 @@ sql = Statements(__file__)
 USUAL_SIZE = 50
 _IN_LANE = ("weight", "sort_at", "item_id")
 _BY_UPDATE = ("updated_at", "item_id")
-_NO_CARDS = {"ids": None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,25 +49,32 @@ async def counts_of_lanes(tx: Transaction, selection: Selection) -> dict[str, in
 
 async def read(tx: Transaction, requests: Sequence[PageRequest]) -> list[Page]:
     """Read pages of one selection, in one statement at most."""
-    found = [_found_by_counting(tx, each) for each in requests]
+    found: dict[int, Row | None] = {}
     where, parts = Where(stops_early=True), []
     for place, request in enumerate(requests):
-        if not found[place]:
-            parts.append(await _statement(tx, where, place, request))
-    for row in await tx.rows(" UNION ALL ".join(parts), *where.arguments) if parts else ():
-        found[row["place"]] = row
-    return [_page(row, each.first) for row, each in zip(found, requests, strict=True)]
+        lanes = _first_pages(tx, request)
+        if lanes is None:
+            await _select(tx, where, request)
+        elif (lane := lanes.get(request.listing.states[0])) and request.first < USUAL_SIZE:
+            where.add("card.item_id = ANY({}::uuid[])", lane["ids"][: request.first + 1])
+        else:
+            found[place] = lane
+            continue
+        parts.append(_statement(where, place, request))
+    if parts:
+        rows = await tx.rows(" UNION ALL ".join(parts), *where.arguments)
+        found |= {row["place"]: row for row in rows}
+    return [_page(found[place], each.first) for place, each in enumerate(requests)]
 
 
-def _found_by_counting(tx: Transaction, request: PageRequest) -> Row | None:
-    listing = request.listing
-    if not listing.in_lane or request.after or request.first != USUAL_SIZE:
+def _first_pages(tx: Transaction, request: PageRequest) -> dict[str, Row] | None:
+    """Return what counting has found in each lane that has cards, if the page is among that."""
+    if not request.listing.in_lane or request.after or request.first > USUAL_SIZE:
         return None
-    lanes = tx.cache.get((counts_of_lanes, listing.selection))
-    return None if lanes is None else lanes.get(listing.states[0], _NO_CARDS)
+    return tx.cache.get((counts_of_lanes, request.listing.selection))
 
 
-async def _statement(tx: Transaction, where: Where, place: int, request: PageRequest) -> str:
+async def _select(tx: Transaction, where: Where, request: PageRequest) -> None:
     listing = request.listing
     order = _IN_LANE if listing.in_lane else _BY_UPDATE
     if not listing.in_lane:
@@ -78,9 +84,13 @@ async def _statement(tx: Transaction, where: Where, place: int, request: PageReq
     if request.after:
         places = ", ".join(["{}"] * len(order))
         where.add(f"({', '.join(order)}) < ({places})", *request.after[-len(order) :])
+
+
+def _statement(where: Where, place: int, request: PageRequest) -> str:
+    in_lane = request.listing.in_lane
     return sql.page.format(
         place=place,
-        position="weight, sort_at AS at" if listing.in_lane else "0 AS weight, updated_at AS at",
+        position="weight, sort_at AS at" if in_lane else "0 AS weight, updated_at AS at",
         # If the planner could see the limit, it would scan the lane instead of the index.
         fence="OFFSET 0" if where.is_narrow else "",
         where=where.take(),

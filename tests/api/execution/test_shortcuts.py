@@ -206,11 +206,16 @@ async def test_kept_groups_and_first_pages_equal_counted_ones(both):
         assert kept["groups"]
         # No card has a type, so this filter keeps them all, and has them counted one by one.
         assert kept == await rig.query(groups, by=by, kind=kind, filter={"without": ["TYPE"]})
-    lanes = f"""query($filter: ItemFilter) {{ board(filter: $filter) {{
-      {COUNTS} lanes {{ issues {{ nodes {{ key }} pageInfo {{ hasNextPage endCursor }} }} }}
+    lanes = f"""query($filter: ItemFilter, $first: Int!) {{ board(filter: $filter) {{ {COUNTS}
+      lanes {{ issues(first: $first) {{ nodes {{ key }} pageInfo {{ hasNextPage endCursor }} }} }}
     }} }}"""
     two_facets = {"providers": ["LINEAR"], "without": ["TYPE"]}
-    assert await rig.query(lanes) == await rig.query(lanes, filter=two_facets)
+    for _ in range(pages.USUAL_SIZE + 2):
+        linear.create_issue("RIG", progress="started")
+    await rig.sync()
+    for first in (1, pages.USUAL_SIZE, pages.USUAL_SIZE + 1):
+        counted = await rig.query(lanes, filter=two_facets, first=first)
+        assert await rig.query(lanes, first=first) == counted
 
 
 def random_selection(random, cards):

@@ -81,7 +81,9 @@ async def test_past_what_may_wait_for_rendering_only_a_single_body_is_taken(
     first = asyncio.create_task(rig.query(HTML))
     await eventually(lambda: held_rendering.begun)
     monkeypatch.setattr(rendering, "MOST_WAITING", rendering.RENDERER._waiting)
-    assert (await rig.post(f"{HTML} # another"))["errors"][0]["extensions"] == {"code": "UNAVAILABLE"}
+    assert (await rig.post(f"{HTML} # another"))["errors"][0]["extensions"] == {
+        "code": "UNAVAILABLE"
+    }
     panel = asyncio.create_task(rig.issue("RIG-1", "bodyHtml"))
     await eventually(lambda: rendering.RENDERER._waiting > rendering.MOST_WAITING)
     held_rendering.go.set()
