@@ -24,8 +24,6 @@ SHORTEST_WAIT_SECONDS = 0.01
 # A read that takes longer than this no longer holds up the next.
 SLOW_SECONDS = 1.0
 READS_AT_ONCE = 4
-# Full reads pause this long for arriving deliveries: a queued key is safe, and they are not yet.
-INTAKE_PAUSE_SECONDS = 0.1
 # In an outage all reads pause: for 4 backoffs at first, doubling up to 30.
 PAUSES = (4, 30)
 
@@ -54,9 +52,7 @@ class QueueWorker:
                     reading.add_done_callback(lambda _: slots.release())
                     await asyncio.wait([reading], timeout=SLOW_SECONDS)
                     notified = listener.was_notified()
-                    await asyncio.sleep(
-                        self._spacing(len(reads), notified and feed is Feed.WEBHOOK)
-                    )
+                    await self._pause(len(reads), notified and feed is Feed.WEBHOOK)
                     if not notified and len(reads) < self._context.source.read_size:
                         await self._until_due(feed, listener.wait)
 
@@ -81,12 +77,13 @@ class QueueWorker:
             due_in = await self._queue.next_due_in(feed)
             await wait(POLL_SECONDS if due_in is None else min(POLL_SECONDS, due_in))
 
-    def _spacing(self, keys: int, arriving: bool) -> float:
-        """Return a pause that lets a batch build up: longer in a burst, or on a scarce budget."""
-        if keys >= self._context.source.read_size:
-            return INTAKE_PAUSE_SECONDS if arriving else 0
-        rest = self._policy.key_rest.total_seconds()
-        return rest if self._context.gate.share_left < 0.5 else rest * min(1, (keys - 1) / 10)
+    async def _pause(self, keys: int, arriving: bool) -> None:
+        """Let a batch build up, for longer on a scarce budget. A full one waits only for intake."""
+        if keys < self._context.source.read_size:
+            share = 1 if self._context.gate.share_left < 0.5 else min(1, (keys - 1) / 10)
+            await asyncio.sleep(share * self._policy.key_rest.total_seconds())
+        elif arriving:
+            await self._context.mirror.inbox.bursts.make_way()
 
     async def _claim(self, feed: Feed) -> tuple[UUID, list[QueuedRead], ReadStart]:
         await self._context.gate.until_open()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from model.items.keys import Handle
+from model.services.bursts import Bursts
 from model.store.db.database import Store
 from model.store.db.lock_timeouts import retry_on_lock_timeout
 from model.store.db.pools import Workload
@@ -13,7 +14,7 @@ from model.store.db.transaction import Transaction
 from model.store.scopes import scopes
 from model.store.sync import deliveries, queue
 from model.store.sync.deliveries import Arrival
-from model.sync.run import Feed
+from model.sync.run import DeliveryResult, Feed
 from model.sync.scope import ScopeIndex
 from model.webhooks.admission import (
     Admission,
@@ -34,6 +35,7 @@ class Inbox:
         self._background_store = store
         self._unrecorded: list[Arrival] = []
         self._has_unrecorded = asyncio.Event()
+        self.bursts = Bursts()
 
     async def accept(self, received: Sequence[ReceivedDelivery]) -> list[ReceivedDelivery]:
         """Store them durably, in one transaction, and return them with their results."""
@@ -48,7 +50,10 @@ class Inbox:
         if arrival.skipped or self._unrecorded:
             self._unrecorded.append(arrival)
             self._has_unrecorded.set()
-        return [each for each, _ in admission.deliveries]
+        results = [each for each, _ in admission.deliveries]
+        # Refused deliveries do not count, or anyone could hold up the reads.
+        self.bursts.count(sum(each.result is DeliveryResult.QUEUED for each in results))
+        return results
 
     async def record_skipped(self) -> None:
         """Wait until deliveries have skipped a locked row, and write what they left out.
