@@ -54,6 +54,17 @@ class Ticket:
         is_waiting = status <= {"todo", "to do"} and WAITING in tracker.labels_on(id)
         return self.is_agents and (is_waiting or status == {"in progress"})
 
+    @property
+    def stays_closed(self):
+        """No tracker has a conditional write, so a move that is under way would reopen it.
+
+        None is while a run works on a ticket that is in progress. A forge's moves are only labels.
+        """
+        tracker = self.item.simulator
+        is_worked_on = bool(self.runs) and not self.runs[-1].reported_at
+        is_started = tracker.status_of(self.item.id) == "In Progress"
+        return isinstance(tracker, ForgeSimulator) or (is_worked_on and is_started)
+
     def __str__(self):
         return f"{self.item.name} at {self.item.simulator.name}"
 
@@ -102,7 +113,8 @@ class Owners:
         await client.ask(_GIVE, ref=ticket.key, agent=AGENT)
 
     def take(self, ticket):
-        ways = [{"assignee": "lee"}, {"assignee": None}, {"progress": "done"}]
+        ways = [{"assignee": "lee"}, {"assignee": None}]
+        ways += [{"progress": "done"}] if ticket.stays_closed else []
         with self._doing(ticket, "take") as tracker:
             tracker.edit_issue(ticket.item.id, **self._random.choice(ways))
 
