@@ -201,6 +201,24 @@ async def test_a_move_that_was_undone_after_its_reply_was_lost_is_not_made_again
     assert board.place_of(id) == set()
 
 
+async def test_a_move_at_jira_yields_to_one_that_its_last_look_shows(rig_for):
+    jira = JiraSimulator()
+    board = await Board.open(rig_for, jira, write=True)
+    id, key = await board.issue()
+    await board.drag(key, "IN_PROGRESS")
+
+    async def close(call):
+        # The ticket has been read by the time that its transitions are.
+        if "transitions" in call.name:
+            jira.after = None
+            jira.edit_issue(id, progress="done")
+
+    jira.after = close
+
+    assert [status for status, _ in await board.sent()] == ["DROPPED"]
+    assert jira.status_of(id) == "Done"
+
+
 @pytest.mark.parametrize("before", ["lee", None])
 async def test_an_assignment_that_was_undone_after_its_reply_was_lost_is_not_made_again(
     board, before

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from ingest.advice import Advice
 from ingest.dag.threads import in_thread
-from ingest.errors import Declined
+from ingest.errors import Declined, ProviderError
 from ingest.providers.jira.markup.outgoing import from_markdown
 from ingest.providers.jira.responses import Denied
 from ingest.providers.jira.rest import NotFound, Rest, rows
@@ -65,7 +65,10 @@ class JiraWriter:
     async def edit(self, ticket: Ticket, edit: TicketEdit) -> datetime:
         # A repeat must not take the transition again, since that runs its post functions again.
         fields = await self._fields(ticket, "status", "labels")
-        if edit.status_id and edit.status_id != text_at(fields, "status", "id"):
+        if edit.status_id and edit.status_id != (status_id := text_at(fields, "status", "id")):
+            if status_id != ticket.status.id:
+                # The next try reads the ticket again, and decides whether the move is still wanted.
+                raise ProviderError("it was moved in Jira while the write was being prepared")
             await self._move(ticket, edit.status_id)
         if changes := _label_changes(fields.get("labels") or [], edit):
             needs = "the Edit issues permission, and Labels on the issue's edit screen"
