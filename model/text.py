@@ -26,8 +26,8 @@ def load_json(raw: bytes) -> Any:
         raise ValueError("the JSON is nested too deeply") from None
 
 
-def load_large_json(raw: bytes) -> Any:
-    """Do as `load_json` does, but faster. An integer beyond 64 bits may become a float."""
+def load_json_quickly(raw: bytes) -> Any:
+    """Do as `load_json` does, with more memory. An integer beyond 64 bits may become a float."""
     if b"\\u0000" not in raw:
         # It refuses whatever else would need cleaning.
         with suppress(orjson.JSONDecodeError):

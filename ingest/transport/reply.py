@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any
 
-from model.text import load_large_json
+from model.text import load_json_quickly
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Reply:
     def json(self) -> Any:
         """Return the parsed body, or None where it is not JSON."""
         try:
-            return load_large_json(self.body)
+            return load_json_quickly(self.body)
         except ValueError:
             return None
 

@@ -1,13 +1,10 @@
 """Holds the parts of webhook handling that providers have in common."""
 
 import hmac
-from contextlib import suppress
 from typing import Any
 
-import orjson
-
 from ingest.errors import BadSignature, Malformed
-from model.text import load_json
+from model.text import load_json, load_json_quickly
 
 # orjson sets aside many times a body's size, so a longer one is left to the slower parser.
 _SHORT_BODY = 256 * 1024
@@ -27,17 +24,9 @@ def hex_hmac(secret: str, body: bytes) -> str:
 
 def json_object(body: bytes) -> dict[str, Any]:
     try:
-        payload = _load(body)
+        payload = (load_json_quickly if len(body) <= _SHORT_BODY else load_json)(body)
     except ValueError as error:
         raise Malformed(f"the body is not JSON: {error}") from None
     if not isinstance(payload, dict):
         raise Malformed("the body is not a JSON object")
     return payload
-
-
-def _load(body: bytes) -> Any:
-    """orjson refuses all text that PostgreSQL cannot hold, except for NUL."""
-    if len(body) <= _SHORT_BODY and b"\\u0000" not in body:
-        with suppress(orjson.JSONDecodeError):
-            return orjson.loads(body)
-    return load_json(body)

@@ -1,6 +1,6 @@
 import pytest
 
-from model.text import load_json, load_large_json
+from model.text import load_json, load_json_quickly
 
 
 @pytest.mark.parametrize(
@@ -13,11 +13,11 @@ from model.text import load_json, load_large_json
         b"[Infinity, 1e999]",
     ],
 )
-def test_a_large_reply_is_read_as_any_other_json(raw):
-    assert load_large_json(raw) == load_json(raw)
+def test_the_quick_parser_reads_what_the_plain_one_does(raw):
+    assert load_json_quickly(raw) == load_json(raw)
 
 
 @pytest.mark.parametrize("raw", [b"", b"<html>", b"[" * 5000 + b"]" * 5000])
 def test_what_is_no_json_is_refused(raw):
     with pytest.raises(ValueError, match=r"Expecting|nested"):
-        load_large_json(raw)
+        load_json_quickly(raw)

@@ -14,7 +14,7 @@ import { layOut, NODE } from "./layout.js";
 const MIN_SCALE = 0.54;
 
 /**
- * A feed can fail before it starts a run, as a sweep does when it cannot look its scope up.
+ * A feed's `failing` counts its failures that still stand, however old their runs are.
  * @type {Record<string, {shape: string, status: (state: PageState) => Child, failing?: (state: PageState) => number}>}
  */
 const FEEDS = {

@@ -70,16 +70,19 @@ async def _beside_peers(lab):
             "`COPY`": partial(loaders.copy, lab, nodes),
         }
         results = await interleaved(contenders, len(STRATEGIES))
+    dlt_alone = lab.items / min(loading for loading, _ in results["dlt"])
+    results["dlt"] = map(sum, results["dlt"])
     rates = {name: lab.items / min(seconds) for name, seconds in results.items()}
     rate, dlt = rates.pop("Laneway"), rates.pop("dlt")
     return [
         Figure(
             f"Cold start of {lab.items:,} items",
             f"{per_second(rate)}: {rate / dlt:.1f}x as fast",
-            f"dlt's best merge: {per_second(dlt)}",
+            f"dlt's best merge, then a search index: {per_second(dlt)}",
             "2x as fast",
             rate >= 2 * dlt,
         ),
+        Figure("The same, against dlt alone", f"{rate / dlt_alone:.1f}x", per_second(dlt_alone)),
         *(
             Figure(f"The same, against {name}", f"{rate / floor:.0%} of it", per_second(floor))
             for name, floor in rates.items()

@@ -39,11 +39,15 @@ WHERE issue.updated_at < excluded.updated_at
 _DLT_STATES = """
 SELECT state ->> 'name' AS state FROM mirror.issue UNION ALL SELECT state FROM mirror.pull_request
 """
+_DLT_BODIES = {"issue": "description", "pull_request": "body"}
 _BATCH = 1000
 
 
 async def dlt(lab, nodes, strategy):
-    """From parsed items in memory, to tables of its own making, with a worker for each core."""
+    """From parsed items in memory, to tables of its own making, with a worker for each core.
+
+    It returns the seconds of that, and those of then building a search index on the tables.
+    """
     environment = {
         "PYTHONPATH": str(install.dlt()),
         "RUNTIME__DLTHUB_TELEMETRY": "false",
@@ -62,8 +66,18 @@ async def dlt(lab, nodes, strategy):
             environment["DLT_DATA_DIR"] = directory
             async with started([*command, directory, dsn, strategy], environment) as program:
                 seconds = float((await program.finish()).split()[-1])
+        began = time.perf_counter()
+        await asyncio.gather(*(_index_words(url, *each) for each in _DLT_BODIES.items()))
+        indexing = time.perf_counter() - began
         await _check(lab, url, _DLT_STATES, lab.items)
-        return seconds
+        return seconds, indexing
+
+
+async def _index_words(url, table, body):
+    words = f"to_tsvector('simple', title || ' ' || {body})"
+    async with connected(url) as database:
+        await database.execute("SET maintenance_work_mem = '512MB'")
+        await database.execute(f"CREATE INDEX ON mirror.{table} USING gin ({words})")
 
 
 async def upsert(lab, nodes):
