@@ -97,7 +97,8 @@ async def _run(cluster_url, parts, items):
         for name in parts:
             began = time.monotonic()
             try:
-                figures += await PARTS[name].measure(lab)
+                figures += (measured := await PARTS[name].measure(lab))
+                print(table(measured), file=sys.stderr)
             except Exception:
                 traceback.print_exc()
                 figures.append(Figure(name, "failed: see the error above", met=False))
