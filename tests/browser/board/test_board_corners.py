@@ -89,6 +89,7 @@ async def test_the_reader_of_a_long_lane_keeps_their_place_through_an_outage(
         for last in range(50, 251, 50):
             await tab.card(f"RIG-{last}").scroll_into_view_if_needed()
         await expect(tab.card("RIG-300")).to_be_attached()
+        await tab.page.wait_for_function("() => !document.getAnimations().length")
         place = await tab.card("RIG-250").bounding_box()
 
     monkeypatch.setattr(log, "MOST_CARDS", 2)

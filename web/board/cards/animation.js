@@ -10,7 +10,7 @@ const MAX_LANE_CHANGES = 8;
 const BUSY = { moves: 5, milliseconds: 2000 };
 
 /**
- * @typedef {{card: HTMLElement, lane: Element, box: DOMRect, laneBox: DOMRect}} Position
+ * @typedef {{card: HTMLElement, lane: Element, index: number, box: DOMRect, laneBox: DOMRect}} Position
  *   A card that is out of view has the `box` of the first one beyond that edge of the window.
  */
 
@@ -30,7 +30,8 @@ export function animateRedraw(root, redraw) {
   // Everything is measured before any animation starts, since each would force another layout.
   const moves = [...positions(root)].flatMap(([id, now]) => {
     const was = before.get(id);
-    const hasMoved = was && (was.lane !== now.lane || was.box.top !== now.box.top);
+    // A chunk that is laid out for the first time shifts those below it, which is no move.
+    const hasMoved = was && (was.lane !== now.lane || (was.index !== now.index && was.box.top !== now.box.top));
     return hasMoved && (inViewport(was.box) || inViewport(now.box)) ? [{ was, now }] : [];
   });
   if (moves.length) movedAt.push(time);
@@ -56,7 +57,7 @@ function positions(root) {
     const laneBox = lane.getBoundingClientRect();
     cards.forEach((card, index) => {
       const box = boxes[Math.max(0, Math.min(index - first, boxes.length - 1))];
-      found.set(titles[index].id, { card, lane, box, laneBox });
+      found.set(titles[index].id, { card, lane, index, box, laneBox });
     });
   }
   return found;
