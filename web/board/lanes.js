@@ -17,6 +17,8 @@ import { card } from "./cards/card.js";
 
 /** @type {{"--cards": number}[]} */
 const chunkStyles = [];
+/** @type {Map<Element, IntersectionObserver>} */
+const observers = new Map();
 
 /** @param {LiveLanes} live */
 export function lanes(live) {
@@ -125,8 +127,15 @@ function chunkStyle(size) {
  */
 function watchVisibility(element, scroller, report) {
   queueMicrotask(() => {
+    // Until it is disconnected, an observer keeps its callback, and with that every card of an old drawing.
+    for (const [watched, observer] of observers) {
+      if (watched.isConnected) continue;
+      observer.disconnect();
+      observers.delete(watched);
+    }
     const options = { root: element.closest(scroller), rootMargin: "500px" };
-    new IntersectionObserver((entries) => report(entries[entries.length - 1].isIntersecting), options)
-      .observe(element);
+    const observer = new IntersectionObserver((entries) => report(entries[entries.length - 1].isIntersecting), options);
+    observer.observe(element);
+    observers.set(element, observer);
   });
 }

@@ -29,6 +29,14 @@ HIDE = """() => {
   window.requestAnimationFrame = (task) => held.push(task);
   window.show = () => held.forEach((task) => (window.requestAnimationFrame = frame)(task));
 }"""
+# From now on, this holds the observers that have been made and not disconnected.
+COUNT_OBSERVERS = """() => {
+  Object.assign(window, { made: 0, connected: new Set() });
+  window.IntersectionObserver = class extends IntersectionObserver {
+    observe(element) { made++; connected.add(this); super.observe(element); }
+    disconnect() { connected.delete(this); super.disconnect(); }
+  };
+}"""
 SPLIT = """async (steps) => {
   const chunks = new (await import("/static/board/chunks.js")).Chunks();
   return steps.map((keys) => chunks.split(keys.map((sortKey) => ({ sortKey })))
@@ -52,6 +60,17 @@ async def load_all(tab):
 
     await expect(tab.page.locator(".card").first).to_be_attached()
     await eventually(is_whole)
+
+
+async def test_the_ends_that_a_lane_has_had_are_no_longer_watched(rig, open_tab):
+    started(rig.simulator, 210)
+    await rig.sync()
+    tab = await open_tab(rig.url)
+    await expect(tab.page.locator(".card").first).to_be_attached()
+    await tab.page.evaluate(COUNT_OBSERVERS)
+    await load_all(tab)
+    made, connected = await tab.page.evaluate("[made, connected.size]")
+    assert made > connected == 1
 
 
 async def test_a_stream_of_changes_leaves_the_page_short_and_equal_to_a_fresh_one(rig, open_tab):
