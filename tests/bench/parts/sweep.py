@@ -19,7 +19,7 @@ class Cost:
     seconds: float = field(compare=False)
 
     def __str__(self):
-        counted = f"{self.entries} log entries, {self.requests} requests"
+        counted = f"{self.entries} log entries, {self.requests} requests to Linear"
         return f"{counted}, {self.statements} statements, {ms(self.seconds)}"
 
 
