@@ -34,7 +34,7 @@ export function subscribe(subscription, signal) {
   subscriptions.set(id, subscription);
   start(subscription, id);
   signal.addEventListener("abort", () => {
-    if (subscriptions.delete(id)) openSocket?.send(JSON.stringify({ type: "complete", id }));
+    if (subscriptions.delete(id)) send(openSocket, { type: "complete", id });
   });
 }
 
@@ -47,7 +47,7 @@ export function connect() {
   const heartbeat = setInterval(() => {
     if (!alive) return disconnected();
     alive = false;
-    if (openSocket) socket.send(JSON.stringify({ type: "ping" }));
+    send(openSocket, { type: "ping" });
   }, HEARTBEAT);
 
   /** @param {CloseEvent} [event] */
@@ -63,7 +63,7 @@ export function connect() {
     setTimeout(connect, wait * (0.5 + Math.random() / 2));
   }
 
-  socket.onopen = () => socket.send(JSON.stringify({ type: "connection_init" }));
+  socket.onopen = () => send(socket, { type: "connection_init" });
   socket.onclose = disconnected;
   socket.onmessage = (event) => {
     alive = true;
@@ -80,17 +80,25 @@ function receive(socket, { type, id, payload }) {
     subscriptions.forEach(start);
     socketState.set("live");
   } else if (type === "ping") {
-    socket.send(JSON.stringify({ type: "pong" }));
+    send(socket, { type: "pong" });
   } else if (type === "next" && !payload.errors) {
     subscription?.next(payload.data);
   } else if (subscription) {
     subscriptions.delete(id);
-    if (type === "next") socket.send(JSON.stringify({ type: "complete", id }));
+    if (type === "next") send(socket, { type: "complete", id });
     subscription.ended((payload?.errors ?? payload)?.[0]?.message ?? "Live updates stopped.");
   }
 }
 
 /** @template Result, Variables @param {Subscription<Result, Variables>} subscription @param {string} id */
 function start({ query, variables }, id) {
-  openSocket?.send(JSON.stringify({ type: "subscribe", id, payload: { query, variables: variables() } }));
+  if (openSocket) send(openSocket, { type: "subscribe", id, payload: { query, variables: variables() } });
+}
+
+/**
+ * A socket is closing for a while before it says so. The next one starts every subscription again.
+ * @param {WebSocket | undefined} socket @param {object} message
+ */
+function send(socket, message) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
 }

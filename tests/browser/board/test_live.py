@@ -65,6 +65,26 @@ async def test_the_page_says_so_while_the_database_is_down(rig, open_tab, cluste
     await tab.shows("RIG-1", within="[data-lane=BLOCKED]")
 
 
+async def test_nothing_is_sent_on_a_socket_that_is_closing(rig, open_tab):
+    rig.simulator.create_issue("RIG", progress="started")
+    await rig.sync()
+    keep_socket = "WebSocket = class extends WebSocket { send(m) { super.send(m); top.s = this } }"
+    tab = await open_tab(rig.url, script=keep_socket)
+    await expect(tab.button("Live")).to_be_visible()
+    await tab.page.evaluate("""async () => {
+        const { subscribe } = await import(performance.getEntries().map((each) => each.name)
+            .find((name) => name.endsWith("api/socket.js")));
+        const stop = new AbortController();
+        top.s.close();
+        subscribe({ query: "", variables: () => ({}) }, stop.signal);
+        stop.abort();
+    }""")
+    rig.simulator.create_issue("RIG", progress="started")
+    await rig.deliver()
+    await expect(tab.card("RIG-2")).to_be_visible()
+    assert tab.faults == []
+
+
 async def test_nothing_is_missed_while_the_server_restarts(rig, open_tab):
     linear = rig.simulator
     moved, deleted = (linear.create_issue("RIG", progress="started") for _ in range(2))
