@@ -46,7 +46,9 @@ async def check_teams(server, shown, work, catalog, name_of, tally):
         if team != candidates[0][1]:
             lines.append(f"{key} has the team {team}, but its candidates are {candidates}")
         elif not any(set(candidates) == all and candidates[0] in best for all, best in outcomes):
-            lines.append(f"{key} has the candidates {candidates}, not {outcomes[0]}; {subject}")
+            lines.append(
+                f"{key} has the candidates {candidates}, and none of {outcomes}; {subject}"
+            )
         tally[f"teams compared that come from {candidates[0][0]}"] += 1
     return lines
 

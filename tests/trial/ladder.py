@@ -105,7 +105,7 @@ def _holds(claim, item):
 
 
 def _rank(claim):
-    pattern = (1, -len(claim.target)) if claim.kind == "pattern" else (0, 0)
+    pattern = (1, -len(claim.target.replace("*", ""))) if claim.kind == "pattern" else (0, 0)
     return SOURCES.index(claim.source), pattern, -claim.strength, -claim.priority, -claim.serial
 
 

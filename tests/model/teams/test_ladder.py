@@ -96,6 +96,7 @@ def test_every_source_that_matches_is_a_candidate_with_its_evidence():
     [
         pytest.param({}, {"target": "acme/*", "strength": 9}, id="a name over a pattern"),
         pytest.param({"target": "acme/w*"}, {"target": "*", "priority": 9}, id="a longer pattern"),
+        pytest.param({"target": "acme/*"}, {"target": "*m*/*e*", "priority": 9}, id="fewer stars"),
         pytest.param({"strength": 2}, {"strength": 1, "priority": 9}, id="a stronger permission"),
         pytest.param({"priority": 1}, {"valid_from": NOON}, id="the higher priority"),
         pytest.param({"valid_from": NOON}, {"valid_from": NOON - DAY}, id="the newer record"),
