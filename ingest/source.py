@@ -13,7 +13,7 @@ from ingest.tracker import TicketReader, Writer
 from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.read import Gone
-from model.sync.sweep import ChangedItem, OpenPull
+from model.sync.sweep import ChangedItem, OpenPulls
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
 
@@ -173,6 +173,6 @@ class Advisor(Protocol):
 class Forge(Protocol):
     """A forge is a source with pull requests, which can change without a new update time."""
 
-    def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+    def changed_pulls(self, parts: OpenPulls) -> AsyncIterator[list[Handle]]:
         """Yield the pull requests whose head, checks, reviews, threads or blocker may differ."""
         ...

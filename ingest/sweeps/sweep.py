@@ -99,9 +99,8 @@ class Sweep:
         noted = [scope.id for scope in scopes if scope.notes]
         await self._mirror.sweeps.clear_notes([scope.id for scope in scopes])
         if noted:
-            await self._queue(
-                [each.handle for each in await self._mirror.inventory.open_pulls(noted)]
-            )
+            async for pulls in self._mirror.inventory.open_pulls(noted):
+                await self._queue([each.handle for each in pulls])
 
     async def _list(self, scopes: Sequence[Scope]) -> None:
         """Queue the changed items and move the watermarks together, so that no change is lost."""
@@ -144,8 +143,8 @@ class Sweep:
     async def _probe_pulls(self, scopes: Sequence[Scope]) -> None:
         source = self._context.source
         assert isinstance(source, Forge)
-        pulls = await self._mirror.inventory.open_pulls([scope.id for scope in scopes])
-        async for handles in source.changed_pulls(pulls):
+        parts = self._mirror.inventory.open_pulls([scope.id for scope in scopes])
+        async for handles in source.changed_pulls(parts):
             await self._queue(handles)
 
     async def _queue(self, handles: Sequence[Handle]) -> None:

@@ -1,5 +1,6 @@
 """Defines sweeps, which ask a connection what changed, and the bulk work on its scopes."""
 
+from collections.abc import AsyncIterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -46,6 +47,10 @@ class OpenPull:
     handle: Handle
     pull: Pull
     closes: frozenset[str] = frozenset()
+
+
+# They come in parts, so that a sweep's memory need not grow with their number.
+OpenPulls = AsyncIterable[Sequence[OpenPull]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import compress
 
 from yarl import URL
 
@@ -36,7 +37,7 @@ from model.chunks import chunks
 from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.read import Gone
-from model.sync.sweep import OpenPull
+from model.sync.sweep import OpenPulls
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
 
@@ -94,10 +95,12 @@ class GiteaClient:
     async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
         return await search.changes(self._rest, scopes, since)
 
-    async def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
-        for part in chunks(pulls, self.read_size):
-            differing = await read_each(part, partial(may_differ, self._rest, self._conflicts))
-            yield [each.handle for each, differs in zip(part, differing, strict=True) if differs]
+    async def changed_pulls(self, parts: OpenPulls) -> AsyncIterator[list[Handle]]:
+        probe = partial(may_differ, self._rest, self._conflicts)
+        async for part in parts:
+            for pulls in chunks(part, self.read_size):
+                differing = await read_each(pulls, probe)
+                yield [each.handle for each in compress(pulls, differing)]
 
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
         return await search.unlisted(self._rest, handles, since)

@@ -36,7 +36,7 @@ from ingest.transport.nested import complete
 from model.chunks import chunks
 from model.items.item import Person
 from model.items.keys import Handle, ScopeName
-from model.sync.sweep import OpenPull
+from model.sync.sweep import OpenPulls
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
 
@@ -102,11 +102,14 @@ class GitHubClient:
             )
         return Changes.joined(parts)
 
-    async def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
-        self._conflicts.note_mirrored(pulls)
-        for api, asked in await self._by_credential(pulls, lambda pull: pull.handle.scope.repo):
-            async for handles in self._probe.changed(api, asked):
-                yield handles
+    async def changed_pulls(self, parts: OpenPulls) -> AsyncIterator[list[Handle]]:
+        number = 0
+        async for part in parts:
+            self._conflicts.note_mirrored(part)
+            for api, pulls in await self._by_credential(part, lambda pull: pull.handle.scope.repo):
+                async for handles in self._probe.changed(api, number, pulls):
+                    yield handles
+            number += 1
 
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
         vanished = []

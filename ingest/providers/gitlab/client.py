@@ -40,7 +40,7 @@ from model.chunks import chunks
 from model.items.item import Person
 from model.items.keys import Handle, ScopeName
 from model.sync.read import Gone
-from model.sync.sweep import OpenPull
+from model.sync.sweep import OpenPulls
 from model.sync.walk import Position, Window
 from model.teams.catalog import Catalog
 
@@ -106,9 +106,12 @@ class GitLabClient:
     async def changes(self, scopes: Sequence[ScopeName], since: datetime) -> Changes:
         return await groups.changes(self._rest, scopes, since)
 
-    def changed_pulls(self, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+    async def changed_pulls(self, parts: OpenPulls) -> AsyncIterator[list[Handle]]:
+        # A group's list has all of its merge requests, so they are compared all at once.
+        pulls = [each async for part in parts for each in part]
         self._conflicts.note_mirrored(pulls)
-        return self._probe.changed(pulls)
+        async for handles in self._probe.changed(pulls):
+            yield handles
 
     async def vanished(self, handles: Sequence[Handle], since: datetime) -> list[Handle]:
         return await groups.unlisted(self._rest, handles, since)

@@ -4,15 +4,15 @@ WHERE provider_id = ANY($2::text[]) AND connection_id = $1 AND presence = 'PRESE
   AND scope_id IS NOT NULL
 
 -- name: open_pulls
-SELECT provider_id, scope_provider_id, repo, sigil, number, pull,
+SELECT id, provider_id, scope_provider_id, repo, sigil, number, pull::text,
        ARRAY(
            SELECT other_key FROM link
            WHERE owner_id = item.id AND origin = 'NATIVE' AND relation = 'CLOSES'
        ) AS closes
 FROM item
-WHERE connection_id = $1 AND kind = 'PULL_REQUEST' AND stage = 'OPEN' AND presence = 'PRESENT'
-  AND scope_id = ANY($2::uuid[])
-ORDER BY repo, number
+WHERE connection_id = $4 AND kind = 'PULL_REQUEST' AND stage = 'OPEN' AND presence = 'PRESENT'
+  AND scope_id = ANY($1::uuid[]) AND id > $2
+ORDER BY id LIMIT $3
 
 -- name: outdated
 -- These rows were read with an older query version, and are not yet queued to be read again. Of an

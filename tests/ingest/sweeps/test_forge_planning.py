@@ -24,9 +24,7 @@ def old_pull(forge, **fields):
 
 async def probe(rig):
     context = rig.worker.context
-    pulls = await context.mirror.inventory.open_pulls(
-        [s.id for s in await context.mirror.scopes.all()]
-    )
+    pulls = context.mirror.inventory.open_pulls([s.id for s in await context.mirror.scopes.all()])
     return [each async for part in context.source.changed_pulls(pulls) for each in part]
 
 

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from fixtures.github import GitHubSimulator
 from fixtures.gitlab import GitLabSimulator
+from model.store.items import inventory
 from tests.ingest.steps import add_scopes, equals_provider, fail, scope_row, seed, sweep
 from tests.support import eventually, statements_in
 
@@ -169,6 +170,20 @@ async def test_links_made_in_githubs_sidebar_are_found_a_hundred_at_a_time(rig_f
         assert (
             len((await rig.issue("acme/web#1", "pullRequests { key }"))["pullRequests"]) == linked
         )
+
+
+async def test_each_part_of_the_open_pull_requests_has_its_turn_for_links(rig_for, monkeypatch):
+    monkeypatch.setattr(inventory, "PULLS_AT_ONCE", 101)
+    rig = await rig_for(github := GitHubSimulator())
+    [issue] = seed(github, 1)
+    earlier = github.now() - timedelta(hours=1)
+    pulls = [github.open_pull("acme/web", at=earlier) for _ in range(202)]
+    await rig.sync()
+    for pull in pulls:
+        github.connect(pull, issue)
+    for linked in (200, 202):
+        await sweep(rig)
+        assert len(await rig.sql("SELECT FROM link WHERE origin = 'NATIVE'")) == linked
 
 
 async def test_checks_show_once_the_credential_may_read_them(rig_for):

@@ -46,9 +46,12 @@ class PullProbe:
         self._summaries = BatchSize(SUMMARIES_AT_ONCE)
         self._merge_states = BatchSize(MOST_NODES)
         self._links = BatchSize(MOST_NODES)
-        self._next_links: dict[GraphQL, int] = {}
+        # Each credential's share of each part has a turn of its own.
+        self._next_links: dict[tuple[GraphQL, int], int] = {}
 
-    async def changed(self, api: GraphQL, pulls: Sequence[OpenPull]) -> AsyncIterator[list[Handle]]:
+    async def changed(
+        self, api: GraphQL, part_number: int, pulls: Sequence[OpenPull]
+    ) -> AsyncIterator[list[Handle]]:
         undecided: list[OpenPull] = []
         for part in chunks(pulls, _PART):
             items: _Items = {each.handle: {} for each in part}
@@ -78,7 +81,7 @@ class PullProbe:
                 for each in matching
                 if is_conflicting(items[each.handle]) is None and not is_signed_off(each.pull)
             ]
-        yield await self._relinked(api, pulls)
+        yield await self._relinked(api, part_number, pulls)
         yield await self._newly_decided(api, undecided)
 
     async def _newly_decided(self, api: GraphQL, pulls: Sequence[OpenPull]) -> list[Handle]:
@@ -96,12 +99,15 @@ class PullProbe:
         )
         return [each.handle for each in pulls if not _conflict_agrees(items[each.handle], each)]
 
-    async def _relinked(self, api: GraphQL, pulls: Sequence[OpenPull]) -> list[Handle]:
+    async def _relinked(
+        self, api: GraphQL, part_number: int, pulls: Sequence[OpenPull]
+    ) -> list[Handle]:
         """Probe the next hundred for links and review requests, which rarely change unseen."""
-        start = self._next_links.get(api, 0) if len(pulls) > MOST_NODES else 0
+        key = api, part_number
+        start = self._next_links.get(key, 0) if len(pulls) > MOST_NODES else 0
         turn = pulls[start : start + MOST_NODES]
         if len(pulls) > MOST_NODES:
-            self._next_links[api] = start + MOST_NODES if start + MOST_NODES < len(pulls) else 0
+            self._next_links[key] = start + MOST_NODES if start + MOST_NODES < len(pulls) else 0
         items: _Items = {each.handle: {} for each in turn}
         matching = await _matching(api, items, queries.PULL_LINKS, self._links, _links_agree, turn)
         return _others(turn, matching)
