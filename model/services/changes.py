@@ -17,12 +17,14 @@ CHUNK = 500
 
 
 @asynccontextmanager
-async def changing(store: Store, cause: str, *, routine: bool = False) -> AsyncIterator[Change]:
+async def changing(
+    store: Store, cause: str, *, routine: bool = False, bulk: bool = False
+) -> AsyncIterator[Change]:
     """Hold the tenant's lock, and attribute, resolve, log and measure what was written.
 
     The cards of the scopes that were marked dirty are recomputed after it.
     """
-    async with locked(store, cause, routine=routine) as change:
+    async with locked(store, cause, routine=routine, bulk=bulk) as change:
         yield change
         await attribute(change)
         await resolve(change)

@@ -1,7 +1,6 @@
 """Gathers one connection's storage, which is all that ingest is given of the database."""
 
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager
 
 from model.services.agents.detection import Detection
 from model.services.agents.upkeep import JobUpkeep
@@ -54,12 +53,8 @@ class Mirror:
     def changing(self, cause: str) -> AbstractAsyncContextManager[Change]:
         return changing(self._store, cause)
 
-    @asynccontextmanager
-    async def changing_batch(self, cause: str, *, is_small: bool) -> AsyncIterator[Change]:
-        """Large batches queue up in the process, so that a small one waits for only one of them."""
-        turn = nullcontext() if is_small else self._store.database.bulk_turns[self._store.tenant_id]
-        async with turn, changing(self._store, cause, routine=True) as change:
-            yield change
+    def changing_batch(self, cause: str, *, is_small: bool) -> AbstractAsyncContextManager[Change]:
+        return changing(self._store, cause, routine=True, bulk=not is_small)
 
     def items(self, change: Change) -> Items:
         return Items(change, self.connection)

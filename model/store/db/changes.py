@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import AsyncIterator, Collection, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -86,13 +86,17 @@ class Change:
 
 
 @asynccontextmanager
-async def locked(store: Store, cause: str, *, routine: bool = False) -> AsyncIterator[Change]:
+async def locked(
+    store: Store, cause: str, *, routine: bool = False, bulk: bool = False
+) -> AsyncIterator[Change]:
     """Take the tenant's lock. No revision is spent unless something is logged.
 
-    `cause` is recorded with each move. To write items, use `model.services.changes.changing`.
+    `cause` is recorded with each move. `bulk` changes take turns, so that any other waits for only
+    one of them. To write items, use `model.services.changes.changing`.
     """
-    async with store.transaction(routine=routine) as tx:
-        [head] = await tx.rows(sql.lock)
+    turn = store.database.bulk_turns[store.tenant_id] if bulk else nullcontext()
+    async with turn, store.transaction(routine=routine) as tx:
+        [head] = await (tx.rows(sql.lock_in_turn, store.tenant_id) if bulk else tx.rows(sql.lock))
         revision = head["revision"] + 1 + secrets.randbelow(LONGEST_STEP)
         change = Change(tx, store, cause, revision, head["now"])
         yield change

@@ -38,7 +38,7 @@ class Database:
         self.health = Health(url, self.pools)
         self.notifications = Notifications(url)
         self.statements = 0
-        # A large batch takes its tenant's turn here before it asks for the tenant's lock.
+        # Bulk changes wait here before they wait in PostgreSQL, where each holds a connection.
         self.bulk_turns: defaultdict[UUID, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._role = ""
 
