@@ -115,6 +115,8 @@ class Plugin(Generic[S]):
     resolve_link: Callable[[str, str], str] = urljoin
     # A provider that can tell backlog from live work leaves old backlog out of a cold start.
     leaves_out_backlog: bool = False
+    # `Source.vanished` gets this many items at a time. One that lists whole scopes should get more.
+    existence_check_size: int = 5000
 
     # This names those who may instruct an agent, as a sentence's subject.
     members: str = "someone with write access"

@@ -73,6 +73,7 @@ class ExistenceCheck:
     async def _check(self, scopes: Sequence[Scope]) -> None:
         """Queue a read of each item that may be gone, since only a read by id can confirm it."""
         since = datetime.now(UTC) - self._context.policy.done_for - MARGIN
-        async for handles in self._mirror.inventory.on_board([scope.id for scope in scopes]):
+        ids, size = [scope.id for scope in scopes], self._context.plugin.existence_check_size
+        async for handles in self._mirror.inventory.on_board(ids, size):
             if vanished := await self._context.source.vanished(handles, since):
                 await self._mirror.queue.add(vanished, Feed.SWEEP)

@@ -17,6 +17,7 @@ PLUGIN = Plugin(
     connect=GiteaClient,
     pipeline=PIPELINE,
     query_version=3,
+    existence_check_size=50_000,
     sigils=frozenset({"#"}),
     url_shapes=(
         UrlShape(rf"/(?P<repo>{OWNER_AND_NAME})/pulls/(?P<number>{NUMBER})", "#", pull=True),

@@ -16,6 +16,7 @@ PLUGIN = Plugin(
     connect=GitLabClient,
     pipeline=PIPELINE,
     query_version=4,
+    existence_check_size=50_000,
     sigils=frozenset({"#", "!"}),
     url_shapes=URL_SHAPES,
     resolve_link=resolve_link,

@@ -21,8 +21,6 @@ T = TypeVar("T")
 _PULL = TypeAdapter(Pull)
 _AT_ONCE = 1000
 PULLS_AT_ONCE = 10_000
-# Some providers must list all that they have for each part, so an existence check takes big parts.
-_TO_CHECK_AT_ONCE = 50_000
 
 
 class Inventory:
@@ -48,8 +46,8 @@ class Inventory:
     ) -> AsyncIterator[list[Handle]]:
         return self._in_parts(sql.outdated, handle_of, scope_ids, _AT_ONCE, query_version)
 
-    def on_board(self, scope_ids: Collection[UUID]) -> AsyncIterator[list[Handle]]:
-        return self._in_parts(sql.on_board, handle_of, scope_ids, _TO_CHECK_AT_ONCE)
+    def on_board(self, scope_ids: Collection[UUID], size: int) -> AsyncIterator[list[Handle]]:
+        return self._in_parts(sql.on_board, handle_of, scope_ids, size)
 
     def to_audit(self, scope_id: UUID, query_version: int) -> AsyncIterator[list[Handle]]:
         return self._in_parts(sql.to_audit, handle_of, [scope_id], _AT_ONCE, query_version)
