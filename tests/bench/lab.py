@@ -30,7 +30,7 @@ class Lab(AsyncExitStack):
         self.cluster_url = cluster_url
         self.items = items
         self.dataset = Dataset(base=items // 10)
-        self._templates = {}
+        self.templates = {}
 
     def provider(self, indexes=None):
         """By default it holds the items that every mirror has from the pipeline itself."""
@@ -52,20 +52,22 @@ class Lab(AsyncExitStack):
             async with self._filled(items) as url:
                 yield url
             return
-        if items not in self._templates:
+        if items not in self.templates:
             url = await self.enter_async_context(self._filled(items))
-            self._templates[items] = await value(url, "SELECT current_database()")
-        async with self.database(self._templates[items]) as url:
+            self.templates[items] = await value(url, "SELECT current_database()")
+        async with self.database(self.templates[items]) as url:
+            # An audit may fall due after an hour, and the provider cannot read a multiplied item.
+            await value(url, "UPDATE scope SET last_audit_at = now()")
             await value(url, "CHECKPOINT")
             yield url
 
     @asynccontextmanager
     async def copy_of(self, name, fill):
         """A copy of the database that `fill` makes once."""
-        if name not in self._templates:
+        if name not in self.templates:
             await fill(self, url := await self.enter_async_context(self.database()))
-            self._templates[name] = await value(url, "SELECT current_database()")
-        async with self.database(self._templates[name]) as url:
+            self.templates[name] = await value(url, "SELECT current_database()")
+        async with self.database(self.templates[name]) as url:
             yield url
 
     def command(self, url, provider, *arguments):

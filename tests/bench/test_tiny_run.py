@@ -15,7 +15,8 @@ from tests.bench.jobs import add_jobs
 from tests.bench.lab import Lab
 from tests.bench.parts import burst, processes, requests, sweep
 from tests.bench.parts.fan_out import Audience
-from tests.bench.postgres import connected
+from tests.bench.postgres import connected, value
+from tests.support import with_database
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -65,6 +66,20 @@ async def test_a_multiplied_mirror_equals_an_ingested_one(lab):
             assert await rig.sync() == {}
         await add_jobs(ingested, lab.dataset.issues(range(ITEMS)))
         assert await contents(multiplied) == await contents(ingested)
+
+
+async def test_a_mirror_that_was_made_yesterday_keeps_its_copies(cluster_url):
+    async with Lab(cluster_url, ITEMS) as lab:
+        async with lab.mirror(ITEMS):
+            template = with_database(cluster_url, lab.templates[ITEMS])
+        await value(template, "UPDATE scope SET last_audit_at = now() - interval '25 hours'")
+        async with (
+            lab.provider() as provider,
+            lab.mirror(ITEMS) as url,
+            lab.prepared_rig(url, provider) as rig,
+        ):
+            assert await rig.sync() == {}
+            assert await value(url, "SELECT count(*) FROM item WHERE presence = 'PRESENT'") == ITEMS
 
 
 async def test_an_idle_sweep_logs_nothing_and_does_not_grow_with_items(lab):
