@@ -89,6 +89,13 @@ def test_an_accepted_report_is_on_record_and_on_the_ticket_once(outcome, comment
     assert any(judge_records([run("a-run", 1)], jobs, comments)) is not is_right
 
 
+@pytest.mark.parametrize(("ended_at", "overlaps"), [("2", False), ("4", True), (None, True)])
+def test_attempts_on_record_may_not_overlap_even_in_two_jobs(ended_at, overlaps):
+    attempts = [{"claimedAt": "3", "endedAt": "5"}, {"claimedAt": "1", "endedAt": ended_at}]
+    jobs = [{"history": [each], "writeBacks": []} for each in attempts]
+    assert list(judge_records([], jobs, [])) == ["has two attempts on record at once"] * overlaps
+
+
 @pytest.mark.parametrize(
     ("awaits_work", "status", "written", "is_lost"),
     [
