@@ -39,5 +39,10 @@ def with_other_accounts(values: frozenset[str], people: Iterable[AliasedPerson])
     return values.union(*(each.identities for each in named))
 
 
+def ambiguous_names(people: Iterable[AliasedPerson]) -> set[str]:
+    """Return the names by which a filter finds a person who goes by another name."""
+    return {name for each in people for name in each.names - {each.name.strip().lower()}}
+
+
 def _identities(account: Person) -> list[str]:
     return [text.strip().lower() for text in (account.identity, account.email) if text]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from model.board.cycles import CURRENT
 from model.board.facets import Facet
+from model.board.people import ambiguous_names
 from model.store.board import people
 from model.store.board.kept_counts import members_of
 from model.store.board.selection import Selection
@@ -29,10 +30,10 @@ async def groups(
     """Return the largest first. `only_filtered` keeps those that the selection names, if any."""
     where = Where()
     sets = await _sets(tx, where, by, selection, states)
-    names = where.bind(await _names_by_identity(tx)) if by.is_of_people else None
+    naming = await _naming(tx, where) if by.is_of_people else {}
     values = selection.values_of(by.name) if only_filtered else ()
     statement = sql.largest.format(
-        groups=_statement(by, sets, names),
+        groups=_statement(by, sets, naming),
         search=where.bind(search),
         values=where.bind(list(values)),
         first=where.bind(first),
@@ -56,8 +57,8 @@ async def _sets(
     return sql.counted_sets.format(members=members_of(by), columns=columns, where=where)
 
 
-def _statement(by: Facet, sets: str, names: str | None) -> str:
-    given = {"sets": sets, "names": names, "column": by.name, "noun": by.enum_name.lower()}
+def _statement(by: Facet, sets: str, naming: dict[str, str]) -> str:
+    given = {"sets": sets, "column": by.name, "noun": by.enum_name.lower(), **naming}
     if by.name in _SPELLED:
         phase = CURRENT if by.name == "cycle" else ""
         return sql.by_name.format(spelled=_SPELLED[by.name], phase=phase, **given)
@@ -67,5 +68,12 @@ def _statement(by: Facet, sets: str, names: str | None) -> str:
     return str(getattr(sql, by.enum_name).format(**given))
 
 
-async def _names_by_identity(tx: Transaction) -> dict[str, str]:
-    return {id: person.name for person in await people.aliased(tx) for id in person.identities}
+async def _naming(tx: Transaction, where: Where) -> dict[str, str]:
+    """Return SQL for an account's person's name, as `names`, and for its group's `value`."""
+    aliased = await people.aliased(tx)
+    names = {id: person.name for person in aliased for id in person.identities}
+    identities = {id: min(person.identities) for person in aliased for id in person.identities}
+    value = sql.value_of_person.format(
+        ambiguous=where.bind(list(ambiguous_names(aliased))), identities=where.bind(identities)
+    )
+    return {"names": where.bind(names), "value": value}

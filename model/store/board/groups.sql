@@ -36,15 +36,21 @@ SELECT label AS value, coalesce(label, 'No label') AS title, NULL AS provider,
        sum(cards) AS count, ARRAY[label] AS terms
 FROM ({sets}) sets LEFT JOIN unnest(members) AS label ON true GROUP BY label
 
+-- name: value_of_person
+-- A filter by an ambiguous name would also find another group's cards, so an identity stands in.
+CASE WHEN lower(btrim(name)) = ANY({ambiguous}::text[])
+     THEN coalesce({identities}::jsonb ->> identity, identity) ELSE lower(btrim(name)) END
+
 -- name: ASSIGNEE
 -- Grouping by name makes one person's accounts at several providers one group. An aliased account
 -- goes by its person's name. One item stands for all that have the same set of assignees.
 SELECT value, coalesce(min(name), 'Unassigned') AS title, NULL AS provider,
        sum(cards)::int AS count,
-       ARRAY[value] || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
+       ARRAY[value, lower(btrim(min(name)))]
+           || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
 FROM ({sets}) sets
 CROSS JOIN LATERAL (
-    SELECT lower(btrim(name)) AS value, min(name) AS name, min(identity) AS identity,
+    SELECT {value} AS value, min(name) AS name, min(identity) AS identity,
            min(lower(person ->> 'email')) AS email
     FROM item LEFT JOIN jsonb_array_elements(item.assignees) AS person ON true,
          lower(person ->> 'identity') AS identity,
@@ -60,12 +66,13 @@ GROUP BY value
 -- name: of_pulls
 -- This groups by author or by reviewer, and names people as ASSIGNEE does.
 WITH known AS MATERIALIZED (
-    SELECT identity, lower(btrim(name)) AS value, name, lower(account ->> 'email') AS email
+    SELECT identity, {value} AS value, name, lower(account ->> 'email') AS email
     FROM ({accounts}) accounts, lower(account ->> 'identity') AS identity,
          coalesce({names}::jsonb ->> identity, account ->> 'name') AS name
 ), sets AS ({sets})
 SELECT value, min(name) AS title, NULL AS provider, sum(cards)::int AS count,
-       ARRAY[value] || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
+       ARRAY[value, lower(btrim(min(name)))]
+           || array_agg(DISTINCT identity) || array_agg(DISTINCT email) AS terms
 FROM (
     SELECT value, min(name) AS name, min(identity) AS identity, min(email) AS email, cards
     FROM sets, unnest(members) AS member JOIN known ON known.identity = member

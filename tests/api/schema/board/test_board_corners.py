@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+import pytest
+
 from tests.model.services.agents.agent_rig import AgentRig
 from tests.model.services.teams.steps import edit
 from tests.subscriber import connected
@@ -104,6 +106,34 @@ async def test_aliases_make_one_assignee_of_several_accounts(rig_for, linear, gi
     await edit(rig, "setAlias", "alias", alias="github:dk")
     assert await found(rig, assignees=["dana"]) == ["RIG-1"]
     assert await found(rig, assignees=["dk"]) == ["acme/web#1", "acme/web#2"]
+
+
+@pytest.mark.parametrize("is_aliased", [False, True])
+async def test_a_namesake_of_an_aliased_account_has_only_its_own_cards(
+    rig_for, linear, github, is_aliased
+):
+    rig = await rig_for(linear, github)
+    for login in ("dana", "omar"):
+        linear.create_issue("RIG", assignee=login)
+    for login in ("dana", "dana", "dk"):
+        github.create_issue("acme/web", assignee=login)
+    await rig.sync()
+    await edit(rig, "setAlias", "alias", alias="github:dana", canonical="omar@example.com")
+    if is_aliased:
+        await edit(rig, "setAlias", "alias", alias="github:dk", canonical="dana@example.com")
+
+    listed = await groups(rig, "by: ASSIGNEE")
+    assert {title: await found(rig, assignees=[value]) for value, title, _ in listed} == {
+        "Omar": ["RIG-2", "acme/web#1", "acme/web#2"],
+        **(
+            {"Dana": ["RIG-1", "acme/web#3"]}
+            if is_aliased
+            else {"Dana": ["RIG-1"], "dk": ["acme/web#3"]}
+        ),
+    }
+    assert [count for *_, count in listed] == ([3, 2] if is_aliased else [3, 1, 1])
+    by_name = await groups(rig, 'by: ASSIGNEE, filter: {assignees: ["Dana"]}, onlyFiltered: true')
+    assert [title for _, title, _ in by_name] == ["Omar", "Dana"]
 
 
 async def test_a_subscription_by_assignee_follows_aliases_and_new_accounts(rig_for, linear, github):
