@@ -28,13 +28,20 @@ def trial(
 ):
     """Show that the board comes to equal the providers, whatever fails on the way.
 
+    Cards may differ until the audit, where no feed has yet had a way to learn of their change.
+
     Parameters
     ----------
-    seed: Chooses the operations and the faults. 1 by default.
-    seeds: Seeds and ranges of them, such as 1-20,35.
-    operations: How many changes people make at the providers.
-    jobs: How many seeds run side by side.
-    without_order_guard: Let the last write win. The trial must then fail.
+    seed
+        Chooses the operations and the faults. 1 by default.
+    seeds
+        Seeds and ranges of them, such as 1-20,35.
+    operations
+        How many changes people make at the providers: at least 100.
+    jobs
+        How many seeds run side by side.
+    without_order_guard
+        Let the last write win. The trial must then fail.
     """
     reports, chosen = [], _chosen(seed, seeds)
     runs = reports_of(chosen, jobs, operations=operations, guarded=not without_order_guard)

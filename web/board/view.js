@@ -14,6 +14,7 @@ import { route } from "../shell/router.js";
 import { animateRedraw } from "./cards/animation.js";
 import { allowDragging } from "./cards/drag.js";
 import { keepFocusInView, markOpenCard } from "./cards/focus.js";
+import { holdScroll } from "./cards/scroll-anchor.js";
 import { emptyView } from "./empty.js";
 import { FACETS, filterFrom } from "./filters/facets.js";
 import { FilterMenu } from "./filters/filter-menu.js";
@@ -109,7 +110,7 @@ class BoardView {
 
   #showChanges = afterNextFrame(() => {
     if (this.#recent || this.signal.aborted) this.#redraw();
-    else animateRedraw(this.root, () => this.#redraw());
+    else animateRedraw(this.root, () => holdScroll(this.root, () => this.#redraw()));
   }, REDRAW_COOLDOWN);
 
   #redraw() {

@@ -146,6 +146,30 @@ async def test_a_long_lane_loads_by_scroll_and_holds_still_under_updates(rig, op
     await tab.shows("RIG-120", *(key for key in keys if key != "RIG-120"))
 
 
+async def test_a_scrolled_lane_holds_still_while_its_cards_slide(rig, open_tab):
+    """The browser's own anchoring gives up on a card whose `translate` has changed."""
+    linear = rig.simulator
+    issues = [
+        linear.create_issue("RIG", progress="started", at=linear.now() - timedelta(hours=hours))
+        for hours in range(1, 46)
+    ]
+    await rig.sync()
+    tab = await open_tab(rig.url)
+    await tab.card("RIG-20").evaluate("card => card.scrollIntoView({block: 'center'})")
+    await tab.page.evaluate("""() => document.querySelectorAll(".card").forEach(
+        (card) => card.animate({ translate: ["0 0.1px", "0 0"] }, { duration: 500, iterations: 999 })
+    )""")
+    place = await tab.card("RIG-20").bounding_box()
+
+    for issue in issues[-3:]:
+        linear.edit_issue(issue, title="Rises from below the view to above it")
+    await rig.deliver()
+
+    await expect(tab.page.locator(".card", has_text="Rises from below")).to_have_count(3)
+    await tab.page.evaluate("document.getAnimations().forEach((each) => each.cancel())")
+    assert abs((await tab.card("RIG-20").bounding_box())["y"] - place["y"]) <= 1
+
+
 async def test_a_page_that_an_update_overtakes_does_not_undo_it(rig, open_tab):
     linear = rig.simulator
     issues = [

@@ -31,7 +31,7 @@ export function animateRedraw(root, redraw) {
   const moves = [...positions(root)].flatMap(([id, now]) => {
     const was = before.get(id);
     // A chunk that is laid out for the first time shifts those below it, which is no move.
-    const hasMoved = was && (was.lane !== now.lane || (was.index !== now.index && was.box.top !== now.box.top));
+    const hasMoved = was && (was.lane !== now.lane || (was.index !== now.index && Math.abs(was.box.top - now.box.top) >= 1));
     return hasMoved && (inViewport(was.box) || inViewport(now.box)) ? [{ was, now }] : [];
   });
   if (moves.length) movedAt.push(time);
