@@ -1,6 +1,7 @@
 """A person's writes from the board, at every tracker."""
 
 from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import pytest
 from aiohttp import web
@@ -9,7 +10,9 @@ from fixtures.github import GitHubSimulator
 from fixtures.jira import JiraSimulator
 from fixtures.linear import LinearSimulator
 from model.access.roles import Role
+from model.services import changes
 from model.services.access import create_token
+from model.services.outbox.outcomes import Outbox
 from tests.support import eventually
 from tests.trackers.tracker_rig import TrackerRig
 
@@ -284,6 +287,25 @@ async def test_a_move_that_was_sent_ends_a_local_one(at_linear):
 
     card = await at_linear.rig.issue(key, "state movedLocally")
     assert card == {"state": "TODO", "movedLocally": False}
+
+
+async def test_a_move_that_is_sent_before_a_new_rule_reaches_its_card_leaves_no_local_move(
+    at_linear, monkeypatch
+):
+    _, key = await at_linear.issue(labels=["bug"])
+    await at_linear.drag(key, "IN_PROGRESS")
+    close = Outbox.close
+
+    async def close_after_a_new_rule(*arguments, **options):
+        await at_linear.rig.query(RULES, rules=[{"label": "bug", "state": "IN_REVIEW"}])
+        await close(*arguments, **options)
+
+    monkeypatch.setattr(changes, "recompute", AsyncMock())
+    monkeypatch.setattr(Outbox, "close", close_after_a_new_rule)
+    assert await at_linear.sent() == [("SENT", None)]
+
+    card = await at_linear.rig.issue(key, "state movedLocally")
+    assert card == {"state": "IN_REVIEW", "movedLocally": False}
 
 
 async def test_no_card_stays_pending_once_the_connection_may_not_write(at_linear, rig_for):

@@ -51,7 +51,8 @@ async def move_card(change: Change, id: UUID, state: IssueState) -> None:
 async def release_card(change: Change, id: UUID) -> None:
     """End a local move, so that the card is where its tracker has it."""
     for item in await cards.facts(change.tx, [id]):
-        if item.stored and (placement := item.stored.placement):
+        # The stored card may be behind: a change of rules reaches the cards after its commit.
+        if placement := card_of(await _terms(change), item).placement:
             await move_card(change, id, placement.resolved_state)
 
 
