@@ -157,7 +157,7 @@ async def test_a_scrolled_lane_holds_still_while_its_cards_slide(rig, open_tab):
     tab = await open_tab(rig.url)
     await tab.card("RIG-20").evaluate("card => card.scrollIntoView({block: 'center'})")
     await tab.page.evaluate("""() => document.querySelectorAll(".card").forEach(
-        (card) => card.animate({ translate: ["0 0.1px", "0 0"] }, { duration: 500, iterations: 999 })
+        (card) => card.animate({ translate: ["0 0.1px", "0 0"] }, { duration: 900, iterations: 99 })
     )""")
     place = await tab.card("RIG-20").bounding_box()
 
