@@ -45,6 +45,9 @@ UNION ALL
 SELECT 'a change of rules that was cut short' FROM log_head WHERE unsettled_since IS NOT NULL
 UNION ALL
 SELECT concat_ws(' ', 'a job', phase, detail) FROM job WHERE $1 AND finished_at IS NULL
+UNION ALL
+SELECT 'a follow-up' FROM feedback JOIN watch USING (item_id)
+WHERE $1 AND job_id IS NULL AND takes_feedback
 """
 
 

@@ -5,7 +5,7 @@ from math import inf
 
 _OF_TICKET = """query($ref: String!) {
     jobs(ref: $ref, first: 250) {
-        status history { directory claimedAt endedAt outcome } writeBacks { status text }
+        status cause history { directory claimedAt endedAt outcome } writeBacks { status text }
     }
 }"""
 
@@ -22,7 +22,7 @@ async def check_jobs(tickets, server, tally):
             *judge_loss(ticket, jobs),
         ]
         lines += [f"{ticket} {fault}; {_story(ticket)}; {jobs}" for fault in faults]
-        tally["jobs checked"] += len(jobs)
+        tally.update(f"jobs checked whose cause is {job['cause']}" for job in jobs)
         tally[f"runs checked at {ticket.item.simulator.name}"] += len(ticket.runs)
     return lines
 

@@ -34,6 +34,7 @@ _HURRIED = Policy(
 _HURRIED_AGENTS = {
     "lease": timedelta(seconds=3),
     "backoff": timedelta(milliseconds=100),
+    "feedback_quiet": timedelta(milliseconds=500),
     "sweep_interval": _HURRIED.sweep_interval,
     # The limit would hide a ticket that is run again and again.
     "daily_runs": 1000,
