@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tests.bench.contents import REPOS, TEAMS
 from tests.bench.figures import Figure, ms
 from tests.bench.postgres import value
+from tests.support import statements_in
 
 ROUNDS = 3
 _LOG = "SELECT count(*) FROM change"
@@ -39,18 +40,21 @@ async def measure(lab):
 
 
 async def cost(lab, items):
-    """In this process, where no timer adds statements of its own."""
+    """In this process, where a sweep's statements can be told from those of the timers."""
     async with (
         lab.provider() as provider,
         lab.mirror(items) as url,
         lab.prepared_rig(url, provider) as rig,
     ):
+
+        async def sweep():
+            assert await rig.sync() == {}
+
         logged, costs = await value(url, _LOG), []
         for _ in range(ROUNDS):
             provider.forget_traffic()
-            statements, began = rig.database.statements, time.perf_counter()
-            assert await rig.sync() == {}
-            seconds, statements = time.perf_counter() - began, rig.database.statements - statements
-            costs.append((len(provider.calls), statements, seconds))
-        # A slow turn renews its lease, so the least of each is taken.
+            began = time.perf_counter()
+            statements = await statements_in(sweep())
+            costs.append((len(provider.calls), statements, time.perf_counter() - began))
+        # A process asks some things only once, so the least of each is taken.
         return Cost(await value(url, _LOG) - logged, *map(min, zip(*costs, strict=True)))
