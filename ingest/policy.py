@@ -25,7 +25,7 @@ class Policy:
     segment_size: int = 1000
     # A webhook's read waits for the tenant's lock, so a segment stores only this many at a time.
     batch_size: int = 500
-    # Nobody waits for a backfill, so it takes shorter turns.
+    # Nobody waits for a backfill, or for items that only links name, so those take shorter turns.
     backfill_batch_size: int = 50
     # A key that was just read rests this long, so that a storm of edits merges.
     key_rest: timedelta = timedelta(seconds=1)

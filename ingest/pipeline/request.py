@@ -4,14 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from ingest.pipeline.batch import Batch, Envelope
+from ingest.pipeline.batch import Batch, Envelope, SetAside
 from ingest.source import Source
 from model.items.keys import Handle, ScopeName
-from model.sync.read import ReadStart
+from model.sync.read import Gone, ReadStart
 
 
 class ReadRequest(ABC):
-    """It asks for items by id, or for the next segment of a walk."""
+    """It asks for items by id, or for the next segment of a walk.
+
+    The first `fetch` reads everything. With a `batch_size`, each one gives only that many items,
+    until none is `left`.
+    """
 
     # A read by id is live; a listing may be stale.
     by_id: bool
@@ -23,9 +27,11 @@ class ReadRequest(ABC):
     # If this request ends a sweep's walk, this is its scope and its start by the provider's clock.
     completes: tuple[ScopeName, datetime] | None = None
 
-    def __init__(self, began: ReadStart) -> None:
+    def __init__(self, began: ReadStart, batch_size: int | None = None) -> None:
         self.began = began
         self.notes: set[str] = set()
+        self.left: list[Envelope | Gone | SetAside] = []
+        self._batch_size = batch_size
 
     def __len__(self) -> int:
         return len(self.handles)
@@ -36,3 +42,12 @@ class ReadRequest(ABC):
 
     @abstractmethod
     async def fetch(self, source: Source) -> Batch[Envelope]: ...
+
+    def _next_batch(self) -> Batch[Envelope]:
+        batch = self.left[: self._batch_size]
+        self.left = self.left[len(batch) :]
+        return Batch(
+            [each for each in batch if isinstance(each, Envelope)],
+            [each for each in batch if isinstance(each, Gone)],
+            [each for each in batch if isinstance(each, SetAside)],
+        )

@@ -21,19 +21,25 @@ class ById(ReadRequest):
         size: BatchSize,
         moved: Collection[str] = (),
         on_demand: Collection[str] = (),
+        batch_size: int | None = None,
     ) -> None:
-        super().__init__(began)
+        super().__init__(began, batch_size)
         self.handles = handles
         self._size = size
         self.moved = moved
         self.on_demand = on_demand
 
     async def fetch(self, source: Source) -> Batch[Envelope]:
+        if not self.left:
+            await self._read(source)
+        return self._next_batch()
+
+    async def _read(self, source: Source) -> None:
         reading = Reading.joined(await self._size.split(self.handles, source.read))
         self.notes.update(reading.notes)
         # One item can have been asked for by its id and by its key.
         items = {envelope.handle.id_or_key: envelope for envelope in reading.items}
-        return Batch(list(items.values()), await _confirmed(source, reading.gone), reading.aside)
+        self.left = [*items.values(), *await _confirmed(source, reading.gone), *reading.aside]
 
 
 async def _confirmed(source: Source, gone: Sequence[Gone]) -> list[Gone]:

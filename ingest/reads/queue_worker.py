@@ -125,17 +125,23 @@ class QueueWorker:
     async def _try(
         self, reader: UUID, reads: Sequence[QueuedRead], began: ReadStart
     ) -> Exception | None:
+        on_demand = {read.id_or_key for read in reads if read.on_demand}
         request = ById(
             began,
             [read.handle for read in reads],
             self._context.read_size,
             moved={read.id_or_key for read in reads if read.moved},
-            on_demand={read.id_or_key for read in reads if read.on_demand},
+            on_demand=on_demand,
+            batch_size=self._policy.backfill_batch_size if on_demand else None,
         )
         in_outage = False
+        set_aside: set[str] = set()
 
-        async def acknowledge(change: Change, set_aside: Collection[str]) -> list[Handle]:
+        async def acknowledge(change: Change, in_batch: Collection[str]) -> list[Handle]:
             nonlocal in_outage
+            set_aside.update(in_batch)
+            if request.left:
+                return []
             done = [read for read in reads if read.id_or_key not in set_aside]
             rest = self._policy.key_rest
             in_outage = await self._queue.acknowledge(change.tx, reader, done, rest)
@@ -143,13 +149,17 @@ class QueueWorker:
 
         try:
             stored = await run_batch(self._context, request, reads[0].feed, acknowledge)
+            while request.left:
+                # The runs that store the rest ask the provider for nothing.
+                request.handles = ()
+                await run_batch(self._context, request, reads[0].feed, acknowledge)
         except DatabaseDown:
             raise
         except Exception as error:
             return error
         sweeps = self._context.mirror.sweeps
         await sweeps.add_notes({read.handle.scope for read in reads}, request.notes)
-        if reads[0].feed is Feed.SWEEP and not request.on_demand:
+        if reads[0].feed is Feed.SWEEP and not on_demand:
             await sweeps.count_unannounced(stored.edited_in, began.at)
         if in_outage:
             await sweeps.end_outage()

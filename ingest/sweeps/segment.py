@@ -19,11 +19,7 @@ from model.sync.walk import Position, Walk, Window
 
 
 class Segment(ReadRequest):
-    """After `fetch`, `walk` is where the next segment starts.
-
-    The first `fetch` reads every page. With a `batch_size`, each one gives only that many items,
-    until none is `left`.
-    """
+    """After `fetch`, `walk` is where the next segment starts."""
 
     by_id = False
 
@@ -39,14 +35,12 @@ class Segment(ReadRequest):
         previous: "Segment | None" = None,
         batch_size: int | None = None,
     ) -> None:
-        super().__init__(began)
+        super().__init__(began, batch_size)
         self.walk = walk
         self.done = False
         self.skipped = 0
         # A listing only names these items, so they are read by id.
         self.named: list[Handle] = []
-        self.left: list[Envelope | Gone | SetAside] = []
-        self._batch_size = batch_size
         self._scope = scope
         self._room = size
         self._out_of_budget = out_of_budget
@@ -75,16 +69,11 @@ class Segment(ReadRequest):
         if not self.left:
             await self.read(source)
             self.left = list(self._read.values())
-        batch = self.left[: self._batch_size]
-        self.left = self.left[len(batch) :]
+        batch = self._next_batch()
         is_last = self.done and not self.left
         if is_last and self.walk.started_at and not self.walk.purpose.is_backfill:
             self.completes = self._scope, self.walk.started_at
-        return Batch(
-            [each for each in batch if isinstance(each, Envelope)],
-            [each for each in batch if isinstance(each, Gone)],
-            [each for each in batch if isinstance(each, SetAside)],
-        )
+        return batch
 
     async def _read_pages(self, source: Source) -> None:
         pages = 0

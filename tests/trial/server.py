@@ -30,6 +30,7 @@ _HURRIED = Policy(
     # So that a walk has several segments, and a kill can fall between them.
     segment_size=25,
     batch_size=10,
+    backfill_batch_size=2,
 )
 _HURRIED_AGENTS = {
     "lease": timedelta(seconds=3),

@@ -97,6 +97,29 @@ async def test_old_targets_are_fetched_together_and_one_hop_deep(rig, linear, gi
     assert (await rig.issue("RIG-3"), linear.count("read")) == (None, 1)
 
 
+async def test_many_named_issues_take_one_request_and_short_turns(rig_for, linear, github):
+    rig = await rig_for(linear, github, backfill_batch_size=2)
+    await rig.sync()
+    for _ in range(4):
+        linear.create_issue("RIG", progress="backlog", at=long_ago(linear))
+    linear.outbox.clear()
+    keys = [f"RIG-{number}" for number in range(1, 6)]
+    github.open_pull("acme/web", body=f"Fixes {', '.join(keys)}")
+    mirror, turns = rig.workers[0].context.mirror, []
+    record = mirror.record
+
+    async def after_a_commit(run):
+        turns.append((len(await rig.board()), await rig.queued(), len(run.keys)))
+        await record(run)
+
+    mirror.record = after_a_commit
+    await rig.deliver()
+    # The pull request has a card too. In case of a kill, every key stays queued to the end.
+    assert turns == [(3, keys, 5), (5, keys, 2), (5, [], 1)]
+    assert await links(rig) == [*(f"TEXT CLOSES {key}" for key in keys[:4]), "TEXT CLOSES RIG-5?"]
+    assert linear.count("read") == 1
+
+
 async def test_an_old_pull_request_is_fetched_for_its_attachment(rig, linear, github):
     pull = github.open_pull("acme/web", at=long_ago(github))
     github.pull(pull).state = "MERGED"
