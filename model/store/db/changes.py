@@ -96,7 +96,9 @@ async def locked(
     """
     turn = store.database.bulk_turns[store.tenant_id] if bulk else nullcontext()
     async with turn, store.transaction(routine=routine) as tx:
-        [head] = await (tx.rows(sql.lock_in_turn, store.tenant_id) if bulk else tx.rows(sql.lock))
+        if bulk:
+            await tx.rows(sql.take_turn, store.tenant_id)
+        [head] = await tx.rows(sql.lock, store.tenant_id)
         revision = head["revision"] + 1 + secrets.randbelow(LONGEST_STEP)
         change = Change(tx, store, cause, revision, head["now"])
         yield change
