@@ -95,10 +95,10 @@ async def locked(
     one of them. To write items, use `model.services.changes.changing`.
     """
     turn = store.database.bulk_turns[store.tenant_id] if bulk else nullcontext()
+    # Only one process's large batch at a time asks for the lock, so a small one waits for no more.
+    kinds = ("bulk", "change") if bulk else ("change",)
     async with turn, store.transaction(routine=routine) as tx:
-        if bulk:
-            await tx.rows(sql.take_turn, store.tenant_id)
-        [head] = await tx.rows(sql.lock, store.tenant_id)
+        [head] = await tx.rows(sql.lock, [f"laneway {kind} {store.tenant_id}" for kind in kinds])
         revision = head["revision"] + 1 + secrets.randbelow(LONGEST_STEP)
         change = Change(tx, store, cause, revision, head["now"])
         yield change

@@ -1,14 +1,12 @@
 -- name: lock
 -- A newcomer can take a row before its waiter wakes, whereas an advisory lock is handed on in order.
+-- So the advisory locks of these names come first, one after another.
 SELECT revision, now() FROM log_head
 WHERE (
-    SELECT true FROM pg_advisory_xact_lock(hashtextextended('laneway change ' || $1::uuid, 0))
+    SELECT count(pg_advisory_xact_lock(hashtextextended(name, 0))) > 0
+    FROM unnest($1::text[]) AS name
 )
 FOR UPDATE
-
--- name: take_turn
--- Only one process's large batch at a time asks for the lock, so a small one waits for no more.
-SELECT pg_advisory_xact_lock(hashtextextended('laneway bulk ' || $1::uuid, 0))
 
 -- name: advance
 WITH listed AS (INSERT INTO revision (number) VALUES ($1))
