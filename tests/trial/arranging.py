@@ -32,6 +32,12 @@ class Arrangers:
             for simulator in work.simulators
             for scope in range(_MOVED_PER_PROVIDER)
         }
+        # No rule here matches a finished issue. These keep their status and no move of theirs is
+        # undone, so their moves have to hold whatever the timing.
+        self._finished = [work.reserve_issue(simulator, 0) for simulator in work.simulators]
+        for item in self._finished:
+            item.simulator.edit_issue(item.id, progress="done")
+            self._progress[item] = "done"
         self._moves = defaultdict(list)
         # Each issue's states, oldest first, and where among them each of its titles began.
         self._states, self._titled = defaultdict(list), {}
@@ -67,7 +73,8 @@ class Arrangers:
         async with self._work.naming:
             item = self._random.choice(list(self._progress))
             own = ruled_lane(self._states[item][-1], self._rules)
-            undoes = bool(self._moves[item]) and self._random.random() < 0.6
+            may_undo = self._moves[item] and item not in self._finished
+            undoes = bool(may_undo) and self._random.random() < 0.6
             lane = own if undoes else self._random.choice([x for x in _LANES if x != own])
             answer, data = await client.ask(_MOVE, ref=item.simulator.key_of(item.id), state=lane)
             if answer == "rejected":
@@ -123,6 +130,8 @@ class Arrangers:
     def _edit(self, item, kind):
         """Each edit is one change, even at Gitea."""
         random, progress = self._random, self._progress[item]
+        if item in self._finished:
+            kind = "title"
         self._tally[f"edits under a local move: {kind}"] += 1
         if kind == "title":
             item.simulator.edit_issue(item.id, title=self._work.retitle(item))
