@@ -48,7 +48,8 @@ class UpsertPlan:
     new: set[UUID] = field(default_factory=set)
     confirmed: list[UUID] = field(default_factory=list)
     gone: dict[UUID, Presence] = field(default_factory=dict)
-    erased: list[UUID] = field(default_factory=list)
+    # A batch can name one item twice, as under its old key and its new one.
+    erased: set[UUID] = field(default_factory=set)
     # Each new tombstone says, by id or key, whether its item was erased.
     tombstones: dict[str, bool] = field(default_factory=dict)
     # These ids and keys lose their tombstones.
@@ -146,7 +147,7 @@ class UpsertPlanner:
         if gone.erase and (key := (stored or gone).handle.key):
             plan.tombstones[str(key)] = True
         if stored and gone.erase:
-            plan.erased.append(stored.id)
+            plan.erased.add(stored.id)
         elif stored:
             plan.gone[stored.id] = Presence.MOVED if has_moved else Presence.DELETED
 

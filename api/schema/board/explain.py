@@ -56,7 +56,8 @@ async def _explain_place(tx: Transaction, wanted: Named) -> Explanations:
     if len(wanted.items) > 1:
         urls = " and ".join(sorted(item["url"] for item in wanted.items))
         yield "board", f"{wanted.text} is ambiguous, so a bare key links to neither: {urls}."
-    for item in await cards.facts(tx, [item["id"] for item in wanted.items]):
+    ids = [item["id"] for item in wanted.items]
+    for item in sorted(await cards.facts(tx, set(ids)), key=lambda each: ids.index(each.id)):
         card, seen = item.stored, item.seen
         assert card
         if card.archive_reason:

@@ -39,7 +39,7 @@ async def resolve(change: Change) -> list[LoggedCard]:
 
 
 async def move_card(change: Change, id: UUID, state: IssueState) -> None:
-    for row in await readings.load(change.tx, [id]):
+    for row in await readings.load(change.tx, {id}):
         terms = await _terms(change)
         moved = _decide(terms, row, state)
         if moved.card != moved.item.stored:
@@ -50,7 +50,7 @@ async def move_card(change: Change, id: UUID, state: IssueState) -> None:
 
 async def release_card(change: Change, id: UUID) -> None:
     """End a local move, so that the card is where its tracker has it."""
-    for item in await cards.facts(change.tx, [id]):
+    for item in await cards.facts(change.tx, {id}):
         # The stored card may be behind: a change of rules reaches the cards after its commit.
         if placement := card_of(await _terms(change), item).placement:
             await move_card(change, id, placement.resolved_state)

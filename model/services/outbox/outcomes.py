@@ -80,7 +80,7 @@ class Outbox(WriteBackQueue):
         """Return the issue as it is mirrored, and the rules that decide its lane."""
         async with self._store.snapshot() as tx:
             id = await board_writes.item_id_of(tx, self._id, handle.provider_id)
-            for item in await cards.facts(tx, [id]) if id else ():
+            for item in await cards.facts(tx, {id}) if id else ():
                 return item.seen, await status_rules.load(tx)
         return None
 

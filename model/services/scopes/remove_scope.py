@@ -51,7 +51,7 @@ async def _delete(change: Change, leaving: Sequence[LeavingScope]) -> None:
     for chunk in chunks(await removal.items_in(tx, leaving), changes.CHUNK):
         # A link that a provider states waits for its item to come back. One made by hand goes.
         await links.remove_explicit_to(chunk)
-        keys |= await items.erase(chunk)
+        keys |= await items.erase(set(chunk))
     await removal.delete(change, leaving)
     await links.rebind(keys)
     await links.rebind_for_scope(

@@ -1,6 +1,6 @@
 """Loads what decides each card, stores cards, and writes them to the change log."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from typing import Any
 from uuid import UUID
 
@@ -28,7 +28,7 @@ _DEPENDENTS = sql.dependents.format(shows_as_parent=sql.shows_as_parent)
 _PUT = upsert_of(CardRow)
 
 
-async def facts(tx: Transaction, ids: Collection[UUID]) -> list[CardFacts]:
+async def facts(tx: Transaction, ids: Set[UUID]) -> list[CardFacts]:
     return list(map(facts_of, await tx.rows(_FACTS, list(ids))))
 
 

@@ -1,7 +1,7 @@
 """Loads what decides an item's new events, together with the facts that decide its card."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import fields, replace
 from typing import Any
 from uuid import UUID
@@ -23,7 +23,7 @@ _LOAD = cards.facts_statement(
 )
 
 
-async def load(tx: Transaction, ids: Collection[UUID]) -> list[Row]:
+async def load(tx: Transaction, ids: Set[UUID]) -> list[Row]:
     """Return a row for each item, from which `facts_of` and `reading_of` both read."""
     return await tx.rows(_LOAD, list(ids))
 

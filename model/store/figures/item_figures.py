@@ -1,6 +1,6 @@
 """Loads what decides each item's figures, and stores and reads those figures."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import fields
 from uuid import UUID
 
@@ -24,7 +24,7 @@ _FACTS = sql.facts.format(
 _PUT = upsert_of(ItemFiguresRow)
 
 
-async def facts(tx: Transaction, ids: Collection[UUID]) -> list[FigureFacts]:
+async def facts(tx: Transaction, ids: Set[UUID]) -> list[FigureFacts]:
     return await tx.meanwhile(_facts_of, await tx.rows(_FACTS, list(ids)))
 
 

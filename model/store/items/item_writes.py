@@ -1,6 +1,6 @@
 """Writes one connection's items, their former keys and their tombstones."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -103,13 +103,13 @@ class Items:
     async def drop_text_in(self, scope_id: UUID, purge_after: timedelta) -> None:
         await self._drop_text(sql.drop_text_in, scope_id, purge_after)
 
-    async def erase(self, ids: Sequence[UUID]) -> set[str]:
+    async def erase(self, ids: Set[UUID]) -> set[str]:
         """Log and delete these items, and return every key that they went by."""
         if not ids:
             return set()
         removed = [(item.stored, None) for item in await cards.facts(self._tx, ids) if item.stored]
         await cards.log(self._change, removed)
-        [left] = await self._tx.rows(sql.erase, ids)
+        [left] = await self._tx.rows(sql.erase, list(ids))
         self._change.touch(set(left["neighbours"]) - {None, *ids})
         return set(left["keys"])
 

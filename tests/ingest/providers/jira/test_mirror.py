@@ -205,6 +205,20 @@ async def test_an_issue_with_a_security_level_is_erased_and_can_return(rig, feed
     assert await stored(rig) == ["PAY-1", "PAY-3"]
 
 
+@pytest.mark.parametrize("feed", ["deliver", "sync"])
+async def test_an_issue_that_is_moved_and_given_a_security_level_is_erased(rig_for, jira, feed):
+    rig = await rig_for(jira)
+    issue, _ = seed(jira, 2)
+    await rig.sync()
+    jira.set_security(issue, "Staff")
+    late, jira.outbox = jira.outbox, []
+    jira.move_issue(issue, jira.scope_names[1])
+    # The first delivery names the issue by the key that it no longer has.
+    jira.outbox = late
+    await getattr(rig, feed)()
+    assert await stored(rig) == ["PAY-2"]
+
+
 async def test_a_setting_mirrors_issues_with_a_security_level(rig_for, jira):
     rig = await rig_for(jira, accounts={"jira": {"include_confidential": True}})
     jira.set_security(seed(jira, 1)[0], "Staff")
