@@ -34,6 +34,7 @@ class Ticket:
     runs: list = field(default_factory=list)
     # It was taken from a run that goes on until it is stopped, so nobody gives it again.
     is_withheld: bool = False
+    was_closed: bool = False
 
     @property
     def key(self):
@@ -110,13 +111,19 @@ class Owners:
 
     async def give_on_board(self, ticket, client):
         self._record(ticket, "give on the board")
-        await client.ask(_GIVE, ref=ticket.key, agent=AGENT)
+        try:
+            await client.ask(_GIVE, ref=ticket.key, agent=AGENT)
+        except AssertionError as error:
+            # Laneway may not have heard yet that it was reopened.
+            if not (ticket.was_closed and " is closed;" in str(error)):
+                raise
 
     def take(self, ticket):
         ways = [{"assignee": "lee"}, {"assignee": None}]
         ways += [{"progress": "done"}] if ticket.stays_closed else []
         with self._doing(ticket, "take") as tracker:
             tracker.edit_issue(ticket.item.id, **self._random.choice(ways))
+        ticket.was_closed |= not ticket.is_open
 
     def _give(self, ticket):
         """The assignment comes last, so that it is the only step that can start a job."""
