@@ -32,6 +32,7 @@ from model.store.db.transaction import Transaction
 from model.store.pulls import agent_pulls, feedback
 from model.tickets.authority import Approval
 from model.tickets.details import ScreenedTicket
+from model.tickets.ticket import Ticket
 
 # A notification can be lost, so a waiting claim also polls.
 POLL_SECONDS = 5.0
@@ -87,6 +88,11 @@ class Claim:
                     return None, queue
                 await listener.wait(min(left, due_in or left, POLL_SECONDS))
 
+    @property
+    def _pause(self) -> timedelta:
+        """A job waits this long after a read that failed, or that came too late."""
+        return min(self.registry.policy.backoff, LONGEST_PAUSE_AFTER_OUTAGE)
+
     async def _queue_state(self, tx: Transaction) -> QueueState:
         """An agent that has spent its day's budget is paused."""
         queue = await jobs.queue_state(tx, self.agent, self.registry.trackers)
@@ -107,8 +113,7 @@ class Claim:
             )
             is_hidden = not screened and await self._is_scope_hidden(attempt)
         except TicketUnavailable as error:
-            pause = min(registry.policy.backoff, LONGEST_PAUSE_AFTER_OUTAGE)
-            await self._put_back(str(error), pause)
+            await self._put_back(str(error), self._pause)
             raise
         if is_hidden:
             why = f"the credential cannot see {attempt.handle.scope.repo}"
@@ -172,10 +177,11 @@ class Claim:
     ) -> Transition | None:
         policy = self.registry.policy_at(attempt.connection_id)
         if not screened:
-            return on_claim(attempt, None, policy, Approval())
+            refusal = on_claim(attempt, None, policy, Approval())
+            return await self._unless_outdated(tx, attempt, None, read_number, refusal)
         judged = await Detection(attempt.connection_id).judge(tx, policy, screened.ticket)
         if refusal := on_claim(attempt, judged.ticket, policy, judged.approval):
-            return refusal
+            return await self._unless_outdated(tx, attempt, judged.ticket, read_number, refusal)
         if attempt.follows_up and not attempt.job_has_started:
             own = await feedback.ids_for(tx, attempt.item_id, attempt.job_id)
             if own.isdisjoint([*live.holding, *(each.id for each in comments_on(screened))]):
@@ -183,6 +189,19 @@ class Claim:
         await snapshots.mark_seen(tx, attempt.job_id, judged.ticket, read_number)
         agent, runs = attempt.agent, await jobs.runs_today(tx, attempt.item_id)
         return on_daily_runs(agent, runs, policy) or on_spending(agent, spent, policy)
+
+    async def _unless_outdated(
+        self,
+        tx: Transaction,
+        attempt: Attempt,
+        ticket: Ticket | None,
+        read_number: int,
+        refusal: Transition | None,
+    ) -> Transition | None:
+        """A newer read may have found the ticket given back, and would queue no second job."""
+        if await snapshots.has_newer(tx, attempt.item_id, ticket, read_number):
+            return on_withdrawal(attempt, "its ticket changed while it was read", self._pause)
+        return refusal
 
     async def _put_back(self, why: str, pause: timedelta) -> None:
         async with changing(self.registry.store, _CAUSE) as change:

@@ -316,3 +316,37 @@ async def test_runners_beside_live_feeds_run_each_ticket_once(agent_rig):
     assert await agent_rig.statuses() == ["DONE"] * count
     assert [agent_rig.place_of(id) for id in ids] == [("In Review", [])] * count
     assert [len(linear.comments_on(id)) for id in ids] == [2] * count
+
+
+@pytest.mark.parametrize("away", [{"assignee": "lee"}, {"progress": "done"}, {"labels": []}])
+async def test_a_claims_late_read_does_not_cancel_a_ticket_that_is_back(agent_rig, away):
+    linear = agent_rig.linear
+    id = await agent_rig.ticket()
+    linear.edit_issue(id, **away)
+    linear.outbox.clear()
+
+    async def give_back_before_the_reply(call):
+        linear.after = None
+        linear.edit_issue(id, assignee="ryo", progress="todo", labels=["waiting:agent"])
+        await agent_rig.rig.deliver()
+
+    linear.after = give_back_before_the_reply
+    assert (await agent_rig.claim(wait=20, until_empty=True))["job"]
+    assert await agent_rig.statuses() == ["RUNNING"]
+
+
+async def test_a_claims_late_miss_does_not_cancel_a_ticket_that_is_back(agent_rig):
+    linear = agent_rig.linear
+    id = await agent_rig.ticket()
+    hidden = linear.workspace.issues.pop(id)
+    linear.workspace.version += 1
+
+    async def show_before_the_reply(call):
+        linear.after, linear.workspace.issues[id] = None, hidden
+        linear.workspace.version += 1
+        linear.restore(id)
+        await agent_rig.rig.deliver()
+
+    linear.after = show_before_the_reply
+    assert (await agent_rig.claim(wait=20, until_empty=True))["job"]
+    assert await agent_rig.statuses() == ["RUNNING"]
