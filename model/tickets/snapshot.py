@@ -86,10 +86,11 @@ class TicketChanges:
         return [] in (self.edits, self.relabellings, self.moves)
 
 
-def is_stale(before: TicketSnapshot | None, ticket: Ticket, read_number: int) -> bool:
-    return bool(
-        before and (ticket.updated_at, read_number) < (before.updated_at, before.read_number)
-    )
+def is_stale(before: TicketSnapshot | None, ticket: Ticket | None, read_number: int) -> bool:
+    """A read that found no ticket has no update time, so only its number counts."""
+    if not before:
+        return False
+    return ((ticket or before).updated_at, read_number) < (before.updated_at, before.read_number)
 
 
 def next_snapshot(

@@ -32,6 +32,7 @@ from model.store.db.transaction import Transaction
 from model.store.pulls import agent_pulls, feedback
 from model.tickets.authority import Approval
 from model.tickets.details import ScreenedTicket
+from model.tickets.snapshot import is_stale
 from model.tickets.ticket import Ticket
 
 # A notification can be lost, so a waiting claim also polls.
@@ -199,7 +200,8 @@ class Claim:
         refusal: Transition | None,
     ) -> Transition | None:
         """A newer read may have found the ticket given back, and would queue no second job."""
-        if await snapshots.has_newer(tx, attempt.item_id, ticket, read_number):
+        items = await snapshots.load(tx, attempt.connection_id, [], [attempt.item_id])
+        if any(is_stale(item.snapshot, ticket, read_number) for item in items):
             return on_withdrawal(attempt, "its ticket changed while it was read", self._pause)
         return refusal
 

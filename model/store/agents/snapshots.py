@@ -60,13 +60,6 @@ async def clear_needs_run(tx: Transaction, item_id: UUID) -> None:
     await tx.perform(update(WatchRow).filter_by(item_id=item_id).values(owed=False))
 
 
-async def has_newer(
-    tx: Transaction, item_id: UUID, ticket: Ticket | None, read_number: int
-) -> bool:
-    """Say whether the snapshot comes from a newer read or write than this read."""
-    return bool(await tx.value(sql.has_newer, item_id, ticket and ticket.updated_at, read_number))
-
-
 async def mark_seen(tx: Transaction, job_id: UUID, ticket: Ticket, read_number: int) -> None:
     """Record that this job's run sees all that was done up to that read."""
     await tx.rows(sql.mark_seen, job_id, ticket.status.id, ticket.updated_at, read_number)

@@ -81,10 +81,6 @@ WHERE item_id = ANY($1::uuid[]) AND agent = ANY($2::text[]) AND action IN ('RUN'
   AND NOT EXISTS (SELECT FROM job WHERE job.item_id = watch.item_id AND finished_at IS NULL)
 RETURNING item_id
 
--- name: has_newer
--- A read that found no ticket has no update time, so only its number counts.
-SELECT (updated_at, read_number) > (coalesce($2, updated_at), $3) FROM watch WHERE item_id = $1
-
 -- name: mark_seen
 -- A newer read or write of the ticket stands.
 -- unlogged: no card shows the state in which a job found its ticket.
